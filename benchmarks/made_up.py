@@ -7,12 +7,12 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
+from harness.judge.outcomes import CORE, EXPECTED
 from harness.records.content import Check, Sample, SampledPage, fingerprint
-from harness.records.parsing import Environment, Limits, Parse, Release, no_trouble
-from harness.results.database import FILE_NAME, key
-from harness.results.outcomes import CORE, EXPECTED
-from harness.results.store import Store
-from harness.results.summaries import summary_of
+from harness.records.parsing import Environment, Limits, Parse, Release, no_errors
+from harness.store.database import FILE_NAME, key
+from harness.store.store import Store
+from harness.trends.summaries import summary_of
 
 FIELDS = (*CORE, *EXPECTED, *(f"optional_{n}" for n in range(15)))
 HOSTS = [f"made-up-kitchen-{n}.example" for n in range(750)]
@@ -28,12 +28,12 @@ def _parse(page_id: str, fault: str | None, chance: random.Random, words: int) -
     values: dict[str, object] = dict.fromkeys(FIELDS, "made up")
     values |= {"title": text(4), "ingredients": ingredients, "instructions": "\n".join(steps), "total_time": 30}
     values |= {"optional_0": steps, "optional_1": ingredients, "optional_2": text(words // 4)}
-    trouble = no_trouble()
+    errors = no_errors()
     if fault:
         del values[fault]
         frames = [("recipe_scrapers/_schemaorg.py", 100 + len(fault), fault)]
-        trouble["raised"][fault] = {"type": "SchemaOrgException", "message": "made up", "own": True, "frames": frames}
-    return Parse(page_id, FIELDS, values, trouble, chance.uniform(0.03, 0.12), chance.randrange(5 * 2**20, 20 * 2**20))
+        errors["raised"][fault] = {"type": "SchemaOrgException", "message": "made up", "own": True, "frames": frames}
+    return Parse(page_id, FIELDS, values, errors, chance.uniform(0.03, 0.12), chance.randrange(5 * 2**20, 20 * 2**20))
 
 
 def write_store(folder: Path, hosts: Sequence[str], dates: int, pages: int, words: int) -> None:

@@ -12,7 +12,7 @@ from warcio.archiveiterator import ArchiveIterator
 from benchmarks.measuring import Usage, measure, show, tardir
 from harness.addresses import host_of
 from harness.archive import warc
-from harness.archive.recognition import recognise
+from harness.page.recognition import recognise
 from harness.records.content import MAX_PAGES, Capture
 from harness.releases import catalog, environments
 

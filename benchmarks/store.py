@@ -9,7 +9,7 @@ from benchmarks.made_up import HOSTS, write_store
 from benchmarks.measuring import measure, show, tardir
 from harness.commands.setup import DEMO_FOLDER
 from harness.records.content import Shard
-from harness.results.database import FILE_NAME
+from harness.store.database import FILE_NAME
 
 
 def run(scratch: Path) -> None:

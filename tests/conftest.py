@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from harness.results.store import Store
+from harness.store.store import Store
 from tests.support.mirror import Mirror
 from tests.support.running import ENV_DIR, RELEASE, Checkout, Tardir, environment_of
 

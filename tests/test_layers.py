@@ -12,9 +12,12 @@ MAY_IMPORT = {
     "records": set(),
     "probe": {"records"},
     "releases": {"records", *SMALL_HELPERS},
-    "archive": {"records", *SMALL_HELPERS},
-    "results": {"records", *SMALL_HELPERS},
-    "report": {"records", "results", *SMALL_HELPERS},
+    "page": {"records", *SMALL_HELPERS},
+    "archive": {"records", "page", *SMALL_HELPERS},
+    "judge": {"records", *SMALL_HELPERS},
+    "store": {"records", *SMALL_HELPERS},
+    "trends": {"records", "judge", "store", *SMALL_HELPERS},
+    "report": {"records", "judge", "store", "trends", *SMALL_HELPERS},
 }
 
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
-from harness.archive import recognition, warc
+from harness.archive import warc
 from harness.archive.sources.protocol import Source
 from harness.files import write_atomically
+from harness.page import recognition
 from harness.records import page_file
 from harness.records.content import Capture, SkipReason
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from playwright.async_api import Error, Page, Route
 
 from harness.addresses import host_of
-from harness.archive.recognition import recognise
 from harness.collector import limits, renderings
 from harness.collector.answers import Answer
 from harness.collector.chromium import Chromium
@@ -17,6 +16,7 @@ from harness.collector.downloader import NoAnswerError
 from harness.collector.job import Job, Tally
 from harness.collector.sites import request_url
 from harness.collector.warcs import Warc
+from harness.page.recognition import recognise
 
 _KINDS_THAT_BUILD_A_PAGE = {"script", "stylesheet", "xhr", "fetch"}
 _QUIET_SECONDS = 1.0

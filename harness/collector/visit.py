@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import islice
 
 from harness.addresses import page_key
-from harness.archive.recognition import recognise
 from harness.collector import entries, limits
 from harness.collector.answers import Answer
 from harness.collector.browser import Renderer
@@ -18,6 +17,7 @@ from harness.collector.outages import ErrorStreak
 from harness.collector.schedule import Schedule
 from harness.collector.sitemaps import pages_in_sitemaps
 from harness.collector.sites import Site, site_name
+from harness.page.recognition import recognise
 
 
 async def _reach(site: Site, client: Client) -> Site:

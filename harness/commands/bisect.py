@@ -9,17 +9,17 @@ from harness.budget import OutOfTimeError
 from harness.commands import options, setup
 from harness.errors import ArchiveError, TardirError
 from harness.files import write_atomically
-from harness.pipeline import reporting, stored_pages
-from harness.pipeline.crawl_dates import crawl_dates
-from harness.pipeline.examining import examine, only_page
-from harness.pipeline.hosts import require_supported
-from harness.pipeline.preparing import chosen_releases, newest_environment, working_environments
-from harness.pipeline.workspace import Workspace
 from harness.records.content import Check
 from harness.records.parsing import Environment
 from harness.report import terminal
 from harness.report.bisection import show_bisection
-from harness.results.bisection import bisection
+from harness.steps import reporting, stored_pages
+from harness.steps.crawl_dates import crawl_dates
+from harness.steps.examining import examine, only_page
+from harness.steps.hosts import require_supported
+from harness.steps.install import chosen_releases, newest_environment, working_environments
+from harness.steps.workspace import Workspace
+from harness.trends.bisection import bisection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

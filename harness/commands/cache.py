@@ -8,10 +8,10 @@ from harness.archive.cache import discard, is_sound
 from harness.commands import options, setup
 from harness.errors import StoreError
 from harness.phrases import count
-from harness.pipeline import housekeeping
-from harness.pipeline.workspace import Workspace
 from harness.report import terminal, wording
 from harness.report.tables import plain_table
+from harness.steps import housekeeping
+from harness.steps.workspace import Workspace
 
 _LARGEST_SHOWN = 10
 

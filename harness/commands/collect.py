@@ -70,7 +70,7 @@ def _rate(text: str) -> float:
 
 
 def _stale_hosts(data_dir: Path) -> list[str]:
-    from harness.pipeline.staleness import stale_hosts
+    from harness.steps.staleness import stale_hosts
 
     return stale_hosts(data_dir)
 

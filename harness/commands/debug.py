@@ -5,20 +5,20 @@ import argparse
 from harness.collector import renderings
 from harness.commands import options, setup
 from harness.errors import UsageError
-from harness.pipeline import examining
-from harness.pipeline.cross_check import cross_check
-from harness.pipeline.hosts import require_supported
-from harness.pipeline.preparing import chosen_releases, working_environments
-from harness.pipeline.workspace import Workspace
+from harness.judge.causes import Cause, group_causes
+from harness.judge.outcomes import Verdict
 from harness.records.content import Check
 from harness.records.parsing import Environment
 from harness.report import failures, terminal, wording
 from harness.report.tables import MADE_UP
-from harness.results.blame import Blame, blame, note_to_owner
-from harness.results.causes import Cause, group_causes
-from harness.results.history import Histories
-from harness.results.outcomes import Verdict
-from harness.results.standing import Standing
+from harness.steps import examining
+from harness.steps.cross_check import cross_check
+from harness.steps.hosts import require_supported
+from harness.steps.install import chosen_releases, working_environments
+from harness.steps.workspace import Workspace
+from harness.trends.blame import Blame, blame, note_to_owner
+from harness.trends.history import Histories
+from harness.trends.status import HostStatus
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -68,7 +68,7 @@ def _other_releases(args: argparse.Namespace, work: Workspace, parser: Environme
     ]
 
 
-def _blame(work: Workspace, parser: Environment, standing: Standing) -> Blame | None:
+def _blame(work: Workspace, parser: Environment, standing: HostStatus) -> Blame | None:
     if not standing.check or (standing.condition == "scored" and not parser.release):
         return None
     cross_check(work, [standing.check.host])

@@ -7,20 +7,20 @@ from pathlib import Path
 from harness.commands import options, setup
 from harness.errors import TardirError, UsageError
 from harness.files import typed_path, write_atomically
+from harness.judge.comparison import compare
 from harness.phrases import some_of
-from harness.pipeline.examining import verdicts_of
-from harness.pipeline.hosts import hosts_of_run, require_supported
-from harness.pipeline.parsing import parse_samples
-from harness.pipeline.preparing import chosen_releases, newest_environment
-from harness.pipeline.stored_pages import is_cached, stored_check
-from harness.pipeline.workspace import Workspace
 from harness.records.content import Sample
 from harness.records.parsing import Environment
 from harness.releases.checkouts import behaviour_ids
 from harness.report import terminal, wording
 from harness.report.diff import Diff, costs_line, markdown, what_changed
 from harness.report.tables import MADE_UP
-from harness.results.comparison import compare
+from harness.steps.examining import verdicts_of
+from harness.steps.hosts import hosts_of_run, require_supported
+from harness.steps.install import chosen_releases, newest_environment
+from harness.steps.parsing import parse_samples
+from harness.steps.stored_pages import is_cached, stored_check
+from harness.steps.workspace import Workspace
 
 REGRESSION = 1
 _HOSTS_SHOWN = 30

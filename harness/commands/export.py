@@ -6,12 +6,12 @@ from harness.addresses import typed_host
 from harness.commands import options, setup
 from harness.errors import UsageError
 from harness.files import write_atomically
-from harness.pipeline import examining
-from harness.pipeline.hosts import require_supported
-from harness.pipeline.parsing import parse_samples
+from harness.judge.outcomes import is_unbuilt
 from harness.records.content import Sample
 from harness.report import terminal, upstream
-from harness.results.outcomes import is_unbuilt
+from harness.steps import examining
+from harness.steps.hosts import require_supported
+from harness.steps.parsing import parse_samples
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

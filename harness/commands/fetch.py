@@ -5,11 +5,11 @@ import argparse
 from harness.budget import OutOfTimeError
 from harness.commands import options, setup
 from harness.phrases import count
-from harness.pipeline import reporting
-from harness.pipeline.hosts import hosts_of_run, require_supported
-from harness.pipeline.preparing import chosen_releases, newest_environment
-from harness.pipeline.retrieval import Retrieval
 from harness.report import terminal
+from harness.steps import reporting
+from harness.steps.hosts import hosts_of_run, require_supported
+from harness.steps.install import chosen_releases, newest_environment
+from harness.steps.retrieval import Retrieval
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,12 +4,12 @@ import argparse
 
 from harness.budget import OutOfTimeError
 from harness.commands import options, setup
-from harness.pipeline import reporting
-from harness.pipeline.cross_check import cross_check
-from harness.pipeline.health import HealthCheck
-from harness.pipeline.preparing import chosen_releases
 from harness.report.metrics import metrics_of
 from harness.report.tables import show_findings
+from harness.steps import reporting
+from harness.steps.cross_check import cross_check
+from harness.steps.health import HealthCheck
+from harness.steps.install import chosen_releases
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,15 +6,15 @@ from datetime import date
 from harness.budget import OutOfTimeError
 from harness.commands import options, setup
 from harness.errors import TardirError, UsageError
-from harness.pipeline import reporting
-from harness.pipeline.crawl_dates import crawl_dates
-from harness.pipeline.cross_check import cross_check
-from harness.pipeline.health import HealthCheck, Stop
-from harness.pipeline.hosts import hosts_of_run, require_supported
-from harness.pipeline.preparing import chosen_releases, newest_environment
-from harness.pipeline.workspace import Workspace
 from harness.records.parsing import Release
 from harness.report import terminal
+from harness.steps import reporting
+from harness.steps.crawl_dates import crawl_dates
+from harness.steps.cross_check import cross_check
+from harness.steps.health import HealthCheck, Stop
+from harness.steps.hosts import hosts_of_run, require_supported
+from harness.steps.install import chosen_releases, newest_environment
+from harness.steps.workspace import Workspace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

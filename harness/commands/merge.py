@@ -6,9 +6,9 @@ from pathlib import Path
 from harness.commands import options, setup
 from harness.errors import UsageError
 from harness.phrases import count
-from harness.pipeline.merging import merge_folder
 from harness.report import terminal
-from harness.results.database import FILE_NAME, is_made_up
+from harness.steps.merging import merge_folder
+from harness.store.database import FILE_NAME, is_made_up
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,11 +7,11 @@ from harness.budget import OutOfTimeError
 from harness.commands import options, setup
 from harness.errors import TardirError
 from harness.phrases import count
-from harness.pipeline import reporting
-from harness.pipeline.health import fill_cells
-from harness.pipeline.preparing import chosen_releases, working_environments
 from harness.report import terminal
-from harness.results.findings import stored_findings, summarise
+from harness.steps import reporting
+from harness.steps.health import fill_cells
+from harness.steps.install import chosen_releases, working_environments
+from harness.trends.findings import stored_findings, summarise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,11 +7,11 @@ from datetime import date
 
 from harness.archive.sources.protocol import WHOLE_ARCHIVE
 from harness.commands import options, setup
-from harness.pipeline import planning
-from harness.pipeline.hosts import hosts_of_run, require_supported
-from harness.pipeline.preparing import chosen_releases, newest_environment
-from harness.pipeline.workspace import Workspace
 from harness.report import terminal
+from harness.steps import planning
+from harness.steps.hosts import hosts_of_run, require_supported
+from harness.steps.install import chosen_releases, newest_environment
+from harness.steps.workspace import Workspace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from datetime import date
 
 from harness.commands import options, setup
 from harness.errors import UsageError
-from harness.pipeline import reporting
-from harness.pipeline.hosts import require_supported
+from harness.steps import reporting
+from harness.steps.hosts import require_supported
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

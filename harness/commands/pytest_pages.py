@@ -11,6 +11,7 @@ import pytest
 
 from harness.archive.cache import PageCache
 from harness.errors import TardirError
+from harness.judge.outcomes import judge
 from harness.probe.plugin import Pages, measure
 from harness.probe.reader import Reader
 from harness.records.content import SampledPage
@@ -19,9 +20,8 @@ from harness.releases import catalog, choice, environments
 from harness.releases.checkouts import prepare_checkout
 from harness.releases.launching import probe_variables
 from harness.report.failures import page_message
-from harness.results.database import FILE_NAME
-from harness.results.outcomes import judge
-from harness.results.store import Store
+from harness.store.database import FILE_NAME
+from harness.store.store import Store
 
 _BY_ARGUMENTS = pytest.Config.ArgsSource.ARGS
 
@@ -100,6 +100,6 @@ def _test_page(request: pytest.FixtureRequest, benchmark: Any) -> None:
         pytest.skip(f"{pages.environment.title} does not support {page.host}")
     verdict = judge(pages.sampled[page.page_id], parse)
     if verdict.score is None:
-        pytest.skip(f"the scraper needs the network: {parse.trouble['asked_for']}")
+        pytest.skip(f"the scraper needs the network: {parse.errors['asked_for']}")
     if verdict.score < 100:
         pytest.fail(page_message(verdict, pages.environment.library, page.path), pytrace=False)

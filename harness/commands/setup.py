@@ -11,17 +11,17 @@ from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
 from harness.commands import options
 from harness.errors import StoreError, TardirError
-from harness.pipeline import stored_pages
-from harness.pipeline.preparing import chosen_releases, newest_environment
-from harness.pipeline.reporting import Reports
-from harness.pipeline.workspace import Workspace
 from harness.records.content import Check
 from harness.records.parsing import Environment, Limits
 from harness.releases.checkouts import prepare_checkout
 from harness.report.carbon import CarbonAddress
-from harness.results.database import FILE_NAME
-from harness.results.known_issues import read_known_issues
-from harness.results.store import Store
+from harness.steps import stored_pages
+from harness.steps.install import chosen_releases, newest_environment
+from harness.steps.reporting import Reports
+from harness.steps.workspace import Workspace
+from harness.store.database import FILE_NAME
+from harness.store.store import Store
+from harness.trends.known_issues import read_known_issues
 
 DEMO_FOLDER = "demo"
 

@@ -25,7 +25,7 @@ class Reader:
 
     def read(self, page: PageToParse) -> Parse:
         parse = self._ask(page)
-        if (stop := parse.trouble["stop"]) and stop["cause"] == "died":
+        if (stop := parse.errors["stop"]) and stop["cause"] == "died":
             parse = self._ask(page)  # A crash repeats itself, and a kill from outside does not.
         self._library_seconds += parse.duration
         return parse

@@ -13,7 +13,7 @@ from traceback import walk_tb
 from typing import Any
 
 from harness.probe.adapter import Library
-from harness.records.parsing import BUILDING, LIBRARY, Parse, Raised, no_trouble
+from harness.records.parsing import BUILDING, LIBRARY, Parse, Raised, no_errors
 
 MAX_TEXT, MAX_ITEMS = 100_000, 2000  # of a value that is kept
 _MAX_FRAMES, _MAX_CHAIN, _MAX_DEPTH = 30, 3, 6
@@ -28,8 +28,8 @@ def read_page(library: Library, page_id: str, url: str, text: str, entering: Cal
     """Lets a MemoryError through: that is a limit, and no fault of one field."""
     build = library.builder(url, text)
     values: dict[str, Any] = {}
-    errors: dict[str, BaseException] = {}
-    trouble = no_trouble()
+    raised: dict[str, BaseException] = {}
+    errors = no_errors()
     scraper = None
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
@@ -46,19 +46,19 @@ def read_page(library: Library, page_id: str, url: str, text: str, entering: Cal
             except MemoryError:
                 raise
             except BaseException as error:  # SystemExit too
-                errors[field] = error
+                raised[field] = error
                 if field == BUILDING:
                     break
-            if _is_declared_absent(field, errors.get(field), warned):
-                trouble["not_provided"].append(field)
+            if _is_declared_absent(field, raised.get(field), warned):
+                errors["not_provided"].append(field)
         duration, memory = time.process_time() - started, peak_memory() - memory_before
-        if BUILDING in errors:
+        if BUILDING in raised:
             library.try_own_fetch(url, text)
     root = f"{library.folder.parent}/"
-    trouble["raised"] = {field: _described(error, root, url) for field, error in errors.items()}
-    trouble["defined_at"] = dict(_definitions(type(scraper), values, root))
-    trouble["asked_for"] = library.network.asked_for
-    return Parse(page_id, library.fields, _plain(values), trouble, duration, memory)
+    errors["raised"] = {field: _described(error, root, url) for field, error in raised.items()}
+    errors["defined_at"] = dict(_definitions(type(scraper), values, root))
+    errors["asked_for"] = library.network.asked_for
+    return Parse(page_id, library.fields, _plain(values), errors, duration, memory)
 
 
 def _is_declared_absent(field: str, error: BaseException | None, warned: list[warnings.WarningMessage]) -> bool:

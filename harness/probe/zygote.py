@@ -21,7 +21,7 @@ from harness.probe.adapter import Library
 from harness.probe.reading import peak_memory, read_page
 from harness.probe.warm_up import warm_up
 from harness.records.page_file import read_text
-from harness.records.parsing import Limits, Parse, Stop, no_trouble
+from harness.records.parsing import Limits, Parse, Stop, no_errors
 
 # Exit statuses that a scraper is unlikely to choose.
 _ANSWERED, _NO_MORE_PAGES, _OUT_OF_MEMORY = 101, 102, 103
@@ -103,10 +103,10 @@ class Zygote:
             stop.update({"cause": "memory", "detail": f"it took more than {self._limits.memory >> 20} MiB"})
         elif status < 0:
             stop["detail"] = f"the interpreter died ({signal.strsignal(-status)})"
-        trouble = no_trouble()
-        trouble["stop"] = stop
+        errors = no_errors()
+        errors["stop"] = stop
         duration = max(0.0, usage.ru_utime + usage.ru_stime - time_before)
-        return Parse("", self._library.fields, {}, trouble, duration, max(0, peak_memory(usage) - peak_before))
+        return Parse("", self._library.fields, {}, errors, duration, max(0, peak_memory(usage) - peak_before))
 
     def _send(self, answer: dict[str, object]) -> None:
         self._answers.write(json.dumps(answer).encode() + b"\n")

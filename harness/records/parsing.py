@@ -76,7 +76,7 @@ class Stop(TypedDict):
     detail: str
 
 
-class Trouble(TypedDict):
+class ParseErrors(TypedDict):
     """Everything about a parse but its values."""
 
     raised: dict[str, Raised]  # by field, or under BUILDING
@@ -90,10 +90,10 @@ class Parse(NamedTuple):
     page_id: str
     fields: tuple[str, ...]
     values: dict[str, Any]
-    trouble: Trouble
+    errors: ParseErrors
     duration: float
     memory: int
 
 
-def no_trouble() -> Trouble:
+def no_errors() -> ParseErrors:
     return {"raised": {}, "not_provided": [], "defined_at": {}, "asked_for": None, "stop": None}

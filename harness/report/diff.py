@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from harness.judge.comparison import FieldChange, HostComparison, Reading
+from harness.judge.costs import growth
 from harness.phrases import count, some_of
 from harness.report import wording
 from harness.report.tables import MADE_UP
 from harness.report.wording import code
-from harness.results.comparison import FieldChange, HostComparison, Reading
-from harness.results.costs import growth
 
 # GitHub refuses a comment of more than 65,536 characters.
 _ROOM = 60_000

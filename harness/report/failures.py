@@ -5,14 +5,14 @@ import linecache
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
+from harness.judge.causes import Cause, describe, faults_of
+from harness.judge.outcomes import DECIDING, Verdict
 from harness.phrases import count
 from harness.records.content import Check
 from harness.records.parsing import LIBRARY, Raised
 from harness.report import terminal, wording
-from harness.results.blame import Blame, markup_evidence
-from harness.results.causes import Cause, describe, faults_of
-from harness.results.outcomes import DECIDING, Verdict
-from harness.results.standing import Standing, in_words
+from harness.trends.blame import Blame, markup_evidence
+from harness.trends.status import HostStatus, in_words
 
 _LONGEST_VALUE = 110
 _PAGES_LISTED = 5
@@ -47,12 +47,12 @@ def page_message(verdict: Verdict, library: Path, saved: str) -> str:
     faults = [fault for fault in faults_of(verdict) if fault.decides]
     lines = [f"{verdict.outcome}: {verdict.page.url}"]
     lines += [f"  {f.field or 'the scraper'}: {f.what}: {f.message}{f.place and f' ({f.place})'}" for f in faults]
-    if raised := next((found for fault in faults if (found := verdict.parse.trouble["raised"].get(fault.field))), None):
+    if raised := next((found for fault in faults if (found := verdict.parse.errors["raised"].get(fault.field))), None):
         lines += traceback_lines(raised, library)
     return terminal.inert("\n".join([*lines, f"Cached page: {saved}"])).plain
 
 
-def show_standing(check: Check, standing: Standing, parser: str, blame: Blame | None) -> None:
+def show_standing(check: Check, standing: HostStatus, parser: str, blame: Blame | None) -> None:
     counts = ", ".join(
         f"{number} {kind}" for kind, number in check.sample.counts().items() if number and kind != "size"
     )
@@ -73,7 +73,7 @@ def show_cause(number: int, cause: Cause, example: Verdict, library: Path, saved
     terminal.say(
         f"\n{number}. {describe(cause)}, on {count(len(cause['pages']))}", "bold red" if cause["decides"] else ""
     )
-    raised = example.parse.trouble["raised"].get(cause["fields"][0])
+    raised = example.parse.errors["raised"].get(cause["fields"][0])
     lines = [markup_evidence(cause) if cause["decides"] else "This does not lower the score."]
     lines += [f"Example: {example.page.url}", f"Saved page: {saved}"]
     lines += traceback_lines(raised, library) if raised and cause["decides"] else [cause["message"]]

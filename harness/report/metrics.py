@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from harness.files import replacing
+from harness.judge.costs import joules
 from harness.records.metrics import NO_SCORE, Metric
-from harness.results.costs import joules
-from harness.results.findings import Findings
-from harness.results.history import Histories
-from harness.results.standing import Standing, age_of
-from harness.results.store import Store
-from harness.results.summaries import Summary
+from harness.store.store import Store
+from harness.trends.findings import Findings
+from harness.trends.history import Histories
+from harness.trends.status import HostStatus, age_of
+from harness.trends.summaries import SampleScore
 
 DEMO_PREFIX = "demo."
 
@@ -47,12 +47,12 @@ def _content(found: Findings) -> Mapping[str, float]:
     return found.check.tally["counts"] | ({} if age is None else {"age": age})
 
 
-def _parse(summary: Summary) -> Mapping[str, float]:
+def _parse(summary: SampleScore) -> Mapping[str, float]:
     leaves = ("success", "partial", "error", "duration", "memory")
     return {leaf: getattr(summary, leaf) for leaf in leaves} if summary.pages else {}
 
 
-def _health(found: Findings, standing: Standing | None) -> Mapping[str, float]:
+def _health(found: Findings, standing: HostStatus | None) -> Mapping[str, float]:
     if standing is None or standing.condition == "not-checked":
         return {}
     if standing.pages and not found.check.tally["newest"]:  # The chart keeps another source's result.

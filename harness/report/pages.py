@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from harness.files import replacing
-from harness.results.findings import Findings
-from harness.results.outcomes import Verdict, judge_sample
-from harness.results.store import Store
+from harness.judge.outcomes import Verdict, judge_sample
+from harness.store.store import Store
+from harness.trends.findings import Findings
 
 
 def write_pages(path: Path, store: Store, findings: Iterable[Findings]) -> None:
@@ -37,7 +37,7 @@ def _lines(store: Store, found: Findings) -> Iterator[dict[str, Any]]:
 
 
 def _result(verdict: Verdict) -> dict[str, Any]:
-    trouble = verdict.parse.trouble
+    errors = verdict.parse.errors
     result = {
         "outcome": verdict.outcome,
         "score": verdict.score,
@@ -47,4 +47,4 @@ def _result(verdict: Verdict) -> dict[str, Any]:
         "fields": verdict.states,
         "suspect": [f"{suspect.field}: {suspect.kind}: {suspect.reason}" for suspect in verdict.suspects],
     }
-    return result | ({"stopped": trouble["stop"]} if trouble["stop"] else {})
+    return result | ({"stopped": errors["stop"]} if errors["stop"] else {})

@@ -5,13 +5,13 @@ from pathlib import Path
 from harness.files import write_atomically
 from harness.report import wording
 from harness.report.tables import MADE_UP
-from harness.results.overview import Overview, Row
-from harness.results.standing import in_words
+from harness.trends.dashboard_data import DashboardData, Row
+from harness.trends.status import in_words
 
 _MOST_ROWS = 100
 
 
-def write_summary(path: Path, overview: Overview) -> None:
+def write_summary(path: Path, overview: DashboardData) -> None:
     lines = [f"# Health of recipe-scrapers as of {overview.days[-1]}", "", *([MADE_UP, ""] * overview.store.made_up)]
     if levels := overview.levels():
         lines += [f"Mean score: {levels[-1][1].score:.1f} of 100.", ""]

@@ -7,10 +7,10 @@ from rich.table import Table
 from harness.phrases import count, some_of
 from harness.report import terminal, wording
 from harness.report.palette import SCORE_BANDS, band_of
-from harness.results.blame import HEADLINES
-from harness.results.findings import Findings
-from harness.results.overview import Overview
-from harness.results.standing import Standing, in_words, standing_of, urgency
+from harness.trends.blame import HEADLINES
+from harness.trends.dashboard_data import DashboardData
+from harness.trends.findings import Findings
+from harness.trends.status import HostStatus, in_words, status_of, urgency
 
 ROWS_SHOWN = 10
 MADE_UP = "Made-up data: the demo's pages say nothing about the real sites."
@@ -23,15 +23,15 @@ def plain_table(*headings: str, numbers: Sequence[int] = ()) -> Table:
     return table
 
 
-def show_findings(findings: Sequence[Findings], overview: Overview) -> None:
+def show_findings(findings: Sequence[Findings], overview: DashboardData) -> None:
     standings = []
     for found in findings:
         version, summary = next(iter(found.summaries(overview.store).items()), (None, None))
-        standings.append((found.check.host, standing_of(found.check, version, summary)))
+        standings.append((found.check.host, status_of(found.check, version, summary)))
     show_least_healthy(standings, overview)
 
 
-def show_least_healthy(standings: Sequence[tuple[str, Standing]], overview: Overview) -> None:
+def show_least_healthy(standings: Sequence[tuple[str, HostStatus]], overview: DashboardData) -> None:
     rows = {row.host: row for row in overview.rows}
     table = plain_table("Least healthy hosts", "Score", "Pages", "What", "Why", numbers=(1, 2))
     for host, standing in sorted(standings, key=lambda s: (urgency(s[1], rows[s[0]].had_recipes), s[0]))[:ROWS_SHOWN]:
@@ -56,7 +56,7 @@ def show_least_healthy(standings: Sequence[tuple[str, Standing]], overview: Over
         terminal.say(MADE_UP, "bold")
 
 
-def _show_costs(overview: Overview) -> None:
+def _show_costs(overview: DashboardData) -> None:
     costly = [(row.host, row.latest.summary) for row in overview.costliest()[:3] if row.latest.summary]
     if len(costly) > 1:
         times = (f"{host} ({wording.milliseconds(found.time_a_page)})" for host, found in costly)

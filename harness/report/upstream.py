@@ -5,11 +5,11 @@ from itertools import count as counting
 from pathlib import Path
 from typing import Any
 
+from harness.judge.causes import faults_of
+from harness.judge.outcomes import Verdict
 from harness.records.parsing import Environment, Parse
 from harness.report.tables import MADE_UP
 from harness.report.wording import code
-from harness.results.causes import faults_of
-from harness.results.outcomes import Verdict
 
 # Upstream's suite takes the absence of one of these to mean that it raises.
 MANDATORY = (

@@ -3,7 +3,7 @@
 import math
 import re
 
-from harness.results.standing import Standing, in_words
+from harness.trends.status import HostStatus, in_words
 
 
 def score(value: float | None) -> str:
@@ -19,7 +19,7 @@ def megabytes(size: float) -> str:
     return f"{size / 1e6:,.1f} MB"
 
 
-def state(standing: Standing) -> str:
+def state(standing: HostStatus) -> str:
     return score(standing.score) if standing.condition == "scored" else in_words(standing)
 
 

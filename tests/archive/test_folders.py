@@ -6,13 +6,13 @@ import brotli
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from harness.archive import recognition
 from harness.archive.cache import PageCache
 from harness.archive.candidates import Window
 from harness.archive.selection import select
 from harness.archive.sources.folder import Folder
 from harness.archive.warc import MAX_BODY
 from harness.errors import UsageError
+from harness.page import recognition
 from harness.records.page_file import read_text
 from tests.support.pages import ARTICLE, recipe, record, saved_pages
 

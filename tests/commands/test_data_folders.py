@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from harness.results.database import FORMAT
+from harness.store.database import FORMAT
 from tests.support.running import Tardir, hosts
 from tests.support.shared import ROOT
 

@@ -4,8 +4,8 @@ import socket
 
 import pytest
 
+from harness.judge.outcomes import judge
 from harness.records.parsing import Limits
-from harness.results.outcomes import judge
 from tests.support import facts
 from tests.support.pages import recipe
 from tests.support.probing import probe
@@ -35,7 +35,7 @@ def test_one_timed_test_a_page_on_two_workers(pytester):
     assert "[gw1]" in run.stdout.str()
     assert {outcome(parse) for parse in parses} == {"success"}
     assert all(0 < parse.duration < 5 and 0 < parse.memory < 100e6 for parse in parses)
-    assert set(parses[0].fields) == parses[0].values.keys() | parses[0].trouble["raised"].keys()
+    assert set(parses[0].fields) == parses[0].values.keys() | parses[0].errors["raised"].keys()
 
 
 def test_k_selects_a_host(pytester):
@@ -60,7 +60,7 @@ def test_a_page_that_hangs_crashes_or_eats_memory_takes_only_itself_down(pyteste
     names = "sleeps spins segfaults quits gulps nibbles exits prints fine"
     run, parses = probe(pytester, RELEASE, pages(*names.split()), checkout=checkout, limits=Limits(3, 100 * 2**20))
     run.assert_outcomes(passed=9)
-    stops = [parse.trouble["stop"] for parse in parses]
+    stops = [parse.errors["stop"] for parse in parses]
     assert [stop and stop["cause"] for stop in stops] == [*["timeout"] * 2, *["died"] * 2, *["memory"] * 2, *[None] * 3]
     assert stops[0]["field"] == "title"
     assert "Segmentation fault" in stops[2]["detail"]
@@ -119,6 +119,6 @@ def test_what_the_site_does_not_provide_and_values_that_json_lacks(pytester, che
         """,
     )
     _, [parse] = probe(pytester, RELEASE, pages("a"), checkout=checkout)
-    assert parse.trouble["not_provided"] == ["total_time", "equipment"]
+    assert parse.errors["not_provided"] == ["total_time", "equipment"]
     assert parse.values["keywords"] == ["a", "<h1>Soup</h1>", "nan", "\ud800"]
     assert outcome(parse) == "success"

@@ -48,7 +48,7 @@ def test_300_pages_of_one_host_on_13_3_5(pytester):
     parses = probe(pytester, "13.3.5", [(f"https://{HOST}/{n}", recipe()) for n in range(300)]).parses
     assert len(parses) == 300
     assert {parse.values["title"] for parse in parses} == {"Leek soup"}
-    assert len({str(parse.trouble) for parse in parses}) == 1
+    assert len({str(parse.errors) for parse in parses}) == 1
 
 
 @pytest.mark.parametrize("version", ["13.33.0", "14.3.1"])

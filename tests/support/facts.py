@@ -3,9 +3,9 @@
 from datetime import date
 from pathlib import Path
 
+from harness.judge.outcomes import CORE, EXPECTED
 from harness.records.content import Check, Sample, SampledPage
-from harness.records.parsing import Environment, Limits, Parse, Release, no_trouble
-from harness.results.outcomes import CORE, EXPECTED
+from harness.records.parsing import Environment, Limits, Parse, Release, no_errors
 from tests.support.pages import INGREDIENTS, STEPS
 
 FIELDS = (*CORE, *EXPECTED, "reviews")
@@ -14,14 +14,14 @@ MISSING, CRASH, NOT_PROVIDED = object(), object(), object()
 
 
 def parse(page_id="page", *, fields=FIELDS, file="site.py", duration=0.05, memory=5e6, **changes):
-    values, trouble = {field: GOOD[field] for field in fields} | changes, no_trouble()
+    values, errors = {field: GOOD[field] for field in fields} | changes, no_errors()
     for field, value in changes.items():
         if value in (MISSING, CRASH, NOT_PROVIDED):
             del values[field]
             kind, frames = "AttributeError" if value is CRASH else "Absent", [(f"recipe_scrapers/{file}", 7, field)]
-            trouble["raised"][field] = {"type": kind, "message": "oh", "own": value is not CRASH, "frames": frames}
-            trouble["not_provided"] += [field] * (value is NOT_PROVIDED)
-    return Parse(page_id, tuple(fields), values, trouble, duration, int(memory))
+            errors["raised"][field] = {"type": kind, "message": "oh", "own": value is not CRASH, "frames": frames}
+            errors["not_provided"] += [field] * (value is NOT_PROVIDED)
+    return Parse(page_id, tuple(fields), values, errors, duration, int(memory))
 
 
 def page(host="a.example", name="page", day="2026-01-01", **changes):

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import groupby, pairwise
 
 from harness.report.palette import band_of
-from harness.results.overview import Span
+from harness.trends.dashboard_data import Span
 
 WIDTH, HEIGHT = 4000, 20
 # The fewest pages for each thickness of bar.

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from harness.report import wording
-from harness.results.overview import Overview
+from harness.trends.dashboard_data import DashboardData
 
 _SPARK_WIDTH, _SPARK_HEIGHT = 100, 24
 
@@ -16,7 +16,7 @@ class Tile(NamedTuple):
     spark: str  # the points of an SVG polyline
 
 
-def tiles(overview: Overview) -> list[Tile]:
+def tiles(overview: DashboardData) -> list[Tile]:
     levels, movement = overview.levels(), overview.movement()
     if not levels:
         return []

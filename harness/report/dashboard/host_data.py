@@ -3,17 +3,17 @@
 import shlex
 from typing import Any
 
+from harness.judge.causes import Cause, describe
+from harness.judge.costs import joules
+from harness.judge.outcomes import CORE, EXPECTED
 from harness.records.content import Sample
 from harness.report import wording
-from harness.results.blame import HEADLINES, markup_evidence, note_to_owner
-from harness.results.causes import Cause, describe
-from harness.results.costs import joules
-from harness.results.history import HostHistory
-from harness.results.outcomes import CORE, EXPECTED
-from harness.results.overview import Row
-from harness.results.standing import Standing, in_words
-from harness.results.store import Store
-from harness.results.summaries import Detail
+from harness.store.store import Store
+from harness.trends.blame import HEADLINES, markup_evidence, note_to_owner
+from harness.trends.dashboard_data import Row
+from harness.trends.history import HostHistory
+from harness.trends.status import HostStatus, in_words
+from harness.trends.summaries import Detail
 
 _OTHER_PAGES_SHOWN = 20
 
@@ -47,13 +47,13 @@ def host_data(store: Store, history: HostHistory, row: Row, detail: Detail | Non
     }
 
 
-def _command(host: str, latest: Standing, made_up: bool) -> str:
+def _command(host: str, latest: HostStatus, made_up: bool) -> str:
     release = ["--releases", latest.version] if latest.version else []
     source = ["--source", "demo"] if made_up else []
     return shlex.join(["tardir", "debug", host, "--content-date", str(latest.day), *release, *source])
 
 
-def _latest(latest: Standing) -> dict[str, Any]:
+def _latest(latest: HostStatus) -> dict[str, Any]:
     found: dict[str, Any] = {"day": str(latest.day), "state": wording.state(latest), "moved_to": latest.moved_to}
     if check := latest.check:
         found |= {"source": check.source, "crawl": check.crawl, "age": latest.age, "counts": check.tally["counts"]}
@@ -87,7 +87,7 @@ def _coverage(detail: Detail | None) -> list[tuple[str, str, dict[str, int]]]:
     return [(field, group, fields[field]) for group, names in groups for field in names if field in fields]
 
 
-def _date(standing: Standing) -> list[Any]:
+def _date(standing: HostStatus) -> list[Any]:
     summary = standing.summary
     cost = [round(summary.time_a_page, 5), summary.memory] if summary and summary.pages else [None, None]
     return [

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from harness.report import wording
 from harness.report.dashboard.bars import Axis, paths_of
-from harness.results.overview import Row
-from harness.results.standing import in_words
+from harness.trends.dashboard_data import Row
+from harness.trends.status import in_words
 
 
 class RowView(NamedTuple):

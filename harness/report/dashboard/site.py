@@ -6,20 +6,20 @@ from pathlib import Path
 import jinja2
 
 from harness.files import write_atomically
+from harness.judge.costs import WATTS_A_CORE, joules
 from harness.phrases import count
 from harness.report import palette, wording
 from harness.report.dashboard import bars, headline, rows
 from harness.report.dashboard.host_data import host_data
-from harness.results.blame import HEADLINES
-from harness.results.costs import WATTS_A_CORE, joules
-from harness.results.overview import Overview
-from harness.results.standing import OLD_AFTER_DAYS
+from harness.trends.blame import HEADLINES
+from harness.trends.dashboard_data import DashboardData
+from harness.trends.status import OLD_AFTER_DAYS
 
 # Scripts, since a page that is opened from disk may not fetch JSON.
 _CALL = "tardirHost("
 
 
-def write_dashboard(out: Path, overview: Overview) -> None:
+def write_dashboard(out: Path, overview: DashboardData) -> None:
     folder = out / "hosts"
     for history, row, detail in overview.gather():
         data = json.dumps(host_data(overview.store, history, row, detail), separators=(",", ":"))
@@ -31,7 +31,7 @@ def write_dashboard(out: Path, overview: Overview) -> None:
             file.unlink(missing_ok=True)
 
 
-def _index(overview: Overview) -> str:
+def _index(overview: DashboardData) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "assets"),
         autoescape=True,

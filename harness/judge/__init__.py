@@ -1,0 +1,1 @@
+"""Pure rules for one page or one sample: outcomes, checks, scores and causes."""

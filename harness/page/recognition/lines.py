@@ -1,0 +1,101 @@
+"""The part that one line of text could play in a recipe."""
+
+import re
+from enum import Enum, auto
+
+from harness.page.recognition import vocabulary
+from harness.page.recognition.terms import Terms, has_joined_script, words_of
+from harness.page.recognition.text import Line
+
+_INGREDIENT_HEADINGS = Terms(vocabulary.INGREDIENT_HEADINGS)
+_METHOD_HEADINGS = Terms(vocabulary.METHOD_HEADINGS)
+_UNITS = Terms(vocabulary.UNITS)
+_VAGUE_AMOUNTS = Terms(vocabulary.VAGUE_AMOUNTS)
+_FOODS = Terms(vocabulary.FOODS)
+_COOKING_VERBS = Terms(vocabulary.COOKING_VERBS)
+_NUTRIENTS = Terms(vocabulary.NUTRIENTS)
+
+_NUMBER = re.compile(r"[\d¼-¾⅐-⅞]++")
+_WORD_AFTER_NUMBER = re.compile(r"[\d¼-¾⅐-⅞] ?([^\W\d_¼-¾⅐-⅞]++)")
+_LEADING_AMOUNT = re.compile(r"\W{0,3}(?:[¼-¾⅐-⅞]|\d{1,3}(?![\d%]|[.):] ))")
+_STEP_NUMBER = re.compile(r"\d{1,2}[.)] ")
+PRICE = re.compile(r"[$€£¥₽₹] ?\d|\d ?(?:[€₽円]|kr\b|zł|Kč|Ft\b|руб)")
+_SEPARATOR = re.compile(r"[,;•·、，]\s*+(?!\d{1,2} ?[a-z]{0,2}$)")
+_LONGEST_INGREDIENT = 140
+_LONGEST_HEADING = 50
+
+
+class Role(Enum):
+    INGREDIENT_HEADING = auto()
+    METHOD_HEADING = auto()
+    # An ingredient with an amount, and one without.
+    MEASURED = auto()
+    FOOD = auto()
+    # A number and a few unknown words, which is an ingredient only among others.
+    COUNTED = auto()
+    OTHER = auto()
+
+
+def role_of(line: Line) -> Role:
+    text = line.text
+    if len(text) > _LONGEST_INGREDIENT or line.is_main_heading or (line.is_link and not _LEADING_AMOUNT.match(text)):
+        return Role.OTHER
+    words = words_of(text)
+    if is_measured(text, words):
+        return Role.MEASURED
+    if line.is_link or not words or text.endswith((".", "。")):
+        return Role.OTHER
+    if len(text) <= (16 if has_joined_script(text) else _LONGEST_HEADING):
+        if _INGREDIENT_HEADINGS.find(text, words[:4]):
+            return Role.INGREDIENT_HEADING
+        if _METHOD_HEADINGS.find(text, words[:4]):
+            return Role.METHOD_HEADING
+        if _FOODS.find(text, words):
+            return Role.FOOD
+    return Role.COUNTED if _LEADING_AMOUNT.match(text) and not _COOKING_VERBS.term_of(words[0]) else Role.OTHER
+
+
+def is_measured(text: str, words: list[str]) -> bool:
+    if not _NUMBER.search(text):
+        return len(words) <= 7 and len(text) <= _LONGEST_HEADING and bool(_VAGUE_AMOUNTS.find(text, words))
+    leads = bool(_LEADING_AMOUNT.match(text))
+    if _is_step(text, words, leads=leads):
+        return False
+    has_unit = any(map(_UNITS.term_of, words_of(" ".join(_WORD_AFTER_NUMBER.findall(text)))))
+    if has_unit or (has_joined_script(text) and _UNITS.find(text, [])):
+        if _NUTRIENTS.find(text, words) and not (len(words) > 3 and _FOODS.find(text, words)):
+            return False
+        # Some sites cost each ingredient, after its amount. A shop's amount is part of a product's name.
+        return leads or not PRICE.search(text)
+    is_counted = leads or (text[-1].isdigit() and len(words) <= 3)
+    return is_counted and len(words) <= 8 and bool(_FOODS.find(text, words))
+
+
+def _is_step(text: str, words: list[str], *, leads: bool) -> bool:
+    """Steps name amounts too: "Add 2 tbsp of the oil"."""
+    if has_joined_script(text):
+        return len(text) > 40 or text.endswith("。") or len(_COOKING_VERBS.find(text, [])) >= 2
+    if leads:
+        return len(words) > 4 and text.endswith(".") and bool(_COOKING_VERBS.term_of(words[0]))
+    if _STEP_NUMBER.match(text) and len(words) > 6:
+        return True
+    return len(words) > 10 or bool(words and _COOKING_VERBS.term_of(words[0]))
+
+
+def names_food(text: str) -> bool:
+    return _FOODS.occur_in(text)
+
+
+def run_in_ingredients(text: str) -> list[str]:
+    """The measured items of a list written as a paragraph: "2 eggs, 100 g flour, 1 cup milk"."""
+    if len(text) < 15 or len(_NUMBER.findall(text)) < 3:
+        return []
+    items = _SEPARATOR.split(text.partition(":")[2] or text)
+    measured = [item for item in items if len(item) <= 60 and is_measured(item.strip() or "-", words_of(item))]
+    return measured if len(measured) >= 3 and 2 * len(measured) >= len(items) else []
+
+
+def cooking_verbs(line: Line) -> set[str]:
+    if line.is_link or len(line.text) < (5 if has_joined_script(line.text) else 12):
+        return set()
+    return _COOKING_VERBS.find(line.text, words_of(line.text))

@@ -1,1 +1,0 @@
-"""The store, and every judgement of the facts in it."""

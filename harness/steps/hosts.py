@@ -1,0 +1,25 @@
+"""Which hosts a run is about."""
+
+import difflib
+from collections.abc import Collection, Sequence
+
+from harness.errors import UsageError
+from harness.steps.workspace import Workspace
+
+
+def require_supported(named: Sequence[str], supported: Collection[str], by: str) -> None:
+    for host in named:
+        if host not in supported:
+            stem = host.rpartition(".")[0] or host
+            alike = sorted(h for h in supported if host.endswith(f".{h}") or (len(stem) > 2 and stem in h))
+            near = list(dict.fromkeys([*alike[:3], *difflib.get_close_matches(host, supported, 3, 0.7)]))[:3]
+            hint = f" Did you mean {' or '.join(near)}?" if near else ""
+            raise UsageError(f"{host} is not supported by {by}.{hint}")
+
+
+def hosts_of_run(work: Workspace, named: Sequence[str], supported: Collection[str]) -> list[str]:
+    if not named and work.source.kind == "demo":
+        from harness.archive.sources.demo import STORY
+
+        named = list(STORY)
+    return sorted(host for host in set(named or supported) if host in supported)

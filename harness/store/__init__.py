@@ -1,0 +1,1 @@
+"""All of the SQL: the schema, migrations and merging. It holds no rule."""

@@ -1,0 +1,61 @@
+"""Recognition on the shared archives. Run with -s to see the figures in docs/recognition.md."""
+
+import re
+from urllib.parse import urlsplit
+
+import pytest
+from w3lib.encoding import html_to_unicode
+from warcio import ArchiveIterator
+
+from harness.page.recognition import recognise
+from tests.support.shared import ARCHIVE, needs_shared
+
+pytestmark = needs_shared
+
+MARKUP = re.compile(r"ld\+json|ld&#x2B;json|item[tT]ype|typeof|h-?[rR]ecipe")
+
+
+def pages(folder):
+    for path in sorted((ARCHIVE / folder).rglob("*.warc.gz")):
+        with path.open("rb") as stream:
+            for record in ArchiveIterator(stream):
+                if record.rec_type == "response" and record.http_headers.get_statuscode() == "200":
+                    _, html = html_to_unicode(record.http_headers.get("Content-Type"), record.content_stream().read())
+                    yield record.rec_headers["WARC-Target-URI"], html
+
+
+def share_of_recipes(label, verdicts):
+    recipes = sum(found.is_recipe for found in verdicts)
+    print(f"\n{label}: {recipes} of {len(verdicts)}")
+    return recipes / len(verdicts)
+
+
+def test_real_recipes():
+    verdicts = [recognise(html) for _, html in pages("real")]
+    assert share_of_recipes("real", verdicts) >= 0.98
+    assert share_of_recipes("without whole markup", [found for found in verdicts if not found.has_markup]) >= 0.85
+
+
+def test_real_recipes_stripped_of_their_markup():
+    verdicts = [recognise(MARKUP.sub("x", html)) for _, html in pages("real")]
+    assert not any(found.has_markup for found in verdicts)
+    assert share_of_recipes("stripped", verdicts) >= 0.95
+
+
+def test_other_pages():
+    assert share_of_recipes("not recipes", [recognise(html) for _, html in pages("not-recipes")]) <= 0.02
+
+
+@pytest.fixture(scope="module")
+def cases():
+    return list(pages("cases"))
+
+
+@pytest.mark.parametrize(
+    "host", ["copykat.com", "altonbrown.com", "acozykitchen.com", "addapinch.com", "cookieandkate.com", "figjar.com"]
+)
+def test_made_up_hosts(cases, host):
+    # In this archive every recipe, and nothing else, shows its ingredients.
+    bodies = [html for url, html in cases if urlsplit(url).hostname == host]
+    assert bodies
+    assert [recognise(html).is_recipe for html in bodies] == ["<h2>Ingredients" in html for html in bodies]
