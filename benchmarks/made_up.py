@@ -7,8 +7,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
-from harness.judge.outcomes import CORE, EXPECTED
 from harness.records.content import Check, Sample, SampledPage, fingerprint
+from harness.records.outcomes import CORE, EXPECTED
 from harness.records.parsing import Environment, Limits, Parse, Release, no_errors
 from harness.store.database import FILE_NAME, key
 from harness.store.store import Store

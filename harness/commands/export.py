@@ -6,8 +6,8 @@ from harness.addresses import typed_host
 from harness.commands import options, setup
 from harness.errors import UsageError
 from harness.files import write_atomically
-from harness.judge.outcomes import is_unbuilt
 from harness.records.content import Sample
+from harness.records.outcomes import is_unbuilt
 from harness.report import terminal, upstream
 from harness.steps import examining
 from harness.steps.hosts import require_supported

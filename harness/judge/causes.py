@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple, TypedDict
 
-from harness.judge.outcomes import CORE, DECIDING, Verdict
+from harness.judge.outcomes import Verdict
 from harness.phrases import some_of
+from harness.records.outcomes import CORE, DECIDING
 from harness.records.parsing import BUILDING, LIBRARY, Raised
 
 Kind = Literal["stopped", "crash", "missing", "empty", "suspect", "needs-network"]

@@ -18,6 +18,7 @@ from harness.probe.reader import Reader, UnreadablePageError
 from harness.records.parsing import Limits, PageToParse, Parse
 
 _PAGE = pytest.StashKey[PageToParse]()
+_POSITION = pytest.StashKey[int]()
 _FACTS = "tardir-facts"
 
 
@@ -44,10 +45,10 @@ class Pages(pytest.File):
     reader: Reader
 
     def tests_for(self, pages: Iterable[PageToParse], test: Callable[..., None]) -> Iterator[pytest.Item]:
-        for page in pages:
+        for position, page in enumerate(pages):
             name = f"test_page[{page.url.partition('://')[2]}]".encode("ascii", "backslashreplace").decode()
             item = pytest.Function.from_parent(self, name=name, callobj=test)
-            item.stash[_PAGE] = page
+            item.stash[_PAGE], item.stash[_POSITION] = page, position
             item.extra_keyword_matches.add(f"www.{page.host}")
             yield item
 
@@ -70,6 +71,7 @@ class Job(Pages):
 
 
 def measure(request: pytest.FixtureRequest, benchmark: Any) -> tuple[PageToParse, Parse]:
+    """Parse the test's page under pytest-benchmark. Skip the test if the page cannot be read."""
     page = request.node.stash[_PAGE]
     # pytest-benchmark turns itself off under xdist, for fear of noise. CPU time has little of that.
     benchmark.disabled = False
@@ -81,9 +83,17 @@ def measure(request: pytest.FixtureRequest, benchmark: Any) -> tuple[PageToParse
 
 
 def _record_page(request: pytest.FixtureRequest, benchmark: Any) -> None:
-    page, parse = measure(request, benchmark)
-    request.node.user_properties.append((_FACTS, json.dumps([page.host, parse])))
-    request.addfinalizer(request.node.user_properties.clear)  # Or they would travel again with the teardown report.
+    parse = None
+    try:
+        _, parse = measure(request, benchmark)
+    except Exception as error:
+        request.session.shouldstop = f"{type(error).__name__}: {error}"
+        raise
+    finally:
+        if not request.session.shouldstop:
+            request.node.user_properties.append((_FACTS, json.dumps([request.node.stash[_POSITION], parse])))
+            # Or they would travel again with the teardown report.
+            request.addfinalizer(request.node.user_properties.clear)
 
 
 class _FactsWriter:

@@ -11,6 +11,12 @@ PROBE_VERSION = 1
 LIBRARY = "recipe_scrapers"
 # In the place of a field's name: the scraper as a whole.
 BUILDING = ""
+# The steps of a parse, beside its fields. Each second counts for one step only.
+SOUP = "soup"  # building a BeautifulSoup of the page, which a field then read
+UNREAD_SOUP = "unread soup"  # building one that nothing read
+MARKUP = "markup"  # extracting the schema.org data
+REST = "rest"  # whatever else building the scraper took
+AVOIDABLE_STEPS = (UNREAD_SOUP,)
 
 
 class Limits(NamedTuple):
@@ -74,6 +80,7 @@ class Stop(TypedDict):
     cause: Literal["timeout", "memory", "died"]
     field: str
     detail: str
+    confirmed: NotRequired[bool]  # no pause of the machine caused it; a stored stop without this is tried again
 
 
 class ParseErrors(TypedDict):
@@ -91,8 +98,9 @@ class Parse(NamedTuple):
     fields: tuple[str, ...]
     values: dict[str, Any]
     errors: ParseErrors
-    duration: float
-    memory: int
+    duration: float  # CPU seconds
+    memory: int  # bytes added to the peak resident memory
+    steps: Mapping[str, float] = {}  # `duration` by step: the steps named above, and each field; may be empty
 
 
 def no_errors() -> ParseErrors:

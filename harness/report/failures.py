@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from harness.judge.causes import Cause, describe, faults_of
-from harness.judge.outcomes import DECIDING, Verdict
+from harness.judge.outcomes import Verdict
 from harness.phrases import count
 from harness.records.content import Check
+from harness.records.outcomes import DECIDING
 from harness.records.parsing import LIBRARY, Raised
 from harness.report import terminal, wording
 from harness.trends.blame import Blame, markup_evidence

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from harness.addresses import host_of, typed_host
 from harness.errors import UsageError
-from harness.judge.outcomes import DECIDING
 from harness.records.content import fingerprint
+from harness.records.outcomes import DECIDING
 
 DEFAULT_FILE = Path("known-issues.toml")
 MAX_SIZE = 2**20

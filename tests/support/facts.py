@@ -3,8 +3,8 @@
 from datetime import date
 from pathlib import Path
 
-from harness.judge.outcomes import CORE, EXPECTED
 from harness.records.content import Check, Sample, SampledPage
+from harness.records.outcomes import CORE, EXPECTED
 from harness.records.parsing import Environment, Limits, Parse, Release, no_errors
 from tests.support.pages import INGREDIENTS, STEPS
 

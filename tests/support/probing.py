@@ -28,5 +28,5 @@ def probe(pytester, version, pages, *options, checkout=None, limits=None):
     with patch.dict(os.environ, probe_variables()):
         run = pytester.run(python, "-m", "pytest", *plugins, "--tardir-facts=facts.jsonl", "job.pages.json", *options)
     lines = (pytester.path / "facts.jsonl").read_text().splitlines()
-    found = {parse[0]: Parse(*parse) for _, parse in map(json.loads, lines)}
-    return Probed(run, [found[page[2]] for page in job if page[2] in found])
+    found = dict(map(json.loads, lines))
+    return Probed(run, [Parse(*found[position]) for position in sorted(found)])

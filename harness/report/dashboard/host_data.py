@@ -5,8 +5,8 @@ from typing import Any
 
 from harness.judge.causes import Cause, describe
 from harness.judge.costs import joules
-from harness.judge.outcomes import CORE, EXPECTED
 from harness.records.content import Sample
+from harness.records.outcomes import CORE, EXPECTED
 from harness.report import wording
 from harness.store.store import Store
 from harness.trends.blame import HEADLINES, markup_evidence, note_to_owner

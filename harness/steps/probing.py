@@ -1,0 +1,99 @@
+"""Run pytest with the probe's plugin in one environment, and hand back what each page gave."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+import tempfile
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+from harness.budget import Budget
+from harness.errors import TardirError
+from harness.records.parsing import Environment, Limits, PageToParse, Parse
+from harness.releases.launching import probe_variables
+
+# pytest keeps every test in memory, in every worker.
+PAGES_A_SESSION = 5000
+# A worker takes about as long to start as this many pages take to parse.
+PAGES_A_WORKER = 12
+_UNUSED_PLUGINS = ("cacheprovider", "logging", "tmpdir", "unraisableexception")
+
+
+def parse_pages(
+    environment: Environment, pages: Sequence[PageToParse], *, jobs: int, limits: Limits, budget: Budget
+) -> Generator[tuple[PageToParse, Parse | None], None, None]:
+    """Yield every page with its parse as it is done, or with None if its cached file is gone or damaged.
+
+    Raises OutOfTimeError when the budget is spent. Closing the generator kills its processes. Several threads may each
+    run one.
+    """
+    for start in range(0, len(pages), PAGES_A_SESSION):
+        budget.check()
+        part = pages[start : start + PAGES_A_SESSION]
+        workers = min(jobs, len(part) // PAGES_A_WORKER)
+        options = ["-p", "xdist.plugin", "-n", str(workers), "--max-worker-restart=0"] if workers > 1 else []
+        job = {"limits": limits, "checkout": environment.checkout, "pages": part}
+        with closing(run_job(environment, "job.pages.json", job, len(part), budget, options)) as lines:
+            for position, parse in map(json.loads, lines):
+                yield part[position], parse and Parse(*parse)
+
+
+def run_job(
+    environment: Environment, name: str, job: object, tests: int, budget: Budget, options: Sequence[str] = ()
+) -> Generator[bytes, None, None]:
+    """Run pytest on a job file of that name, and yield each test's line of facts. Raise if any test gives none."""
+    with tempfile.TemporaryDirectory(prefix="tardir-") as folder, tempfile.TemporaryFile() as output:
+        Path(folder, "pytest.ini").touch()  # Or pytest would look upwards for somebody else's configuration.
+        Path(folder, name).write_text(json.dumps(job))
+        facts, their_end = os.pipe()
+        command = [
+            *(str(environment.python), "-m", "pytest", name, "-q", "--assert=plain", "--tb=line", "-rN"),
+            *("-p", "harness.probe.plugin", "--tardir-facts", f"/dev/fd/{their_end}"),
+            *("-p", "pytest_benchmark.plugin", "--benchmark-quiet"),
+            *(f"-pno:{unused}" for unused in _UNUSED_PLUGINS),
+            *options,
+        ]
+        with closing(os.fdopen(facts, "rb")):
+            try:
+                # In a session of its own, Ctrl-C cannot reach a page's process and be recorded as its crash.
+                process = subprocess.Popen(
+                    command,
+                    cwd=folder,
+                    env=probe_variables(),
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
+                    pass_fds=[their_end],
+                    start_new_session=True,
+                )
+            finally:
+                os.close(their_end)
+            try:
+                for line in _lines(facts, budget):
+                    tests -= 1
+                    yield line
+            except BaseException:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                raise
+            finally:
+                process.wait()
+        if tests:
+            output.seek(0)
+            said = output.read().decode(errors="replace").splitlines()
+            reason = next((line for line in reversed(said) if "Error" in line), f"status {process.returncode}")
+            raise TardirError(f"pytest failed in the environment of {environment.name}: {reason}")
+
+
+def _lines(pipe: int, budget: Budget) -> Iterator[bytes]:
+    rest = b""
+    while True:
+        budget.check()
+        if select.select([pipe], [], [], 0.5)[0]:
+            if not (piece := os.read(pipe, 2**20)):
+                return
+            *lines, rest = (rest + piece).split(b"\n")
+            yield from lines
