@@ -27,7 +27,8 @@ _TOKEN = re.compile(
 )
 
 
-def read_json_ld(blocks: list[str], markup: Markup) -> None:
+def json_ld_nodes(blocks: list[str]) -> Iterator[tuple[dict[str, Any], bool]]:
+    """Yield every typed object in a page's JSON-LD blocks, and whether it lies in a list of other pages."""
     documents = []
     repair_allowance = _LONGEST_REPAIR
     for block in blocks if len(blocks) <= _MOST_BLOCKS else [b for b in blocks if "ecipe" in b][:_MOST_BLOCKS]:
@@ -37,7 +38,11 @@ def read_json_ld(blocks: list[str], markup: Markup) -> None:
             if "ecipe" in block or "WebSite" in block:
                 documents.append(_repair(block[:repair_allowance]))
                 repair_allowance = max(0, repair_allowance - len(block))
-    for node, is_listed in _nodes(documents):
+    return _nodes(documents)
+
+
+def read_json_ld(blocks: list[str], markup: Markup) -> None:
+    for node, is_listed in json_ld_nodes(blocks):
         types = {local_name(name) for name in _texts(node.get("@type") or node.get("type"))}
         if "recipe" in types:
             markup.recipes.append(_recipe(node, is_listed))

@@ -1,0 +1,26 @@
+"""What the pages of one host have in common."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.records.stated import PageReading
+
+# A template is made from this many recipes, the first of a host's sample.
+TEMPLATE_PAGES = 8
+_FEWEST_PAGES = 3
+
+
+class Template(NamedTuple):
+    """What a host's pages share. `Template()` knows nothing."""
+
+    furniture: frozenset[str] = frozenset()  # the texts of lines that stand on nearly every page
+
+
+def template_of(readings: Sequence[PageReading]) -> Template:
+    """Learn a host's template from the readings of its first `TEMPLATE_PAGES` recipes."""
+    if len(readings) < _FEWEST_PAGES:
+        return Template()
+    pages_with = Counter(text for reading in readings for text in {line.text for line in reading.lines})
+    needed = max(_FEWEST_PAGES, 0.85 * len(readings))
+    return Template(frozenset(text for text, pages in pages_with.items() if pages >= needed))

@@ -1,0 +1,86 @@
+"""What one page states, and where: all that the checks need of it, with no HTML."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+NO_PARENT = -1
+
+
+class Element(NamedTuple):
+    """An element that holds at least one whole line of visible text. An element comes before those inside it."""
+
+    parent: int  # an index into `PageReading.elements`, or NO_PARENT for the body
+    tag: str
+    classes: str  # as in the attribute
+    id: str
+    label: str  # an attribute that names its role, as CSS: `[itemprop="name"]`, `[data-testid="step"]`, or blank
+    position: int  # as in `:nth-child()`
+    start: int  # its text is `lines[start:end]`
+    end: int
+    is_hidden: bool  # by its own attributes or those around it; a closed tab is hidden too
+
+
+class Line(NamedTuple):
+    """Text that a browser shows between two line breaks. The cells of a table row are one line."""
+
+    text: str
+    element: int  # the innermost block around it, as an index into `PageReading.elements`
+    is_link: bool  # all of it
+    is_bold: bool  # all of it, or it is in italics or underlined throughout
+
+
+class Statement(NamedTuple):
+    """One value that a page states for a field."""
+
+    value: str | float
+    where: str  # `checks.MARKUP`, or a CSS selector
+    quote: str = ""  # the page's own words
+
+
+@dataclass
+class PageReading:
+    """One page's visible text, its Recipe markup, and the values that it states."""
+
+    url: str
+    # In the page's order, without menus and readers' comments.
+    lines: list[Line] = field(default_factory=list)
+    elements: list[Element] = field(default_factory=list)
+    # The page's own Recipe item, as plain texts by lower-case property: "recipeingredient", "recipeinstructions",
+    # "totaltime", "author", "nutrition.calories". The names of steps and of their sections are under "headings".
+    markup: dict[str, list[str]] = field(default_factory=dict)
+    # By field, for the fields that have a single value and the optional ones.
+    statements: dict[str, list[Statement]] = field(default_factory=dict)
+
+    def text_of(self, start: int, end: int) -> str:
+        """Join `lines[start:end]` into one text."""
+        return " ".join(line.text for line in self.lines[start:end])
+
+    def ancestry(self, element: int) -> Iterator[int]:
+        """Yield an element's index and then those of the elements around it, up to the body."""
+        while element != NO_PARENT:
+            yield element
+            element = self.elements[element].parent
+
+    def heading_level(self, line: Line) -> int:
+        """Give 1 to 6 for a line in an `h1` to `h6`, and 0 for any other."""
+        tag = self.elements[line.element].tag
+        return int(tag[1]) if tag in ("h1", "h2", "h3", "h4", "h5", "h6") else 0
+
+    def to_json(self) -> str:
+        """Write the reading as compact JSON, in ASCII."""
+        parts = [self.url, self.lines, self.elements, self.markup, self.statements]
+        return json.dumps(parts, separators=(",", ":"), check_circular=False)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Read what `to_json` wrote."""
+        url, lines, elements, markup, statements = json.loads(text)
+        return cls(
+            url,
+            list(map(Line._make, lines)),
+            list(map(Element._make, elements)),
+            markup,
+            {name: [Statement(*parts) for parts in found] for name, found in statements.items()},
+        )
