@@ -135,6 +135,18 @@ RECIPES = {
         "<h2>Ingredients</h2><div>50</div><div>g butter</div><div>50</div><div>g flour</div>"
         "<p>Melt the one and stir in the other.</p>",
     ),
+    "linked ingredients with the amount last": page(
+        "Flatbread",
+        "<p><a href=/f>flour <u>2 cups</u></a><p><a href=/e>eggs <u>3</u></a><p><a href=/m>milk <u>200 ml</u></a>"
+        "<p>Whisk, pour and fry.</p>",
+    ),
+    "one ingredient": page("Ghee", "<h2>Ingredients</h2><p>1 kg butter<h2>Method</h2><p>Melt, simmer and strain it."),
+    "two ingredients under a summary": page(
+        "Barley tea", "<p>1 pot — 15 minutes</p><p>barley 20 g</p><p>water 1 l</p><p>Roast, then boil and strain.</p>"
+    ),
+    "ingredients only in the method": page(
+        "Cordial", "<p>Total: 10 min<p>Serves 4<h2>Directions</h2><p>Boil 1 cup water, stir in 200 g sugar and chill."
+    ),
     "numbered name": page("3 Ingredient Snacks for School", written()),
     "ideas as an aside": page("Oat bars (and 5 topping ideas)", written()),
     "a yield in the title": page("Oat bars to make 12 snacks", written()),
@@ -153,6 +165,16 @@ NOT_RECIPES = {
     "empty": "",
     "shell": f'<title>Oat bars</title><div id="app"></div><script>render({json.dumps(written())})</script>',
     "commented out": page("Oat bars", f"<!-- {script(RECIPE)}{written()} -->"),
+    "a table of cooking times": page(
+        "Steaming",
+        "<p>Carrots 240 ml 3-5<p>Beans 240 ml 2<p>Potatoes 360 ml 15<p>Pour in the water, heat it, cook and drain.",
+    ),
+    "an article with a list of foods": page(
+        "Protein", "<p>100 g beans<p>250 ml milk<p>2 eggs" + "<p>Muscles need it." * 12 + "<p>Bake, boil or fry them."
+    ),
+    "a shop's menu": page(
+        "Pantry", "<p><a href=/1>Oil 500 ml</a><p><a href=/2>Rice 1 kg</a><p><a href=/3>Salt 1 kg</a>"
+    ),
     "stub cards": page("Supper", script(cards()) + LINKS),
     "one stub card": page("Supper", script(cards()[0]) + LINKS),
     "full cards": page("Supper", script(FULL_CARDS) + LINKS),

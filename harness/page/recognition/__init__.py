@@ -3,6 +3,6 @@
 from harness.page.recognition.verdict import recognise
 
 # Raise this when a rule changes, so that cached verdicts are made again.
-VERSION = 2
+VERSION = 3
 
 __all__ = ["VERSION", "recognise"]

@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from harness.page.recognition.lines import Role, cooking_verbs, names_food, role_of, run_in_ingredients
+from harness.page.recognition.lines import (
+    Role,
+    cooking_verbs,
+    count_amounts,
+    is_table_row,
+    names_food,
+    role_of,
+    run_in_ingredients,
+    states_time,
+    states_yield,
+)
 from harness.page.recognition.text import Line
 
 # Lines that may lie between two ingredients, and between the heading and the first (servings, unit switches).
@@ -14,10 +24,15 @@ _SENTENCE_LENGTH = 100
 _MOST_LISTS = 50
 _METHOD_LINES = 100
 _METHOD_LINES_BEFORE = 25
+# How far a method without a heading may lie from a list without one.
+_FIRST_STEP_LINES = 8
+_SUMMARY_LINES = 40
 
 
 @dataclass(slots=True)
 class IngredientList:
+    """A run of ingredient lines, from the line `start` to the one before `end`."""
+
     start: int
     end: int
     heading: str = ""
@@ -27,11 +42,13 @@ class IngredientList:
 
     @property
     def size(self) -> int:
+        """The number of different ingredients."""
         return len(self.measured) + len(self.unmeasured)
 
     @property
     def is_plausible(self) -> bool:
-        if self.size < 2:
+        """Whether it is long enough, and names enough foods, to be a recipe's list without other signs."""
+        if self.size < 2 or 2 * sum(map(is_table_row, self.measured)) > self.size:
             return False
         foods = sum(map(names_food, self.measured | self.unmeasured))
         if self.heading:
@@ -39,12 +56,15 @@ class IngredientList:
         return len(self.measured) >= 3 and foods >= 2
 
     def repeats(self, other: "IngredientList") -> bool:
+        """Whether the two have nearly the same ingredients."""
         shared = len(self.measured & other.measured) + len(self.unmeasured & other.unmeasured)
         return shared >= 0.8 * min(self.size, other.size)
 
 
 @dataclass(frozen=True, slots=True)
 class Prose:
+    """What a page's text has of recipes."""
+
     # The lists that have a method, without repeats such as a print version.
     recipes: list[IngredientList]
     # Whether it has a list of ingredients or a method, perhaps without the other.
@@ -52,8 +72,10 @@ class Prose:
 
 
 def read_prose(lines: list[Line]) -> Prose:
+    """Find the recipes in a page's lines."""
     text = _Text(lines, [role_of(line) for line in lines])
-    lists = list(islice((found for found in text.ingredient_lists() if found.is_plausible), _MOST_LISTS))
+    runs = [found for found in text.ingredient_lists() if found.size]
+    lists = list(islice((found for found in runs if found.is_plausible), _MOST_LISTS))
     recipes: list[IngredientList] = []
     for found, limit in zip(lists, [*(later.start for later in lists[1:]), len(lines)], strict=False):
         end = min(limit, found.end + _METHOD_LINES)
@@ -61,15 +83,38 @@ def read_prose(lines: list[Line]) -> Prose:
         # A drink's whole method may be the next line.
         has_next_step = len(found.measured) >= 3 and text.verbs(found.end, min(end, found.end + 2)) >= 2
         has_method = has_next_step or text.verbs(found.end, end) >= _verbs_needed(found)
+        if not (found.heading or found.method_heading or has_next_step):
+            # An article has lists of foods too, and cooking verbs strewn over the rest of it.
+            has_method = has_method and text.is_method_near(found, found.end)
         if has_method and not any(map(found.repeats, recipes)):
             recipes.append(found)
     if lists and not recipes:
         # The method may come first, or be spread between the ingredients of each step.
         found = max(lists, key=lambda found: len(found.measured))
         is_clear = len(found.measured) >= (3 if found.heading else 5)
-        if is_clear and text.verbs(max(0, found.start - _METHOD_LINES_BEFORE), found.end + _METHOD_LINES) >= 4:
+        first = max(0, found.start - _METHOD_LINES_BEFORE)
+        is_near = found.heading or text.is_method_near(found, first)
+        if is_clear and is_near and text.verbs(first, found.end + _METHOD_LINES) >= 4:
             recipes.append(found)
+    if not lists:
+        recipes += islice(_small_recipes(text, runs[:_MOST_LISTS]), 1)
     return Prose(recipes, bool(lists) or text.has_headed_method())
+
+
+def _small_recipes(text: "_Text", runs: list[IngredientList]) -> Iterator[IngredientList]:
+    """Yield recipes with few or unknown ingredients, or with no list, which headings or a summary vouch for."""
+    for found in runs:
+        end = found.end + _FIRST_STEP_LINES
+        if len(found.measured) > len(found.unmeasured) and text.verbs(found.end, end) >= 2:
+            found.method_heading = text.method_heading(found.end, end)
+            is_summed_up = text.verbs(found.end, found.end + 3) >= 2 and text.has_summary(found.start)
+            if is_summed_up or (found.heading and found.method_heading):
+                yield found
+    for start in text.method_starts():
+        method = text.lines[start + 1 : start + 4]
+        amounts = sum(count_amounts(line.text) for line in method)
+        if amounts >= 2 and text.verbs(start, start + 4) >= 2 and text.has_summary(start):
+            yield IngredientList(start, start, method_heading=text.lines[start].text)
 
 
 def _verbs_needed(found: IngredientList) -> int:
@@ -115,9 +160,20 @@ class _Text:
         roles = self.roles[start:end]
         return self.lines[start + roles.index(Role.METHOD_HEADING)].text if Role.METHOD_HEADING in roles else ""
 
+    def method_starts(self) -> Iterator[int]:
+        return islice((index for index, role in enumerate(self.roles) if role is Role.METHOD_HEADING), 10)
+
     def has_headed_method(self) -> bool:
-        starts = (index for index, role in enumerate(self.roles) if role is Role.METHOD_HEADING)
-        return any(self.verbs(start, start + 12) >= 3 for start in islice(starts, 10))
+        return any(self.verbs(start, start + 12) >= 3 for start in self.method_starts())
+
+    def is_method_near(self, found: IngredientList, start: int) -> bool:
+        """Whether steps lie between this line and just past the list, or a recipe's summary stands above the list."""
+        return self.verbs(start, found.end + _FIRST_STEP_LINES) >= 3 or self.has_summary(found.start)
+
+    def has_summary(self, end: int) -> bool:
+        """Whether a time and a yield stand above this line, as they do at the top of a recipe."""
+        above = [line.text for line in self.lines[max(0, end - _SUMMARY_LINES) : end + 1] if not line.is_link]
+        return any(map(states_time, above)) and any(map(states_yield, above))
 
 
 def _is_instruction(line: Line) -> bool:
