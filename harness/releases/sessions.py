@@ -1,14 +1,17 @@
-"""The session that makes one environment. tardir runs nox on this file, and says in a variable what to make."""
+"""The noxfile that makes one virtualenv. `virtualenvs` runs nox on it, and says in a variable what to make."""
 
 import json
 import os
 
 import nox
 
-NAME, REQUIREMENTS = json.loads(os.environ["TARDIR_ENVIRONMENT"])
+NAME, REQUIREMENTS, PYTHON = json.loads(os.environ["TARDIR_ENVIRONMENT"])
+# These would mix other packages into a build, or send the packages to another Python.
+UNSET = {name: None for name in os.environ if name.startswith("PYTHON") or name == "UV_SYSTEM_PYTHON"}
 
 
-@nox.session(name=NAME, venv_backend="uv", reuse_venv=True)
+@nox.session(name=NAME, python=PYTHON, venv_backend="uv", reuse_venv=True)
 def environment(session: nox.Session) -> None:
+    """Install the requirements, with the uv settings of the folder in which tardir was started."""
     session.chdir(session.invoked_from)
-    session.install("--", *REQUIREMENTS)
+    session.install("--color=never", "--", *REQUIREMENTS, env=UNSET)

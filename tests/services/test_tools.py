@@ -1,4 +1,5 @@
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from zipfile import ZipFile
 
@@ -45,5 +46,11 @@ def test_a_moved_environment_is_made_again(tool, tmp_path, monkeypatch):
 
 
 def test_a_python_that_cannot_be_had_is_named(tool):
-    with pytest.raises(TardirError, match=r"tiny needs Python ==3\.99\.\*.* on PATH"):
+    with pytest.raises(TardirError, match=r"tiny, which needs Python ==3\.99\.\* on PATH.*not found"):
         installed(Tool(tool.name, tool.requirements, python="==3.99.*"))
+
+
+def test_a_tool_gets_another_python_than_tardirs_own(tool, monkeypatch):
+    wanted = "=={}.{}.*".format(*sys.version_info)
+    monkeypatch.setattr("platform.python_version", lambda: "3.99.0")
+    assert (installed(Tool(tool.name, tool.requirements, python=wanted)) / "tiny").exists()

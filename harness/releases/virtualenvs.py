@@ -1,0 +1,88 @@
+"""Making a virtualenv, for a release or for a tool. nox and uv make it once, and later calls reuse it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from harness.errors import TardirError
+from harness.files import write_atomically
+from harness.records.content import fingerprint
+
+_INSTALL_SECONDS = 900
+_RECEIPT = "tardir.json"
+_PROGRESS_LINE = re.compile(r"^(?:nox > (?!.*interpreter)|Using Python \S+ environment).*", re.MULTILINE)
+
+
+class CannotInstallError(TardirError):
+    """The index, the network or this machine failed, as far as is known. That says nothing about a release."""
+
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.output = output
+
+
+def without_passwords(text: str) -> str:
+    """Return the text with the user name and password of each URL masked. Either may be a token."""
+    return re.sub(r"://\S*@", "://****@", text)
+
+
+def receipt(folder: Path, purpose: Sequence[object]) -> Any:
+    """Return what was noted when the virtualenv was finished, or None if it is missing, moved or made for another."""
+    try:
+        noted = json.loads((folder / _RECEIPT).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    return (
+        noted if noted["made_for"] == fingerprint(*purpose, str(folder)) and (folder / "bin/python").exists() else None
+    )
+
+
+def ensure(folder: Path, purpose: Sequence[object], build: Callable[[], Mapping[str, Any]]) -> Any:
+    """Return the virtualenv's receipt. Without one, empty the folder, call `build` and note what it returns.
+
+    The receipt is written last, so a half-made virtualenv has none. Processes that want the same one take turns.
+    """
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_name(f"{folder.name}.lock")):
+        if (noted := receipt(folder, purpose)) is None:
+            shutil.rmtree(folder, ignore_errors=True)
+            noted = {"made_for": fingerprint(*purpose, str(folder)), **build()}
+            write_atomically(folder / _RECEIPT, json.dumps(noted))
+    return noted
+
+
+def install(
+    folder: Path, requirements: Sequence[str], name: str, python: str | None = None, **build_variables: str
+) -> None:
+    """Make the virtualenv and install the requirements. `python` is a version range; the default is tardir's own."""
+    # nox renames an environment whose path is long. Beside its noxfile, the path is only the name.
+    noxfile = folder.with_name("release_sessions.py")
+    write_atomically(noxfile, Path(__file__).with_name("sessions.py").read_bytes())
+    variables = {key: value for key, value in os.environ.items() if not key.startswith("NOX")} | build_variables
+    variables["TARDIR_ENVIRONMENT"] = json.dumps([folder.name, requirements, python])
+    if settings := variables.get("UV_CONFIG_FILE"):  # nox starts uv in the noxfile's folder.
+        variables["UV_CONFIG_FILE"] = str(Path(settings).absolute())
+    options = ["--no-color", "--error-on-missing-interpreters", "-f", str(noxfile), "--envdir", "."]
+    done = run([sys.executable, "-Pm", "nox", *options], variables, _INSTALL_SECONDS, f"installing {name}")
+    if done.returncode:
+        output = without_passwords(done.stderr)
+        said = " ".join(re.sub(r"[^!-~]|nox >", " ", _PROGRESS_LINE.sub("", output)).split())
+        raise CannotInstallError(f"cannot install {name}: {said[:400] or 'the installer was stopped'}", output)
+
+
+def run(command: list[str], variables: dict[str, str], seconds: int, activity: str) -> subprocess.CompletedProcess[str]:
+    """Run one step of making a virtualenv, and capture its output. Raise CannotInstallError if it takes too long."""
+    try:
+        return subprocess.run(
+            command, env=variables, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=seconds
+        )
+    except subprocess.TimeoutExpired:
+        raise CannotInstallError(f"{activity} took more than {seconds} s") from None
