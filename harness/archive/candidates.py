@@ -1,8 +1,9 @@
 """Which captures count, and which crawl a host's sample is drawn from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import chain, filterfalse
 
 from harness.addresses import host_of, page_key, path_and_query
 from harness.archive.ranking import Rank, names_asset, rank_of
@@ -10,6 +11,7 @@ from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing
 from harness.records.content import Capture, Crawl
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+WALL_STATUSES = (401, 403, 429)
 ENOUGH_PAGES = 5
 DAYS_IN_PLACE_OF_A_CRAWL = 30
 
@@ -40,6 +42,7 @@ def _is_page_or_trouble(capture: Capture) -> bool:
 
 
 def is_candidate(capture: Capture, host: str) -> bool:
+    """Whether a capture can be sampled for a host: a page, a redirect or an error, and not made for robots.txt."""
     return (
         _is_page_or_trouble(capture)
         and not capture.for_robots
@@ -48,15 +51,36 @@ def is_candidate(capture: Capture, host: str) -> bool:
     )
 
 
+def is_robots_file(capture: Capture, host: str) -> bool:
+    """Whether a capture is of the host's robots.txt. A 404 is not: a site without the file bars nobody."""
+    path = path_and_query(capture.url)[0]
+    return path == "/robots.txt" and capture.status not in (404, 410) and host_of(capture.url) == host
+
+
+def is_wall(captures: Sequence[Capture]) -> bool:
+    """Whether nine in ten of these candidates turn the crawler away, which says nothing of the site."""
+    return bool(captures) and 10 * sum(capture.status in WALL_STATUSES for capture in captures) >= 9 * len(captures)
+
+
 def candidates(listing: Listing, host: str, window: Window) -> Listing:
+    """Narrow a listing to the host's candidates in the window, and in a source without crawls to 30 days of them."""
     captures = [capture for capture in window.keep(listing.captures) if is_candidate(capture, host)]
     if listing.crawl == WHOLE_ARCHIVE and captures:
-        newest = date.fromisoformat(max(capture.timestamp for capture in captures)[:8])
-        captures = Window.ending(newest, DAYS_IN_PLACE_OF_A_CRAWL).keep(captures)
+        captures = next(chain(filterfalse(is_wall, _periods(captures)), _periods(captures)))
     return replace(listing, captures=captures)
 
 
+def _periods(captures: list[Capture]) -> Iterator[list[Capture]]:
+    """Cut captures into the stretches of 30 days that stand for crawls, newest first."""
+    while captures:
+        newest = date.fromisoformat(max(capture.timestamp for capture in captures)[:8])
+        yield (period := Window.ending(newest, DAYS_IN_PLACE_OF_A_CRAWL).keep(captures))
+        earliest = min(capture.timestamp for capture in period)
+        captures = [capture for capture in captures if capture.timestamp < earliest]
+
+
 def has_likely_pages(listing: Listing, wanted: int) -> bool:
+    """Whether a listing has that many different pages that are not ranked as unlikely."""
     likely: set[str] = set()
     for capture in listing.captures:
         if rank_of(capture.url) != Rank.UNLIKELY:
@@ -67,19 +91,28 @@ def has_likely_pages(listing: Listing, wanted: int) -> bool:
 
 
 def choose_crawl(newest_first: Iterable[Listing]) -> Listing | None:
-    """A stray 404 must not hide older recipes, and older recipes must not hide a site that broke."""
-    newest_with_any = None
+    """Choose the newest crawl with enough likely pages, or else with any candidate. A wall is the last resort.
+
+    So a stray 404 does not hide older recipes, and older recipes do not hide a site that broke.
+    """
+    newest: dict[tuple[bool, bool], Listing] = {}
     for listing in newest_first:
-        if has_likely_pages(listing, ENOUGH_PAGES):
-            return listing
-        if newest_with_any is None and listing.captures:
-            newest_with_any = listing
-    return newest_with_any
+        if listing.captures:
+            wall, too_few = is_wall(listing.captures), not has_likely_pages(listing, ENOUGH_PAGES)
+            if not wall and not too_few:
+                return listing
+            newest.setdefault((wall, too_few), listing)
+    return newest[min(newest)] if newest else None
 
 
 def is_fresher(collected: Listing, archived: Listing | None) -> bool:
-    """A collection that got no further than a refused home page does not displace real pages."""
+    """Whether collected pages take the place of the archive's: they are newer and hold a likely page.
+
+    A wall on either side gives way to the other, whatever their dates.
+    """
     if archived is None:
         return True
+    if is_wall(collected.captures) != is_wall(archived.captures):
+        return is_wall(archived.captures) and has_likely_pages(collected, 1)
     newest_collected, newest_archived = (max(c.timestamp for c in side.captures) for side in (collected, archived))
     return newest_collected > newest_archived and has_likely_pages(collected, 1)

@@ -1,12 +1,13 @@
 """Applies the sampling rules to a source: which captures make up one host's sample."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from harness.archive import sampling
 from harness.archive.cache import PageCache
-from harness.archive.candidates import Window, candidates, choose_crawl, is_candidate, is_fresher
+from harness.archive.candidates import Window, candidates, choose_crawl, is_candidate, is_fresher, is_robots_file
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, Source
 from harness.errors import ArchiveError
 from harness.records.content import Capture, Crawl
@@ -19,6 +20,8 @@ class Selection:
     crawl: str | None
     ends: tuple[sampling.End, ...]
     unreadable: Mapping[Capture, ArchiveError]  # redirects whose records the archive withheld
+    barred: bool = False  # The look-back has the host's robots.txt and no candidate: it bars the crawler.
+    of_saved_files: bool = False  # Each page is a saved file, whose path is its `Capture.file`.
 
 
 class _HostIndex:
@@ -27,9 +30,28 @@ class _HostIndex:
     def __init__(self, host: str, source: Source, window: Window, cache: PageCache) -> None:
         self.host, self.source, self.window, self.cache = host, source, window, cache
         self.crawls = [crawl for crawl in source.crawls() if window.overlaps(crawl)]
-        self.chosen = choose_crawl(candidates(source.listing(host, crawl), host, window) for crawl in self.crawls)
+        self._without_candidates: list[Listing] = []
+        self.chosen = choose_crawl(map(self._candidates, self.crawls))
         self.unreadable: dict[Capture, ArchiveError] = {}
         self._pages: dict[Crawl, tuple[dict[str, list[Capture]], Listing]] = {}
+
+    def _candidates(self, crawl: Crawl) -> Listing:
+        listing = self.source.listing(self.host, crawl)
+        found = candidates(listing, self.host, self.window)
+        if not found.captures:
+            self._without_candidates.append(listing)
+        return found
+
+    def is_barred(self) -> bool:
+        if self.chosen:
+            return False
+        # The rest of the answer stands without the archive, so its failure here must not cost the host its check.
+        with suppress(ArchiveError):
+            for listing in sorted(self._without_candidates, key=lambda listing: bool(listing.list_again)):
+                captures = (listing.list_again() if listing.list_again else listing).captures
+                if any(is_robots_file(capture, self.host) for capture in self.window.keep(captures)):
+                    return True
+        return False
 
     def _usable(self, captures: Iterable[Capture]) -> list[Capture]:
         return [capture for capture in self.window.keep(captures) if is_candidate(capture, self.host)]
@@ -87,4 +109,5 @@ def select(
         if own.chosen and is_fresher(own.chosen, index.chosen):
             index = own
     crawl = index.chosen.crawl.id if index.chosen and index.chosen.crawl != WHOLE_ARCHIVE else None
-    return Selection(host, index.source, crawl, tuple(islice(index.ends(), pages)), index.unreadable)
+    ends, of_saved_files = tuple(islice(index.ends(), pages)), bool(index.chosen and index.chosen.of_saved_files)
+    return Selection(host, index.source, crawl, ends, index.unreadable, index.is_barred(), of_saved_files)

@@ -1,58 +1,21 @@
 import json
 import tracemalloc
-from contextlib import ExitStack, closing
-from datetime import date
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
 from harness.archive import http, warc
-from harness.archive.cache import PageCache
-from harness.archive.candidates import Window
-from harness.archive.selection import select
 from harness.archive.sources import cdx_api, commoncrawl, zipnum
 from harness.archive.sources.cdx_rows import capture_from
 from harness.archive.sources.commoncrawl import CommonCrawl, read_crawls
 from harness.budget import Budget
 from harness.errors import ArchiveDownError, ArchiveError
+from tests.support.mirror import HOST
 from tests.support.pages import recipe
 from tests.support.shared import ARCHIVE, needs_shared
 
-HOST = "a.example"
-WINDOW = Window.ending(date(2026, 12, 8), 730)
 both_routes = pytest.mark.parametrize("use_api", [False, True], ids=["index", "api"])
-
-
-class NoWaiting(Budget):
-    def __init__(self):
-        super().__init__()
-        self.waits = []
-
-    def sleep(self, seconds):
-        self.waits += [seconds] * (seconds > 0)
-
-
-@pytest.fixture
-def budget():
-    return NoWaiting()
-
-
-@pytest.fixture
-def cache(tmp_path):
-    return PageCache(tmp_path)
-
-
-@pytest.fixture
-def source(mirror, tmp_path, budget):
-    with ExitStack() as stack:
-        yield lambda use_api=False, hosts=(HOST,): stack.enter_context(
-            closing(CommonCrawl(mirror.url, tmp_path / f"listings-{use_api}", hosts, use_api, 1, budget))
-        )
-
-
-@pytest.fixture
-def sample(source, cache):
-    return lambda use_api=False, host=HOST, pages=100: select(host, source(use_api), None, WINDOW, pages, cache).ends
 
 
 def test_both_routes_give_the_same_sample_of_at_most_100(mirror, sample):
@@ -169,7 +132,7 @@ def test_a_cut_line_from_the_api_is_asked_for_again(mirror, sample):
     assert len(sample(use_api=True)) == 6
 
 
-def test_it_backs_off_honours_retry_after_and_stops(mirror, source, sample, cache, budget):
+def test_it_backs_off_honours_retry_after_and_stops(mirror, source, sample, cache, waits):
     mirror.add_recipes(HOST, 5)
     ends, archive = sample(), source()
     mirror.tamper = lambda *_: (429, b"", {"Retry-After": "1"})
@@ -179,7 +142,7 @@ def test_it_backs_off_honours_retry_after_and_stops(mirror, source, sample, cach
             cache.fetch(HOST, end.body, archive)
         raised.append(error.type)
     assert raised == [http.RefusedError, http.RefusedError, ArchiveDownError]
-    assert budget.waits[:5] == [1, 1, 1, 1, 1.6]
+    assert waits[:5] == [1, 1, 1, 1, 1.6]
 
 
 def test_common_crawl_itself_is_paced_and_told_who_asks(mirror, tmp_path, monkeypatch):

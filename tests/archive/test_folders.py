@@ -6,7 +6,6 @@ import brotli
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from harness.archive.cache import PageCache
 from harness.archive.candidates import Window
 from harness.archive.selection import select
 from harness.archive.sources.folder import Folder
@@ -25,11 +24,6 @@ PAGE = recipe("Crème brûlée")
 def folder(tmp_path):
     (tmp_path / "source").mkdir()
     return tmp_path / "source"
-
-
-@pytest.fixture
-def cache(tmp_path):
-    return PageCache(tmp_path / "data")
 
 
 @pytest.fixture

@@ -8,13 +8,18 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import requests
 
+from harness.archive.candidates import Window
 from tests.support.pages import recipe, record
 from tests.support.shared import ARCHIVE
+
+HOST = "a.example"
+WINDOW = Window.ending(date(2026, 12, 8), 730)
 
 
 def urlkey(url):

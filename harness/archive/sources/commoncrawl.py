@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from harness.archive import warc
-from harness.archive.candidates import is_candidate
+from harness.archive.candidates import is_candidate, is_robots_file
 from harness.archive.http import Client, RefusedError, refusal
 from harness.archive.memo import recall, remember, remembered
 from harness.archive.sources.cluster_index import ClusterIndex
@@ -97,10 +98,20 @@ class CommonCrawl:
         return self._clusters[crawl]
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
-        rows, capped = remembered(self._memos_of(crawl) / f"{host}.json.gz", partial(self._list, host, crawl))
-        return Listing(crawl, [Capture(*row) for row in rows], partial(self._look_up, host, crawl) if capped else None)
+        if (memo := recall(self._listing_memo(host, crawl))) is None:
+            return self._list(host, crawl)
+        rows, capped, *robots = memo  # A memo from tardir 0.1.0 has no robots.txt rows.
+        return Listing(
+            crawl,
+            [Capture(*row) for row in chain(rows, *robots)],
+            look_up=partial(self._look_up, host, crawl) if capped else None,
+            list_again=None if robots else partial(self._list, host, crawl),
+        )
 
-    def _list(self, host: str, crawl: Crawl) -> tuple[list[Capture], bool]:
+    def _listing_memo(self, host: str, crawl: Crawl) -> Path:
+        return self._memos_of(crawl) / f"{host}.json.gz"
+
+    def _list(self, host: str, crawl: Crawl) -> Listing:
         captures, capped = None, False
         if self._use_api:
             from harness.archive.sources.cdx_api import CdxApi  # slow to import
@@ -109,7 +120,9 @@ class CommonCrawl:
         if captures is None:
             files = IndexFiles(self._data, self._folder(crawl))
             captures, capped = files.captures(host, self._cluster(crawl).blocks(host))
-        return [capture for capture in captures if is_candidate(capture, host)], capped
+        rows, robots = ([c for c in captures if wanted(c, host)] for wanted in (is_candidate, is_robots_file))
+        remember(self._listing_memo(host, crawl), (rows, capped, robots))
+        return Listing(crawl, rows + robots, partial(self._look_up, host, crawl) if capped else None)
 
     def _look_up(self, host: str, crawl: Crawl, url: str) -> list[Capture]:
         def ask() -> list[Capture]:

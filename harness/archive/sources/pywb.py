@@ -9,7 +9,7 @@ from functools import cached_property, partial
 import requests
 
 from harness.archive import warc
-from harness.archive.candidates import is_candidate
+from harness.archive.candidates import is_candidate, is_robots_file
 from harness.archive.http import AbsentError, Client, RefusedError, refusal
 from harness.archive.sources.cdx_rows import capture_from
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, T
@@ -58,7 +58,10 @@ class Pywb:
                 rows = (json.loads(line) for line in response.iter_lines(2**16) if line)
                 captures = (capture_from(row["timestamp"], row) for row in rows)
                 return [
-                    capture for capture in captures if is_candidate(capture, host) and not _SITEMAP.search(capture.url)
+                    capture
+                    for capture in captures
+                    if is_robots_file(capture, host)
+                    or (is_candidate(capture, host) and not _SITEMAP.search(capture.url))
                 ]
             except (ValueError, KeyError, TypeError):
                 raise RefusedError(f"{response.url} gave no index rows") from None
