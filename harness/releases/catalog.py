@@ -1,4 +1,4 @@
-"""Which releases of recipe-scrapers the package index has."""
+"""Which releases of recipe-scrapers the package index has, and when each was uploaded."""
 
 import json
 import logging
@@ -7,27 +7,44 @@ import time
 from collections import defaultdict
 from datetime import UTC, date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from packaging.version import InvalidVersion, Version
 
-from harness.errors import TardirError
-from harness.files import environments_dir, write_atomically
+from harness.errors import TardirError, UsageError
+from harness.files import environments_dir, typed_path, write_atomically
 from harness.records.content import fingerprint
 from harness.records.parsing import Release
+from harness.releases.indexes import Index, configured_indexes
+
+if TYPE_CHECKING:
+    from pypi_simple import ProjectPage
 
 log = logging.getLogger(__name__)
 FRESH_FOR_SECONDS = 3600
+_OVERRIDE = "TARDIR_RELEASE_LIST"
+_WAY_OUT = (
+    f"Set {_OVERRIDE}=pypi to list the releases from PyPI, or set it to a saved copy of PyPI's list "
+    "(see docs/commands.md). They are still installed from your own index"
+)
+# Some indexes answer 401 or 403 for a package that they lack.
+_NOT_HERE = (401, 403, 404)
 
 
 def known_releases(*, refresh: bool = True) -> list[Release]:
-    """Highest first. Without `refresh`, or without a network, the last list that was fetched will do."""
-    index = os.environ.get("UV_DEFAULT_INDEX") or os.environ.get("UV_INDEX_URL")  # the one that uv installs from
-    copy = environments_dir() / f"releases-{fingerprint(index)[:8]}.json"
+    """Return every release, highest first. Without `refresh`, or without a network, the last list will do."""
+    if not (override := os.environ.get(_OVERRIDE, "").strip()):
+        indexes = configured_indexes()
+    elif override.lower() == "pypi" or "://" in override:
+        indexes = [Index(override if "://" in override else "")]
+    else:
+        return _from_saved_page(typed_path(override))
+    copy = environments_dir() / f"releases-{fingerprint(' '.join(index.url for index in indexes) or None)[:8]}.json"
     kept = _read(copy)
     if kept and (not refresh or time.time() - copy.stat().st_mtime < FRESH_FOR_SECONDS):
         return kept
     try:
-        releases = _fetch(index)
+        releases = _from_indexes(indexes)
     except TardirError as error:
         if not kept:
             raise
@@ -44,24 +61,63 @@ def _read(copy: Path) -> list[Release]:
         return []
 
 
-def _fetch(index: str | None) -> list[Release]:
-    import pypi_simple  # slow to import
+def _from_saved_page(path: Path) -> list[Release]:
+    from pypi_simple import ProjectPage  # slow to import
 
     try:
-        with pypi_simple.PyPISimple(index or pypi_simple.PYPI_SIMPLE_ENDPOINT) as client:
-            page = client.get_project_page("recipe-scrapers", timeout=15)
-    except (OSError, ValueError, pypi_simple.NoSuchProjectError) as error:
-        raise TardirError(f"cannot list the releases on the package index ({type(error).__name__})") from None
-    uploads = defaultdict(list)
+        page = ProjectPage.from_json_data(json.loads(path.read_bytes()))
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "it is not an index's JSON page"
+        raise UsageError(f"cannot read the list of releases that {_OVERRIDE} names: {cause}") from None
+    return _releases_on(page, str(path))
+
+
+def _from_indexes(indexes: list[Index]) -> list[Release]:
+    """As in uv, the first index that has the package decides."""
+    import pypi_simple  # slow to import
+
+    refusals = []
+    for index in indexes:
+        if index.is_flat or (index.url and not index.url.lower().startswith(("http://", "https://"))):
+            continue
+        try:
+            return _releases_on(_project_page(index), index.title)
+        except (pypi_simple.NoSuchProjectError, pypi_simple.UnsupportedRepoVersionError, OSError, ValueError) as error:
+            # An error's own text quotes the URL, and with it the password.
+            is_missing = isinstance(error, pypi_simple.NoSuchProjectError)
+            status = 404 if is_missing else getattr(getattr(error, "response", None), "status_code", None)
+            refusals.append(f"{index.title} {f'answers {status}' if status else f'fails ({type(error).__name__})'}")
+            if status not in _NOT_HERE:
+                raise TardirError(f"cannot list the releases of recipe-scrapers: {refusals[-1]}") from None
+    cause = ", and ".join(refusals) or "a folder or a flat index gives no upload dates"
+    raise TardirError(f"cannot list the releases of recipe-scrapers: {cause}. {_WAY_OUT}")
+
+
+def _project_page(index: Index) -> "ProjectPage":
+    import pypi_simple
+
+    # Only JSON has dates, and PyPI gives HTML to a client that ranks the two alike.
+    endpoint, accept = index.url or pypi_simple.PYPI_SIMPLE_ENDPOINT, pypi_simple.ACCEPT_JSON_PREFERRED
+    with pypi_simple.PyPISimple(endpoint, index.credentials, accept=accept) as client:
+        client.s.verify = os.environ.get("SSL_CERT_FILE") or True  # where uv finds a company's certificates
+        return client.get_project_page("recipe-scrapers", timeout=15)
+
+
+def _releases_on(page: "ProjectPage", origin: str) -> list[Release]:
+    files = defaultdict(list)
     for file in page.packages:
-        if file.upload_time and (version := _version(file.version)):
-            uploads[version].append((file.upload_time.astimezone(UTC).date(), file.is_yanked))
-    if not uploads:
-        raise TardirError("the package index gives no upload dates for recipe-scrapers")
-    return [
-        Release(str(version), min(day for day, _ in files), all(yanked for _, yanked in files))
-        for version, files in sorted(uploads.items(), reverse=True)
+        if version := _version(file.version):
+            files[version].append(file)
+    releases = [
+        Release(str(version), min(times).astimezone(UTC).date(), all(file.is_yanked for file in files[version]))
+        for version in sorted(files, reverse=True)
+        if (times := [file.upload_time for file in files[version] if file.upload_time])
     ]
+    # With only the dated ones, an older release could pass for the latest.
+    if not releases or len(releases) < len(files):
+        which = f"{len(files) - len(releases)} of the {len(files)} releases of " if releases else ""
+        raise TardirError(f"{origin} gives no upload dates for {which}recipe-scrapers. {_WAY_OUT}")
+    return releases
 
 
 def _version(text: str | None) -> Version | None:

@@ -12,7 +12,7 @@ from harness.records.parsing import Release
 
 
 def choose(releases: Sequence[Release], choices: Sequence[str], parser_date: date) -> list[Release]:
-    """Highest first."""
+    """Return the releases that existed on the parser date and match any of the choices, highest first."""
     existing = sorted((r for r in releases if r.uploaded <= parser_date), key=_version, reverse=True)
     if not existing:
         first = min(releases, key=lambda release: (release.uploaded, _version(release)))

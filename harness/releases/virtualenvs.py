@@ -18,7 +18,12 @@ from harness.records.content import fingerprint
 
 _INSTALL_SECONDS = 900
 _RECEIPT = "tardir.json"
-_PROGRESS_LINE = re.compile(r"^(?:nox > (?!.*interpreter)|Using Python \S+ environment).*", re.MULTILINE)
+# Progress lines and the frames of a traceback, which would push the cause out of a short message.
+_NOISE = re.compile(
+    r"^(?:nox > (?:Running|Creating|Command|cd |uv |\S*/uv |Session \S+ failed)|Using Python \S+ environment).*"
+    r"|^( *)Traceback .*(?:\n\1 .*)*",
+    re.MULTILINE,
+)
 
 
 class CannotInstallError(TardirError):
@@ -29,7 +34,7 @@ class CannotInstallError(TardirError):
         self.output = output
 
 
-def without_passwords(text: str) -> str:
+def _without_passwords(text: str) -> str:
     """Return the text with the user name and password of each URL masked. Either may be a token."""
     return re.sub(r"://\S*@", "://****@", text)
 
@@ -73,8 +78,8 @@ def install(
     options = ["--no-color", "--error-on-missing-interpreters", "-f", str(noxfile), "--envdir", "."]
     done = run([sys.executable, "-Pm", "nox", *options], variables, _INSTALL_SECONDS, f"installing {name}")
     if done.returncode:
-        output = without_passwords(done.stderr)
-        said = " ".join(re.sub(r"[^!-~]|nox >", " ", _PROGRESS_LINE.sub("", output)).split())
+        output = _without_passwords(done.stderr)
+        said = " ".join(re.sub(r"[^!-~]|nox >", " ", _NOISE.sub("", output)).split())
         raise CannotInstallError(f"cannot install {name}: {said[:400] or 'the installer was stopped'}", output)
 
 

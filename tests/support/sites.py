@@ -98,9 +98,9 @@ class _Handler(BaseHTTPRequestHandler):
             if value is not None:
                 self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(b"" if self.command == "HEAD" else body)
 
-    do_GET = do_POST = do_CONNECT = _answer  # noqa: N815
+    do_GET = do_HEAD = do_POST = do_CONNECT = _answer  # noqa: N815
 
     def handle(self):
         self.server.site.connections += 1
