@@ -13,6 +13,11 @@ def environments_dir() -> Path:
     return Path(os.environ.get("TARDIR_ENV_DIR") or ".nox").absolute()
 
 
+def collected_dir(data_dir: Path) -> Path:
+    """Return the folder of the collector's WARC files, which has one folder for each host."""
+    return data_dir / "collected"
+
+
 def typed_path(text: str | Path) -> Path:
     """With `~` expanded where it can be. Path.expanduser raises where it cannot."""
     return Path(os.path.expanduser(text))  # noqa: PTH111

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from playwright.async_api import Browser, BrowserContext, Error, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, Playwright, async_playwright
 
 from harness.collector import limits
 from harness.collector.downloader import USER_AGENT
@@ -51,12 +51,21 @@ class Chromium:
 
 @asynccontextmanager
 async def open_chromium() -> AsyncIterator[Chromium]:
-    program = os.environ.get("TARDIR_CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
-    if program is None:
+    """Start the browser that TARDIR_CHROMIUM names, or else the first on PATH that starts with its sandbox."""
+    chosen = os.environ.get("TARDIR_CHROMIUM")
+    programs = [chosen] if chosen else list(filter(None, map(shutil.which, _NAMES)))
+    if not programs:
         raise TardirError("--render needs Chromium. Put `chromium` on PATH, or its path in TARDIR_CHROMIUM.")
-    async with async_playwright() as playwright:
+    async with async_playwright() as playwright, await _launch_first(playwright, programs) as browser:
+        yield Chromium(browser)
+
+
+async def _launch_first(playwright: Playwright, programs: list[str]) -> Browser:
+    # On Ubuntu, AppArmor denies the sandbox to a Chromium that it has no profile for, and grants it to Chrome.
+    failures = []
+    for program in programs:
         try:
-            browser = await playwright.chromium.launch(
+            return await playwright.chromium.launch(
                 executable_path=program,
                 args=_FLAGS,
                 # Chromium's sandbox refuses to start as root.
@@ -64,6 +73,5 @@ async def open_chromium() -> AsyncIterator[Chromium]:
                 handle_sigint=False,
             )
         except Error as error:
-            raise TardirError(f"cannot start {program}: {error.message.splitlines()[0]}") from error
-        async with browser:
-            yield Chromium(browser)
+            failures.append(f"{program}: {error.message.splitlines()[0]}")
+    raise TardirError(f"cannot start {'; nor '.join(failures)}")

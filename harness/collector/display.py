@@ -8,16 +8,12 @@ from rich.console import Console, RenderableType
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Column, Table
-from rich.text import Text
 
 from harness.collector.job import Job, Tally
+from harness.files import collected_dir
+from harness.report.terminal import inert
 
 _LOG_LINE_SECONDS = 60
-
-
-def _plain(text: str) -> Text:
-    """Sites write some of this, so it carries neither markup nor control characters."""
-    return Text("".join(character if character.isprintable() else " " for character in text))
 
 
 def _totals(tallies: Sequence[Tally]) -> str:
@@ -32,7 +28,7 @@ def _progress(job: Job, tallies: Sequence[Tally]) -> RenderableType:
     for tally in tallies:
         if tally.activity and tally.ending is None:
             bar = ProgressBar(job.pages, tally.recipes_in_hand, width=20)
-            rows.add_row(_plain(tally.site.name), bar, f"{tally.recipes_in_hand}/{job.pages}", _plain(tally.activity))
+            rows.add_row(inert(tally.site.name), bar, f"{tally.recipes_in_hand}/{job.pages}", inert(tally.activity))
     return rows
 
 
@@ -66,7 +62,8 @@ def _result(tally: Tally) -> str:
         "not rendered": tally.failed_renderings,
     }
     notes = [f"{label}: {count}" for label, count in counts.items() if count]
-    return "; ".join([f"{ending} ({tally.detail})" if tally.detail else ending, *notes])
+    detail = " ".join(tally.detail.split())  # A site must not add lines to the table.
+    return "; ".join([f"{ending} ({detail})" if detail else ending, *notes])
 
 
 def print_summary(job: Job, tallies: Sequence[Tally]) -> None:
@@ -74,10 +71,10 @@ def print_summary(job: Job, tallies: Sequence[Tally]) -> None:
     table = Table(Column("Site", overflow="fold"), *numbers, Column("Result", overflow="fold"), box=None)
     for tally in tallies:
         counts = (tally.recipes, tally.other_pages, tally.redirects, tally.errors, tally.requests)
-        table.add_row(_plain(tally.site.name), *map(str, counts), _plain(_result(tally)))
+        table.add_row(inert(tally.site.name), *map(str, counts), inert(_result(tally)))
     console = Console()
     if not console.is_terminal:
         console.width = 240  # A log has no right edge to fold at.
     console.print(table)
-    if (collected := job.data_dir / "collected").is_dir():
-        console.print(_plain(f"The WARC files are in {collected}."), soft_wrap=True)
+    if (collected := collected_dir(job.data_dir)).is_dir():
+        console.print(inert(f"The WARC files are in {collected}."), soft_wrap=True)

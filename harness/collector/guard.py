@@ -16,6 +16,7 @@ from harness.errors import UsageError
 Endpoint = tuple[str, int]
 
 _NAT64 = IPv6Network("64:ff9b::/96")
+_LOCAL_DOMAINS = (".localhost", ".local", ".internal", ".home.arpa", ".localdomain", ".lan", ".corp")
 _USUAL_PORTS = {"http": 80, "https": 443}
 
 
@@ -52,6 +53,28 @@ def proxy_endpoints() -> Iterator[Endpoint]:
             yield from ((str(found[4][0]), port) for found in socket.getaddrinfo(parts.hostname, port))
 
 
+async def require_public(url: str, sites: Iterable[Site]) -> None:
+    """Raise PermissionError unless the URL is on a named site or has no private address.
+
+    This is for a host that a site chose. A proxy would dial it out of `GuardedLoop`'s sight.
+    """
+    if any(site.holds(url) for site in sites):
+        return
+    host = urlsplit(url).hostname or ""
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, None)
+    except (OSError, UnicodeError):  # Behind some proxies no name resolves, and the name is all there is to go by.
+        is_private = "." not in host.rstrip(".") or host.rstrip(".").endswith(_LOCAL_DOMAINS)
+    else:
+        is_private = not all(is_public(str(address[0])) for *_, address in found)
+    if is_private:
+        raise _refusal(host)
+
+
+def _refusal(address: str) -> PermissionError:
+    return PermissionError(errno.EACCES, f"{address} is a private address that you did not name")
+
+
 class GuardedLoop(asyncio.SelectorEventLoop):
     """Judges the address that is really dialled, so a name that changes its answer gains nothing."""
 
@@ -61,5 +84,5 @@ class GuardedLoop(asyncio.SelectorEventLoop):
 
     async def sock_connect(self, sock: socket.socket, address: Any) -> None:
         if tuple(address[:2]) not in self._named and not is_public(address[0]):
-            raise PermissionError(errno.EACCES, f"{address[0]} is a private address that you did not name")
+            raise _refusal(address[0])
         await super().sock_connect(sock, address)

@@ -1,5 +1,6 @@
 """What the answer to /robots.txt allows."""
 
+import re
 from dataclasses import dataclass
 
 from protego import Protego
@@ -7,6 +8,9 @@ from protego import Protego
 from harness.collector.answers import Answer
 from harness.collector.downloader import ROBOT_NAME
 from harness.collector.job import Ending
+
+# With the misspellings that Protego accepts.
+_AGENT_LINE = re.compile(r"\s*user[- ]?agent(?:\s*:|\s)\s*([^#\s][^#]*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,24 @@ class Robots:
         return max(0, self.rules.crawl_delay(ROBOT_NAME) or 0, by_rate)
 
 
-def robots_from(answer: Answer, *, leaves_the_site: bool) -> Robots:
+def _with_exact_agent(line: str) -> str:
+    """Protego matches by prefix: it would take `tar` for tardir, and not `tardir/0.1.0`. RFC 9309 compares names."""
+    agent = _AGENT_LINE.match(line)
+    if agent is None:
+        return line
+    if ROBOT_NAME in re.findall(r"[\w-]+", agent[1].lower()):
+        return f"User-agent: {ROBOT_NAME}"
+    return "User-agent: *" if agent[1].split()[0] == "*" else "User-agent: another"
+
+
+def robots_from(answer: Answer) -> Robots:
+    """Read the last answer to a request for robots.txt. Only a file, or a clear "there is none", allows anything."""
     detail = f"robots.txt gave {answer.status}"
     if answer.is_ok:
-        rules = Protego.parse(answer.text)
+        rules = Protego.parse("\n".join(map(_with_exact_agent, answer.text.splitlines())))
         return Robots(rules, sitemaps=tuple(rules.sitemaps))
-    if leaves_the_site:
-        return Robots(None, Ending.MOVED, f"robots.txt points to {answer.target}")
+    if 300 <= answer.status < 400:
+        return Robots(None, Ending.OUTAGE, "the redirects of robots.txt lead to no file")
     # RFC 9309 would let a crawler go on after these, but a site that hides even this file is blocking us.
     if answer.status in (401, 403, 451):
         return Robots(None, Ending.FORBIDDEN, detail)
@@ -43,6 +58,6 @@ def robots_from(answer: Answer, *, leaves_the_site: bool) -> Robots:
         return Robots(None, Ending.UNREACHABLE, detail)
     if answer.is_refusal:
         return Robots(None, Ending.ASKED_TO_WAIT, detail)
-    if 300 <= answer.status < 500 and answer.status != 408:
+    if 400 <= answer.status < 500 and answer.status != 408:
         return Robots(Protego.parse(""))
     return Robots(None, Ending.OUTAGE, detail)

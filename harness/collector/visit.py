@@ -25,7 +25,7 @@ async def _reach(site: Site, client: Client) -> Site:
     robots = await client.robots_for(site.home)
     if robots.trouble is Ending.UNREACHABLE and not site.scheme_was_given:
         return await _reach(site.over_http(), client)
-    if robots.rules is None and robots.trouble is not Ending.MOVED:
+    if robots.rules is None:
         raise LeaveSite(robots.trouble, robots.detail)
     return site
 

@@ -4,6 +4,7 @@ import argparse
 
 from harness.commands import options
 from harness.errors import TardirError
+from harness.files import collected_dir
 from harness.services import pywb
 from harness.services.ports import port_number
 from harness.services.processes import serve_until_interrupted
@@ -15,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    warcs = [*args.data_dir.glob("pages/**/*.warc.gz"), *args.data_dir.glob("collected/*/*.warc.gz")]
+    warcs = [*args.data_dir.glob("pages/**/*.warc.gz"), *collected_dir(args.data_dir).glob("*/*.warc.gz")]
     if not warcs:
         raise TardirError(f"no pages in {args.data_dir}. `tardir healthcheck` or `tardir collect` puts some there.")
     workdir = args.data_dir / "pywb"

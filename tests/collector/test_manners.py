@@ -2,8 +2,10 @@ from email.utils import formatdate
 
 import pytest
 
+from harness.collector.answers import Answer
 from harness.collector.job import Ending
 from harness.collector.pace import retry_after_seconds
+from harness.collector.robots import robots_from
 from tests.support.sites import HANG_UP, Reply, in_turn, links_page, recipe_page, redirect, text
 
 RECIPES = ["/recipes/a", "/recipes/b", "/recipes/c"]
@@ -61,6 +63,23 @@ def test_nothing_but_robots_txt_is_asked_of_a_site_that_does_not_allow_more(site
     site.pages["/robots.txt"] = robots
     assert collect(site).ending is ending
     assert site.paths == ["/robots.txt"]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_ours"),
+    [
+        *((f"User-agent: {name}", True) for name in ("tardir", "TarDir", "tardir/0.1.0", "tardir/9 (x)", "tardir*")),
+        *((f"User-agent: {name}", False) for name in ("tar", "tar*", "t", "dir", "tardir-bot", "x # tardir", "")),
+        ("user agent : tardir/0.1.0 # the health check", True),
+        ("User-agent: tardir\rUser-agent: tar", True),
+        ("Useragent tar", False),
+    ],
+)
+def test_a_group_of_rules_is_ours_only_if_it_has_our_whole_name(line, is_ours):
+    rules = f"User-agent: *\nDisallow: /others\n\n{line}\nDisallow: /named\nCrawl-delay: 30"
+    robots = robots_from(Answer("http://example.com/robots.txt", 200, (), rules.encode()))
+    forbidden = [path for path in ("/others", "/named") if not robots.allows(f"http://example.com{path}")]
+    assert (forbidden, robots.gap) == ((["/named"], 30) if is_ours else (["/others"], 0))
 
 
 def test_no_redirect_or_spelling_leads_to_a_forbidden_path(site, collect):

@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import socket
 
 import pytest
@@ -89,6 +91,19 @@ def test_a_script_that_never_ends_costs_only_its_rendering(site, collect, data_d
     tally = collect(site, render=True)
     assert (tally.recipes, tally.failed_renderings) == (1, 1)
     assert renderings.find(data_dir, site.url()) is None
+
+
+@pytest.mark.needs("chromium")
+def test_a_browser_that_cannot_start_gives_way_to_the_next(site, collect, monkeypatch, tmp_path):
+    working = os.environ.get("TARDIR_CHROMIUM") or shutil.which("chromium")
+    for name, script in {"chromium": "exit 1", "chromium-browser": f'exec {working} "$@"'}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.delenv("TARDIR_CHROMIUM", raising=False)
+    site.pages["/robots.txt"] = text("User-agent: *\nDisallow: /")
+    collect(site, render=True)
+    assert site.paths == ["/robots.txt"]
 
 
 def test_a_missing_browser_is_reported_before_any_request(site, collect, monkeypatch, tmp_path):

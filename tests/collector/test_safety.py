@@ -1,11 +1,12 @@
 import socket
+from itertools import pairwise
 
 import pytest
 
 from harness.collector.guard import is_public, named_endpoints
 from harness.collector.job import Ending
 from harness.collector.sites import named_sites
-from tests.support.sites import Reply, links_page, recipe_page, redirect, text
+from tests.support.sites import HANG_UP, Reply, in_turn, links_page, recipe_page, redirect, text
 
 
 @pytest.fixture
@@ -18,9 +19,10 @@ def behind_proxy(serve, monkeypatch):
     return site
 
 
-def resolve_only(monkeypatch, name):
+def resolve_only(monkeypatch, *names):
     def to_loopback(host, port, *_, **__):
-        assert host == name
+        if host not in names:
+            raise socket.gaierror(socket.EAI_NONAME, "no such name")
         return [(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP, "", ("127.0.0.1", port))]
 
     monkeypatch.setattr(socket, "getaddrinfo", to_loopback)
@@ -130,11 +132,55 @@ def test_www_is_the_same_host_with_its_own_robots_txt_and_a_subdomain_is_not(beh
 
 
 def test_a_move_to_another_host_is_recorded_and_not_followed(behind_proxy, collect, records):
-    behind_proxy.pages = {path: redirect(f"http://example.org{path}") for path in ("/", "/robots.txt")}
+    behind_proxy.pages = {
+        "/": redirect("http://example.org/"),
+        "/robots.txt": in_turn(redirect("http://example.org/robots.txt"), text("User-agent: *\nDisallow: /sitemap")),
+    }
     tally = collect(behind_proxy)
     assert (tally.ending, tally.detail) == (Ending.MOVED, "example.org")
-    assert [(hit.host, hit.path) for hit in behind_proxy.log] == [("example.com", "/robots.txt"), ("example.com", "/")]
+    assert [(hit.host, hit.path) for hit in behind_proxy.log] == [
+        ("example.com", "/robots.txt"),
+        ("example.org", "/robots.txt"),
+        ("example.com", "/"),
+    ]
     assert records()[-1].http_headers["Location"] == "http://example.org/"
+
+
+@pytest.mark.parametrize("hops", [1, 5])
+def test_the_rules_at_the_end_of_redirects_to_other_hosts_apply_to_the_site(behind_proxy, collect, hops):
+    behind_proxy.serve_recipes(["/soup", "/private/pie"])
+    paths = ["/robots.txt", *(f"/hop{n}" for n in range(hops))]
+    behind_proxy.pages |= {path: redirect(f"http://cdn.example.org{target}") for path, target in pairwise(paths)}
+    behind_proxy.pages[paths[-1]] = text("User-agent: *\nDisallow: /private\nDisallow: /$")
+    assert collect(behind_proxy).recipes == 1
+    assert behind_proxy.paths == [*paths, "/sitemap.xml", "/soup"]
+    assert [hit.path for hit in behind_proxy.log if hit.host != "example.com"] == paths[1:]
+    assert set(behind_proxy.gaps) == {10}
+
+
+@pytest.mark.parametrize(
+    "end", [Reply(status=403), Reply(status=500), HANG_UP, redirect("http://example.org/end"), redirect("http://[/")]
+)
+def test_no_page_is_fetched_when_the_other_host_gives_no_rules(behind_proxy, collect, end):
+    behind_proxy.serve_recipes(["/soup"])
+    behind_proxy.pages |= {"/robots.txt": redirect("http://example.org/end"), "/end": end}
+    collect(behind_proxy)
+    assert set(behind_proxy.paths) == {"/robots.txt", "/end"}
+
+
+def test_robots_txt_leads_to_no_private_address(site, serve, collect):
+    other = serve()
+    site.pages["/robots.txt"] = redirect(other.url("/robots.txt"))
+    assert "private address that you did not name" in collect(site).detail
+    assert (site.paths, other.connections) == (["/robots.txt"], 0)
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "rebound.example", "intranet", "wiki.internal"])
+def test_robots_txt_leads_to_no_private_address_through_a_proxy(behind_proxy, collect, monkeypatch, host):
+    resolve_only(monkeypatch, "127.0.0.1", "rebound.example")
+    behind_proxy.pages["/robots.txt"] = redirect(f"http://{host}:{behind_proxy.port}/rules")
+    assert "private address that you did not name" in collect(behind_proxy).detail
+    assert behind_proxy.paths == ["/robots.txt"]
 
 
 def test_a_site_that_answers_nonsense_does_not_stop_the_run(site, collect):
