@@ -8,6 +8,12 @@ from harness.records.checks import CORE, FieldCheck
 from harness.records.stated import PageReading
 
 
+def stated_fields(reading: PageReading) -> frozenset[str]:
+    """Name every field of `AbstractScraper` that a recipe's page states."""
+    stated = (field for field, statements in reading.statements.items() if statements)
+    return frozenset((*CORE, "instructions_list", "host", *stated))
+
+
 def check_value(reading: PageReading, field: str, given: Mapping[str, Any], template: Template) -> FieldCheck:
     """Hold one field against the page. It is absent from `given` when the scraper gave nothing."""
     statements = reading.statements.get(field)

@@ -3,9 +3,9 @@
 import re
 from enum import Enum, auto
 
-from harness.page.recognition import vocabulary
-from harness.page.recognition.terms import Terms, has_joined_script, words_of
+from harness.page import vocabulary
 from harness.page.recognition.text import Line
+from harness.page.terms import Terms, has_joined_script, words_of
 
 _INGREDIENT_HEADINGS = Terms(vocabulary.INGREDIENT_HEADINGS)
 _METHOD_HEADINGS = Terms(vocabulary.METHOD_HEADINGS)

@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from harness.page.recognition import titles, vocabulary
+from harness.page import vocabulary
+from harness.page.recognition import titles
 from harness.page.recognition.item import MarkedRecipe
 from harness.page.recognition.lines import PRICE, is_measured
 from harness.page.recognition.page import Page
-from harness.page.recognition.terms import Terms, words_of
+from harness.page.terms import Terms, words_of
 
 _PURCHASES = Terms(vocabulary.PURCHASES)
 _MOST_REPEATED_HEADINGS = 2

@@ -2,9 +2,9 @@
 
 import re
 
-from harness.page.recognition import vocabulary
+from harness.page import vocabulary
 from harness.page.recognition.source import decode_entities
-from harness.page.recognition.terms import Terms, has_joined_script, words_of
+from harness.page.terms import Terms, has_joined_script, words_of
 
 _COLLECTIONS = Terms(vocabulary.COLLECTIONS)
 _COUNTED = Terms(vocabulary.COLLECTIONS + vocabulary.COUNTED)

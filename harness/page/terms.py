@@ -16,6 +16,7 @@ def _without_accents(word: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
+    """Split a text into its words, in lower case and without accents or digits."""
     if text.isascii():
         return _WORD.findall(text.lower())
     words = _WORD.findall(text.replace("İ", "i").casefold())
@@ -23,10 +24,13 @@ def words_of(text: str) -> list[str]:
 
 
 def has_joined_script(text: str) -> bool:
+    """Whether a text has letters of a script that does not separate, or heavily joins, its words."""
     return not text.isascii() and _JOINED_SCRIPT.search(text) is not None
 
 
 class Terms:
+    """One list of a vocabulary, ready to be looked for. `term_of(word)` gives the term that a word matches, or ""."""
+
     def __init__(self, vocabulary: str) -> None:
         self._words: set[str] = set()
         self._stems: set[str] = set()
@@ -60,4 +64,5 @@ class Terms:
         return found
 
     def occur_in(self, text: str) -> bool:
+        """Whether a text has any of the terms."""
         return bool(self.find(text, words_of(text)))

@@ -126,13 +126,13 @@ panaskan rebus aduk campur* tambahkan masukkan tuang* potong goreng tumis sajika
 
 # After a number.
 TIME_UNITS = """
-min mins minut* mn minuuttia perc dakika dk menit phút мин* хв* λεπτ* h hr hrs hour* std stunde* uur heure* hora* ora ore
-timm* time timer tunti* godz* hod* óra saat час* ώρ* 分 時間 小时 小時 분 시간 นาที मिनट دقيقة דקות
+min mins minut* mn minuuttia perc dakika dk menit phút мин* хв* λεπτ* h hr hrs hour* std stunde* uur heure*
+hora* ora ore timm* time timer tunti* godz* hod* óra saat час* ώρ* 分 時間 小时 小時 분 시간 นาที मिनट دقيقة דקות
 """
 
 YIELD_WORDS = """
-serves serving* yield* makes portion* pers person* people porcion* racion* comensales porzion* porç* rendimento porți* porsjon*
-annos* porcj* porce porcí porcie adag kişilik порци* порці* μερίδες 人分 人前 人份 인분
+serves serving* yield* makes portion* pers person* people porcion* racion* comensales porzion* porç* rendimento
+porți* porsjon* annos* porcj* porce porcí porcie adag kişilik порци* порці* μερίδες 人分 人前 人份 인분
 """
 
 # The rows of a nutrition table look like measured ingredients.
