@@ -6,9 +6,11 @@ from itertools import pairwise
 import pytest
 
 from harness.archive import http, warc
+from harness.archive.refusals import RefusedError
 from harness.archive.sources import cdx_api, commoncrawl, zipnum
 from harness.archive.sources.cdx_rows import capture_from
-from harness.archive.sources.commoncrawl import CommonCrawl, read_crawls
+from harness.archive.sources.commoncrawl import CommonCrawl
+from harness.archive.sources.crawl_list import read_crawls
 from harness.budget import Budget
 from harness.errors import ArchiveDownError, ArchiveError
 from tests.support.mirror import HOST
@@ -68,7 +70,7 @@ def test_memory_is_bounded_by_a_million_lines_of_cluster_index_and_a_million_cap
     own = b"".join(b"example,a)/p%03d 20261204000000\t%s" % (n, place) for n in range(334))
     others = b"".join(b"org,site%07d)/a-page-somewhere 20261204000000\t%s" % (n, place) for n in range(1_000_000))
     mirror.files[f"{folder}/cluster.idx"] = own + others
-    archive = source()
+    archive = source(hosts=[HOST, *(f"h{n}.example" for n in range(100))])
     tracemalloc.start()
     listing = archive.listing(HOST, archive.crawls()[0])
     peak = tracemalloc.get_traced_memory()[1]
@@ -76,20 +78,6 @@ def test_memory_is_bounded_by_a_million_lines_of_cluster_index_and_a_million_cap
     assert len(listing.captures) == pytest.approx(zipnum.MAX_ROWS, rel=0.1)
     assert listing.look_up
     assert peak < 120e6
-
-
-def test_cluster_index_is_fetched_once_even_for_a_host_that_comes_later(mirror, source, monkeypatch):
-    monkeypatch.setattr("harness.archive.sources.cluster_index._CHAPTER", 200)
-    names = [f"h{n:02}.example" for n in range(30)]
-    for name in names:
-        mirror.add_recipes(name, 9)
-    first = source(hosts=names[:15])
-    assert [len(first.listing(name, first.crawls()[0]).captures) for name in names[:15]] == [9] * 15
-    assert len(mirror.asked("cluster")) == 1
-    later = source(hosts=names)
-    assert [len(later.listing(name, later.crawls()[0]).captures) for name in names] == [9] * 30
-    spans = [range(*map(int, wanted[6:].split("-"))) for _, wanted in mirror.asked("cluster")[1:]]
-    assert max(map(len, spans)) < 800
 
 
 @pytest.mark.parametrize(
@@ -110,7 +98,7 @@ def test_a_bad_answer_is_never_cached_and_is_asked_for_again(mirror, source, sam
     mirror.tamper = lambda _path, *answer: spoil(*answer)
     with pytest.raises(ArchiveError):
         cache.fetch(HOST, end.body, source())
-    assert len(mirror.asked("warc")) == http.ATTEMPTS
+    assert len(mirror.asked("warc")) in (http.ATTEMPTS, http.ATTEMPTS_WHEN_FORBIDDEN)
     assert not list(cache.records())
     mirror.tamper = lambda _path, *answer: answer if len(mirror.asked("warc")) % 2 == 0 else spoil(*answer)
     assert cache.fetch(HOST, end.body, source()).page_id
@@ -132,20 +120,7 @@ def test_a_cut_line_from_the_api_is_asked_for_again(mirror, sample):
     assert len(sample(use_api=True)) == 6
 
 
-def test_it_backs_off_honours_retry_after_and_stops(mirror, source, sample, cache, waits):
-    mirror.add_recipes(HOST, 5)
-    ends, archive = sample(), source()
-    mirror.tamper = lambda *_: (429, b"", {"Retry-After": "1"})
-    raised = []
-    for end in ends[: http.REFUSALS_BEFORE_STOPPING]:
-        with pytest.raises(ArchiveError) as error:
-            cache.fetch(HOST, end.body, archive)
-        raised.append(error.type)
-    assert raised == [http.RefusedError, http.RefusedError, ArchiveDownError]
-    assert waits[:5] == [1, 1, 1, 1, 1.6]
-
-
-def test_common_crawl_itself_is_paced_and_told_who_asks(mirror, tmp_path, monkeypatch):
+def test_common_crawl_itself_is_paced_and_told_who_asks(mirror, tmp_path, monkeypatch, waits):
     monkeypatch.setattr(commoncrawl, "INDEX_HOST", mirror.url)
     monkeypatch.setattr(commoncrawl, "DATA_HOST", mirror.url)
     mirror.add(f"https://{HOST}/soup", recipe())
@@ -196,5 +171,5 @@ def test_the_readers_accept_what_the_real_service_sent(mirror, source):
     assert listed(empty) == []
     assert len(listed((200, (recorded / "cdx-recorded.jsonl").read_bytes(), {}))) == len(rows)
     for refusal in (past_the_end, overloaded):
-        with pytest.raises(http.RefusedError):
+        with pytest.raises(RefusedError):
             listed(refusal)

@@ -52,6 +52,24 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
 
+class _Padded:
+    """A cluster.idx whose added lines are made when they are read. Each points to the first block."""
+
+    def __init__(self, start, lines):
+        place = start.partition(b"\t")[2].partition(b"\n")[0]
+        self.start, self.lines = start, lines
+        self.line = b"org,site%07d)/a-page-somewhere 20261204000000\t" + place + b"\n"
+        self.width = len(self.line % 0)
+
+    def __len__(self):
+        return len(self.start) + self.lines * self.width
+
+    def __getitem__(self, part):
+        first, end = (max(0, min(at, len(self)) - len(self.start)) for at in (part.start, part.stop))
+        lines = b"".join(self.line % n for n in range(first // self.width, end // self.width + 1))
+        return self.start[part] + lines[first % self.width :][: end - first]
+
+
 class Mirror:
     """A crawl is named for its month, such as CC-2026-12, and runs from the 1st to the 8th."""
 
@@ -92,6 +110,16 @@ class Mirror:
 
     def asked(self, pattern):
         return [(path, headers.get("Range")) for path, headers, _ in self.log if re.search(pattern, path)]
+
+    def bytes_asked(self, pattern):
+        return sum(1 + len(range(*map(int, wanted[6:].split("-")))) for _, wanted in self.asked(pattern))
+
+    def pad_cluster_index(self, crawl, lines):
+        """Adds lines for hosts that sort after `.example`, once the crawl has all its rows. Gives the file's size."""
+        self._write_index(crawl)
+        name = f"cc-index/collections/{crawl}/indexes/cluster.idx"
+        self.files[name] = _Padded(self.files[name], lines)
+        return len(self.files[name])
 
     def answer(self, target, wanted):
         path, query = urlsplit(target).path[1:], parse_qs(urlsplit(target).query)

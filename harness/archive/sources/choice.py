@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from harness.addresses import host_of
+from harness.archive.estimates import FEW_HOSTS, patience
 from harness.archive.memo import listings_dir
 from harness.archive.sources.protocol import Source
 from harness.archive.sources.warc_folder import WarcFolder
@@ -14,7 +15,6 @@ from harness.budget import Budget
 from harness.errors import UsageError
 from harness.files import typed_path
 
-FEW_HOSTS = 5  # Common Crawl asks larger runs to leave its index server alone.
 ROUTES = ("auto", "index", "api")
 
 
@@ -55,7 +55,7 @@ class SourceChoice(NamedTuple):
         if self.kind == "pywb":
             from harness.archive.sources.pywb import Pywb
 
-            return Pywb(self.place or "", budget)
+            return Pywb(self.place or "", budget, patience(len(hosts), 0))
         from harness.archive.sources.commoncrawl import CommonCrawl
 
         use_api = self.route == "api" or (self.route == "auto" and len(hosts) <= FEW_HOSTS)

@@ -1,27 +1,37 @@
 """A crawl's `cluster.idx`, which says in which blocks of the index files a host's rows lie.
 
-It is fetched once. What stays of its 100 to 200 MB is the lines of the hosts wanted then, and a table of contents
-with which any later host costs one small request.
+The file is sorted, and 100 to 200 MB long. A few hosts are found by bisecting it with byte ranges. For many it is
+fetched whole, once. What stays of it then is the lines of the hosts wanted, and a table of contents with which any
+later host costs one small request.
 """
 
+import math
+import re
 import tempfile
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from harness.archive.http import Client
-from harness.archive.memo import remembered
+from harness.archive.memo import recall, remember
 from harness.archive.sources.cdx_rows import key_prefix
 from harness.errors import ArchiveError
 
+USUAL_SIZE = 150 * 2**20
 _PIECE = 16 * 2**20
-_CHAPTER = 64 * 2**10
+_CHAPTER = 64 * 2**10  # A part this short is read, and not halved again.
+_PROBE = 4 * 2**10
+_BYTES_WORTH_A_REQUEST = 2**20  # A paced request takes as long as this does at 2 MB/s.
+_NEXT_KEY = re.compile(rb"\n([^\t\n]*)\t")
 _PAST_EVERY_KEY = "\U0010ffff"
 
 
 class Block(NamedTuple):
+    """One gzip member of an index file, with the key of its first row."""
+
     first_key: str
     shard: str
     offset: int
@@ -29,59 +39,118 @@ class Block(NamedTuple):
 
 
 def span(first_keys: Sequence[str], prefix: str) -> slice:
-    """The parts of a sorted file that can hold keys with this prefix: rows may begin in the part before the first."""
+    """Find the parts of a sorted file that can hold keys with this prefix, given each part's first key.
+
+    >>> span(["a", "b1", "b2", "c"], "b")  # Rows for b can begin in the part that starts with a.
+    slice(0, 3, None)
+    """
     return slice(max(0, bisect_left(first_keys, prefix) - 1), bisect_left(first_keys, prefix + _PAST_EVERY_KEY))
 
 
-def _blocks(host: str, keys: list[str], offsets: list[int], read: Callable[[int, int], bytes]) -> list[Block]:
-    prefix = key_prefix(host)
-    chapters = span(keys, prefix)
-    start, end = offsets[chapters.start], offsets[chapters.stop]
-    lines = read(start, end - start).decode(errors="replace").rstrip("\n").split("\n") if end > start else []
-    try:
-        fields = (line.split("\t") for line in lines[span(lines, prefix)])
-        return [Block(key, shard, int(offset), int(length)) for key, shard, offset, length, *_ in fields]
-    except ValueError:
-        raise ArchiveError("the archive's cluster.idx cannot be read") from None
+def cost_of_whole(size: int) -> float:
+    """Estimate what fetching a whole file costs, in requests."""
+    return math.ceil(size / _PIECE) + size / _BYTES_WORTH_A_REQUEST
+
+
+def cost_of_bisecting(size: int, hosts: int) -> float:
+    """Estimate the requests to find that many hosts. They share the first halvings."""
+    return hosts * (max(0, math.log2(size / _CHAPTER / max(1, hosts))) + 2)
+
+
+@dataclass
+class _Contents:
+    """The file in chapters of whole lines: the first key of each, and where each begins and the last one ends."""
+
+    keys: list[str]
+    offsets: list[int]
+
+    @classmethod
+    def of(cls, file: IO[bytes]) -> "_Contents":
+        keys, offsets = [], [file.seek(0)]
+        while chapter := file.read(_CHAPTER) + file.readline():
+            keys.append(chapter.partition(b"\t")[0].decode(errors="replace"))
+            offsets.append(file.tell())
+        return cls(keys, offsets)
+
+    def blocks(self, prefix: str, read: Callable[[int, int], bytes]) -> list[Block]:
+        chapters = span(self.keys, prefix)
+        # Chapters between the first and the last hold only the host's own lines, which are all needed.
+        while self._halve(chapters.start, read) or self._halve(max(0, chapters.stop - 1), read):
+            chapters = span(self.keys, prefix)
+        start, end = self.offsets[chapters.start], self.offsets[chapters.stop]
+        lines = read(start, end - start).decode(errors="replace").rstrip("\n").split("\n") if end > start else []
+        try:
+            fields = (line.split("\t") for line in lines[span(lines, prefix)])
+            return [Block(key, shard, int(offset), int(length)) for key, shard, offset, length, *_ in fields]
+        except ValueError:
+            raise ArchiveError("the archive's cluster.idx cannot be read") from None
+
+    def _halve(self, chapter: int, read: Callable[[int, int], bytes]) -> bool:
+        """Split a long chapter at the first line past its middle. Return whether that was done."""
+        start, end = self.offsets[chapter : chapter + 2]
+        if end - start < 2 * _CHAPTER:
+            return False
+        middle, length = (start + end) // 2, _PROBE
+        while not (line := _NEXT_KEY.search(read(middle, min(length, end - middle)))):
+            if length >= min(end - middle, _BYTES_WORTH_A_REQUEST):
+                raise ArchiveError("the archive's cluster.idx cannot be read")
+            length *= 4
+        self.keys.insert(chapter + 1, line[1].decode(errors="replace"))
+        self.offsets.insert(chapter + 1, middle + line.start(1))
+        return True
 
 
 class ClusterIndex:
-    def __init__(self, client: Client, url: str, memo: Path, wanted_hosts: Iterable[str]) -> None:
-        self._client, self._url, self._memo, self._wanted_hosts = client, url, memo, wanted_hosts
+    """Finds hosts' blocks in one crawl, in the cheaper way.
+
+    `wanted_hosts` may be asked for, and `sure_hosts` is how many certainly will be.
+    """
+
+    def __init__(self, client: Client, url: str, memo: Path, wanted_hosts: Iterable[str], sure_hosts: int) -> None:
+        self._client, self._url, self._memo = client, url, memo
+        self._wanted_hosts, self._sure_hosts = wanted_hosts, sure_hosts
+        self._requests = 0
+        self._start = b""  # the file's first bytes
+        excerpt = recall(memo)
+        self._contents = _Contents(excerpt["keys"], excerpt["offsets"]) if excerpt else None
+        self._blocks: dict[str, Sequence[Block]] = excerpt["hosts"] if excerpt else {}
+        self._was_fetched = bool(excerpt)
 
     def blocks(self, host: str) -> list[Block]:
-        if (known := self._excerpt["hosts"].get(host)) is not None:
-            return [Block(*block) for block in known]
-        return _blocks(host, self._excerpt["keys"], self._excerpt["offsets"], lambda *part: self._fetch(*part)[0])
+        """List the blocks that can hold the host's rows."""
+        if self._contents is None:
+            self._start, size = self._fetch(0, _PROBE)
+            self._contents = _Contents([""], [0, size])
+        size = self._contents.offsets[-1]
+        # How many hosts will need an older crawl is unknown. Going on until bisecting has cost as much as the whole
+        # file is never more than twice as costly as the best choice.
+        bisecting = max(self._requests, cost_of_bisecting(size, self._sure_hosts) if self._sure_hosts > 1 else 0)
+        if host not in self._blocks and not self._was_fetched and bisecting > cost_of_whole(size):
+            self._contents = self._fetch_whole(size)
+        if host not in self._blocks:
+            self._blocks[host] = self._contents.blocks(key_prefix(host), self._read)
+        return [Block(*block) for block in self._blocks[host]]
 
     def _fetch(self, offset: int, length: int) -> tuple[bytes, int]:
+        self._requests += 1
         return self._client.retrying(partial(self._client.byte_range, self._url, offset, length))
 
-    @cached_property
-    def _excerpt(self) -> Any:
-        return remembered(self._memo, self._make_excerpt)
+    def _read(self, offset: int, length: int) -> bytes:
+        end = offset + length
+        return self._start[offset:end] if end <= len(self._start) else self._fetch(offset, length)[0]
 
-    def _make_excerpt(self) -> dict[str, Any]:
+    def _fetch_whole(self, size: int) -> _Contents:
         self._memo.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=self._memo.parent) as file:
-            size = 1
-            while file.tell() < size:
-                piece, size = self._fetch(file.tell(), _PIECE)
-                file.write(piece)
-            keys, offsets = _contents(file)
+            for offset in range(0, size, _PIECE):
+                file.write(self._read(offset, min(_PIECE, size - offset)))
+            contents = _Contents.of(file)
 
             def read(offset: int, length: int) -> bytes:
                 file.seek(offset)
                 return file.read(length)
 
-            hosts = {host: _blocks(host, keys, offsets, read) for host in self._wanted_hosts}
-        return {"keys": keys, "offsets": offsets, "hosts": hosts}
-
-
-def _contents(file: IO[bytes]) -> tuple[list[str], list[int]]:
-    """The first key of each chapter, and where each begins and the last one ends."""
-    keys, offsets = [], [file.seek(0)]
-    while chapter := file.read(_CHAPTER) + file.readline():
-        keys.append(chapter.partition(b"\t")[0].decode(errors="replace"))
-        offsets.append(file.tell())
-    return keys, offsets
+            self._blocks |= {host: contents.blocks(key_prefix(host), read) for host in self._wanted_hosts}
+        remember(self._memo, {"keys": contents.keys, "offsets": contents.offsets, "hosts": self._blocks})
+        self._was_fetched = True
+        return contents

@@ -1,19 +1,20 @@
 """Common Crawl, or a mirror that plays both of its hosts."""
 
 import logging
-import re
+import math
 from collections.abc import Callable, Collection, Sequence
-from datetime import date
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from harness.archive import warc
 from harness.archive.candidates import is_candidate, is_robots_file
-from harness.archive.http import Client, RefusedError, refusal
+from harness.archive.estimates import patience
+from harness.archive.http import Client
 from harness.archive.memo import recall, remember, remembered
-from harness.archive.sources.cluster_index import ClusterIndex
+from harness.archive.sources import crawl_list
+from harness.archive.sources.cluster_index import USUAL_SIZE, ClusterIndex, cost_of_bisecting, cost_of_whole
 from harness.archive.sources.protocol import Listing, T
 from harness.archive.sources.zipnum import IndexFiles
 from harness.budget import Budget
@@ -23,66 +24,82 @@ from harness.records.content import Capture, Crawl, fingerprint
 log = logging.getLogger(__name__)
 INDEX_HOST, DATA_HOST = "https://index.commoncrawl.org", "https://data.commoncrawl.org"
 INDEX_SECONDS, DATA_SECONDS = 1.0, 0.55
-
-
-def read_crawls(collinfo: Any) -> list[Crawl]:
-    """Newest first. Raises ValueError, KeyError or TypeError for what is no list of crawls."""
-    crawls = [Crawl(c["id"], date.fromisoformat(c["from"][:10]), date.fromisoformat(c["to"][:10])) for c in collinfo]
-    if not crawls or not all(re.fullmatch(r"\w[\w-]*", crawl.id) for crawl in crawls):
-        raise ValueError("no crawls")
-    return sorted(crawls, key=lambda crawl: (crawl.last_day, crawl.id), reverse=True)
+_REQUESTS_FOR_ROWS = 2  # of a host in a crawl, by either route
+# Why an index server was given up, by its archive's folder of listings. One run can open its source many times.
+_index_failures: dict[Path, str] = {}
 
 
 class CommonCrawl:
+    """A source that lists hosts through the CDX API or the index files, and reads records by byte range."""
+
     kind = "commoncrawl"
 
     def __init__(
         self, mirror: str | None, memos: Path, hosts: Collection[str], use_api: bool, machines: int, budget: Budget
     ) -> None:
         """`machines` share one polite rate, so each goes that many times slower."""
-        self._mirror, self._hosts, self._use_api = mirror, hosts, use_api
+        self._mirror, self._hosts, self._use_api, self._machines = mirror, hosts, use_api, machines
+        self._budget = budget
         self._index_host, self._data_host = mirror or INDEX_HOST, mirror or DATA_HOST
-        self._index = Client(0 if mirror else INDEX_SECONDS * machines, budget)
-        self._data = Client(0 if mirror else DATA_SECONDS * machines, budget)
+        self._index = Client(0 if mirror else INDEX_SECONDS * machines, budget, patience=None)
+        seconds = 0 if mirror else DATA_SECONDS
+        self._data = Client(seconds * machines, budget, patience(len(hosts), seconds))
         self.seconds_a_request = self._data.interval
         self._memos = memos / (f"mirror-{fingerprint(mirror)[:12]}" if mirror else "commoncrawl")
         self._clusters: dict[Crawl, ClusterIndex] = {}
+        self._first_crawl: Crawl | None = None  # in which every host is looked for
 
     def close(self) -> None:
+        """Close the connections."""
         self._index.close()
         self._data.close()
 
+    def seconds_to_list(self, hosts: int) -> float:
+        """Estimate the time to list that many hosts in one crawl, by the slower route: the API may be down."""
+        finding_blocks = min(cost_of_bisecting(USUAL_SIZE, hosts), cost_of_whole(USUAL_SIZE))
+        return (finding_blocks + hosts * _REQUESTS_FOR_ROWS) * self.seconds_a_request
+
     def crawls(self) -> Sequence[Crawl]:
+        """List the crawls, newest first."""
         return self._crawls
 
     @cached_property
     def _crawls(self) -> list[Crawl]:
-        last_good = self._memos / "collinfo.json.gz"
-        try:
-            remember(last_good, collinfo := self._index.retrying(self._ask_for_crawls))
-        except ArchiveError as error:
-            collinfo = recall(last_good)
-            if not collinfo or not self._data_host_answers(read_crawls(collinfo)[0]):
-                raise ArchiveDownError(f"cannot reach {self._index_host}: {error}") from None
-            log.warning("Using the last good list of crawls, because %s", error)
-        return read_crawls(collinfo)
-
-    def _ask_for_crawls(self) -> Any:
-        with self._index.send(f"{self._index_host}/collinfo.json") as response:
-            if response.status_code != 200:
-                raise refusal(response)
+        last_good, had_failed = self._memos / "collinfo.json.gz", self._memos in _index_failures
+        if not had_failed:
+            ask = partial(crawl_list.ask_index_server, self._index, self._index_host)
             try:
-                read_crawls(collinfo := response.json())
-            except (ValueError, KeyError, TypeError):
-                raise RefusedError(f"{response.url} lists no crawls") from None
-        return collinfo
+                remember(last_good, collinfo := self._index.retrying(ask))
+                return self._expect_data(crawl_list.read_crawls(collinfo))
+            except ArchiveError as error:
+                _index_failures[self._memos] = str(error)
+        known = crawl_list.read_crawls(collinfo) if (collinfo := recall(last_good)) else []
+        crawls = self._with_those_on_the_data_host(known)
+        if not had_failed:
+            log.warning(
+                "The index server is failing, so this run reads the index files, and %s: %s",
+                "the last good list of crawls" if crawls == known else "estimates crawls' dates from their names",
+                _index_failures[self._memos],
+            )
+        return self._expect_data(crawls)
 
-    def _data_host_answers(self, crawl: Crawl) -> bool:
-        try:
-            self._data.retrying(partial(self._data.byte_range, f"{self._folder(crawl)}/cluster.idx", 0, 1), attempts=1)
-        except ArchiveError:
-            return False
-        return True
+    def _expect_data(self, crawls: list[Crawl]) -> list[Crawl]:
+        """Tell the data host's client that the archive is there, and name a file that it must have."""
+        self._data.is_right_address, self._data.known_file = True, self._cluster_url(crawls[0])
+        return crawls
+
+    def _with_those_on_the_data_host(self, known: list[Crawl]) -> list[Crawl]:
+        if known and self._budget.is_long_run():  # A history opens its source for each date, in a bad spell too.
+            self._expect_data(known)
+        with suppress(ArchiveError):
+            named = self._data.retrying(partial(crawl_list.ask_data_host, self._data, self._data_host))
+            if named or (known and self._data.serves(self._cluster_url(known[0]))):
+                return crawl_list.newest_first({crawl.id: crawl for crawl in named + known}.values())
+        # The failure is forgotten: with both hosts out of reach, the trouble may be this machine's.
+        raise ArchiveDownError(f"cannot reach {self._index_host}: {_index_failures.pop(self._memos)}")
+
+    def _cluster_url(self, crawl: Crawl) -> str:
+        return f"{self._folder(crawl)}/cluster.idx"
 
     def _folder(self, crawl: Crawl) -> str:
         return f"{self._data_host}/cc-index/collections/{crawl.id}/indexes"
@@ -91,16 +108,25 @@ class CommonCrawl:
         # A published crawl never changes, but one address can serve another mirror tomorrow.
         return self._memos / (f"{crawl.id}-{fingerprint(str(self._crawls))[:8]}" if self._mirror else crawl.id)
 
+    def _listing_memo(self, host: str, crawl: Crawl) -> Path:
+        return self._memos_of(crawl) / f"{host}.json.gz"
+
     def _cluster(self, crawl: Crawl) -> ClusterIndex:
         if crawl not in self._clusters:
-            url, memo = f"{self._folder(crawl)}/cluster.idx", self._memos_of(crawl) / "cluster.gz"
-            self._clusters[crawl] = ClusterIndex(self._data, url, memo, self._hosts)
+            url, memo = self._cluster_url(crawl), self._memos_of(crawl) / "cluster.gz"
+            sure = self._hosts if crawl == self._first_crawl else ()
+            unlisted = sum(not self._listing_memo(host, crawl).exists() for host in sure)
+            self._clusters[crawl] = ClusterIndex(
+                self._data, url, memo, self._hosts, math.ceil(unlisted / self._machines)
+            )
         return self._clusters[crawl]
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
+        """List the host's candidates and robots.txt rows in one crawl. The archive is asked only once."""
+        self._first_crawl = self._first_crawl or crawl
         if (memo := recall(self._listing_memo(host, crawl))) is None:
             return self._list(host, crawl)
-        rows, capped, *robots = memo  # A memo from tardir 0.1.0 has no robots.txt rows.
+        rows, capped, *robots = memo  # The first memos that tardir wrote have no robots.txt rows.
         return Listing(
             crawl,
             [Capture(*row) for row in chain(rows, *robots)],
@@ -108,21 +134,26 @@ class CommonCrawl:
             list_again=None if robots else partial(self._list, host, crawl),
         )
 
-    def _listing_memo(self, host: str, crawl: Crawl) -> Path:
-        return self._memos_of(crawl) / f"{host}.json.gz"
-
     def _list(self, host: str, crawl: Crawl) -> Listing:
-        captures, capped = None, False
-        if self._use_api:
-            from harness.archive.sources.cdx_api import CdxApi  # slow to import
-
-            captures = CdxApi(self._index, f"{self._index_host}/{crawl.id}-index").captures(host)
+        captures, capped = self._list_through_api(host, crawl), False
         if captures is None:
             files = IndexFiles(self._data, self._folder(crawl))
             captures, capped = files.captures(host, self._cluster(crawl).blocks(host))
         rows, robots = ([c for c in captures if wanted(c, host)] for wanted in (is_candidate, is_robots_file))
         remember(self._listing_memo(host, crawl), (rows, capped, robots))
         return Listing(crawl, rows + robots, partial(self._look_up, host, crawl) if capped else None)
+
+    def _list_through_api(self, host: str, crawl: Crawl) -> list[Capture] | None:
+        if not self._use_api or self._memos in _index_failures:
+            return None
+        from harness.archive.sources.cdx_api import CdxApi  # slow to import
+
+        try:
+            return CdxApi(self._index, f"{self._index_host}/{crawl.id}-index").captures(host)
+        except ArchiveError as error:
+            _index_failures[self._memos] = str(error)
+            log.warning("The index server is failing, so this run reads the index files instead: %s", error)
+            return None
 
     def _look_up(self, host: str, crawl: Crawl, url: str) -> list[Capture]:
         def ask() -> list[Capture]:
@@ -131,5 +162,6 @@ class CommonCrawl:
         return [Capture(*row) for row in remembered(self._memos_of(crawl) / host / f"{fingerprint(url)}.json.gz", ask)]
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
+        """Fetch the capture's record and hand it to `check`, again if that refuses it."""
         url, length = f"{self._data_host}/{capture.file}", min(capture.length, 2 * warc.MAX_RECORD)
         return self._data.retrying(lambda: check(self._data.byte_range(url, capture.offset, length)[0]))

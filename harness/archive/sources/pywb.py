@@ -10,7 +10,8 @@ import requests
 
 from harness.archive import warc
 from harness.archive.candidates import is_candidate, is_robots_file
-from harness.archive.http import AbsentError, Client, RefusedError, refusal
+from harness.archive.http import Client
+from harness.archive.refusals import AbsentError, RefusedError, refusal
 from harness.archive.sources.cdx_rows import capture_from
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, T
 from harness.budget import Budget
@@ -22,6 +23,7 @@ _REPLAY_ADDRESS = re.compile(r"\d{14}id_/(.+)")
 # `collect` marks what it fetched only to find pages, but pywb's index drops the mark.
 _SITEMAP = re.compile(r"sitemap[^/]*\.(?:xml|txt|gz)$", re.I)
 _MOST_OWN_REDIRECTS = 4
+_SECONDS_TO_LIST_A_LARGE_HOST = 60
 # What pywb answers when it has skipped every capture of a urlkey.
 _ONLY_SELF_REDIRECTS = (400, 404)
 
@@ -30,8 +32,8 @@ class Pywb:
     kind = "pywb"
     seconds_a_request = 0.0
 
-    def __init__(self, collection_url: str, budget: Budget) -> None:
-        self._collection, self._client = collection_url, Client(0, budget)
+    def __init__(self, collection_url: str, budget: Budget, patience: float = 0) -> None:
+        self._collection, self._client = collection_url, Client(0, budget, patience)
 
     def close(self) -> None:
         self._client.close()
@@ -45,6 +47,7 @@ class Pywb:
             self._client.retrying(partial(self._index, "example.invalid"))
         except ArchiveError as error:
             raise ArchiveDownError(f"cannot reach a pywb collection at {self._collection}: {error}") from None
+        self._client.timeout = _SECONDS_TO_LIST_A_LARGE_HOST
         return [WHOLE_ARCHIVE]
 
     def listing(self, host: str, crawl: Crawl) -> Listing:

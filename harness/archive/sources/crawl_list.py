@@ -1,0 +1,62 @@
+"""Common Crawl's list of crawls: from its index server, or else from the last good copy and its data host."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import Any
+
+from harness.archive.http import Client
+from harness.archive.refusals import RefusedError, refusal
+from harness.records.content import Crawl
+
+# The days by which a crawl has begun before, and ended after, the Monday of the week in its name.
+_DAYS_BEFORE, _DAYS_AFTER, _DAYS_AFTER_UNTIL_2015 = 21, 7, 61
+
+
+def newest_first(crawls: Iterable[Crawl]) -> list[Crawl]:
+    """Sort crawls by their last day."""
+    return sorted(crawls, key=lambda crawl: (crawl.last_day, crawl.id), reverse=True)
+
+
+def read_crawls(collinfo: Any) -> list[Crawl]:
+    """Read `collinfo.json`, newest crawl first. Raise ValueError, KeyError or TypeError if it lists none."""
+    crawls = [Crawl(c["id"], date.fromisoformat(c["from"][:10]), date.fromisoformat(c["to"][:10])) for c in collinfo]
+    if not crawls or not all(re.fullmatch(r"\w[\w-]*", crawl.id) for crawl in crawls):
+        raise ValueError("no crawls")
+    return newest_first(crawls)
+
+
+def crawls_named_in(text: str) -> list[Crawl]:
+    """Find crawls by their names, which give a year and a week. The dates are wide enough to hold the true ones.
+
+    >>> [f"{c.first_day} {c.last_day}" for c in crawls_named_in('<a href="CC-MAIN-2025-33/">CC-MAIN-2025-33</a>')]
+    ['2025-07-21 2025-08-18']
+    """
+    crawls = []
+    for name, year, week in set(re.findall(r"(CC-MAIN-(20\d\d)-(\d\d))\b", text)):
+        with suppress(ValueError):
+            monday = date.fromisocalendar(int(year), int(week), 1)
+            after = _DAYS_AFTER if int(year) > 2015 else _DAYS_AFTER_UNTIL_2015
+            crawls.append(Crawl(name, monday - timedelta(_DAYS_BEFORE), monday + timedelta(after)))
+    return newest_first(crawls)
+
+
+def ask_index_server(client: Client, host_url: str) -> Any:
+    """Fetch and check `collinfo.json`. Call it within `retrying`."""
+    with client.send(f"{host_url}/collinfo.json") as response:
+        if response.status_code != 200:
+            raise refusal(response)
+        try:
+            read_crawls(collinfo := response.json())
+        except (ValueError, KeyError, TypeError):
+            raise RefusedError(f"{response.url} lists no crawls") from None
+    return collinfo
+
+
+def ask_data_host(client: Client, host_url: str) -> list[Crawl]:
+    """List the crawls on the data host's page of index files, or none if it has no such page."""
+    with client.send(f"{host_url}/cc-index/collections/index.html") as response:
+        if response.status_code not in (200, 403, 404):  # S3 can answer 403 for a file that is not there.
+            raise refusal(response)
+        return crawls_named_in(response.text) if response.ok else []
