@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.probe.reading import peak_memory
+from harness.probe.meter import peak_memory
 
 
 class Usage(NamedTuple):

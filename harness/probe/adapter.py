@@ -3,13 +3,13 @@
 import importlib
 import inspect
 import re
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from harness.probe.bytecode import import_from
 from harness.probe.offline import NoNetwork
 from harness.records.parsing import LIBRARY
 
@@ -21,13 +21,13 @@ _RAISING = {"testing_mode": True, "exception_handling": False, "default_exceptio
 
 
 class Library:
+    """The installed release, or a checkout, imported with the network closed."""
+
     def __init__(self, checkout: str | None = None) -> None:
         self.network = NoNetwork()
         self.network.close_sockets()
         if checkout:
-            sys.path.insert(0, checkout)
-            # Bytecode would litter the checkout, and can hide an edit made within the same second.
-            sys.dont_write_bytecode = True
+            import_from(Path(checkout))
         self._module = importlib.import_module(LIBRARY)
         self.network.replace_transport()
         self.folder = Path(inspect.getfile(self._module)).parent
@@ -44,7 +44,7 @@ class Library:
         )
 
     def builder(self, url: str, text: str) -> Callable[[], Any]:
-        """Everything that is tardir's work is done here, and the library's in the call that is returned."""
+        """Give a call that builds the page's scraper. tardir's own work is done first, so that it is not measured."""
         url = re.sub(r"^\w+://[^/?#]*", lambda start: start[0].lower().rstrip("."), url)
         if hasattr(self._module, "scrape_html"):
             return partial(self._module.scrape_html, text, org_url=url)
@@ -58,7 +58,10 @@ class Library:
         return scraper
 
     def try_own_fetch(self, url: str, text: str) -> None:
-        """In 14.x, a scraper that wants a site's API takes the page for the API's answer. Left to fetch, it asks."""
+        """Let the scraper fetch the page itself, to learn whether it wants the network.
+
+        In 14.x, a scraper that calls a site's API takes a page that it is handed for the API's answer, and just fails.
+        """
         page = inspect.signature(self.base_class).parameters.get("html")
         if page and page.default is None:
             self.network.offer(url, text)
@@ -66,4 +69,5 @@ class Library:
                 self._module.scrape_me(url)
 
     def register(self, host: str, scraper: type) -> None:
+        """Add a scraper to the library's registry."""
         self._module.SCRAPERS[host] = scraper

@@ -19,6 +19,7 @@ def _packages() -> list[str]:
 
 
 def main(checkout: str | None = None) -> None:
+    """Print the library's folder, its dependencies, its scrapers and its fields."""
     packages = _packages()
     try:
         with redirect_stdout(sys.stderr):

@@ -8,22 +8,26 @@ from typing import Any, NoReturn
 
 
 class NoNetwork:
+    """Refuses every connection, and notes in `asked_for` the first address that was tried."""
+
     def __init__(self) -> None:
         self.asked_for: str | None = None
         self._url, self._page = "", b""
 
     def close_sockets(self) -> None:
+        """Make connecting, sending and looking up names fail, in this whole process."""
         for name in ("connect", "connect_ex", "sendto"):
             setattr(socket.socket, name, lambda _socket, *args: self._refuse(args[-1]))
         for name in ("getaddrinfo", "gethostbyname", "gethostbyname_ex", "gethostbyaddr"):
             setattr(socket, name, lambda host, *_args, **_options: self._refuse(host))
 
     def replace_transport(self) -> None:
-        """Call it once the library is imported: a release that does without requests must not load it."""
+        """Make `requests` get the page on offer and nothing else. Call it once the library has loaded `requests`."""
         if requests := sys.modules.get("requests"):
             requests.adapters.HTTPAdapter.send = lambda _adapter, request, **_: self._answer(requests, request)
 
     def offer(self, url: str, text: str) -> None:
+        """Answer requests for this address with this page."""
         # The byte-order mark overrules a <meta charset> that names the encoding the page had before it was decoded.
         self._url, self._page = url, codecs.BOM_UTF8 + text.encode()
 

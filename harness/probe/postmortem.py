@@ -3,14 +3,14 @@
 import json
 import pdb
 import sys
-from pathlib import Path
 
 from harness.probe.adapter import Library
 from harness.records.page_file import read_text
 
 
 def main(url: str, page_id: str, path: str, field: str, checkout: str | None, raises: bool) -> None:
-    build = Library(checkout).builder(url, read_text(Path(path), page_id))
+    """Open pdb where the field raises, or at its start if it does not. Without a field, build the scraper."""
+    build = Library(checkout).builder(url, read_text(path, page_id))
     try:
         call = getattr(build(), field) if field else build
         if raises:

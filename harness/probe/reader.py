@@ -3,6 +3,7 @@
 import json
 import subprocess
 from collections.abc import Mapping
+from pathlib import Path
 
 from harness.records.parsing import Limits, PageToParse, Parse
 
@@ -12,35 +13,45 @@ class UnreadablePageError(Exception):
 
 
 class Reader:
+    """Parses pages, one at a time, with the library that an interpreter has, or with a checkout."""
+
     def __init__(
         self, python: str, limits: Limits, checkout: str | None, variables: Mapping[str, str] | None = None
     ) -> None:
         command = [python, "-m", "harness.probe.zygote", json.dumps([*limits, checkout])]
         self._zygote = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables)
         self._library_seconds = 0.0
+        self.memory_by_step: Mapping[str, int] = {}  # of the last page
 
     def library_clock(self) -> float:
-        """A timer for pytest-benchmark that runs only while the library has the CPU."""
+        """Give the CPU seconds that the library has had so far. This is pytest-benchmark's timer."""
         return self._library_seconds
 
-    def read(self, page: PageToParse) -> Parse:
-        parse = self._ask(page)
-        if (stop := parse.errors["stop"]) and stop["cause"] == "died":
-            parse = self._ask(page)  # A crash repeats itself, and a kill from outside does not.
+    def read(self, page: PageToParse, profile: Path | None = None) -> Parse:
+        """Parse a page, under cProfile if a file is named for the profile. Any stop in the result is confirmed."""
+        parse = self._ask(page, profile)
+        if (stop := parse.errors["stop"]) and not stop["confirmed"]:
+            # A scraper's crash or wait repeats itself. A kill or a stall from outside does not.
+            parse = self._ask(page, profile)
+            if stop := parse.errors["stop"]:
+                stop["confirmed"] = True
         self._library_seconds += parse.duration
         return parse
 
-    def _ask(self, page: PageToParse) -> Parse:
+    def _ask(self, page: PageToParse, profile: Path | None) -> Parse:
         assert self._zygote.stdin
         assert self._zygote.stdout
-        self._zygote.stdin.write(json.dumps([page.url, page.page_id, page.path]).encode() + b"\n")
+        request = [page.url, page.page_id, page.path, profile and str(profile)]
+        self._zygote.stdin.write(json.dumps(request).encode() + b"\n")
         self._zygote.stdin.flush()
         if not (line := self._zygote.stdout.readline()):
-            raise RuntimeError("the process that holds the library has ended")
+            raise ChildProcessError("the process that holds the library has ended")
         answer = json.loads(line)
         if "unreadable" in answer:
             raise UnreadablePageError(answer["unreadable"])
-        return Parse(**answer)._replace(page_id=page.page_id)
+        self.memory_by_step = answer.get("memory_by_step", {})
+        return Parse(page.page_id, *answer["parse"][1:])
 
     def close(self) -> None:
+        """End the zygote, and wait for it."""
         self._zygote.communicate()

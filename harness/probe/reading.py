@@ -3,9 +3,6 @@
 import inspect
 import math
 import re
-import resource
-import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
@@ -13,52 +10,60 @@ from traceback import walk_tb
 from typing import Any
 
 from harness.probe.adapter import Library
+from harness.probe.meter import Meter
+from harness.probe.waiting import OverTimeError
 from harness.records.parsing import BUILDING, LIBRARY, Parse, Raised, no_errors
 
 MAX_TEXT, MAX_ITEMS = 100_000, 2000  # of a value that is kept
 _MAX_FRAMES, _MAX_CHAIN, _MAX_DEPTH = 30, 3, 6
 
 
-def peak_memory(usage: resource.struct_rusage | None = None) -> int:
-    usage = usage or resource.getrusage(resource.RUSAGE_SELF)
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+def read_page(
+    library: Library, meter: Meter, page_id: str, url: str, text: str, entering: Callable[[str], None]
+) -> Parse:
+    """Build the page's scraper and call each field, telling `entering` first.
 
-
-def read_page(library: Library, page_id: str, url: str, text: str, entering: Callable[[str], None]) -> Parse:
-    """Lets a MemoryError through: that is a limit, and no fault of one field."""
+    A MemoryError gets through: that is a limit, and no fault of one field.
+    """
     build = library.builder(url, text)
     values: dict[str, Any] = {}
     raised: dict[str, BaseException] = {}
     errors = no_errors()
-    scraper = None
+    scraper, cached_by = None, set()
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
-        memory_before, started = peak_memory(), time.process_time()
+        meter.start(text)
         for field in (BUILDING, *library.fields):
             entering(field)
+            meter.enter(field)
             warned.clear()
+            attributes = len(getattr(scraper, "__dict__", ()))
             try:
                 if field == BUILDING:
                     scraper = build()
                 else:
                     value = getattr(scraper, field)()
                     values[field] = list(value) if isinstance(value, Iterator) else value
-            except MemoryError:
+            except (MemoryError, OverTimeError):
                 raise
             except BaseException as error:  # SystemExit too
                 raised[field] = error
                 if field == BUILDING:
                     break
+            if len(getattr(scraper, "__dict__", ())) > attributes:
+                cached_by.add(field)
             if _is_declared_absent(field, raised.get(field), warned):
                 errors["not_provided"].append(field)
-        duration, memory = time.process_time() - started, peak_memory() - memory_before
+        meter.stop(cached_by)
+        steps = {step: round(seconds, 6) for step, seconds in meter.seconds.items()}
+        memory = sum(meter.memory.values())
         if BUILDING in raised:
             library.try_own_fetch(url, text)
     root = f"{library.folder.parent}/"
     errors["raised"] = {field: _described(error, root, url) for field, error in raised.items()}
     errors["defined_at"] = dict(_definitions(type(scraper), values, root))
     errors["asked_for"] = library.network.asked_for
-    return Parse(page_id, library.fields, _plain(values), errors, duration, memory)
+    return Parse(page_id, library.fields, _plain(values), errors, sum(steps.values()), memory, steps)
 
 
 def _is_declared_absent(field: str, error: BaseException | None, warned: list[warnings.WarningMessage]) -> bool:

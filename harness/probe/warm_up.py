@@ -5,7 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from harness.probe.adapter import Library
+from harness.probe.meter import Meter
 from harness.probe.reading import read_page
+from harness.probe.waiting import OverTimeError, time_limit
 
 _HOST = "warm-up.invalid"
 _RECIPE = {
@@ -22,16 +24,19 @@ _RECIPE = {
 _ROW = '<li class="a b" itemprop="name"><a href="/x?a=1&amp;b=2">Toast&nbsp;&#233;</a><br/><img src=x alt=""></li>'
 _PAGE = (
     '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><meta property="og:site_name" content="Toast">'
+    "<title>Toast</title><style>a {}</style>"
     f'<link rel="canonical" href="/toast"><script type="application/ld+json">{json.dumps(_RECIPE)}</script></head>'
     f'<body><!-- list --><ul itemscope itemtype="https://schema.org/ItemList">{_ROW * 20}</ul></body></html>'
 )
 
 
-def warm_up(library: Library) -> None:
+def warm_up(library: Library, meter: Meter, seconds: float) -> None:
+    """Parse a made-up page a few times, for at most `seconds`."""
     # A class of its own, because some releases alter a scraper's class each time that they use it.
     members: dict[str, Any] = {"host": classmethod(lambda _: _HOST)}
     library.register(_HOST, type(library.base_class)("WarmUp", (library.base_class,), members))
-    with suppress(MemoryError):
+    with suppress(MemoryError, OverTimeError), time_limit(seconds):
         for _ in range(3):
-            read_page(library, "", f"https://{_HOST}/toast", _PAGE, lambda _: None)
+            read_page(library, meter, "", f"https://{_HOST}/toast", _PAGE, lambda _: None)
+    meter.start("")
     library.network.asked_for = None

@@ -18,31 +18,43 @@ from pathlib import Path
 from typing import NoReturn
 
 from harness.probe.adapter import Library
-from harness.probe.reading import peak_memory, read_page
+from harness.probe.meter import Meter, peak_memory
+from harness.probe.reading import read_page
+from harness.probe.waiting import wait_for
 from harness.probe.warm_up import warm_up
 from harness.records.page_file import read_text
 from harness.records.parsing import Limits, Parse, Stop, no_errors
 
 # Exit statuses that a scraper is unlikely to choose.
-_ANSWERED, _NO_MORE_PAGES, _OUT_OF_MEMORY = 101, 102, 103
-# Shared with the copy, so that its death leaves a trace: the field that it was in, and its CPU time and peak before.
-_TRACE = struct.Struct("64p d q")
+_ANSWERED, _OUT_OF_MEMORY, _FAILED = 101, 103, 104
+# Shared with the copy, so that its death leaves a trace: whether the library is running, in which field, and the
+# copy's CPU time and peak before.
+_TRACE = struct.Struct("? 64p d q")
 # The address space grows ahead of resident memory, which is what the limit is about.
 _ADDRESS_SPACE_SLACK = 128 * 2**20
+# Most pages end before their first garbage collection, which would find next to nothing to free.
+_COLLECTOR_THRESHOLDS = 50_000, 1, 1
 
 
 class Zygote:
+    """Holds the imported library, and answers each request in a copy of this process."""
+
     def __init__(self, limits: Limits, checkout: str | None) -> None:
         self._limits = limits
         self._requests, self._answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         self._nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(self._nowhere, 0)
         os.dup2(self._nowhere, 1)  # Some scrapers print.
+        gc.disable()  # Importing makes many objects and hardly any garbage.
         self._library = Library(checkout)
+        gc.freeze()
+        gc.enable()
+        self._meter = Meter()
         self._trace = mmap.mmap(-1, _TRACE.size)
 
     def serve(self) -> None:
-        warm_up(self._library)
+        """Answer requests until standard input ends."""
+        warm_up(self._library, self._meter, self._limits.seconds)
         os.dup2(self._nowhere, 2)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         self._limit_address_space()
@@ -50,15 +62,17 @@ class Zygote:
         # Pages would otherwise settle in the heap's gaps, where they count as no memory and make pages be copied.
         self._filler = [[bytes(size - 33) for _ in range(100_000 // size)] for size in range(48, 513, 16)]
         gc.freeze()  # Or each copy's collector would touch, and so copy, all of the library.
-        while True:
+        gc.set_threshold(*_COLLECTOR_THRESHOLDS)
+        for request in self._requests:
+            _TRACE.pack_into(self._trace, 0, False, b"", 0, 0)
+            lifeline, its_end = os.pipe()
             if not (copy := os.fork()):
-                self._answer_one()
-            _, wait_status, usage = os.wait4(copy, 0)
-            status = os.waitstatus_to_exitcode(wait_status)
-            if status == _NO_MORE_PAGES:
-                return
+                self._answer_and_exit(request)
+            os.close(its_end)
+            status, usage = wait_for(copy, lifeline, self._limits.seconds, lambda: bool(self._trace[0]))
+            os.close(lifeline)
             if status != _ANSWERED:
-                self._send(self._obituary(status, usage)._asdict())
+                self._send({"parse": self._stopped_parse(status, usage)})
 
     def _limit_address_space(self) -> None:
         with suppress(OSError, ValueError):  # Where this cannot be set, the peak is checked afterwards.
@@ -66,43 +80,54 @@ class Zygote:
             most = in_use + self._limits.memory + _ADDRESS_SPACE_SLACK
             resource.setrlimit(resource.RLIMIT_AS, (most, most))
 
-    def _answer_one(self) -> NoReturn:
-        status = _NO_MORE_PAGES
+    def _answer_and_exit(self, request: bytes) -> NoReturn:
+        status = _FAILED
         try:
-            if request := self._requests.readline():
-                self._send(self._answer(*json.loads(request)))
-                status = _ANSWERED
+            self._send(self._answer(*json.loads(request)))
+            status = _ANSWERED
         except MemoryError:
             status = _OUT_OF_MEMORY
         finally:
             os._exit(status)
 
-    def _answer(self, url: str, page_id: str, path: str) -> dict[str, object]:
+    def _answer(self, url: str, page_id: str, path: str, profile_path: str | None) -> dict[str, object]:
         try:
-            text = read_text(Path(path), page_id)
+            text = read_text(path, page_id)
         except Exception as error:
             return {"unreadable": f"{path}: {error}"}
         before = time.process_time(), peak_memory()
-        # The signal's default action ends the process, even inside C code.
-        signal.setitimer(signal.ITIMER_REAL, self._limits.seconds)
-        parse = read_page(
-            self._library, page_id, url, text, lambda field: _TRACE.pack_into(self._trace, 0, field.encode(), *before)
-        )
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        if parse.memory > self._limits.memory:
-            self._trace[0] = 0  # It is not known in which field.
-            raise MemoryError
-        return parse._asdict()
 
-    def _obituary(self, status: int, usage: resource.struct_rusage) -> Parse:
-        field, time_before, peak_before = _TRACE.unpack(self._trace)
+        def leave_trace(field: str) -> None:
+            _TRACE.pack_into(self._trace, 0, True, field.encode(), *before)
+
+        arguments = self._library, self._meter, page_id, url, text, leave_trace
+        # This timer counts CPU time. Its signal ends the process, even inside C code.
+        signal.setitimer(signal.ITIMER_PROF, self._limits.seconds)
+        if profile_path:
+            import cProfile
+
+            profile = cProfile.Profile()
+            parse = profile.runcall(read_page, *arguments)
+            profile.dump_stats(profile_path)
+        else:
+            parse = read_page(*arguments)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        _TRACE.pack_into(self._trace, 0, False, b"", *before)
+        if parse.memory > self._limits.memory:
+            raise MemoryError
+        return {"parse": parse, "memory_by_step": self._meter.memory}
+
+    def _stopped_parse(self, status: int | None, usage: resource.struct_rusage) -> Parse:
+        """A stop that chance may have caused is left for the reader to confirm."""
+        _, field, time_before, peak_before = _TRACE.unpack(self._trace)
         stop: Stop = {"cause": "died", "field": field.decode(), "detail": f"the interpreter exited with {status}"}
-        if status == -signal.SIGALRM:
+        if status is None or status == -signal.SIGPROF:
             stop.update({"cause": "timeout", "detail": f"it took more than {self._limits.seconds:g} s"})
         elif status == _OUT_OF_MEMORY:
             stop.update({"cause": "memory", "detail": f"it took more than {self._limits.memory >> 20} MiB"})
         elif status < 0:
             stop["detail"] = f"the interpreter died ({signal.strsignal(-status)})"
+        stop["confirmed"] = status in (-signal.SIGPROF, _OUT_OF_MEMORY)
         errors = no_errors()
         errors["stop"] = stop
         duration = max(0.0, usage.ru_utime + usage.ru_stime - time_before)

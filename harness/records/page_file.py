@@ -7,15 +7,19 @@ _END_OF_RECORD = b"\r\n\r\n"
 
 
 def page_id(digest: str, text_size: int) -> str:
-    """The id carries the size of the text, so that finding it takes no WARC parser."""
+    """Name a page. The id carries the size of the text, so that finding the text takes no WARC parser."""
     return f"{digest}-{text_size}"
 
 
 def ends_with_text(records: bytes, text: bytes) -> bool:
+    """Tell whether uncompressed WARC records keep that promise for this text."""
     return records.endswith(text + _END_OF_RECORD)
 
 
-def read_text(path: Path, page_id: str) -> str:
+def read_text(path: Path | str, page_id: str) -> str:
+    """Give the text of a cached page. Raise OSError, EOFError, ValueError or zlib.error if it is gone or damaged."""
     text_size = int(page_id.rpartition("-")[2])
-    records = memoryview(gzip.decompress(path.read_bytes()))
+    records = memoryview(gzip.decompress(Path(path).read_bytes()))
+    if len(records) < text_size + len(_END_OF_RECORD) or records[-len(_END_OF_RECORD) :] != _END_OF_RECORD:
+        raise ValueError("the file is cut short")
     return str(records[-len(_END_OF_RECORD) - text_size : -len(_END_OF_RECORD)], "utf-8")

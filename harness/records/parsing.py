@@ -12,19 +12,24 @@ LIBRARY = "recipe_scrapers"
 # In the place of a field's name: the scraper as a whole.
 BUILDING = ""
 # The steps of a parse, beside its fields. Each second counts for one step only.
-SOUP = "soup"  # building a BeautifulSoup of the page, which a field then read
+SOUP = "soup"  # building a BeautifulSoup of the page, which a core field needed
 UNREAD_SOUP = "unread soup"  # building one that nothing read
+SIDE_SOUP = "soup unread by core fields"  # building one that title, ingredients and instructions did without
 MARKUP = "markup"  # extracting the schema.org data
 REST = "rest"  # whatever else building the scraper took
-AVOIDABLE_STEPS = (UNREAD_SOUP,)
+AVOIDABLE_STEPS = (UNREAD_SOUP, SIDE_SOUP)
 
 
 class Limits(NamedTuple):
-    seconds: float = 30.0
+    """What one page may take."""
+
+    seconds: float = 30.0  # of CPU time, and of time asleep or blocked
     memory: int = 2 * 2**30
 
 
 class Release(NamedTuple):
+    """A version of recipe-scrapers on the package index."""
+
     version: str
     uploaded: date
     yanked: bool = False
@@ -43,21 +48,26 @@ class Environment:
     fields: tuple[str, ...]
     release: Release | None = None  # None for a checkout
     origin: str = ""  # the release that it is, or stems from
-    host_ids: Mapping[str, str] = field(default_factory=dict)  # a checkout's code is identified host by host
+    host_ids: Mapping[str, str] = field(default_factory=dict)  # see `id_for`
 
     @property
     def title(self) -> str:
+        """Its name in a sentence."""
         return f"recipe-scrapers {self.name}" if self.release else f"the checkout {self.name}"
 
     @property
     def checkout(self) -> str | None:
+        """The folder to import the library from, or None for a release."""
         return None if self.release else str(self.library.parent)
 
     def id_for(self, host: str) -> str:
+        """Name the code that parses this host's pages. Equal ids give equal parses."""
         return self.host_ids.get(host, self.id)
 
 
 class PageToParse(NamedTuple):
+    """A cached page, as the probe is told of it."""
+
     host: str
     url: str
     page_id: str
@@ -94,6 +104,8 @@ class ParseErrors(TypedDict):
 
 
 class Parse(NamedTuple):
+    """What one scraper gave for one page, and what that took."""
+
     page_id: str
     fields: tuple[str, ...]
     values: dict[str, Any]
@@ -104,4 +116,5 @@ class Parse(NamedTuple):
 
 
 def no_errors() -> ParseErrors:
+    """Give the errors of a parse in which nothing has gone wrong yet."""
     return {"raised": {}, "not_provided": [], "defined_at": {}, "asked_for": None, "stop": None}

@@ -13,6 +13,7 @@ _FOREIGN = ("PYTHON", "PYTEST_", "RECIPE_SCRAPERS_", "COVERAGE_", "COV_CORE_")
 
 
 def probe_variables() -> dict[str, str]:
+    """Give the environment variables with which an environment's interpreter finds the probe, and runs it evenly."""
     link = environments_dir() / f"probe-{fingerprint(str(_PACKAGE))[:8]}" / _PACKAGE.name
     link.parent.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
@@ -23,4 +24,7 @@ def probe_variables() -> dict[str, str]:
         "PYTHONNOUSERSITE": "1",
         "PYTHONHASHSEED": "0",  # Some releases pick a value from a set.
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        # glibc then reuses a page's large buffers, as it learns to in a process that lives longer.
+        "MALLOC_MMAP_THRESHOLD_": str(16 * 2**20),
+        "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
     }

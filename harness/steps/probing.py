@@ -19,7 +19,12 @@ from harness.releases.launching import probe_variables
 PAGES_A_SESSION = 5000
 # A worker takes about as long to start as this many pages take to parse.
 PAGES_A_WORKER = 12
-_UNUSED_PLUGINS = ("cacheprovider", "logging", "tmpdir", "unraisableexception")
+# Each would add to the start of a session, or to every test.
+_UNUSED_PLUGINS = (
+    *("cacheprovider", "capture", "doctest", "faulthandler", "junitxml", "legacypath", "logging", "pastebin"),
+    *("setuponly", "setupplan", "skipping", "subtests", "threadexception", "tmpdir", "unittest"),
+    *("unraisableexception", "warnings"),
+)
 
 
 def parse_pages(
@@ -50,7 +55,7 @@ def run_job(
         Path(folder, name).write_text(json.dumps(job))
         facts, their_end = os.pipe()
         command = [
-            *(str(environment.python), "-m", "pytest", name, "-q", "--assert=plain", "--tb=line", "-rN"),
+            *(str(environment.python), "-m", "pytest", name, "-q", "--assert=plain", "--tb=no", "-rN"),
             *("-p", "harness.probe.plugin", "--tardir-facts", f"/dev/fd/{their_end}"),
             *("-p", "pytest_benchmark.plugin", "--benchmark-quiet"),
             *(f"-pno:{unused}" for unused in _UNUSED_PLUGINS),
@@ -73,6 +78,8 @@ def run_job(
                 os.close(their_end)
             try:
                 for line in _lines(facts, budget):
+                    if line.startswith(b'"'):
+                        raise TardirError(f"pytest failed in the environment of {environment.name}: {json.loads(line)}")
                     tests -= 1
                     yield line
             except BaseException:

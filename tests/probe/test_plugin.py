@@ -4,9 +4,8 @@ import socket
 
 import pytest
 
-from harness.judge.outcomes import judge
+from harness.records.outcomes import outcome_of, states_of
 from harness.records.parsing import Limits
-from tests.support import facts
 from tests.support.pages import recipe
 from tests.support.probing import probe
 from tests.support.running import RELEASE
@@ -24,7 +23,7 @@ def on_page(checkout, **code_by_page):
 
 
 def outcome(parse):
-    return judge(facts.page(), parse).outcome
+    return outcome_of(parse, states_of(parse))
 
 
 def test_one_timed_test_a_page_on_two_workers(pytester):
@@ -39,9 +38,10 @@ def test_one_timed_test_a_page_on_two_workers(pytester):
 
 
 def test_k_selects_a_host(pytester):
-    both = [*pages("a"), ("https://WWW.figjar.com/b", recipe())]
+    both = [*pages("a"), ("https://WWW.figjar.com/b", recipe(recipeYield=None))]
     run, [parse] = probe(pytester, RELEASE, both, "-k", "figjar.com")
-    run.assert_outcomes(passed=1, deselected=1)
+    run.assert_outcomes(failed=1, deselected=1)
+    run.stdout.fnmatch_lines(["partial: yields missing"])
     assert parse.values["host"] == "figjar.com"
 
 
@@ -58,10 +58,12 @@ def test_a_page_that_hangs_crashes_or_eats_memory_takes_only_itself_down(pyteste
         prints="print('noise' * 99999); os.write(1, b'{}\\n')",
     )
     names = "sleeps spins segfaults quits gulps nibbles exits prints fine"
-    run, parses = probe(pytester, RELEASE, pages(*names.split()), checkout=checkout, limits=Limits(3, 100 * 2**20))
-    run.assert_outcomes(passed=9)
+    run, parses = probe(pytester, RELEASE, pages(*names.split()), checkout=checkout, limits=Limits(1, 100 * 2**20))
+    run.assert_outcomes(failed=7, passed=2)
+    run.stdout.fnmatch_lines(["error: it took more than 1 s", "error: title crash"])
     stops = [parse.errors["stop"] for parse in parses]
     assert [stop and stop["cause"] for stop in stops] == [*["timeout"] * 2, *["died"] * 2, *["memory"] * 2, *[None] * 3]
+    assert all(stop["confirmed"] for stop in stops if stop)
     assert stops[0]["field"] == "title"
     assert "Segmentation fault" in stops[2]["detail"]
     assert [outcome(parse) for parse in parses] == ["error"] * 7 + ["success"] * 2
@@ -99,7 +101,8 @@ def test_no_scraper_reaches_the_network(pytester, checkout):
             urllib=f"__import__('urllib.request').request.urlopen({address!r})",
             socket=f"socket.socket().connect({server.getsockname()})",
         )
-        _, parses = probe(pytester, RELEASE, pages("requests", "urllib", "socket"), checkout=checkout)
+        run, parses = probe(pytester, RELEASE, pages("requests", "urllib", "socket"), checkout=checkout)
+        run.assert_outcomes(skipped=3)
         assert [outcome(parse) for parse in parses] == ["needs-network"] * 3
         server.setblocking(False)
         with pytest.raises(BlockingIOError):

@@ -2,13 +2,16 @@
 
 import json
 import os
+from dataclasses import replace
 from typing import NamedTuple
 from unittest.mock import patch
 
 from harness.archive.cache import PageCache
-from harness.records.parsing import Limits, Parse
+from harness.budget import Budget
+from harness.records.parsing import Limits, PageToParse, Parse
 from harness.releases.launching import probe_variables
-from tests.support.running import environment_of
+from harness.steps.probing import parse_pages
+from tests.support.running import RELEASE, environment_of
 
 
 class Probed(NamedTuple):
@@ -16,11 +19,28 @@ class Probed(NamedTuple):
     parses: list[Parse]  # in the order of the pages
 
 
-def probe(pytester, version, pages, *options, checkout=None, limits=None):
-    cache, job = PageCache(pytester.path), []
+def cached(folder, pages):
+    """Put pairs of address and text in a page cache."""
+    cache, job = PageCache(folder), []
     for url, text in pages:
         page_id = cache.add_text("host", url, "2026-12-04T00:00:00Z", url, text)
-        job.append([url.split("/")[2], url, page_id, str(cache.path("host", page_id))])
+        job.append(PageToParse(url.split("/")[2], url, page_id, str(cache.path("host", page_id))))
+    return job
+
+
+def running(checkout, version=RELEASE):
+    """A release's environment that runs a checkout with the same hosts. Quicker to make than the real one."""
+    return replace(environment_of(version), name=str(checkout), library=checkout.library, release=None)
+
+
+def parses_of(environment, pages, jobs=1, limits=None):
+    """In the order of the pages."""
+    found = dict(parse_pages(environment, pages, jobs=jobs, limits=limits or Limits(), budget=Budget()))
+    return [found[page] for page in pages]
+
+
+def probe(pytester, version, pages, *options, checkout=None, limits=None):
+    job = cached(pytester.path, pages)
     settings = {"limits": limits or Limits(), "checkout": checkout and str(checkout), "pages": job}
     (pytester.path / "job.pages.json").write_text(json.dumps(settings))
     python = environment_of(version).python

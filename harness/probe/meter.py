@@ -1,0 +1,104 @@
+"""Splits the time and memory of one parse by step of the library, at the cost of two clock readings a step."""
+
+import functools
+import resource
+import sys
+import time
+import weakref
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from harness.records.outcomes import CORE
+from harness.records.parsing import BUILDING, LIBRARY, MARKUP, REST, SIDE_SOUP, SOUP, UNREAD_SOUP
+
+
+def peak_memory(usage: resource.struct_rusage | None = None) -> int:
+    """Give the peak resident memory in bytes, of this process unless `usage` is another's."""
+    usage = usage or resource.getrusage(resource.RUSAGE_SELF)
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+class Meter:
+    """Charges each CPU second, and each rise of the peak memory, to the step that is running.
+
+    Make it once the library is imported: it wraps the constructors of BeautifulSoup and of the library's SchemaOrg.
+    """
+
+    def __init__(self) -> None:
+        self.start("")
+        if markup_class := getattr(sys.modules.get(f"{LIBRARY}._schemaorg"), "SchemaOrg", None):
+            markup_class.__init__ = self._as_step(markup_class.__init__, MARKUP)
+        if soup_class := getattr(sys.modules.get("bs4"), "BeautifulSoup", None):
+            self._watch_soups(soup_class)
+
+    def start(self, text: str) -> None:
+        """Begin to measure the parse of a page."""
+        self.seconds: dict[str, float] = defaultdict(float)
+        self.memory: dict[str, int] = defaultdict(int)
+        self._page_size, self._field, self._step = len(text), BUILDING, REST
+        self._soups: list[weakref.ref[Any]] = []
+        self._soup_readers: set[str] = set()
+        self._clock, self._peak = time.process_time(), peak_memory()
+
+    def enter(self, field: str) -> None:
+        """Charge what follows to a field."""
+        self._field = field
+        self._switch_to(field or REST)
+        for kept in self._soups:
+            if (soup := kept()) is not None:
+                soup.__class__ = self._watched
+
+    def stop(self, cached_by: set[str]) -> None:
+        """Stop measuring, and name the soup's step by what read it.
+
+        `cached_by` has the fields that left something on the scraper, through which any other may have read the soup.
+        """
+        self._switch_to(REST)
+        if SOUP in self.seconds and self._soup_readers.isdisjoint({BUILDING, *CORE, *cached_by}):
+            step = SIDE_SOUP if self._soup_readers else UNREAD_SOUP
+            self.seconds[step], self.memory[step] = self.seconds.pop(SOUP), self.memory.pop(SOUP)
+
+    def _switch_to(self, step: str) -> None:
+        clock, peak = time.process_time(), peak_memory()
+        self.seconds[self._step] += clock - self._clock
+        self.memory[self._step] += peak - self._peak
+        self._step, self._clock, self._peak = step, clock, peak
+
+    def _as_step(self, function: Callable[..., None], step: str) -> Callable[..., None]:
+        @functools.wraps(function)
+        def measured(*args: Any, **options: Any) -> None:
+            outer = self._step
+            self._switch_to(step)
+            try:
+                function(*args, **options)
+            finally:
+                self._switch_to(outer)
+
+        return measured
+
+    def _watch_soups(self, soup_class: Any) -> None:
+        plain_init = soup_class.__init__
+        measured_init = self._as_step(plain_init, SOUP)
+
+        @functools.wraps(plain_init)
+        def init(soup: Any, markup: Any = "", *args: Any, **options: Any) -> None:
+            # A soup of a snippet belongs to the field that made it.
+            is_of_page = isinstance(markup, str | bytes) and 2 * len(markup) > self._page_size
+            if is_of_page and type(soup) is soup_class and self._step != MARKUP:
+                measured_init(soup, markup, *args, **options)
+                self._soups.append(weakref.ref(soup))
+                soup.__class__ = self._watched
+            else:
+                plain_init(soup, markup, *args, **options)
+
+        def first_read(soup: Any, name: str) -> Any:
+            if name == "__class__":  # isinstance() asks for it.
+                return soup_class
+            soup.__class__ = soup_class  # So only a field's first read costs anything.
+            self._soup_readers.add(self._field)
+            return getattr(soup, name)
+
+        members = {"__getattribute__": first_read, "__module__": soup_class.__module__}
+        self._watched = type(soup_class.__name__, (soup_class,), members)
+        soup_class.__init__ = init

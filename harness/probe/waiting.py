@@ -1,0 +1,64 @@
+"""Limits on wall time that a pause of the machine cannot use up.
+
+The time is counted in ticks, and a pause of any length is over in one tick.
+"""
+
+import os
+import resource
+import select
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+_TICKS = 100
+
+
+class OverTimeError(BaseException):
+    """The block under `time_limit` took too long. It is no Exception, so that the library does not swallow it."""
+
+
+def wait_for(
+    child: int, lifeline: int, seconds: float, is_timed: Callable[[], bool]
+) -> tuple[int | None, resource.struct_rusage]:
+    """Give a child's exit code and usage. Kill it, and give None, once it has slept or blocked for `seconds`.
+
+    `lifeline` is a pipe whose other end the child holds. Time counts only while `is_timed()`.
+    """
+    ticks = 0
+    while ticks < _TICKS:
+        has_ended = select.select([lifeline], [], [], seconds / _TICKS)[0]
+        # A process that the child started may keep the lifeline open.
+        ended, status, usage = os.wait4(child, 0 if has_ended else os.WNOHANG)
+        if ended:
+            return os.waitstatus_to_exitcode(status), usage
+        ticks += is_timed() and not _wants_cpu(child)
+    os.kill(child, signal.SIGKILL)
+    return None, os.wait4(child, 0)[2]
+
+
+def _wants_cpu(process: int) -> bool:
+    """Waiting for a core of a busy machine is not the scraper's doing. Only Linux tells."""
+    try:
+        return Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2].split()[0] == b"R"
+    except OSError:
+        return False
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raise OverTimeError in the block once it has run for `seconds`."""
+    ticks = count(1)
+
+    def tick(*_: object) -> None:
+        if next(ticks) >= _TICKS:
+            raise OverTimeError
+
+    before = signal.signal(signal.SIGALRM, tick)
+    signal.setitimer(signal.ITIMER_REAL, seconds / _TICKS, seconds / _TICKS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
