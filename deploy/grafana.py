@@ -44,24 +44,35 @@ class PagedTimeline(statetimeline.Panel):
         return panel
 
 
-def timeline() -> statetimeline.Panel:
-    # Grafana's first step has no lower bound.
-    steps = [models.Threshold(lowest or None, colour) for lowest, colour in (*SCORE_BANDS, (NO_SCORE, NO_DATA))]
+def colours() -> list[models.ValueMapping]:
+    """Map each score to its colour, and leave its text alone. The first mapping that matches wins.
+
+    With thresholds, a timeline that merges equal neighbours would show bands such as "101+" in the place of scores.
+    """
     no_score = models.ValueMap(options={str(NO_SCORE): models.ValueMappingResult(text="no score", color=NO_DATA)})
+    bands = (
+        models.RangeMap(options=models.DashboardRangeMapOptions(lowest, 100, models.ValueMappingResult(color=colour)))
+        for lowest, colour in reversed(SCORE_BANDS)
+    )
+    return [no_score, *bands]
+
+
+def timeline() -> statetimeline.Panel:
+    """Build the panel, with one row for each host."""
+    bands = ", ".join(str(lowest) for lowest, _ in SCORE_BANDS[1:])
     return (
         PagedTimeline()
         .id(1)
         .title("Score by host, least healthy first")
-        .description(f"0 is all errors and 100 all successes. Grey ({NO_SCORE}) was checked but had no page to parse.")
+        .description(f"From red (0) to green (100), changing at {bands}. Grey was checked but had no page to parse.")
         .datasource(models.DataSourceRef("graphite", "$graphite"))
         .with_target(GraphiteQuery(TARGET))
-        .color_scheme(dashboard.FieldColor().mode(models.FieldColorModeId.THRESHOLDS))
-        .thresholds(dashboard.ThresholdsConfig().mode(models.ThresholdsMode.ABSOLUTE).steps(steps))
-        .mappings([no_score])
+        .color_scheme(dashboard.FieldColor().mode(models.FieldColorModeId.FIXED).fixed_color(NO_DATA))
+        .mappings(colours())
         .merge_values(True)
         .show_value(styles.VisibilityMode.NEVER)
         .fill_opacity(100)
-        .legend(common.VizLegendOptions().show_legend(True))
+        .legend(common.VizLegendOptions().show_legend(False))  # It would list every score.
         .tooltip(common.VizTooltipOptions().mode(styles.TooltipDisplayMode.SINGLE))
         .span(24)
         .height(30)

@@ -1,5 +1,6 @@
 # For recipe-scrapers' own repository: copy it to .github/workflows/, and fill in TARDIR_URL below.
 # It needs no secret and no variable, since pull requests from forks get neither.
+# The pages are kept in the repository's cache, which any pull request can read.
 name: Scrapers on real pages
 
 on:

@@ -2,12 +2,13 @@ import shutil
 import subprocess
 
 import pytest
+import yaml
 
 from tests.support.actions import GitHub
 from tests.support.mirror import expected_cases, shared_mirror
 from tests.support.running import RELEASE, T, Tardir
 from tests.support.services import unused_address
-from tests.support.shared import needs_shared
+from tests.support.shared import ROOT, needs_shared
 
 HEALTH_CHECK = ".github/workflows/healthcheck.yml"
 pytestmark = pytest.mark.needs("jq")
@@ -17,7 +18,13 @@ pytestmark = pytest.mark.needs("jq")
 def test_three_shards_merged_count_what_one_machine_counts(tmp_path, tardir):
     with shared_mirror("cases") as mirror:
         github = GitHub(
-            tmp_path / "github", TARDIR_SOURCE=mirror.source, TARDIR_SHARDS="3", TARDIR_RELEASES=">=15.13,<15.15"
+            tmp_path / "github",
+            TARDIR_SOURCE=mirror.source,
+            TARDIR_SHARDS="3",
+            TARDIR_GROUPS="2",
+            TARDIR_PAGES="100",
+            TARDIR_RELEASES=">=15.13,<15.15",
+            TARDIR_PUBLISH="true",
         )
         jobs = github.run(HEALTH_CHECK, content_date=T)
         assert {name: len(folders) for name, folders in jobs.items()} == {
@@ -25,6 +32,7 @@ def test_three_shards_merged_count_what_one_machine_counts(tmp_path, tardir):
             "fetch": 3,
             "parse": 6,
             "report": 1,
+            "pages": 1,
         }
         tardir.check(mirror.source, "--releases=15.13.0")
         merged = Tardir(jobs["report"][0])
@@ -34,22 +42,52 @@ def test_three_shards_merged_count_what_one_machine_counts(tmp_path, tardir):
         assert not list(github.artifacts.rglob("*.gz"))
 
         requests = mirror.stats["requests"]
-        assert list(github.run(HEALTH_CHECK, content_date=T)) == ["plan"]
+        assert list(github.run(HEALTH_CHECK, content_date=T)) == ["plan", "keep"]
         assert mirror.stats["requests"] == requests
 
 
 def test_history_survives_the_eviction_of_every_cache(tmp_path, mirror):
-    github = GitHub(tmp_path, TARDIR_SOURCE=mirror.source, TARDIR_SHARDS="1", TARDIR_RELEASES=RELEASE)
+    github = GitHub(tmp_path, TARDIR_SOURCE=mirror.source, TARDIR_RELEASES=RELEASE)
     mirror.add_recipes("copykat.com", 5, day="2026-11-04")
-    github.run(HEALTH_CHECK)
-    assert list(github.run(HEALTH_CHECK)) == ["plan"]
+    jobs = github.run(HEALTH_CHECK, secrets={"CARBON": unused_address()})
+    assert {name: len(folders) for name, folders in jobs.items()} == {"plan": 1, "fetch": 1, "parse": 1, "report": 1}
+    assert list(github.run(HEALTH_CHECK)) == ["plan", "keep"]
     shutil.rmtree(github.caches)
+    github.variables["TARDIR_CARBON_RUNNER"] = "office"
     mirror.add_recipes("copykat.com", 5, markup=False)
     with pytest.raises(subprocess.CalledProcessError, match="tardir publish"):
         github.run(HEALTH_CHECK, secrets={"CARBON": unused_address()})
     assert "## Newly broken: 1" in github.summary.read_text()
     assert "`copykat.com` | `100` | `0`" in github.summary.read_text()
-    assert 'data-dates="2026-11-15:0 2026-12-08:' in (github.site / "index.html").read_text()
+    assert 'data-dates="2026-11-15:0 2026-12-08:' in (github.artifacts / "dashboard/index.html").read_text()
+    assert not github.site.exists()
+
+
+def test_a_public_repository_publishes_nothing_unasked(tmp_path, mirror):
+    github = GitHub(tmp_path, TARDIR_SOURCE=mirror.source)
+    github.is_private = False
+    with pytest.raises(subprocess.CalledProcessError, match="This repository is public"):
+        github.run(HEALTH_CHECK)
+    assert not mirror.log
+
+
+def test_only_a_runner_of_the_teams_own_is_given_carbons_address():
+    jobs = yaml.safe_load((ROOT / HEALTH_CHECK).read_text())["jobs"].values()
+    [runner] = [job["runs-on"] for job in jobs if "${{ secrets.CARBON }}" in str(job)]
+    assert "self-hosted" in runner
+
+
+def test_the_last_history_that_was_saved_whole_is_restored(tmp_path):
+    github = GitHub(tmp_path)
+    for tag, title in {"history-19000000000-1": "tardir history", "history-5": "tardir history, unfinished"}.items():
+        (github.releases / tag).mkdir()
+        (github.releases / f"{tag}.title").write_text(title)
+    for number in range(4):
+        (tmp_path / "results.sqlite").write_text(f"store {number}")
+        github.command({"run": f"'{ROOT}/.github/scripts/history.sh' save ."}, tmp_path)
+    github.command({"run": f"'{ROOT}/.github/scripts/history.sh' restore again"}, tmp_path)
+    assert (tmp_path / "again/results.sqlite").read_text() == "store 3"
+    assert [file.read_text() for file in github.releases.glob("*.title")] == ["tardir history"] * 3
 
 
 def test_an_input_is_never_code(tmp_path, mirror):

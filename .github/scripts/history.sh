@@ -3,29 +3,46 @@
 # Usage: history.sh restore|save DATA_DIR
 set -euo pipefail
 action=$1 store=$2/results.sqlite
-whole="tardir history"
+whole="tardir history" unfinished="tardir history, unfinished"
 parts=$(mktemp -d)
 trap 'rm -rf "$parts"' EXIT
 
-# Newest first. If GitHub does not answer, this fails: an empty history must never take the place of the real one.
-saved=$(gh release list --limit 1000 --json tagName,name,isDraft \
-  --jq ".[] | select(.isDraft and .name == \"$whole\") | .tagName" | sort --version-sort --reverse)
+# Prints the tags of the drafts with that title, newest first.
+drafts() {
+  gh release list --limit 1000 --json tagName,name,isDraft \
+    --jq ".[] | select(.isDraft and .name == \"$1\") | .tagName" | sort --version-sort --reverse
+}
+
+# gh finds a draft in a listing that lags, so a new one can be "not found" for a while.
+patiently() {
+  for seconds in 1 2 4 8 16 32 64; do
+    "$@" && return
+    sleep "$seconds"
+  done
+  "$@"
+}
+
+# If GitHub does not answer, this fails: an empty history must never take the place of the real one.
+saved=$(patiently drafts "$whole")
 
 case $action in
   restore)
     mkdir -p "$2"
     if [ -n "$saved" ]; then
-      gh release download "${saved%%$'\n'*}" --dir "$parts"
-      cat "$parts"/* | gunzip > "$store"
+      patiently gh release download "${saved%%$'\n'*}" --dir "$parts" --clobber
+      cat "$parts"/* | gunzip > "$store.part"
+      mv "$store.part" "$store"
     fi
     ;;
   save)
-    tag=history-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT
+    abandoned=$(patiently drafts "$unfinished")
+    # Named for the time: the id of a run that is started again is lower than that of the runs since.
+    tag=history-$(date +%s%3N)
     gzip --fast < "$store" | split --bytes 1900M - "$parts/results.sqlite.gz." # A release's files stay under 2 GiB.
-    gh release create "$tag" "$parts"/* --draft --title "tardir history, unfinished" --notes "Written by the health check."
-    gh release edit "$tag" --title "$whole"
-    for old in $(tail --lines +3 <<< "$saved"); do # Two older copies stay.
-      gh release delete "$old" --yes
+    gh release create "$tag" "$parts"/* --draft --title "$unfinished" --notes "Written by the health check."
+    patiently gh release edit "$tag" --title "$whole"
+    for old in $(tail --lines +3 <<< "$saved") $abandoned; do # Two older copies stay.
+      gh release delete "$old" --yes || echo "::warning::The old draft $old stays until the next run."
     done
     ;;
   *)

@@ -4,7 +4,8 @@ name: Health check
 
 on:
   schedule:
-    - cron: "23 3 * * *"
+    # Twice a week: crawls are monthly, and a cache that is not used for seven days is evicted.
+    - cron: "23 3 * * 1,4"
   workflow_dispatch:
     inputs:
       content_date:
@@ -14,7 +15,7 @@ on:
         description: "C, like 2025-08-15. Empty: today"
         default: ""
       releases:
-        description: "all, latest, last:N or a specifier. Empty: the variable TARDIR_RELEASES, or last:5"
+        description: "all, latest, last:N or a specifier. Empty: the variable TARDIR_RELEASES, or last:3"
         default: ""
 
 permissions: {}
@@ -46,6 +47,17 @@ jobs:
       shards: ${{ steps.plan.outputs.shards }}
       groups: ${{ steps.plan.outputs.groups }}
     steps:
+      - name: Keep the results private
+        if: vars.TARDIR_PUBLISH != 'true'
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          is_private=$(gh api "repos/$GITHUB_REPOSITORY" --jq .private)
+          if [ "$is_private" != true ]; then
+            echo "::error::This repository is public, so anyone could read the pages and the scraped values." \
+              "Use a private one, or set the variable TARDIR_PUBLISH to true. See docs/team.md."
+            exit 1
+          fi
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
@@ -60,11 +72,29 @@ jobs:
         env:
           T: ${{ inputs.content_date }}
           C: ${{ inputs.parser_date }}
-          RELEASES: ${{ inputs.releases || vars.TARDIR_RELEASES || 'last:5' }}
-          SHARDS: ${{ vars.TARDIR_SHARDS || '8' }}
+          RELEASES: ${{ inputs.releases || vars.TARDIR_RELEASES || 'last:3' }}
+          SHARDS: ${{ vars.TARDIR_SHARDS || '1' }}
+          RELEASE_GROUPS: ${{ vars.TARDIR_GROUPS || '1' }}
         run: |
-          tardir plan --data-dir history --source="$SOURCE" --releases="$RELEASES" --shards="$SHARDS" \
+          tardir plan --data-dir history --source="$SOURCE" --releases="$RELEASES" \
+            --shards="$SHARDS" --groups="$RELEASE_GROUPS" \
             ${T:+"--content-date=$T"} ${C:+"--parser-date=$C"} >> "$GITHUB_OUTPUT"
+
+  # Using the cache saves it from eviction, so that the next release does not need every page fetched again.
+  keep:
+    needs: plan
+    if: needs.plan.outputs.work == 'false'
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    strategy:
+      matrix:
+        shard: ${{ fromJSON(needs.plan.outputs.shards) }}
+    steps:
+      - uses: actions/cache/restore@v4
+        with:
+          path: shard
+          key: shard-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: shard-${{ matrix.shard }}-
 
   fetch:
     needs: plan
@@ -92,9 +122,11 @@ jobs:
           T: ${{ needs.plan.outputs.content_date }}
           NEWEST: ${{ needs.plan.outputs.newest }}
           SHARD: ${{ matrix.shard }}/${{ needs.plan.outputs.shard_count }}
+          PAGES: ${{ vars.TARDIR_PAGES || '20' }}
+          BUDGET: ${{ vars.TARDIR_BUDGET || '2h' }}
         run: |
           tardir fetch --data-dir shard --source="$SOURCE" --content-date="$T" --releases="$NEWEST" \
-            --shard="$SHARD" --budget 5h20m
+            --shard="$SHARD" --pages="$PAGES" --budget="$BUDGET"
           tardir cache prune --data-dir shard --keep-since="$T"
       - if: ${{ !cancelled() }}
         uses: actions/cache/save@v4
@@ -147,11 +179,6 @@ jobs:
     timeout-minutes: 180
     permissions:
       contents: write # the draft release that holds the history
-      pages: write
-      id-token: write
-    environment:
-      name: github-pages
-      url: ${{ steps.pages.outputs.page_url }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -180,19 +207,64 @@ jobs:
         with:
           path: history/results.sqlite
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dashboard
+          path: site
+          retention-days: 30
+          overwrite: true
+      - if: vars.TARDIR_PUBLISH == 'true'
+        uses: actions/upload-pages-artifact@v4
         with:
           path: site
+      - if: vars.TARDIR_CARBON_RUNNER == ''
+        env:
+          HAS_CARBON: ${{ secrets.CARBON != '' }}
+        run: |
+          if [ "$HAS_CARBON" = true ]; then
+            echo "::warning::Nothing was sent to carbon. Set TARDIR_CARBON_RUNNER to a runner in its network."
+          fi
+
+  # Anyone can read a Pages site, even that of a private repository.
+  pages:
+    needs: report
+    if: ${{ !cancelled() && needs.report.result == 'success' && vars.TARDIR_PUBLISH == 'true' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.pages.outputs.page_url }}
+    steps:
       - id: pages
         uses: actions/deploy-pages@v4
+
+  # carbon has no authentication, so it must stay out of reach of GitHub's own runners.
+  carbon:
+    needs: report
+    if: ${{ !cancelled() && needs.report.result == 'success' && vars.TARDIR_CARBON_RUNNER != '' }}
+    runs-on: [self-hosted, "${{ vars.TARDIR_CARBON_RUNNER }}"]
+    timeout-minutes: 60
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/install
+      - uses: actions/cache/restore@v4
+        with:
+          path: history/results.sqlite
+          key: history-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: history-${{ github.run_id }}-
+          fail-on-cache-miss: true
       # Every date is sent, so that an earlier run that found carbon down is made up for.
-      - if: ${{ !cancelled() }}
-        env:
+      - env:
           CARBON: ${{ secrets.CARBON }}
         run: |
-          if [ -n "$CARBON" ]; then
-            tardir publish --data-dir history --carbon="$CARBON" > /dev/null 2>&1 || {
-              echo "::error::Sending to carbon failed. Its message is withheld, since it names the secret host."
-              exit 1
-            }
-          fi
+          tardir publish --data-dir history --carbon="$CARBON" > /dev/null 2>&1 || {
+            echo "::error::Sending to the secret CARBON failed. The message is withheld, since it names the host."
+            exit 1
+          }

@@ -9,7 +9,7 @@ import pytest
 from harness.errors import TardirError
 from harness.records.metrics import NO_SCORE, Metric
 from harness.report.carbon import send
-from harness.report.palette import NO_DATA, SCORE_BANDS
+from harness.report.palette import NO_DATA, SCORE_BANDS, band_of
 from harness.services import graphite
 from tests.support.services import eventually, get, render
 from tests.support.shared import ROOT
@@ -111,9 +111,25 @@ def test_the_grafana_query_puts_the_worst_first_and_holds_each_score(servers, se
     }
 
 
-def test_the_grafana_panel_has_the_colours_of_the_palette():
-    steps = PANEL["fieldConfig"]["defaults"]["thresholds"]["steps"]
-    assert [(step["value"] or 0, step["color"]) for step in steps] == [*SCORE_BANDS, (NO_SCORE, NO_DATA)]
+def shown_by_grafana(value):
+    """The text and colour of the first mapping that matches. A range includes both of its ends."""
+    for mapping in PANEL["fieldConfig"]["defaults"]["mappings"]:
+        options = mapping["options"]
+        if mapping["type"] == "value":
+            result = options.get(str(value))
+        else:
+            result = options["from"] <= value <= options["to"] and options["result"]
+        if result:
+            return result.get("text", str(value)), result["color"]
+    return None
+
+
+def test_the_grafana_panel_shows_each_score_in_the_colour_of_the_palette():
+    # In that mode Grafana ignores the mappings, and shows bands such as "101+".
+    assert PANEL["fieldConfig"]["defaults"]["color"]["mode"] != "thresholds"
+    assert shown_by_grafana(NO_SCORE) == ("no score", NO_DATA)
+    for score in (half / 2 for half in range(201)):
+        assert shown_by_grafana(score) == (str(score), SCORE_BANDS[band_of(score)][1])
 
 
 def test_the_committed_dashboard_is_current(capsys):

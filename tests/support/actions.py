@@ -14,17 +14,20 @@ import yaml
 
 from tests.support.shared import ROOT
 
-# The part of `gh release` that history.sh uses. A release is a folder, with its title in a file beside it.
+# The part of gh that the workflow uses. A release is a folder, with its title in a file beside it.
+# As on GitHub, a new draft is not found at first.
 GH = """#!/usr/bin/env bash
 set -eu
+[ "$1" = api ] && exec echo "$IS_PRIVATE"
 release=$RELEASES_DIR/$3
 case $2 in
   list) for title in "$RELEASES_DIR"/*.title; do
           [ -e "$title" ] && jq -n --arg tag "$(basename "$title" .title)" --rawfile name "$title" \\
             '{tagName: $tag, name: $name, isDraft: true}'
         done | jq --slurp --raw-output "${@: -1}" ;;
-  create) mkdir "$release"; cp "$4" "$release"; printf %s "$7" > "$release.title" ;;
-  edit) printf %s "$5" > "$release.title" ;;
+  create) mkdir "$release"; cp "$4" "$release"; printf %s "$7" > "$release.title"; touch "$RELEASES_DIR/.lag" ;;
+  edit) if rm "$RELEASES_DIR/.lag" 2> /dev/null; then echo "release not found" >&2; exit 1; fi
+        printf %s "$5" > "$release.title" ;;
   download) cp "$release"/* "$5" ;;
   delete) rm -r "$release" "$release.title" ;;
 esac
@@ -42,8 +45,10 @@ class GitHub:
         self.caches, self.releases, self.site, tools = (folder / name for name in ("caches", "releases", "site", "bin"))
         for made in (self.releases, tools):
             made.mkdir(parents=True)
-        (tools / "gh").write_text(GH)
-        (tools / "gh").chmod(0o755)
+        for name, script in {"gh": GH, "sleep": "#!/bin/sh\n"}.items():
+            (tools / name).write_text(script)
+            (tools / name).chmod(0o755)
+        self.is_private = True
         self._path = os.pathsep.join([str(tools), str(Path(sys.executable).parent), os.environ["PATH"]])
         self._run_ids, self._job_ids = count(1), count(1)
 
@@ -63,27 +68,34 @@ class GitHub:
                 for values in product(*axes.values()):
                     of_job = context | {"matrix": dict(zip(axes, values, strict=True)), "steps": {}}
                     folders.setdefault(name, []).append(self._job(job, of_job))
-                context["needs"][name] = {"outputs": filled(job.get("outputs", {}), of_job)}
+                context["needs"][name] = {"outputs": filled(job.get("outputs", {}), of_job), "result": "success"}
         return folders
 
     def _job(self, job, context):
         (folder := self.folder / f"job-{next(self._job_ids)}").mkdir()
         for step in job["steps"]:
+            if not evaluate(step.get("if", "true"), context):
+                continue
             if "uses" in step:
                 self._action(step["uses"].partition("@")[0], filled(step.get("with", {}), context), folder)
             elif step.get("name") != "Install tardir":
                 assert "${{" not in step["run"], "an expression in a command would reach the shell as code"
-                context["steps"][step.get("id")] = {"outputs": self._command(step, context, folder)}
+                context["steps"][step.get("id")] = {
+                    "outputs": self.command(step, folder, context),
+                    "outcome": "success",
+                }
         return folder
 
-    def _command(self, step, context, folder):
+    def command(self, step, folder, context=None):
         (outputs := folder / "outputs").write_text("")
-        variables = os.environ | filled(self.workflow.get("env", {}) | step.get("env", {}), context)
+        variables = os.environ | filled(
+            (self.workflow.get("env", {}) if context else {}) | step.get("env", {}), context
+        )
         variables |= {"PATH": self._path, "RELEASES_DIR": self.releases, "GITHUB_OUTPUT": outputs}
         variables |= {
-            "GITHUB_STEP_SUMMARY": self.summary,
-            "GITHUB_RUN_ID": context["github"]["run_id"],
-            "GITHUB_RUN_ATTEMPT": 1,
+            "GITHUB_STEP_SUMMARY": self.folder / "summary.md",
+            "GITHUB_REPOSITORY": "team/tardir",
+            "IS_PRIVATE": json.dumps(self.is_private),
         }
         variables = {name: str(value) for name, value in variables.items()}
         subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=folder, env=variables, check=True)
@@ -104,7 +116,7 @@ class GitHub:
                 for newest in found[-1:]:
                     copy(newest, path)
             case "upload-artifact":
-                copy(path, self.artifacts / given["name"] / path.name)
+                copy(path, self.artifacts / given["name"] / (path.name if path.is_file() else ""))
             case "download-artifact":
                 for artifact in fnmatch.filter((each.name for each in self.artifacts.iterdir()), given["pattern"]):
                     copy(self.artifacts / artifact, path / artifact)
