@@ -3,9 +3,12 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 NO_PARENT = -1
+# A value that matches no statement of a field is wrong if the first is "firm", and may be right if it is "open".
+# A "hint" can bear a value out, but the page does not state the field by it.
+Weight = Literal["firm", "open", "hint"]
 
 
 class Element(NamedTuple):
@@ -32,11 +35,14 @@ class Line(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """One value that a page states for a field."""
+    """One value that a page states for a field. A field's first is its evidence; the others would be right too."""
 
     value: str | float
-    where: str  # `checks.MARKUP`, or a CSS selector
+    where: str  # `checks.MARKUP` or a CSS selector; it may be blank in all but a field's first
     quote: str = ""  # the page's own words
+    weight: Weight = "firm"
+    least: float = 0  # the ends of a time, in minutes
+    most: float = 0
 
 
 @dataclass

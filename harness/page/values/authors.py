@@ -1,0 +1,98 @@
+"""Whom a page credits with its recipe."""
+
+import re
+from collections.abc import Iterator
+
+from harness.page.terms import Terms, words_of
+from harness.page.values import vocabulary
+from harness.page.values.declared import Declared, site_names
+from harness.page.values.layout import Layout
+from harness.page.values.locating import Locate
+from harness.records.checks import MARKUP
+from harness.records.names import name_words, shared_words
+from harness.records.stated import Statement
+
+_CREDIT_WORDS, _NOT_NAMES = Terms(vocabulary.CREDIT_WORDS), Terms(vocabulary.NOT_NAMES)
+_BY = vocabulary.BY_WORDS.replace(" ", "|").replace("_", " ")
+_LABEL = "|".join(vocabulary.AUTHOR_LABELS.split())
+_CREDIT = re.compile(rf"\b(?i:(?:(?:{_BY}) ?:? )?(?P<label>{_LABEL})|{_BY})(?: ?: ?| |$|(?=[A-Z][a-z]))")
+_CREDIT_WORD = re.compile(rf"\b(?:{_BY}|{_LABEL})")
+_ITEM_BEFORE = re.compile(r".*(?:[|•·/,©\d]|\s[–—-]\s)")
+_NAME_END = re.compile(
+    r"[|•·/,;:(\d©]|\s[–—-]\s|(?<=\w\w\w)\.(?: |$)|(?:Last )?(?:Published|Updated|Posted|Modified|Jump)"
+    r"| (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d"
+)
+_PARTICLES = frozenset({"and", "&", "de", "van", "der", "den", "von", "da", "di", "la", "le", "of", "the", "und", "et"})
+_AUTHOR_CLASS = re.compile(r"(?:author|byline)(?:[-_]*name)?(?: |$)", re.I)
+_ADDRESS = re.compile(r"https?://|^[#/]")
+_LONGEST_LINE = 120
+_MOST_WORDS = 6
+_FARTHEST = 15
+
+
+def read_authors(layout: Layout, declared: Declared, locate: Locate) -> list[Statement]:
+    """State the author. The markup's comes first if a byline bears it out, or if there is no byline."""
+    marked = [name for name in layout.reading.markup.get("author", [])[:5] if not _ADDRESS.search(name)]
+    of_page = declared.get("article author", []) + declared.get("author", [])
+    others = [Statement(name, MARKUP, name, "open") for name in of_page if not _ADDRESS.search(name)]
+    markup = [Statement(name, MARKUP, name) for name in marked]
+    bylines = list(_bylines(layout))
+    if not bylines:
+        return markup + others or [*_named_as_author(layout, locate)][:1]
+    # A site that signs with its own name leaves room for a person.
+    site = "".join(name_words(" ".join([*site_names(declared), *layout.reading.url.split("/")[2:3]])))
+    text = [
+        Statement(name, "", quote, "open" if "".join(name_words(name)) in site else "firm")
+        for _, name, quote in bylines
+    ]
+    is_borne_out = any(shared_words(name, byline) for name in marked for _, byline, _ in bylines)
+    if markup and (is_borne_out or text[0].weight == "open"):
+        return markup + text + others
+    line, name, _ = bylines[0]
+    return [text[0]._replace(where=locate(line, name)), *text[1:], *([] if markup else others)]
+
+
+def _named_as_author(layout: Layout, locate: Locate) -> Iterator[Statement]:
+    """Yield the names that stand alone in an element whose class calls them the author."""
+    for index in layout.lines_named(_AUTHOR_CLASS):
+        text = layout.reading.lines[index].text
+        if text.istitle() and 1 < len(text.split()) < 4 and _name_at_start(text, is_certain=False) == text:
+            yield Statement(text, locate(index, text), weight="open")
+
+
+def _bylines(layout: Layout) -> Iterator[tuple[int, str, str]]:
+    """Yield the line, the name and the whole wording of each credit near the title or the ingredients."""
+    lines = layout.reading.lines
+    found = [
+        index
+        for index in layout.lines_near(_FARTHEST)
+        if len(lines[index].text) <= _LONGEST_LINE and _CREDIT_WORD.search(lines[index].text.lower())
+    ]
+    for index in found:
+        text = lines[index].text
+        for credit in _CREDIT.finditer(text):
+            before = _ITEM_BEFORE.sub("", text[: credit.start()])
+            if not all(map(_CREDIT_WORDS.term_of, words_of(before))):
+                continue
+            rest, line = text[credit.end() :], index
+            if not rest and index + 1 in layout.neighbours(index):
+                rest, line = lines[index + 1].text, index + 1
+            name = _name_at_start(rest, is_certain=bool(credit["label"] or before.strip()))
+            if name and not layout.is_elsewhere(index, found) and not layout.is_in_lists(text):
+                yield line, name, f"{before}{credit[0].strip()} {name}".strip()
+                break
+
+
+def _name_at_start(text: str, *, is_certain: bool) -> str:
+    """Give the name that a text starts with. After a bare "by", a sentence that goes on has none."""
+    words = _NAME_END.split(text, maxsplit=1)[0].split()
+    count = next(
+        (at for at, word in enumerate(words) if at and word[0].islower() and word not in _PARTICLES), len(words)
+    )
+    name = words[:count]
+    while name and name[-1] in _PARTICLES:
+        name.pop()
+    goes_on = len(words) - count > 2 or (bool(name) and name[0][0].islower() and len(words) > 1)
+    if not name or len(name) > _MOST_WORDS or (goes_on and not is_certain) or not name[0][0].isalpha():
+        return ""
+    return "" if _NOT_NAMES.find("", words_of(" ".join(name))[:2]) else " ".join(name)

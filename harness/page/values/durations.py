@@ -1,0 +1,96 @@
+"""Lengths of time in text and in markup: "1 hr 5 mins", "1h30", "10–15 Minuten", "PT45M"."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from harness.records.quantities import NUMBER, TO, number_of
+
+_SECONDS = r"s|secs?|se[ck][ou]nd\w{0,2}|sek|seg(?:undos?)?|сек\w{0,4}|秒"
+_MINUTES = (
+    r"m|mn|mins?|min[uú]\w{1,6}|perc|dakika|dk|menit|phút|мин\w{0,3}|хв\w{0,5}|λεπτ\w{1,2}|分(?:钟|鐘|間)?|분|นาที|['’′]"
+)
+_HOURS = (
+    r"h|hrs?|hours?|std|stunden?|u|uur|uren|heures?|horas?|hs|or[ae]|t|tim(?:m[ae]r?|er|e(?=\W*(?:$|\d|og\b)))?|tunti?a?"
+    r"|godz\w{0,4}|hod(?:in\w?)?|ór[aá]t?|saat|sat[ai]?|jam|giờ|ч|час\w{0,2}|год\w{0,3}|ώρ\w{1,2}|時間|小[时時]|시간"
+)
+_DAYS = r"d|days?|tagen?|tage?|dag(?:en|ar|er|e)?|jours?|d[ií]as?|giorn[oi]|dni|nap|gün|дн\w{1,2}|день|日|天"
+_MINUTES_IN = {"days": 24 * 60, "hours": 60, "minutes": 1, "seconds": 1 / 60}
+_END = r"(?:(?<=[\u3040-\ud7af])|(?![^\W\d_]))"
+# Recipe plugins say a unit twice, once for screen readers: "5 minutes mins".
+_PART = re.compile(
+    rf"({NUMBER})(?:{TO}({NUMBER}))? ?(?:(?P<minutes>{_MINUTES})|(?P<hours>{_HOURS})|(?P<days>{_DAYS})"
+    rf"|(?P<seconds>{_SECONDS})){_END}(?:\(s\))?(?:\.?+ (?:{_MINUTES}|{_HOURS}|{_DAYS}){_END})?\.?",
+    re.I,
+)
+_AFTER_NUMBER = re.compile(r"[\d¼-¾⅐-⅞] ?([^\W\d_]{1,12}|['’′])")
+_GLUED_WORD = re.compile(r"(?<=[a-z])[A-ZÀ-Þ].*")
+_CLOCK = re.compile(r"(?<![\d:])(\d{1,2}):([0-5]\d) ?(?:h|hrs?|hours?|std|stunden?|uur)\b\.?", re.I)
+_BARE_MINUTES = re.compile(r" ?([0-5]\d)(?![\w/.,:%°]| ?[^\W\d_])")
+_AND = re.compile(r"[ ,]*(?:(?:and|und|et|en|e|y|og|och|i|a|és|и|&) )?", re.I)
+_TO = re.compile(TO, re.I)
+_ISO = re.compile(r"P(?:0+Y)?(?:0+M)?(?:([\d.]{1,9})D)?T?(?:([\d.]{1,9})H)?(?:([\d.]{1,9})M)?(?:([\d.]{1,12})S)?", re.I)
+
+
+class Duration(NamedTuple):
+    """A time or a range of times, in minutes, and where it stands in its text."""
+
+    least: float
+    most: float
+    start: int
+    end: int
+
+
+def may_have_duration(text: str) -> bool:
+    """Whether `durations_in` could find anything in a line. Most lines are ruled out many times faster this way."""
+    return any(map(_starts_with_unit, _AFTER_NUMBER.findall(text)))
+
+
+@lru_cache(maxsize=4096)
+def _starts_with_unit(word: str) -> bool:
+    return _PART.match(f"1 {_GLUED_WORD.sub('', word)}") is not None
+
+
+def durations_in(text: str) -> list[Duration]:
+    """Find the durations in a line. Hours and the minutes after them are one, and so are the ends of a range."""
+    found: list[Duration] = []
+    for duration in _sums(text):
+        if found and duration.least > found[-1].most and _TO.fullmatch(text, found[-1].end, duration.start):
+            found[-1] = found[-1]._replace(most=duration.most, end=duration.end)
+        else:
+            found.append(duration)
+    return found
+
+
+def _sums(text: str) -> Iterator[Duration]:
+    if ":" in text:
+        text = _CLOCK.sub(lambda clock: f"{clock[1]}h{clock[2]}m".ljust(len(clock[0])), text)
+    current, last_scale = None, 0.0
+    for part in _PART.finditer(text):
+        scale = _MINUTES_IN[part.lastgroup or ""]
+        least, most = sorted((number_of(part[1]) * scale, number_of(part[2] or part[1]) * scale))
+        end = part.end()
+        if part.lastgroup == "hours" and (minutes := _BARE_MINUTES.match(text, end)):
+            least, most, end = least + int(minutes[1]), most + int(minutes[1]), minutes.end()
+        if current and scale < last_scale and _AND.fullmatch(text, current.end, part.start()):
+            current = Duration(current.least + least, current.most + most, current.start, end)
+        else:
+            if current:
+                yield current
+            current = Duration(least, most, part.start(), end)
+        last_scale = scale
+    if current:
+        yield current
+
+
+def marked_duration(text: str) -> Duration | None:
+    """Read the value of a property such as `totalTime`: ISO 8601, a number of minutes, or words."""
+    text = text[:100]
+    if iso := _ISO.fullmatch(text):
+        amounts = (float(part) if part and part.replace(".", "", 1).isdecimal() else 0 for part in iso.groups())
+        minutes = sum(amount * scale for amount, scale in zip(amounts, _MINUTES_IN.values(), strict=True))
+        found = [Duration(minutes, minutes, 0, len(text))]
+    else:
+        found = durations_in(f"{text} min" if text.isdecimal() else text)
+    return found[0] if found and found[0].most else None

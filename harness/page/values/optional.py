@@ -1,0 +1,105 @@
+"""Which optional fields a page states. Only their presence is read, with a few words as evidence."""
+
+import re
+from functools import lru_cache
+
+from harness.page.terms import words_of
+from harness.page.values import vocabulary
+from harness.page.values.declared import Declared
+from harness.page.values.layout import LONGEST_HEADING, METHOD_HEADINGS, Layout, is_heading_of
+from harness.page.values.locating import locate_roughly
+from harness.records.checks import MARKUP
+from harness.records.stated import Line, PageReading, Statement
+
+_PROPERTIES_OF_FIELD = {
+    "description": ("description",),
+    "category": ("recipecategory",),
+    "cuisine": ("recipecuisine",),
+    "keywords": ("keywords",),
+    "equipment": ("tool",),
+    "cooking_method": ("cookingmethod",),
+    "dietary_restrictions": ("suitablefordiet",),
+    "ratings": ("aggregaterating.ratingvalue",),
+    "ratings_count": ("aggregaterating.ratingcount", "aggregaterating.reviewcount"),
+    "nutrients": ("nutrition.calories", "nutrition.proteincontent", "nutrition.fatcontent"),
+}
+_FIELD_OF_LABEL = {
+    " ".join(words_of(label)): field for field, labels in vocabulary.OPTIONAL_LABELS.items() for label in labels.split()
+}
+_ZERO = re.compile(r"[0.,]+(?: ?[a-zA-Z]+)?|null|None")
+_AMOUNT = re.compile(r"[\d¼-¾⅐-⅞]")
+_LONGEST_LIST = 80
+_LONGEST_INGREDIENT = 150
+_LONGEST_QUOTE = 120
+
+
+def read_optional(layout: Layout, declared: Declared) -> dict[str, list[Statement]]:
+    """State each optional field that the markup has, or that has a label or a heading in the recipe's text."""
+    reading = layout.reading
+    found = _labelled(layout)
+    if heading := next(filter(None, (_group_heading(reading, start) for start in layout.ingredient_starts[-1:])), None):
+        found["ingredient_groups"] = _of_line(reading, *heading)
+    if "review" in declared:
+        found["reviews"] = Statement("review", MARKUP, "", "open")
+    for field, names in _PROPERTIES_OF_FIELD.items():
+        texts = [text for name in names for text in reading.markup.get(name, ()) if not _ZERO.fullmatch(text)]
+        if field == "description":
+            texts += declared.get("og:description", []) + declared.get("description", [])
+        if texts:
+            found[field] = Statement(texts[0][:_LONGEST_QUOTE], MARKUP, "", "open")
+    return {field: [statement] for field, statement in found.items()}
+
+
+def _of_line(reading: PageReading, index: int, text: str) -> Statement:
+    return Statement(text[:_LONGEST_QUOTE], locate_roughly(reading, index), "", "open")
+
+
+def _labelled(layout: Layout) -> dict[str, Statement]:
+    """Find lines such as "Cuisine: Thai", and headings such as "Notes", from the summary to the end of the recipe."""
+    lines, found = layout.reading.lines, {}
+    start = max(0, min(layout.ingredient_starts, default=len(lines)) - 25)
+    end = min(len(lines) - 1, max(layout.ingredient_starts, default=0) + _LONGEST_LIST)
+    for index in range(start, end):
+        label, _, value = lines[index].text.partition(":")
+        if len(label) < 30 and not lines[index].is_link:
+            field = _field_of(label)
+            if field and field not in found and (field == "nutrients" or not layout.is_elsewhere(index)):
+                line = index if value.strip() else index + 1
+                if field != "nutrients" or _AMOUNT.search(layout.reading.text_of(line, line + 4)):
+                    found[field] = _of_line(layout.reading, line, value.strip() or lines[line].text)
+    return found
+
+
+def _group_heading(reading: PageReading, start: int) -> tuple[int, str] | None:
+    """Find a heading that parts the ingredients that start at this line: it has amounts both above and below it."""
+    lines = reading.lines[start : start + _LONGEST_LIST]
+    # The tag and classes of the last line with an amount.
+    shape: tuple[object, ...] = ()
+    for offset, line in enumerate(lines[:-1]):
+        text = line.text
+        if len(text) > _LONGEST_INGREDIENT:
+            break
+        if _AMOUNT.search(text):
+            shape = reading.elements[line.element][1:3]
+        elif len(text) <= LONGEST_HEADING and is_heading_of(METHOD_HEADINGS, text):
+            break
+        elif shape and _is_subheading(reading, line):
+            if _field_of(text) or 0 < reading.heading_level(line) < reading.heading_level(lines[0]):
+                break
+            below = [after for after in lines[offset + 1 : offset + 4] if len(after.text) <= _LONGEST_INGREDIENT]
+            if any(_AMOUNT.search(after.text) and reading.elements[after.element][1:3] == shape for after in below):
+                return start + offset, text
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _field_of(label: str) -> str | None:
+    return _FIELD_OF_LABEL.get(" ".join(words_of(label)))
+
+
+def _is_subheading(reading: PageReading, line: Line) -> bool:
+    if len(line.text) > LONGEST_HEADING or line.is_link or _AMOUNT.search(line.text):
+        return False
+    classes = reading.elements[line.element].classes
+    is_named = "group" in classes or "head" in classes or "title" in classes
+    return bool(reading.heading_level(line)) or line.is_bold or line.text.endswith(":") or is_named
