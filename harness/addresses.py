@@ -19,7 +19,7 @@ def _plain_host(name: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """The host of a web address, in lower case and punycode, without `www.`. Empty for anything else.
+    """Return the host of a web address, in lower case and punycode, without `www.`. Empty for anything else.
 
     >>> host_of("https://WWW.Example.com:8080/soup")
     'example.com'
@@ -29,7 +29,7 @@ def host_of(url: str) -> str:
 
 
 def typed_host(text: str) -> str:
-    """The host that a person means by a name or a pasted address. Empty if it is neither.
+    """Return the host that a person means by a name or a pasted address. Empty if it is neither.
 
     >>> typed_host(" www.Example.com/soup ")
     'example.com'
@@ -44,7 +44,7 @@ def _same_escapes(url: str) -> str:
 
 
 def path_and_query(url: str) -> tuple[str, str]:
-    """What tells a page from the others on its host: no trailing slash and no tracking parameters."""
+    """Return an address's path without a trailing slash, and its query without tracking parameters."""
     parts = _PARTS.match(_same_escapes(url))
     if not parts:
         return url, ""
@@ -53,7 +53,7 @@ def path_and_query(url: str) -> tuple[str, str]:
 
 
 def page_key(url: str) -> str:
-    """Equal for addresses that differ only in scheme, `www.`, a trailing slash or tracking parameters.
+    """Make a key that is equal for addresses that differ only in scheme, `www.`, a trailing slash or tracking.
 
     >>> page_key("http://www.example.com/soup/?utm_source=feed&size=2")
     'example.com/soup?size=2'
@@ -63,7 +63,7 @@ def page_key(url: str) -> str:
 
 
 def exact_url(url: str) -> str:
-    """The address as a server sees it: scheme and host in lower case, no fragment, user or default port.
+    """Return the address as a server sees it: scheme and host in lower case, no fragment, user or default port.
 
     >>> exact_url("HTTPS://Example.com:443#top")
     'https://example.com/'
@@ -77,7 +77,7 @@ def exact_url(url: str) -> str:
 
 
 def redirect_target(url: str, location: str) -> str | None:
-    """Where a Location header at `url` points, or None if that is no web address."""
+    """Return where a Location header at `url` points, or None if that is no web address."""
     try:
         target = urljoin(url, location.strip())
         is_web = urlsplit(target).scheme in ("http", "https") and host_of(target)

@@ -18,19 +18,22 @@ DAYS_IN_PLACE_OF_A_CRAWL = 30
 
 @dataclass(frozen=True)
 class Window:
-    """Whole days in UTC, both ends included."""
+    """A span of whole days in UTC, both ends included."""
 
     first_day: date
     last_day: date
 
     @classmethod
     def ending(cls, last_day: date, days_back: int) -> "Window":
+        """Make the window that reaches back so many days from its last."""
         return cls(last_day - timedelta(days=min(days_back, last_day.toordinal() - 1)), last_day)
 
     def overlaps(self, crawl: Crawl) -> bool:
+        """Whether a crawl has any day in the window."""
         return crawl.first_day <= self.last_day and crawl.last_day >= self.first_day
 
     def keep(self, captures: Iterable[Capture]) -> list[Capture]:
+        """Return the captures that were made in the window."""
         first, last = (day.isoformat().replace("-", "") for day in (self.first_day, self.last_day))
         return [capture for capture in captures if first <= capture.timestamp[:8] <= last]
 

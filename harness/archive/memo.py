@@ -1,32 +1,35 @@
 """Listings that cost requests or time to make, kept on disk. Any of them can be deleted."""
 
-import gzip
+import io
 import json
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from harness.archive.compression import compress, decompress_file
 from harness.files import write_atomically
 
 
 def listings_dir(data_dir: Path) -> Path:
+    """Return the folder in which listings are kept."""
     return data_dir / "listings"
 
 
 def recall(path: Path) -> Any:
-    """None if it is not there, or is damaged."""
+    """Read a stored JSON value. Return None if it is not there, or is damaged."""
     try:
-        return json.loads(gzip.decompress(path.read_bytes()))
-    except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError):
+        return json.loads(b"".join(decompress_file(io.BytesIO(path.read_bytes()))))
+    except (FileNotFoundError, ValueError):
         return None
 
 
 def remember(path: Path, value: Any) -> None:
-    write_atomically(path, gzip.compress(json.dumps(value).encode(), compresslevel=3))
+    """Store a JSON value."""
+    write_atomically(path, compress(json.dumps(value).encode()))
 
 
 def remembered(path: Path, make: Callable[[], Any]) -> Any:
+    """Return the stored value, which is first made and stored if there is none."""
     value = recall(path)
     if value is None:
         remember(path, value := make())

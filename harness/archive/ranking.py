@@ -37,17 +37,21 @@ _FRONT_PAGE = re.compile(
 
 
 class Rank(IntEnum):
+    """How likely an address is to be a recipe. Lower ranks are sampled first."""
+
     NAMES_RECIPE = 0
     ORDINARY = 1
     UNLIKELY = 2
 
 
 def names_asset(url: str) -> bool:
+    """Whether an address ends like that of a picture, a script or another file that is no page."""
     return bool(re.search(_ASSET, path_and_query(url)[0].lower()))
 
 
 def rank_of(url: str) -> Rank:
-    """
+    """Rank an address by the words in its path and query.
+
     >>> [rank_of(f"https://example.com{path}").name for path in ("/recipes/soup", "/soup", "/recipes/tag/soup")]
     ['NAMES_RECIPE', 'ORDINARY', 'UNLIKELY']
     """

@@ -14,17 +14,20 @@ MAX_HOPS = 30  # more than any browser follows
 
 
 class Lookups(Protocol):
-    """What a listing alone cannot tell."""
+    """Answers the questions that a listing alone cannot."""
 
-    def location(self, redirect: Capture) -> str | None: ...
+    def location(self, redirect: Capture) -> str | None:
+        """Read where a redirect points from its record."""
 
-    def earlier_page(self, revisit: Capture) -> Capture | None: ...
+    def earlier_page(self, revisit: Capture) -> Capture | None:
+        """Find the 200 that a 304 stands for."""
 
-    def unlisted(self, url: str) -> Iterable[Capture]: ...
+    def unlisted(self, url: str) -> Iterable[Capture]:
+        """Find captures of an address that a capped listing left out."""
 
 
 class End(NamedTuple):
-    """Where a chain of redirects ends."""
+    """Where a chain of redirects ends: one page of a sample."""
 
     content: Content
     capture: Capture  # the last one on the way
@@ -33,20 +36,26 @@ class End(NamedTuple):
 
 
 def precedence(capture: Capture) -> tuple[str, bool, bool, str]:
-    """The newest capture decides, and in a tie a 200. The rest only makes the order of rows irrelevant."""
+    """Make a sort key for the captures of one URL. The greatest decides: the newest, and in a tie a 200.
+
+    The rest of the key only makes the order of rows irrelevant.
+    """
     return capture.timestamp, capture.status == 200, capture.url.startswith("https"), repr(capture)
 
 
 def place(url: str) -> tuple[Rank, bytes]:
+    """Make the key by which a URL is sorted into the sample: its rank, then a stable hash."""
     return rank_of(url), hashlib.sha256(page_key(url).encode(errors="replace")).digest()
 
 
 def address(url: str) -> str:
-    """A Location header may spell out what the crawler asked for in percent-escapes."""
+    """Return a URL with uniform percent-escapes, since a Location header may spell out what a crawler escaped."""
     return quote(exact_url(url), safe="%/:?=&@!$'()*+,;[]", errors="replace")
 
 
 class _Chains:
+    """Follows redirects among a host's captures in one crawl."""
+
     def __init__(self, captures: Iterable[Capture], host: str, lookups: Lookups) -> None:
         self.host, self.lookups = host, lookups
         self.by_page: defaultdict[str, list[Capture]] = defaultdict(list)
@@ -56,17 +65,19 @@ class _Chains:
             self.by_address[address(capture.url)].append(capture)
 
     def deciding(self, url: str) -> Capture | None:
+        """Find the capture that decides for an exact URL."""
         wanted = address(url)
         captures = self.by_address.get(wanted) or [c for c in self.lookups.unlisted(url) if address(c.url) == wanted]
         return max(captures, key=precedence, default=None)
 
     def end_of_page(self, key: str) -> End:
-        """One page may have several addresses. One that leads somewhere beats one that does not."""
+        """Follow each of a page's addresses. One that leads somewhere beats one that does not."""
         starts = {self.deciding(url) for url in {capture.url for capture in self.by_page[key]}}
         ends = (self.follow(start) for start in starts if start)
         return max(ends, key=lambda end: (end.content != "unresolved", precedence(end.capture)))
 
     def follow(self, capture: Capture) -> End:
+        """Follow redirects from a capture to their end."""
         way: list[End] = []
         while capture.is_redirect:
             target = redirect_target(capture.url, capture.location or self.lookups.location(capture) or "")
@@ -87,7 +98,7 @@ class _Chains:
 
 
 def walk(captures: Iterable[Capture], host: str, lookups: Lookups) -> Iterator[End]:
-    """Every page once, each in the place of the best-ranked address that leads to it."""
+    """Yield each page once, in the place of the best-ranked address that leads to it."""
     chains = _Chains(captures, host, lookups)
     counted: set[str] = set()
     for key in sorted(chains.by_page, key=lambda key: place(chains.by_page[key][0].url)):
@@ -98,6 +109,6 @@ def walk(captures: Iterable[Capture], host: str, lookups: Lookups) -> Iterator[E
 
 
 def walk_files(captures: Iterable[Capture]) -> Iterator[End]:
-    """Each saved file is a page, even where two name the same address."""
+    """Yield saved files in rank order. Each is a page, even where two name the same address."""
     for capture in sorted(captures, key=lambda capture: (place(capture.url), capture.revision)):
         yield End("retrieved", capture, body=capture)

@@ -15,6 +15,8 @@ from harness.records.content import Capture, Crawl
 
 @dataclass(frozen=True)
 class Selection:
+    """The captures that make up a host's sample, in rank order, before their pages are fetched."""
+
     host: str
     source: Source
     crawl: str | None
@@ -43,6 +45,7 @@ class _HostIndex:
         return found
 
     def is_barred(self) -> bool:
+        """Whether the host has its robots.txt in the look-back, and no candidate."""
         if self.chosen:
             return False
         # The rest of the answer stands without the archive, so its failure here must not cost the host its check.
@@ -57,6 +60,7 @@ class _HostIndex:
         return [capture for capture in self.window.keep(captures) if is_candidate(capture, self.host)]
 
     def location(self, redirect: Capture) -> str | None:
+        """Read where a redirect points from its record."""
         if redirect not in self.unreadable:
             try:
                 return self.cache.fetch(self.host, redirect, self.source).location
@@ -65,9 +69,11 @@ class _HostIndex:
         return None
 
     def unlisted(self, url: str) -> list[Capture]:
+        """Find captures of an address that a capped listing left out."""
         return self._usable(self.chosen.look_up(url)) if self.chosen and self.chosen.look_up else []
 
     def earlier_page(self, revisit: Capture) -> Capture | None:
+        """Find the newest 200 of a 304's URL that is no later than it."""
         for crawl in self.crawls:
             if crawl.first_day.isoformat() <= revisit.moment:
                 earlier = [c for c in self._pages_at(revisit.url, crawl) if c.timestamp <= revisit.timestamp]
@@ -93,6 +99,7 @@ class _HostIndex:
         return pages, Listing(listing.crawl, (), listing.look_up)
 
     def ends(self) -> Iterator[sampling.End]:
+        """Yield the pages of the chosen crawl in rank order."""
         if self.chosen is None:
             return iter(())
         if self.chosen.of_saved_files:
@@ -103,6 +110,7 @@ class _HostIndex:
 def select(
     host: str, source: Source, collected: Source | None, window: Window, pages: int, cache: PageCache
 ) -> Selection:
+    """Choose up to `pages` pages of a host, from the source or from collected pages that are fresher."""
     index = _HostIndex(host, source, window, cache)
     if collected:
         own = _HostIndex(host, collected, window, cache)

@@ -1,21 +1,18 @@
 """Checking, reading and writing single WARC records."""
 
-import gzip
 import io
-import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from http.client import responses
 from typing import Any
 
-import urllib3
 from warcio.archiveiterator import ArchiveIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from harness.archive.compression import DecompressionError, compress, decompress, decompress_member
 from harness.archive.sampling import address
 from harness.errors import ArchiveError
 from harness.records.content import Capture
@@ -24,7 +21,6 @@ MAX_BODY = 20 * 2**20
 MAX_RECORD = MAX_BODY + 2**20  # with room for headers and chunk sizes
 # Common Crawl cuts bodies at these sizes, and its index said nothing of it before 2019-47.
 _CRAWLER_LIMITS = (2**20, 5 * 2**20)
-_GZIP = 16 + zlib.MAX_WBITS
 
 
 class DamagedRecordError(ArchiveError):
@@ -33,6 +29,8 @@ class DamagedRecordError(ArchiveError):
 
 @dataclass(frozen=True)
 class Response:
+    """What a record says that the site answered, with the body decompressed."""
+
     unpacked: bytes  # the whole record
     content_type: str | None
     location: str | None
@@ -41,33 +39,28 @@ class Response:
     too_large: bool
 
 
-def unzip(packed: bytes) -> bytes:
-    """One gzip member, whole and with a good checksum, or the start of one that is too large."""
-    member = zlib.decompressobj(_GZIP)
+def _unpack(packed: bytes) -> tuple[bytes, int]:
     try:
-        unpacked = member.decompress(packed, MAX_RECORD + 1)
-    except zlib.error as error:
-        raise DamagedRecordError(f"the record is damaged ({error})") from None
-    if not member.eof and len(unpacked) <= MAX_RECORD:
-        raise DamagedRecordError("the record is cut short")
-    return unpacked
+        return decompress_member(packed, MAX_RECORD + 1)
+    except DecompressionError as error:
+        raise DamagedRecordError(f"the record is {error}") from None
 
 
 def first_member(packed: bytes) -> bytes:
-    """A cached file's record as it came, without the conversion record that may follow it."""
-    member = zlib.decompressobj(_GZIP)
-    with suppress(zlib.error):  # Reading the record reports the damage.
-        member.decompress(packed, MAX_RECORD + 1)
-    return packed[: len(packed) - len(member.unused_data)]
+    """Return a cached file's record as it came, without the conversion record that may follow it."""
+    return packed[: _unpack(packed)[1]]
 
 
 def read_response(packed: bytes, capture: Capture) -> Response:
-    unpacked = unzip(packed)
+    """Read a gzipped record. Raise DamagedRecordError unless it is whole, and is of the capture's address."""
+    unpacked, _ = _unpack(packed)
     try:
         record = next(ArchiveIterator(io.BytesIO(unpacked)))
     except (ArchiveLoadFailed, StopIteration):
         raise DamagedRecordError("the answer is no WARC record") from None
     uri = record.rec_headers.get_header("WARC-Target-URI") or ""
+    if record.rec_type == "resource":  # a page that was stored without its HTTP headers
+        record.http_headers = StatusAndHeaders("200 OK", [("Content-Type", record.content_type)])
     if not record.http_headers or address(uri) != address(capture.url):
         raise DamagedRecordError(f"the archive gave a record of {uri or 'no page'} for {capture.url}")
     header = record.http_headers.get_header
@@ -95,37 +88,42 @@ def _ends_early(record: Any, payload: bytes, body: bytes) -> bool:
 def _decoded(payload: bytes, headers: Any) -> bytes:
     if "chunked" in headers.get_header("Transfer-Encoding", "").lower():
         payload = ChunkedDataReader(io.BytesIO(payload)).read()
-    if not (encoding := headers.get_header("Content-Encoding")):
-        return payload
-    # urllib3 stops at the size asked for, so a compression bomb costs no more than a large page.
-    stream = urllib3.HTTPResponse(io.BytesIO(payload), {"Content-Encoding": encoding}, preload_content=False)
-    try:
-        return stream.read(MAX_BODY + 1)
-    except urllib3.exceptions.DecodeError:
-        return payload  # Browsers and early crawls store the decoded body under the original header.
+    encoding = headers.get_header("Content-Encoding")
+    body = decompress(payload, encoding, MAX_BODY + 1) if encoding else None
+    # Browsers and early crawls store the decoded body under the original header.
+    return payload if body is None else body
 
 
-def _packed(uri: str, kind: str, moment: str, payload: bytes, **more: Any) -> bytes:
+def make_record(
+    kind: str,
+    uri: str,
+    moment: str,
+    payload: bytes,
+    headers: Iterable[tuple[str, str]],
+    status: int | None = None,
+    fields: Mapping[str, str] | None = None,
+) -> bytes:
+    """Make a WARC record of that WARC-Type, uncompressed, with any further `fields` in its WARC header.
+
+    With a `status` it holds an HTTP response with those `headers`. Without, only their Content-Type is used.
+    """
+    http = StatusAndHeaders(f"{status} {responses.get(status or 0, 'Unknown')}", list(headers), protocol="HTTP/1.1")
+    described = {"http_headers": http} if status else {"warc_content_type": http.get_header("Content-Type")}
     plain = io.BytesIO()
-    writer = WARCWriter(plain, gzip=False)
+    writer, warc_headers = WARCWriter(plain, gzip=False), {"WARC-Date": moment, **(fields or {})}
     writer.write_record(
         writer.create_warc_record(
-            uri, kind, io.BytesIO(payload), len(payload), warc_headers_dict={"WARC-Date": moment}, **more
+            uri, kind, io.BytesIO(payload), len(payload), warc_headers_dict=warc_headers, **described
         )
     )
-    return pack(plain.getvalue())
-
-
-def pack(record: bytes) -> bytes:
-    # Higher levels would cost a tenth of the time that parsing the page takes.
-    return gzip.compress(record, compresslevel=1, mtime=0)
+    return plain.getvalue()
 
 
 def response_record(capture: Capture, headers: Iterable[tuple[str, str]], payload: bytes) -> bytes:
-    status = f"{capture.status} {responses.get(capture.status, '')}".strip()
-    http = StatusAndHeaders(status, list(headers), protocol="HTTP/1.1")
-    return _packed(capture.url, "response", capture.moment, payload, http_headers=http)
+    """Make the gzipped record of a capture, for a source that does not hold one."""
+    return compress(make_record("response", capture.url, capture.moment, payload, headers, capture.status))
 
 
 def conversion_record(url: str, moment: str, text: bytes) -> bytes:
-    return _packed(url, "conversion", moment, text, warc_content_type="text/html; charset=utf-8")
+    """Make the gzipped record of a page's text in UTF-8."""
+    return compress(make_record("conversion", url, moment, text, [("Content-Type", "text/html; charset=utf-8")]))

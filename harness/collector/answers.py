@@ -1,13 +1,11 @@
 """What a site answered, with the body decompressed and the headers made to match."""
 
 from dataclasses import dataclass, replace
-from io import BytesIO
 
-from urllib3 import HTTPResponse
-from urllib3.exceptions import HTTPError
 from w3lib.encoding import html_to_unicode
 
 from harness.addresses import redirect_target
+from harness.archive.compression import decompress
 from harness.collector.sites import request_url
 
 _REDIRECTS = {301, 302, 303, 307, 308}
@@ -49,16 +47,8 @@ class Answer:
         return request_url(target) if target else None
 
 
-def decompressed(body: bytes, encoding: str, limit: int) -> bytes | None:
-    """At most `limit` bytes of the content. None if it is not in that encoding."""
-    try:
-        return HTTPResponse(BytesIO(body), {"content-encoding": encoding}, preload_content=False).read(limit)
-    except HTTPError:
-        return None
-
-
 def plain(answer: Answer, limit: int) -> Answer:
-    body = decompressed(answer.body, answer.header("content-encoding"), limit + 1)
+    body = decompress(answer.body, answer.header("content-encoding"), limit + 1)
     if body is None:
         body, answer = answer.body, replace(answer, truncated=answer.truncated or "unspecified")
     kept = [(name, value) for name, value in answer.headers if name.lower() not in _ABOUT_THE_WIRE]

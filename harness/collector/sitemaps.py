@@ -10,8 +10,8 @@ from itertools import islice
 from scrapy.utils.sitemap import Sitemap
 
 from harness.addresses import path_and_query, redirect_target
+from harness.archive.compression import decompress
 from harness.collector import limits
-from harness.collector.answers import decompressed
 from harness.collector.client import Client, NotAllowedError
 from harness.collector.downloader import NoAnswerError
 from harness.collector.sites import request_url
@@ -26,7 +26,7 @@ _READER = ThreadPoolExecutor(max_workers=1)
 def read_sitemap(url: str, body: bytes, wanted: Callable[[str], bool] = bool) -> tuple[bool, list[str]]:
     """Whether this is an index of other sitemaps, and those or its wanted pages. XML or text, gzipped or not."""
     if body.startswith(_GZIP_MAGIC):
-        body = decompressed(body, "gzip", limits.SITEMAP_BYTES) or b""
+        body = decompress(body, "gzip", limits.SITEMAP_BYTES) or b""
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if body.startswith(b"http"):
         lines = body.decode(errors="replace").split(maxsplit=limits.SITEMAP_URLS)[: limits.SITEMAP_URLS]

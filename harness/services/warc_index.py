@@ -1,17 +1,16 @@
 """pywb's index of WARC files, which stay where they are."""
 
-import gzip
 import json
 import os
 import subprocess
 import sys
-import zlib
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from harness.archive.compression import DecompressionError, decompress_file
 from harness.errors import TardirError
 from harness.files import write_atomically
 from harness.services.tools import tool_variables
@@ -60,12 +59,13 @@ def _read(indexer: Path, paths: Sequence[Path]) -> Rows:
 def _is_whole(path: Path) -> bool:
     """pywb's indexer takes a file that was cut short for a good one."""
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            if file.read(5) != b"WARC/":
+        with path.open("rb") as file:
+            pieces = decompress_file(file, may_be_plain=path.suffix != ".gz")
+            if not next(pieces, b"").startswith(b"WARC/"):
                 return _leave_out(path, "it is not a WARC file")
-            while file.read(2**20):
+            for _ in pieces:
                 pass
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, DecompressionError) as error:
         return _leave_out(path, error)
     return True
 

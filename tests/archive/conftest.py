@@ -6,7 +6,9 @@ import pytest
 from harness.archive.cache import PageCache
 from harness.archive.selection import select
 from harness.archive.sources.commoncrawl import CommonCrawl
+from harness.archive.sources.folder import Folder
 from harness.budget import Budget
+from harness.records.page_file import read_text
 from tests.support.mirror import HOST, WINDOW
 
 
@@ -44,3 +46,23 @@ def selection(source, cache):
 @pytest.fixture
 def sample(selection):
     return lambda *arguments, **named: selection(*arguments, **named).ends
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "source").mkdir()
+    return tmp_path / "source"
+
+
+@pytest.fixture
+def read(folder, cache, tmp_path):
+    """Gives each sampled page's URL, with its text or else the reason that it has none."""
+
+    def pages(place, host):
+        source = Folder(place, WINDOW.last_day, [HOST, host], tmp_path / "data", tmp_path / "listings")
+        for end in select(host, source, None, WINDOW, 100, cache).ends:
+            note = end.body and cache.fetch(host, end.body, source)
+            text = note and note.page_id and read_text(cache.path(host, end.body.record_id), note.page_id)
+            yield end.capture.url, text or (note and note.skipped) or end.content
+
+    return lambda place=folder, host=HOST: sorted(pages(place, host))

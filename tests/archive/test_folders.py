@@ -1,43 +1,18 @@
 import gzip
 import zlib
-from datetime import date
 
 import brotli
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from harness.archive.candidates import Window
-from harness.archive.selection import select
-from harness.archive.sources.folder import Folder
 from harness.archive.warc import MAX_BODY
 from harness.errors import UsageError
 from harness.page import recognition
-from harness.records.page_file import read_text
+from tests.support.mirror import HOST
 from tests.support.pages import ARTICLE, recipe, record, saved_pages
 
-HOST, DAY = "a.example", date(2026, 12, 8)
 URL = f"https://{HOST}/soup"
 PAGE = recipe("Crème brûlée")
-
-
-@pytest.fixture
-def folder(tmp_path):
-    (tmp_path / "source").mkdir()
-    return tmp_path / "source"
-
-
-@pytest.fixture
-def read(folder, cache, tmp_path):
-    """Each sampled page's URL, with its text or else the reason that it has none."""
-
-    def pages():
-        source = Folder(folder, DAY, tmp_path / "data", tmp_path / "listings")
-        for end in select(HOST, source, None, Window.ending(DAY, 730), 100, cache).ends:
-            note = end.body and cache.fetch(HOST, end.body, source)
-            text = note and note.page_id and read_text(cache.path(HOST, end.body.record_id), note.page_id)
-            yield end.capture.url, text or (note and note.skipped) or end.content
-
-    return lambda: sorted(pages())
 
 
 def chunked(body):
@@ -152,7 +127,7 @@ def test_a_file_that_changes_is_read_again(folder, read):
 
 
 def test_a_folder_with_nothing_to_read_is_refused(read):
-    with pytest.raises(UsageError, match="holds no WARC files"):
+    with pytest.raises(UsageError, match="holds no web archive"):
         read()
 
 

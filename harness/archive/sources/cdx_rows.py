@@ -11,11 +11,12 @@ _VAGUE_TYPES = ("", "text/plain", "application/xml", "application/octet-stream",
 
 
 def media_type(content_type: str | None) -> str:
+    """Return a Content-Type without its parameters, in lower case."""
     return (content_type or "").partition(";")[0].strip().lower()
 
 
 def key_prefix(host: str) -> str:
-    """What the urlkeys of a host start with.
+    """Return what the urlkeys of a host start with.
 
     >>> key_prefix("www1.wdr.de")
     'de,wdr)/'
@@ -24,7 +25,7 @@ def key_prefix(host: str) -> str:
 
 
 def capture_from(timestamp: str, row: Mapping[str, str]) -> Capture:
-    """Raises KeyError or ValueError for what is no row."""
+    """Read one row of an index. Raise KeyError or ValueError for what is no row."""
     declared, detected = media_type(row.get("mime")), media_type(row.get("mime-detected"))
     # Early crawls give neither status nor type, and hold only pages.
     mime = (declared or HTML_TYPES[0]) if detected in _VAGUE_TYPES else detected

@@ -19,12 +19,15 @@ ROUTES = ("auto", "index", "api")
 
 
 class SourceChoice(NamedTuple):
+    """A source as the user named it: its kind, its address or path, and how Common Crawl is listed."""
+
     kind: Literal["commoncrawl", "pywb", "folder", "demo", "none"]
     place: str | None = None
     route: str = "auto"
 
     @classmethod
     def parse(cls, text: str, route: str = "auto") -> "SourceChoice":
+        """Read `--source` and `--listing`. Raise UsageError if they name nothing."""
         if route not in ROUTES:
             raise UsageError(f"--listing is one of {', '.join(ROUTES)}, not {route!r}")
         kind, plus, url = text.strip().partition("+")
@@ -41,7 +44,7 @@ class SourceChoice(NamedTuple):
         return cls("folder", str(typed_path(text)))
 
     def open(self, data_dir: Path, day: date, hosts: Collection[str], machines: int, budget: Budget) -> Source:
-        """`hosts` are those of the whole run, on all of its `machines`. Only what is used gets imported."""
+        """Open the source for a run. `hosts` are those of the whole run, on all of its `machines`."""
         if self.kind == "demo":
             from harness.archive.sources.demo import Demo
 
@@ -51,7 +54,7 @@ class SourceChoice(NamedTuple):
         if self.kind == "folder":
             from harness.archive.sources.folder import Folder
 
-            return Folder(Path(self.place or ""), day, data_dir, listings_dir(data_dir))
+            return Folder(Path(self.place or ""), day, hosts, data_dir, listings_dir(data_dir))
         if self.kind == "pywb":
             from harness.archive.sources.pywb import Pywb
 

@@ -1,50 +1,99 @@
-"""A folder that the user names: WARC files, saved pages, or both."""
+"""A file or folder that the user names: web archives, saved pages, or both."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+import logging
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from pathlib import Path
 
+from harness.archive.candidates import is_candidate
+from harness.archive.ranking import names_asset
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, T
-from harness.archive.sources.saved_pages import SavedPages, saved_files
-from harness.archive.sources.warc_folder import WarcFolder, is_warc
+from harness.archive.sources.saved_file import is_page
+from harness.archive.sources.saved_pages import SavedPages
+from harness.archive.sources.walking import Found, walk
+from harness.archive.sources.warc_folder import WarcFolder, is_web_archive
 from harness.errors import UsageError
+from harness.phrases import count, some_of
 from harness.records.content import Capture, Crawl
 
-
-def _files_in(folder: Path, leaving_out: Path) -> Iterator[Path]:
-    """The data folder may lie inside the source, and its cache is no part of that."""
-    if folder.is_file():
-        yield folder
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and Path(parent, name) != leaving_out)
-        yield from (
-            path for name in sorted(names) if not name.startswith(".") and (path := Path(parent, name)).is_file()
-        )
+log = logging.getLogger(__name__)
+_MOST_NAMED = 20
 
 
 class Folder:
-    """A host that is in the WARC files is read from them alone: wget leaves copies of the same pages beside them."""
+    """A source of files. It warns of each one that it does not read.
+
+    A host with pages in the web archives is read from them alone: wget leaves copies of the same pages beside them.
+    """
 
     kind = "folder"
     seconds_a_request = 0.0
 
-    def __init__(self, folder: Path, day: date, data_dir: Path, memos: Path) -> None:
-        files = list(_files_in(folder.resolve(), leaving_out=data_dir.resolve()))
-        warcs, saved = [path for path in files if is_warc(path)], saved_files(files)
-        if not warcs and not saved:
-            raise UsageError(f"{folder} holds no WARC files and no saved pages (HOST/*.html or HOST/*.testhtml)")
-        self._warcs, self._saved = WarcFolder(warcs, memos), SavedPages(saved, day)
+    def __init__(self, folder: Path, day: date, hosts: Collection[str], data_dir: Path, memos: Path) -> None:
+        self._root = folder.resolve()
+        archives: list[Path] = []
+        pages: list[Found] = []
+        others: list[Found] = []
+        unreadable: list[Path] = []
+        # The data folder may lie inside the source, and its cache is no part of that.
+        for file in walk(folder, frozenset(hosts), data_dir.resolve(), unreadable):
+            if is_web_archive(file.path):
+                archives.append(file.path)
+            else:
+                (pages if not file.is_part_of_a_page and is_page(file.path) else others).append(file)
+        # A file that two hosts' links lead to would give each of its captures twice.
+        self._archives = WarcFolder(list({path.resolve(): path for path in reversed(archives)}.values()), memos)
+        self._saved = SavedPages(pages, day)
+        unchecked = sorted({page.host for page in pages} - {*hosts, ""})
+        not_read = {
+            "pages that state no address: put them in HOST/": self._names(self._saved.without_address),
+            "hosts that this run does not check": some_of([f"{host}/" for host in unchecked]) if hosts else "",
+            "cannot be opened": self._names(unreadable),
+            "neither pages nor web archives": self._kinds(others),
+        }
+        said = "; ".join(f"{files} ({reason})" for reason, files in not_read.items() if files)
+        if not archives and not self._saved.count():
+            raise UsageError(
+                f"{folder} holds no web archive (WARC, ARC, WACZ, HAR) and no saved page of a known host"
+                + (f". Not read: {said}" if said else "")
+            )
+        if said:
+            log.warning("Not read in %s: %s", folder, said)
+
+    def _names(self, paths: Sequence[Path]) -> str:
+        return some_of(
+            [str(path.relative_to(self._root)) if path != self._root else path.name for path in paths], _MOST_NAMED
+        )
+
+    def _kinds(self, files: Sequence[Found]) -> str:
+        """Name the files, but only count the pictures and the like, of which a mirror has thousands."""
+        kinds = [Path(file.path.name.partition("?")[0]).suffix.lower() for file in files]
+        assets = Counter(
+            kind
+            for file, kind in zip(files, kinds, strict=True)
+            if file.is_part_of_a_page or names_asset(f"//host/{kind}")
+        )
+        many = {kind: number for kind, number in assets.most_common() if number > 3}
+        named = self._names([file.path for file, kind in zip(files, kinds, strict=True) if kind not in many])
+        return ", ".join(filter(None, [named, *(count(n, f"{kind or 'other'} file") for kind, n in many.items())]))
 
     def close(self) -> None:
-        """Nothing stays open."""
+        """Do nothing: no file stays open."""
 
     def crawls(self) -> Sequence[Crawl]:
+        """Return the one crawl of a source that has none."""
         return [WHOLE_ARCHIVE]
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
-        archived = self._warcs.listing(host, crawl)
-        return archived if archived.captures else self._saved.listing(host, crawl)
+        """List the host's captures in the web archives, or else its saved pages."""
+        archived, saved = self._archives.listing(host, crawl), self._saved.count(host)
+        if saved and not any(is_candidate(capture, host) for capture in archived.captures):
+            return self._saved.listing(host, crawl)
+        if saved:
+            log.warning("Not read: %s of %s, which is read from the web archives.", count(saved, "saved page"), host)
+        return archived
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
-        return (self._warcs if capture.length else self._saved).read(capture, check)
+        """Hand the capture's WARC record to `check`."""
+        return (self._archives if capture.length else self._saved).read(capture, check)

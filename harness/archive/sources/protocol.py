@@ -26,15 +26,19 @@ class Listing:
 
 
 class Source(Protocol):
+    """An archive in which a host's captures can be listed, and their records read."""
+
     kind: str
     seconds_a_request: float
 
     def crawls(self) -> Sequence[Crawl]:
-        """Newest first."""
+        """List the crawls, newest first."""
 
-    def listing(self, host: str, crawl: Crawl) -> Listing: ...
+    def listing(self, host: str, crawl: Crawl) -> Listing:
+        """List a host's captures in one crawl."""
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
         """Hand the capture's gzipped WARC record to `check`, and again if that raises and another try can help."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release what the source holds open."""

@@ -29,6 +29,8 @@ _ONLY_SELF_REDIRECTS = (400, 404)
 
 
 class Pywb:
+    """A source that lists hosts through pywb's index, and reads pages by replaying them unaltered."""
+
     kind = "pywb"
     seconds_a_request = 0.0
 
@@ -36,9 +38,11 @@ class Pywb:
         self._collection, self._client = collection_url, Client(0, budget, patience)
 
     def close(self) -> None:
+        """Close the connections."""
         self._client.close()
 
     def crawls(self) -> Sequence[Crawl]:
+        """Check that the collection answers, and return the one crawl of a source that has none."""
         return self._crawls
 
     @cached_property
@@ -51,6 +55,7 @@ class Pywb:
         return [WHOLE_ARCHIVE]
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
+        """List the host's candidates and robots.txt rows."""
         return Listing(crawl, self._client.retrying(partial(self._index, host)))
 
     def _index(self, host: str) -> list[Capture]:
@@ -70,6 +75,7 @@ class Pywb:
                 raise RefusedError(f"{response.url} gave no index rows") from None
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
+        """Replay the capture, and hand it to `check` as a WARC record."""
         return self._client.retrying(lambda: check(self._replay(capture)))
 
     def _replay(self, capture: Capture) -> bytes:

@@ -1,72 +1,100 @@
-"""A folder of saved pages, `HOST/*.html` and `HOST/*.testhtml`, such as recipe-scrapers' own test data."""
+"""Saved pages: those at any depth under `HOST/`, as in a wget mirror, and loose ones that state their address."""
 
 import hashlib
-import re
+import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import date
 from pathlib import Path
 from urllib.parse import quote
 
-from selectolax.lexbor import LexborHTMLParser
-
-from harness.addresses import host_of, redirect_target, typed_host
+from harness.addresses import host_of, redirect_target
 from harness.archive import warc
-from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, T
+from harness.archive.sources.protocol import Listing, T
+from harness.archive.sources.saved_file import CONTENT_TYPES, SavedPage, read_page, stated_addresses
+from harness.archive.sources.walking import Found
 from harness.errors import ArchiveError
+from harness.phrases import some_of
 from harness.records.content import Capture, Crawl
 
-# Only these tags are parsed: building each page's tree on every run would cost more than all the rest of it.
-_LINK = re.compile(rb"<(?:link|LINK|Link)\s[^<>]{0,4000}>")
-_CONTENT_TYPES = {".html": "text/html", ".htm": "text/html", ".testhtml": "text/html; charset=utf-8"}
+log = logging.getLogger(__name__)
 
 
-def saved_files(files: Iterable[Path]) -> dict[str, list[Path]]:
-    by_host = defaultdict(list)
-    for path in files:
-        if path.suffix.lower() in _CONTENT_TYPES and (host := typed_host(path.parent.name)):
-            by_host[host].append(path)
-    return by_host
+def _url_in_folder(page: SavedPage, file: Found) -> str:
+    """The canonical link if that is on the host, and otherwise the file's path without its extension."""
+    extension = file.path.suffix if file.path.suffix.lower() in CONTENT_TYPES else ""
+    path, _, query = "/".join(file.below_host).removesuffix(extension).partition("?")
+    url = f"https://{file.host}/{quote(path, errors='replace')}"
+    url += f"?{quote(query, safe='=&%+', errors='replace')}" if query else ""
+    canonical = redirect_target(url, stated_addresses(page).canonical)
+    return canonical if canonical and host_of(canonical) == file.host else url
 
 
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(min(path.stat().st_size, warc.MAX_BODY + 1))
-    except OSError as error:
-        raise ArchiveError(f"cannot read {path}: {error.strerror}") from None
-
-
-def _url_of(page: bytes, host: str, stem: str) -> str:
-    links = b"".join(tag for tag in _LINK.findall(page) if b"canonical" in tag.lower())
-    link = LexborHTMLParser(links.decode(errors="replace")).css_first("link[rel~=canonical i][href]")
-    canonical = link and redirect_target(f"https://{host}/", link.attributes["href"] or "")
-    return canonical if canonical and host_of(canonical) == host else f"https://{host}/{quote(stem, errors='replace')}"
+def _url_stated(page: SavedPage) -> str | None:
+    """Where a page was saved from decides its host, since its canonical link can name another site."""
+    stated = stated_addresses(page)
+    url = next(
+        (url for address in stated if host_of(address.strip()) and (url := redirect_target("https:", address))), None
+    )
+    canonical = url and redirect_target(url, stated.canonical)
+    return canonical if url and canonical and host_of(canonical) == host_of(url) else url
 
 
 class SavedPages:
-    kind = "folder"
-    seconds_a_request = 0.0
+    """Each file is one page, captured on `day`. Files in a host's folder are read only when that host is listed."""
 
-    def __init__(self, files: dict[str, list[Path]], day: date) -> None:
-        self._files, self._timestamp = files, day.isoformat().replace("-", "") + "000000"
+    def __init__(self, files: Iterable[Found], day: date) -> None:
+        self._timestamp = day.isoformat().replace("-", "") + "000000"
+        self._in_folders: defaultdict[str, list[Found]] = defaultdict(list)
+        self._loose: defaultdict[str, list[Capture]] = defaultdict(list)
+        self._without_scripts: set[str] = set()
+        self.without_address: list[Path] = []
+        for file in files:
+            if file.host:
+                self._in_folders[file.host].append(file)
+            elif (page := _read_or_warn(file.path)) and (url := _url_stated(page)):
+                self._loose[host_of(url)].append(self._capture(url, file.path, page))
+            elif page:
+                self.without_address.append(file.path)
 
-    def close(self) -> None:
-        """Nothing stays open."""
-
-    def crawls(self) -> Sequence[Crawl]:
-        return [WHOLE_ARCHIVE]
+    def count(self, host: str | None = None) -> int:
+        """Count the pages of one host, or of all."""
+        return sum(
+            len(by_host.get(name, ()))
+            for by_host in (self._in_folders, self._loose)
+            for name in ([host] if host else by_host)
+        )
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
-        return Listing(crawl, [self._capture(host, path) for path in self._files.get(host, [])], of_saved_files=True)
+        """List the host's pages."""
+        captures = [
+            self._capture(_url_in_folder(page, file), file.path, page)
+            for file in self._in_folders.get(host, [])
+            if (page := _read_or_warn(file.path))
+        ]
+        captures += self._loose.get(host, [])
+        if stripped := [Path(c.file).name for c in captures if c.file in self._without_scripts]:
+            log.warning(
+                "The browser left the scripts, and so any JSON-LD, out of %s. A scraper that fails on such a page may "
+                "work on the site: save it as HTML only.",
+                some_of(stripped),
+            )
+        return Listing(crawl, captures, of_saved_files=True)
 
-    def _capture(self, host: str, path: Path) -> Capture:
-        page = _read(path)
-        revision = hashlib.sha256(page).hexdigest()
-        return Capture(_url_of(page, host, path.stem), self._timestamp, 200, file=str(path), revision=revision)
+    def _capture(self, url: str, path: Path, page: SavedPage) -> Capture:
+        if page.lost_scripts:
+            self._without_scripts.add(str(path))
+        return Capture(url, self._timestamp, 200, file=str(path), revision=hashlib.sha256(page.body).hexdigest())
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
-        path = Path(capture.file)
-        return check(
-            warc.response_record(capture, [("Content-Type", _CONTENT_TYPES[path.suffix.lower()])], _read(path))
-        )
+        """Hand the page to `check` as a WARC record."""
+        page = read_page(Path(capture.file))
+        return check(warc.response_record(capture, [("Content-Type", page.content_type)], page.body))
+
+
+def _read_or_warn(path: Path) -> SavedPage | None:
+    try:
+        return read_page(path)
+    except ArchiveError as error:
+        log.warning("%s", error)
+        return None

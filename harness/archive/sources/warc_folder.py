@@ -1,4 +1,4 @@
-"""A folder of WARC files."""
+"""Web archives on disk: those that the user names, and those that `collect` wrote."""
 
 import logging
 from collections import defaultdict
@@ -8,32 +8,41 @@ from pathlib import Path
 
 from harness.addresses import host_of
 from harness.archive import warc
+from harness.archive.compression import GZIP_START, compress
 from harness.archive.memo import listings_dir, remembered
+from harness.archive.sources.conversion import WARC_SUFFIXES, converter_for
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, T
-from harness.archive.sources.warc_scan import GZIP_START, scan
+from harness.archive.sources.warc_scan import scan
 from harness.errors import ArchiveError
+from harness.phrases import count
 from harness.records.content import Capture, Crawl, fingerprint
 
 log = logging.getLogger(__name__)
+_SCAN_VERSION = 2  # Raise it when scanning finds more, so that files are scanned again.
 
 
-def is_warc(path: Path) -> bool:
-    return path.name.lower().endswith((".warc", ".warc.gz"))
+def is_web_archive(path: Path) -> bool:
+    """Whether a file is named as a WARC, ARC, WACZ or HAR file."""
+    return path.name.lower().endswith(WARC_SUFFIXES) or converter_for(path.name) is not None
 
 
 class WarcFolder:
+    """A source of web archive files. Each is scanned once, and again when it changes."""
+
     seconds_a_request = 0.0
 
     def __init__(self, files: Sequence[Path], memos: Path, kind: str = "folder") -> None:
         self.kind, self._files, self._memos = kind, files, memos.absolute() / "warc"
 
     def close(self) -> None:
-        """Nothing stays open."""
+        """Do nothing: no file stays open."""
 
     def crawls(self) -> Sequence[Crawl]:
+        """Return the one crawl of a source that has none."""
         return [WHOLE_ARCHIVE]
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
+        """List the host's captures in all of the files."""
         return Listing(crawl, self._by_host.get(host, []))
 
     @cached_property
@@ -45,22 +54,31 @@ class WarcFolder:
         return by_host
 
     def _captures_in(self, path: Path) -> list[Capture]:
-        name = fingerprint(str(path), path.stat().st_size, path.stat().st_mtime_ns)
-        rows, damaged = remembered(self._memos / f"{name}.json.gz", lambda: scan(path, self._memos / f"{name}.plain"))
-        if damaged:
-            log.warning("%s is damaged; using the %d captures in it that are sound", path, len(rows))
+        try:
+            name = fingerprint(str(path), path.stat().st_size, path.stat().st_mtime_ns)
+            memo, plain = self._memos / f"{name}-{_SCAN_VERSION}.json.gz", self._memos / f"{name}.plain"
+            rows, problems = remembered(memo, lambda: scan(path, plain))
+        except OSError as error:
+            if error.filename != str(path):
+                raise
+            rows, problems = [], [f"cannot be opened ({error.strerror})"]
+        if problems:
+            used = f"; using the {count(len(rows), 'sound capture')} in it" if rows else ""
+            log.warning("%s %s%s", path, " and ".join(problems), used)
         return [Capture(*row) for row in rows]
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
+        """Hand the capture's gzipped record to `check`."""
         try:
             with Path(capture.file).open("rb") as file:
                 file.seek(capture.offset)
                 record = file.read(min(capture.length, 2 * warc.MAX_RECORD))
         except OSError as error:
             raise ArchiveError(f"cannot read {capture.file}: {error.strerror}") from None
-        return check(record if record.startswith(GZIP_START) else warc.pack(record[: warc.MAX_RECORD] + b"\r\n\r\n"))
+        return check(record if record.startswith(GZIP_START) else compress(record[: warc.MAX_RECORD] + b"\r\n\r\n"))
 
 
 def collected_pages(data_dir: Path, host: str) -> WarcFolder | None:
-    files = sorted(filter(is_warc, (data_dir.resolve() / "collected" / host).glob("*")))
+    """Open the pages that `collect` fetched for a host, if there are any."""
+    files = sorted(filter(is_web_archive, (data_dir.resolve() / "collected" / host).glob("*")))
     return WarcFolder(files, listings_dir(data_dir), "collected") if files else None

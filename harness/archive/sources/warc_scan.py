@@ -1,6 +1,5 @@
-"""Listing the captures in one WARC file, whatever wrote it and however damaged it is."""
+"""Listing the captures in one web archive, whatever wrote it and however damaged it is."""
 
-import gzip
 import io
 import mmap
 import re
@@ -15,11 +14,11 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from harness.archive.candidates import HTML_TYPES
+from harness.archive.compression import GZIP_START
 from harness.archive.sources.cdx_rows import media_type
-from harness.files import replacing
+from harness.archive.sources.conversion import convert, converter_for
 from harness.records.content import Capture
 
-GZIP_START = b"\x1f\x8b\x08"
 _MOST_RESTARTS = 1000
 _RECORD_START = re.compile(r"WARC/1\.[01]$")
 
@@ -28,18 +27,24 @@ class _ZippedAsAWholeError(Exception):
     """Records in such a file cannot be read from an offset."""
 
 
-def scan(path: Path, unpack_to: Path) -> tuple[list[Capture], bool]:
-    """The captures of every sound record, and whether the file is damaged."""
+def scan(path: Path, unpack_to: Path) -> tuple[list[Capture], list[str]]:
+    """List the captures of every sound record, and what is wrong with the file.
+
+    A file whose records cannot be read where they lie is first converted to a plain WARC file at `unpack_to`.
+    """
+    if not converter_for(path.name):
+        with suppress(_ZippedAsAWholeError):
+            captures, damaged = _scan(path)
+            return captures, ["is damaged"] * damaged
+    with redirect_stderr(io.StringIO()):  # warcio prints its complaints
+        problems = convert(path, unpack_to)
+    if not unpack_to.stat().st_size:
+        return [], problems or ["holds no pages"]
     try:
-        return _scan(path)
-    except _ZippedAsAWholeError:
-        is_whole = False
-        with gzip.open(path) as packed, replacing(unpack_to) as plain, suppress(EOFError, gzip.BadGzipFile, zlib.error):
-            while piece := packed.read1(2**16):
-                plain.write(piece)
-            is_whole = True
         captures, damaged = _scan(unpack_to)
-        return captures, damaged or not is_whole
+    except _ZippedAsAWholeError:
+        return [], ["is compressed twice"]
+    return captures, problems or ["is damaged"] * damaged
 
 
 def _scan(path: Path) -> tuple[list[Capture], bool]:
@@ -105,14 +110,17 @@ def _has_whole_headers(record: Any) -> bool:
 def _capture_of(record: Any, file: str, offset: int, length: int) -> Capture | None:
     field, http = record.rec_headers.get_header, record.http_headers
     timestamp = _timestamp(record)
-    code = http.get_statuscode() if http else "200" if record.rec_type == "revisit" else ""
-    if record.rec_type not in ("response", "revisit") or not re.fullmatch(r"\d{3}", code):
+    code = http.get_statuscode() if http else "200" if record.rec_type in ("revisit", "resource") else ""
+    content_type = http and http.get_header("Content-Type")
+    if record.rec_type == "resource":
+        content_type = record.content_type or "application/octet-stream"
+    if record.rec_type not in ("response", "revisit", "resource") or not re.fullmatch(r"\d{3}", code):
         return None
     return Capture(
         url=field("WARC-Target-URI", ""),
         timestamp=timestamp,
         status=304 if record.rec_type == "revisit" and code == "200" else int(code),
-        mime=media_type(http and http.get_header("Content-Type")) or HTML_TYPES[0],
+        mime=media_type(content_type) or HTML_TYPES[0],
         location=http.get_header("Location") if http else None,
         truncated=bool(field("WARC-Truncated")),
         for_robots=field("Tardir-Purpose") == "discovery" or "/robotstxt/" in file,

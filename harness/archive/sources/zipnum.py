@@ -1,14 +1,13 @@
 """Listing a host from Common Crawl's index files, which leaves its index server alone."""
 
-import gzip
 import io
 import json
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
 from harness.addresses import path_and_query
+from harness.archive.compression import decompress_file
 from harness.archive.http import Client
 from harness.archive.ranking import Rank, rank_of
 from harness.archive.sources.cdx_rows import capture_from, key_prefix
@@ -24,7 +23,8 @@ _LONGEST_REQUEST = 2**20
 
 
 def evenly(items: Sequence[T], most: int) -> list[T]:
-    """
+    """Pick at most so many items, evenly spread.
+
     >>> evenly(range(10), 3)
     [1, 5, 8]
     """
@@ -33,7 +33,7 @@ def evenly(items: Sequence[T], most: int) -> list[T]:
 
 
 def choose_blocks(blocks: Sequence[Block], prefix: str, most: int) -> list[Block]:
-    """Those whose keys name recipes, then others evenly."""
+    """Choose at most so many of a huge host's blocks: those whose keys name recipes, then others evenly."""
 
     def names_recipe(block: Block) -> bool:
         path = block.first_key.removeprefix(prefix).rpartition(" ")[0]
@@ -47,7 +47,7 @@ def choose_blocks(blocks: Sequence[Block], prefix: str, most: int) -> list[Block
 
 
 def _joined(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Neighbours are fetched in one request."""
+    """Join neighbouring blocks, so that they are fetched in one request."""
     run = None
     for block in blocks:
         if run and (run.shard, run.offset + run.length) == block[1:3] and run.length < _LONGEST_REQUEST:
@@ -61,11 +61,13 @@ def _joined(blocks: Sequence[Block]) -> Iterator[Block]:
 
 
 class IndexFiles:
+    """Reads rows from the blocks of one crawl's index files."""
+
     def __init__(self, client: Client, folder_url: str) -> None:
         self._client, self._folder_url = client, folder_url
 
     def captures(self, host: str, blocks: Sequence[Block]) -> tuple[list[Capture], bool]:
-        """The rows under the host's key, and whether the cap left some out."""
+        """Read the rows under the host's key, and say whether the cap left some out."""
         prefix, chosen = key_prefix(host), blocks
         if len(blocks) > MAX_ROWS // _ROWS_IN_A_FULL_BLOCK:
             # Mirrors cut their blocks to other sizes. Only a shard's last block is short.
@@ -74,6 +76,7 @@ class IndexFiles:
         return [row for run in _joined(chosen) for row in self._rows(run, prefix)], len(chosen) < len(blocks)
 
     def around(self, url: str, host: str, blocks: Sequence[Block]) -> list[Capture]:
+        """Read the rows that have one URL's key, from whichever of the host's blocks hold them."""
         path, query = path_and_query(url.lower())
         key = key_prefix(host) + path.removeprefix("/") + ("?" + "&".join(sorted(query.split("&"))) if query else "")
         near = blocks[span([block.first_key for block in blocks], key + " ")][-2:]
@@ -86,8 +89,8 @@ class IndexFiles:
         url = f"{self._folder_url}/{block.shard}"
         packed, _ = self._client.byte_range(url, block.offset, block.length)
         try:
-            with gzip.open(io.BytesIO(packed)) as lines:
-                rows = (line.split(b" ", 2) for line in lines if line.startswith(prefix))
-                return [capture_from(timestamp.decode(), json.loads(row)) for _, timestamp, row in rows]
-        except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError) as error:
+            lines = b"".join(decompress_file(io.BytesIO(packed))).split(b"\n")
+            rows = (line.split(b" ", 2) for line in lines if line.startswith(prefix))
+            return [capture_from(timestamp.decode(), json.loads(row)) for _, timestamp, row in rows]
+        except (ValueError, KeyError) as error:
             raise ArchiveError(f"{url} is damaged at byte {block.offset} ({error})") from None

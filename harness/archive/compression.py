@@ -1,0 +1,79 @@
+"""Compressing and decompressing: HTTP bodies, single records, and whole files."""
+
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterator
+from typing import IO
+
+import urllib3
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+GZIP_START = b"\x1f\x8b\x08"
+_ZSTD_START, _ZSTD_DICTIONARY_START = b"\x28\xb5\x2f\xfd", b"\x5d\x2a\x4d\x18"
+_LARGEST_DICTIONARY = 2**23  # that the format of .warc.zst asks a reader to take
+
+
+class DecompressionError(ValueError):
+    """The compressed bytes are damaged or cut short."""
+
+
+def compress(content: bytes) -> bytes:
+    """Make one gzip member, the same for the same content."""
+    # Higher levels would cost a tenth of the time that parsing a page takes.
+    return gzip.compress(content, compresslevel=1, mtime=0)
+
+
+def decompress(packed: bytes, encoding: str, limit: int) -> bytes | None:
+    """Undo an HTTP Content-Encoding, as far as the bytes go. Return None if they are not in that encoding.
+
+    It stops at `limit` bytes, so a compression bomb costs no more than a large page.
+    """
+    try:
+        return urllib3.HTTPResponse(io.BytesIO(packed), {"Content-Encoding": encoding}, preload_content=False).read(
+            limit
+        )
+    except urllib3.exceptions.HTTPError:
+        return None
+
+
+def decompress_member(packed: bytes, limit: int) -> tuple[bytes, int]:
+    """Return the checked content of the first gzip member, or its first `limit` bytes, and its packed length."""
+    member = zlib.decompressobj(16 + zlib.MAX_WBITS)
+    try:
+        content = member.decompress(packed, limit)
+    except zlib.error as error:
+        raise DecompressionError(f"damaged ({error})") from None
+    if not member.eof and len(content) < limit:
+        raise DecompressionError("cut short")
+    return content, len(packed) - len(member.unused_data)
+
+
+def decompress_file(file: IO[bytes], *, may_be_plain: bool = False) -> Iterator[bytes]:
+    """Yield the content of a gzip or Zstandard file in pieces. Raise DecompressionError on reaching any damage."""
+    start = file.read(4)
+    file.seek(0)
+    try:
+        stream: IO[bytes] | io.BufferedIOBase = file
+        if start in (_ZSTD_START, _ZSTD_DICTIONARY_START):
+            stream = zstd.ZstdFile(file, zstd_dict=_dictionary(file) if start == _ZSTD_DICTIONARY_START else None)
+        elif start.startswith(GZIP_START) or not may_be_plain:
+            stream = gzip.GzipFile(fileobj=file)
+        # Unlike `read`, `read1` gives up nothing that came before the damage.
+        while piece := getattr(stream, "read1", stream.read)(2**16):
+            yield piece
+    except (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError, ValueError) as error:
+        raise DecompressionError(str(error)) from None
+
+
+def _dictionary(file: IO[bytes]) -> zstd.ZstdDict:
+    """Read the frame in which a .warc.zst carries its dictionary, which may itself be compressed."""
+    content = file.read(min(int.from_bytes(file.read(8)[4:], "little"), _LARGEST_DICTIONARY))
+    if content.startswith(_ZSTD_START):
+        content = zstd.ZstdDecompressor().decompress(content, _LARGEST_DICTIONARY)
+    return zstd.ZstdDict(content)
