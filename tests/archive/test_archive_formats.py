@@ -9,6 +9,7 @@ import pytest
 
 from harness.archive.compression import compress, zstd
 from harness.archive.warc import make_record
+from harness.errors import UsageError
 from tests.support.mirror import HOST
 from tests.support.pages import recipe, record
 
@@ -96,9 +97,16 @@ def test_every_format_gives_the_same_pages_under_lasting_names(folder, read, cac
 @pytest.mark.parametrize("name", FORMATS)
 @pytest.mark.parametrize("spoil", [lambda b: b[:-60], lambda b: b[:20], lambda _: b"", lambda _: b"junk " * 99])
 def test_a_damaged_archive_is_named_and_gives_no_wrong_page(folder, read, caplog, name, spoil):
+    (folder / "other.warc.gz").write_bytes(record("https://b.example/"))
     (folder / name).write_bytes(spoil(FORMATS[name]()))
     assert set(found := read()) <= set(PAGES)
     assert name in caplog.text or found == PAGES  # A nested WACZ is found whole in a cut one.
+
+
+def test_a_source_that_is_all_damage_is_refused_and_not_taken_for_a_host_without_pages(folder, read):
+    (folder / "a.har").write_text(har()[:-9])
+    with pytest.raises(UsageError, match="that can be read"):
+        read()
 
 
 def test_one_damaged_member_of_a_wacz_costs_only_itself(folder, read, caplog):

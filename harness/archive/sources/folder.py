@@ -19,6 +19,7 @@ from harness.records.content import Capture, Crawl
 
 log = logging.getLogger(__name__)
 _MOST_NAMED = 20
+_MAY_HOLD_PAGES = (".gz", ".zip")
 
 
 class Folder:
@@ -53,9 +54,9 @@ class Folder:
             "neither pages nor web archives": self._kinds(others),
         }
         said = "; ".join(f"{files} ({reason})" for reason, files in not_read.items() if files)
-        if not archives and not self._saved.count():
+        if not self._saved.count() and self._archives.is_empty():
             raise UsageError(
-                f"{folder} holds no web archive (WARC, ARC, WACZ, HAR) and no saved page of a known host"
+                f"{folder} holds no web archive (WARC, ARC, WACZ, HAR) that can be read, and no saved page with a host"
                 + (f". Not read: {said}" if said else "")
             )
         if said:
@@ -74,7 +75,7 @@ class Folder:
             for file, kind in zip(files, kinds, strict=True)
             if file.is_part_of_a_page or names_asset(f"//host/{kind}")
         )
-        many = {kind: number for kind, number in assets.most_common() if number > 3}
+        many = {kind: number for kind, number in assets.most_common() if number > 3 and kind not in _MAY_HOLD_PAGES}
         named = self._names([file.path for file, kind in zip(files, kinds, strict=True) if kind not in many])
         return ", ".join(filter(None, [named, *(count(n, f"{kind or 'other'} file") for kind, n in many.items())]))
 

@@ -45,6 +45,10 @@ class WarcFolder:
         """List the host's captures in all of the files."""
         return Listing(crawl, self._by_host.get(host, []))
 
+    def is_empty(self) -> bool:
+        """Whether none of the files has a capture that can be read."""
+        return not self._by_host
+
     @cached_property
     def _by_host(self) -> dict[str, list[Capture]]:
         by_host = defaultdict(list)
