@@ -4,7 +4,7 @@ import html.entities
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 MANY_INGREDIENTS = 4
@@ -12,7 +12,14 @@ LONGEST_STEP = 500
 LONGEST_MINUTES = 30 * 24 * 60
 MOST_SERVINGS = 500
 _LONGEST_INGREDIENT = 200
-_TEXT_FIELDS = ("title", "ingredients", "instructions", "author", "site_name", "yields")
+# Addresses have escapes of their own, and the other two only repeat a core field.
+_UNCHECKED_TEXTS = frozenset({"canonical_url", "image", "host", "instructions_list", "ingredient_groups"})
+_PLACEHOLDERS = frozenset({"none", "null", "undefined", "nan", "n/a", "[]", "{}", "[object object]", "array"})
+# What a program printed in the place of an amount or a text.
+_PRINTED = re.compile(
+    r"^(?:None|null|undefined|NaN) (?!of )|\d ?(?:None|null|undefined)\b|\[object Object]|\{['\"]@type|\{\{", re.M
+)
+_HINTS = ("None", "null", "undefined", "NaN", "[object", "{")
 
 _ENTITY = re.compile(r"&(?:#\d{2,6}|#[xX][0-9a-fA-F]{2,5}|([A-Za-z][A-Za-z0-9]{1,30}));")
 _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|u00[2-9a-fA-F][0-9a-fA-F]|u20[12][0-9a-f]")
@@ -36,27 +43,59 @@ _MEASURES = frozenset({"g", "gr", "gram", "grams", "ml", "cl", "cc", "kcal", "г
 
 
 class Suspect(NamedTuple):
+    """A value that looks wrong in itself."""
+
     field: str
-    kind: str
+    kind: str  # a few fixed words
     reason: str
+    texts: Sequence[str] = ()  # what a page would have to show its readers for the value to be right after all
+    is_total_loss: bool = False
 
 
 def find_suspects(values: Mapping[str, Any], listed: int = 0, usual: float = 0) -> list[Suspect]:
-    """`listed` is how many ingredients the page's markup has, and `usual` how many the host's pages give."""
-    ingredients, steps = _items(values.get("ingredients")), _items(values.get("instructions"))
+    """Find what looks wrong in a scraper's values, the gravest first.
+
+    `listed` is how many ingredients the page's markup has, and `usual` how many the host's pages give.
+    """
+    texts = {field: _texts(value) for field, value in values.items() if field not in _UNCHECKED_TEXTS}
+    ingredients, steps = lines_of(values.get("ingredients")), lines_of(values.get("instructions"))
     return [
+        *(fault for field, lines in texts.items() for fault in _placeholders(field, lines)),
+        *_type_faults(values),
         *_ingredient_faults(ingredients, listed, usual),
         *_list_faults("ingredients", ingredients),
         *_list_faults("instructions", steps),
         *_step_faults(steps),
         *_number_faults(values),
-        *(fault for field in _TEXT_FIELDS for fault in _text_faults(field, "\n".join(_items(values.get(field))))),
+        *(fault for field, lines in texts.items() for fault in _text_faults(field, "\n".join(lines))),
     ]
 
 
-def _items(value: Any) -> list[str]:
+def lines_of(value: Any) -> list[str]:
+    """Give the lines of a text, or the items of a list, without the blank ones."""
     items = value.split("\n") if isinstance(value, str) else value if isinstance(value, list) else []
     return [text for item in items if (text := str(item).strip())]
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return [text for text in value.values() if isinstance(text, str)]
+    return lines_of(value)
+
+
+def _placeholders(field: str, lines: list[str]) -> Iterator[Suspect]:
+    if found := [line for line in lines if len(line) < 16 and line.lower() in _PLACEHOLDERS]:
+        yield Suspect(field, "placeholder", f"the text {found[0]!r}", found, len(found) == len(lines))
+
+
+def _type_faults(values: Mapping[str, Any]) -> Iterator[Suspect]:
+    ingredients, steps = values.get("ingredients") or [], values.get("instructions") or ""
+    if not isinstance(ingredients, list):
+        yield Suspect("ingredients", "wrong type", f"a {type(ingredients).__name__}, not a list")
+    elif others := [item for item in ingredients if not isinstance(item, str)]:
+        yield Suspect("ingredients", "wrong type", f"a {type(others[0]).__name__} in the list, not a text")
+    if not isinstance(steps, str):
+        yield Suspect("instructions", "wrong type", f"a {type(steps).__name__}, not a text")
 
 
 def _is_wide(character: str) -> bool:
@@ -75,7 +114,7 @@ def _ingredient_faults(items: list[str], listed: int, usual: float) -> Iterator[
     if listed > 1:
         yield Suspect("ingredients", "one ingredient", f"only one, where the page's markup lists {listed}")
     elif _width(items[0]) > _LONGEST_INGREDIENT or amounts >= MANY_INGREDIENTS or items[0].count("\n") > 1:
-        yield Suspect("ingredients", "one ingredient", "the whole list seems to be in one lump")
+        yield Suspect("ingredients", "one ingredient", "the whole list seems to be in one lump", items)
     elif usual >= MANY_INGREDIENTS:
         yield Suspect("ingredients", "one ingredient", f"only one, where the host's other pages have about {usual:.0f}")
 
@@ -88,22 +127,23 @@ def _list_faults(field: str, items: list[str]) -> Iterator[Suspect]:
     # Salt, oil and water are each one character in Chinese, but a whole list of such words is a split string.
     are_words = all(item.isalpha() and _is_wide(item) for item in single) and len(single) < max(8, len(items))
     if len(single) > max(2, half) and not are_words:
-        yield Suspect(field, "single characters", f"{len(single)} of {len(items)} items are one character long")
+        yield Suspect(field, "single characters", f"{len(single)} of {len(items)} items are one character long", single)
 
 
 def _step_faults(steps: list[str]) -> Iterator[Suspect]:
     if len(steps) == 1 and _width(steps[0]) > LONGEST_STEP:
-        yield Suspect("instructions", "one lump", f"one step of {len(steps[0])} characters")
+        yield Suspect("instructions", "one lump", f"one step of {len(steps[0])} characters", steps)
     # A label is a short step that comes again with the next number, whatever its word for "step" is.
     numbers: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for step in steps:
-        if len(step) <= 24 and (number := _NUMBER.search(text := step.lower())):
+        if len(step) <= 24 and not step.endswith(":") and (number := _NUMBER.search(text := step.lower())):
             words = re.findall(r"[^\W\d]+", _NUMBER.sub(" ", text))
             if len(words) <= 2:
                 numbers[" ".join(words)][int(_NUMBER_WORDS.get(number[0], number[0]))] = step
     for labels in numbers.values():
         if first := next((labels[n] for n in (1, 2) if n in labels and n + 1 in labels), None):
-            yield Suspect("instructions", "labels as steps", f"{len(labels)} steps are only a label, like {first!r}")
+            reason = f"{len(labels)} steps are only a label, like {first!r}"
+            yield Suspect("instructions", "labels as steps", reason, list(labels.values()))
             return
 
 
@@ -125,10 +165,14 @@ def _number_faults(values: Mapping[str, Any]) -> Iterator[Suspect]:
 def _text_faults(field: str, text: str) -> Iterator[Suspect]:
     entities = (found for found in _ENTITY.finditer(text) if not found[1] or f"{found[1]};" in html.entities.html5)
     for kind, found in (
-        ("entity", next(entities, None) or _ESCAPE.search(text)),
+        (
+            "entity",
+            next(entities, None) or (_ESCAPE.search(text) if "\\u" in text or "u00" in text or "u20" in text else None),
+        ),
+        ("placeholder", _PRINTED.search(text) if any(hint in text for hint in _HINTS) else None),
         ("tag", _TAG.search(text)),
         ("mojibake", None if text.isascii() else _MOJIBAKE.search(text)),
     ):
         if found:
             excerpt = text[max(0, found.start() - 15) : found.start() + 30]
-            yield Suspect(field, kind, f"{found[0][:30]!r} in {excerpt!r}")
+            yield Suspect(field, kind, f"{found[0][:30]!r} in {excerpt!r}", [found[0]])

@@ -6,6 +6,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from harness.page.cues import is_label
 from harness.page.recognition.item import local_name
 from harness.page.recognition.json_ld import json_ld_nodes
 from harness.page.recognition.source import decode_entities
@@ -68,6 +69,7 @@ def _properties(recipe: Item, by_id: Mapping[str, Item]) -> dict[str, list[str]]
             stated[name] = stated.get(name) or _plain(_texts(value, by_id, keys), is_list=name in _LISTS)
             if name == "recipeinstructions":
                 stated["headings"] = _plain(_headings(value), is_list=False)
+                stated["labels"] = list(filter(is_label, stated["headings"]))
     return {name: texts for name, texts in stated.items() if texts}
 
 

@@ -1,8 +1,8 @@
 """Read what a page states. No scraper takes part."""
 
-from selectolax.lexbor import LexborHTMLParser
-
+from harness.page.cues import find_cues
 from harness.page.markup import json_ld_items, recipe_markup
+from harness.page.tree import parse_html
 from harness.page.values import read_statements
 from harness.page.visible import visible_text
 from harness.records.stated import PageReading
@@ -13,10 +13,11 @@ VERSION = 1
 
 def read_page(html: str, url: str) -> PageReading:
     """Read a decoded page's visible text, its Recipe markup, and the values that it states."""
-    tree = LexborHTMLParser(html)
+    tree = parse_html(html)
     items = json_ld_items(tree)
     reading = PageReading(url, markup=recipe_markup(tree, items))
     if tree.body:
         reading.lines, reading.elements = visible_text(tree.body)
+    reading.cues = find_cues(reading)
     reading.statements = read_statements(reading, tree, items)
     return reading

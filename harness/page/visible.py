@@ -27,6 +27,7 @@ _HIDDEN = re.compile(r"display: *none")
 _LABELS = ("itemprop", "data-testid", "data-test", "data-test-id")
 _PLAIN_VALUE = re.compile(r"[\w :.-]{1,60}")
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff▢☐□\ue000-\uf8ff]")
+_FIRST_UNSPACED = "\u3040"
 _DEEPEST = 200
 _MOST_LINES = 6000
 _LONGEST_LINE = 10_000
@@ -61,7 +62,7 @@ class _Reader:
         elements, lines = self.elements, self.lines
         index, start = len(elements), len(lines)
         elements.append(_PENDING)
-        self._read_children(node, index, depth + 1, is_hidden)
+        self._read_children(node, index, depth + 1, is_hidden, tag in ("ul", "ol"))
         if self._pieces:
             self._end_line(index)
         if len(lines) == start:
@@ -71,7 +72,7 @@ class _Reader:
                 parent, tag, classes[:300], element_id[:100], label, position, start, len(lines), is_hidden
             )
 
-    def _read_children(self, node: LexborNode, block: int, depth: int, is_hidden: bool) -> None:
+    def _read_children(self, node: LexborNode, block: int, depth: int, is_hidden: bool, is_list: bool) -> None:
         if depth > _DEEPEST or len(self.lines) > _MOST_LINES:
             return
         pieces = self._pieces
@@ -81,28 +82,38 @@ class _Reader:
             role = _ROLE_OF_TAG.get(tag, _BLOCK)
             if role == _TEXT:
                 text = child.text_content or ""
-                if not text.isspace():
-                    pieces.append(text)
-                    self._is_link = self._is_link and self._links > 0
-                    self._is_bold = self._is_bold and (self._bolds > 0 or text.strip() == ":")
-                elif pieces:
-                    pieces.append(" ")
+                if pieces or not text.isspace():
+                    self._add_text(text, node, child)
                 continue
             position += tag != "-comment"
-            if role in (_BLOCK, _BREAK):
-                if pieces:
-                    self._end_line(block)
-                if role == _BLOCK:
-                    self.read_block(child, tag, block, position, depth, is_hidden)
-            elif role != _UNSEEN:
+            if role == _UNSEEN:
+                continue
+            # Whatever stands directly in a list is an item of it.
+            if role not in (_BLOCK, _BREAK) and not is_list:
                 self._read_inline(child, role, block, depth, is_hidden)
+                continue
+            if pieces:
+                self._end_line(block)
+            if role != _BREAK:
+                self.read_block(child, tag, block, position, depth, is_hidden)
+
+    def _add_text(self, text: str, parent: LexborNode, node: LexborNode) -> None:
+        pieces = self._pieces
+        if text and not text.isspace():
+            if pieces and text[0].isalnum() and _is_set_apart(pieces[-1][-1], text, parent, node):
+                pieces.append(" ")
+            if not self._links:
+                self._is_link = False
+            if self._is_bold and not self._bolds:
+                self._is_bold = text.strip() == ":"
+        pieces.append(text or " ")
 
     def _read_inline(self, node: LexborNode, role: int, block: int, depth: int, is_hidden: bool) -> None:
         if role == _CELL and self._pieces:
             self._pieces.append(" ")
         self._links += role == _LINK
         self._bolds += role == _BOLD
-        self._read_children(node, block, depth + 1, is_hidden)
+        self._read_children(node, block, depth + 1, is_hidden, False)
         self._links -= role == _LINK
         self._bolds -= role == _BOLD
 
@@ -114,6 +125,17 @@ class _Reader:
             self.lines.append(Line(text, block, self._is_link, self._is_bold))
         self._pieces.clear()
         self._is_link = self._is_bold = True
+
+
+def _is_set_apart(before: str, text: str, parent: LexborNode, node: LexborNode) -> bool:
+    """Whether a text is a new word, though no space precedes it. Style sheets space the parts of a row."""
+    if not before.isalnum() or before >= _FIRST_UNSPACED:
+        return False
+    if before.isnumeric() != text[0].isnumeric() or (before.islower() and text[0].isupper()):
+        return True
+    if before.isdigit():
+        return parent.tag == "sup" or "/" in text[:3]
+    return parent.tag == "span" and node.prev is None and len(text) > 3 and "class" in parent.attrs
 
 
 def _label(attributes: dict[str, str | None]) -> str:

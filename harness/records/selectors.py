@@ -86,9 +86,14 @@ def _candidates(reading: PageReading, wanted: set[int], same_tag: list[int]) -> 
     outer = list(dict.fromkeys(part for index in ancestors for part in _parts(elements[index])))
     outer.sort(key=lambda part: (not part.name, not _OF_RECIPES.search(part.name)))
     for around in outer:
-        holders = {index for index, element in enumerate(elements) if around.matches(element)}
+        holders = {
+            index for index, element in enumerate(elements) if element.tag == around.tag and around.matches(element)
+        }
+        below = set(holders)
+        for index in range(min(holders), same_tag[-1]):
+            if elements[index].parent in below:
+                below.add(index)
         for part, matched in own.items():
-            inside = {index for index in matched if not holders.isdisjoint(reading.ancestry(elements[index].parent))}
-            yield f"{around} {part}", inside
-            yield f"{around} > {part}", {index for index in inside if elements[index].parent in holders}
+            yield f"{around} {part}", {index for index in matched if elements[index].parent in below}
+            yield f"{around} > {part}", {index for index in matched if elements[index].parent in holders}
     yield from ((str(part), matched) for part, matched in own.items())

@@ -9,6 +9,14 @@ NO_PARENT = -1
 # A value that matches no statement of a field is wrong if the first is "firm", and may be right if it is "open".
 # A "hint" can bear a value out, but the page does not state the field by it.
 Weight = Literal["firm", "open", "hint"]
+# Cues say what a line seems to be by its words. They are the keys of `PageReading.cues`. So are "ingredients" and
+# "instructions", for lines that read like one, but those are looked for only where the markup has next to none.
+HEADING_OF = {"ingredients": "ingredients heading", "instructions": "instructions heading"}
+ASIDE = "aside"  # it starts notes, tips, nutrition or the like
+EQUIPMENT = "equipment"  # it starts a list of tools
+FOOD = "food"  # it is short, has no amount, and names a food
+# The property of the markup that holds each list.
+PROPERTY_OF = {"ingredients": "recipeingredient", "instructions": "recipeinstructions"}
 
 
 class Element(NamedTuple):
@@ -54,10 +62,13 @@ class PageReading:
     lines: list[Line] = field(default_factory=list)
     elements: list[Element] = field(default_factory=list)
     # The page's own Recipe item, as plain texts by lower-case property: "recipeingredient", "recipeinstructions",
-    # "totaltime", "author", "nutrition.calories". The names of steps and of their sections are under "headings".
+    # "totaltime", "author", "nutrition.calories". The names of steps and of their sections are under "headings",
+    # and those of them that say no more than "step" or "instructions" also under "labels".
     markup: dict[str, list[str]] = field(default_factory=dict)
     # By field, for the fields that have a single value and the optional ones.
     statements: dict[str, list[Statement]] = field(default_factory=dict)
+    # Indexes into `lines`, by what those lines seem to be.
+    cues: dict[str, list[int]] = field(default_factory=dict)
 
     def text_of(self, start: int, end: int) -> str:
         """Join `lines[start:end]` into one text."""
@@ -76,17 +87,18 @@ class PageReading:
 
     def to_json(self) -> str:
         """Write the reading as compact JSON, in ASCII."""
-        parts = [self.url, self.lines, self.elements, self.markup, self.statements]
+        parts = [self.url, self.lines, self.elements, self.markup, self.statements, self.cues]
         return json.dumps(parts, separators=(",", ":"), check_circular=False)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """Read what `to_json` wrote."""
-        url, lines, elements, markup, statements = json.loads(text)
+        url, lines, elements, markup, statements, cues = json.loads(text)
         return cls(
             url,
             list(map(Line._make, lines)),
             list(map(Element._make, elements)),
             markup,
             {name: [Statement(*parts) for parts in found] for name, found in statements.items()},
+            cues,
         )

@@ -1,0 +1,140 @@
+"""Hold a scraper's lines against the items that a page states, by their text alone."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from harness.judge.lists.items import Item
+from harness.judge.lists.words import Words, is_unspaced, phrases_in, share_in, weight, words_in
+
+_LEAST_LIKENESS = 0.3
+_MOST_UNPAIRED = 80
+_SHORTEST_STEP = 9  # letters
+
+
+@dataclass
+class Comparison:
+    """How a scraper's lines differ from a page's items."""
+
+    lacking: list[Item] = field(default_factory=list)
+    unmatched: list[str] = field(default_factory=list)  # given lines that are none of the items
+    pairs: list[tuple[str, Item]] = field(default_factory=list)  # given lines, each with the item that it is
+    share_given: float = 1.0  # of what the page states
+
+
+def compare_ingredients(given: Sequence[str], items: Sequence[Item]) -> Comparison:
+    """Pair each given ingredient with at most one item, the most alike first."""
+    ours, theirs = [words_in(text) for text in given], [words_in(item.text) for item in items]
+    pairs = _pair(ours, theirs)
+    whole = {our for their, our in pairs.items() if len(ours[our]) <= len(theirs[their]) + 1}
+    our_text = b"".join(b"".join(words) for index, words in enumerate(ours) if index not in whole)
+    their_text = b"".join(map(b"".join, theirs))
+    shown = {items[index].text for index in pairs}
+    # What is left may be split in another way, or be shown twice, as in two systems of units.
+    left = [index for index in range(len(items)) if index not in pairs and items[index].is_sure]
+    lacking = [index for index in left if b"".join(theirs[index]) not in our_text and items[index].text not in shown]
+    if lacking and _is_copy([theirs[index] for index in left], [theirs[index] for index in sorted(pairs)]):
+        lacking = []
+    paired = set(pairs.values())
+    unmatched = [
+        text for index, text in enumerate(given) if index not in paired and b"".join(ours[index]) not in their_text
+    ]
+    return Comparison(
+        [items[index] for index in lacking],
+        unmatched,
+        [(given[pairs[index]], items[index]) for index in sorted(pairs)],
+        1 - len(lacking) / (sum(item.is_sure for item in items) or 1),
+    )
+
+
+def _is_copy(one: list[Words], other: list[Words]) -> bool:
+    """Whether two lists name the same ingredients, as those for two systems of units or two sizes of tin do."""
+    if len(one) < 2 or abs(len(one) - len(other)) > len(other) // 6:
+        return False
+    alike = _pair(one, other)
+    return sum(abs(our - their) <= len(other) // 6 for their, our in alike.items()) >= 0.8 * len(one)
+
+
+def _pair_equal(ours: list[Words], theirs: list[Words]) -> dict[int, int]:
+    """Map the index of each of `theirs` to that of one of `ours` with the same letters."""
+    waiting: dict[bytes, list[int]] = {}
+    for index, words in enumerate(ours):
+        waiting.setdefault(b"".join(words), []).append(index)
+    return {index: same.pop(0) for index, words in enumerate(theirs) if (same := waiting.get(b"".join(words)))}
+
+
+def _pair(ours: list[Words], theirs: list[Words]) -> dict[int, int]:
+    """Map the index of each of `theirs` that has a counterpart to that of `ours`."""
+    pairs = _pair_equal(ours, theirs)
+    our_rest = sorted(set(range(len(ours))).difference(pairs.values()))[:_MOST_UNPAIRED]
+    their_rest = [index for index in range(len(theirs)) if index not in pairs][:_MOST_UNPAIRED]
+    ranked = sorted((-_likeness(ours[i], theirs[j]), abs(i - j), i, j) for i in our_rest for j in their_rest)
+    taken = set()
+    for likeness, _, our, their in ranked:
+        if -likeness >= _LEAST_LIKENESS and our not in taken and their not in pairs:
+            pairs[their] = our
+            taken.add(our)
+    return pairs
+
+
+def _likeness(one: Words, other: Words) -> float:
+    shares = sorted((_share_within(one[:40], other[:40]), _share_within(other[:40], one[:40])))
+    return 0.35 * shares[0] + 0.65 * shares[1]
+
+
+def _share_within(words: Words, others: Words) -> float:
+    """Give the share of the words that the others hold, also with another ending or glued together."""
+    text = b"".join(others)
+    held = (word for word in words if (word[: max(len(word) - 2, 4)] in text if len(word) > 2 else word in others))
+    return weight(held) / (weight(words) or 1)
+
+
+def compare_steps(given: Sequence[str], items: Sequence[Item]) -> Comparison:
+    """Compare steps by their phrases, so that it does not matter where one ends and the next begins."""
+    ours, theirs = [words_in(text) for text in given], [words_in(item.text) for item in items]
+    our_words, their_words = ([word for words in side for word in words] for side in (ours, theirs))
+    our_text, their_text = b"".join(our_words), b"".join(their_words)
+    pairs = [(given[our], items[their]) for their, our in _pair_equal(ours, theirs).items()]
+    if our_text == their_text:
+        return Comparison(pairs=pairs)
+    unmatched = [i for i, words in enumerate(ours) if b"".join(words) not in their_text]
+    absent = [j for j, words in enumerate(theirs) if b"".join(words) not in our_text]
+    # A step that is given word for word stands for that item alone, however like it the other items are.
+    whole = {b"".join(words) for words in theirs}
+    free = [word for words in ours if b"".join(words) not in whole for word in words]
+    free_phrases, their_phrases = phrases_in(free), phrases_in(their_words)
+    reworded = {word for i in unmatched for word in ours[i]}
+    lacking, lost = [], 0.0
+    for index in absent:
+        words = theirs[index]
+        if items[index].is_sure and weight(words) >= _SHORTEST_STEP:
+            share = max(share_in(phrases_in(words), free_phrases), share_in(set(words), reworded))
+            if share < 0.5:
+                lacking.append(items[index])
+                lost += (1 - share) * weight(words)
+    stated = sum(weight(words) for words, item in zip(theirs, items, strict=True) if item.is_sure)
+    their_vocabulary = set(their_words)
+    foreign = [
+        given[i]
+        for i in unmatched
+        if share_in(phrases_in(ours[i]), their_phrases) < 0.4
+        and (len(ours[i]) < 8 or share_in(set(ours[i]), their_vocabulary) < 0.6)
+    ]
+    return Comparison(lacking, foreign, pairs, 1 - lost / (stated or 1))
+
+
+def glued_lines(given: Sequence[str], items: Sequence[Item]) -> list[str]:
+    """Give the lines with a word that the page has only as two or three words."""
+    shown = {tuple(words_in(item.text)) for item in items}
+    changed = [text for text in given if tuple(words_in(text)) not in shown and not is_unspaced(text)]
+    if not changed:
+        return []
+    words = words_in(re.sub(r"\b[-'’]\b", "", " ".join(item.text for item in items)))
+    twos = [one + other for one, other in pairwise(words)]
+    threes = [two + third for two, third in zip(twos, words[2:], strict=False)]
+    joined = {*twos, *threes}.difference(words)
+    glued = [(text, [word for word in words_in(text) if word in joined and len(word) > 4]) for text in changed]
+    # One such word may be a spelling: "corn flour" and "cornflour".
+    found = {word for _, words in glued for word in words}
+    return [text for text, words in glued if words] if len(found) > 1 or found.intersection(threes) else []

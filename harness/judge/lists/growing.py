@@ -1,0 +1,115 @@
+"""Grow seeds into the whole list that a page shows: the lines of the same shape that stand beside them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Set
+
+from harness.judge.lists.layout import Layout
+from harness.judge.lists.locating import Seeds
+from harness.judge.lists.rows import LEADING_AMOUNT, row_look, row_of
+from harness.judge.lists.words import weight
+from harness.records.stated import HEADING_OF
+
+STEP_NUMBER = re.compile(r"(?:[^\W\d]{1,8} ?)?\d{1,2} ?[.):、](?!\d)|[①-⑳❶-❿]")
+_WIDEST_GAP, _MOST_LINES = 7, 1000
+
+
+class Growth:
+    """One list of the visible text. `others` are the lines that are known to belong to the other list."""
+
+    def __init__(self, layout: Layout, field: str, seeds: Seeds, others: Set[int]) -> None:
+        self.layout, self.field, self.seeds = layout, field, set(seeds.lines)
+        self.row_look = row_look(layout, seeds) if field == "ingredients" else ""
+        self.cued = set(layout.reading.cues.get(field, ()))
+        self._others = others - self.seeds
+        plain = [index for index in seeds.lines if not layout.looks_like_heading(index)]
+        self.is_set_off_usual = 2 * len(plain) < len(seeds.lines)
+        # Weighing by distinct words keeps a column of amounts from passing for the list.
+        words: dict[tuple[str, ...], set[bytes]] = {}
+        for index in seeds.lines if self.is_set_off_usual else plain:
+            words.setdefault(layout.shape(index), set()).update(layout.words[index])
+        weights = Counter({shape: weight(found) for shape, found in words.items()})
+        self._shapes = {shape for shape, found in weights.items() if 4 * found >= max(weights.values())}
+        self._lists = {layout.list_around(index) for index in seeds.lines} - {None}
+        self.is_listed = 4 * sum(layout.list_around(index) is not None for index in seeds.lines) >= 3 * len(self.seeds)
+        self._parents = {self._parent(index) for index in seeds.lines}
+
+    def lines(self) -> list[int]:
+        """Give the lines of the list, in the page's order."""
+        first, last = min(self.seeds), max(self.seeds)
+        inside = [index for index in range(first, last + 1) if index in self.seeds or self.fits(index)]
+        return sorted([*self._beyond(first, -1), *inside, *self._beyond(last, 1)])[:_MOST_LINES]
+
+    def fits(self, index: int) -> bool:
+        """Whether a line has the shape of the list's lines."""
+        if index in self._others or not self.layout.words[index]:
+            return False
+        if self.layout.shape(index) in self._shapes:
+            return True
+        # One step may have a paragraph that its neighbours in the `ol` lack, or lack the one that they have.
+        around = [self.layout.elements[each] for each in self.layout.around(index, 2)]
+        is_step = any(each.tag == "li" and each.start == index for each in around) and not around[0].classes
+        return is_step and self.field == "instructions" and self.layout.list_around(index) in self._lists
+
+    def is_in_structure(self, index: int) -> bool:
+        """Whether the HTML sets a line as an item, where a paragraph of prose could be anything."""
+        layout = self.layout
+        if layout.list_around(index) is not None or layout.named_box(index, self.field) is not None:
+            return True
+        own, *outer = layout.shape(index)
+        # A box for each line, unlike the paragraphs of an article, which all share one.
+        return own.startswith("div ") or (
+            len(self._parents) > 1 and self._parent(index) not in self._parents and " " in outer[0]
+        )
+
+    def _parent(self, index: int) -> int:
+        return self.layout.elements[self.layout.lines[index].element].parent
+
+    def _beyond(self, edge: int, step: int) -> Iterator[int]:
+        """Yield the lines that carry the list on from its first or last seed, up or down the page."""
+        layout, last = self.layout, edge
+        for index in range(edge + step, len(layout.lines) if step > 0 else -1, step):
+            in_same_list = layout.list_around(index) in self._lists
+            reach = 2 * _WIDEST_GAP if self.row_look or layout.named_box(index, self.field) else _WIDEST_GAP
+            if not in_same_list and (abs(index - last) > reach or self._ends_list(index, step)):
+                return
+            is_alike = self.fits(index) and layout.is_hidden(index) <= layout.is_hidden(edge)
+            if is_alike and (in_same_list or self._carries_on(index, last, step)):
+                self._lists |= {layout.list_around(index)} - {None}
+                last = index
+                yield index
+
+    def _ends_list(self, index: int, step: int) -> bool:
+        cue = self.layout.headings.get(index)
+        if cue == HEADING_OF[self.field]:
+            return step < 0 and not any(map(str.isdigit, self.layout.lines[index].text))
+        is_in_row = row_of(self.layout, index, self.row_look) is not None
+        return (cue is not None and not is_in_row) or index in self._others
+
+    def _carries_on(self, index: int, last: int, step: int) -> bool:
+        """Whether a line of the right shape, outside the `ul` or `ol` so far, is more of the same list."""
+        layout = self.layout
+        box = layout.list_around(index)
+        start = index if box is None else layout.elements[box].start
+        if step < 0 and layout.heading_above(start, 2) not in ("", HEADING_OF[self.field]):
+            return False
+        if box is None:
+            return self.is_in_structure(index) or self._reads_right(index, last)
+        element = layout.elements[box]
+        if layout.named_box(index, self.field) is not None or (self.field == "instructions" and element.tag == "ol"):
+            return True
+        members = [each for each in range(start, min(element.end, start + 50)) if self.fits(each)]
+        return 2 * sum(self._reads_right(each, last) for each in members) >= len(members)
+
+    def _reads_right(self, index: int, last: int) -> bool:
+        line = self.layout.lines[index]
+        if line.is_link:
+            return False
+        if self.field == "ingredients":
+            is_measured = LEADING_AMOUNT.match(line.text) and not STEP_NUMBER.match(line.text)
+            return index in self.layout.foods or (len(line.text) < 100 and bool(is_measured))
+        if STEP_NUMBER.match(self.layout.lines[last].text):
+            return bool(STEP_NUMBER.match(line.text))
+        if self.layout.lines[last].text.endswith(".") and line.text[-1].isalnum():
+            return False
+        return index in self.cued and last < index and (index - last <= 2 or self.layout.list_around(index) is not None)

@@ -1,0 +1,75 @@
+"""Parse HTML in a time that grows no faster than the page.
+
+A tree builder takes quadratic time on deep nesting, on formatting tags that are never closed, and on a tag with
+thousands of attributes. A page that could have enough of those to matter first loses the tags that go too far.
+"""
+
+import re
+from collections import Counter
+from itertools import islice
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+
+from harness.page.recognition.source import TAG_REST
+
+_FEW_TAGS, _FEW_FORMATTING_TAGS, _FEW_LONG_TAGS = 12_000, 300, 5
+_LONG_TAG = 10_000
+_MOST_TAGS, _MOST_OPEN, _MOST_OPEN_FORMATTING, _MOST_SPACES_IN_TAG = 100_000, 1000, 30, 2000
+_FORMATTING = "b|i|u|s|em|strong|font|small|big|code|tt|strike|nobr"
+# Only with attributes do they pile up. The look ahead spares most tags the slower comparison.
+_FORMATTING_TAG = re.compile(rf"<(?=[biuesfctnBIUESFCTN])(?i:{_FORMATTING})\s", re.A)
+_TAG = re.compile(
+    rf"<(script|style)\b.*?(?:</\1|\Z)|<(?P<end>/?)(?P<name>[a-z][^\s/>]*+){TAG_REST}", re.I | re.S | re.A
+)
+_FORMATTING_TAGS = frozenset(_FORMATTING.split("|"))
+# These are empty, or end where the next of their kind begins.
+_NEVER_NESTED = re.compile(
+    "a|p|li|dd|dt|t[dhr]|tbody|option|area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr"
+    "|path|circle|ellipse|rect|line|polygon|polyline|stop|use"
+)
+
+
+def parse_html(html: str) -> LexborHTMLParser:
+    """Build a page's tree."""
+    if html.count("<") > _FEW_TAGS or len(_FORMATTING_TAG.findall(html)) > _FEW_FORMATTING_TAGS or _has_long_tags(html):
+        html = _flattened(html)
+    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def _has_long_tags(html: str) -> bool:
+    """Whether long stretches of words lie inside tags. Probing is much quicker than reading every tag."""
+    probes = (
+        html.find(">", start, start + _LONG_TAG) < 0
+        and html.rfind("<", 0, start) > html.rfind(">", 0, start)
+        and len(html[start : start + _LONG_TAG].split()) > _LONG_TAG // 20
+        for start in range(_LONG_TAG, len(html), _LONG_TAG)
+    )
+    return sum(probes) > _FEW_LONG_TAGS
+
+
+def _flattened(html: str) -> str:
+    kept: list[str] = []
+    kept_from = 0
+    open_tags: Counter[str] = Counter()
+    room = {False: _MOST_OPEN, True: _MOST_OPEN_FORMATTING}  # by whether a tag is for formatting
+    tags = _TAG.finditer(html)
+    for tag in islice(tags, _MOST_TAGS):
+        if not (name := (tag["name"] or "").lower()):
+            continue
+        is_formatting, replacement = name in _FORMATTING_TAGS, None
+        if len(tag[0]) > _MOST_SPACES_IN_TAG and len(tag[0].split()) > _MOST_SPACES_IN_TAG:
+            replacement = f"<{tag['end']}{name}>"
+        if tag["end"] and open_tags[name]:
+            open_tags[name] -= 1
+            room[is_formatting] += 1
+        elif not tag["end"] and not _NEVER_NESTED.fullmatch(name):
+            if room[is_formatting]:
+                open_tags[name] += 1
+                room[is_formatting] -= 1
+            else:
+                replacement = ""
+        if replacement is not None:
+            kept += [html[kept_from : tag.start()], replacement]
+            kept_from = tag.end()
+    beyond = next(tags, None)
+    return "".join([*kept, html[kept_from : beyond.start() if beyond else len(html)]])
