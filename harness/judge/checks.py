@@ -68,6 +68,10 @@ def _is_shown(reading: PageReading, suspect: Suspect, given: Mapping[str, Any]) 
     if not suspect.texts or suspect.is_total_loss:
         return False
     lines = [_compact(line.text) for line in reading.lines if not reading.elements[line.element].is_hidden]
+    if suspect.kind == "labels as steps":
+        return all(
+            any(line.startswith(_compact(text)) for line in lines) for text in suspect.texts if text[-1] == ":"
+        ) and {_compact(text) for text in suspect.texts if text[-1] != ":"} <= set(lines)
     if suspect.kind in _WHOLE_LINES or suspect.texts[0].isalpha():
         return set(map(_compact, suspect.texts)) <= set(lines)
     if suspect.kind == "one lump":

@@ -136,7 +136,7 @@ def _step_faults(steps: list[str]) -> Iterator[Suspect]:
     # A label is a short step that comes again with the next number, whatever its word for "step" is.
     numbers: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for step in steps:
-        if len(step) <= 24 and not step.endswith(":") and (number := _NUMBER.search(text := step.lower())):
+        if len(step) <= 24 and (number := _NUMBER.search(text := step.lower())):
             words = re.findall(r"[^\W\d]+", _NUMBER.sub(" ", text))
             if len(words) <= 2:
                 numbers[" ".join(words)][int(_NUMBER_WORDS.get(number[0], number[0]))] = step
