@@ -28,6 +28,11 @@ def has_joined_script(text: str) -> bool:
     return not text.isascii() and _JOINED_SCRIPT.search(text) is not None
 
 
+def beginnings(vocabulary: str) -> frozenset[str]:
+    """Give the first letters of each term. A search for these quickly rules out most texts."""
+    return frozenset(term.rstrip("*").replace("_", " ")[:4] for term in vocabulary.split())
+
+
 class Terms:
     """One list of a vocabulary, ready to be looked for. `term_of(word)` gives the term that a word matches, or ""."""
 

@@ -25,8 +25,8 @@ _NUMBER_WORD = re.compile(NUMBER_WORD)
 
 Unit = Literal["", "servings", "dozen", "mass", "volume", "length", "things"]
 _PATTERN_OF_UNIT: dict[Unit, str] = {
-    "servings": r"servings?|serves|people|pers|os|fő(?:re)?|(?:per+son|por[tczsçț]|pessoa|osob|osób|raci|comensal|adag"
-    r"|annos|kişi|порци|порці|персон|μερίδ|άτομ|人|인분).*",
+    "servings": r"servings?|serves|people|pers|os|人|fő(?:re)?|(?:per+son|por[tczsçț]|pessoa|osob|osób|raci|comensal"
+    r"|adag|annos|kişi|порци|порці|персон|μερίδ|άτομ|人[分前份]|인분).*",
     "dozen": r"doz|dozens?|dutzend|douzaines?|docenas?|dúzias?",
     "mass": r"gr?|kg|(?:kilo)?gram.*|kilos?|lbs?|pounds?|oz|ounces?|г|кг",
     "volume": r"[mcd]?l|(?:milli)?lit(?:er|re|ro|ri)s?|cups?|pints?|quarts?|qts?|gallons?|мл|л",
@@ -68,9 +68,9 @@ def _with_digits(text: str) -> str:
 
 
 def quantities_in(text: str) -> list[Quantity]:
-    """Find the quantities in the words of a yield. The sizes of tins are left out."""
+    """Find the quantities in the words of a yield. The sizes of tins and of servings are left out."""
     found = []
-    for first, last, word in _QUANTITY.findall(_with_digits(text[:300])):
+    for first, last, word in _QUANTITY.findall(_with_digits(text[:300]).partition("(serving size")[0]):
         least, most = sorted((number_of(first), number_of(last or first)))
         found.append(Quantity(least, most, unit_of(word)))
     return [quantity for quantity in found if quantity.most and quantity.unit != "length"]

@@ -27,8 +27,8 @@ def compare_host(host: str, statements: list[Statement], reading: PageReading) -
 
 def compare_canonical_url(url: str, statements: list[Statement], reading: PageReading) -> FieldCheck:
     """Compare an address with the page's canonical link and with its own."""
-    stated = [reading.url, *(_absolute(str(statement.value), reading) for statement in statements)]
-    if _host_and_path(_absolute(url, reading)) in map(_host_and_path, stated):
+    stated = [reading.url, *(str(statement.value) for statement in statements)]
+    if url in stated or _resolved(url, reading) in (_resolved(address, reading) for address in stated):
         return AGREES
     return FieldCheck("differs", "wrong address") if statements and statements[0].weight != "hint" else UNCHECKED
 
@@ -57,11 +57,11 @@ def _host_and_path(url: str) -> tuple[str, str]:
     return (found[1].lower(), unquote(found[2]).rstrip("/")) if found else ("", "")
 
 
-def _absolute(url: str, reading: PageReading) -> str:
+def _resolved(url: str, reading: PageReading) -> tuple[str, str]:
     try:
-        return urljoin(reading.url, url)
+        return _host_and_path(urljoin(reading.url, url))
     except ValueError:
-        return url
+        return "", url
 
 
 def _picture(url: str) -> str:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-from harness.page.terms import Terms, words_of
+from harness.page.terms import Terms, beginnings, words_of
 from harness.page.values import vocabulary
 from harness.page.values.declared import Declared, site_names
 from harness.page.values.layout import Layout
@@ -17,6 +18,7 @@ _BY = vocabulary.BY_WORDS.replace(" ", "|").replace("_", " ")
 _LABEL = "|".join(vocabulary.AUTHOR_LABELS.split())
 _CREDIT = re.compile(rf"\b(?i:(?:(?:{_BY}) ?:? )?(?P<label>{_LABEL})|{_BY})(?: ?: ?| |$|(?=[A-Z][a-z]))")
 _CREDIT_WORD = re.compile(rf"\b(?:{_BY}|{_LABEL})")
+_OF_LABELS = beginnings(f"{vocabulary.AUTHOR_LABELS} {vocabulary.CREDIT_WORDS}")
 _ITEM_BEFORE = re.compile(r".*(?:[|•·/,©\d]|\s[–—-]\s)")
 _NAME_END = re.compile(
     r"[|•·/,;:(\d©]|\s[–—-]\s|(?<=\w\w\w)\.(?: |$)|(?:Last )?(?:Published|Updated|Posted|Modified|Jump)"
@@ -36,9 +38,9 @@ def read_authors(layout: Layout, declared: Declared, locate: Locate) -> list[Sta
     of_page = declared.get("article author", []) + declared.get("author", [])
     others = [Statement(name, MARKUP, name, "open") for name in of_page if not _ADDRESS.search(name)]
     markup = [Statement(name, MARKUP, name) for name in marked]
-    bylines = list(_bylines(layout))
+    bylines = list(_bylines(layout, layout.lines_near(_FARTHEST), needs_label=False))
     if not bylines:
-        return markup + others or [*_named_as_author(layout, locate)][:1]
+        return markup + others or [*islice(_weak_credits(layout, locate), 1)]
     # A site that signs with its own name leaves room for a person.
     site = "".join(name_words(" ".join([*site_names(declared), *layout.reading.url.split("/")[2:3]])))
     text = [
@@ -52,32 +54,35 @@ def read_authors(layout: Layout, declared: Declared, locate: Locate) -> list[Sta
     return [text[0]._replace(where=locate(line, name)), *text[1:], *([] if markup else others)]
 
 
-def _named_as_author(layout: Layout, locate: Locate) -> Iterator[Statement]:
-    """Yield the names that stand alone in an element whose class calls them the author."""
+def _weak_credits(layout: Layout, locate: Locate) -> Iterator[Statement]:
+    """Yield the names that stand alone in an element whose class says "author", and those credited further away."""
     for index in layout.lines_named(_AUTHOR_CLASS):
         text = layout.reading.lines[index].text
         if text.istitle() and 1 < len(text.split()) < 4 and _name_at_start(text, is_certain=False) == text:
             yield Statement(text, locate(index, text), weight="open")
+    for index, name, quote in _bylines(layout, layout.lines_with(_OF_LABELS), needs_label=True):
+        yield Statement(name, locate(index, name), quote, "open")
 
 
-def _bylines(layout: Layout) -> Iterator[tuple[int, str, str]]:
-    """Yield the line, the name and the whole wording of each credit near the title or the ingredients."""
+def _bylines(layout: Layout, indexes: list[int], *, needs_label: bool) -> Iterator[tuple[int, str, str]]:
+    """Yield the line, the name and the whole wording of each credit in these lines. A bare "by" is no label."""
     lines = layout.reading.lines
     found = [
         index
-        for index in layout.lines_near(_FARTHEST)
+        for index in indexes
         if len(lines[index].text) <= _LONGEST_LINE and _CREDIT_WORD.search(lines[index].text.lower())
     ]
     for index in found:
         text = lines[index].text
         for credit in _CREDIT.finditer(text):
             before = _ITEM_BEFORE.sub("", text[: credit.start()])
-            if not all(map(_CREDIT_WORDS.term_of, words_of(before))):
+            is_labelled = bool(credit["label"] or before.strip())
+            if needs_label > is_labelled or not all(map(_CREDIT_WORDS.term_of, words_of(before))):
                 continue
             rest, line = text[credit.end() :], index
             if not rest and index + 1 in layout.neighbours(index):
                 rest, line = lines[index + 1].text, index + 1
-            name = _name_at_start(rest, is_certain=bool(credit["label"] or before.strip()))
+            name = _name_at_start(rest, is_certain=is_labelled)
             if name and not layout.is_elsewhere(index, found) and not layout.is_in_lists(text):
                 yield line, name, f"{before}{credit[0].strip()} {name}".strip()
                 break

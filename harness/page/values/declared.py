@@ -32,16 +32,15 @@ def read_declared(tree: LexborHTMLParser, items: list[tuple[Item, bool]]) -> Dec
 
 
 def _in_tags(tree: LexborHTMLParser) -> Iterator[tuple[str, object]]:
-    for node in tree.tags("meta"):
+    for node in tree.css('meta, link[rel="canonical" i], title'):
         attributes = node.attributes
         name = (attributes.get("property") or attributes.get("name") or attributes.get("http-equiv") or "").lower()
         if name in _META_NAMES:
             yield name, attributes.get("content")
-    for node in tree.tags("link"):
-        if (node.attrs.get("rel") or "").lower() == "canonical":
-            yield "canonical", node.attrs.get("href")
-    for node in tree.tags("title")[:1]:
-        yield "title", node.parent and node.parent.tag != "svg" and node.text()
+        elif "href" in attributes:
+            yield "canonical", attributes["href"] if node.tag == "link" else None
+        elif node.tag == "title" and node.parent and node.parent.tag in ("head", "body"):
+            yield "title", node.text()
     if root := tree.root:
         yield "lang", root.attrs.get("lang") or root.attrs.get("xml:lang")
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from harness.records.quantities import NUMBER, TO, number_of
@@ -24,8 +23,8 @@ _PART = re.compile(
     rf"|(?P<seconds>{_SECONDS})){_END}(?:\(s\))?(?:\.?+ (?:{_MINUTES}|{_HOURS}|{_DAYS}){_END})?\.?",
     re.I,
 )
-_AFTER_NUMBER = re.compile(r"[\d¼-¾⅐-⅞] ?([^\W\d_]{1,12}|['’′])")
-_GLUED_WORD = re.compile(r"(?<=[a-z])[A-ZÀ-Þ].*")
+# A quick sieve for the lines in which `durations_in` may find something. The unit may be on the next line.
+NUMBER_AND_UNIT = re.compile(rf"[\d¼-¾⅐-⅞][ \n]?(?i:{_MINUTES}|{_HOURS}|{_DAYS})(?![a-zà-ÿ])")
 _CLOCK = re.compile(r"(?<![\d:])(\d{1,2}):([0-5]\d) ?(?:h|hrs?|hours?|std|stunden?|uur)\b\.?", re.I)
 _BARE_MINUTES = re.compile(r" ?([0-5]\d)(?![\w/.,:%°]| ?[^\W\d_])")
 _AND = re.compile(r"[ ,]*(?:(?:and|und|et|en|e|y|og|och|i|a|és|и|&) )?", re.I)
@@ -40,16 +39,6 @@ class Duration(NamedTuple):
     most: float
     start: int
     end: int
-
-
-def may_have_duration(text: str) -> bool:
-    """Whether `durations_in` could find anything in a line. Most lines are ruled out many times faster this way."""
-    return any(map(_starts_with_unit, _AFTER_NUMBER.findall(text)))
-
-
-@lru_cache(maxsize=4096)
-def _starts_with_unit(word: str) -> bool:
-    return _PART.match(f"1 {_GLUED_WORD.sub('', word)}") is not None
 
 
 def durations_in(text: str) -> list[Duration]:

@@ -2,30 +2,32 @@
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 
 from harness.page import vocabulary
-from harness.page.terms import Terms, words_of
+from harness.page.terms import Terms, beginnings, words_of
 from harness.records.stated import PageReading
 
-INGREDIENT_HEADINGS = Terms(vocabulary.INGREDIENT_HEADINGS)
-METHOD_HEADINGS = Terms(vocabulary.METHOD_HEADINGS)
+_INGREDIENT_HEADINGS = Terms(vocabulary.INGREDIENT_HEADINGS)
+_INGREDIENT_BEGINNINGS = beginnings(vocabulary.INGREDIENT_HEADINGS)
 _ELSEWHERE = re.compile(
     r"related|similar|recommend|comment(?!s?-(?:open|closed))|reviews?(?![a-z])|popular|trending|teaser|filter"
     r"|(?:sub|mega|main|nav)-?menu|newsletter|cookie-|consent|nutri",
     re.I,
 )
 _GLUED = re.compile(r"(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ][a-zà-ÿ])")
+_NUMBER_ABOVE_UNIT = re.compile(r"[\d¼-¾][\d¼-¾ .,/–-]{0,8}\n[^\W\d_]{1,12}\.?")
 LONGEST_HEADING = 50
+_LONGEST_SUMMARY = 160
 # In lines: how far a summary may lie above and below the title, and above and below the start of the ingredients.
 _AROUND_TITLE = (8, 25)
 _AROUND_INGREDIENTS = (25, 5)
-_LONGEST_TITLE = 200
-_LONGEST_SUMMARY = 160
+_JUST_BELOW_TITLE = 5
 _FARTHEST_NAMED = 12
-_MOST_ANCHORS = 12
 _LONGEST_CARD = 14
+_MOST_ANCHORS = 12
+_MOST_FOUND = 100
 
 
 class Layout:
@@ -33,48 +35,78 @@ class Layout:
 
     def __init__(self, reading: PageReading, titles: Collection[str]) -> None:
         self.reading = reading
-        names = {title.casefold() for title in titles}
-        first_ingredients = reading.markup.get("recipeingredient", [])[:1]
-        self.title_lines: list[int] = []
-        self.ingredient_starts: list[int] = []
-        for index, line in enumerate(reading.lines):
-            text = line.text
-            if len(text) > _LONGEST_TITLE:
-                continue
-            if text.casefold() in names:
-                self.title_lines.append(index)
-            elif not line.is_link and (text in first_ingredients or _is_ingredient_heading(text)):
-                self.ingredient_starts.append(index)
-        del self.title_lines[_MOST_ANCHORS:], self.ingredient_starts[_MOST_ANCHORS:]
-        # Each line's text if it could be part of a summary, or else nothing.
-        self.short_texts = [
-            "" if line.is_link or len(line.text) > _LONGEST_SUMMARY else line.text for line in reading.lines
+        lines = reading.lines
+        lengths, names = set(map(len, titles)), set(map(str.lower, titles))
+        found = (index for index, line in enumerate(lines) if len(line.text) in lengths and line.text.lower() in names)
+        self.title_lines = list(islice(found, _MOST_ANCHORS))
+        # Each line's text if it could be part of a summary, or else nothing. A link counts only below the title.
+        self.short_texts = ["" if is_link or len(text) > _LONGEST_SUMMARY else text for text, _, is_link, _ in lines]
+        self._below_title = [title + step for title in self.title_lines[:1] for step in range(1, _JUST_BELOW_TITLE + 1)]
+        for index in self._below_title:
+            if (
+                index < len(lines)
+                and len(lines[index].text) <= LONGEST_HEADING
+                and not reading.heading_level(lines[index])
+            ):
+                self.short_texts[index] = lines[index].text
+        self._text = "\n".join(self.short_texts)
+        self._lower = self._text.lower().encode(errors="replace")
+        headings = [
+            index
+            for index in self.lines_with(_INGREDIENT_BEGINNINGS)
+            if is_heading_of(_INGREDIENT_HEADINGS, self.short_texts[index]) and index not in self.title_lines
         ]
-        self._anchors = self.title_lines + self.ingredient_starts
+        first = [text for text in reading.markup.get("recipeingredient", [])[:1] if text in self.short_texts]
+        self.ingredient_starts = sorted([*headings[:_MOST_ANCHORS], *map(self.short_texts.index, first)])
+        self._spans = [(line, *_AROUND_TITLE) for line in self.title_lines]
+        self._spans += [(line, *_AROUND_INGREDIENTS) for line in self.ingredient_starts]
+
+    def lines_with(self, pieces: Collection[str]) -> list[int]:
+        """List the short lines that have any of these pieces of text in lower case. It is a quick first sieve."""
+        found = set()
+        for piece in filter(self._lower.__contains__, map(str.encode, pieces)):
+            line = 0
+            for between in self._lower.split(piece, _MOST_FOUND)[:-1]:
+                line += between.count(b"\n")
+                found.add(line)
+        return sorted(found)
+
+    def lines_matching(self, pattern: re.Pattern[str]) -> list[int]:
+        """List the short lines in which a match of a pattern starts."""
+        starts = (found.start() for found in islice(pattern.finditer(self._text), _MOST_FOUND))
+        return list(dict.fromkeys(self._text.count("\n", 0, start) for start in starts))
+
+    def text_with_unit(self, index: int) -> str:
+        """Give a short line's text. A number that has a line of its own gets the word below it: "45 minutes"."""
+        return " ".join(self.short_texts[index : index + 1 + self._has_unit_below(index)])
+
+    def _has_unit_below(self, index: int) -> bool:
+        is_pair = _NUMBER_ABOVE_UNIT.fullmatch("\n".join(self.short_texts[index : index + 2]))
+        return bool(is_pair) and index + 1 in self._kin(index, index + 1)
+
+    def neighbours(self, index: int) -> list[int]:
+        """List the lines before and after a value that could be its label, leaving out one that is less close kin."""
+        return self._kin(index, index + 1 + self._has_unit_below(index))
+
+    def _kin(self, start: int, end: int) -> list[int]:
+        for position in self.reading.ancestry(self.reading.lines[start].element):
+            element = self.reading.elements[position]
+            if kin := [other for other in (start - 1, end) if element.start <= other < element.end]:
+                return kin
+        return []
 
     def distance(self, index: int) -> int | None:
         """Count the lines from a line to the title or the ingredients. Give None if it is too far to sum them up."""
-        spans = ((self.title_lines, _AROUND_TITLE), (self.ingredient_starts, _AROUND_INGREDIENTS))
-        return min(
-            (
-                abs(index - anchor)
-                for anchors, (above, below) in spans
-                for anchor in anchors
-                if anchor - above <= index <= anchor + below
-            ),
-            default=None,
-        )
+        near = (abs(index - anchor) for anchor, above, below in self._spans if -above <= index - anchor <= below)
+        return min(near, default=None)
 
     def lines_near(self, farthest: int) -> list[int]:
         """List the lines, other than titles, whose `distance` is at most this."""
-        spans = ((self.title_lines, _AROUND_TITLE), (self.ingredient_starts, _AROUND_INGREDIENTS))
-        near = {
-            index
-            for anchors, (above, below) in spans
-            for anchor in anchors
-            for index in range(anchor - min(above, farthest), anchor + min(below, farthest) + 1)
-        }
-        return sorted(index for index in near.difference(self.title_lines) if 0 <= index < len(self.reading.lines))
+        near: set[int] = set()
+        for anchor, above, below in self._spans:
+            end = min(len(self.short_texts), anchor + min(below, farthest) + 1)
+            near.update(range(max(0, anchor - min(above, farthest)), end))
+        return sorted(near.difference(self.title_lines))
 
     def lines_named(self, pattern: re.Pattern[str]) -> Iterator[int]:
         """Yield the lines of the summary that are all the text of an element with such a class."""
@@ -88,13 +120,18 @@ class Layout:
     def is_elsewhere(self, index: int, alike: Collection[int] = ()) -> bool:
         """Whether a line speaks of something other than the page's recipe. `alike` are lines of the same kind."""
         reading = self.reading
+        may_be_card = index not in self._below_title
         for position in reading.ancestry(reading.lines[index].element):
             element = reading.elements[position]
-            if any(element.start <= anchor < element.end for anchor in self._anchors) or element.tag == "body":
+            if element.tag == "body" or any(element.start <= span[0] < element.end for span in self._spans):
                 return False
             if element.tag == "ol" or _ELSEWHERE.search(f"{element.classes} {element.id}"):
                 return True
-            if element.end - element.start <= _LONGEST_CARD and self._is_card(position, index, alike):
+            if (
+                may_be_card
+                and 1 < element.end - element.start <= _LONGEST_CARD
+                and self._is_card(position, index, alike)
+            ):
                 return True
         return False
 
@@ -109,37 +146,24 @@ class Layout:
             return False
         shape = self._shape(index)
         return any(
-            twin != position and reading.elements[twin][:2] == element[:2]
+            twin.parent == element.parent and twin.tag == element.tag and twin.end - twin.start <= _LONGEST_CARD
             for other in alike
-            if self._shape(other) == shape and not element.start <= other < element.end
-            for twin in reading.ancestry(reading.lines[other].element)
-            if reading.elements[twin].end - reading.elements[twin].start <= _LONGEST_CARD
+            if not element.start <= other < element.end and self._shape(other) == shape
+            for twin in map(reading.elements.__getitem__, reading.ancestry(reading.lines[other].element))
         )
 
-    def _shape(self, index: int) -> list[tuple[str, str]]:
-        path = list(self.reading.ancestry(self.reading.lines[index].element))
-        return [
-            (self.reading.elements[at].tag, "" if up else self.reading.elements[at].classes)
-            for up, at in enumerate(path)
-        ]
-
-    def neighbours(self, index: int) -> list[int]:
-        """List the lines before and after a line that could be its label, leaving out one that is less close kin."""
-        for position in self.reading.ancestry(self.reading.lines[index].element):
-            element = self.reading.elements[position]
-            if element.end - element.start > 1:
-                return [other for other in (index - 1, index + 1) if element.start <= other < element.end]
-        return []
-
-    @cached_property
-    def _steps(self) -> str:
-        return "\n".join(
-            self.reading.markup.get("recipeinstructions", []) + self.reading.markup.get("recipeingredient", [])
-        )
+    def _shape(self, index: int) -> list[str]:
+        elements, own = self.reading.elements, self.reading.lines[index].element
+        return [elements[own].classes, *(elements[position].tag for position in self.reading.ancestry(own))]
 
     def is_in_lists(self, text: str) -> bool:
         """Whether the markup has this text among the ingredients or the steps."""
-        return len(text) > 12 and text in self._steps
+        return len(text) > 12 and text in self._lists
+
+    @cached_property
+    def _lists(self) -> str:
+        markup = self.reading.markup
+        return "\n".join(markup.get("recipeinstructions", []) + markup.get("recipeingredient", []))
 
 
 def unglued(text: str) -> str:
@@ -147,11 +171,6 @@ def unglued(text: str) -> str:
     return _GLUED.sub(" ", text)
 
 
-def _is_ingredient_heading(text: str) -> bool:
-    return len(text) <= LONGEST_HEADING and is_heading_of(INGREDIENT_HEADINGS, text)
-
-
-@lru_cache(maxsize=4096)
 def is_heading_of(headings: Terms, text: str) -> bool:
     """Whether a line is short and starts with one of these headings."""
     if len(text) > LONGEST_HEADING or text[0].isdigit() or text[-1] in ".?!":

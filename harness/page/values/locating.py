@@ -13,6 +13,8 @@ Locate = Callable[[int, str], str]
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
 _MOST_MATCHES = 1000
+# A number and its unit may each have a line, and so share only a small element further up.
+_LONGEST_PAIR = 300
 _MOST_ANCESTORS = 12
 _MOST_NAMED_ANCESTORS = 3
 
@@ -23,6 +25,8 @@ def locate(reading: PageReading, tree: LexborHTMLParser, line: int, words: str) 
     if target is None:
         return locate_roughly(reading, line)
     wanted = _bare(words)
+    while wanted not in _bare(target.text()) and target.parent and len(target.parent.text()) < _LONGEST_PAIR:
+        target = target.parent
     while inner := next((node for node in _children(target) if wanted in _bare(node.text())), None):
         target = inner
     return locate_node(tree, target)
@@ -40,10 +44,12 @@ def locate_node(tree: LexborHTMLParser, target: LexborNode) -> str:
 
 def locate_roughly(reading: PageReading, line: int) -> str:
     """Write a selector that matches the block around a line, and perhaps others. It costs next to nothing."""
-    path = [reading.elements[index] for index in reading.ancestry(reading.lines[line].element)]
-    own, *outer = (_name(element.tag, element.classes) for element in path[:_MOST_ANCESTORS])
-    around = next((name for name in outer if "." in name), "")
-    return own if "." in own else f"{around} {own}:nth-child({path[0].position})".strip()
+    block = reading.lines[line].element
+    names = (_name(reading.elements[at].tag, reading.elements[at].classes) for at in reading.ancestry(block))
+    if "." in (own := next(names)) or own == "body":
+        return own
+    around = next((name for name in names if "." in name), "body")
+    return f"{around} {own}:nth-child({reading.elements[block].position})"
 
 
 def _node_of_line(reading: PageReading, tree: LexborHTMLParser, line: int) -> LexborNode | None:

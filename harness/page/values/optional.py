@@ -3,11 +3,12 @@
 import re
 from functools import lru_cache
 
-from harness.page.terms import words_of
+from harness.page.terms import Terms, beginnings, words_of
 from harness.page.values import vocabulary
 from harness.page.values.declared import Declared
-from harness.page.values.layout import LONGEST_HEADING, METHOD_HEADINGS, Layout, is_heading_of
+from harness.page.values.layout import LONGEST_HEADING, Layout, is_heading_of
 from harness.page.values.locating import locate_roughly
+from harness.page.vocabulary import METHOD_HEADINGS
 from harness.records.checks import MARKUP
 from harness.records.stated import Line, PageReading, Statement
 
@@ -26,6 +27,8 @@ _PROPERTIES_OF_FIELD = {
 _FIELD_OF_LABEL = {
     " ".join(words_of(label)): field for field, labels in vocabulary.OPTIONAL_LABELS.items() for label in labels.split()
 }
+_METHOD_HEADINGS = Terms(METHOD_HEADINGS)
+_LABEL_BEGINNINGS = beginnings(" ".join(vocabulary.OPTIONAL_LABELS.values()))
 _ZERO = re.compile(r"[0.,]+(?: ?[a-zA-Z]+)?|null|None")
 _AMOUNT = re.compile(r"[\d¼-¾⅐-⅞]")
 _LONGEST_LIST = 80
@@ -60,8 +63,8 @@ def _labelled(layout: Layout) -> dict[str, Statement]:
     start = max(0, min(layout.ingredient_starts, default=len(lines)) - 25)
     end = min(len(lines) - 1, max(layout.ingredient_starts, default=0) + _LONGEST_LIST)
     for index in range(start, end):
-        label, _, value = lines[index].text.partition(":")
-        if len(label) < 30 and not lines[index].is_link:
+        label, _, value = layout.short_texts[index].partition(":")
+        if label[:4].lower() in _LABEL_BEGINNINGS and len(label) < 30:
             field = _field_of(label)
             if field and field not in found and (field == "nutrients" or not layout.is_elsewhere(index)):
                 line = index if value.strip() else index + 1
@@ -81,7 +84,7 @@ def _group_heading(reading: PageReading, start: int) -> tuple[int, str] | None:
             break
         if _AMOUNT.search(text):
             shape = reading.elements[line.element][1:3]
-        elif len(text) <= LONGEST_HEADING and is_heading_of(METHOD_HEADINGS, text):
+        elif is_heading_of(_METHOD_HEADINGS, text):
             break
         elif shape and _is_subheading(reading, line):
             if _field_of(text) or 0 < reading.heading_level(line) < reading.heading_level(lines[0]):

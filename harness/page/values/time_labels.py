@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from harness.page.terms import Terms, has_joined_script, words_of
 from harness.page.values import vocabulary
-from harness.page.values.durations import Duration, durations_in, may_have_duration
+from harness.page.values.durations import NUMBER_AND_UNIT, Duration, durations_in
 from harness.page.values.layout import Layout, unglued
 
 Kind = Literal["other", "total", "rest", "prep", "cook", "any", "unlabelled"]
@@ -25,10 +25,12 @@ _DIGIT = re.compile(r"[\d¼-¾]")
 _SEPARATOR = re.compile(r"[|•·/,;()\d]|\. |\s[–—]\s(?=\S)")
 # Without a label, these may be teaspoons or inches.
 _AMBIGUOUS = re.compile(r"[^a-z]*[tdus'’′日天]\.?", re.I)
+# A part of the time that the vocabulary lacks: "Abtropfzeit", "Mixing up:".
+_OTHER_PART = re.compile(r" ?(?:\w{3,}(?:zeit|tijd|tid|idő|aika) ?:?|\w+ing(?: \w+)?:) ?", re.I)
+_MOST_IN_LINE = 6
 _LONGEST_LABEL = 45
 _LONGEST_UNLABELLED = 45
 _FARTHEST_UNLABELLED = 12
-_MOST_TIMES = 60
 
 
 class Time(NamedTuple):
@@ -45,12 +47,7 @@ class Time(NamedTuple):
 
 def shown_times(layout: Layout) -> list[Time]:
     """Find the times of the page's own recipe, in the page's order. Those in steps and cards are left out."""
-    found: list[Time] = []
-    for index, text in enumerate(layout.short_texts):
-        if text and may_have_duration(text):
-            found += _times_in_line(layout, index)
-            if len(found) > _MOST_TIMES:
-                break
+    found = [time for index in layout.lines_matching(NUMBER_AND_UNIT) for time in _times_in_line(layout, index)]
     return [
         time
         for time in found
@@ -60,11 +57,10 @@ def shown_times(layout: Layout) -> list[Time]:
 
 
 def _times_in_line(layout: Layout, index: int) -> Iterator[Time]:
-    line = layout.reading.lines[index]
-    text = unglued(line.text)
-    durations = durations_in(text)
-    if not durations or index in layout.title_lines or layout.is_in_lists(line.text):
+    text = unglued(layout.text_with_unit(index))
+    if index in layout.title_lines or layout.is_in_lists(layout.short_texts[index]):
         return
+    durations = durations_in(text)[:_MOST_IN_LINE]
     distance = layout.distance(index)
     edges = [0, *(edge for duration in durations for edge in (duration.start, duration.end)), len(text)]
     gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
@@ -76,14 +72,22 @@ def _times_in_line(layout: Layout, index: int) -> Iterator[Time]:
         quote = f"{words} {label}" if labels_follow else f"{label} {words}"
         kind = _kind_of(label)
         if not kind and len(durations) == 1 and _is_filler(before):
-            label, quote = _label_beside(layout, index)
+            label, quote = _label_beside(layout, index, text)
             kind = _kind_of(label)
+        if _is_prose(after):
+            continue
         if kind:
             is_named_time = kind == "total" or ":" in label or _TERMS_OF_KIND["any"].occur_in(label)
             if is_named_time or (distance is not None and (labels_follow or not _goes_on(words, after))):
                 yield _shown(kind, duration, f"{_last_part(before)} {after}", index, words, quote)
         elif distance is not None and distance <= _FARTHEST_UNLABELLED and _stands_alone(text, before, words, after):
             yield _shown("unlabelled", duration, f"{before} {after}", index, words, text)
+
+
+def _is_prose(after: str) -> bool:
+    """Whether a clause follows a time, as in "Ready in 40 minutes – mostly in the oven"."""
+    clause = after.lstrip(" ,–—-")
+    return clause[:1].islower() and len(clause.split()) > 4 and not _MORE_THAN.occur_in(clause[:12])
 
 
 def _goes_on(words: str, after: str) -> bool:
@@ -102,13 +106,12 @@ def _shown(kind: Kind, duration: Duration, around: str, line: int, words: str, q
     return Time(kind, duration.most, least, most, line, words, " ".join(quote.split()))
 
 
-def _label_beside(layout: Layout, index: int) -> tuple[str, str]:
-    """Give the label that has a line of its own beside a time, and the two lines together."""
-    lines = layout.reading.lines
-    beside = [other for other in layout.neighbours(index) if not _DIGIT.search(lines[other].text)]
-    for other in beside:
-        if _kind_of(unglued(lines[other].text)):
-            return unglued(lines[other].text), layout.reading.text_of(min(index, other), max(index, other) + 1)
+def _label_beside(layout: Layout, index: int, text: str) -> tuple[str, str]:
+    """Give the label that has a line of its own beside a time, and the two together."""
+    for other in layout.neighbours(index):
+        label = unglued(layout.reading.lines[other].text[: 2 * _LONGEST_LABEL])
+        if not _DIGIT.search(label) and _kind_of(label):
+            return label, f"{label} {text}" if other < index else f"{text} {label}"
     return "", ""
 
 
@@ -141,7 +144,7 @@ def _kind_of(label: str) -> Kind | None:
     words = words_of(label)
     found = {kind: terms for kind, known in _TERMS_OF_KIND.items() if (terms := known.find(label, words))}
     if not found:
-        return None
+        return "rest" if _OTHER_PART.fullmatch(label) else None
     in_phrases = " ".join(term for terms in found.values() for term in terms).split()
     unknown = [
         word

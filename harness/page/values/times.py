@@ -64,7 +64,9 @@ def _total(shown: list[Time], marked: list[Time], locate: Locate) -> list[Statem
     has_total = bool(_of_kinds(shown, "total"))
     if markup and (not has_total or markup[0].value == text[0].value):
         return markup + text
-    return [_statement(ways[0], "firm", locate), *text[1:], *markup[:1]]
+    # A lone preparation time may well have a cooking time beside it, under a label that was not understood.
+    is_part = [time.kind for time in ways[0]] in (["prep"], ["cook"]) and not marked
+    return [_statement(ways[0], "open" if is_part else "firm", locate), *text[1:], *markup[:1]]
 
 
 def _contradicts(shown: list[Time], marked: list[Time], text: list[Statement], total: Statement) -> bool:

@@ -13,9 +13,10 @@ skupn* toplam общее всего загальн* συνολ* 合計 总 總 �
 """
 
 REST_TIME = """
-rest resting rise rising proof* proving prove chill* cool* marinat* marinad* soak* freez* refrigerat* set setting stand*
-wait* inactive additional extra passive ferment* ruhe* warte* kühl* gehzeit wacht* rust* koel* repos* attente pause
-ripos* lievit* espera descanso vila* jäs* hvile* hæve* heve* vente* oczekiw* odpoč* pihen* dinlen* ожидан* αναμον*
+rest resting rise rising proof* proving prove chill* cool* marinat* marinad* soak* freez* refrigerat* set setting
+stand* wait* inactive additional extra passive ferment* ruhe* warte* kühl* gehzeit wacht* rust* koel* repos* attente
+pause ripos* lievit* espera descanso vila* jäs* hvile* hæve* heve* vente* oczekiw* odpoč* pihen* dinlen* ожидан*
+αναμον*
 """
 
 PREP_TIME = """
@@ -25,26 +26,26 @@ hazırl* pregătire подготов* підготов* προετοιμ* 準備
 """
 
 COOK_TIME = """
-cook cooks cooking bake bakes baking grill* roast* fry frying smok* simmer* oven koch* back* gar garen garzeit zubereit*
-bereid* kook* baktijd oventijd cuisson cocción cocinado horneado elaboración cottura cozimento cozedura confeção forno
-tillagning* koktid ugn* tilbered* koge* koke* stege* steke* bage* valmistus* paisto* gotowan* pieczen* vařen* varen*
-pečen* elkész* főzés* sütés* kuhanj* pişir* gătire приготов* готовк* приготуван* μαγείρ* ψήσιμ* εκτέλεσ*
-調理 烹饪 烹飪 조리
+cook cooks cooking bake bakes baking grill* roast* fry frying smok* simmer* oven koch* back* gar garen garzeit
+zubereit* bereid* kook* baktijd oventijd cuisson cocción cocinado horneado elaboración cottura cozimento cozedura
+confeção forno tillagning* tillredning* koktid ugn* tilbered* koge* koke* stege* steke* bage* valmistus* paisto*
+gotowan* pieczen* vařen* varen* pečen* elkész* főzés* sütés* kuhanj* pişir* gătire приготов* готовк* приготуван*
+μαγείρ* ψήσιμ* εκτέλεσ* 調理 烹饪 烹飪 조리
 """
 
 ANY_TIME = """
-time times duration zeit dauer tijd duur temps durée tiempo duración tempo durata duração tid tiden aika czas čas doba
-idő vrijeme vreme süre* timp время час χρόνος 時間 时间 시간
+time times duration zeit dauer tijd duur temps durée tiempo duración tempo durata duração tid tiden aika czas čas
+doba idő vrijeme vreme süre* timp время час χρόνος 時間 时间 시간
 """
 
 # Words that a label may have besides.
 LABEL_FILLERS = """
-in en em om på i de di da do du d of the and und et e y og och a required needed approx approximately about around ca
-circa etwa env environ aprox ongeveer cerca ok około recipe estimated clock icon timer za na для
+in en em om på i de di da do du d of the and und et e y og och a required needed approx approximately about around
+ca circa etwa env environ aprox ongeveer cerca ok około recipe estimated or clock icon timer za na для
 """
 
 UP_TO = """
-under less_than up_to unter weniger_als bis_zu moins_de menos_de até meno_di minder_dan max do до 以内
+under less_than or_less up_to unter weniger_als bis_zu moins_de menos_de até meno_di minder_dan max do до 以内
 """
 
 MORE_THAN = """
@@ -53,31 +54,32 @@ over more_than plus overnight über mehr_als plus_de más_de mais_de più_di olt
 
 # Before the number of a yield.
 YIELD_LABELS = """
-serves serve servings yield yields makes feeds portions portion portionen personen ergibt menge porties aantal personnes
-parts quantité rendement donne raciones porciones comensales rinde porzioni dosi dose persone rendimento rende porções
-doses porții portioner porsjoner personer antal antall annoksia annosta porcje porcji porce porcí porcie adag adagok
-kişilik porsiyon porcija porcije порции порций порції выход μερίδες 分量 份量
+serves serve servings yield yields makes feeds portions portion portionen personen ergibt menge porties aantal
+personnes parts quantité rendement donne raciones porciones comensales rinde porzioni dosi dose persone rendimento
+rende porções doses porții portioner porsjoner personer antal antall mængde annoksia annosta porcje porcji porce
+porcí porcie adag adagok kişilik porsiyon porcija porcije порции порций порції выход μερίδες 分量 份量
 """
 
 # Words that such a label may have besides, and that may stand between it and its number.
 YIELD_FILLERS = """
-number no of recipe this size s total about approx approximately around roughly up to a for für anzahl ca etwa zutaten
-nombre nb de pour environ para até aprox numero número di per circa voor ongeveer för til dla liczba ilość počet pro
-na broj количество на для ingredients ingredient ingrédients ingredienti ingredientes ingrediënten ingredienser
-składniki suroviny hozzávalók sastojci ингредиенты rezept recette recept original
+number no of recipe this size s total about approx approximately around roughly up to a for für anzahl ca etwa
+zutaten nombre nb de pour environ para até aprox numero número di per circa voor ongeveer för til dla liczba ilość
+počet pro na broj количество на для ingredients ingredient ingrédients ingredienti ingredientes ingrediënten
+ingredienser składniki suroviny hozzávalók sastojci ингредиенты rezept recette recept original
 """
 
 # Before "by" and a name.
 CREDIT_WORDS = """
-recipe recipes written posted published created submitted added shared developed contributed story words author
-ein rezept verfasst geschrieben erstellt veröffentlicht une recette publié publiée proposé proposée écrit rédigé
-receta escrito publicado receita enviada enviado ricetta scritto recept geschreven ett opskrift oppskrift skrevet
+recipe recipes written posted published created submitted added shared developed contributed story words author ein
+rezept verfasst geschrieben erstellt veröffentlicht une recette publié publiée proposé proposée écrit rédigé receta
+escrito publicado receita enviada enviado ricetta scritto recept geschreven ett opskrift oppskrift skrevet
 """
 
 BY_WORDS = "by von par por door av af di courtesy_of"
 
 AUTHOR_LABELS = """
-author authors autor autorin autora auteur auteure autrice autore författare forfatter szerző yazar автор kirjoittaja
+author authors autor autorin autora auteur auteure autrice autore författare forfatter szerző yazar автор
+kirjoittaja
 """
 
 # What follows "by" in menus and filters.

@@ -3,17 +3,21 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
-from harness.page.terms import Terms, has_joined_script, words_of
+from harness.page.terms import Terms, beginnings, has_joined_script, words_of
 from harness.page.values import vocabulary
 from harness.page.values.durations import durations_in
 from harness.page.values.layout import Layout, unglued
+from harness.page.vocabulary import YIELD_WORDS
 from harness.records.quantities import NUMBER, NUMBER_WORD, TO, quantities_in, unit_of
 
 _LABELS, _FILLERS = Terms(vocabulary.YIELD_LABELS), Terms(vocabulary.YIELD_FILLERS)
+_BEGINNINGS = beginnings(f"{vocabulary.YIELD_LABELS} {YIELD_WORDS} pessoas osob osób _os. fő")
 _AMOUNT = re.compile(rf"(?:{NUMBER}(?:{TO}{NUMBER})?|{NUMBER_WORD}) ?([^\W\d_]*)", re.I)
-_WORD = re.compile(r"[^\W\d_]+")
+_DIGIT = re.compile(r"\d")
+_HAS_AMOUNT = re.compile(rf"[\d¼-¾⅐-⅞]|^(?i:(?:serves|makes|yields?)\b.{{0,20}}?{NUMBER_WORD})")
 _ASIDE = re.compile(r" ?\([^\d()]*\)")
 _SEPARATOR = re.compile(r"[|•·;,(（\d]|\. |\s[–—/]\s(?=\w)")
 # Where the words of a yield end: at the next item of a summary.
@@ -23,6 +27,7 @@ _FOR = re.compile(r"\b(?:for|für|pour|voor|para|per|för|til|dla|pro|на) $", 
 _PEOPLE_WHO = re.compile(r"(?:people|per?ss?o\w+|os\w*) (?!or |as |als |ou |oder )[a-zà-ÿ]")
 _EACH = re.compile(r"\b(?:per|pro|par|por) 1 |[あ当]たり", re.I)
 _LONGEST_UNLABELLED, _LONGEST_LABEL = 60, 40
+_MOST_AMOUNTS = 8
 _MOST_LINES = 150
 _MOST_PEOPLE = 100
 
@@ -39,34 +44,28 @@ class ShownYield(NamedTuple):
 def shown_yields(layout: Layout) -> list[ShownYield]:
     """Find the yields of the page's own recipe: those with a label first, and otherwise in the page's order."""
     texts = layout.short_texts
-    named = [index for index, text in enumerate(texts) if any(map(_is_yield_word, text.split()))]
+    named = layout.lines_with(_BEGINNINGS)
     # A label or a unit may have a line of its own, beside the number's.
-    beside = (other for index in named if len(texts[index]) < _LONGEST_LABEL for other in (index - 1, index + 1))
+    alone = (index for index in named if len(texts[index]) < _LONGEST_LABEL and not _DIGIT.search(texts[index]))
+    beside = (other for index in alone for other in (index - 1, index + 1))
     indexes = sorted({*named, *beside} - {-1, len(texts)})[:_MOST_LINES]
-    found = [shown for index in indexes for shown in _yields_in_line(layout, index)]
+    found = [shown for index in indexes if _HAS_AMOUNT.search(texts[index]) for shown in _yields_in_line(layout, index)]
     lines = [shown.line for shown in found]
     own = [shown for shown in found if quantities_in(shown.words) and not layout.is_elsewhere(shown.line, lines)]
     return sorted(own, key=lambda shown: not shown.is_labelled)
 
 
-@lru_cache(maxsize=50_000)
-def _is_yield_word(token: str) -> bool:
-    token = unglued(token)
-    return _LABELS.occur_in(token) or any(unit_of(word) == "servings" for word in _WORD.findall(token.lower()))
-
-
 def _yields_in_line(layout: Layout, index: int) -> Iterator[ShownYield]:
-    text = unglued(layout.short_texts[index])
-    for amount in _AMOUNT.finditer(text):
+    if layout.is_in_lists(layout.short_texts[index]):
+        return
+    text = _ASIDE.sub("", unglued(layout.text_with_unit(index)))
+    for amount in islice(_AMOUNT.finditer(text), _MOST_AMOUNTS):
         before, unit = text[: amount.start()], amount[1]
-        words = _NEXT_ITEM.split(text[amount.start() :], maxsplit=1)[0].strip()[:_LONGEST_UNLABELLED]
         label = _label_at_end(before) if before else _label_above(layout, index)
-        if not (label or before or unit):
-            unit = _unit_below(layout, index)
-            words = f"{words} {unit}"
         is_servings = unit_of(unit.lower()) == "servings"
-        if not (label or is_servings) or durations_in(amount[0]) or layout.is_in_lists(layout.short_texts[index]):
+        if not (label or is_servings) or durations_in(amount[0]):
             continue
+        words = _NEXT_ITEM.split(text[amount.start() :], maxsplit=1)[0].strip()[:_LONGEST_UNLABELLED]
         if "size" in label.lower() and ((unit and not is_servings) or words.split()[0] == "1"):
             continue  # "Serving size: 4" is a yield, and "Serving size: 1 cup" is none.
         if label:
@@ -78,20 +77,15 @@ def _yields_in_line(layout: Layout, index: int) -> Iterator[ShownYield]:
 
 
 def _label_above(layout: Layout, index: int) -> str:
-    above = layout.short_texts[index - 1] if index - 1 in layout.neighbours(index) else ""
-    is_label = above and _label_at_end(above) == _ASIDE.sub("", above)
+    above = _ASIDE.sub("", layout.short_texts[index - 1]) if index else ""
+    is_label = above and _label_at_end(above) == above and index - 1 in layout.neighbours(index)
     return f"{above} " if is_label and len(layout.short_texts[index]) <= _LONGEST_UNLABELLED else ""
-
-
-def _unit_below(layout: Layout, index: int) -> str:
-    below = _ASIDE.sub("", layout.short_texts[index + 1]) if index + 1 in layout.neighbours(index) else ""
-    return below if below.isalpha() else ""
 
 
 @lru_cache(maxsize=4096)
 def _label_at_end(text: str) -> str:
     """Give the label that a text ends with, such as "Serves about ", or nothing if it ends with other words."""
-    part = _SEPARATOR.split(_ASIDE.sub("", text))[-1].lstrip()
+    part = _SEPARATOR.split(text)[-1].lstrip()
     words = words_of(part) if len(part) < _LONGEST_LABEL else []
     if words == ["serving", "size"]:
         return part
