@@ -11,7 +11,6 @@ from harness.judge.comparison import compare
 from harness.phrases import some_of
 from harness.records.content import Sample
 from harness.records.parsing import Environment
-from harness.releases.checkouts import behaviour_ids
 from harness.report import terminal, wording
 from harness.report.diff import Diff, costs_line, markdown, what_changed
 from harness.report.tables import MADE_UP
@@ -38,8 +37,7 @@ def run(args: argparse.Namespace) -> int:
         supported = old.scrapers.keys() | new.scrapers.keys()
         require_supported(args.host or [], supported, f"{old.title} or {new.title}")
         hosts = hosts_of_run(work, args.host or [], supported)
-        old_code, new_code = (side.host_ids or behaviour_ids(side) for side in (old, new))
-        reached = [host for host in hosts if old_code.get(host) != new_code.get(host)]
+        reached = [host for host in hosts if old.host_ids.get(host) != new.host_ids.get(host)]
         samples = _samples(args, work, reached, new)
         for side in (old, new):
             parse_samples(work, side, samples.values())

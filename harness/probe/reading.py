@@ -3,6 +3,7 @@
 import inspect
 import math
 import re
+import sysconfig
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
@@ -15,6 +16,7 @@ from harness.probe.waiting import OverTimeError
 from harness.records.parsing import BUILDING, LIBRARY, Parse, Raised, no_errors
 
 MAX_TEXT, MAX_ITEMS = 100_000, 2000  # of a value that is kept
+_PACKAGES = sysconfig.get_path("purelib") + "/"
 _MAX_FRAMES, _MAX_CHAIN, _MAX_DEPTH = 30, 3, 6
 
 
@@ -86,11 +88,13 @@ def _described(error: BaseException, root: str, url: str, depth: int = 1) -> Rai
         (_short(frame.f_code.co_filename, root), line, frame.f_code.co_name)
         for frame, line in walk_tb(error.__traceback__)
         if not frame.f_globals.get("__name__", "").startswith("harness.")
+        # It only picks the scraper, and its lines move with each new one, so releases could not share a traceback.
+        and frame.f_globals.get("__name__") != LIBRARY
     ]
+    message = str(error).replace(url, "this page").replace(root, "").replace(_PACKAGES, "")
     described: Raised = {
         "type": type(error).__name__,
-        # Without the address and the version, one cause reads the same on every page and in every release.
-        "message": re.sub(r"^recipe-scrapers (\(\S+\) )?exception: ", "", str(error).replace(url, "this page"))[:300],
+        "message": _without_noise(message)[:300],
         "own": isinstance(error, NotImplementedError)
         or any(kind.__module__.partition(".")[0] == LIBRARY for kind in type(error).__mro__),
         "frames": frames if len(frames) <= _MAX_FRAMES else frames[: _MAX_FRAMES // 2] + frames[-_MAX_FRAMES // 2 :],
@@ -98,6 +102,11 @@ def _described(error: BaseException, root: str, url: str, depth: int = 1) -> Rai
     if error.__context__ and depth < _MAX_CHAIN:
         described["during"] = _described(error.__context__, root, url, depth + 1)
     return described
+
+
+def _without_noise(text: str) -> str:
+    """Without the version and memory addresses, one cause reads the same in every release and process."""
+    return re.sub(r"recipe-scrapers (?:\(\S+\) )?exception: | at 0x[0-9a-f]+(?=>)", "", text)
 
 
 def _definitions(scraper: type, fields: Mapping[str, Any], root: str) -> Iterator[tuple[str, tuple[str, int]]]:
@@ -117,4 +126,5 @@ def _plain(value: Any, depth: int = 0) -> Any:
             return {str(key): _plain(item, depth + 1) for key, item in islice(value.items(), MAX_ITEMS)}
         if isinstance(value, list | tuple | set | frozenset):
             return [_plain(item, depth + 1) for item in islice(value, MAX_ITEMS)]
-    return str(value)[:MAX_TEXT]
+    text = str(value)[:MAX_TEXT]
+    return _without_noise(text) if " at 0x" in text or "recipe-scrapers " in text else text

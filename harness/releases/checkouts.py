@@ -12,13 +12,12 @@ from packaging.utils import canonicalize_name
 from harness.errors import UsageError
 from harness.files import environments_dir, typed_path
 from harness.records.content import fingerprint
-from harness.records.parsing import LIBRARY, PROBE_VERSION, Environment, Release
+from harness.records.parsing import LIBRARY, Environment, Release
 from harness.releases import environments
-from harness.releases.reach import code_ids
 
 
 def find_root(path: Path) -> Path:
-    """The folder that holds the package. The package's own folder is accepted too."""
+    """Give the folder that holds the package. The package's own folder is accepted too."""
     path = typed_path(path).resolve()
     for root in (path, path / "src", *([path.parent] if path.name == LIBRARY else [])):
         if (root / LIBRARY / "__init__.py").is_file():
@@ -27,6 +26,7 @@ def find_root(path: Path) -> Path:
 
 
 def prepare_checkout(path: Path, releases: Callable[[], Sequence[Release]]) -> Environment:
+    """Give an environment that runs the checkout as it is now. Raise BrokenReleaseError if it cannot be imported."""
     root = find_root(path)
     # It borrows the dependencies of the release that it stems from, so that the two differ only in their code.
     origin = _origin(root, releases())
@@ -39,14 +39,7 @@ def prepare_checkout(path: Path, releases: Callable[[], Sequence[Release]]) -> E
         checkout = environments.environment_from(environments.describe(base.python, root), base.python)
     except environments.BrokenReleaseError as error:
         raise environments.BrokenReleaseError(f"the checkout {path} {error}") from None
-    return replace(checkout, name=str(path), origin=origin.version, host_ids=behaviour_ids(checkout))
-
-
-def behaviour_ids(environment: Environment) -> dict[str, str]:
-    """Where two environments have the same id for a host, they run the same code on its pages."""
-    dependencies = [package for package in environment.packages if not package.startswith("recipe-scrapers==")]
-    ids = code_ids(environment.library, environment.scrapers)
-    return {host: fingerprint(PROBE_VERSION, dependencies, code) for host, code in ids.items()}
+    return replace(checkout, name=str(path), origin=origin.version)
 
 
 def _origin(root: Path, releases: Sequence[Release]) -> Release:

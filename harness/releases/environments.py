@@ -5,6 +5,7 @@ Every other failure is tardir's trouble.
 """
 
 import json
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,11 +18,12 @@ from harness.records.content import fingerprint
 from harness.records.parsing import LIBRARY, PROBE_VERSION, Environment, Release
 from harness.releases import virtualenvs
 from harness.releases.launching import probe_variables
+from harness.releases.reach import REACH_VERSION, code_ids
 from harness.releases.virtualenvs import CannotInstallError as CannotInstallError
 
 # The plugin turns pytest-benchmark back on under xdist, which is tested with these versions only.
 TOOLS = ("pytest>=9,<10", "pytest-xdist>=3.8,<4", "pytest-benchmark>=5.3.1,<5.4")
-_PURPOSE = (PROBE_VERSION, TOOLS)
+_PURPOSE = (PROBE_VERSION, REACH_VERSION, TOOLS)
 _IMPORT_SECONDS = 120
 # No index, network or disk causes these. Other ImportErrors come from shared libraries that cannot be loaded.
 _FAULTS_IN_CODE = (
@@ -89,12 +91,13 @@ def _install(folder: Path, requirements: Sequence[str]) -> None:
 
 
 def describe(python: Path, checkout: Path | None = None) -> Any:
-    """Import the library with that Python, and return its folder, packages, scrapers and fields."""
+    """Import the library with that Python, and return its folder, packages, scrapers, fields and code ids."""
     command = [str(python), "-m", "harness.probe.describe", *([str(checkout)] if checkout else [])]
     name = f"the checkout {checkout}" if checkout else f"recipe-scrapers in {python.parents[1]}"
     done = virtualenvs.run(command, probe_variables(), _IMPORT_SECONDS, f"importing {name}")
     if done.returncode == 0:
-        return json.loads(done.stdout)
+        description = json.loads(done.stdout)
+        return description | {"code_ids": code_ids(Path(description["library"]), description["scrapers"])}
     last_line = done.stderr.strip().rpartition("\n")[2] if done.returncode > 0 else ""
     reason = f"cannot be imported: {last_line or f'Python ended with status {done.returncode}'}"
     raise BrokenReleaseError(reason) if blames_release(reason) else CannotInstallError(f"{name} {reason}")
@@ -110,4 +113,12 @@ def environment_from(description: Any, python: Path) -> Environment:
         packages=tuple(description["packages"]),
         scrapers=description["scrapers"],
         fields=tuple(description["fields"]),
+        host_ids=_host_ids(description),
     )
+
+
+def _host_ids(description: Any) -> dict[str, str]:
+    dependencies = [package for package in description["packages"] if not package.startswith("recipe-scrapers==")]
+    apart = os.environ.get("TARDIR_SHARE_PARSES") == "0" and (description["library"], description["packages"])
+    setting = fingerprint(PROBE_VERSION, dependencies, apart)
+    return {host: fingerprint(setting, code) for host, code in description["code_ids"].items()}

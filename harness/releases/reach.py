@@ -1,77 +1,95 @@
-"""Which code each host's scraper depends on, so that an edit makes only those hosts be parsed again."""
+"""Which code reaches each host's pages, so that releases and checkouts with the same code share their parses."""
 
-import ast
 import hashlib
+import json
+import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
+from harness.files import environments_dir, write_atomically
 from harness.records.content import fingerprint
 from harness.records.parsing import LIBRARY
+from harness.releases.modules import ROOT, Module, read_module
+
+# Raise it when this file or modules.py would give other ids for the same code.
+REACH_VERSION = 1
 
 
 def code_ids(library: Path, scrapers: Mapping[str, str]) -> dict[str, str]:
-    """For each host, a name for its own modules together with all the code that hosts share."""
-    files = {
-        path.relative_to(library).as_posix(): path.read_bytes()
-        for path in sorted(library.rglob("*"))
-        if path.is_file() and "__pycache__" not in path.parts and not _is_editor_litter(path.name)
-    }
-    file_of = {host: _file(place.partition(":")[0]) for host, place in scrapers.items()}
-    own = {name for name in file_of.values() if name in files and not name.startswith("_")}
-    imports = {name: _imported(name, code) & own for name, code in files.items() if name.endswith(".py")}
-    files["__init__.py"] = _without_registry(files["__init__.py"], own)
-    imports["__init__.py"] = _imported("__init__.py", files["__init__.py"]) & own
-    digests = {name: hashlib.sha256(code).hexdigest() for name, code in files.items()}
+    """Name, for each host, all the code of the library that can take part in parsing its pages.
 
-    def with_imports(names: Iterable[str]) -> dict[str, str]:
-        found, waiting = {}, list(names)
-        while waiting:
-            if (name := waiting.pop()) in digests and name not in found:
-                found[name] = digests[name]
-                waiting += imports.get(name, ())
+    That is what the package itself imports, the scraper's module with all that it imports, any module that may change
+    others when it is imported, and the data files. `scrapers` gives each host's class as "module:Name".
+    """
+    code = _Code(library)
+    loaded = code.with_imports(code.files_for(code.modules[ROOT].registers) | {ROOT})
+    meddlers = {file for file in loaded if code.modules[file].has_side_effects}
+    shared = code.with_imports({ROOT, *meddlers, *code.files_for(["_abstract"])})
+    unused = code.modules.keys() - loaded
+    data = fingerprint({file: digest for file, digest in code.digests.items() if _is_data(file, unused)})
+    everything = fingerprint(code.digests, scrapers)
+    shared_id = code.id_of(shared)
+
+    def id_of(place: str) -> str:
+        own = code.files_for([place.partition(":")[0].removeprefix(LIBRARY).lstrip(".").replace(".", "/")])
+        # A class from the package's own file has no module, and lines that the digest of that file ignores.
+        own_id = code.id_of(code.with_imports(own) - shared) if own else None
+        return fingerprint(shared_id, data, place, own_id) if shared_id and own_id else everything
+
+    return {host: id_of(place) for host, place in scrapers.items()}
+
+
+class _Code:
+    def __init__(self, library: Path) -> None:
+        sources = {
+            path.relative_to(library).as_posix(): path.read_bytes()
+            for path in library.rglob("*")
+            if path.parent.name != "__pycache__" and not _is_editor_litter(path.name) and path.is_file()
+        }
+        self.digests = {file: hashlib.sha256(source).hexdigest()[:32] for file, source in sources.items()}
+        self.modules = _read_modules({file: sources[file] for file in sources if file.endswith(".py")}, self.digests)
+
+    def files_for(self, names: Iterable[str]) -> set[str]:
+        """The files that importing these names runs, but for the package's own."""
+        prefixes = {"/".join(name.split("/")[: n + 1]) for name in names for n in range(name.count("/") + 1)}
+        return {file for name in prefixes for file in (f"{name}.py", f"{name}/{ROOT}") if file in self.modules}
+
+    def with_imports(self, files: set[str]) -> set[str]:
+        found: set[str] = set()
+        while files:
+            found |= files
+            files = self.files_for(name for file in files for name in self.modules[file].imports) - found
         return found
 
-    shared = fingerprint(with_imports(files.keys() - own))
-    return {host: fingerprint(shared, scrapers[host], with_imports([file_of[host]])) for host in scrapers}
+    def id_of(self, files: set[str]) -> str | None:
+        """None if these files may use any code: by reflection, or through the package, which holds every scraper."""
+        modules = {file: self.modules[file] for file in files}
+        for module in modules.values():
+            if module.is_reflective or not all(self.files_for([name]) for name in module.imports):
+                return None
+        version = any(module.reads_version for module in modules.values()) and self.digests.get("__version__.py")
+        return fingerprint({file: module.digest for file, module in modules.items()}, version)
+
+
+def _read_modules(sources: Mapping[str, bytes], digests: Mapping[str, str]) -> dict[str, Module]:
+    """Reading a whole release takes over a second, and most of its files are the same as in another."""
+    path = environments_dir() / f"modules-{REACH_VERSION}-{sys.implementation.cache_tag}.json"
+    known = {}
+    with suppress(OSError, ValueError):
+        known = json.loads(path.read_bytes())
+    keys = {file: f"{digests[file]} {file}" for file in sources}
+    if new := {key: read_module(file, sources[file]) for file, key in keys.items() if key not in known}:
+        known |= new
+        with suppress(OSError):  # It only saves time. So does what another process writes meanwhile, and is lost.
+            write_atomically(path, json.dumps(known))
+    return {file: Module(*known[key]) for file, key in keys.items()}
+
+
+def _is_data(file: str, unused_modules: set[str]) -> bool:
+    """Some releases ship their tests, as a package that nothing imports."""
+    return not file.endswith((".py", "py.typed")) and f"{file.partition('/')[0]}/{ROOT}" not in unused_modules
 
 
 def _is_editor_litter(name: str) -> bool:
     return name.startswith((".", "#")) or name.endswith(("~", ".orig", ".bak", ".rej"))
-
-
-def _file(module: str) -> str:
-    return module.removeprefix(f"{LIBRARY}.").replace(".", "/") + ".py"
-
-
-def _tree(code: bytes) -> ast.Module:
-    try:
-        return ast.parse(code)
-    except (SyntaxError, ValueError):  # The library has been imported, so this is a file that it does not use.
-        return ast.Module([], [])
-
-
-def _files_named(node: ast.AST, importer: str) -> set[str]:
-    if isinstance(node, ast.Import):
-        return {_file(alias.name) for alias in node.names}
-    if not isinstance(node, ast.ImportFrom):
-        return set()
-    package = importer.split("/")[: -node.level] if node.level else []
-    module = [*package, *([node.module] if node.module else [])]
-    named = {_file(".".join(module))} | {_file(".".join([*module, alias.name])) for alias in node.names}
-    # `from recipe_scrapers import AllRecipes` takes a class by way of the registry.
-    return named | ({f"{alias.name.lower()}.py" for alias in node.names} if module in ([], [LIBRARY]) else set())
-
-
-def _imported(name: str, code: bytes) -> set[str]:
-    return {file for node in ast.walk(_tree(code)) for file in _files_named(node, name)}
-
-
-def _without_registry(code: bytes, own: set[str]) -> bytes:
-    """Adding a scraper to `SCRAPERS` reaches no other host."""
-
-    def is_registry(node: ast.stmt) -> bool:
-        if isinstance(node, ast.Assign | ast.AnnAssign):
-            return ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target) == "SCRAPERS"
-        return bool(_files_named(node, "__init__.py") & own)
-
-    return "\n".join(ast.unparse(node) for node in _tree(code).body if not is_registry(node)).encode()

@@ -34,4 +34,4 @@ def cross_check(work: Workspace, hosts: Iterable[str]) -> None:
             parse_samples(work, environment, samples)
             with work.store.transaction():
                 for sample in samples:
-                    summary_of(work.store, sample.host, key(sample.id), key(environment.id))
+                    summary_of(work.store, sample.host, key(sample.id), key(environment.id_for(sample.host)))

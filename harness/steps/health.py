@@ -76,7 +76,11 @@ class HealthCheck:
         return [
             Findings(
                 as_stored(check),
-                {env.name: key(env.id) for env in self.environments if host in env.scrapers and check.sample.recipes},
+                {
+                    env.name: key(env.id_for(host))
+                    for env in self.environments
+                    if host in env.scrapers and check.sample.recipes
+                },
             )
             for host, check in self.retrieval.checks.items()
         ]

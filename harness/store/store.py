@@ -152,7 +152,7 @@ class Store(Database):
         return Sample(host, tuple(SampledPage(*page) for page in self.blob(pages)))
 
     def add_cells(self, day: date, environment: Environment, hosts: Iterable[str]) -> None:
-        rows = [(host, day.isoformat(), environment.name, key(environment.id), time.time()) for host in hosts]
+        rows = [(host, day.isoformat(), environment.name, key(environment.id_for(host)), time.time()) for host in hosts]
         with self.transaction():
             self.connection.executemany("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?, ?)", rows)
 
