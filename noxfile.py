@@ -18,7 +18,7 @@ programs: dict[str, Path] = {}
 
 
 def install(session: nox.Session, extras: str = "") -> None:
-    """Only when the dependencies have changed, so that the commands work offline."""
+    """Install tardir, but only when its dependencies have changed, so that the commands work offline."""
     wanted = hashlib.sha256(extras.encode() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     if not (stamp := Path(session.bin, f"installed-{wanted[:16]}")).exists():
         session.install("-e", f".[{extras}]" if extras else ".")
@@ -33,6 +33,8 @@ def tardir(session: nox.Session) -> None:
 
 
 def declare(command: str, summary: str) -> None:
+    """Declare the session that runs one of tardir's commands."""
+
     def run(session: nox.Session) -> None:
         if command == "collect":
             install(session, "collect")

@@ -24,21 +24,24 @@ HOSTS_PER_PAGE = 50
 
 @dataclass
 class GraphiteQuery(Dataquery, Builder[Dataquery]):
-    """The SDK has no builder for Graphite."""
+    """A query to Graphite, for which the SDK has no builder."""
 
     target: str
 
     def build(self) -> Self:
+        """Return the query itself, since it is its own builder."""
         return self
 
     def to_json(self) -> dict[str, object]:
+        """Return the query as Grafana stores it."""
         return {"refId": "A", "target": self.target, "textEditor": True}
 
 
 class PagedTimeline(statetimeline.Panel):
-    """The SDK's schema is Grafana 10.1's, which has no pages yet."""
+    """A state timeline that shows its rows in pages. The SDK's schema, Grafana 10.1's, has none yet."""
 
     def build(self) -> models.Panel:
+        """Build the panel, and add the page size."""
         panel = super().build()
         panel.options = cast(Options, panel.options).to_json() | {"perPage": HOSTS_PER_PAGE}
         return panel
@@ -80,6 +83,7 @@ def timeline() -> statetimeline.Panel:
 
 
 def health_dashboard() -> models.Dashboard:
+    """Build the dashboard: one panel, with variables for the data source, the series and the hosts."""
     series = models.VariableOption(selected=True, text="health", value="health")
     hosts = models.VariableOption(selected=True, text="*", value="*")
     return (

@@ -14,6 +14,8 @@ _ABOUT_THE_WIRE = {"content-encoding", "content-length", "transfer-encoding"}
 
 @dataclass(frozen=True)
 class Answer:
+    """One HTTP response."""
+
     url: str
     status: int
     headers: tuple[tuple[str, str], ...]
@@ -22,22 +24,27 @@ class Answer:
     """The reason in the terms of WARC-Truncated."""
 
     def header(self, name: str) -> str:
+        """Return the first value of a header, named in lower case, or an empty string."""
         return next((value for key, value in self.headers if key.lower() == name), "")
 
     @property
     def is_ok(self) -> bool:
+        """Whether the status is 2xx and the body arrived, whole or up to tardir's own limit."""
         return 200 <= self.status < 300 and self.truncated in (None, "length")
 
     @property
     def is_refusal(self) -> bool:
+        """Whether the site asks to be left alone for now."""
         return self.status in (429, 503)
 
     @property
     def is_html(self) -> bool:
+        """Whether the content type is HTML or XHTML."""
         return self.header("content-type").lower().startswith(("text/html", "application/xhtml+xml"))
 
     @property
     def text(self) -> str:
+        """The body as text."""
         return html_to_unicode(self.header("content-type"), self.body)[1]
 
     @property

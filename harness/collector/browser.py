@@ -25,6 +25,8 @@ _POLL_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Rendered:
+    """A page after its scripts have run."""
+
     html: str
     is_recipe: bool
 
@@ -38,9 +40,10 @@ class Renderer:
         self._client = client
         self._chromium = chromium
         self._warc = Warc(renderings.folder_of(job.data_dir, tally.site.host), job.clock)
-        self._parts: dict[str, Answer | None] = {}
+        self._resources: dict[str, Answer | None] = {}
 
     async def render(self, served: Answer, served_is_recipe: bool) -> Rendered | None:
+        """Run a page's scripts, and store the result with a thumbnail. Return None if the browser fails."""
         load = _Load(served, self)
         try:
             async with self._chromium.fresh_profile() as profile:
@@ -63,24 +66,25 @@ class Renderer:
         )
         return Rendered(html, is_recipe)
 
-    def is_free(self, url: str) -> bool:
-        """Whether `part` can answer without a request."""
-        return url in self._parts or not self._may_ask(url)
+    def needs_no_request(self, url: str) -> bool:
+        """Tell whether `resource` can answer without a request."""
+        return url in self._resources or not self._may_ask(url)
 
     def _may_ask(self, url: str) -> bool:
         return self._client.may_be_allowed(url) and not self._job.stop_words.stop(url)
 
-    async def part(self, url: str) -> Answer | None:
-        if not self.is_free(url):
+    async def resource(self, url: str) -> Answer | None:
+        """Fetch a script, style sheet or data for a page, once a site. Return None if it is not to be had."""
+        if not self.needs_no_request(url):
             try:
                 answer = await self._client.get_through_redirects(url, record=self._warc.add_response)
             except (NoAnswerError, NotAllowedError):
                 answer = None
-            if sum(len(part.body) for part in self._parts.values() if part) > limits.RENDER_CACHE_BYTES:
-                self._parts.clear()
+            if sum(len(part.body) for part in self._resources.values() if part) > limits.RENDER_CACHE_BYTES:
+                self._resources.clear()
             # The browser would follow a redirect by itself.
-            self._parts[url] = None if answer and 300 <= answer.status < 400 else answer
-        return self._parts.get(url)
+            self._resources[url] = None if answer and 300 <= answer.status < 400 else answer
+        return self._resources.get(url)
 
 
 class _Load:
@@ -94,6 +98,7 @@ class _Load:
         self.other_hosts: set[str] = set()
 
     async def answer(self, route: Route) -> None:
+        """Serve the page itself, queue a request for something that builds it, and refuse all else."""
         request = route.request
         url = request_url(request.url)
         with suppress(Error):  # The page has gone meanwhile.
@@ -115,6 +120,7 @@ class _Load:
             await route.fulfill(content_type=f"{kind}; charset=utf-8", body=self._served.text)
 
     async def run(self, page: Page) -> tuple[str, bytes]:
+        """Load the page until it is quiet, and return its HTML and a screenshot."""
         await page.goto(self._served.url, wait_until="commit")
         await self._serve_until_quiet(page)
         async with asyncio.timeout(limits.RENDER_SECONDS):
@@ -128,10 +134,14 @@ class _Load:
         while time.monotonic() < deadline:
             if not self._waiting.empty():
                 url, route = self._waiting.get_nowait()
-                is_free = self._renderer.is_free(url)
-                requests += not is_free
+                needs_no_request = self._renderer.needs_no_request(url)
+                requests += not needs_no_request
                 asked = time.monotonic()
-                part = await self._renderer.part(url) if is_free or requests <= limits.RENDER_REQUESTS else None
+                part = (
+                    await self._renderer.resource(url)
+                    if needs_no_request or requests <= limits.RENDER_REQUESTS
+                    else None
+                )
                 deadline += time.monotonic() - asked
                 await _fulfil(route, part)
                 last_busy = time.monotonic()

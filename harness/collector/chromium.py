@@ -30,12 +30,15 @@ _THUMBNAIL_SCALE = 0.5
 
 
 class Chromium:
+    """A running browser, shared by all sites."""
+
     def __init__(self, browser: Browser) -> None:
         self._browser = browser
         self._room = asyncio.Semaphore(limits.RENDERINGS_AT_ONCE)
 
     @asynccontextmanager
     async def fresh_profile(self) -> AsyncIterator[BrowserContext]:
+        """Open a profile with no cookies or cache, once there is room for another rendering."""
         async with (
             self._room,
             await self._browser.new_context(

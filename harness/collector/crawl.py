@@ -38,7 +38,7 @@ def _first_of(failure: Exception) -> Exception:
 
 
 async def _crawl(job: Job, tallies: Sequence[Tally], schedule: Schedule) -> Ending:
-    """The ending for the sites that did not get to one of their own."""
+    """Visit the sites, and return the ending for those that did not get to one of their own."""
     interrupted = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, interrupted.set)

@@ -34,7 +34,7 @@ def _progress(job: Job, tallies: Sequence[Tally]) -> RenderableType:
 
 @contextmanager
 def showing_progress(job: Job, tallies: Sequence[Tally]) -> Iterator[None]:
-    """Bars on a terminal, and a line a minute in a log."""
+    """Show progress while the block runs: bars on a terminal, and a line a minute in a log."""
     console = Console(stderr=True, highlight=False, soft_wrap=True)
     console.print(f"Collecting up to {job.pages} recipes a host, at no more than {job.rate:g} requests a minute.")
     if console.is_terminal:
@@ -67,6 +67,7 @@ def _result(tally: Tally) -> str:
 
 
 def print_summary(job: Job, tallies: Sequence[Tally]) -> None:
+    """Print each site's counts and why its visit ended."""
     numbers = (Column(name, justify="right") for name in ("Recipes", "Other", "Redirects", "Errors", "Requests"))
     table = Table(Column("Site", overflow="fold"), *numbers, Column("Result", overflow="fold"), box=None)
     for tally in tallies:

@@ -91,6 +91,7 @@ class _OpenSpider(Spider):
     name = ROBOT_NAME
 
     async def start(self) -> AsyncIterator[Any]:
+        """Wait for ever, and so ask for nothing."""
         yield await asyncio.Future()
 
 
@@ -112,10 +113,13 @@ def _answer(url: str, response: Response) -> Answer:
 
 
 class Downloader:
+    """Sends single requests through Scrapy."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
 
     async def get(self, url: str, limit: int) -> Answer:
+        """Fetch up to `limit` bytes of a URL, following no redirect. Raise NoAnswerError without a response."""
         request = Request(url, meta={"verbatim_url": True, "bytes_left": limit})
         try:
             response = await self._crawler.engine.download_async(request)
@@ -127,6 +131,7 @@ class Downloader:
 
 @asynccontextmanager
 async def open_downloader() -> AsyncIterator[Downloader]:
+    """Run Scrapy's engine for as long as the block lasts."""
     logging.getLogger("scrapy").setLevel(logging.ERROR)
     crawler = Crawler(_OpenSpider, _SETTINGS)
     started = asyncio.Event()

@@ -14,12 +14,16 @@ ERRORS_TO_RETIRE = 2
 
 
 class Priority(IntEnum):
+    """Which of the due URLs goes first: the highest."""
+
     NEW = 0
     OTHER = 1
     RECIPE = 2
 
 
 class State(StrEnum):
+    """What a URL gave when it was last asked for. One error makes it rest, and a second retires it."""
+
     NEW = "new"
     RECIPE = "recipe"
     OTHER = "other"
@@ -38,6 +42,8 @@ class Source(IntEnum):
 
 @dataclass(frozen=True)
 class Entry:
+    """One URL in the schedule. `due` and `fetched` are seconds since the epoch."""
+
     url: str
     source: Source = Source.LINK
     depth: int = 0
@@ -50,13 +56,16 @@ class Entry:
 
     @property
     def has_failed(self) -> bool:
+        """Whether its last answer was an error."""
         return self.state in (State.RESTING, State.RETIRED)
 
     def is_fresh_page(self, now: float) -> bool:
+        """Tell whether it gave a page within the last day."""
         return self.state in (State.RECIPE, State.OTHER) and now - self.fetched < DAY
 
 
 def stable_fraction(text: str) -> float:
+    """Hash a text to a number from 0 to 1, the same on every machine."""
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:4]) / 2**32
 
 
@@ -67,6 +76,7 @@ def _due_within(days: tuple[int, int], url: str, now: float) -> float:
 
 
 def after_page(entry: Entry, now: float, *, is_recipe: bool, unrendered: bool = False) -> Entry:
+    """Return the entry of a URL that has just given a page."""
     return replace(
         entry,
         state=State.RECIPE if is_recipe else State.OTHER,
@@ -79,6 +89,7 @@ def after_page(entry: Entry, now: float, *, is_recipe: bool, unrendered: bool = 
 
 
 def after_error(entry: Entry, now: float, *, counts: bool = True) -> Entry:
+    """Return the entry of a URL that has just failed. Only errors that count bring it nearer to retirement."""
     errors = entry.errors + counts
     if errors >= ERRORS_TO_RETIRE:
         return replace(entry, state=State.RETIRED, due=math.inf, errors=errors, unrendered=False)
@@ -86,12 +97,12 @@ def after_error(entry: Entry, now: float, *, counts: bool = True) -> Entry:
 
 
 def after_redirect(entry: Entry, now: float) -> Entry:
-    """The old address keeps no priority: `inheriting` gives it to the target."""
+    """Return the entry of a URL that has just redirected. Its priority goes to the target, in `inheriting`."""
     return replace(after_page(entry, now, is_recipe=False), state=State.REDIRECT, priority=Priority.NEW)
 
 
 def inheriting(target: Entry, redirected: Entry, now: float) -> Entry:
-    """Many redirects are worth the best of them and not their sum. Like a link, none revives a failed URL."""
+    """Return a redirect's target with the better priority of the two. A failed target is not revived."""
     keeps_its_date = target.has_failed or target.is_fresh_page(now)
     return replace(
         target,

@@ -21,6 +21,7 @@ _USUAL_PORTS = {"http": 80, "https": 443}
 
 
 def is_public(text: str) -> bool:
+    """Tell whether an IP address is on the public internet. An IPv4 address inside an IPv6 one is unwrapped."""
     address = ip_address(text)
     if isinstance(address, IPv6Address):
         wrapped = IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped or address.sixtofour
@@ -32,7 +33,7 @@ def is_public(text: str) -> bool:
 
 
 def named_endpoints(sites: Iterable[Site]) -> Iterator[Endpoint]:
-    """Only an address or `localhost` names one: where any other name points is up to a stranger."""
+    """Yield the addresses and ports that the user typed. A host name is none: a stranger says where it points."""
     for site in sites:
         port = urlsplit(site.home).port
         for address in ("127.0.0.1", "::1") if site.host == "localhost" else (site.host,):
@@ -40,6 +41,7 @@ def named_endpoints(sites: Iterable[Site]) -> Iterator[Endpoint]:
 
 
 def proxy_endpoints() -> Iterator[Endpoint]:
+    """Yield the addresses and ports of the user's HTTP proxies."""
     for scheme, proxy in getproxies().items():
         if scheme not in _USUAL_PORTS:
             continue
@@ -76,13 +78,14 @@ def _refusal(address: str) -> PermissionError:
 
 
 class GuardedLoop(asyncio.SelectorEventLoop):
-    """Judges the address that is really dialled, so a name that changes its answer gains nothing."""
+    """An event loop that refuses private addresses. It checks what is really dialled, whatever DNS said before."""
 
     def __init__(self, named: frozenset[Endpoint]) -> None:
         super().__init__()
         self._named = named
 
     async def sock_connect(self, sock: socket.socket, address: Any) -> None:
+        """Connect, or raise PermissionError for a private address that was not named."""
         if tuple(address[:2]) not in self._named and not is_public(address[0]):
             raise _refusal(address[0])
         await super().sock_connect(sock, address)

@@ -12,6 +12,8 @@ from harness.collector.stopwords import StopWords
 
 @dataclass(frozen=True)
 class Job:
+    """What one run of `collect` is asked to do. `rate` is in requests a minute, and `budget` in seconds."""
+
     sites: tuple[Site, ...]
     data_dir: Path
     pages: int = 100
@@ -23,6 +25,8 @@ class Job:
 
 
 class Ending(Enum):
+    """Why a visit to a site ended, in the words of the closing table."""
+
     ENOUGH = "has enough recipes"
     NOTHING_DUE = "nothing more is due"
     FORBIDDEN = "forbidden by the site"
@@ -46,7 +50,7 @@ class LeaveSite(Exception):  # noqa: N818 - most endings are no errors
 
 @dataclass
 class Tally:
-    """One site's part of a run, kept up to date while it lasts."""
+    """The counts of one site's visit, kept up to date while it lasts."""
 
     site: Site
     requests: int = 0
@@ -63,8 +67,10 @@ class Tally:
 
     @property
     def recipes(self) -> int:
+        """The number of recipes that this run fetched."""
         return sum(self.is_recipe.values())
 
     @property
     def other_pages(self) -> int:
+        """The number of pages that this run fetched and that are no recipes."""
         return len(self.is_recipe) - self.recipes

@@ -33,5 +33,5 @@ RENDER_CACHE_BYTES = 30 * MEGABYTE
 
 
 def requests_a_host(pages: int, render: bool) -> int:
-    """The most requests of any kind that one run sends to a host."""
+    """Return the most requests of any kind that one run sends to a host."""
     return 40 + pages * (10 if render else 3)

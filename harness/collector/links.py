@@ -10,7 +10,7 @@ _EXTRACTOR = LinkExtractor()
 
 
 def links_in(url: str, html: str, robots_header: str = "") -> list[str]:
-    """The addresses of pages, without those that the site asks crawlers not to follow."""
+    """Return the pages that a page links to, without those that the site asks crawlers not to follow."""
     page = HtmlResponse(url, body=html.encode(errors="replace"), encoding="utf-8")
     try:
         wishes = " ".join([robots_header, *page.xpath(_ROBOTS_META).getall()]).lower().replace(",", " ").split()

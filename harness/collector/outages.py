@@ -19,28 +19,31 @@ class ErrorStreak:
         self._client = client
         self._schedule = schedule
         self._clock = clock
-        self._witness = home
+        self._last_good_url = home
         self._site_has_worked = False
         self._failed: list[tuple[Entry, int | None]] = []
 
     async def note_error(self, entry: Entry, status: int | None) -> None:
+        """Add a failed URL. After too many in a row, check the site, and raise LeaveSite if it is failing."""
         self._failed.append((entry, status))
         if len(self._failed) >= limits.ERRORS_IN_A_ROW:
             only_missing_pages = self._are_all_gone()
-            await self._ask_the_witness()
+            await self._check_the_site()
             if not only_missing_pages:
                 raise LeaveSite(Ending.OUTAGE, f"{limits.ERRORS_IN_A_ROW} errors in a row")
 
     def note_page(self, url: str) -> None:
-        self._witness = url
+        """Note that the site works, so that the errors before were their URLs' own."""
+        self._last_good_url = url
         self._site_has_worked = True
-        self._charge()
+        self._record_errors()
 
     async def finish(self) -> None:
+        """Decide on the errors at the end of a visit, with one more request if it may be an outage."""
         if self._site_has_worked and self._is_short() and self._are_all_gone():
-            self._charge()
+            self._record_errors()
         elif self._failed:
-            await self._ask_the_witness()
+            await self._check_the_site()
 
     def _is_short(self) -> bool:
         return len(self._failed) < _STREAK_THAT_SUGGESTS_AN_OUTAGE
@@ -48,22 +51,22 @@ class ErrorStreak:
     def _are_all_gone(self) -> bool:
         return all(status in _GONE for _, status in self._failed)
 
-    async def _ask_the_witness(self) -> None:
+    async def _check_the_site(self) -> None:
         """Ask for the last page that worked, or else the home page."""
         try:
-            answer = await self._client.get_through_redirects(self._witness)
+            answer = await self._client.get_through_redirects(self._last_good_url)
         except NoAnswerError as error:
             raise LeaveSite(Ending.OUTAGE, str(error)) from error
         except NotAllowedError:
-            self._charge(in_doubt=True)
+            self._record_errors(in_doubt=True)
             return
         if not answer.is_ok:
             raise LeaveSite(Ending.OUTAGE, f"{answer.url} gave {answer.status}")
-        self._charge()
+        self._record_errors()
 
-    def _charge(self, *, in_doubt: bool = False) -> None:
+    def _record_errors(self, *, in_doubt: bool = False) -> None:
         # A page that works may come from a cache, or after the outage has passed. URLs in doubt only rest.
-        # Several redirects may have led to one URL, which is charged once.
+        # Several redirects may have led to one URL, whose error counts once.
         for entry, status in {entry.url: (entry, status) for entry, status in self._failed}.values():
             counts = not in_doubt and (status in _GONE or self._is_short())
             latest = self._schedule.get(entry.url) or entry

@@ -14,7 +14,7 @@ _SHORTEST_BACK_OFF_SECONDS = 1
 
 
 def retry_after_seconds(header: str, now: float) -> float:
-    """What a Retry-After header asks for, as a number or as a date. 0 if it is neither."""
+    """Return the seconds that a Retry-After header asks for, as a number or as a date. 0 if it is neither."""
     seconds = 0.0
     with suppress(ValueError, OverflowError):
         date = parsedate_tz(header)
@@ -23,7 +23,7 @@ def retry_after_seconds(header: str, now: float) -> float:
 
 
 class Pace:
-    """The gap runs from the end of one answer to the next request. It is stored, so it binds the next run too."""
+    """Keeps the gap from one answer to the next request to a host. It is stored, so it binds the next run too."""
 
     def __init__(self, host: str, rate: float, schedule: Schedule, clock: Clock) -> None:
         self._host = host
@@ -37,10 +37,12 @@ class Pace:
         self._not_before -= last_request - self._last_request
 
     def keep_gap_of(self, seconds: float) -> None:
+        """Widen the gap to at least this many seconds."""
         self._gap = max(self._gap, min(seconds, limits.LONGEST_RETRY_AFTER_SECONDS))
         self._store(pause=seconds)
 
     async def wait(self) -> None:
+        """Wait until the next request may go. Raise LeaveSite if that is too far off."""
         if self._not_before - self._clock.now() > limits.LONGEST_WAIT_SECONDS:
             until = datetime.fromtimestamp(self._not_before, UTC)
             raise LeaveSite(Ending.ASKED_TO_WAIT, f"until {until:%Y-%m-%d %H:%M} UTC")
@@ -48,10 +50,12 @@ class Pace:
             await self._clock.sleep(left)
 
     def note_request(self) -> None:
+        """Start the gap anew from now."""
         self._last_request = self._clock.now()
         self._store(pause=self._gap * self._slowdown)
 
     def back_off(self, retry_after: str) -> None:
+        """Halve the rate after a refusal, and pause for as long as its Retry-After header asks."""
         self._slowdown = min(2 * self._slowdown, _MOST_SLOWDOWN)
         asked = retry_after_seconds(retry_after, self._clock.now())
         self._store(pause=max(asked, self._gap * self._slowdown, _SHORTEST_BACK_OFF_SECONDS))

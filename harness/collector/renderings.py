@@ -12,6 +12,8 @@ from harness.files import write_atomically
 
 @dataclass(frozen=True)
 class Rendering:
+    """Where a page's rendering is stored, and what it showed."""
+
     recipe_only_after_scripts: bool
     warc: Path
     thumbnail: Path
@@ -20,6 +22,7 @@ class Rendering:
 
 
 def folder_of(data_dir: Path, host: str) -> Path:
+    """Return the folder of a host's renderings."""
     return data_dir / "rendered" / host
 
 
@@ -31,6 +34,7 @@ def _note_of(data_dir: Path, url: str) -> Path:
 def keep(
     data_dir: Path, warc: Warc, url: str, html: str, png: bytes, *, only_after_scripts: bool, not_loaded: set[str]
 ) -> None:
+    """Store a page's rendered HTML and thumbnail, and the note by which `find` finds them."""
     warc.add_resource(f"urn:rendered:{url}", "text/html; charset=utf-8", html.encode(errors="replace"))
     warc.add_resource(f"urn:thumbnail:{url}", "image/png", png)
     note = _note_of(data_dir, url)
@@ -45,7 +49,7 @@ def keep(
 
 
 def find(data_dir: Path, url: str) -> Rendering | None:
-    """The newest rendering of a page, under any of its addresses."""
+    """Return the newest rendering of a page, under any of its addresses, or None."""
     note = _note_of(data_dir, url)
     if not note.is_file():
         return None

@@ -15,6 +15,8 @@ _AGENT_LINE = re.compile(r"\s*user[- ]?agent(?:\s*:|\s)\s*([^#\s][^#]*)", re.IGN
 
 @dataclass(frozen=True)
 class Robots:
+    """A site's rules for tardir. `trouble` and `detail` say why a visit ends when there are none to be had."""
+
     rules: Protego | None = None
     """None while the site's wishes are unknown: then nothing is allowed."""
     trouble: Ending = Ending.FORBIDDEN
@@ -22,10 +24,12 @@ class Robots:
     sitemaps: tuple[str, ...] = ()
 
     def allows(self, url: str) -> bool:
+        """Tell whether tardir may ask for a URL."""
         return self.rules is not None and self.rules.can_fetch(url, ROBOT_NAME)
 
     @property
     def gap(self) -> float:
+        """The seconds between requests that the site asks for, or 0."""
         if self.rules is None:
             return 0
         rate = self.rules.request_rate(ROBOT_NAME)

@@ -71,6 +71,7 @@ class Schedule:
                     self._db.execute(statement)
 
     def close(self) -> None:
+        """Close the database."""
         self._db.close()
 
     @contextmanager
@@ -80,10 +81,12 @@ class Schedule:
             yield
 
     def get(self, url: str) -> Entry | None:
+        """Return the entry of a page, under any of its addresses, or None."""
         row = self._db.execute(f"{_SELECT} WHERE site = ? AND page = ?", _key(url)).fetchone()
         return _entry(row) if row else None
 
     def put(self, entry: Entry) -> None:
+        """Store an entry in the place of the page's earlier one."""
         self._db.execute(f"REPLACE {_INTO}", _row(entry))
 
     def add(self, site: str, found: Iterable[Entry]) -> None:
@@ -116,7 +119,7 @@ class Schedule:
     def next_due(
         self, site: str, now: float, *, render: bool = False, wanted: Callable[[str], bool] = bool
     ) -> Entry | None:
-        """The first wanted URL by priority. With `render`, a page that was not rendered is due too."""
+        """Return the due and wanted URL of highest priority. With `render`, a page that was not rendered is due too."""
         query = (
             f"{_SELECT} WHERE site = ? AND (due <= ? OR unrendered AND ?) ORDER BY priority DESC, due, source, place"
         )
@@ -124,13 +127,15 @@ class Schedule:
             return next((_entry(row) for row in rows if wanted(row[0])), None)
 
     def recipes_not_due(self, site: str, now: float, *, render: bool = False) -> set[str]:
+        """Return the keys of a site's recipes that need not be fetched again yet."""
         query = "SELECT page FROM urls WHERE site = ? AND state = ? AND NOT (due <= ? OR unrendered AND ?)"
         return {page for (page,) in self._db.execute(query, (site, State.RECIPE, now, render))}
 
     def pace_of(self, host: str) -> tuple[float, float]:
-        """When the host was last asked for anything, and the earliest time for the next request."""
+        """Return when the host was last asked for anything, and the earliest time for the next request."""
         row = self._db.execute("SELECT last_request, not_before FROM paces WHERE host = ?", (host,)).fetchone()
         return (row[0], row[1]) if row else (0, 0)
 
     def note_pace(self, host: str, last_request: float, not_before: float) -> None:
+        """Store what `pace_of` returns."""
         self._db.execute("REPLACE INTO paces VALUES (?, ?, ?)", (host, last_request, not_before))

@@ -24,7 +24,7 @@ _READER = ThreadPoolExecutor(max_workers=1)
 
 
 def read_sitemap(url: str, body: bytes, wanted: Callable[[str], bool] = bool) -> tuple[bool, list[str]]:
-    """Whether this is an index of other sitemaps, and those or its wanted pages. XML or text, gzipped or not."""
+    """Return whether a sitemap is an index, and its sitemaps or wanted pages. It is XML or text, gzipped or not."""
     if body.startswith(_GZIP_MAGIC):
         body = decompress(body, "gzip", limits.SITEMAP_BYTES) or b""
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
@@ -52,7 +52,7 @@ def _turn(url: str) -> tuple[bool, bool]:
 
 
 async def pages_in_sitemaps(client: Client, home: str, wanted: Callable[[str], bool]) -> AsyncIterator[list[str]]:
-    """The pages of each sitemap in turn, beginning with those whose names promise recipes."""
+    """Yield the pages of each sitemap in turn, beginning with those whose names promise recipes."""
     named = filter(client.may_be_allowed, _resolved(home, (await client.robots_for(home)).sitemaps))
     waiting = dict.fromkeys(list(named) or [f"{home}sitemap.xml"], 1)
     read: set[str] = set()

@@ -14,7 +14,7 @@ from harness.errors import UsageError
 
 
 def request_url(url: str) -> str | None:
-    """The one spelling of a web address that is both checked and sent. None if it must not be asked for.
+    """Return the one spelling of a URL that is both checked and sent, or None if it must not be asked for.
 
     >>> request_url("HTTP://me@Example.com:80/a/../süß#top")
     'http://example.com/s%C3%BC%C3%9F'
@@ -31,37 +31,45 @@ def request_url(url: str) -> str | None:
 
 
 def origin_of(url: str) -> str:
+    """Return a URL's scheme, host and port."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc}"
 
 
 def site_name(url: str) -> str:
-    """The host of a `request_url`, with its port if that is not a usual one."""
+    """Return the host of a `request_url`, with its port if that is not a usual one."""
     port = urlsplit(url).port
     return host_of(url) if port is None else f"{host_of(url)}:{port}"
 
 
 @dataclass(frozen=True)
 class Site:
+    """A host and port that the user named, with the URLs to start from."""
+
     start_urls: tuple[str, ...]
     scheme_was_given: bool
 
     @property
     def name(self) -> str:
+        """The host, with its port if that is not a usual one."""
         return site_name(self.start_urls[0])
 
     @property
     def host(self) -> str:
+        """The host, without `www.`."""
         return host_of(self.start_urls[0])
 
     @property
     def home(self) -> str:
+        """The URL of the home page."""
         return f"{origin_of(self.start_urls[0])}/"
 
     def holds(self, url: str) -> bool:
+        """Tell whether a URL is on this site, under either scheme, with or without `www.`."""
         return site_name(url) == self.name
 
     def over_http(self) -> "Site":
+        """Return the same site with http in the place of https."""
         return Site(tuple(url.replace("https://", "http://", 1) for url in self.start_urls), scheme_was_given=True)
 
 
@@ -75,7 +83,7 @@ def _named_site(text: str) -> Site:
 
 
 def named_sites(texts: Iterable[str]) -> tuple[Site, ...]:
-    """One site for each host and port, however often and in whatever spelling it was named."""
+    """Return one site for each host and port, however often and in whatever spelling it was named."""
     sites: dict[str, Site] = {}
     for site in map(_named_site, texts):
         first = sites.get(site.name, site)

@@ -33,12 +33,13 @@ def _pattern(word: str) -> str:
 
 
 class StopWords:
-    """A word matches whole path segments or a parameter's name, so `tag` spares `/tagliatelle/`."""
+    """The built-in words and the user's. Each matches whole path segments, so `tag` spares `/tagliatelle/`."""
 
     def __init__(self, extra: Iterable[str] = ()) -> None:
         self._pattern = re.compile(f"/(?:{'|'.join(map(_pattern, [*_BUILT_IN.split(), *extra]))})/")
 
     def stop(self, url: str) -> bool:
+        """Tell whether a URL has a stop word in its path, or as the name of a parameter."""
         parts = urlsplit(url)
         path = _folded(parts.path)
         names = [_folded(name) for name, _ in parse_qsl(parts.query, keep_blank_values=True)]
@@ -47,11 +48,12 @@ class StopWords:
 
 
 def split_words(text: str) -> list[str]:
-    """The words of a list, however they are separated. `#` starts a comment."""
+    """Split a list into its words, however they are separated. `#` starts a comment."""
     return re.findall(r"""[^\s,;"']+""", re.sub(r"#.*", "", "\n".join(text.splitlines())))
 
 
 def read_words(path: Path) -> list[str]:
+    """Read the stop words in a file. Raise UsageError if it cannot be read."""
     try:
         _, text = html_to_unicode("text/plain; charset=utf-8", path.read_bytes())
     except OSError as error:

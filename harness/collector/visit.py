@@ -21,7 +21,7 @@ from harness.page.recognition import recognise
 
 
 async def _reach(site: Site, client: Client) -> Site:
-    """The site under the scheme at which it answers."""
+    """Return the site under the scheme at which it gives its rules. Raise LeaveSite if it gives none."""
     robots = await client.robots_for(site.home)
     if robots.trouble is Ending.UNREACHABLE and not site.scheme_was_given:
         return await _reach(site.over_http(), client)
@@ -31,12 +31,13 @@ async def _reach(site: Site, client: Client) -> Site:
 
 
 def _recipes_in_hand(job: Job, tally: Tally, schedule: Schedule) -> int:
-    """Those fetched in this run, and those of earlier runs that are not due yet."""
+    """Count the recipes fetched in this run, and those of earlier runs that are not due yet."""
     not_due = schedule.recipes_not_due(tally.site.name, job.clock.now(), render=job.render)
     return len(not_due | {page for page, is_recipe in tally.is_recipe.items() if is_recipe})
 
 
 async def visit(job: Job, tally: Tally, client: Client, schedule: Schedule, renderer: Renderer | None) -> Ending:
+    """Collect from one site until it has enough recipes or nothing is due. Other endings raise LeaveSite."""
     tally.recipes_in_hand = _recipes_in_hand(job, tally, schedule)
     names_a_page = tally.site.start_urls != (tally.site.home,)
     if tally.recipes_in_hand >= job.pages and not names_a_page:
@@ -62,6 +63,7 @@ class _Visit:
         self._redirects_away: list[str] = []
 
     async def run(self) -> Ending:
+        """Fetch the named pages and then whatever is due, and return why the visit ended."""
         await self._fetch_named_pages()
         while self._tally.recipes_in_hand < self._job.pages and (entry := await self._next()):
             await self._fetch(entry)
@@ -79,7 +81,7 @@ class _Visit:
         return Ending.ASKED_TO_WAIT if self._was_refused else Ending.NOTHING_DUE
 
     async def _fetch_named_pages(self) -> None:
-        """They go first, and the user's word outweighs stop words and earlier errors. The home page waits its turn."""
+        """Fetch the start URLs other than the home page, whatever stop words and earlier errors say."""
         for url in self._site.start_urls:
             entry = self._schedule.get(url) or Entry(url)
             if entry.has_failed or entry.state is State.NEW:
@@ -144,7 +146,7 @@ class _Visit:
         await self._streak.note_error(entry, status)
 
     def _take_redirect(self, entry: Entry, url: str) -> Entry | None:
-        """The target, if it is to be asked for now."""
+        """Note a redirect, and return its target if that is to be asked for now."""
         self._tally.redirects += 1
         target = self._schedule.hand_on(entry, url, self._now())
         if not self._site.holds(url):

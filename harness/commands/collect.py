@@ -15,6 +15,7 @@ from harness.errors import TardirError, UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options of `tardir collect`."""
     parser.add_argument("sites", nargs="*", metavar="HOST_OR_START_URL", help="example.com, or a page to start from")
     parser.add_argument("--stale", action="store_true", help="also the hosts whose rows are grey or old")
     parser.add_argument(
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Visit the sites, and print what each gave."""
     if not args.sites and not args.stale:
         raise UsageError("name a host or a start URL, or give --stale (see `tardir collect --help`)")
     if not all(map(find_spec, ("scrapy", "playwright"))):

@@ -10,6 +10,7 @@ from harness.services.processes import serve_until_interrupted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options of `tardir crawlstats`."""
     options.add(parser, "data_dir")
     any_port = "0 for any free one (default: %(default)s)"
     parser.add_argument("--port", type=port_number, default=8080, help=f"graphite-web's port; {any_port}")
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Serve until interrupted."""
     storage = args.data_dir / "graphite"
     with graphite.serving(storage, args.port, args.carbon_port) as servers:
         publish = shlex.join(["tardir", "publish", "--carbon", str(servers.carbon), "--data-dir", str(args.data_dir)])

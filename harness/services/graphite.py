@@ -33,6 +33,8 @@ WRITER_WAKES_SECONDS = 2
 
 @dataclass(frozen=True)
 class Graphite:
+    """The addresses of a running graphite-web and its carbon."""
+
     url: str
     carbon: CarbonAddress
 

@@ -11,13 +11,14 @@ LOOPBACK = "127.0.0.1"
 
 
 def port_number(text: str) -> int:
+    """Read a port from the command line."""
     if not (text.isdecimal() and int(text) < 2**16):
         raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
     return int(text)
 
 
 def free_ports(*wanted: int) -> list[int]:
-    """The wanted ports, with a free one for each 0. The servers cannot be left to check: carbon shares a busy port."""
+    """Return the wanted ports, with a free one for each 0. Raise for a busy one, which carbon would share."""
     ports = []
     with ExitStack() as held:
         for port in wanted:
@@ -32,6 +33,7 @@ def free_ports(*wanted: int) -> list[int]:
 
 
 def is_listening(port: int) -> bool:
+    """Tell whether a port on loopback accepts connections."""
     with socket.socket() as client:
         client.settimeout(1)
         return client.connect_ex((LOOPBACK, port)) == 0

@@ -55,7 +55,7 @@ def _stop(server: subprocess.Popen[bytes]) -> None:
 
 
 def serve_until_interrupted(announcement: str, logs: Path) -> None:
-    """Return on Ctrl-C, a request to stop or a closed terminal. It is an error if a server ends first."""
+    """Print the announcement, and wait for Ctrl-C, SIGTERM or a closed terminal. Raise if a server ends first."""
     # A shell starts its background jobs with SIGINT ignored. An ignored SIGHUP is nohup's, and stays.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:

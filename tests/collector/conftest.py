@@ -47,6 +47,12 @@ def no_proxies(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def no_system_certificates(monkeypatch):
+    """No site here has one of them, and each run would spend a third of its time on loading them."""
+    monkeypatch.setenv("SSL_CERT_FILE", os.devnull)
+
+
 @pytest.fixture
 def clock():
     return SteppedClock()

@@ -86,7 +86,7 @@ def test_the_browser_reaches_nothing_that_the_collector_would_not(site, serve, c
 
 @pytest.mark.needs("chromium")
 def test_a_script_that_never_ends_costs_only_its_rendering(site, collect, data_dir, monkeypatch):
-    monkeypatch.setattr(limits, "RENDER_SECONDS", 1)
+    monkeypatch.setattr(limits, "RENDER_SECONDS", 0.5)
     site.pages = {"/": recipe_page() + "<script>for (;;);</script>"}
     tally = collect(site, render=True)
     assert (tally.recipes, tally.failed_renderings) == (1, 1)

@@ -29,7 +29,8 @@ def storage(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def servers(storage):
-    with graphite.serving(storage) as servers:
+    with pytest.MonkeyPatch.context() as patch, graphite.serving(storage) as servers:
+        patch.setattr(graphite, "WRITER_WAKES_SECONDS", 0)  # Each test has read back what it sent.
         yield servers
 
 

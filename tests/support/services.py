@@ -15,7 +15,7 @@ from tests.support.running import ENV_DIR
 
 # carbon writes a moment after it receives.
 eventually = retry(
-    retry=retry_if_exception_type(AssertionError), wait=wait_fixed(0.3), stop=stop_after_delay(120), reraise=True
+    retry=retry_if_exception_type(AssertionError), wait=wait_fixed(0.1), stop=stop_after_delay(120), reraise=True
 )
 
 
