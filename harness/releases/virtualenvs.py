@@ -20,7 +20,7 @@ _INSTALL_SECONDS = 900
 _RECEIPT = "tardir.json"
 # Progress lines and the frames of a traceback, which would push the cause out of a short message.
 _NOISE = re.compile(
-    r"^(?:nox > (?:Running|Creating|Command|cd |uv |\S*/uv |Session \S+ failed)|Using Python \S+ environment).*"
+    r"^nox > (?:Running|Creating|Command|cd |uv |\S*/uv |Session \S+ failed).*|Using Python \S+ environment.*"
     r"|^( *)Traceback .*(?:\n\1 .*)*",
     re.MULTILINE,
 )
@@ -80,7 +80,7 @@ def install(
     if done.returncode:
         output = _without_passwords(done.stderr)
         said = " ".join(re.sub(r"[^!-~]|nox >", " ", _NOISE.sub("", output)).split())
-        raise CannotInstallError(f"cannot install {name}: {said[:400] or 'the installer was stopped'}", output)
+        raise CannotInstallError(f"cannot install {name}: {said[:600] or 'the installer was stopped'}", output)
 
 
 def run(command: list[str], variables: dict[str, str], seconds: int, activity: str) -> subprocess.CompletedProcess[str]:
