@@ -13,6 +13,7 @@ from tests.support.shared import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 OWN = {"harness", "tests", "benchmarks"}
+STANDARD = {*sys.stdlib_module_names, "compression"}  # That one came with Python 3.14.
 
 
 def imported_in(folder):
@@ -36,6 +37,6 @@ def test_every_imported_package_is_declared(folder):
     for module, path in imported_in(folder):
         allowed = testing if folder != "harness" else collecting if "collector" in path.parts else core
         names = map(canonicalize_name, providers.get(module, []))
-        if module not in sys.stdlib_module_names | OWN and allowed.isdisjoint(names):
+        if module not in STANDARD | OWN and allowed.isdisjoint(names):
             undeclared.add(f"{module} in {path}")
     assert not undeclared

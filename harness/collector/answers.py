@@ -55,6 +55,7 @@ class Answer:
 
 
 def plain(answer: Answer, limit: int) -> Answer:
+    """Return the answer with its body decompressed, cut at `limit` bytes, and headers to match."""
     body = decompress(answer.body, answer.header("content-encoding"), limit + 1)
     if body is None:
         body, answer = answer.body, replace(answer, truncated=answer.truncated or "unspecified")
