@@ -88,11 +88,11 @@ def _test_rounds(request: pytest.FixtureRequest, benchmark: Any) -> None:
     recorded = benchmark.stats.stats
     for (number, side, _), duration in zip(turns, recorded.data, strict=True):
         seconds[side][number] += duration / len(pages)
-    compared = {"time": _compared(*seconds, type(recorded)), "memory": _compared(*memory, type(recorded))}
+    compared = {"time": _compared(type(recorded), *seconds), "memory": _compared(type(recorded), *memory)}
     record_facts(request, {"pages": len(pages), "rounds": recorded.rounds, **compared})
 
 
-def _compared(old: Sequence[float], new: Sequence[float], stats_class: type) -> dict[str, float]:
+def _compared(stats_class: type, old: Sequence[float], new: Sequence[float]) -> dict[str, float]:
     """Each pass is held against its own other side, so a change in the machine's speed cancels out."""
     of_old, of_new, of_ratios = stats_class(), stats_class(), stats_class()
     for before, after in zip(old, new, strict=True):
