@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.probe.meter import peak_memory
+from harness.probe.meter import spent
 
 
 class Usage(NamedTuple):
@@ -29,7 +29,8 @@ def measure(*command: str | Path) -> Usage:
         if process.returncode:
             output.seek(0)
             sys.exit(output.read().decode())
-    return Usage(usage.ru_utime + usage.ru_stime, time.monotonic() - started, peak_memory(usage))
+    cpu, memory = spent(usage)
+    return Usage(cpu, time.monotonic() - started, memory)
 
 
 def tardir(*arguments: str | Path) -> Usage:

@@ -1,9 +1,8 @@
-"""Splits the time and memory of one parse by step of the library, at the cost of two clock readings a step."""
+"""Splits the time and memory of one parse by step of the library, at the cost of one system call a step."""
 
 import functools
 import resource
 import sys
-import time
 import weakref
 from collections import defaultdict
 from collections.abc import Callable
@@ -13,10 +12,11 @@ from harness.records.outcomes import CORE
 from harness.records.parsing import BUILDING, LIBRARY, MARKUP, REST, SIDE_SOUP, SOUP, UNREAD_SOUP
 
 
-def peak_memory(usage: resource.struct_rusage | None = None) -> int:
-    """Give the peak resident memory in bytes, of this process unless `usage` is another's."""
+def spent(usage: resource.struct_rusage | None = None) -> tuple[float, int]:
+    """Give the CPU seconds and the peak memory so far, of this process unless `usage` is another's."""
+    # While the limit on CPU time is set, Linux lets time.process_time() advance only every few milliseconds.
     usage = usage or resource.getrusage(resource.RUSAGE_SELF)
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 class Meter:
@@ -39,7 +39,7 @@ class Meter:
         self._page_size, self._field, self._step = len(text), BUILDING, REST
         self._soups: list[weakref.ref[Any]] = []
         self._soup_readers: set[str] = set()
-        self._clock, self._peak = time.process_time(), peak_memory()
+        self._clock, self._peak = spent()
 
     def enter(self, field: str) -> None:
         """Charge what follows to a field."""
@@ -60,7 +60,7 @@ class Meter:
             self.seconds[step], self.memory[step] = self.seconds.pop(SOUP), self.memory.pop(SOUP)
 
     def _switch_to(self, step: str) -> None:
-        clock, peak = time.process_time(), peak_memory()
+        clock, peak = spent()
         self.seconds[self._step] += clock - self._clock
         self.memory[self._step] += peak - self._peak
         self._step, self._clock, self._peak = step, clock, peak

@@ -12,13 +12,12 @@ import resource
 import signal
 import struct
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from harness.probe.adapter import Library
-from harness.probe.meter import Meter, peak_memory
+from harness.probe.meter import Meter, spent
 from harness.probe.reading import read_page
 from harness.probe.waiting import wait_for
 from harness.probe.warm_up import warm_up
@@ -95,7 +94,7 @@ class Zygote:
             text = read_text(path, page_id)
         except Exception as error:
             return {"unreadable": f"{path}: {error}"}
-        before = time.process_time(), peak_memory()
+        before = spent()
 
         def leave_trace(field: str) -> None:
             _TRACE.pack_into(self._trace, 0, True, field.encode(), *before)
@@ -130,8 +129,8 @@ class Zygote:
         stop["confirmed"] = status in (-signal.SIGPROF, _OUT_OF_MEMORY)
         errors = no_errors()
         errors["stop"] = stop
-        duration = max(0.0, usage.ru_utime + usage.ru_stime - time_before)
-        return Parse("", self._library.fields, {}, errors, duration, max(0, peak_memory(usage) - peak_before))
+        time, peak = spent(usage)
+        return Parse("", self._library.fields, {}, errors, max(0.0, time - time_before), max(0, peak - peak_before))
 
     def _send(self, answer: dict[str, object]) -> None:
         self._answers.write(json.dumps(answer).encode() + b"\n")

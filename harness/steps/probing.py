@@ -17,8 +17,8 @@ from harness.releases.launching import probe_variables
 
 # pytest keeps every test in memory, in every worker.
 PAGES_A_SESSION = 5000
-# A worker takes about as long to start as this many pages take to parse.
-PAGES_A_WORKER = 12
+# Starting a worker takes as much CPU time as about eight pages. It should have many more to parse.
+PAGES_A_WORKER = 30
 # Each would add to the start of a session, or to every test.
 _UNUSED_PLUGINS = (
     *("cacheprovider", "capture", "doctest", "faulthandler", "junitxml", "legacypath", "logging", "pastebin"),

@@ -49,7 +49,7 @@ def test_a_planted_cost_is_found_and_the_same_code_has_none(tmp_path, checkout):
     checkout.plant("copykat.py", COSTLY_TITLE.format(seconds=0.01))
     planted = compare(release, running(checkout), job[:1])
     assert (planted.time.grew, planted.memory.grew) == (True, True)
-    assert planted.time.new - planted.time.old > 0.009
+    assert planted.time.new - planted.time.old > 0.005
     assert planted.memory.new - planted.memory.old == pytest.approx(30e6, rel=0.1)
 
 

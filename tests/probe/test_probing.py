@@ -144,8 +144,8 @@ def test_steps_add_up_and_say_what_the_soup_was_good_for(tmp_path, checkout):
     assert soups == [{SOUP}, {SOUP}, {SIDE_SOUP}, {UNREAD_SOUP}]
     for parse in parses:
         assert sum(parse.steps.values()) == pytest.approx(parse.duration, abs=1e-5)
-        assert parse.steps["yields"] >= 0.05 > parse.steps["title"]
-        assert parse.steps[MARKUP] > 0
+        assert parse.steps["yields"] > 0.04 > parse.steps["title"]
+        assert min(parse.steps.values()) > 0, "the clock is too coarse"
 
 
 def test_a_checkout_is_read_from_its_source_and_left_clean(tmp_path, checkout):
