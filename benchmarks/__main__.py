@@ -1,31 +1,40 @@
+"""`nox -s benchmark`: run the chosen cases, each beside its baseline."""
+
 import argparse
 import os
 import platform
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import dashboard, parsing, store
+from benchmarks import dashboard, parsing, pull_requests, releases, store
 
-PARTS = ("parsing", "dashboard", "store")
+CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
+    "parsing": lambda args, scratch: parsing.run(args.archive, scratch, args.pages or 1000, args.many_pages),
+    "releases": lambda args, scratch: releases.run_fifteen(args.archive, scratch, args.pages or 100, args.first),
+    "pull-request": lambda args, scratch: pull_requests.run_one_scraper(args.archive, scratch),
+    "slowdown": lambda args, scratch: pull_requests.run_slowdown(args.archive, scratch),
+    "dashboard": lambda _, scratch: dashboard.run(scratch),
+    "store": lambda _, scratch: store.run(scratch),
+    "all-releases": lambda args, scratch: releases.run_all(args.archive, scratch, args.pages or 50),
+}
+_SLOW_CASES = ("store", "all-releases")
 
 parser = argparse.ArgumentParser(prog="nox -s benchmark --")
-parser.add_argument("--only", choices=PARTS, action="append", help="default: parsing and dashboard")
+parser.add_argument("--only", choices=CASES, action="append", help=f"default: all but {' and '.join(_SLOW_CASES)}")
 parser.add_argument("--archive", type=Path, default=Path("../shared/archive/real"), help="WARC files of real recipes")
-parser.add_argument("--pages", type=int, default=1000)
+parser.add_argument("--pages", type=int, help="default: 1000 for parsing, 100 for releases, 50 for all-releases")
 parser.add_argument("--many-pages", type=int, default=0, metavar="N", help="also run with this many, such as 10000")
+parser.add_argument("--first", default=releases.TYPICAL_FIRST, metavar="VERSION", help="of the fifteen releases")
 
 if __name__ == "__main__":
     args = parser.parse_args()
-    parts = args.only or PARTS[:2]
-    if "parsing" in parts and not args.archive.is_dir():
+    cases = args.only or [case for case in CASES if case not in _SLOW_CASES]
+    if set(cases) - {"dashboard", "store"} and not args.archive.is_dir():
         parser.error(
             f"{args.archive} is not there; give --archive a folder of WARC files, such as fixtures_cache/pages"
         )
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory(prefix="tardir-benchmark-") as scratch:
-        if "parsing" in parts:
-            parsing.run(args.archive, Path(scratch), args.pages, args.many_pages)
-        if "dashboard" in parts:
-            dashboard.run(Path(scratch))
-        if "store" in parts:
-            store.run(Path(scratch))
+        for case in dict.fromkeys(cases):
+            CASES[case](args, Path(scratch))

@@ -2,16 +2,34 @@
 
 import importlib
 import json
+import socket
 import sys
 import warnings
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NoReturn
+
+
+def scraper_for(library: Any, url: str, page: bytes) -> Any:
+    """Build the page's scraper. Releases before 14.0.0 can only fetch a page, so `requests.get` hands it to them."""
+    if hasattr(library, "scrape_html"):
+        return library.scrape_html(page.decode(), org_url=url)
+    vars(sys.modules["requests"])["get"] = lambda *_, **__: SimpleNamespace(content=page, url=url)
+    return library.scrape_me(url)
+
+
+def refuse(*_: object, **__: object) -> NoReturn:
+    """Take the place of the socket calls, since some scrapers call a site's API."""
+    raise ConnectionRefusedError
+
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    scrape_html = importlib.import_module("recipe_scrapers").scrape_html
+    vars(socket).update(getaddrinfo=refuse, create_connection=refuse)
+    library = importlib.import_module("recipe_scrapers")
     for url, file in json.loads(Path(sys.argv[1]).read_bytes()):
         try:
-            scraper = scrape_html(Path(file).read_bytes().decode(), org_url=url)
+            scraper = scraper_for(library, url, Path(file).read_bytes())
         except Exception:
             continue
         for field in sys.argv[2:]:

@@ -1,0 +1,83 @@
+"""`tardir diff` on pull requests that change one scraper: how long it takes, and whether it finds a slowdown."""
+
+import json
+import re
+import shutil
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.measuring import Usage, ratios, show, tardir
+from benchmarks.workload import VERSION, Page, Workload, environment_of, real_recipes, repeated
+from harness.addresses import host_of
+from harness.records.content import MAX_PAGES
+from harness.records.parsing import LIBRARY, Environment
+
+_PAGES_FOR_COSTS, _COMPARISONS = 8, 20
+_RECIPE = {"@context": "https://schema.org", "@type": "Recipe", "name": "Toast", "recipeIngredient": ["bread", "jam"]}
+_SMALL_PAGE = f'<script type="application/ld+json">{json.dumps(_RECIPE | {"recipeInstructions": "Toast."})}</script>'
+# Once it has been asked for its last field, the scraper spins for 30% of the time that it has taken.
+_SLOWDOWN = """
+import resource
+
+def _clock():
+    return sum(resource.getrusage(resource.RUSAGE_SELF)[:2])
+
+class {name}({name}):
+    def __init__(self, *args, **options):
+        self._started = _clock()
+        super().__init__(*args, **options)
+
+    def {field}(self):
+        try:
+            return super().{field}()
+        finally:
+            end = _clock() + 0.3 * (_clock() - self._started)
+            while _clock() < end:
+                pass
+"""
+
+
+def run_one_scraper(archive: Path, scratch: Path) -> None:
+    """Time `diff` on a host's 100 pages, with a health check of every host in the store."""
+    release = environment_of(VERSION)
+    host, originals = _fullest_host(archive, release)
+    others = [(f"https://{other}/recipes/toast", _SMALL_PAGE) for other in release.scrapers if other != host]
+    workload = Workload(scratch / "pull-request", [*repeated(originals, MAX_PAGES), *others])
+    workload.health_check([release])
+    bare = workload.bare_loop(release, [host])
+    show(f"bare loop, {MAX_PAGES} pages of {host}", bare)
+    usage, _ = _diff(workload, release, host, before="\n")
+    show(f"diff, with {len(release.scrapers)} hosts stored", usage, ratios(usage, bare))
+
+
+def run_slowdown(archive: Path, scratch: Path) -> None:
+    """Count what `diff` calls costlier: a planted slowdown, and edits that change nothing."""
+    release = environment_of(VERSION)
+    host, originals = _fullest_host(archive, release)
+    workload = Workload(scratch / "slowdown", repeated(originals, _PAGES_FOR_COSTS))
+    workload.health_check([release])
+    planted = _SLOWDOWN.format(name=release.scrapers[host].partition(":")[2], field=release.fields[-1])
+    usage, growth = _diff(workload, release, host, after=planted)
+    show("diff, with a planted slowdown of 30%", usage, f"found {growth}" if growth else "NOT FOUND")
+    # Moving the scraper's lines makes tardir parse anew. A release and its exact copy would share their parses.
+    alarms = [_diff(workload, release, host, before="\n" * (n + 1))[1] for n in range(_COMPARISONS)]
+    print(f"  {_COMPARISONS} comparisons of the same code found {sum(map(bool, alarms))} slower or larger")
+
+
+def _fullest_host(archive: Path, release: Environment) -> tuple[str, list[Page]]:
+    """The host with most recipes, among those whose scraper's file serves no other."""
+    hosts_of_file = Counter(place.partition(":")[0] for place in release.scrapers.values())
+    alone = {host for host, place in release.scrapers.items() if hosts_of_file[place.partition(":")[0]] == 1}
+    [(host, _)] = Counter(host_of(url) for url, _ in real_recipes(archive, alone)).most_common(1)
+    return host, list(real_recipes(archive, [host]))
+
+
+def _diff(workload: Workload, release: Environment, host: str, before: str = "", after: str = "") -> tuple[Usage, str]:
+    """Compare the release with a checkout that has text around the host's scraper. Give what grew, too."""
+    checkout = workload.folder / "checkout"
+    shutil.copytree(release.library, checkout / LIBRARY, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.pyc"))
+    file = checkout / (release.scrapers[host].partition(":")[0].replace(".", "/") + ".py")
+    file.write_text(before + file.read_text() + after)
+    usage = tardir("diff", release.name, checkout, *workload.places, statuses=(0, 1))
+    growth = re.search(r"[\d.]+ times the (?:time|memory)", (workload.out / "diff.md").read_text())
+    return usage, growth[0] if growth else ""
