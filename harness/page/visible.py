@@ -22,6 +22,8 @@ _ROLE_OF_TAG = {
     }.items()
     for tag in tags.split()
 }
+# The tags that are part of a line, and so are no `Element`.
+INLINE_TAGS = frozenset(tag for tag, role in _ROLE_OF_TAG.items() if role in (_INLINE, _CELL, _LINK, _BOLD))
 _COMMENTS = re.compile(r"(?:^| )(?:comments?-?list|comments-area|wpd-thread-list)(?: |$)")
 _HIDDEN = re.compile(r"display: *none")
 _LABELS = ("itemprop", "data-testid", "data-test", "data-test-id")

@@ -1,6 +1,5 @@
 """Checks of the fields that have a single value, and of the optional ones."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -22,8 +21,6 @@ _COMPARISONS: dict[str, Callable[[Any, list[Statement], PageReading], FieldCheck
     "canonical_url": addresses.compare_canonical_url,
     "host": addresses.compare_host,
 }
-_PLACEHOLDER = re.compile(r"\W*(?:none|null|undefined|nan|n/a|object object|\W)\W*|.*\{\{.*\}\}.*", re.I)
-_LONGEST_PLACEHOLDER = 200
 
 
 def stated_fields(reading: PageReading) -> frozenset[str]:
@@ -52,8 +49,6 @@ def _compare(field: str, value: Any, statements: list[Statement], reading: PageR
     if field not in _COMPARISONS:
         return UNCHECKED
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    if isinstance(value, str) and _PLACEHOLDER.fullmatch(value[:_LONGEST_PLACEHOLDER].strip()):
-        return FieldCheck("differs", "placeholder", is_total_loss=True)
     if not (is_number if field in _TIMES else isinstance(value, str) or (is_number and field == "yields")):
         return FieldCheck("differs", "wrong type")
     return _COMPARISONS[field](value, statements, reading)

@@ -1,32 +1,36 @@
 """Hold a title, an author or a site's name against the page."""
 
+import re
+
 from harness.judge.values.addresses import host_of
 from harness.judge.values.results import AGREES, UNCHECKED, mismatch
 from harness.records.checks import FieldCheck
 from harness.records.names import name_words, shared_words
 from harness.records.stated import Line, PageReading, Statement
 
+_RECIPE_WORDS = "recipe rezept recept recette receta ricetta receita opskrift oppskrift przepis"
+_SUBTITLE = re.compile(r"(?: [|–—-] |: | ?[(（]).*")
 _LONGEST_CREDIT = 150
 
 
 def compare_title(title: str, statements: list[Statement], reading: PageReading) -> FieldCheck:
     """Compare a title with each that the page gives its recipe. A subtitle or a word such as "recipe" may differ."""
     stated = [str(statement.value) for statement in statements]
-    if any(_joined(title) == _joined(name) for name in stated):
+    if any(_joined(title) in map(_joined, (name, _SUBTITLE.sub("", name))) for name in stated):
         return AGREES
     if not stated:
         return UNCHECKED
-    kept = max(shared_words(name, title) for name in stated)
-    from_page = shared_words(title, " ".join(stated))
+    kept = max(shared_words(name, f"{title} {_RECIPE_WORDS}") for name in stated)
+    from_page = shared_words(title, " ".join([*stated, _RECIPE_WORDS]))
     adds_site = any(_is_added(site, title, stated) for site in _site_names(reading))
-    if kept >= 0.5 and not adds_site and (from_page >= 0.7 or _is_shown(title, reading)):
+    if kept >= 0.7 and not adds_site and (from_page >= 0.7 or _is_shown(title, reading)):
         return AGREES
     # A recipe's box often has a heading of its own, on the subject of the page's.
     if from_page >= 0.3 and any(
         _joined(line.text) == _joined(title) for line in _short_lines(reading) if not line.is_link
     ):
         return AGREES
-    kind = "adds to the title" if kept >= 0.5 else "lacks part of the title" if from_page == 1 else "wrong title"
+    kind = "adds to the title" if kept >= 0.7 else "lacks part of the title" if from_page == 1 else "wrong title"
     return FieldCheck("differs", kind, is_total_loss=kept < 0.5)
 
 

@@ -5,12 +5,8 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import islice
 
-from harness.page import vocabulary
-from harness.page.terms import Terms, beginnings, words_of
-from harness.records.stated import PageReading
+from harness.records.stated import HEADING_OF, Element, PageReading
 
-_INGREDIENT_HEADINGS = Terms(vocabulary.INGREDIENT_HEADINGS)
-_INGREDIENT_BEGINNINGS = beginnings(vocabulary.INGREDIENT_HEADINGS)
 _ELSEWHERE = re.compile(
     r"related|similar|recommend|comment(?!s?-(?:open|closed))|reviews?(?![a-z])|popular|trending|teaser|filter"
     r"|(?:sub|mega|main|nav)-?menu|newsletter|cookie-|consent|nutri",
@@ -26,6 +22,7 @@ _AROUND_INGREDIENTS = (25, 5)
 _JUST_BELOW_TITLE = 5
 _FARTHEST_NAMED = 12
 _LONGEST_CARD = 14
+_DEEPEST = 30
 _MOST_ANCHORS = 12
 _MOST_FOUND = 100
 
@@ -51,11 +48,7 @@ class Layout:
                 self.short_texts[index] = lines[index].text
         self._text = "\n".join(self.short_texts)
         self._lower = self._text.lower().encode(errors="replace")
-        headings = [
-            index
-            for index in self.lines_with(_INGREDIENT_BEGINNINGS)
-            if is_heading_of(_INGREDIENT_HEADINGS, self.short_texts[index]) and index not in self.title_lines
-        ]
+        headings = reading.cues.get(HEADING_OF["ingredients"], [])
         first = [text for text in reading.markup.get("recipeingredient", [])[:1] if text in self.short_texts]
         self.ingredient_starts = sorted([*headings[:_MOST_ANCHORS], *map(self.short_texts.index, first)])
         self._spans = [(line, *_AROUND_TITLE) for line in self.title_lines]
@@ -120,41 +113,35 @@ class Layout:
     def is_elsewhere(self, index: int, alike: Collection[int] = ()) -> bool:
         """Whether a line speaks of something other than the page's recipe. `alike` are lines of the same kind."""
         reading = self.reading
-        may_be_card = index not in self._below_title
-        for position in reading.ancestry(reading.lines[index].element):
+        size = _LONGEST_CARD if index in self._below_title else 1
+        for position in islice(reading.ancestry(reading.lines[index].element), _DEEPEST):
             element = reading.elements[position]
             if element.tag == "body" or any(element.start <= span[0] < element.end for span in self._spans):
                 return False
             if element.tag == "ol" or _ELSEWHERE.search(f"{element.classes} {element.id}"):
                 return True
-            if (
-                may_be_card
-                and 1 < element.end - element.start <= _LONGEST_CARD
-                and self._is_card(position, index, alike)
-            ):
-                return True
+            if size < element.end - element.start <= _LONGEST_CARD:
+                size = element.end - element.start
+                if self._is_card(element, index, alike):
+                    return True
         return False
 
-    def _is_card(self, position: int, index: int, alike: Collection[int]) -> bool:
+    def _is_card(self, element: Element, index: int, alike: Collection[int]) -> bool:
         """A card links to another page from a heading, or is one of a row that each have a name and such a line."""
         reading = self.reading
-        element = reading.elements[position]
         names = [line for line in reading.lines[element.start : element.end] if len(line.text) > 8]
         if any(line.is_link and reading.heading_level(line) for line in names):
             return True
         if not any(line.is_link or reading.heading_level(line) for line in names):
             return False
-        shape = self._shape(index)
-        return any(
-            twin.parent == element.parent and twin.tag == element.tag and twin.end - twin.start <= _LONGEST_CARD
-            for other in alike
-            if not element.start <= other < element.end and self._shape(other) == shape
-            for twin in map(reading.elements.__getitem__, reading.ancestry(reading.lines[other].element))
-        )
+        start, end = element.start, element.end
+        nearby = {other for other in alike if 0 < start - other <= _LONGEST_CARD or 0 <= other - end < _LONGEST_CARD}
+        return self._shape(index) in map(self._shape, nearby)
 
     def _shape(self, index: int) -> list[str]:
+        """Give the classes of a line's element, and the tags around it."""
         elements, own = self.reading.elements, self.reading.lines[index].element
-        return [elements[own].classes, *(elements[position].tag for position in self.reading.ancestry(own))]
+        return [elements[own].classes, *(elements[at].tag for at in islice(self.reading.ancestry(own), _DEEPEST))]
 
     def is_in_lists(self, text: str) -> bool:
         """Whether the markup has this text among the ingredients or the steps."""
@@ -169,10 +156,3 @@ class Layout:
 def unglued(text: str) -> str:
     """Part the labels and values that run together because each has an inline element: "10 minsCook Time"."""
     return _GLUED.sub(" ", text)
-
-
-def is_heading_of(headings: Terms, text: str) -> bool:
-    """Whether a line is short and starts with one of these headings."""
-    if len(text) > LONGEST_HEADING or text[0].isdigit() or text[-1] in ".?!":
-        return False
-    return bool(headings.find(text[:12], words_of(text)[:3]))

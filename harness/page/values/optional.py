@@ -3,14 +3,13 @@
 import re
 from functools import lru_cache
 
-from harness.page.terms import Terms, beginnings, words_of
+from harness.page.terms import beginnings, words_of
 from harness.page.values import vocabulary
 from harness.page.values.declared import Declared
-from harness.page.values.layout import LONGEST_HEADING, Layout, is_heading_of
+from harness.page.values.layout import LONGEST_HEADING, Layout
 from harness.page.values.locating import locate_roughly
-from harness.page.vocabulary import METHOD_HEADINGS
 from harness.records.checks import MARKUP
-from harness.records.stated import Line, PageReading, Statement
+from harness.records.stated import ASIDE, EQUIPMENT, HEADING_OF, Line, PageReading, Statement
 
 _PROPERTIES_OF_FIELD = {
     "description": ("description",),
@@ -27,8 +26,8 @@ _PROPERTIES_OF_FIELD = {
 _FIELD_OF_LABEL = {
     " ".join(words_of(label)): field for field, labels in vocabulary.OPTIONAL_LABELS.items() for label in labels.split()
 }
-_METHOD_HEADINGS = Terms(METHOD_HEADINGS)
 _LABEL_BEGINNINGS = beginnings(" ".join(vocabulary.OPTIONAL_LABELS.values()))
+_OF_HEADING = re.compile(r"group|head|title|section", re.I)
 _ZERO = re.compile(r"[0.,]+(?: ?[a-zA-Z]+)?|null|None")
 _AMOUNT = re.compile(r"[\d¼-¾⅐-⅞]")
 _LONGEST_LIST = 80
@@ -40,7 +39,9 @@ def read_optional(layout: Layout, declared: Declared) -> dict[str, list[Statemen
     """State each optional field that the markup has, or that has a label or a heading in the recipe's text."""
     reading = layout.reading
     found = _labelled(layout)
-    if heading := next(filter(None, (_group_heading(reading, start) for start in layout.ingredient_starts[-1:])), None):
+    if heading := next(
+        filter(None, (_group_heading(reading, start) for start in layout.ingredient_starts[::-1][:3])), None
+    ):
         found["ingredient_groups"] = _of_line(reading, *heading)
     if "review" in declared:
         found["reviews"] = Statement("review", MARKUP, "", "open")
@@ -74,25 +75,27 @@ def _labelled(layout: Layout) -> dict[str, Statement]:
 
 
 def _group_heading(reading: PageReading, start: int) -> tuple[int, str] | None:
-    """Find a heading that parts the ingredients that start at this line: it has amounts both above and below it."""
-    lines = reading.lines[start : start + _LONGEST_LIST]
-    # The tag and classes of the last line with an amount.
-    shape: tuple[object, ...] = ()
-    for offset, line in enumerate(lines[:-1]):
-        text = line.text
-        if len(text) > _LONGEST_INGREDIENT:
+    """Find a heading that parts the ingredients that start at this line: it has items of one shape above and below."""
+    lines = reading.lines
+    ends = {index for cue in (HEADING_OF["instructions"], EQUIPMENT, ASIDE) for index in reading.cues.get(cue, ())}
+    shape = None  # of the last line with an amount
+    for index in range(start, min(start + _LONGEST_LIST, len(lines) - 1)):
+        line = lines[index]
+        is_higher = 0 < reading.heading_level(line) < reading.heading_level(lines[start])
+        if len(line.text) > _LONGEST_INGREDIENT or (shape and (index in ends or is_higher)):
             break
-        if _AMOUNT.search(text):
-            shape = reading.elements[line.element][1:3]
-        elif is_heading_of(_METHOD_HEADINGS, text):
-            break
-        elif shape and _is_subheading(reading, line):
-            if _field_of(text) or 0 < reading.heading_level(line) < reading.heading_level(lines[0]):
-                break
-            below = [after for after in lines[offset + 1 : offset + 4] if len(after.text) <= _LONGEST_INGREDIENT]
-            if any(_AMOUNT.search(after.text) and reading.elements[after.element][1:3] == shape for after in below):
-                return start + offset, text
+        if _is_subheading(reading, line):
+            below = [after for after in lines[index + 1 : index + 3] if not after.text.endswith(".")]
+            if shape and any(_shape(reading, after) == shape for after in below):
+                return index, line.text
+        elif _AMOUNT.search(line.text):
+            shape = _shape(reading, line)
     return None
+
+
+def _shape(reading: PageReading, line: Line) -> tuple[str, str]:
+    element = reading.elements[line.element]
+    return element.tag, element.classes
 
 
 @lru_cache(maxsize=4096)
@@ -101,8 +104,9 @@ def _field_of(label: str) -> str | None:
 
 
 def _is_subheading(reading: PageReading, line: Line) -> bool:
-    if len(line.text) > LONGEST_HEADING or line.is_link or _AMOUNT.search(line.text):
+    if line.is_link or _AMOUNT.match(line.text):
         return False
-    classes = reading.elements[line.element].classes
-    is_named = "group" in classes or "head" in classes or "title" in classes
-    return bool(reading.heading_level(line)) or line.is_bold or line.text.endswith(":") or is_named
+    if reading.heading_level(line) or line.text.endswith(":"):
+        return True
+    is_styled = line.is_bold or _OF_HEADING.search(reading.elements[line.element].classes)
+    return bool(is_styled) and len(line.text) <= LONGEST_HEADING and not _AMOUNT.search(line.text)

@@ -24,11 +24,13 @@ _FILLERS = Terms(vocabulary.LABEL_FILLERS + vocabulary.UP_TO.replace("_", " ") +
 _DIGIT = re.compile(r"[\d¼-¾]")
 _SEPARATOR = re.compile(r"[|•·/,;()\d]|\. |\s[–—]\s(?=\S)")
 # Without a label, these may be teaspoons or inches.
-_AMBIGUOUS = re.compile(r"[^a-z]*[tdus'’′日天]\.?", re.I)
+_AMBIGUOUS = re.compile(r"[^a-z]*[tdus'’′]\.?", re.I)
 # A part of the time that the vocabulary lacks: "Abtropfzeit", "Mixing up:".
 _OTHER_PART = re.compile(r" ?(?:\w{3,}(?:zeit|tijd|tid|idő|aika) ?:?|\w+ing(?: \w+)?:) ?", re.I)
+_DAY = 24 * 60
 _MOST_IN_LINE = 6
 _LONGEST_LABEL = 45
+_LONGEST_JOINED_LABEL = 10
 _LONGEST_UNLABELLED = 45
 _FARTHEST_UNLABELLED = 12
 
@@ -78,9 +80,10 @@ def _times_in_line(layout: Layout, index: int) -> Iterator[Time]:
             continue
         if kind:
             is_named_time = kind == "total" or ":" in label or _TERMS_OF_KIND["any"].occur_in(label)
-            if is_named_time or (distance is not None and (labels_follow or not _goes_on(words, after))):
+            is_item = labels_follow or not (_goes_on(words, after) or _AMBIGUOUS.fullmatch(words))
+            if is_named_time or (distance is not None and is_item):
                 yield _shown(kind, duration, f"{_last_part(before)} {after}", index, words, quote)
-        elif distance is not None and distance <= _FARTHEST_UNLABELLED and _stands_alone(text, before, words, after):
+        elif distance is not None and distance <= _FARTHEST_UNLABELLED and _stands_alone(text, duration, before, after):
             yield _shown("unlabelled", duration, f"{before} {after}", index, words, text)
 
 
@@ -115,9 +118,11 @@ def _label_beside(layout: Layout, index: int, text: str) -> tuple[str, str]:
     return "", ""
 
 
-def _stands_alone(text: str, before: str, words: str, after: str) -> bool:
+def _stands_alone(text: str, duration: Duration, before: str, after: str) -> bool:
     """Whether a time without a label is an item of a summary, as in "4 people — 90 minutes", and not of a phrase."""
-    if len(text) > _LONGEST_UNLABELLED or _AMBIGUOUS.fullmatch(words) or _TERMS_OF_KIND["other"].occur_in(text):
+    # Days without a label are an age, or the length of an offer.
+    is_doubtful = duration.most >= _DAY or _AMBIGUOUS.fullmatch(text, duration.start, duration.end)
+    if len(text) > _LONGEST_UNLABELLED or is_doubtful or _TERMS_OF_KIND["other"].occur_in(text):
         return False
     following = _first_part(after).strip()
     is_ended = _is_filler(following) or (following.istitle() and " " not in following and bool(before))
@@ -151,9 +156,13 @@ def _kind_of(label: str) -> Kind | None:
         for word in words
         if word not in in_phrases and not any(terms.term_of(word) for terms in (_FILLERS, *_TERMS_OF_KIND.values()))
     ]
-    if len(unknown) > (has_joined_script(label) or "any" in found or ":" in label):
+    if has_joined_script(label) and len(label) <= _LONGEST_JOINED_LABEL:
+        unknown = []
+    if len(unknown) > ("any" in found or ":" in label):
         return None
-    if unknown and found.keys() == {"any"} and not has_joined_script(label):  # "Smoking time" is only a part.
+    if unknown and found.keys() == {"any"}:  # "Smoking time" is only a part.
         return "rest"
     is_both = {"prep", "cook"} <= found.keys() and "other" not in found
+    if "total" in found and not is_both and found.keys() & {"cook", "rest"}:  # "Total cook time" is only a part.
+        del found["total"]
     return "total" if is_both else next(iter(found))

@@ -1,6 +1,5 @@
 """The total, preparation and cooking time that a page states."""
 
-from collections.abc import Sequence
 from itertools import combinations
 
 from harness.page.values.durations import marked_duration
@@ -26,7 +25,7 @@ def read_times(layout: Layout, locate: Locate) -> dict[str, list[Statement]]:
     """State a recipe's times. Where the text and the markup disagree on the total, only the text's is given."""
     shown = _distinct(shown_times(layout))
     marked = [
-        Time(kind, found.most, found.least, found.most, _IN_MARKUP, text, text)
+        Time(kind, found.most, found.least, found.most, _IN_MARKUP, text[found.start : found.end], text)
         for kind, name in _PROPERTY_OF_KIND.items()
         for text in layout.reading.markup.get(name, [])[:1]
         if (found := marked_duration(text))
@@ -56,13 +55,15 @@ def _of_kinds(times: list[Time], *kinds: str) -> list[Time]:
 def _total(shown: list[Time], marked: list[Time], locate: Locate) -> list[Statement]:
     ways = _ways_to_total(shown)
     text = [_statement(times, "firm") for times in ways]
-    markup = [_statement(times, "firm") for times in _ways_to_total(marked)]
+    # Markup such as "PT1 hour + marinatingM" says more than was understood.
+    weight: Weight = "firm" if all(time.words == time.quote for time in marked) else "open"
+    markup = [_statement(times, weight) for times in _ways_to_total(marked)]
     if not text:
         return markup
     if markup and _contradicts(shown, marked, text, markup[0]):
         markup = []
     has_total = bool(_of_kinds(shown, "total"))
-    if markup and (not has_total or markup[0].value == text[0].value):
+    if markup and (not has_total or any(markup[0].value == each.value for each in text)):
         return markup + text
     # A lone preparation time may well have a cooking time beside it, under a label that was not understood.
     is_part = [time.kind for time in ways[0]] in (["prep"], ["cook"]) and not marked
@@ -73,7 +74,8 @@ def _contradicts(shown: list[Time], marked: list[Time], text: list[Statement], t
     """Whether the text rules out the markup's total. Parts alone do not, since the total may include a rest."""
     if any(_overlap(total, statement) for statement in text):
         return False
-    if _of_kinds(shown, "total") or any(total.most + _ROUNDING < time.least for time in _of_kinds(shown, "any")):
+    is_too_short = any(total.most + _ROUNDING < time.least for time in _of_kinds(shown, "any", "prep", "cook"))
+    if is_too_short or _of_kinds(shown, "total"):
         return True
     if _of_kinds(marked, "total"):
         return False
@@ -85,24 +87,27 @@ def _overlap(one: Statement | Time, other: Statement | Time) -> bool:
     return one.least <= other.most + _ROUNDING and other.least <= one.most + _ROUNDING
 
 
-def _ways_to_total(times: list[Time]) -> list[Sequence[Time]]:
+def _ways_to_total(times: list[Time]) -> list[list[Time]]:
     """List the times, and sums of times, that could be called the total. The likeliest comes first."""
     totals, vague, unlabelled = (_of_kinds(times, kind) for kind in ("total", "any", "unlabelled"))
     work = _of_kinds(times, "prep")[:1] + _of_kinds(times, "cook")[:1]
-    ways = [[time] for time in totals + vague] + [work] * bool(work) + [[time] for time in unlabelled]
-    # Whether rests and second bakes count towards a total is a matter of taste.
+    if totals:
+        # Whether a rest that is shown apart counts towards the total is a matter of taste.
+        ways = [[time] for time in totals] + _with_extras(totals[:1], _of_kinds(times, "rest"))
+        # A page whose parts add up to more than its total states both.
+        return [*ways, work] if sum(time.least for time in work) > totals[0].most else ways
+    ways = [[time] for time in vague] + [work] * bool(work) + [[time] for time in unlabelled]
     extras = [time for time in _of_kinds(times, "rest", "cook", "prep", "any", "unlabelled") if time not in work]
-    sums: list[Sequence[Time]] = [
-        [*base, *more]
-        for base in ([totals[:1], work] if totals else [work] if ways else [])
-        for size in range(1, _MOST_EXTRAS + 1)
-        for more in combinations(extras[:_MOST_EXTRAS], size)
-        if base or size > 1
-    ]
-    return [*ways, *sums]
+    return ways and ways + _with_extras(work, extras)
 
 
-def _statement(times: Sequence[Time], weight: Weight, locate: Locate | None = None) -> Statement:
+def _with_extras(base: list[Time], extras: list[Time]) -> list[list[Time]]:
+    """List the sums of some times with any choice of others."""
+    sizes = range(1 if base else 2, _MOST_EXTRAS + 1)
+    return [[*base, *more] for size in sizes for more in combinations(extras[:_MOST_EXTRAS], size)]
+
+
+def _statement(times: list[Time], weight: Weight, locate: Locate | None = None) -> Statement:
     where = MARKUP if times[0].line == _IN_MARKUP else ""
     if locate and not where:
         where = ", ".join(dict.fromkeys(locate(time.line, time.words) for time in times))
