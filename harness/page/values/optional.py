@@ -39,9 +39,8 @@ def read_optional(layout: Layout, declared: Declared) -> dict[str, list[Statemen
     """State each optional field that the markup has, or that has a label or a heading in the recipe's text."""
     reading = layout.reading
     found = _labelled(layout)
-    if heading := next(
-        filter(None, (_group_heading(reading, start) for start in layout.ingredient_starts[::-1][:3])), None
-    ):
+    headings = (_group_heading(reading, start) for start in layout.ingredient_starts[::-1][:3])
+    if heading := next(filter(None, headings), None):
         found["ingredient_groups"] = _of_line(reading, *heading)
     if "review" in declared:
         found["reviews"] = Statement("review", MARKUP, "", "open")
