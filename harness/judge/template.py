@@ -9,6 +9,7 @@ from harness.records.stated import PageReading
 # A template is made from this many recipes, the first of a host's sample.
 TEMPLATE_PAGES = 8
 _FEWEST_PAGES = 3
+_NEARLY_ALL = 0.85
 
 
 class Template(NamedTuple):
@@ -19,8 +20,13 @@ class Template(NamedTuple):
 
 def template_of(readings: Sequence[PageReading]) -> Template:
     """Learn a host's template from the readings of its first `TEMPLATE_PAGES` recipes."""
-    if len(readings) < _FEWEST_PAGES:
-        return Template()
-    pages_with = Counter(text for reading in readings for text in {line.text for line in reading.lines})
-    needed = max(_FEWEST_PAGES, 0.85 * len(readings))
+    # One recipe under several addresses counts once, or all of it would pass for furniture.
+    recipes = {_name_of(reading): reading for reading in readings}.values()
+    pages_with = Counter(text for reading in recipes for text in {line.text for line in reading.lines})
+    needed = max(_FEWEST_PAGES, _NEARLY_ALL * len(recipes))
     return Template(frozenset(text for text, pages in pages_with.items() if pages >= needed))
+
+
+def _name_of(reading: PageReading) -> tuple[str, ...]:
+    headings = (line.text for line in reading.lines if reading.heading_level(line) == 1)
+    return (*reading.markup.get("name", ()), *headings) or (reading.url,)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from harness.page import vocabulary
 from harness.page.recognition.lines import is_measured, names_food
 from harness.page.terms import Terms, has_joined_script, words_of
-from harness.records.stated import ASIDE, EQUIPMENT, FOOD, HEADING_OF, PROPERTY_OF, PageReading
+from harness.records.stated import ASIDE, EQUIPMENT, FOOD, HEADING_OF, ORDER, PROPERTY_OF, PageReading
 
 _ASIDES = """
 note notes tip tips hint hints nutrition* comments reviews related faq* video
@@ -36,7 +36,7 @@ _FOODS = Terms(vocabulary.FOODS)
 _COOKING_VERBS = Terms(vocabulary.COOKING_VERBS)
 _LONGEST_HEADING, _LONGEST_JOINED_HEADING, _LONGEST_INGREDIENT, _LONGEST_FOOD = 45, 14, 160, 50
 _LONGEST_STUB = {"ingredients": 25, "instructions": 45}
-_SHORTEST_STEP, _OPENING = 12, 250
+_SHORTEST_STEP, _SHORTEST_ORDER, _OPENING = 12, 20, 250
 
 
 def find_cues(reading: PageReading) -> dict[str, list[int]]:
@@ -47,8 +47,11 @@ def find_cues(reading: PageReading) -> dict[str, list[int]]:
             label = line.text.partition(":")[0]
             if len(label) <= _LONGEST_HEADING and (cue := _cue_of(label)):
                 cues.setdefault(cue, []).append(index)
+            if len(line.text) > _SHORTEST_ORDER and _is_verb(line.text[:_SHORTEST_ORDER].partition(" ")[0]):
+                cues.setdefault(ORDER, []).append(index)
     for field, reads_like in (("ingredients", _reads_like_ingredient), ("instructions", _reads_like_step)):
-        if sum(map(len, reading.markup.get(PROPERTY_OF[field], ()))) < _LONGEST_STUB[field]:
+        marked = reading.markup.get(PROPERTY_OF[field], [])
+        if sum(map(len, marked)) < _LONGEST_STUB[field] or marked == reading.markup.get("description"):
             cues[field] = [index for index, line in enumerate(reading.lines) if reads_like(line.text)]
     return cues
 
@@ -72,6 +75,11 @@ def _cue_of(text: str) -> str:
             if terms.find(text, opening):
                 return cue
     return FOOD if _FOODS.find(text, words) else ""
+
+
+@lru_cache(maxsize=8192)
+def _is_verb(word: str) -> bool:
+    return any(map(_COOKING_VERBS.term_of, words_of(word)))
 
 
 def _reads_like_ingredient(text: str) -> bool:

@@ -110,9 +110,9 @@ def _plain(texts: Iterator[str], *, is_list: bool) -> list[str]:
 def _microdata(scope: LexborNode, depth: int = 0) -> Item:
     """Turn a microdata item into the object that JSON-LD would have for it."""
     item: Item = {}
-    waiting = list(scope.iter())[::-1]
+    waiting = [(node, 0) for node in scope.iter()][::-1]
     while waiting:
-        node = waiting.pop()
+        node, nesting = waiting.pop()
         attributes = node.attributes if node.is_element_node else {}
         is_item = "itemscope" in attributes or "itemtype" in attributes
         names = (attributes.get("itemprop") or "").split()[:3]
@@ -120,8 +120,10 @@ def _microdata(scope: LexborNode, depth: int = 0) -> Item:
             value = (is_item and _microdata(node, depth + 1)) or _microdata_text(node, attributes, names)
             for name in names:
                 item.setdefault(name, []).append(value)
-        if not is_item and sum(map(len, item.values())) < _MOST_VALUES:
-            waiting += list(node.iter())[::-1]
+        # A list's text has all that is inside it, and reading nested properties again and again would be slow.
+        is_list = any(_SYNONYMS.get(name.lower(), name.lower()) in _LISTS for name in names)
+        if not (is_item or is_list) and nesting < _DEEPEST and sum(map(len, item.values())) < _MOST_VALUES:
+            waiting += [(child, nesting + bool(names)) for child in node.iter()][::-1]
     return item
 
 

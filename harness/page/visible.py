@@ -49,9 +49,11 @@ class _Reader:
         self.elements: list[Element] = []
         self._pieces: list[str] = []
         self._links = self._bolds = 0
+        self._is_in_inline = False
         self._is_link = self._is_bold = True
 
     def read_block(self, node: LexborNode, tag: str, parent: int, position: int, depth: int, is_hidden: bool) -> None:
+        """Read a block element, and keep it if it has any text."""
         attributes = node.attributes
         classes = element_id = label = ""
         if attributes:
@@ -64,14 +66,16 @@ class _Reader:
         elements, lines = self.elements, self.lines
         index, start = len(elements), len(lines)
         elements.append(_PENDING)
+        is_child, self._is_in_inline = not self._is_in_inline, False
         self._read_children(node, index, depth + 1, is_hidden, tag in ("ul", "ol"))
+        self._is_in_inline = not is_child
         if self._pieces:
             self._end_line(index)
         if len(lines) == start:
             elements.pop()
         else:
             elements[index] = Element(
-                parent, tag, classes[:300], element_id[:100], label, position, start, len(lines), is_hidden
+                parent, tag, classes[:300], element_id[:100], label, position, start, len(lines), is_hidden, is_child
             )
 
     def _read_children(self, node: LexborNode, block: int, depth: int, is_hidden: bool, is_list: bool) -> None:
@@ -115,7 +119,9 @@ class _Reader:
             self._pieces.append(" ")
         self._links += role == _LINK
         self._bolds += role == _BOLD
+        was_in_inline, self._is_in_inline = self._is_in_inline, True
         self._read_children(node, block, depth + 1, is_hidden, False)
+        self._is_in_inline = was_in_inline
         self._links -= role == _LINK
         self._bolds -= role == _BOLD
 

@@ -29,6 +29,7 @@ class _Part(NamedTuple):
         return (self.tag if _NAME.fullmatch(f"{self.tag}_") else "*") + self.name
 
     def matches(self, element: Element) -> bool:
+        """Whether this selects the element."""
         if element.tag != self.tag:
             return False
         if self.name.startswith("."):
@@ -48,7 +49,7 @@ def _is_meaningful(name: str) -> bool:
 
 
 def selector_for(reading: PageReading, elements: Collection[int]) -> str:
-    """Write a selector that matches these elements and, where names can tell them apart, no other with text."""
+    """Write a selector that matches these elements and, as far as can be, no other that has text."""
     by_tag: dict[str, set[int]] = {}
     for index in sorted(elements):
         by_tag.setdefault(reading.elements[index].tag, set()).add(index)
@@ -67,24 +68,25 @@ def _selector_for_tag(reading: PageReading, wanted: set[int]) -> str:
     elements = reading.elements
     tag = elements[min(wanted)].tag
     same_tag = [index for index, element in enumerate(elements) if element.tag == tag]
-    best, fewest = "", len(elements) + 1
-    for selector, matched in _candidates(reading, wanted, same_tag):
+    best, fewest = str(_Part(tag)), len(elements) + 1
+    for selector, matched in _by_names(reading, wanted, same_tag):
+        if matched == wanted:
+            return selector
         if len(matched) < fewest and wanted <= matched:
             best, fewest = selector, len(matched)
-            if fewest == len(wanted):
-                break
-    return best
+    # A path breaks when the page changes a little, so only an exact one is worth having.
+    return next((selector for selector, matched in _by_path(reading, wanted, same_tag) if matched == wanted), best)
 
 
-def _candidates(reading: PageReading, wanted: set[int], same_tag: list[int]) -> Iterator[tuple[str, set[int]]]:
-    """Yield selectors with what each matches, the most telling first."""
+def _by_names(reading: PageReading, wanted: set[int], same_tag: list[int]) -> Iterator[tuple[str, set[int]]]:
+    """Yield selectors of one or two names, with what each matches, the most telling first."""
     elements, first = reading.elements, min(wanted)
     own = {part: {index for index in same_tag if part.matches(elements[index])} for part in _parts(elements[first])}
     own = {part: matched for part, matched in own.items() if wanted <= matched}
     yield from ((str(part), matched) for part, matched in own.items() if part.name or part.tag == "h1")
     ancestors = islice(reading.ancestry(elements[first].parent), _MOST_ANCESTORS)
-    outer = list(dict.fromkeys(part for index in ancestors for part in _parts(elements[index])))
-    outer.sort(key=lambda part: (not part.name, not _OF_RECIPES.search(part.name)))
+    outer = list(dict.fromkeys(part for index in ancestors for part in _parts(elements[index]) if part.name))
+    outer.sort(key=lambda part: not _OF_RECIPES.search(part.name))
     for around in outer:
         holders = {
             index for index, element in enumerate(elements) if element.tag == around.tag and around.matches(element)
@@ -95,5 +97,39 @@ def _candidates(reading: PageReading, wanted: set[int], same_tag: list[int]) -> 
                 below.add(index)
         for part, matched in own.items():
             yield f"{around} {part}", {index for index in matched if elements[index].parent in below}
-            yield f"{around} > {part}", {index for index in matched if elements[index].parent in holders}
-    yield from ((str(part), matched) for part, matched in own.items())
+            children = {index for index in matched if elements[index].parent in holders and elements[index].is_child}
+            yield f"{around} > {part}", children
+
+
+def _by_path(reading: PageReading, wanted: set[int], same_tag: list[int]) -> Iterator[tuple[str, set[int]]]:
+    """Yield the way down from the nearest named element around them all: by tags, and then with positions."""
+    elements = reading.elements
+    ways = {index: list(reading.ancestry(index)) for index in same_tag}
+    way = ways[min(wanted)]
+    shared = [index for index in way if elements[index].end >= elements[max(wanted)].end and index not in wanted]
+    top = next((index for index in shared[1:] if _parts(elements[index])[0].name), way[-1])
+    way = way[: way.index(top) + 1]
+    parts = [*(_Part(elements[index].tag) for index in way[:-1]), _parts(elements[top])[0]]
+    matched = {
+        index
+        for index, own in ways.items()
+        if len(own) >= len(way) and all(map(_Part.matches, parts, map(elements.__getitem__, own)))
+    }
+    if not wanted <= matched:
+        return
+    joints = [
+        " > " if all(elements[ways[index][level]].is_child for index in wanted) else " "
+        for level in range(len(way) - 1)
+    ]
+
+    def written(steps: list[str]) -> str:
+        return steps[-1] + "".join(reversed([joint + step for joint, step in zip(joints, steps, strict=False)]))
+
+    steps = list(map(str, parts))
+    yield written(steps), matched
+    for level, step in enumerate(steps):
+        positions = sorted({elements[ways[each][level]].position for each in wanted})
+        placed = {each for each in matched if elements[ways[each][level]].position in positions}
+        paths = ([*steps[:level], f"{step}:nth-child({place})", *steps[level + 1 :]] for place in positions)
+        if len(positions) <= _MOST_SELECTORS and (level or len(wanted) == 1):
+            yield ", ".join(map(written, paths)), placed

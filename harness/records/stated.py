@@ -15,6 +15,7 @@ HEADING_OF = {"ingredients": "ingredients heading", "instructions": "instruction
 ASIDE = "aside"  # it starts notes, tips, nutrition or the like
 EQUIPMENT = "equipment"  # it starts a list of tools
 FOOD = "food"  # it is short, has no amount, and names a food
+ORDER = "order"  # it is a sentence that opens with a verb of cooking
 # The property of the markup that holds each list.
 PROPERTY_OF = {"ingredients": "recipeingredient", "instructions": "recipeinstructions"}
 
@@ -31,6 +32,7 @@ class Element(NamedTuple):
     start: int  # its text is `lines[start:end]`
     end: int
     is_hidden: bool  # by its own attributes or those around it; a closed tab is hidden too
+    is_child: bool = True  # False if a link, a table cell or another inline element stands between it and `parent`
 
 
 class Line(NamedTuple):

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from harness.judge.lists.words import numbers_in
+
 _FRACTION_SIGN = re.compile("[¼-¾⅐-⅞]")
 _AMOUNT = re.compile(
     r"(?:(?:(?P<whole>\d{1,4})(?: and | ?[ &+-] ?))?(?P<over>\d{1,3}) ?[/⁄∕] ?(?P<under>[1-9]\d?)(?!\d)"
@@ -13,8 +15,7 @@ _AMOUNT = re.compile(
 )
 # What a database computed, and no cook would write: "18.20 gm".
 _UNROUNDED = re.compile(r"\d\d[.,]\d\d+ ?(?:g|gm|ml)\b")
-_STEP_NUMBER = re.compile(r"^\W*(?:[^\W\d]{1,8} ?)?\d{1,2}|\W\d{1,2}\W*$")
-_NUMBERS = re.compile(r"[\d¼-¾⅐-⅞][\d¼-¾⅐-⅞.,/]*")
+_STEP_NUMBER = re.compile(r"\W*(?:[^\W\d]{1,8} ?)?\d{1,2}(?![\d/])")
 _ROUNDING = 0.07
 _LONGEST = 1500
 
@@ -45,7 +46,7 @@ def amounts_in(text: str) -> list[Amount]:
 
 def compare_amounts(given: str, stated: str) -> Literal["same", "lost", "changed"]:
     """Compare an ingredient's amount with the page's. Another unit, or rounding, is no change."""
-    if _NUMBERS.findall(given) == _NUMBERS.findall(stated):
+    if numbers_in(given) == numbers_in(stated):
         return "same"
     ours, theirs = amounts_in(given), [amount for amount in amounts_in(stated) if amount.value]
     if not theirs:
@@ -65,7 +66,7 @@ def compare_step_amounts(given: str, stated: str) -> Literal["same", "lost", "ch
     """Compare the numbers in two steps that have the same words, but for the step's own number."""
     if given == stated:
         return "same"
-    ours, theirs = amounts_in(given), amounts_in(_STEP_NUMBER.sub("", stated))
+    ours, theirs = amounts_in(given), amounts_in(stated)[bool(_STEP_NUMBER.match(stated)) :]
     if len(given) > _LONGEST or len(stated) > _LONGEST:
         theirs = theirs[:-2]
     absent = [amount for amount in theirs if not any(_is_close(other.value, amount.value) for other in ours)]

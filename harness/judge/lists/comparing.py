@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from harness.judge.lists.items import Item
-from harness.judge.lists.words import Words, is_unspaced, phrases_in, share_in, weight, words_in
+from harness.judge.lists.words import Words, is_unspaced, numbers_in, phrases_in, share_in, weight, words_in
 
 _LEAST_LIKENESS = 0.3
 _MOST_UNPAIRED = 80
@@ -26,7 +26,7 @@ class Comparison:
 def compare_ingredients(given: Sequence[str], items: Sequence[Item]) -> Comparison:
     """Pair each given ingredient with at most one item, the most alike first."""
     ours, theirs = [words_in(text) for text in given], [words_in(item.text) for item in items]
-    pairs = _pair(ours, theirs)
+    pairs = _pair_texts(given, items, ours, theirs)
     whole = {our for their, our in pairs.items() if len(ours[our]) <= len(theirs[their]) + 1}
     our_text = b"".join(b"".join(words) for index, words in enumerate(ours) if index not in whole)
     their_text = b"".join(map(b"".join, theirs))
@@ -34,8 +34,8 @@ def compare_ingredients(given: Sequence[str], items: Sequence[Item]) -> Comparis
     # What is left may be split in another way, or be shown twice, as in two systems of units.
     left = [index for index in range(len(items)) if index not in pairs and items[index].is_sure]
     lacking = [index for index in left if b"".join(theirs[index]) not in our_text and items[index].text not in shown]
-    if lacking and _is_copy([theirs[index] for index in left], [theirs[index] for index in sorted(pairs)]):
-        lacking = []
+    copies = _copies({index: theirs[index] for index in left}, [theirs[index] for index in pairs]) if lacking else set()
+    lacking = [index for index in lacking if index not in copies]
     paired = set(pairs.values())
     unmatched = [
         text for index, text in enumerate(given) if index not in paired and b"".join(ours[index]) not in their_text
@@ -44,16 +44,36 @@ def compare_ingredients(given: Sequence[str], items: Sequence[Item]) -> Comparis
         [items[index] for index in lacking],
         unmatched,
         [(given[pairs[index]], items[index]) for index in sorted(pairs)],
-        1 - len(lacking) / (sum(item.is_sure for item in items) or 1),
+        1 - len(lacking) / (sum(item.is_sure for index, item in enumerate(items) if index not in copies) or 1),
     )
 
 
-def _is_copy(one: list[Words], other: list[Words]) -> bool:
-    """Whether two lists name the same ingredients, as those for two systems of units or two sizes of tin do."""
-    if len(one) < 2 or abs(len(one) - len(other)) > len(other) // 6:
-        return False
-    alike = _pair(one, other)
-    return sum(abs(our - their) <= len(other) // 6 for their, our in alike.items()) >= 0.8 * len(one)
+def _copies(rest: dict[int, Words], paired: list[Words]) -> set[int]:
+    """Pick the items that name the ingredients again, if the page repeats its list for other units or servings."""
+    paired = paired[:_MOST_UNPAIRED]
+    first = {tuple(words): index for index, words in reversed(rest.items())}
+    alike = {
+        words: {index for index, other in enumerate(paired) if _likeness(list(words), other) >= 0.45}
+        for words in list(first)[:_MOST_UNPAIRED]
+    }
+    copies = {index for index, words in rest.items() if alike.get(tuple(words))}
+    if len(copies) < max(2, 0.7 * len(paired)) or len(set().union(*alike.values())) < 0.7 * len(paired):
+        return set()
+    # One or two may be renamed in a copy, as "coriander" is for America.
+    if len(copies) >= 0.8 * len(rest):
+        return set(rest)
+    return copies | {index for index, words in rest.items() if first[tuple(words)] != index}
+
+
+def _pair_texts(given: Sequence[str], items: Sequence[Item], ours: list[Words], theirs: list[Words]) -> dict[int, int]:
+    """Map the index of each item that has a counterpart to that of the given line. Equal amounts go first."""
+    our_keys = [[*words, *numbers_in(text)] for words, text in zip(ours, given, strict=True)]
+    their_keys = [[*words, *numbers_in(item.text)] for words, item in zip(theirs, items, strict=True)]
+    pairs = _pair_equal(our_keys, their_keys)
+    our_rest = sorted(set(range(len(ours))).difference(pairs.values()))
+    their_rest = [index for index in range(len(theirs)) if index not in pairs]
+    rest = _pair([ours[index] for index in our_rest], [theirs[index] for index in their_rest])
+    return pairs | {their_rest[their]: our_rest[our] for their, our in rest.items()}
 
 
 def _pair_equal(ours: list[Words], theirs: list[Words]) -> dict[int, int]:

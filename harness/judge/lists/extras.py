@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 
 from harness.judge.lists.items import is_promotion
 from harness.judge.lists.layout import Layout
+from harness.judge.lists.rows import LEADING_AMOUNT
 from harness.judge.lists.stating import StatedList
 from harness.judge.lists.words import letters_in, phrases_in, share_in, words_in
 from harness.records.stated import EQUIPMENT, PROPERTY_OF
@@ -52,9 +53,18 @@ def foreign_ingredients(layout: Layout, given: Sequence[str], unmatched: list[st
     marked = layout.reading.markup.get(PROPERTY_OF["ingredients"], ())
     for text in unmatched[:_MOST_LOOKED_FOR]:
         is_beside = share_in(set(words_in(text)), beside) >= 0.6 and not is_promotion(text)
-        if not is_beside and (text not in marked or _line_showing(layout, text, last) is None):
+        if is_beside:
+            continue
+        # The rest of a list, such as what is in any pantry, may stand elsewhere.
+        index = _line_showing(layout, text, last)
+        if index is None or not (text in marked or _is_among_foods(layout, index) or LEADING_AMOUNT.match(text)):
             foreign.append(text)
     return foreign
+
+
+def _is_among_foods(layout: Layout, index: int) -> bool:
+    neighbours = (index - 1, index, index + 1)
+    return any(each in layout.foods and layout.shape(each) == layout.shape(index) for each in neighbours)
 
 
 def foreign_steps(layout: Layout, unmatched: list[str], stated: StatedList) -> list[str]:

@@ -11,7 +11,7 @@ from harness.judge.lists.growing import STEP_NUMBER
 from harness.judge.lists.items import Item
 from harness.judge.lists.layout import Layout
 from harness.judge.lists.stating import StatedList
-from harness.records.stated import PROPERTY_OF
+from harness.records.stated import HEADING_OF, PROPERTY_OF
 
 _MANY = 3
 
@@ -62,7 +62,12 @@ def _may_be_farewell(layout: Layout, lacking: list[Item], stated: StatedList) ->
         or layout.list_around(last.line) is not None
     ):
         return False
-    return not STEP_NUMBER.match(last.text) and bool(compare_steps(marked, lacking).lacking)
+    is_step = (
+        last.line in layout.orders
+        or STEP_NUMBER.match(last.text)
+        or layout.heading_above(last.line, 1) == HEADING_OF["instructions"]
+    )
+    return not is_step and bool(compare_steps(marked, lacking).lacking)
 
 
 def _is_lump(layout: Layout, field: str, comparison: Comparison, stated: StatedList) -> bool:

@@ -10,7 +10,7 @@ from harness.judge.lists.rows import LEADING_AMOUNT, row_look, row_of
 from harness.judge.lists.words import weight
 from harness.records.stated import HEADING_OF
 
-STEP_NUMBER = re.compile(r"(?:[^\W\d]{1,8} ?)?\d{1,2} ?[.):、](?!\d)|[①-⑳❶-❿]")
+STEP_NUMBER = re.compile(r"(?:[^\W\d]{1,8} ?)?\d{1,2} ?[.):、](?!\d)|\d{1,2} [\u3040-\u9fff]|[①-⑳❶-❿]")
 _WIDEST_GAP, _MOST_LINES = 7, 1000
 
 
@@ -19,11 +19,16 @@ class Growth:
 
     def __init__(self, layout: Layout, field: str, seeds: Seeds, others: Set[int]) -> None:
         self.layout, self.field, self.seeds = layout, field, set(seeds.lines)
+        self.first, self.last = seeds.lines[0], seeds.lines[-1]
         self.row_look = row_look(layout, seeds) if field == "ingredients" else ""
         self.cued = set(layout.reading.cues.get(field, ()))
+        # Under the heading of the method, an order is a step even if the markup lacks it.
+        is_headed = field == "instructions" and layout.heading_above(self.first, 3) == HEADING_OF[field]
+        self.orders = layout.orders if is_headed else set()
         self._others = others - self.seeds
         plain = [index for index in seeds.lines if not layout.looks_like_heading(index)]
         self.is_set_off_usual = 2 * len(plain) < len(seeds.lines)
+        self.is_linking_usual = 4 * sum(layout.lines[index].is_link for index in seeds.lines) >= len(seeds.lines)
         # Weighing by distinct words keeps a column of amounts from passing for the list.
         words: dict[tuple[str, ...], set[bytes]] = {}
         for index in seeds.lines if self.is_set_off_usual else plain:
@@ -31,12 +36,15 @@ class Growth:
         weights = Counter({shape: weight(found) for shape, found in words.items()})
         self._shapes = {shape for shape, found in weights.items() if 4 * found >= max(weights.values())}
         self._lists = {layout.list_around(index) for index in seeds.lines} - {None}
-        self.is_listed = 4 * sum(layout.list_around(index) is not None for index in seeds.lines) >= 3 * len(self.seeds)
+        boxes = [layout.elements[box].tag for index in seeds.lines if (box := layout.list_around(index)) is not None]
+        # Markup may hold a whole article, of which only the numbered list is the method.
+        self._is_numbered = not self.cued and boxes.count("ol") >= max(3, 0.25 * len(self.seeds))
+        self._is_listed = len(boxes) >= 0.75 * len(self.seeds)
         self._parents = {self._parent(index) for index in seeds.lines}
 
     def lines(self) -> list[int]:
         """Give the lines of the list, in the page's order."""
-        first, last = min(self.seeds), max(self.seeds)
+        first, last = self.first, self.last
         inside = [index for index in range(first, last + 1) if index in self.seeds or self.fits(index)]
         return sorted([*self._beyond(first, -1), *inside, *self._beyond(last, 1)])[:_MOST_LINES]
 
@@ -46,10 +54,43 @@ class Growth:
             return False
         if self.layout.shape(index) in self._shapes:
             return True
-        # One step may have a paragraph that its neighbours in the `ol` lack, or lack the one that they have.
-        around = [self.layout.elements[each] for each in self.layout.around(index, 2)]
-        is_step = any(each.tag == "li" and each.start == index for each in around) and not around[0].classes
-        return is_step and self.field == "instructions" and self.layout.list_around(index) in self._lists
+        if (row := row_of(self.layout, index, self.row_look)) is not None:
+            return bool(LEADING_AMOUNT.match(self.layout.lines[self.layout.elements[row].start].text))
+        return self._is_in_list(index) and self._is_odd_item(index)
+
+    def _is_in_list(self, index: int) -> bool:
+        """Whether a line is in one of the `ul`s or `ol`s so far, or in a group of ingredients nested in one."""
+        box, elements = self.layout.list_around(index), self.layout.elements
+        if box is None or box in self._lists:
+            return box is not None
+        return self.field == "ingredients" and elements[elements[box].parent].parent in self._lists
+
+    def _is_odd_item(self, index: int) -> bool:
+        """Whether a line in the same `ul` or `ol` is an item, though it has a class or a wrapper that others lack."""
+        layout = self.layout
+        around = [layout.elements[each] for each in layout.around(index, 2)]
+        opens_item = any(each.tag == "li" and each.start == index for each in around)
+        look = layout.shape(index)[0].split()[:2]
+        is_variant = len(look) > 1 and any(shape[0].split()[:2] == look for shape in self._shapes)
+        if layout.is_titled(index) or index in layout.headings:
+            return False
+        if self.field == "instructions":
+            return is_variant or (opens_item and not around[0].classes)
+        reads_right = index in layout.foods or bool(LEADING_AMOUNT.match(layout.lines[index].text))
+        return opens_item and reads_right and (is_variant or not around[0].classes)
+
+    def is_beside_list(self, index: int) -> bool:
+        """Whether a line stands outside the kind of HTML list that holds the others."""
+        box = self.layout.list_around(index)
+        if box is None:
+            return self._is_listed or self._is_numbered
+        is_nested = self.layout.elements[self.layout.elements[box].parent].tag == "li"
+        return (
+            self._is_numbered
+            and self.layout.elements[box].tag != "ol"
+            and not is_nested
+            and self.layout.named_box(index, self.field) is None
+        )
 
     def is_in_structure(self, index: int) -> bool:
         """Whether the HTML sets a line as an item, where a paragraph of prose could be anything."""
@@ -69,7 +110,7 @@ class Growth:
         """Yield the lines that carry the list on from its first or last seed, up or down the page."""
         layout, last = self.layout, edge
         for index in range(edge + step, len(layout.lines) if step > 0 else -1, step):
-            in_same_list = layout.list_around(index) in self._lists
+            in_same_list = self._is_in_list(index)
             reach = 2 * _WIDEST_GAP if self.row_look or layout.named_box(index, self.field) else _WIDEST_GAP
             if not in_same_list and (abs(index - last) > reach or self._ends_list(index, step)):
                 return
@@ -96,7 +137,9 @@ class Growth:
         if box is None:
             return self.is_in_structure(index) or self._reads_right(index, last)
         element = layout.elements[box]
-        if layout.named_box(index, self.field) is not None or (self.field == "instructions" and element.tag == "ol"):
+        if (element.tag != "tbody" and layout.named_box(index, self.field) is not None) or (
+            self.field == "instructions" and element.tag == "ol"
+        ):
             return True
         members = [each for each in range(start, min(element.end, start + 50)) if self.fits(each)]
         return 2 * sum(self._reads_right(each, last) for each in members) >= len(members)
@@ -112,4 +155,6 @@ class Growth:
             return bool(STEP_NUMBER.match(line.text))
         if self.layout.lines[last].text.endswith(".") and line.text[-1].isalnum():
             return False
+        if index in self.orders and index == last + 1:
+            return True
         return index in self.cued and last < index and (index - last <= 2 or self.layout.list_around(index) is not None)

@@ -1,13 +1,16 @@
 """The ingredients or steps of a visible list, told apart from the headings and remarks among them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Set
+from itertools import groupby
 from typing import NamedTuple
 
 from harness.judge.lists.growing import STEP_NUMBER, Growth
 from harness.judge.lists.layout import Layout
 from harness.judge.lists.locating import Seeds
 from harness.judge.lists.rows import LEADING_AMOUNT, amount_side, is_amount_of, row_of
+from harness.judge.lists.words import words_in
 from harness.records.stated import ASIDE, EQUIPMENT, NO_PARENT
 
 _PROMOTION = re.compile(
@@ -15,11 +18,12 @@ _PROMOTION = re.compile(
     r"|suscr[ií]b|sign up|advert|werbung|anzeige|publici[dt]|reklam|реклам|sponsor|affiliate|click here|cookbook"
     r"|download|\bapp\b|©|広告|广告"
 )
-_SERVINGS = re.compile(
+_SERVINGS_OR_TIME = re.compile(
     r"(?:[^\W\d]+:? ){0,2}[\d –-]{1,7} ?(?:por[ctzçs]|pers[oe.]|serving|people|raci[oó]n|порц|人)"
-    r"|(?:serves|makes|yields?|recette pour|ergibt)\b",
+    r"|(?:serves|makes|yields?|recette pour|ergibt)\b|[^\d]{0,25}\d+ ?(?:min(?:s|ut\w*)?|std|hours?)\.?$",
     re.I,
 )
+_LONGEST_HEADING, _SHORT_ROW = 50, 3
 
 
 class Item(NamedTuple):
@@ -48,25 +52,47 @@ def list_items(layout: Layout, field: str, seeds: Seeds, others: Set[int], furni
     half = len(found) // 2
     if half > 1 and [item.text for item in found[:half]] == [item.text for item in found[half:]]:
         found = found[:half] if found[half].line > found[half - 1].line + 2 else found  # A copy, as for small screens.
+    alternatives = _alternatives(layout, lines) if field == "instructions" else set()
     items: list[Item] = []
     section = ""
     for item in found:
         section = _section(layout, items[-1].line, item.line, section) if items else ""
-        is_sure = not section and _is_sure(growth, item, furniture)
+        is_sure = not section and item.line not in alternatives and _is_sure(growth, item, furniture)
         items.append(Item(item.text, item.line, item.element, is_sure, section))
     return items
 
 
 def _rows(growth: Growth, lines: list[int]) -> Iterator[Item]:
     layout, taken = growth.layout, 0
-    for index in sorted(lines):
-        row = row_of(layout, index, growth.row_look)
+    rows = {index: row_of(layout, index, growth.row_look) for index in lines}
+    spans = {
+        row: range(layout.elements[row].start, layout.elements[row].end) for row in rows.values() if row is not None
+    }
+    rows_with = Counter(look for span in spans.values() for look in {layout.shape(each)[0] for each in span})
+    for index, row in rows.items():
+        if index < taken:
+            continue
         if row is None:
             yield Item(layout.lines[index].text, index, layout.lines[index].element)
-        elif index >= taken:
-            start, taken = layout.elements[row].start, layout.elements[row].end
-            main = next((each for each in range(start, taken) if growth.fits(each)), index)
-            yield Item(layout.reading.text_of(start, taken), main, row)
+            continue
+        span, taken = spans[row], spans[row].stop
+        main = next((each for each in span if growth.fits(each)), index)
+        usual = [each for each in span if rows_with[layout.shape(each)[0]] > 0.7 * len(spans)]
+        start, end = _core(layout, usual) if usual and len(span) > _SHORT_ROW else (span.start, span.stop)
+        yield Item(layout.reading.text_of(start, end), main, row)
+
+
+def _core(layout: Layout, usual: list[int]) -> tuple[int, int]:
+    """Give the part of a long row around the lines that all rows have. The rest is a product's price and the like."""
+    boxes = (layout.elements[index] for index in layout.reading.ancestry(layout.lines[usual[0]].element))
+    return next((box.start, box.end) for box in boxes if box.end > usual[-1] and box.end - box.start > 1)
+
+
+def first_copy(items: list[Item]) -> list[Item]:
+    """Cut a list that is repeated, as for each number of servings, down to its first copy."""
+    names = [words_in(item.text)[-1:] for item in items]
+    sizes = (size for size in range(3, len(items) // 2 + 1) if names[size : 2 * size] == names[:size])
+    return items[: next(sizes, len(items))]
 
 
 def _flat(growth: Growth, lines: list[int]) -> Iterator[Item]:
@@ -78,6 +104,18 @@ def _flat(growth: Growth, lines: list[int]) -> Iterator[Item]:
         if index not in amounts:
             parts = sorted({index, index + side if index + side in amounts else index})
             yield Item(layout.reading.text_of(parts[0], parts[-1] + 1), index, layout.lines[index].element)
+
+
+def _alternatives(layout: Layout, lines: list[int]) -> set[int]:
+    """Give the steps of lists that largely repeat an earlier one: the same method for another appliance."""
+    seen: set[str] = set()
+    found: set[int] = set()
+    for box, group in groupby(lines, key=layout.list_around):
+        texts = {index: layout.lines[index].text for index in group}
+        if box is not None and len(seen.intersection(texts.values())) >= max(2, len(texts) / 4):
+            found.update(texts)
+        seen.update(texts.values())
+    return found
 
 
 def _section(layout: Layout, above: int, line: int, section: str) -> str:
@@ -93,26 +131,45 @@ def _section(layout: Layout, above: int, line: int, section: str) -> str:
 
 
 def _is_sure(growth: Growth, item: Item, furniture: Set[str]) -> bool:
-    layout, index, text = growth.layout, item.line, item.text
-    if layout.headings.get(index) == ASIDE or text.endswith((":", "：")):
+    index, text = item.line, item.text
+    if growth.layout.headings.get(index) == ASIDE or text.endswith((":", "：")):
         return False
-    is_seed = index in growth.seeds
-    if not is_seed and (text.startswith("*") or text in furniture or is_promotion(text)):
+    if index not in growth.seeds and (text.startswith("*") or text in furniture or is_promotion(text)):
         return False
-    is_ingredient = growth.field == "ingredients"
-    if is_ingredient and _SERVINGS.match(text):
+    return _is_ingredient(growth, index, text) if growth.field == "ingredients" else _is_step(growth, index, text)
+
+
+def _is_ingredient(growth: Growth, index: int, text: str) -> bool:
+    layout = growth.layout
+    if _SERVINGS_OR_TIME.match(text):
         return False
-    if is_ingredient and LEADING_AMOUNT.match(text):
+    if LEADING_AMOUNT.match(text):
         return growth.fits(index) or len(layout.words[index]) > 1
-    is_whole_line = text == layout.lines[index].text
-    if is_whole_line and index in layout.headings and len(text) < 50:
+    if text == layout.lines[index].text:
+        if _is_heading(growth, index):
+            return False
+        if layout.lines[index].is_link and not growth.is_linking_usual:  # Alone, it is a product to buy.
+            return growth.fits(index - 1) or growth.fits(min(index + 1, len(layout.lines) - 1))
+    if index in growth.seeds:
+        return growth.fits(index) or index in layout.foods or any(map(str.isnumeric, text))
+    return growth.is_in_structure(index) or index in growth.cued
+
+
+def _is_step(growth: Growth, index: int, text: str) -> bool:
+    is_footnote = text.startswith("*") and text[1:2].isalpha()
+    is_link = growth.layout.lines[index].is_link and not growth.is_linking_usual
+    if is_footnote or is_link or _is_heading(growth, index) or growth.is_beside_list(index):
         return False
-    if is_whole_line and layout.looks_like_heading(index) and not growth.is_set_off_usual:
-        return False
-    if not is_ingredient and growth.is_listed and layout.list_around(index) is None:
-        return False
-    if is_seed:
-        return growth.fits(index) or not is_ingredient or index in layout.foods or any(map(str.isnumeric, text))
-    if not is_ingredient and layout.lines[index].is_link:
-        return False
-    return growth.is_in_structure(index) or index in growth.cued or bool(STEP_NUMBER.match(text))
+    if any(index in known for known in (growth.seeds, growth.cued, growth.orders)):
+        return True
+    if growth.is_in_structure(index) or STEP_NUMBER.match(text):
+        return True
+    # With no markup to say otherwise, a paragraph between two steps is one.
+    return bool(growth.cued) and len(text) > _LONGEST_HEADING and growth.first < index < growth.last
+
+
+def _is_heading(growth: Growth, index: int) -> bool:
+    layout = growth.layout
+    if index in layout.headings and len(layout.lines[index].text) < _LONGEST_HEADING:
+        return True
+    return layout.looks_like_heading(index) and not growth.is_set_off_usual

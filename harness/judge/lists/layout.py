@@ -3,8 +3,8 @@
 import re
 from functools import cached_property, lru_cache
 
-from harness.judge.lists.words import Words, words_of_lines
-from harness.records.stated import ASIDE, EQUIPMENT, FOOD, HEADING_OF, NO_PARENT, PageReading
+from harness.judge.lists.words import Words, is_unspaced, words_of_lines
+from harness.records.stated import ASIDE, EQUIPMENT, FOOD, HEADING_OF, NO_PARENT, ORDER, PageReading
 
 Shape = tuple[str, ...]
 _VARYING = re.compile(
@@ -20,7 +20,7 @@ _TITLE = re.compile(r"^h[1-6] |head|title|group-?name|caption", re.I)
 _FOR_THE = re.compile(
     r"(?:for the|für d(?:en|ie|as)|pour l[ae]s?|para (?:el|las?|los|[ao]s?)|per (?:il|l[ae]|i)|voor (?:de|het)) ", re.I
 )
-_ITEM_TAGS = ("li", "tr")
+_ITEM_TAGS = ("li", "tr", "dd")
 _LONGEST_HEADING = 70
 
 
@@ -64,6 +64,11 @@ class Layout:
         """The lines that are known to name a food."""
         return {*self.reading.cues.get(FOOD, ()), *self.reading.cues.get("ingredients", ())}
 
+    @cached_property
+    def orders(self) -> set[int]:
+        """The lines that open with a verb of cooking."""
+        return set(self.reading.cues.get(ORDER, ()))
+
     def look(self, element: int) -> str:
         """Give an element's tag and classes, without those that vary from one item of a list to the next."""
         found = self.elements[element]
@@ -85,7 +90,7 @@ class Layout:
         return self._shapes[element]
 
     def list_around(self, line: int) -> int | None:
-        """Give the `ul`, `ol` or table body in which a line is an item, if it is one."""
+        """Give the `ul`, `ol`, `dl` or table body in which a line is an item, if it is one."""
         if line not in self._lists:
             items = [self.elements[index] for index in self.around(line, 4) if self.elements[index].tag in _ITEM_TAGS]
             self._lists[line] = items[0].parent if items else None
@@ -114,7 +119,12 @@ class Layout:
         text = self.lines[line].text
         if len(text) > _LONGEST_HEADING:
             return False
-        is_set_off = self.lines[line].is_bold or text.endswith((":", "：")) or text.isupper() or self.is_titled(line)
+        is_set_off = (
+            self.lines[line].is_bold
+            or text.endswith((":", "："))
+            or (text.isupper() and not is_unspaced(text))
+            or self.is_titled(line)
+        )
         return is_set_off or bool(_FOR_THE.match(text))
 
     def heading_above(self, line: int, reach: int) -> str:

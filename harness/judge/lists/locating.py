@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from harness.judge.lists.layout import Layout, Shape
 from harness.judge.lists.words import Words, phrases_in, share_in, weight, words_in
-from harness.records.stated import HEADING_OF
+from harness.records.stated import ASIDE, HEADING_OF
 
-_WIDEST_GAP = {"ingredients": 10, "instructions": 25}
+_WIDEST_GAP = {"ingredients": 20, "instructions": 25}
 _NEAR = 8
 _LEAST_SHARE = {"ingredients": 0.4, "instructions": 0.55}
 _OPENING = 16  # words that must be familiar for a line to be read to its end
@@ -95,6 +95,8 @@ def find_unaided(layout: Layout, field: str) -> Seeds:
     headed = {index for start in layout.reading.cues.get(HEADING_OF[field], ()) for index in _section(layout, start)}
     # Under its heading, a list is known by its structure even if no word of it is.
     listed = {i for i in headed if layout.list_around(i) is not None or layout.named_box(i, field) is not None}
+    if field == "ingredients":  # The method may follow under a heading that is not known.
+        listed = {index for index in listed if len(layout.words[index]) < 5 or layout.lines[index].text[-1] != "."}
     candidates = [index for index in sorted(cued | listed) if layout.words[index] and index not in layout.headings]
 
     def merit(run: list[int]) -> float:
@@ -102,8 +104,19 @@ def find_unaided(layout: Layout, field: str) -> Seeds:
         density = len(run) / sum(layout.shape(i) == layout.shape(run[0]) for i in range(run[0], run[-1] + 1))
         return (min(worth, 4) + min(worth, 20) / 5) * density * _standing(layout, field, run) ** 12
 
-    run = max(_runs(layout, field, candidates), key=merit, default=[])
+    runs = [part for run in _runs(layout, field, candidates) for part in _split_at_headings(layout, field, run)]
+    run = max(runs, key=merit, default=[])
     return Seeds(run, 1.0) if run and merit(run) >= 2.2 else Seeds([])
+
+
+def _split_at_headings(layout: Layout, field: str, run: list[int]) -> list[list[int]]:
+    parts = [run[:1]]
+    for above, below in pairwise(run):
+        cues = {layout.headings.get(index) for index in range(above + 1, below)} - {None, HEADING_OF[field]}
+        if cues and (layout.list_around(above) != layout.list_around(below) or ASIDE not in cues):
+            parts.append([])
+        parts[-1].append(below)
+    return parts
 
 
 def _section(layout: Layout, heading: int) -> Iterator[int]:

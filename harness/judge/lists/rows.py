@@ -31,7 +31,7 @@ def row_look(layout: Layout, seeds: Seeds) -> str:
         return sum(layout.elements[row].end - layout.elements[row].start for row in rows[look])
 
     fitting = [look for look in rows if len(rows[look]) >= 0.8 * expected and held[look] >= 0.75 * len(seeds.lines)]
-    best = max(fitting, key=size, default="")
+    best = max(reversed(fitting), key=size, default="")
     return best if best and size(best) > len(rows[best]) else ""
 
 
@@ -67,6 +67,8 @@ def amount_side(layout: Layout, names: Sequence[int]) -> int:
 def is_amount_of(layout: Layout, line: int, name: int) -> bool:
     """Whether a line could be the bare amount of the ingredient that another line names."""
     if not 0 <= line < len(layout.lines) or LEADING_AMOUNT.match(layout.lines[name].text):
+        return False
+    if layout.elements[layout.lines[line].element].tag in ("li", "tr"):
         return False
     text = layout.lines[line].text
     is_bare = layout.shape(line) != layout.shape(name) or len(b"".join(layout.words[line])) <= 2

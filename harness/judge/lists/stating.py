@@ -1,6 +1,7 @@
 """Settle which list a page states, from its visible text and its markup. Where they disagree, the text wins."""
 
 from collections.abc import Sequence, Set
+from statistics import median_low
 from typing import NamedTuple
 
 from harness.judge.lists.items import Item, list_items
@@ -68,7 +69,7 @@ def stated_list(layout: Layout, field: str, seeds: Seeds, others: Set[int], furn
     if items and marked and field == "ingredients":
         # Only a style sheet may part what the HTML has in one line, and a step may repeat the ingredients it uses.
         is_run_together = 3 * len(items) <= len(marked) and seeds.recall >= _WELL_FOUND
-        is_in_method = layout.heading_above(seeds.lines[0], _NEAR) == HEADING_OF["instructions"]
+        is_in_method = layout.heading_above(median_low(seeds.lines), _NEAR) == HEADING_OF["instructions"]
         if is_run_together or (is_in_method and others and min(others) < seeds.lines[-1]):
             items = []
     return StatedList(items or marked, bool(items))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from harness.judge.lists.faults import find_faults
+from harness.judge.lists.items import first_copy
 from harness.judge.lists.layout import Layout
 from harness.judge.lists.stating import StatedList, find_seeds, marked_items, stated_list
 from harness.judge.suspects import lines_of
@@ -23,8 +24,10 @@ def check_lists(
     lines = {field: lines_of(given.get(field))[:_MOST_LINES] for field in PROPERTY_OF}
     seeds = {field: find_seeds(layout, field, lines[field]) for field in PROPERTY_OF}
     checks = {}
-    for field, other in (("ingredients", "instructions"), ("instructions", "ingredients")):
-        stated = stated_list(layout, field, seeds[field], set(seeds[other].lines), template.furniture)
+    others = set(seeds["instructions"].lines)
+    for field in ("ingredients", "instructions"):
+        stated = stated_list(layout, field, seeds[field], others, template.furniture)
+        others = {item.line for item in stated.items}
         check = _check(layout, field, lines[field], stated, template)
         if check.is_fault or field in suspected:
             right, where = _evidence(layout, field, stated, template)
@@ -57,5 +60,6 @@ def _evidence(layout: Layout, field: str, stated: StatedList, template: Template
     if marked and not (stated.is_visible and any(find_faults(layout, field, marked, stated, template.furniture))):
         return marked, MARKUP
     if items := [item for item in stated.items if item.is_sure] or stated.items:
+        items = first_copy(items) if field == "ingredients" else items
         return [item.text for item in items], selector_for(layout.reading, {item.element for item in items})
     return None, ""

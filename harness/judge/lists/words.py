@@ -11,6 +11,7 @@ from itertools import pairwise
 Words = list[bytes]
 _NOT_LETTERS = (string.punctuation + string.digits).encode()
 _TO_LETTERS = bytes(range(256)).lower().translate(bytes.maketrans(_NOT_LETTERS, b" " * len(_NOT_LETTERS)))
+_NUMBER = re.compile(r"[\d¼-¾⅐-⅞][\d¼-¾⅐-⅞.,/]*")
 _SIGNS = re.compile("[\x80-\xbf×÷˚\u2000-\u2bff\u3000-\u303f・\ufe00-\uff20\uff5b-\uff65\U0001f000-\U0001faff]")
 # Thai, Japanese, Chinese and Korean, in which each character is taken for a word.
 _UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af])")
@@ -29,6 +30,11 @@ def _letters(text: str) -> bytes:
 def words_in(text: str) -> Words:
     """Split a text into lower-case words, without numbers and punctuation. The list is shared: do not change it."""
     return _letters(text if text.isascii() else _without_signs(text)).split()
+
+
+def numbers_in(text: str) -> Words:
+    """Give the numbers of a text as they are written."""
+    return [number.encode() for number in _NUMBER.findall(text)]
 
 
 def letters_in(text: str) -> bytes:

@@ -1,0 +1,72 @@
+"""Reading a page's text and markup."""
+
+import json
+
+import pytest
+
+from harness.page.reading import read_page
+from harness.page.tree import parse_html
+from harness.records.stated import PageReading
+from tests.support.recipes import INGREDIENTS, RIGHT, STEPS, each, recipe_page
+
+
+def texts(html):
+    return [line.text for line in read_page(html, "").lines]
+
+
+@pytest.mark.parametrize(
+    ("html", "lines"),
+    [
+        ("<p>a <b>bold</b> w<i>or</i>d<br>next<p>last", ["a bold word", "next", "last"]),
+        ("<table><tr><td>2</td><td>eggs</td></table>", ["2 eggs"]),
+        ("<p><span>1</span><span>1/2</span><span class=unit>cups</span>", ["1 1/2 cups"]),
+        ("<ul><label>salt</label><label>oil</label></ul>", ["salt", "oil"]),
+        ("<p>▢ par\xadsley &amp; <!-- x -->dill<script>x</script>", ["parsley & dill"]),
+        ("<nav>menu</nav><ol class=comment-list><li>Lovely</ol><p>text", ["text"]),
+        ("", []),
+    ],
+)
+def test_lines_are_what_a_reader_sees(html, lines):
+    assert texts(html) == lines
+
+
+def test_a_reading_survives_json():
+    reading = read_page(recipe_page(markup=RIGHT, title="Süppchen"), "https://a.example/")
+    assert PageReading.from_json(reading.to_json()) == reading
+
+
+def test_json_ld_is_read_in_full():
+    section = {"@type": "HowToSection", "name": "Soup", "itemListElement": [{"name": "Step 1", "text": "Stir. " * 400}]}
+    recipe = {"@type": ["Recipe"], "author": {"@id": "#a"}, "recipeInstructions": [section, "<p>a &amp;amp; b</p>c"]}
+    graph = {"@graph": [recipe, {"@type": "Person", "@id": "#a", "name": "Ida"}]}
+    assert read_page(f'<script type="application/ld+json">{json.dumps(graph)}</script>', "").markup == {
+        "author": ["Ida"],
+        "recipeinstructions": [("Stir. " * 400).strip(), "a & b", "c"],
+        "headings": ["Soup", "Step 1"],
+        "labels": ["Step 1"],
+    }
+
+
+def test_microdata_is_read():
+    html = f"""<div itemscope itemtype="https://schema.org/Recipe"><meta itemprop=totalTime content=PT5M>
+    <p itemprop=author itemscope><b itemprop=name>Ida</b></p>{each("<li itemprop=ingredients>{}</li>", INGREDIENTS)}
+    <ol itemprop=recipeInstructions>{each("<li>{}", STEPS)}</ol>"""
+    assert read_page(html, "").markup == {
+        "totaltime": ["PT5M"],
+        "author": ["Ida"],
+        "recipeingredient": INGREDIENTS,
+        "recipeinstructions": STEPS,
+    }
+
+
+def test_nesting_that_would_take_quadratic_time_is_flattened():
+    node, depth = parse_html("<div>" * 20_000 + "<p>end").css_first("p"), 0
+    while node := node.parent:
+        depth += 1
+    assert depth < 1100
+    assert texts("<p>first</p>" + "<div>" * 20_000) == ["first"]
+
+
+def test_unclosed_formatting_and_endless_attributes_are_cut():
+    assert len(parse_html(f"<p>{each('<b id={}>', range(1000))}" + "<p>x" * 100).css("b")) < 4000
+    assert parse_html(f"<p {each('a{} ', range(30_000))}>text").css_first("p").attributes == {}
