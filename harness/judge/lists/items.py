@@ -85,7 +85,7 @@ def _rows(growth: Growth, lines: list[int]) -> Iterator[Item]:
 def _core(layout: Layout, usual: list[int]) -> tuple[int, int]:
     """Give the part of a long row around the lines that all rows have. The rest is a product's price and the like."""
     boxes = (layout.elements[index] for index in layout.reading.ancestry(layout.lines[usual[0]].element))
-    return next((box.start, box.end) for box in boxes if box.end > usual[-1] and box.end - box.start > 1)
+    return next((box.start, min(box.end, usual[-1] + 2)) for box in boxes if box.end > max(usual[-1], box.start + 1))
 
 
 def first_copy(items: list[Item]) -> list[Item]:
