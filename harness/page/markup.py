@@ -7,9 +7,8 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from harness.page.cues import is_label
-from harness.page.recognition.item import local_name
-from harness.page.recognition.json_ld import json_ld_nodes
-from harness.page.recognition.source import decode_entities
+from harness.page.json_ld import json_ld_nodes, local_name
+from harness.page.source import decode_entities
 from harness.page.visible import visible_text
 
 Item = dict[str, Any]

@@ -10,7 +10,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from harness.page.recognition.source import TAG_REST
+from harness.page.source import TAG_REST
 
 _FEW_TAGS, _FEW_FORMATTING_TAGS, _FEW_LONG_TAGS = 12_000, 300, 5
 _LONG_TAG = 10_000

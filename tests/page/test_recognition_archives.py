@@ -1,5 +1,6 @@
 """Recognition on the shared archives. Run with -s to see the figures in docs/recognition.md."""
 
+import json
 import re
 from urllib.parse import urlsplit
 
@@ -44,6 +45,16 @@ def test_real_recipes_stripped_of_their_markup():
 
 def test_other_pages():
     assert share_of_recipes("not recipes", [recognise(html) for _, html in pages("not-recipes")]) <= 0.02
+
+
+def test_pages_from_the_wild():
+    sources = (ARCHIVE / "wild").glob("*/sources.jsonl")
+    labels = {
+        row["url"]: row["is_recipe"] for path in sources for row in map(json.loads, path.read_text().splitlines())
+    }
+    verdicts = [(labels[url], recognise(html)) for url, html in pages("wild")]
+    assert share_of_recipes("wild recipes", [found for is_recipe, found in verdicts if is_recipe]) >= 0.98
+    assert share_of_recipes("other wild pages", [found for is_recipe, found in verdicts if not is_recipe]) <= 0.01
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from harness.page.recognition.item import FIELD_OF_PROPERTY, MarkedRecipe, Markup, local_name
-from harness.page.recognition.source import TAG_REST, attributes, decode_entities
+from harness.page.json_ld import local_name
+from harness.page.recognition.item import FIELD_OF_PROPERTY, MarkedRecipe, Markup
+from harness.page.source import TAG_REST, attributes, decode_entities
 
 _TAG = re.compile(rf"<(/?)([a-zA-Z][^\s/>]*+)({TAG_REST})")
 # Patterns that begin with a literal are searched for many times faster than a choice of them.
@@ -43,6 +44,7 @@ class _Element:
 
 
 def read_inline(body: str, markup: Markup) -> None:
+    """Add the items that a page's tags mark to its markup."""
     types = {
         local_name(name)
         for pattern in _ITEM_TYPES

@@ -34,6 +34,7 @@ class MarkedRecipe:
     values: dict[str, list[str]] = field(default_factory=dict)
 
     def add(self, field_name: str, value: str) -> None:
+        """Note a value of a field, unless it is a placeholder."""
         value = value.strip()[:_LONGEST_VALUE]
         if value.lower() in _PLACEHOLDERS or (field_name == "total_time" and _ZERO.fullmatch(value)):
             return
@@ -45,26 +46,26 @@ class MarkedRecipe:
 
     @property
     def name(self) -> str:
+        """The recipe's name, or nothing."""
         return self.values.get("title", [""])[0]
 
     @property
     def ingredients(self) -> list[str]:
+        """The texts of its ingredients."""
         return self.values.get("ingredients", [])
 
     @property
     def is_whole(self) -> bool:
+        """Whether it has both ingredients and instructions."""
         return "ingredients" in self.values and "instructions" in self.values
 
 
 @dataclass(slots=True)
 class Markup:
+    """A page's items, of every syntax."""
+
     recipes: list[MarkedRecipe] = field(default_factory=list)
     # The types of the page's other items, as local names.
     types: set[str] = field(default_factory=set)
     # Fields given for the page or the site, not for a recipe.
     page_fields: set[str] = field(default_factory=set)
-
-
-def local_name(term: str) -> str:
-    """Reduce `https://schema.org/Recipe`, `schema:Recipe` and `Recipe` to `recipe`."""
-    return term.strip().rstrip("/").rpartition("/")[2].rpartition(":")[2].rpartition("#")[2].lower()

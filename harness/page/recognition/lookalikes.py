@@ -30,6 +30,7 @@ def is_marked_round_up(page: Page, recipe: MarkedRecipe) -> bool:
 
 
 def is_written_round_up(page: Page) -> bool:
+    """Whether the recipes in the text are those of a list, and not the parts of one dish."""
     recipes = page.prose.recipes
     if titles.names_collection(page.headline) and not (len(recipes) == 1 and recipes[0].heading):
         return True
@@ -43,7 +44,7 @@ def is_written_round_up(page: Page) -> bool:
 
 
 def is_product(page: Page) -> bool:
-    """Recipes sell things too, so a list with real amounts takes more signs of a shop than a label does."""
+    """Whether the page sells a product. Recipes sell things too, so a list with amounts takes more signs of a shop."""
     found = page.prose.recipes[0]
     is_label = 2 * len(found.measured) < found.size
     # A product's own price and button lie between its name and its description.

@@ -17,6 +17,7 @@ def distinct_recipes(recipes: list[MarkedRecipe]) -> list[MarkedRecipe]:
 
 
 def own_recipe(page: Page, recipes: list[MarkedRecipe]) -> MarkedRecipe | None:
+    """Pick the item that describes the page itself, if one does."""
     unlisted = [recipe for recipe in recipes if not recipe.is_listed]
     filled = [recipe for recipe in unlisted if recipe.ingredients]
     if len(filled) == 1 and filled[0].is_whole:

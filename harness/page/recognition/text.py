@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from harness.page.recognition.source import TAG_REST, decode_entities
+from harness.page.source import TAG_REST, decode_entities
 
 _BLOCKS = (
     "address article aside blockquote br button caption dd details div dl dt fieldset figcaption figure footer form "
@@ -29,6 +29,8 @@ _MOST_CHARACTERS = 400_000
 
 
 class Line(NamedTuple):
+    """Text between two line breaks."""
+
     text: str
     # Whether all of it is inside a link, as a card or a menu is.
     is_link: bool
@@ -36,6 +38,7 @@ class Line(NamedTuple):
 
 
 def visible_lines(body: str) -> list[Line]:
+    """Split the HTML of a body into the lines that a reader sees."""
     parts = _TAG.split(body, _MOST_TAGS)
     if len(parts) > 2 * _MOST_TAGS:
         parts[-1] = ""

@@ -3,7 +3,7 @@
 import re
 
 from harness.page import vocabulary
-from harness.page.recognition.source import decode_entities
+from harness.page.source import decode_entities
 from harness.page.terms import Terms, has_joined_script, words_of
 
 _COLLECTIONS = Terms(vocabulary.COLLECTIONS)
@@ -39,10 +39,12 @@ def counts_recipes(title: str) -> bool:
 
 
 def names_collection(title: str) -> bool:
+    """Whether a title names several dishes, as "Soup recipes" does."""
     return _COLLECTIONS.occur_in(subject_of(title))
 
 
 def names_recipe(title: str) -> bool:
+    """Whether a title has the word "recipe", in any language."""
     return _RECIPE_WORDS.occur_in(title[:_LONGEST_TITLE])
 
 

@@ -7,7 +7,7 @@ from itertools import chain
 from selectolax.lexbor import LexborHTMLParser
 
 from harness.page.markup import Item
-from harness.page.recognition.source import decode_entities
+from harness.page.source import decode_entities
 
 Declared = dict[str, list[str]]
 _META_NAMES = frozenset(

@@ -24,6 +24,8 @@ _LONGEST_TITLE = 300
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """A page, parted into what it declares and its body."""
+
     title: str
     json_ld: list[str]
     # Values of og:site_name, og:image, og:type, canonical and lang.
@@ -33,16 +35,19 @@ class Source:
 
 
 def decode_entities(text: str) -> str:
+    """Replace character references with their characters."""
     # html.unescape raises on a number with thousands of digits.
     return unescape(_LONG_NUMBER.sub("\ufffd", text)) if "&" in text else text
 
 
 def attributes(tag_rest: str) -> dict[str, str]:
+    """Read the attributes in the rest of a tag, by their names in lower case."""
     found = _ATTRIBUTE.findall(tag_rest, 0, _LONGEST_TAG)
     return {name.lower(): (double or single or bare).strip() for name, double, single, bare in reversed(found)}
 
 
 def read_source(html: str) -> Source:
+    """Part a page's source into its title, JSON-LD, declarations and body."""
     title = ""
     json_ld: list[str] = []
     declared: dict[str, str] = {}
