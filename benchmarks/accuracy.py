@@ -45,7 +45,7 @@ class Tally:
             print(f"{question}: {self._right[question]} of {cases} ({self._right[question] / cases:.1%})")
 
 
-def _pages(folder: Path) -> Iterator[tuple[str, str, str]]:
+def pages_in(folder: Path) -> Iterator[tuple[str, str, str]]:
     """Yield each page's address, the SHA-256 of its body, and its text."""
     for path in sorted(folder.rglob("*.warc.gz")):
         with path.open("rb") as stream:
@@ -56,7 +56,8 @@ def _pages(folder: Path) -> Iterator[tuple[str, str, str]]:
                     yield record.rec_headers["WARC-Target-URI"], hashlib.sha256(body).hexdigest(), text
 
 
-def _records(path: Path) -> list[Any]:
+def records_in(path: Path) -> list[Any]:
+    """Read a file with one JSON value a line."""
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
@@ -72,9 +73,9 @@ def _holds(check: FieldCheck, right: list[str]) -> bool:
 
 
 def _measure_answers(folder: Path, tally: Tally) -> None:
-    answers = {answer["sha256"]: answer["right"] for answer in _records(folder / "answers.jsonl")}
+    answers = {answer["sha256"]: answer["right"] for answer in records_in(folder / "answers.jsonl")}
     seconds = []
-    for url, sha256, html in _pages(folder):
+    for url, sha256, html in pages_in(folder):
         if (answer := answers.pop(sha256, None)) is None:
             continue
         right = {field: lines_of(answer.get(field)) for field in FIELDS}
@@ -94,9 +95,9 @@ def _measure_answers(folder: Path, tally: Tally) -> None:
 
 
 def _measure_faults(folder: Path, tally: Tally) -> None:
-    faults = [fault for fault in _records(folder / "faults.jsonl") if fault["field"] in FIELDS]
+    faults = [fault for fault in records_in(folder / "faults.jsonl") if fault["field"] in FIELDS]
     for release in sorted({fault["release"] for fault in faults}):
-        pages = {url: html for url, _, html in _pages(folder / release)}
+        pages = {url: html for url, _, html in pages_in(folder / release)}
         for fault in (fault for fault in faults if fault["release"] == release):
             field, is_silent = fault["field"], fault["kind"] == "silent"
             reading = read_page(pages[fault["url"]], fault["url"])
@@ -107,13 +108,18 @@ def _measure_faults(folder: Path, tally: Tally) -> None:
                 print(f"{fault['url']} {field}: a {fault['kind']} fault is not caught")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+def archive_of_command(description: str) -> Path:
+    """Read the folder of the test archives from the command line."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--archive", type=Path, default=Path("../shared/archive"), help="has real/ and faults/")
-    archive = parser.parse_args().archive
+    archive: Path = parser.parse_args().archive
     if not (archive / "real").is_dir():
         parser.error(f"{archive} has no folder real/")
-    figures = Tally()
+    return archive
+
+
+if __name__ == "__main__":
+    archive, figures = archive_of_command(__doc__), Tally()
     _measure_answers(archive / "real", figures)
     _measure_faults(archive / "faults", figures)
     figures.show()

@@ -200,6 +200,8 @@ IMAGE = "https://cdn.example.com/soup.jpg"
         ("title", page(name="Plum jam"), "Plum jam", "differs"),
         ("author", page("By Ana Lima", author="Ana Lima - Green Pot"), "Ana Lima - Green Pot", "agrees"),
         ("author", page("By Ana Lima", author="Site Desk"), "Site Desk", "differs"),
+        ("author", page("Par Boiled Rice", author="Site Desk", lang="en"), "Site Desk", "agrees"),
+        ("author", page("Par Ana Lima", author="Site Desk", lang="fr"), "Site Desk", "differs"),
         ("author", page("Photo by Ana Lima", author="Site Desk"), "Site Desk", "agrees"),
         ("author", page("By Green Pot", author="Ana Lima", head=SITE), "Ana Lima", "agrees"),
         ("author", page("By Ana Lima", head=SITE), "Green Pot", "unchecked"),
@@ -234,6 +236,7 @@ def test_names_and_addresses(field, html, value, expected):
         ("publié par minou", "minou"),
         ('<p class="post-author">Bo Berg</p>', "Bo Berg"),
         ("By Category", None),
+        ("DIYs", None),
         ("By the time it boils, the leeks are soft", None),
     ],
 )

@@ -49,9 +49,8 @@ def test_other_pages():
 
 def test_pages_from_the_wild():
     sources = (ARCHIVE / "wild").glob("*/sources.jsonl")
-    labels = {
-        row["url"]: row["is_recipe"] for path in sources for row in map(json.loads, path.read_text().splitlines())
-    }
+    rows = [json.loads(line) for path in sources for line in path.read_bytes().splitlines()]
+    labels = {row["url"]: row["is_recipe"] for row in rows}
     verdicts = [(labels[url], recognise(html)) for url, html in pages("wild")]
     assert share_of_recipes("wild recipes", [found for is_recipe, found in verdicts if is_recipe]) >= 0.98
     assert share_of_recipes("other wild pages", [found for is_recipe, found in verdicts if not is_recipe]) <= 0.01

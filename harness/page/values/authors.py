@@ -1,7 +1,7 @@
 """Whom a page credits with its recipe."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 from harness.page.terms import Terms, beginnings, words_of
@@ -16,7 +16,7 @@ from harness.records.stated import Statement
 _CREDIT_WORDS, _NOT_NAMES = Terms(vocabulary.CREDIT_WORDS), Terms(vocabulary.NOT_NAMES)
 _BY = vocabulary.BY_WORDS.replace(" ", "|").replace("_", " ")
 _LABEL = "|".join(vocabulary.AUTHOR_LABELS.split())
-_CREDIT = re.compile(rf"\b(?i:(?:(?:{_BY}) ?:? )?(?P<label>{_LABEL})|{_BY})(?: ?: ?| |$|(?=[A-Z][a-z]))")
+_CREDIT = re.compile(rf"\b(?i:(?:(?:{_BY}) ?:? )?(?P<label>{_LABEL})|{_BY})(?: ?: ?| |$|(?<=[a-z])(?=[A-Z][a-z]))")
 _CREDIT_WORD = re.compile(rf"\b(?:{_BY}|{_LABEL})")
 _OF_LABELS = beginnings(f"{vocabulary.AUTHOR_LABELS} {vocabulary.CREDIT_WORDS}")
 _ITEM_BEFORE = re.compile(r".*(?:[|•·/,©\d]|\s[–—-]\s)")
@@ -38,7 +38,11 @@ def read_authors(layout: Layout, declared: Declared, locate: Locate) -> list[Sta
     of_page = declared.get("article author", []) + declared.get("author", [])
     others = [Statement(name, MARKUP, name, "open") for name in of_page if not _ADDRESS.search(name)]
     markup = [Statement(name, MARKUP, name) for name in marked]
-    bylines = list(_bylines(layout, layout.lines_near(_FARTHEST), needs_label=False))
+    # On an English page, "Par Boiled Rice" and "Door County Cherries" credit nobody.
+    is_english = declared.get("lang", [""])[0].lower().startswith("en")
+    bylines = list(
+        _bylines(layout, layout.lines_near(_FARTHEST), ["by"] if is_english else vocabulary.BY_WORDS.split())
+    )
     if not bylines:
         return markup + others or [*islice(_weak_credits(layout, locate), 1)]
     # A site that signs with its own name leaves room for a person.
@@ -60,12 +64,12 @@ def _weak_credits(layout: Layout, locate: Locate) -> Iterator[Statement]:
         text = layout.reading.lines[index].text
         if text.istitle() and 1 < len(text.split()) < 4 and _name_at_start(text, is_certain=False) == text:
             yield Statement(text, locate(index, text), weight="open")
-    for index, name, quote in _bylines(layout, layout.lines_with(_OF_LABELS), needs_label=True):
+    for index, name, quote in _bylines(layout, layout.lines_with(_OF_LABELS), enough=()):
         yield Statement(name, locate(index, name), quote, "open")
 
 
-def _bylines(layout: Layout, indexes: list[int], *, needs_label: bool) -> Iterator[tuple[int, str, str]]:
-    """Yield the line, the name and the whole wording of each credit in these lines. A bare "by" is no label."""
+def _bylines(layout: Layout, indexes: list[int], enough: Collection[str]) -> Iterator[tuple[int, str, str]]:
+    """Yield the line, name and wording of each credit in these lines. Only the words in `enough` need no label."""
     lines = layout.reading.lines
     found = [
         index
@@ -77,7 +81,8 @@ def _bylines(layout: Layout, indexes: list[int], *, needs_label: bool) -> Iterat
         for credit in _CREDIT.finditer(text):
             before = _ITEM_BEFORE.sub("", text[: credit.start()])
             is_labelled = bool(credit["label"] or before.strip())
-            if needs_label > is_labelled or not all(map(_CREDIT_WORDS.term_of, words_of(before))):
+            is_credit = is_labelled or credit[0].strip(": ").lower() in enough
+            if not is_credit or not all(map(_CREDIT_WORDS.term_of, words_of(before))):
                 continue
             rest, line = text[credit.end() :], index
             if not rest and index + 1 in layout.neighbours(index):

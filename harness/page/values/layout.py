@@ -9,7 +9,7 @@ from harness.records.stated import HEADING_OF, Element, PageReading
 
 _ELSEWHERE = re.compile(
     r"related|similar|recommend|comment(?!s?-(?:open|closed))|reviews?(?![a-z])|popular|trending|teaser|filter"
-    r"|(?:sub|mega|main|nav)-?menu|newsletter|cookie-|consent|nutri",
+    r"|(?:sub|mega|main|nav)-?menu|navigation|newsletter|cookie-|consent|nutri",
     re.I,
 )
 _GLUED = re.compile(r"(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ][a-zà-ÿ])")
