@@ -7,12 +7,18 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
-from harness.records.content import Check, Sample, SampledPage, fingerprint
+from harness.judge.scoring import score_sample
+from harness.judge.verdicts import judge
+from harness.records.checks import FieldCheck
+from harness.records.content import Sample, SampledPage, fingerprint
+from harness.records.observations import PageChecks, Run, Sampling, StoredParse, Trial
 from harness.records.outcomes import CORE, EXPECTED
 from harness.records.parsing import Environment, Limits, Parse, Release, no_errors
-from harness.store.database import FILE_NAME, key
+from harness.steps.judging import rules_of
+from harness.store.database import FILE_NAME
+from harness.store.runs import code_of, sample_id
+from harness.store.scores import Judged
 from harness.store.store import Store
-from harness.trends.summaries import summary_of
 
 FIELDS = (*CORE, *EXPECTED, *(f"optional_{n}" for n in range(15)))
 HOSTS = [f"made-up-kitchen-{n}.example" for n in range(750)]
@@ -37,17 +43,17 @@ def _parse(page_id: str, fault: str | None, chance: random.Random, words: int) -
 
 
 def write_store(folder: Path, hosts: Sequence[str], dates: int, pages: int, words: int) -> None:
-    """Each date has its own pages and release. Faults come and go at random, so that few bars can be merged."""
+    """Give each date its own pages and release. Faults come and go at random, so that few bars can be merged."""
     scrapers = dict.fromkeys(HOSTS, "")
     blank = Environment("", folder, folder, "", (), scrapers, FIELDS)
     with closing(Store(folder / FILE_NAME, made_up=True)) as store:
         for n in range(dates):
             day, version = _LAST_DAY - timedelta(days=30 * n), f"1.{dates - n}"
-            environment = replace(blank, name=version, id=version, release=Release(version, day))
+            release = Release(version, day)
+            environment = replace(blank, name=version, id=version, release=release)
             with store.transaction():
-                store.add_release(environment)
-                store.add_run(day, version, HOSTS)
-                store.add_cells(day, environment, hosts)
+                store.add_install(release, environment, day, is_check=True)
+                store.add_run(Run(day, version, str(day)), HOSTS)
                 for host in hosts:
                     _add_host(store, environment, host, day, pages, words)
 
@@ -55,12 +61,26 @@ def write_store(folder: Path, hosts: Sequence[str], dates: int, pages: int, word
 def _add_host(store: Store, environment: Environment, host: str, day: date, pages: int, words: int) -> None:
     chance = random.Random(f"{host} {day}")
     ids = [fingerprint(host, str(day), n) for n in range(pages)]
-    page = SampledPage(
-        "", f"{day}T00:00:00Z", "retrieved", 200, size=300_000, has_markup=True, published=" ".join(CORE)
-    )
+    page = SampledPage("", f"{day}T00:00:00Z", "retrieved", 200, size=300_000)
     sample = Sample(host, tuple(page._replace(url=f"https://{host}/{i[:16]}/", record_id=i, page_id=i) for i in ids))
-    store.add_check(Check(day, sample, "demo"))
+    flags = True, True, False, False
+    sampling = Sampling(day, sample_id(sample), "demo", str(day), *flags, 0, 0, sample.name, sample.tally())
     fault, share = chance.choice([None, None, "title", "yields"]), chance.random()
-    parses = [(host, _parse(i, fault if chance.random() < share else None, chance, words)) for i in ids]
-    store.add_parses(environment, parses, Limits())
-    summary_of(store, host, key(sample.id), key(environment.id))
+    parses = [_parse(i, fault if chance.random() < share else None, chance, words) for i in ids]
+    store.add_sampling(sample, sampling)
+    store.add_trials(environment, [(host, sampling)], is_check=True)
+    store.add_parses(environment, ((host, parse) for parse in parses), Limits(), is_check=True)
+    checks = {parse.page_id: _checks(parse) for parse in parses}
+    verdicts = {
+        n: judge(sample.pages[n], StoredParse(parse, environment.name), checks[parse.page_id])
+        for n, parse in enumerate(parses)
+    }
+    trial = Trial(sampling.sample, code_of(environment, host), is_check=True)
+    store.set_score(Judged(host, trial, *score_sample(verdicts), checks, is_final=True), rules_of(()))
+
+
+def _checks(parse: Parse) -> PageChecks:
+    """There are no pages to read, so each is taken to state all that a sound parse gives."""
+    missed = FieldCheck("missed", stated=f"made up {parse.page_id}", where="h1")
+    checks = {field: FieldCheck("agrees") if field in parse.values else missed for field in (*CORE, *EXPECTED)}
+    return PageChecks(parse.page_id[:16], 1, checks, FIELDS)

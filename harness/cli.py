@@ -16,7 +16,7 @@ from harness.commands import COMMANDS, options
 from harness.errors import TardirError, UsageError
 from harness.report import terminal
 
-INTERRUPTED = 130
+INTERRUPTED, CLOSED_PIPE = 130, 141
 
 
 class _Parser(argparse.ArgumentParser):
@@ -63,6 +63,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("stopped. What was finished is kept, and the next run goes on from there.", INTERRUPTED)
     except sqlite3.DatabaseError as error:
         return _fail(f"cannot use the store: {error}. What was stored before is kept.", 3)
+    except BrokenPipeError:
+        terminal.out.on_broken_pipe()
+        return CLOSED_PIPE
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             return _fail("the disk is full. What was stored is kept: free some space (`tardir cache prune`).", 3)

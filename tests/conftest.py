@@ -1,11 +1,11 @@
 import ctypes.util
 import os
 import shutil
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
 
-from harness.store.store import Store
+from tests.support.facts import Lab
 from tests.support.mirror import Mirror
 from tests.support.running import ENV_DIR, RELEASE, Checkout, Tardir, environment_of
 
@@ -36,8 +36,8 @@ def mirror():
 
 
 @pytest.fixture
-def store(tmp_path):
-    with closing(Store(tmp_path / "store" / "results.sqlite", made_up=False)) as opened:
+def lab(tmp_path):
+    with Lab(tmp_path / "lab") as opened:
         yield opened
 
 

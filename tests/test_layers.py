@@ -7,17 +7,17 @@ import pytest
 
 from tests.support.shared import ROOT
 
-SMALL_HELPERS = {"addresses", "budget", "errors", "files", "phrases"}
+SMALL_HELPERS = {"addresses", "budget", "dates", "errors", "files", "phrases"}
 MAY_IMPORT = {
-    "records": set(),
+    "records": {"addresses"},
     "probe": {"records"},
     "releases": {"records", *SMALL_HELPERS},
     "page": {"records", *SMALL_HELPERS},
     "archive": {"records", "page", *SMALL_HELPERS},
     "judge": {"records", *SMALL_HELPERS},
     "store": {"records", *SMALL_HELPERS},
-    "trends": {"records", "judge", "store", *SMALL_HELPERS},
-    "report": {"records", "judge", "store", "trends", *SMALL_HELPERS},
+    "trends": {"records", "judge", *SMALL_HELPERS},
+    "report": {"records", "judge", "trends", *SMALL_HELPERS},
 }
 
 

@@ -43,7 +43,7 @@ def test_three_shards_merged_count_what_one_machine_counts(tmp_path, tardir):
 
         requests = mirror.stats["requests"]
         assert list(github.run(HEALTH_CHECK, content_date=T)) == ["plan", "keep"]
-        assert mirror.stats["requests"] == requests
+        assert mirror.stats["requests"] == requests + 1  # for the list of crawls
 
 
 def test_history_survives_the_eviction_of_every_cache(tmp_path, mirror):

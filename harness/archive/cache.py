@@ -1,10 +1,11 @@
-"""The page cache: one WARC file a record, and beside it a note of what decoding and recognising it found."""
+"""The page cache: one WARC file a record, and beside it what decoding, recognising and reading it found."""
 
 import hashlib
 import json
 import logging
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,78 +14,119 @@ from w3lib.encoding import html_to_unicode
 from harness.archive import warc
 from harness.archive.sources.protocol import Source
 from harness.files import write_atomically
-from harness.page import recognition
+from harness.page import reading, recognition
 from harness.records import page_file
-from harness.records.content import Capture, SkipReason
+from harness.records.content import Capture, SampledPage, SkipReason
+from harness.records.stated import PageReading
 
 log = logging.getLogger(__name__)
 _SUFFIX = ".warc.gz"
 
 
 class Note(NamedTuple):
+    """What decoding and recognising a record found."""
+
     checksum: int  # of the file
     recogniser: int
     location: str | None
     size: int
     skipped: SkipReason | None = None
     page_id: str | None = None
-    has_markup: bool = False
-    published: str = ""
-    listed_ingredients: int = 0
 
 
 def note_path(record: Path) -> Path:
+    """Give the path of a record's note."""
     return record.with_name(record.name.removesuffix(_SUFFIX) + ".json")
+
+
+def _reading_path(record: Path) -> Path:
+    return note_path(record).with_suffix(".reading")
 
 
 def _read_note(record: Path) -> Note | None:
     try:
-        return Note(**json.loads(note_path(record).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+        found = json.loads(note_path(record).read_bytes())
+        return Note(*(found[name] for name in Note._fields))
+    except (FileNotFoundError, ValueError, TypeError, KeyError):
         return None
 
 
 def is_sound(record: Path) -> bool:
+    """Tell whether a record is there, and is as it was written."""
     note = _read_note(record)
     return record.is_file() and (note is None or note.checksum == zlib.crc32(record.read_bytes()))
 
 
 def discard(record: Path) -> None:
-    note_path(record).unlink(missing_ok=True)
-    record.unlink(missing_ok=True)
+    """Delete a record and what was found in it."""
+    for path in (_reading_path(record), note_path(record), record):
+        path.unlink(missing_ok=True)
 
 
 class PageCache:
-    def __init__(self, data_dir: Path) -> None:
-        self.root = data_dir.absolute() / "pages"
+    """The records in a data folder. Those of a second, read-only folder can be read through it."""
 
-    def path(self, host: str, record_id: str) -> Path:
+    def __init__(self, data_dir: Path, read_only_dir: Path | None = None) -> None:
+        self.root = data_dir.absolute() / "pages"
+        self.read_only_dir = read_only_dir
+        self._read_only = read_only_dir and PageCache(read_only_dir)
+
+    def _own_path(self, host: str, record_id: str) -> Path:
         return self.root / host / f"{record_id}{_SUFFIX}"
 
+    def path(self, host: str, record_id: str | None) -> Path:
+        """Give the path that a record is read from."""
+        own = self._own_path(host, record_id or "")
+        return self._read_only.path(host, record_id) if self._read_only and not own.exists() else own
+
     def records(self) -> Iterator[Path]:
+        """Yield the path of every record."""
         return self.root.glob(f"*/*{_SUFFIX}")
 
     def holds(self, host: str, capture: Capture) -> bool:
+        """Tell whether a capture's record is here."""
         return self.path(host, capture.record_id).is_file()
 
     def fetch(self, host: str, capture: Capture, source: Source) -> Note:
-        """The source is asked only for a record that is not here, or is damaged."""
-        path = self.path(host, capture.record_id)
-        if path.is_file():
+        """Give a capture's note. The source is asked only for a record that is not here, or is damaged."""
+        path, own_path = self.path(host, capture.record_id), self._own_path(host, capture.record_id)
+        with suppress(FileNotFoundError):
             packed, note = path.read_bytes(), _read_note(path)
             if note and note.checksum == zlib.crc32(packed) and note.recogniser == recognition.VERSION:
                 return note
             try:
-                return _keep(path, capture, *_checked(warc.first_member(packed), capture))
+                return _keep(own_path, capture, *_checked(warc.first_member(packed), capture))
             except warc.DamagedRecordError as error:
                 log.warning("%s: %s; fetching it again", path, error)
-        return _keep(path, capture, *source.read(capture, lambda packed: _checked(packed, capture)))
+        return _keep(own_path, capture, *source.read(capture, lambda packed: _checked(packed, capture)))
 
-    def add_text(self, host: str, url: str, moment: str, parsed_as: str, text: str) -> str:
-        """Keep a variant of a page for the probe. Gives its id, which names both the record and the page."""
-        page_id = _page_id(parsed_as, text.encode())
-        write_atomically(self.path(host, page_id), warc.conversion_record(url, moment, text.encode()))
-        return page_id
+    def text(self, host: str, page: SampledPage) -> str | None:
+        """Give a page's decoded text, or None if its record is gone or damaged."""
+        try:
+            return page_file.read_text(self.path(host, page.record_id), page.page_id or "")
+        except (OSError, EOFError, ValueError, zlib.error):
+            return None
+
+    def reading(self, host: str, page: SampledPage) -> PageReading | None:
+        """Give what a page states, which is read only once. Give None if its record is gone or damaged."""
+        heading = f"{reading.VERSION} {page.page_id}\n".encode()
+        with suppress(FileNotFoundError, zlib.error):
+            if (kept := zlib.decompress(_reading_path(self.path(host, page.record_id)).read_bytes())).startswith(
+                heading
+            ):
+                return PageReading.from_json(kept.removeprefix(heading))
+        if (text := self.text(host, page)) is None:
+            return None
+        found = reading.read_page(text, page.url)
+        path = _reading_path(self._own_path(host, page.record_id or ""))
+        write_atomically(path, zlib.compress(heading + found.to_json().encode(), level=1))
+        return found
+
+    def add_text(self, host: str, page: SampledPage, url: str, text: str) -> SampledPage:
+        """Keep a variant of a page under another address and with another text, so that the probe can parse it."""
+        page_id = _page_id(url, text.encode())
+        write_atomically(self._own_path(host, page_id), warc.conversion_record(page.url, page.captured, text.encode()))
+        return page._replace(url=url, record_id=page_id, page_id=page_id)
 
 
 def _page_id(url: str, utf8: bytes) -> str:
@@ -102,19 +144,11 @@ def _keep(path: Path, capture: Capture, packed: bytes, response: warc.Response) 
     elif capture.status == 200:
         # CC-MAIN-2018-34 has a stray line break before each body, which would hide a byte-order mark.
         _, text = html_to_unicode(response.content_type, response.body.removeprefix(b"\r\n"))
-        found = recognition.recognise(text)
-        if found.is_recipe:
-            utf8 = text.encode(errors="replace")
-            if not page_file.ends_with_text(response.unpacked, utf8):
-                packed += warc.conversion_record(capture.url, capture.moment, utf8)
-            note = note._replace(
-                page_id=_page_id(capture.url, utf8),
-                has_markup=found.has_markup,
-                published=" ".join(sorted(found.published)),
-                listed_ingredients=found.listed_ingredients,
-            )
-        else:
-            note = note._replace(skipped="not-recipe")
+        utf8 = text.encode(errors="replace")
+        if not page_file.ends_with_text(response.unpacked, utf8):
+            packed += warc.conversion_record(capture.url, capture.moment, utf8)
+        skipped: SkipReason | None = None if recognition.recognise(text).is_recipe else "not-recipe"
+        note = note._replace(skipped=skipped, page_id=_page_id(capture.url, utf8))
     note = note._replace(checksum=zlib.crc32(packed))
     write_atomically(path, packed)
     write_atomically(note_path(path), json.dumps(note._asdict()))

@@ -8,10 +8,9 @@ from itertools import chain, filterfalse
 from harness.addresses import host_of, page_key, path_and_query
 from harness.archive.ranking import Rank, names_asset, rank_of
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing
-from harness.records.content import Capture, Crawl
+from harness.records.content import WALL_STATUSES, Capture, Crawl
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
-WALL_STATUSES = (401, 403, 429)
 ENOUGH_PAGES = 5
 DAYS_IN_PLACE_OF_A_CRAWL = 30
 

@@ -6,6 +6,7 @@ COMMANDS = {
     "history": "A health check for each crawl since a date.",
     "report": "Write the reports again from stored results.",
     "publish": "Send stored results to carbon.",
+    "todo": "Print what to fix first.",
     "debug": "Show why one host fails.",
     "diff": "Compare two releases or checkouts on the same pages.",
     "bisect": "Name the releases and dates at which a host broke or was mended.",

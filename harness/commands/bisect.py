@@ -5,24 +5,26 @@ import json
 from dataclasses import replace
 
 from harness.archive.candidates import Window
-from harness.budget import OutOfTimeError
 from harness.commands import options, setup
 from harness.errors import ArchiveError, TardirError
 from harness.files import write_atomically
-from harness.records.content import Check
 from harness.records.parsing import Environment
 from harness.report import terminal
 from harness.report.bisection import show_bisection
-from harness.steps import reporting, stored_pages
+from harness.steps import looking
 from harness.steps.crawl_dates import crawl_dates
-from harness.steps.examining import examine, only_page
+from harness.steps.ending import Ending
+from harness.steps.examining import examine, statuses_of
 from harness.steps.hosts import require_supported
-from harness.steps.install import chosen_releases, newest_environment, working_environments
-from harness.steps.workspace import Workspace
+from harness.steps.install import chosen_releases, newest_environment, older_environments
+from harness.steps.judging import judge_stored
+from harness.steps.parsing import parse_samples
+from harness.steps.workspace import HostSample, Workspace
 from harness.trends.bisection import bisection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
     parser.add_argument("host", type=options.host, metavar="HOST")
     parser.add_argument("--url", help="compare the releases on this page alone")
     parser.add_argument("--since", type=options.past_date, metavar="DATE", help="sample each crawl since then too")
@@ -30,56 +32,56 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    host = args.host
+    """Try the newest release on each date's pages, and every release on the newest recipes."""
+    host, ending = args.host, Ending()
     with setup.workspace(args) as work:
         releases = chosen_releases(work, args.releases or ["all"], refresh=False)
         newest = newest_environment(work, releases)
         require_supported([host], newest.scrapers, newest.title)
-        last = setup.checks(args, work, [host], newest)[host]
-        checks = [*_earlier_checks(args, work, newest, last), last]
-        by_date = [examine(work, newest, check) for check in checks]
-        usable = [check for check in checks if check.sample.recipes and stored_pages.is_cached(work, check.sample)]
-        if not usable:
+        last = looking.sample_for(work, host, newest)
+        samples = [*_earlier_samples(args, work, newest, last), last]
+        cached = [sample for sample in samples if looking.is_cached(work, sample)]
+        if not (usable := [sample for sample in cached if sample.sample.recipes]):
             raise TardirError(f"no recipe of {host} is in its samples; `tardir debug {host}` shows what is")
-        check = only_page(work, usable[-1], args.url) if args.url else usable[-1]
-        by_release, is_complete = [examine(work, newest, check)], True
-        try:
-            for older in working_environments(work, releases):
-                if older != newest and host in older.scrapers:
-                    by_release.append(examine(work, older, check))
-        except OutOfTimeError:
-            is_complete = False
+        parse_samples(work, [newest], cached)
+
+        same_pages = looking.only_page(work, usable[-1], args.url) if args.url else usable[-1]
+        tried = [newest]
+        ending.step(parse_samples, work, older_environments(work, releases, newest, tried), [same_pages])
+        judge_stored(work, [host])
+
+        by_release = statuses_of(work, [each for each in reversed(tried) if host in each.scrapers], same_pages)
+        by_date = [examine(work, newest, sample).status for sample in samples]
         stored = work.store.releases()
         found = {
-            **bisection(by_release[::-1], by_date, stored),
+            **bisection(by_release, by_date, stored),
             "host": host,
-            "complete": is_complete,
-            "broken": [
-                release.version for release in releases if release.version in stored and stored[release.version].broken
-            ],
+            "complete": not ending.is_early,
+            "broken": [r.version for r in releases if r.version in stored and not stored[r.version].hosts],
             "made_up": work.store.made_up,
         }
     write_atomically(args.out / "bisect.json", json.dumps(found, indent=2) + "\n")
     show_bisection(found)
     terminal.say(f"\nWritten to {args.out / 'bisect.json'}")
-    return reporting.exit_status(None if is_complete else OutOfTimeError())
+    return ending.exit_status()
 
 
-def _earlier_checks(args: argparse.Namespace, work: Workspace, newest: Environment, last: Check) -> list[Check]:
-    """One for each different sample, oldest first. The archive is asked only if it or --since is named."""
-    by_day = {stored.day: stored_pages.load(work, stored) for stored in work.store.checks(args.host)}
+def _earlier_samples(
+    args: argparse.Namespace, work: Workspace, newest: Environment, last: HostSample
+) -> list[HostSample]:
+    """Give one for each different set of pages, oldest first. The archive is asked only if it or --since is named."""
+    host, last_day = last.host, last.sampling.day
+    by_day = {s.day: s for s in reversed(looking.stored_samplings(work.history(host), last_day))}
     if args.since or args.source:
-        since = args.since or Window.ending(last.day, work.look_back).first_day
+        since = args.since or Window.ending(last_day, work.look_back).first_day
         try:
-            for day in crawl_dates(replace(work, content_date=last.day), since, [args.host]):
-                dated = replace(work, content_date=day)
-                found = stored_pages.checks_for(
-                    dated, [args.host], newest.name, source_is_named=False, date_is_named=True
-                )
-                by_day |= {check.day: check for check in found.values()}
+            for day in crawl_dates(replace(work, content_date=last_day), since, [host]):
+                dated = replace(work, content_date=day, date_is_named=True, source_is_named=False)
+                if found := looking.samples_for(dated, [host], newest).get(host):
+                    by_day[day] = found.sampling
         except ArchiveError as error:
             if args.since:
                 raise
             terminal.note(f"Using the stored dates only: {error}", "yellow")
-    newest_first = [by_day[day] for day in sorted(by_day, reverse=True) if day < last.day and by_day[day].sample.pages]
-    return sorted({check.sample: check for check in newest_first}.values(), key=lambda check: check.day)
+    earlier = (by_day[day] for day in sorted(by_day, reverse=True) if day < last_day and by_day[day].tally.pages)
+    return [work.load(sampling) for sampling in sorted({s.name: s for s in earlier}.values(), key=lambda s: s.day)]

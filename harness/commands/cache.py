@@ -1,12 +1,12 @@
 """Inspect, verify or prune the cached pages. No result is lost by it."""
 
 import argparse
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from harness.archive.cache import discard, is_sound
+from harness.archive.cache import PageCache, discard, is_sound
 from harness.commands import options, setup
-from harness.errors import StoreError
 from harness.phrases import count
 from harness.report import terminal, wording
 from harness.report.tables import plain_table
@@ -29,7 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with setup.workspace(args, needs_results=True) as work:
+    with setup.workspace(args, needs_results=True, must_write=args.action == "prune" and not args.dry_run) as work:
+        if data_dir := work.cache.read_only_dir:  # It is that folder that is asked about, and not its stand-in.
+            work = replace(work, data_dir=data_dir, cache=PageCache(data_dir))
         records = sorted(path for path in work.cache.records() if not args.host or path.parent.name in args.host)
         if args.action == "show":
             _show(work, records)
@@ -55,7 +57,7 @@ def _show(work: Workspace, records: list[Path]) -> None:
     sizes = {host: housekeeping.size_of(paths) for host, paths in by_host.items()}
     hosts = plain_table("Largest hosts", "Records", "Size", "Dates", numbers=(1, 2, 3))
     for host in sorted(sizes, key=sizes.__getitem__, reverse=True)[:_LARGEST_SHOWN]:
-        dates = str(len(work.store.checks(host)))
+        dates = str(len(work.store.record_of(host).wanted))
         hosts.add_row(terminal.inert(host), str(len(by_host[host])), wording.megabytes(sizes[host]), dates)
     terminal.say(f"\n{count(len(records), 'record')} of {count(len(by_host), 'host')}")
     terminal.out.print(hosts)
@@ -68,6 +70,5 @@ def _verify(work: Workspace, records: list[Path], *, dry_run: bool) -> None:
         if not dry_run:
             discard(record)
     terminal.say(f"{len(records) - len(damaged):,} of {count(len(records), 'record')} are sound.")
-    if (finding := work.store.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-        raise StoreError(f"{work.store.path} is damaged ({finding}). Restore it from a copy.")
+    work.store.verify()
     terminal.say("The store is sound.")

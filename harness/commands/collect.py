@@ -10,8 +10,9 @@ from harness.collector.display import print_summary, showing_progress
 from harness.collector.job import Ending, Job, Tally
 from harness.collector.sites import named_sites
 from harness.collector.stopwords import StopWords, read_words, split_words
-from harness.commands import options
+from harness.commands import options, setup
 from harness.errors import TardirError, UsageError
+from harness.steps.staleness import stale_hosts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         raise TardirError("collect needs its optional extra. In tardir's checkout, run: pip install '.[collect]'")
     from harness.collector.crawl import crawl
 
-    sites = named_sites([*args.sites, *(_stale_hosts(args.data_dir) if args.stale else [])])
+    sites = named_sites([*args.sites, *(_stale_hosts(args) if args.stale else [])])
     job = Job(sites, args.data_dir, args.pages, args.rate, args.budget, args.render, _stop_words(args))
     if not sites:
         print("No host is grey or old, so there is nothing to collect.")
@@ -71,10 +72,9 @@ def _rate(text: str) -> float:
     return rate
 
 
-def _stale_hosts(data_dir: Path) -> list[str]:
-    from harness.steps.staleness import stale_hosts
-
-    return stale_hosts(data_dir)
+def _stale_hosts(args: argparse.Namespace) -> list[str]:
+    with setup.workspace(args, needs_results=True) as work:
+        return stale_hosts(work)
 
 
 def _stop_words(args: argparse.Namespace) -> StopWords:

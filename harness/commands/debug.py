@@ -5,94 +5,105 @@ import argparse
 from harness.collector import renderings
 from harness.commands import options, setup
 from harness.errors import UsageError
-from harness.judge.causes import Cause, group_causes
-from harness.judge.outcomes import Verdict
-from harness.records.content import Check
 from harness.records.parsing import Environment
 from harness.report import failures, terminal, wording
+from harness.report.letter import letter_to_owner
+from harness.report.profile import show_profile
 from harness.report.tables import MADE_UP
-from harness.steps import examining
+from harness.steps import examining, looking
 from harness.steps.cross_check import cross_check
+from harness.steps.examining import Examination
 from harness.steps.hosts import require_supported
-from harness.steps.install import chosen_releases, working_environments
-from harness.steps.workspace import Workspace
-from harness.trends.blame import Blame, blame, note_to_owner
-from harness.trends.history import Histories
-from harness.trends.status import HostStatus
+from harness.steps.install import chosen_releases, newest_environment, older_environments
+from harness.steps.judging import judge_stored
+from harness.steps.parsing import parse_samples
+from harness.steps.profiling import profile_pages
+from harness.steps.workspace import HostSample, Workspace
+from harness.trends.blame import Blame, blame
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
     parser.add_argument("host", type=options.host, metavar="HOST")
     parser.add_argument("--url", help="only this page, with every value in full")
     parser.add_argument("--pdb", action="store_true", help="open the debugger on the first cause")
-    options.add(parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "budget")
+    parser.add_argument("--profile", action="store_true", help="show where the time and memory go, and save a profile")
+    options.add(parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "budget", "out")
 
 
 def run(args: argparse.Namespace) -> int:
+    """Parse the host's sample, and show each cause with its evidence."""
     with setup.workspace(args) as work:
-        parser = setup.one_environment(args, work)
-        require_supported([args.host], parser.scrapers, parser.title)
-        check = setup.checks(args, work, [args.host], parser)[args.host]
+        environment = setup.one_environment(args, work)
+        require_supported([args.host], environment.scrapers, environment.title)
+        sample = looking.sample_for(work, args.host, environment)
         if args.url:
-            check = examining.only_page(work, check, args.url)
-        standing = examining.examine(work, parser, check)
-        scores = _other_releases(args, work, parser, check)
-        failures.show_standing(check, standing, parser.title, _blame(work, parser, standing))
-        module = parser.scrapers[args.host].partition(":")[0].replace(".", "/")
-        terminal.say(f"Scraper: {parser.library.parent / module}.py")
-        if scores:
-            terminal.say(f"On the same pages: {', '.join(scores)}")
-        verdicts = examining.verdicts_of(work, parser, check.sample)
-        causes = group_causes(verdicts)
-        _show_causes(work, parser, check, causes, verdicts)
+            sample = looking.only_page(work, sample, args.url)
+        others = _other_releases(args, work, environment)
+        parse_samples(work, [environment, *others], [sample])
+        found = examining.examine(work, environment, sample)
+
+        failures.show_status(args.host, found.status, environment.title, _blame(work, args.host, environment, found))
+        terminal.say(f"Scraper: {wording.scraper_file(environment, args.host)}")
+        if others:
+            scores = ((other.name, examining.examine(work, other, sample).status.score) for other in others)
+            terminal.say("On the same pages: " + ", ".join(f"{v} scores {wording.score(s)}" for v, s in scores))
+        _show_causes(work, environment, sample, found)
         if args.url:
-            failures.show_values(verdicts)
-        failures.show_unparsed(check, work.cache.path)
-        _show_renderings(work, check)
+            failures.show_values(found.verdicts)
+        failures.show_unparsed(sample.pages.values(), lambda page: work.cache.path(args.host, page.record_id))
+        _show_renderings(work, sample)
+        if args.profile:
+            pages, file = work.pages_to_parse(sample, sample.to_parse), args.out / "profiles" / f"{args.host}.prof"
+            show_profile(profile_pages(environment, pages, file, limits=work.limits, budget=work.budget))
         if work.store.made_up:
             terminal.say(f"\n{MADE_UP}", "bold")
         if args.pdb:
-            if not verdicts:
+            if not found.verdicts:
                 raise UsageError(f"{args.host} has no parsed page to open the debugger on")
-            page = verdicts[causes[0]["pages"][0] if causes else min(verdicts)].page
-            examining.open_debugger(work, parser, args.host, page, causes[0] if causes else None)
+            cause = next(iter(found.detail["causes"]), None)
+            page = found.verdicts[cause["pages"][0] if cause else min(found.verdicts)].page
+            examining.open_debugger(work, environment, args.host, page, cause)
     return 0
 
 
-def _other_releases(args: argparse.Namespace, work: Workspace, parser: Environment, check: Check) -> list[str]:
-    releases = chosen_releases(work, args.releases, refresh=False) if args.releases else []
-    return [
-        f"{other.name} scores {wording.score(examining.examine(work, other, check).score)}"
-        for other in (working_environments(work, releases) if releases else ())
-        if other.id_for(args.host) != parser.id_for(args.host) and args.host in other.scrapers
-    ]
+def _other_releases(args: argparse.Namespace, work: Workspace, shown: Environment) -> list[Environment]:
+    if not args.releases:
+        return []
+    releases = chosen_releases(work, args.releases, refresh=False)
+    newest = shown if shown.release else newest_environment(work, releases)
+    working = (newest, *older_environments(work, releases, newest))
+    return [other for other in working if other is not shown and args.host in other.scrapers]
 
 
-def _blame(work: Workspace, parser: Environment, standing: HostStatus) -> Blame | None:
-    if not standing.check or (standing.condition == "scored" and not parser.release):
+def _blame(work: Workspace, host: str, environment: Environment, found: Examination) -> Blame | None:
+    if found.status.condition == "scored" and (not environment.release or found.status.score == 100):
         return None
-    cross_check(work, [standing.check.host])
-    histories = Histories(work.store)
-    return blame(histories.of(standing.check.host), standing, histories.releases)
+    judge_stored(work, [host])
+    cross_check(work, [host])
+    verdict = blame(work.history(host), found.status, found.detail["causes"])
+    return verdict and verdict._replace(
+        command=verdict.command and verdict.command + " --source demo" * work.store.made_up
+    )
 
 
-def _show_causes(
-    work: Workspace, parser: Environment, check: Check, causes: list[Cause], verdicts: dict[int, Verdict]
-) -> None:
-    host, shown = check.sample.host, set()
-    for number, cause in enumerate(causes, 1):
-        example = verdicts[cause["pages"][0]]
-        saved = examining.save_page(work, host, example.page)
-        failures.show_cause(number, cause, example, parser.library, saved, with_values=saved not in shown)
+def _show_causes(work: Workspace, environment: Environment, sample: HostSample, found: Examination) -> None:
+    costly, shown = [cause for cause in found.detail["causes"] if cause["loss"]], set()
+    for number, cause in enumerate(costly, 1):
+        example = found.verdicts[cause["pages"][0]]
+        saved = examining.save_page(work, sample.host, example.page)
+        failures.show_cause(number, cause, example, environment.library, saved, with_values=saved not in shown)
         shown.add(saved)
-    if verdicts and not causes:
+    if found.status.score == 100:
         terminal.say("No failures.", "green")
-    if note := note_to_owner(host, causes, check.sample):
-        terminal.say("\nA draft for the site's owner", "bold")
-        terminal.say("\n".join(f"   {line}".rstrip() for line in note.splitlines()))
+    failures.show_harmless([cause for cause in found.detail["causes"] if not cause["loss"]])
+    if letter := letter_to_owner(sample.sample, found.detail["unstated"]):
+        terminal.say(f"\nOn the site's side: its pages do not state {', '.join(found.detail['unstated'])}", "bold")
+        terminal.say("   That costs no points. A draft for the site's owner:\n")
+        terminal.say("\n".join(f"   {line}".rstrip() for line in letter.splitlines()))
 
 
-def _show_renderings(work: Workspace, check: Check) -> None:
-    for page in check.sample.pages:
+def _show_renderings(work: Workspace, sample: HostSample) -> None:
+    for page in sample.pages.values():
         if (found := renderings.find(work.data_dir, page.url)) and found.recipe_only_after_scripts:
             terminal.say(f"The recipe appears only after scripts have run: {page.url} (see {found.thumbnail})")

@@ -8,18 +8,18 @@ from harness.commands import options, setup
 from harness.errors import TardirError, UsageError
 from harness.files import typed_path, write_atomically
 from harness.judge.comparison import compare
+from harness.judge.verdicts import Verdict
 from harness.phrases import some_of
-from harness.records.content import Sample
 from harness.records.parsing import Environment
 from harness.report import terminal, wording
 from harness.report.diff import Diff, costs_line, markdown, what_changed
 from harness.report.tables import MADE_UP
-from harness.steps.examining import verdicts_of
 from harness.steps.hosts import hosts_of_run, require_supported
 from harness.steps.install import chosen_releases, newest_environment
+from harness.steps.judging import verdicts_of
+from harness.steps.looking import is_cached, samples_for, stored_samples
 from harness.steps.parsing import parse_samples
-from harness.steps.stored_pages import is_cached, stored_check
-from harness.steps.workspace import Workspace
+from harness.steps.workspace import HostSample, Workspace
 
 REGRESSION = 1
 _HOSTS_SHOWN = 30
@@ -39,12 +39,11 @@ def run(args: argparse.Namespace) -> int:
         hosts = hosts_of_run(work, args.host or [], supported)
         reached = [host for host in hosts if old.host_ids.get(host) != new.host_ids.get(host)]
         samples = _samples(args, work, reached, new)
-        for side in (old, new):
-            parse_samples(work, side, samples.values())
+        parse_samples(work, [old, new], list(samples.values()))
         comparisons = [
-            compare(host, *(verdicts_of(work, side, sample) if host in side.scrapers else None for side in (old, new)))
+            compare(host, *(_verdicts(work, side, host, samples.get(host)) for side in (old, new)))
             for host in reached
-            if (sample := samples.get(host, Sample(host, ()))).recipes or host not in new.scrapers
+            if host in samples or host not in new.scrapers
         ]
         without_pages = [host for host in reached if host not in samples and host in new.scrapers]
         diff = Diff(old.name, new.name, comparisons, len(hosts) - len(reached), without_pages, work.store.made_up)
@@ -62,19 +61,22 @@ def _environment(work: Workspace, name: str) -> Environment:
     return setup.checkout(work, Path(name))
 
 
-def _samples(args: argparse.Namespace, work: Workspace, hosts: list[str], new: Environment) -> dict[str, Sample]:
+def _verdicts(work: Workspace, side: Environment, host: str, sample: HostSample | None) -> dict[int, Verdict] | None:
+    return None if host not in side.scrapers else verdicts_of(work, side, sample) if sample else {}
+
+
+def _samples(args: argparse.Namespace, work: Workspace, hosts: list[str], new: Environment) -> dict[str, HostSample]:
     """Pages are fetched only where that was asked for: for all hosts it takes half a day."""
     if args.host or args.source:
-        checks = setup.checks(args, work, hosts, new)
-    elif hosts and not work.store.hosts():
+        samples = samples_for(work, hosts, new)
+    elif hosts and not work.store.hosts(looks_too=True):
         raise TardirError(f"no pages in {work.data_dir}. Run `tardir fetch` first, or name a --host or a --source.")
     else:
-        stored = {host: check for host in hosts if (check := stored_check(work, host)) and check.sample.recipes}
-        checks = {host: check for host, check in stored.items() if is_cached(work, check.sample)}
-        if stored and not checks:
+        stored = {host: sample for host, sample in stored_samples(work, hosts).items() if sample.sample.recipes}
+        samples = {host: sample for host, sample in stored.items() if is_cached(work, sample)}
+        if stored and not samples:
             raise TardirError(f"the pages of {some_of(list(stored))} were pruned or damaged; --host fetches them again")
-    samples = (Sample(host, check.sample.pages[: work.pages]) for host, check in checks.items())
-    return {sample.host: sample for sample in samples if sample.recipes}
+    return {host: sample for host, sample in samples.items() if sample.sample.recipes and sample.to_parse}
 
 
 def _show(diff: Diff, file: Path) -> None:

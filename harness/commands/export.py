@@ -9,9 +9,11 @@ from harness.files import write_atomically
 from harness.records.content import Sample
 from harness.records.outcomes import is_unbuilt
 from harness.report import terminal, upstream
-from harness.steps import examining
+from harness.steps import examining, looking
 from harness.steps.hosts import require_supported
+from harness.steps.judging import verdicts_of
 from harness.steps.parsing import parse_samples
+from harness.steps.workspace import HostSample
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,16 +27,16 @@ def run(args: argparse.Namespace) -> int:
     with setup.workspace(args) as work:
         parser = setup.one_environment(args, work)
         require_supported([host], parser.scrapers, parser.title)
-        [page] = examining.only_page(
-            work, setup.checks(args, work, [host], parser)[host], args.url.strip()
-        ).sample.pages
-        if not page.page_id:
+        sample = looking.only_page(work, looking.sample_for(work, host, parser), args.url.strip())
+        [(position, page)] = sample.pages.items()
+        if page.page_id not in sample.sample.recipes:
             raise UsageError(f"{page.url} was not parsed ({page.skipped or page.content}), so it makes no test case")
         # Upstream's suite reads the file as text, and gives the scraper the bare host for an address.
         text = examining.text_of(work, host, page).replace("\r\n", "\n").replace("\r", "\n")
-        as_sampled, as_upstream = Sample(host, (page,)), examining.stand_in(work, host, page, host, text)
-        parse_samples(work, parser, [as_sampled, as_upstream])
-        verdict, case = (examining.verdicts_of(work, parser, sample)[0] for sample in (as_sampled, as_upstream))
+        variant = Sample(host, (work.cache.add_text(host, page, host, text),))
+        as_upstream = HostSample(variant, sample.sampling, frozenset({0}))
+        parse_samples(work, [parser], [sample, as_upstream])
+        verdict, case = verdicts_of(work, parser, sample)[position], verdicts_of(work, parser, as_upstream)[0]
 
         if is_unbuilt(case.parse) and not is_unbuilt(verdict.parse):
             raise UsageError(f"{parser.title} cannot be given a bare host, as upstream's tests do; use 14.0.0 or later")

@@ -2,31 +2,29 @@
 
 import argparse
 
-from harness.budget import OutOfTimeError
 from harness.commands import options, setup
 from harness.phrases import count
 from harness.report import terminal
-from harness.steps import reporting
+from harness.steps.ending import Ending
 from harness.steps.hosts import hosts_of_run, require_supported
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.retrieval import Retrieval
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
     options.add(parser, "host", "releases", "parser_date", *options.SAMPLING, "budget", "shard")
 
 
 def run(args: argparse.Namespace) -> int:
-    with setup.workspace(args) as work:
+    """Sample the hosts of the newest release."""
+    with setup.workspace(args, is_check=True) as work:
         newest = newest_environment(work, chosen_releases(work, args.releases or ["all"]))
         require_supported(args.host or [], newest.scrapers, newest.title)
-        retrieval, stop = Retrieval(work, work.content_date), None
-        try:
-            retrieval.run(hosts_of_run(work, args.host or [], newest.scrapers), newest.name, work.budget)
-        except OutOfTimeError as error:
-            stop = error
-        pages = sum(len(check.sample.pages) for check in retrieval.checks.values())
-        terminal.say(f"Sampled {count(pages)} of {count(len(retrieval.checks), 'host')}.")
-        reporting.show_gaps(retrieval)
-        retrieval.require_some_page()
-        return reporting.exit_status(stop)
+        retrieval, ending = Retrieval(work), Ending()
+        ending.step(retrieval.run, hosts_of_run(work, args.host or [], newest.scrapers), newest, work.budget)
+        if retrieval.is_recorded:
+            pages = sum(len(found.sample.pages) for found in retrieval.samples)
+            terminal.say(f"Sampled {count(pages)} of {count(len(retrieval.samples), 'host')}.")
+            retrieval.show_gaps()
+        return ending.exit_status()

@@ -2,38 +2,61 @@
 
 import argparse
 
-from harness.budget import OutOfTimeError
 from harness.commands import options, setup
-from harness.report.metrics import metrics_of
+from harness.report import terminal
 from harness.report.tables import show_findings
-from harness.steps import reporting
 from harness.steps.cross_check import cross_check
-from harness.steps.health import HealthCheck
-from harness.steps.install import chosen_releases
+from harness.steps.ending import Ending
+from harness.steps.hosts import hosts_of_run, require_supported
+from harness.steps.install import chosen_releases, newest_environment, older_environments
+from harness.steps.parsing import parse_samples
+from harness.steps.reporting import publish
+from harness.steps.retrieval import SHARE_OF_BUDGET, Retrieval
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
     options.add(parser, "host", "releases", *options.SAMPLING, *options.PARSING, "budget", "shard")
     options.add(parser, *options.REPORTING, "carbon")
 
 
 def run(args: argparse.Namespace) -> int:
-    carbon = setup.carbon_address(args)
-    with setup.workspace(args) as work:
+    """Check the newest release, report, check the older ones, and report again."""
+    carbon, ending = setup.carbon_address(args), Ending()
+    with setup.workspace(args, is_check=True) as work:
         reports = setup.reports(args, work)
-        check = HealthCheck(work, work.content_date)
+
+        # Install.
         releases = chosen_releases(work, args.releases or ["all"])
-        check.run(releases, args.host or [], after_newest=lambda: reports.write_first(check))
-        if not check.stop:
-            try:
-                cross_check(work, check.retrieval.checks)
-            except (OutOfTimeError, KeyboardInterrupt) as stop:
-                check.stop = stop
-        if work.store.runs():
-            findings = check.findings()
-            show_findings(findings, reports.write(findings))
-            reporting.show_gaps(check.retrieval)
-            reports.show_place()
-            if carbon and not isinstance(check.stop, KeyboardInterrupt):
-                reporting.send(metrics_of(work.store, findings), carbon, work.store)
-        return reporting.exit_status(check.stop)
+        ran = [newest := newest_environment(work, releases)]
+        require_supported(args.host or [], newest.scrapers, newest.title)
+        hosts = hosts_of_run(work, args.host or [], newest.scrapers)
+
+        # Fetch.
+        retrieval = Retrieval(work)
+        ending.step(retrieval.run, hosts, newest, work.budget.part(SHARE_OF_BUDGET))
+        if not retrieval.is_recorded:
+            return ending.exit_status()
+        samples = retrieval.samples
+
+        # Parse with the newest, and report on that while the others run.
+        ending.step(parse_samples, work, [newest], samples)
+        if newest.release != releases[-1] and not ending.is_interrupted and work.budget.left() > 0:
+            ending.step(reports.judge, samples)
+            ending.step(reports.write_run, retrieval.day, samples, ran)
+            terminal.note(f"The newest is done. While the others run, see {args.out / 'index.html'}")
+            ending.step(parse_samples, work, older_environments(work, releases, newest, ran), samples)
+
+        # Judge.
+        reports.judge(samples)
+        if not ending.is_early:
+            ending.step(cross_check, work, [sample.host for sample in samples])
+
+        # Report and publish.
+        report = reports.write_run(retrieval.day, samples, ran)
+        show_findings(report.findings, report.data)
+        retrieval.show_gaps()
+        reports.show_place(report.data)
+        if carbon:
+            ending.step(publish, work, report.metrics(), carbon)
+        return ending.exit_status()

@@ -1,69 +1,75 @@
 """A health check for each crawl since a date, each with the newest release of its day."""
 
 import argparse
-from datetime import date
+from dataclasses import replace
 
-from harness.budget import OutOfTimeError
 from harness.commands import options, setup
-from harness.errors import TardirError, UsageError
+from harness.errors import UsageError
 from harness.records.parsing import Release
 from harness.report import terminal
-from harness.steps import reporting
+from harness.report.tables import show_rows
 from harness.steps.crawl_dates import crawl_dates
 from harness.steps.cross_check import cross_check
-from harness.steps.health import HealthCheck, Stop
+from harness.steps.ending import Ending
 from harness.steps.hosts import hosts_of_run, require_supported
 from harness.steps.install import chosen_releases, newest_environment
+from harness.steps.judging import judge_stored
+from harness.steps.parsing import parse_samples
+from harness.steps.reporting import publish, stored_metrics
+from harness.steps.retrieval import SHARE_OF_BUDGET, Retrieval
 from harness.steps.workspace import Workspace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
     parser.add_argument("--since", type=options.past_date, required=True, metavar="DATE", help="the earliest crawl")
     options.add(parser, "host", "releases", *options.SAMPLING, *options.PARSING, "budget", "shard")
     options.add(parser, *options.REPORTING, "carbon")
 
 
 def run(args: argparse.Namespace) -> int:
-    carbon, named = setup.carbon_address(args), args.host or []
-    with setup.workspace(args) as work:
+    """Check each crawl, newest first, and report."""
+    carbon, named, ending = setup.carbon_address(args), args.host or [], Ending()
+    with setup.workspace(args, is_check=True) as work:
         reports = setup.reports(args, work)
         # `latest` means the latest of each day. Any other choice names the releases to pick from.
         releases = chosen_releases(work, [c.replace("latest", "all") for c in args.releases or ["all"]])
         newest = newest_environment(work, releases)
         require_supported(named, newest.scrapers, newest.title)
-        days = crawl_dates(work, args.since, hosts_of_run(work, named, newest.scrapers))
-        if not days:
+        hosts = hosts_of_run(work, named, newest.scrapers)
+        if not (days := crawl_dates(work, args.since, hosts)):
             raise UsageError(f"the source has no crawl from {args.since} to {work.content_date}")
-        stop: Stop | None
-        try:
-            for n, day in enumerate(days, 1):
-                terminal.note(f"Crawl {n} of {len(days)}: {day}", "bold")
-                check = _check(work, day, releases, named)
-                if n == 1 < len(days):
-                    reports.write_first(check)
-            cross_check(work, work.shard.share(hosts_of_run(work, named, newest.scrapers)))
-            stop = None
-        except (OutOfTimeError, KeyboardInterrupt, TardirError) as error:
-            stop = error
-        if work.store.runs():
-            reports.write_stored()
-            reports.show_place()
-            if carbon and not isinstance(stop, KeyboardInterrupt):
-                reporting.send(
-                    reporting.stored_metrics(work.store, named or work.store.hosts(), days), carbon, work.store
-                )
-        return reporting.exit_status(stop)
+
+        for n, day in enumerate(days, 1):
+            terminal.note(f"Crawl {n} of {len(days)}: {day}", "bold")
+            ending.step(_check, replace(work, content_date=day, date_is_named=True), releases, named, ending)
+            if ending.is_early:
+                break
+            if n == 1 < len(days):
+                ending.step(reports.judge)
+                ending.step(reports.write_stored)
+                terminal.note(f"The newest is done. While the others run, see {args.out / 'index.html'}")
+        if not work.store.runs():
+            return ending.exit_status()
+
+        reports.judge()
+        if not ending.is_early:
+            ending.step(cross_check, work, work.shard.share(hosts))
+        report = reports.write_stored()
+        show_rows(report.data)
+        reports.show_place(report.data)
+        if carbon:
+            ending.step(publish, work, stored_metrics(work, named or reports.hosts, days, reports.focus), carbon)
+        return ending.exit_status()
 
 
-def _check(work: Workspace, day: date, highest_first: list[Release], hosts: list[str]) -> HealthCheck:
+def _check(work: Workspace, highest_first: list[Release], named: list[str], ending: Ending) -> None:
     work.budget.check()
     # Before the first release, the pages can still be tried with it.
-    candidates = [release for release in highest_first if release.uploaded <= day] or highest_first[::-1]
-    release = newest_environment(work, candidates).release
-    assert release
-    check = HealthCheck(work, day)
-    check.run([release], hosts, may_be_unsupported=True)
-    reporting.show_gaps(check.retrieval)
-    if check.stop:
-        raise check.stop
-    return check
+    candidates = [release for release in highest_first if release.uploaded <= work.content_date]
+    newest = newest_environment(work, candidates or highest_first[::-1])
+    retrieval = Retrieval(work)
+    ending.step(retrieval.run, hosts_of_run(work, named, newest.scrapers), newest, work.budget.part(SHARE_OF_BUDGET))
+    ending.step(parse_samples, work, [newest], retrieval.samples)
+    ending.step(judge_stored, work, [sample.host for sample in retrieval.samples], unchecked_too=True)
+    retrieval.show_gaps()

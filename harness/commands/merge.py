@@ -1,6 +1,7 @@
 """Join the data folders of several shards, in any order and any number of times."""
 
 import argparse
+from contextlib import closing
 from pathlib import Path
 
 from harness.commands import options, setup
@@ -8,7 +9,7 @@ from harness.errors import UsageError
 from harness.phrases import count
 from harness.report import terminal
 from harness.steps.merging import merge_folder
-from harness.store.database import FILE_NAME, is_made_up
+from harness.store.database import FILE_NAME, Database
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,15 +19,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     folders = [_with_results(folder, wants_demo=args.source == "demo") for folder in args.folders]
-    if len(kinds := {is_made_up(folder / FILE_NAME) for folder in folders}) > 1:
+    if len(kinds := {_is_made_up(folder) for folder in folders}) > 1:
         raise UsageError("some of these folders hold the demo's made-up results and some real ones, which never mix")
     args.source = "demo" if kinds == {True} else None
-    with setup.workspace(args) as work:
+    with setup.workspace(args, must_write=True) as work:
         for folder in folders:
             merge_folder(work, folder)
-        hosts, days = len(work.store.hosts()), len({day for day, _ in work.store.runs()})
+        hosts, days = len(work.store.hosts()), len({run.day for run in work.store.runs()})
     terminal.say(f"{work.data_dir} has {count(hosts, 'host')} and {count(days, 'date')}. `tardir report` draws them.")
     return 0
+
+
+def _is_made_up(folder: Path) -> bool:
+    with closing(Database(folder / FILE_NAME)) as database:
+        return database.is_made_up()
 
 
 def _with_results(folder: Path, *, wants_demo: bool) -> Path:

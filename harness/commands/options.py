@@ -6,11 +6,12 @@ import re
 from argparse import ArgumentTypeError
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from harness.addresses import typed_host
+from harness.dates import today, typed_date
 from harness.files import typed_path
 from harness.records.content import MAX_PAGES, Shard
 from harness.records.parsing import Limits
@@ -19,15 +20,12 @@ _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _TIME_PART = r"(\d+(?:\.\d+)?)\s*(d|days?|h|hours?|m|mins?|minutes?|s|secs?|seconds?)\s*"
 
 
-def today() -> date:
-    return datetime.now(UTC).date()
-
-
 def past_date(text: str) -> date:
+    """Read a date that is not in the future."""
     try:
-        day = date.fromisoformat(text.strip())
-    except ValueError:
-        raise ArgumentTypeError(f"cannot read {text!r} as a date; write it like 2025-08-15") from None
+        day = typed_date(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
     if day > today():
         raise ArgumentTypeError(f"{day} lies in the future; today is {today()} (UTC)")
     return day

@@ -5,13 +5,12 @@ import json
 from contextlib import closing
 from datetime import date
 
-from harness.archive.sources.protocol import WHOLE_ARCHIVE
 from harness.commands import options, setup
 from harness.report import terminal
 from harness.steps import planning
 from harness.steps.hosts import hosts_of_run, require_supported
 from harness.steps.install import chosen_releases, newest_environment
-from harness.steps.workspace import Workspace
+from harness.steps.judging import judge_stored
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,8 +26,11 @@ def run(args: argparse.Namespace) -> int:
         newest = newest_environment(work, releases)
         require_supported(args.host or [], newest.scrapers, newest.title)
         hosts = hosts_of_run(work, args.host or [], newest.scrapers)
-        day = args.content_date or _last_news(work, newest.release.uploaded if newest.release else date.min)
-        left = planning.unfinished(work, day, hosts, releases)
+        with closing(work.source.open(work.data_dir, work.content_date, (), 1, work.budget)) as source:
+            day = planning.day_to_check(work, source, newest.release.uploaded if newest.release else date.min)
+            is_outdated = planning.is_outdated(work, source, day)
+        judge_stored(work, hosts)
+        left = releases if is_outdated else planning.unfinished(work, day, hosts, releases)
     shards = min(args.shards, len(hosts))
     groups = planning.release_groups(left, min(args.groups, planning.MAX_JOBS // shards))
     terminal.note(
@@ -43,15 +45,5 @@ def run(args: argparse.Namespace) -> int:
         "shards": json.dumps(list(range(1, shards + 1))),
         "groups": json.dumps([{"number": n, "releases": " ".join(group)} for n, group in enumerate(groups, 1)]),
     }
-    print(*(f"{name}={value}" for name, value in outputs.items()), sep="\n")
+    terminal.say("\n".join(f"{name}={value}" for name, value in outputs.items()))
     return 0
-
-
-def _last_news(work: Workspace, release_day: date) -> date:
-    """T moves only when a crawl or a release comes, so that each day's run goes on with the same check."""
-    with closing(work.source.open(work.data_dir, work.content_date, (), 1, work.budget)) as source:
-        crawls = source.crawls()
-    if crawls == [WHOLE_ARCHIVE]:
-        return work.content_date
-    ended = [crawl.last_day for crawl in crawls if crawl.last_day <= work.content_date]
-    return max([release_day, *ended])

@@ -5,11 +5,13 @@ from datetime import date
 
 from harness.commands import options, setup
 from harness.errors import UsageError
-from harness.steps import reporting
-from harness.steps.hosts import require_supported
+from harness.steps.hosts import require_known
+from harness.steps.judging import judge_stored
+from harness.steps.reporting import publish, stored_metrics
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
     options.add(parser, "carbon", "data_dir", "source", "host", "content_date")
     parser.add_argument(
         "--since", type=options.past_date, default=date.min, metavar="DATE", help="leave out earlier dates"
@@ -17,10 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Send the metrics of the chosen hosts and dates."""
     if not (carbon := setup.carbon_address(args)):
         raise UsageError("say where to send them, with --carbon HOST:PORT")
     with setup.workspace(args, needs_results=True) as work:
-        require_supported(args.host or [], work.store.hosts(), "any stored run")
-        days = sorted({day for day, _ in work.store.runs() if args.since <= day <= work.content_date})
-        reporting.send(reporting.stored_metrics(work.store, args.host or work.store.hosts(), days), carbon, work.store)
+        require_known(work, args.host or [])
+        judge_stored(work, hosts := work.store.hosts())
+        days = sorted({run.day for run in work.store.runs() if args.since <= run.day <= work.content_date})
+        publish(work, stored_metrics(work, args.host or hosts, days, focus=()), carbon)
     return 0

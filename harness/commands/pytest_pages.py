@@ -1,27 +1,30 @@
 """Lets plain `pytest -k example.com` in a checkout test that host's cached pages. A sick page fails."""
 
 import re
+from argparse import Namespace
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import ExitStack
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from harness.archive.cache import PageCache
+from harness.commands import setup
 from harness.errors import TardirError
-from harness.judge.outcomes import judge
 from harness.probe.plugin import Pages, measure
 from harness.probe.reader import Reader
 from harness.records.content import SampledPage
-from harness.records.parsing import Environment, Limits, PageToParse
+from harness.records.observations import StoredParse
+from harness.records.parsing import Environment, Limits
 from harness.releases import catalog, choice, environments
 from harness.releases.checkouts import prepare_checkout
 from harness.releases.launching import probe_variables
 from harness.report.failures import page_message
+from harness.steps.judging import SampleJudge, judge_of
+from harness.steps.looking import stored_samplings
+from harness.steps.workspace import Workspace
 from harness.store.database import FILE_NAME
-from harness.store.store import Store
 
 _BY_ARGUMENTS = pytest.Config.ArgsSource.ARGS
 
@@ -67,19 +70,28 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 class CachedPages(Pages):
+    """The cached recipes of the named hosts: those that their rows in the chart rest on."""
+
     environment: Environment
-    sampled: dict[str, SampledPage]
+    judges: dict[str, tuple[SampledPage, SampleJudge]]  # by page
 
     def collect(self) -> Iterable[pytest.Item]:
-        cache, pages, self.sampled = PageCache(self.path.parent), [], {}
-        with closing(Store(self.path, made_up=False)) as store:
-            named = [host for host in store.hosts() if _is_named(host, self.config)]
-            for host in named or (store.hosts() if self.config.args_source == _BY_ARGUMENTS else []):
-                if checks := [check for check in store.checks(host) if check.tally["recipes"]]:
-                    for page_id, page in store.sample(checks[-1].sample).recipes.items():
-                        self.sampled[page_id] = page
-                        pages.append(PageToParse(host, page.url, page_id, str(cache.path(host, page.record_id or ""))))
+        """Make a test of each page."""
+        pages, self.judges = [], {}
+        work = self._workspace()
+        hosts = work.store.hosts(looks_too=True)
+        named = [host for host in hosts if _is_named(host, self.config)]
+        for history in work.histories(named or (hosts if self.config.args_source == _BY_ARGUMENTS else [])):
+            if sampling := next((s for s in stored_samplings(history, date.max) if s.tally.recipes), None):
+                own = judge_of(work, sample := work.load(sampling))
+                self.judges |= {page_id: (page, own) for page_id, page in sample.sample.recipes.items()}
+                pages += work.pages_to_parse(sample, sample.sample.recipes)
         return self.tests_for(pages, _test_page)
+
+    def _workspace(self) -> Workspace:
+        stack = ExitStack()
+        self.config.add_cleanup(stack.close)
+        return stack.enter_context(setup.workspace(Namespace(data_dir=self.path.parent), needs_results=True))
 
     def setup(self) -> None:
         checkout, wanted = self.config.getoption("checkout"), self.config.getoption("release")
@@ -98,7 +110,8 @@ def _test_page(request: pytest.FixtureRequest, benchmark: Any) -> None:
     page, parse = measure(request, benchmark)
     if page.host not in pages.environment.scrapers:
         pytest.skip(f"{pages.environment.title} does not support {page.host}")
-    verdict = judge(pages.sampled[page.page_id], parse)
+    sampled, own = pages.judges[page.page_id]
+    verdict = own.verdict(sampled, StoredParse(parse, pages.environment.name))
     if verdict.score is None:
         pytest.skip(f"the scraper needs the network: {parse.errors['asked_for']}")
     if verdict.score < 100:

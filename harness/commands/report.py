@@ -3,15 +3,22 @@
 import argparse
 
 from harness.commands import options, setup
+from harness.report.tables import show_rows
+from harness.steps.hosts import require_known
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add(parser, "data_dir", "source", "content_date", *options.REPORTING)
+    """Declare the options."""
+    options.add(parser, "host", "data_dir", "source", "content_date", *options.REPORTING)
 
 
 def run(args: argparse.Namespace) -> int:
+    """Judge what is not yet judged, and report."""
     with setup.workspace(args, needs_results=True) as work:
-        reports = setup.reports(args, work)
-        reports.write_stored(args.content_date)
-        reports.show_place()
+        require_known(work, args.host or [])
+        reports = setup.reports(args, work, args.host or ())
+        reports.judge()
+        report = reports.write_stored(args.content_date)
+        show_rows(report.data)
+        reports.show_place(report.data)
     return 0

@@ -1,8 +1,11 @@
 """From a command's options to what its steps need."""
 
 import argparse
+import os
+import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,25 +13,27 @@ from harness.archive.cache import PageCache
 from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
 from harness.commands import options
+from harness.dates import today
 from harness.errors import StoreError, TardirError
-from harness.records.content import Check
 from harness.records.parsing import Environment, Limits
 from harness.releases.checkouts import prepare_checkout
 from harness.report.carbon import CarbonAddress
-from harness.steps import stored_pages
 from harness.steps.install import chosen_releases, newest_environment
+from harness.steps.known_issues import read_known_issues
+from harness.steps.merging import COLLECTED_FOLDERS
 from harness.steps.reporting import Reports
 from harness.steps.workspace import Workspace
 from harness.store.database import FILE_NAME
 from harness.store.store import Store
-from harness.trends.known_issues import read_known_issues
 
 DEMO_FOLDER = "demo"
 
 
 @contextmanager
-def workspace(args: argparse.Namespace, *, needs_results: bool = False) -> Iterator[Workspace]:
-    """Options that the command does not have take their defaults."""
+def workspace(
+    args: argparse.Namespace, *, is_check: bool = False, needs_results: bool = False, must_write: bool = False
+) -> Iterator[Workspace]:
+    """Open the data folder. Options that the command does not have take their defaults."""
 
     def chosen(name: str) -> Any:
         return getattr(args, name, options.default(name))
@@ -40,48 +45,72 @@ def workspace(args: argparse.Namespace, *, needs_results: bool = False) -> Itera
         has_demo = (data_dir / DEMO_FOLDER / FILE_NAME).is_file()
         hint = "For the demo's, add --source demo." if has_demo else "Run `tardir healthcheck` first."
         raise TardirError(f"no results in {data_dir}. {hint}")
-    with closing(Store(data_dir / FILE_NAME, made_up=source.kind == "demo")) as store:
+    is_read_only = any(path.exists() and not os.access(path, os.W_OK) for path in (data_dir, data_dir / FILE_NAME))
+    if is_read_only and (is_check or must_write):
+        raise StoreError(f"{data_dir} is read-only, and this command writes there. Choose another --data-dir.")
+    with ExitStack() as stack:
+        folder = stack.enter_context(_scratch_copy(data_dir)) if is_read_only else data_dir
+        store = stack.enter_context(closing(Store(folder / FILE_NAME, made_up=source.kind == "demo")))
         if store.made_up != (source.kind == "demo") and not (needs_results and store.made_up):
             kept = "the demo's made-up" if store.made_up else "real"
             raise StoreError(f"{data_dir} holds {kept} results, and the two are kept apart. Choose another --data-dir.")
         yield Workspace(
-            data_dir=data_dir,
+            data_dir=folder,
             store=store,
-            cache=PageCache(data_dir),
+            cache=PageCache(folder, data_dir if is_read_only else None),
+            is_check=is_check,
             source=source,
-            content_date=chosen("content_date") or options.today(),
-            parser_date=chosen("parser_date") or options.today(),
+            source_is_named=chosen("source") is not None,
+            content_date=chosen("content_date") or today(),
+            date_is_named=chosen("content_date") is not None,
+            parser_date=chosen("parser_date") or today(),
             pages=chosen("pages"),
             look_back=chosen("look_back"),
             shard=chosen("shard"),
             jobs=chosen("jobs"),
             limits=Limits(chosen("time_limit"), chosen("memory_limit") * 2**20),
             budget=budget,
+            counted=frozenset(),
         )
 
 
-def reports(args: argparse.Namespace, work: Workspace) -> Reports:
-    """Call it before the work: a mistake in the known issues, or a folder that cannot be made, then costs nothing."""
+@contextmanager
+def _scratch_copy(data_dir: Path) -> Iterator[Path]:
+    """Stand in for a read-only data folder. Only the pages that `debug` saves outlast the command."""
+    folder = Path(tempfile.mkdtemp(prefix="tardir-"))
+    try:
+        for file in data_dir.glob(f"{FILE_NAME}*"):
+            shutil.copyfile(file, folder / file.name)
+        for name in COLLECTED_FOLDERS:
+            (folder / name).symlink_to(data_dir.absolute() / name)
+        yield folder
+    finally:
+        for path in folder.iterdir():
+            if path.name != "saved":
+                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def reports(args: argparse.Namespace, work: Workspace, focus: Sequence[str] = ()) -> Reports:
+    """Read the known issues and make the reports' folder. Call it before the work, so that a mistake costs nothing."""
     known_issues = read_known_issues(args.known_issues)
     args.out.mkdir(parents=True, exist_ok=True)
-    return Reports(work.store, args.out, known_issues, options.today())
+    return Reports(work, args.out, known_issues, focus)
 
 
 def carbon_address(args: argparse.Namespace) -> CarbonAddress | None:
+    """Read `--carbon`, if it is given."""
     return None if args.carbon is None else CarbonAddress.parse(args.carbon)
 
 
 def checkout(work: Workspace, path: Path) -> Environment:
+    """Get a local copy of recipe-scrapers ready to run."""
     return prepare_checkout(path, lambda: chosen_releases(work, ["all"], refresh=False))
 
 
 def one_environment(args: argparse.Namespace, work: Workspace) -> Environment:
+    """Get `--checkout` ready, or else the newest of `--releases`."""
     if args.checkout:
         return checkout(work, args.checkout)
     return newest_environment(work, chosen_releases(work, args.releases or ["latest"], refresh=False))
-
-
-def checks(args: argparse.Namespace, work: Workspace, hosts: Sequence[str], parser: Environment) -> dict[str, Check]:
-    return stored_pages.checks_for(
-        work, hosts, parser.origin, source_is_named=args.source is not None, date_is_named=args.content_date is not None
-    )

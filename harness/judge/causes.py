@@ -1,129 +1,154 @@
-"""Failures grouped by cause: the field, the exception, and the line of the library."""
+"""Faults grouped by cause: the field, what went wrong, and where in the scraper to mend it."""
 
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple, TypedDict
 
-from harness.judge.outcomes import Verdict
+from harness.judge.evidence import evidence_lines
+from harness.judge.verdicts import FieldResult, Verdict
 from harness.phrases import some_of
-from harness.records.outcomes import CORE, DECIDING
-from harness.records.parsing import BUILDING, LIBRARY, Raised
+from harness.records.outcomes import CORE
+from harness.records.parsing import BUILDING, LIBRARY, ParseErrors, Raised
 
-Kind = Literal["stopped", "crash", "missing", "empty", "suspect", "needs-network"]
+Kind = Literal["stopped", "crash", "missing", "empty", "declared", "differs", "needs-network"]
+# The dashboard is published, so a cause keeps only short excerpts of a page.
+_LONGEST_EXCERPT, _MOST_LINES, _MOST_FIELDS = 70, 2, 3
 
 
 class Fault(NamedTuple):
+    """What is wrong with one field of one page."""
+
     field: str
     kind: Kind
-    what: str  # the exception, the limit, or the kind of suspect value
+    what: str  # the exception, the limit, or how the value differs
     message: str
-    place: str = ""  # "file.py:line" in the host's own scraper, or else in shared code
-    shared_place: str = ""  # where it was raised, if that is in shared code
-
-    @property
-    def decides(self) -> bool:
-        return self.kind != "needs-network" and (self.kind != "crash" or self.field in DECIDING | {BUILDING})
+    place: str = ""  # "file.py:line" in a scraper, or only the scraper's file where it has no such method yet
+    shared_place: str = ""  # where an exception was raised, if that is in shared code
 
 
 class Cause(TypedDict):
+    """Faults of one kind and place, over a sample."""
+
     fields: list[str]
     kind: Kind
     what: str
     message: str
     place: str
     shared_place: str
-    decides: bool  # whether it lowers the score
     pages: list[int]  # positions in the sample
-    loss: int  # the points that those pages lost, in all
-    held: list[str]  # the fields that the markup of most of those pages gives
-    unmarked: bool  # most of those pages have no Recipe markup
+    loss: int  # the points that it costs those pages, in all
+    evidence: list[str]  # from the first of them
+    is_located: bool  # on most of them, tardir found where the page states the fields
+
+
+def faults_of(verdict: Verdict) -> Iterator[Fault]:
+    """Yield a page's faults, those that cost nothing too."""
+    errors = verdict.parse.errors
+    if errors["asked_for"]:
+        yield Fault(BUILDING, "needs-network", "needs the network", f"it asked for {errors['asked_for']}")
+    elif stop := errors["stop"]:
+        yield Fault(BUILDING, "stopped", stop["cause"], stop["detail"] + (stop["field"] and f" in {stop['field']}()"))
+    elif BUILDING in errors["raised"]:
+        yield _raised_fault(BUILDING, errors)
+    else:
+        for field, result in verdict.fields.items():
+            if result.state in ("crash", "missing") and (result.state == "crash" or result.check.is_fault):
+                yield _raised_fault(field, errors)
+            elif result.check.is_fault:
+                yield Fault(field, *_misreading(result), _definition(field, errors))
+
+
+def _misreading(result: FieldResult) -> tuple[Kind, str, str]:
+    if result.is_given:
+        return "differs", result.check.kind or "differs from the page", ""
+    if result.state == "n/a":
+        return "declared", "declared not provided", ""
+    return "empty", "empty", f"it gave {result.value!r:.40}" if result.state == "empty" else "it gave only a fallback"
 
 
 def _is_shared(place: str) -> bool:
     return place.startswith("_") or "/" in place
 
 
+def _definition(field: str, errors: ParseErrors) -> str:
+    """A field that the scraper leaves to its base class is filled in far from the file where a fix belongs."""
+    places = {name: (file.removeprefix(f"{LIBRARY}/"), line) for name, (file, line) in errors["defined_at"].items()}
+    if field in places and not _is_shared(places[field][0]):
+        return "{}:{}".format(*places[field])
+    own_file = places.get("host", ("", 0))[0]  # Every scraper defines its host.
+    return "" if _is_shared(own_file) else own_file
+
+
 def _places(raised: Raised) -> list[str]:
-    """Within the library, innermost first."""
+    """Name the lines of the library that an exception passed, innermost first."""
     frames = reversed(raised["frames"])
     return [f"{file.partition('/')[2]}:{line}" for file, line, _ in frames if file.startswith(f"{LIBRARY}/")]
 
 
-def _raised_fault(field: str, raised: Raised) -> Fault:
+def _raised_fault(field: str, errors: ParseErrors) -> Fault:
+    raised = earlier = errors["raised"][field]
     places = _places(raised)
-    innermost = places[0] if places else ""
-    earlier = raised
+    shared_place = places[0] if places and _is_shared(places[0]) else ""
     while "during" in earlier:  # A plugin may catch the scraper's exception and raise its own.
         earlier = earlier["during"]
         places += _places(earlier)
-    place = next((place for place in places if not _is_shared(place)), innermost)
-    kind: Kind = "missing" if raised["own"] else "crash"
-    return Fault(field, kind, raised["type"], raised["message"], place, innermost if _is_shared(innermost) else "")
-
-
-def faults_of(verdict: Verdict) -> Iterator[Fault]:
-    errors = verdict.parse.errors
-
-    def definition(field: str) -> str:
-        file, line = errors["defined_at"].get(field, ("", 0))
-        # A field that the scraper leaves to its base class is filled in from the markup, far from that line.
-        return "" if not file or file.endswith("/_abstract.py") else f"{file.removeprefix(LIBRARY + '/')}:{line}"
-
-    if errors["asked_for"]:
-        yield Fault(BUILDING, "needs-network", "needs the network", f"it asked for {errors['asked_for']}")
-    elif stop := errors["stop"]:
-        yield Fault(BUILDING, "stopped", stop["cause"], stop["detail"] + (stop["field"] and f" in {stop['field']}()"))
-    elif BUILDING in errors["raised"]:
-        yield _raised_fault(BUILDING, errors["raised"][BUILDING])
-    else:
-        for field, state in verdict.states.items():
-            if state == "crash" or (state == "missing" and field in DECIDING):
-                yield _raised_fault(field, errors["raised"][field])
-            elif state == "empty" and field in DECIDING:
-                yield Fault(field, "empty", "empty", f"it gave {verdict.parse.values[field]!r:.40}", definition(field))
-        for suspect in verdict.suspects:
-            yield Fault(suspect.field, "suspect", suspect.kind, suspect.reason, definition(suspect.field))
+    place = next((place for place in places if not _is_shared(place)), _definition(field, errors))
+    return Fault(field, "missing" if raised["own"] else "crash", raised["type"], raised["message"], place, shared_place)
 
 
 def group_causes(verdicts: Mapping[int, Verdict]) -> list[Cause]:
-    """The worst first. Fields that fail in one way on the same pages are one cause."""
+    """Group a sample's faults, the costliest first. Fields that fail in one way on the same pages are one cause."""
     by_field: dict[Fault, tuple[Fault, list[int]]] = {}
     for position, verdict in verdicts.items():
         for fault in faults_of(verdict):
-            by_field.setdefault(fault._replace(message=""), (fault, []))[1].append(position)
+            # On a page that is no recipe, only a crash in what every recipe needs says something of the scraper.
+            if not verdict.page.skipped or (fault.kind in ("crash", "stopped") and fault.field in (BUILDING, *CORE)):
+                by_field.setdefault(fault._replace(message=""), (fault, []))[1].append(position)
+    losses = {position: verdict.losses for position, verdict in verdicts.items()}
     joined: dict[tuple[object, ...], tuple[Fault, list[int], list[str]]] = {}
     for fault, pages in by_field.values():
-        alike = (fault.decides, fault.kind, fault.what, fault.place, fault.shared_place, tuple(pages))
+        is_costly = fault.kind != "needs-network" and fault.field in losses[pages[0]]
+        alike = (is_costly, fault.kind, fault.what, fault.place, fault.shared_place, tuple(pages))
         joined.setdefault(alike, (fault, pages, []))[2].append(fault.field)
     # An optional field that is built on a failing one, as instructions_list is, tells nothing new.
     echoes = {(False, *alike[1:]) for alike in joined if alike[0]}
-    causes = [_cause(*found, verdicts) for alike, found in joined.items() if alike not in echoes]
-    return sorted(causes, key=lambda cause: (-cause["loss"], -_gravity(cause), cause["fields"]))
+    causes = [_cause(*found, verdicts, losses) for alike, found in joined.items() if alike not in echoes]
+    return sorted(causes, key=lambda cause: (-cause["loss"], cause["fields"][0] not in CORE, cause["fields"]))
 
 
-def _cause(fault: Fault, positions: list[int], fields: list[str], verdicts: Mapping[int, Verdict]) -> Cause:
-    pages = [verdicts[position].page for position in positions]
-    is_fatal = fault.kind in ("stopped", "crash") or (fault.kind != "suspect" and bool({BUILDING, *CORE} & {*fields}))
+def _cause(
+    fault: Fault,
+    pages: list[int],
+    fields: list[str],
+    verdicts: Mapping[int, Verdict],
+    losses: Mapping[int, Mapping[str, int]],
+) -> Cause:
+    fields = sorted(fields, key=lambda field: field not in CORE)
+    shown = [field for field in (CORE if fields == [BUILDING] else fields) if not verdicts[pages[0]].page.skipped]
+    example = verdicts[pages[0]].fields
+    located = sum(all(verdicts[page].fields[field].check.where for field in shown) for page in pages)
+    costs = (min(100, sum(losses[page].get(field, 0) for field in fields)) for page in pages)
     return {
-        "fields": sorted(fields, key=lambda field: field not in CORE),
+        "fields": fields,
         "kind": fault.kind,
         "what": fault.what,
         "message": fault.message,
         "place": fault.place,
         "shared_place": fault.shared_place,
-        "decides": fault.decides,
-        "pages": positions,
-        "loss": len(pages) * (100 if is_fatal else 50) * fault.decides,
-        "held": [f for f in fields if 2 * sum(f in page.published.split() for page in pages) > len(pages)],
-        "unmarked": 2 * sum(page.has_markup for page in pages) < len(pages),
+        "pages": pages,
+        "loss": 0 if fault.kind == "needs-network" else sum(costs),
+        "evidence": [
+            line
+            for field in shown[:_MOST_FIELDS]
+            for line in evidence_lines(field, example[field], longest=_LONGEST_EXCERPT, most_lines=_MOST_LINES)
+        ],
+        "is_located": bool(shown) and 2 * located > len(pages),
     }
 
 
-def _gravity(cause: Cause) -> int:
-    return 2 * (cause["fields"][0] in CORE) + (cause["kind"] != "suspect")
-
-
 def describe(cause: Cause, most_fields: int = 99) -> str:
-    """Like "title, ingredients: AttributeError at example.py:12"."""
-    fields = some_of([field or "the scraper" for field in cause["fields"]], most_fields)
-    what = f"suspect ({cause['what']})" if cause["kind"] == "suspect" else cause["what"]
-    return f"{fields}: {what}" + (f" at {cause['place']}" if cause["place"] else "")
+    """Say what fails and where to mend it, as in "title: AttributeError at example.py:12"."""
+    fields, place = cause["fields"], cause["place"] or cause["shared_place"]
+    title = f"{some_of([field or 'the scraper' for field in fields], most_fields)}: {cause['what']}"
+    if place and ":" not in place:
+        return f"{title}; write {some_of([f'{field}()' for field in fields], most_fields)} in {place}"
+    return f"{title} at {place}" if place else title

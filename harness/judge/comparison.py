@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from harness.judge.causes import faults_of
 from harness.judge.costs import Cost, Growth, growth
-from harness.judge.outcomes import Verdict
+from harness.judge.verdicts import Verdict
 
 Direction = Literal["worse", "better", "changed"]
 _STANDING_OF_STATE = {"value": 2, "n/a": 1, "empty": 1, "missing": 1, "crash": 0}
@@ -77,8 +77,8 @@ def compare(host: str, old: Mapping[int, Verdict] | None, new: Mapping[int, Verd
 def _readings(verdict: Verdict) -> dict[str, Reading]:
     faults = {fault.field: f"{fault.what}: {fault.message}" for fault in faults_of(verdict) if fault.kind != "empty"}
     return {
-        field: Reading(state, verdict.parse.values.get(field), faults.get(field) or faults.get("", ""))
-        for field, state in verdict.states.items()
+        field: Reading(found.state, found.value, faults.get(field) or faults.get("", ""))
+        for field, found in verdict.fields.items()
     }
 
 

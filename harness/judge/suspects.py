@@ -52,17 +52,14 @@ class Suspect(NamedTuple):
     is_total_loss: bool = False
 
 
-def find_suspects(values: Mapping[str, Any], listed: int = 0, usual: float = 0) -> list[Suspect]:
-    """Find what looks wrong in a scraper's values, the gravest first.
-
-    `listed` is how many ingredients the page's markup has, and `usual` how many the host's pages give.
-    """
+def find_suspects(values: Mapping[str, Any]) -> list[Suspect]:
+    """Find what looks wrong in a scraper's values, the gravest first."""
     texts = {field: _texts(value) for field, value in values.items() if field not in _UNCHECKED_TEXTS}
     ingredients, steps = lines_of(values.get("ingredients")), lines_of(values.get("instructions"))
     return [
         *(fault for field, lines in texts.items() for fault in _placeholders(field, lines)),
         *_type_faults(values),
-        *_ingredient_faults(ingredients, listed, usual),
+        *_ingredient_faults(ingredients),
         *_list_faults("ingredients", ingredients),
         *_list_faults("instructions", steps),
         *_step_faults(steps),
@@ -107,16 +104,12 @@ def _width(text: str) -> int:
     return len(text) if text.isascii() else len(text) + sum(map(_is_wide, text))
 
 
-def _ingredient_faults(items: list[str], listed: int, usual: float) -> Iterator[Suspect]:
+def _ingredient_faults(items: list[str]) -> Iterator[Suspect]:
     if len(items) != 1:
         return
     amounts = len(re.findall(r"\d+(?:[.,/]\d+)?", items[0][:1000]))
-    if listed > 1:
-        yield Suspect("ingredients", "one ingredient", f"only one, where the page's markup lists {listed}")
-    elif _width(items[0]) > _LONGEST_INGREDIENT or amounts >= MANY_INGREDIENTS or items[0].count("\n") > 1:
+    if _width(items[0]) > _LONGEST_INGREDIENT or amounts >= MANY_INGREDIENTS or items[0].count("\n") > 1:
         yield Suspect("ingredients", "one ingredient", "the whole list seems to be in one lump", items)
-    elif usual >= MANY_INGREDIENTS:
-        yield Suspect("ingredients", "one ingredient", f"only one, where the host's other pages have about {usual:.0f}")
 
 
 def _list_faults(field: str, items: list[str]) -> Iterator[Suspect]:

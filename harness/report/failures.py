@@ -2,25 +2,27 @@
 
 import json
 import linecache
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from harness.judge.causes import Cause, describe, faults_of
-from harness.judge.outcomes import Verdict
+from harness.judge.evidence import evidence_lines
+from harness.judge.verdicts import Verdict
 from harness.phrases import count
-from harness.records.content import Check
-from harness.records.outcomes import DECIDING
+from harness.records.content import SampledPage
+from harness.records.outcomes import CORE, DECIDING
 from harness.records.parsing import LIBRARY, Raised
 from harness.report import terminal, wording
-from harness.trends.blame import Blame, markup_evidence
+from harness.trends.blame import Blame
 from harness.trends.status import HostStatus, in_words
 
+_LINES_LISTED, _LINES_IN_FULL = 8, 200
 _LONGEST_VALUE = 110
 _PAGES_LISTED = 5
 
 
 def traceback_lines(raised: Raised, library: Path) -> Iterator[str]:
-    """Without the library's plugin wrappers, which are the same for every field."""
+    """Yield a traceback, without the library's plugin wrappers, which are the same for every field."""
     if "during" in raised:
         yield from traceback_lines(raised["during"], library)
         yield "While handling that:"
@@ -35,68 +37,102 @@ def traceback_lines(raised: Raised, library: Path) -> Iterator[str]:
 
 
 def value_lines(verdict: Verdict, *, everything: bool = False) -> Iterator[str]:
-    for field, state in verdict.states.items():
+    """Yield each core and expected field's state, check and value. With `everything`, all fields, uncut."""
+    for field, found in verdict.fields.items():
         if everything or field in DECIDING:
-            value = verdict.parse.values.get(field)
-            shown = json.dumps(value, ensure_ascii=False) if field in verdict.parse.values else ""
+            shown = json.dumps(found.value, ensure_ascii=False) if field in verdict.parse.values else ""
             if len(shown) > _LONGEST_VALUE and not everything:
-                shown = shown[:_LONGEST_VALUE] + "…" + (f" ({len(value)} items)" if isinstance(value, list) else "")
-            yield f"{field:<21}{state:<8}{shown}".rstrip()
+                items = f" ({len(found.value)} items)" if isinstance(found.value, list) else ""
+                shown = f"{shown[:_LONGEST_VALUE]}…{items}"
+            check = found.check.check if field in DECIDING or found.check.is_fault else ""
+            yield f"{field:<21}{check:<10}{found.state:<8}{shown}".rstrip()
+
+
+def _evidence(verdict: Verdict, fields: Iterable[str], most_lines: int) -> Iterator[str]:
+    for field in fields:
+        for name in [field] if field else CORE:  # Where the scraper cannot be built, all of the recipe is lacking.
+            if not verdict.page.skipped:
+                yield from evidence_lines(name, verdict.fields[name], most_lines=most_lines if field else 1)
 
 
 def page_message(verdict: Verdict, library: Path, saved: str) -> str:
-    faults = [fault for fault in faults_of(verdict) if fault.decides]
-    lines = [f"{verdict.outcome}: {verdict.page.url}"]
-    lines += [f"  {f.field or 'the scraper'}: {f.what}: {f.message}{f.place and f' ({f.place})'}" for f in faults]
+    """Say why a page's test fails."""
+    faults = [fault for fault in faults_of(verdict) if fault.field in verdict.losses]
+    lines = [f"{verdict.outcome}, score {verdict.score}: {verdict.page.url}"]
+    for fault in faults:
+        what = ": ".join(filter(None, [fault.field or "the scraper", fault.what, fault.message]))
+        lines += [f"  {what}{fault.place and f' ({fault.place})'}"]
+        lines += (f"    {line}" for line in _evidence(verdict, [fault.field], _LINES_LISTED))
     if raised := next((found for fault in faults if (found := verdict.parse.errors["raised"].get(fault.field))), None):
         lines += traceback_lines(raised, library)
     return terminal.inert("\n".join([*lines, f"Cached page: {saved}"])).plain
 
 
-def show_standing(check: Check, standing: HostStatus, parser: str, blame: Blame | None) -> None:
+def show_status(host: str, status: HostStatus, parser: str, blame: Blame | None) -> None:
+    """Print the head of `debug`: the sample, the score, and whose fault it is."""
+    assert status.sampling
+    sampling = status.sampling
     counts = ", ".join(
-        f"{number} {kind}" for kind, number in check.sample.counts().items() if number and kind != "size"
+        f"{number} {kind}" for kind, number in sampling.tally.counts.items() if number and kind != "size"
     )
-    terminal.say(f"\n{check.sample.host} with {parser}, as of {check.day}", "bold")
-    terminal.say(f"Sample from {' '.join(filter(None, [check.source, check.crawl]))}: {counts or 'no captures'}")
-    if (summary := standing.summary) and summary.pages:
+    terminal.say(f"\n{host} with {parser}, as of {status.day}", "bold")
+    terminal.say(f"Sample from {f'{sampling.source} {sampling.crawl}'.strip()}: {counts or 'no captures'}")
+    if (summary := status.summary) and summary.pages:
         terminal.say(
             f"Score {wording.score(summary.score)}: {summary.success} success, {summary.partial} partial, "
             f"{summary.error} error; {summary.suspect} with suspect values"
         )
-    if standing.condition != "scored":
-        terminal.say(in_words(standing).capitalize())
+    if status.condition != "scored":
+        terminal.say(in_words(status).capitalize())
     if blame:
         terminal.say(str(blame))
+        if blame.since:
+            terminal.say(f"Since when: {blame.since[0].lower()}{blame.since[1:]}")
+        if blame.command:
+            terminal.say(f"To find out more: {blame.command}")
 
 
 def show_cause(number: int, cause: Cause, example: Verdict, library: Path, saved: Path, *, with_values: bool) -> None:
-    terminal.say(
-        f"\n{number}. {describe(cause)}, on {count(len(cause['pages']))}", "bold red" if cause["decides"] else ""
-    )
+    """Print a cause that costs points, with the evidence of one page."""
+    terminal.say(f"\n{number}. {describe(cause)}, on {count(len(cause['pages']))}", "bold red")
     raised = example.parse.errors["raised"].get(cause["fields"][0])
-    lines = [markup_evidence(cause) if cause["decides"] else "This does not lower the score."]
-    lines += [f"Example: {example.page.url}", f"Saved page: {saved}"]
-    lines += traceback_lines(raised, library) if raised and cause["decides"] else [cause["message"]]
+    lines = [
+        *_evidence(example, cause["fields"], _LINES_LISTED),
+        f"Example: {example.page.url}",
+        f"Saved page: {saved}",
+    ]
+    lines += traceback_lines(raised, library) if raised and cause["kind"] != "declared" else [cause["message"]]
     if with_values:
         lines += ["Values read:", *(f"  {line}" for line in value_lines(example))]
     for line in filter(None, lines):
         terminal.say(f"   {line}")
 
 
+def show_harmless(causes: Sequence[Cause]) -> None:
+    """Print the causes that cost nothing, briefly."""
+    if causes:
+        terminal.say("\nThese do not lower the score", "bold")
+    for cause in causes:
+        terminal.say(f"   {describe(cause)}, on {count(len(cause['pages']))}")
+        if cause["kind"] in ("differs", "crash", "needs-network"):
+            for line in filter(None, [cause["message"], *cause["evidence"]]):
+                terminal.say(f"     {line}")
+
+
 def show_values(verdicts: Mapping[int, Verdict]) -> None:
+    """Print every value of some pages in full, and all the evidence."""
     for verdict in verdicts.values():
         terminal.say(f"\n{verdict.outcome}: {verdict.page.url}", "bold")
-        for line in value_lines(verdict, everything=True):
+        for line in (*value_lines(verdict, everything=True), *_evidence(verdict, verdict.fields, _LINES_IN_FULL)):
             terminal.say(f"   {line}")
 
 
-def show_unparsed(check: Check, record_path: Callable[[str, str], Path]) -> None:
-    pages = [page for page in check.sample.pages if not page.page_id]
+def show_unparsed(sampled: Iterable[SampledPage], record_path: Callable[[SampledPage], Path]) -> None:
+    """Print some of the pages that do not count."""
+    pages = [page for page in sampled if page.skipped or not page.page_id]
     if pages:
         terminal.say(f"\n{count(len(pages))} not parsed", "bold")
     for page in pages[:_PAGES_LISTED]:
-        where = record_path(check.sample.host, page.record_id) if page.record_id else page.target
-        terminal.say(
-            f"   {page.skipped or f'{page.content} ({page.status})'}: {page.url}{f' → {where}' if where else ''}"
-        )
+        where = record_path(page) if page.record_id else page.target
+        what = page.skipped or f"{page.content} ({page.status})"
+        terminal.say(f"   {what}: {page.url}{f' → {where}' if where else ''}")

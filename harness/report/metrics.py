@@ -3,65 +3,75 @@
 import calendar
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 from pathlib import Path
 
 from harness.files import replacing
 from harness.judge.costs import joules
 from harness.records.metrics import NO_SCORE, Metric
-from harness.store.store import Store
-from harness.trends.findings import Findings
-from harness.trends.history import Histories
-from harness.trends.status import HostStatus, age_of
-from harness.trends.summaries import SampleScore
+from harness.records.observations import SampleScore, Sampling
+from harness.trends.chart import Timeline
+from harness.trends.history import Findings
+from harness.trends.levels import Coverage
+from harness.trends.status import HostStatus
 
 DEMO_PREFIX = "demo."
+_Leaves = Mapping[str, float]
 
 
 def node(text: str) -> str:
-    """One level of a metric's name."""
+    """Make a text fit to be one level of a metric's name."""
     return re.sub(r"[^A-Za-z0-9-]", "_", text)
 
 
-def metrics_of(store: Store, findings: Iterable[Findings]) -> Iterator[Metric]:
-    histories = Histories(store)
-    prefix = DEMO_PREFIX if store.made_up else ""
-    for found in findings:
-        day, host = found.check.day, node(found.check.host)
-        groups = {
-            f"content.{day}.{host}": _content(found),
-            f"health.{host}": _health(found, histories.standing(found.check.host, day)),
+def host_metrics(found: Findings, timeline: Timeline, *, made_up: bool) -> Iterator[Metric]:
+    """Yield a host's `content`, `health` and `parse` metrics for one date."""
+    day, host = found.sampling.day, node(found.host)
+    groups = {f"content.{day}.{host}": _content(found.sampling), f"health.{host}": _health(found.charted)}
+    for version, result in found.results.items():
+        groups[f"parse.{day}.{timeline.releases[version].release.uploaded}_v{node(version)}.{host}"] = _parse(
+            result.score
+        )
+        if result.trial.sample == found.sampling.sample:
+            groups.setdefault(f"parse.{day}.{host}", _parse(result.score))
+    return _metrics(day, groups, made_up)
+
+
+def coverage_metrics(day: date, coverage: Mapping[str, Coverage], *, made_up: bool) -> Iterator[Metric]:
+    """Yield the share of pages on which each field is given, and on which it is stated."""
+    groups = {
+        f"coverage.{field}": {
+            "given": round(found.given / found.pages, 6),
+            "stated": round(found.stated / found.pages, 6),
         }
-        for n, (version, summary) in enumerate(found.summaries(store).items()):
-            groups[f"parse.{day}.{histories.releases[version].release.uploaded}_v{node(version)}.{host}"] = _parse(
-                summary
-            )
-            if n == 0:
-                groups[f"parse.{day}.{host}"] = _parse(summary)
-        timestamp = calendar.timegm(day.timetuple())
-        for group, values in groups.items():
-            yield from (Metric(f"{prefix}{group}.{leaf}", value, timestamp) for leaf, value in values.items())
+        for field, found in coverage.items()
+    }
+    return _metrics(day, groups, made_up)
 
 
-def _content(found: Findings) -> Mapping[str, float]:
-    age = age_of(found.check)
-    return found.check.tally["counts"] | ({} if age is None else {"age": age})
+def _metrics(day: date, groups: Mapping[str, _Leaves], made_up: bool) -> Iterator[Metric]:
+    prefix, timestamp = DEMO_PREFIX * made_up, calendar.timegm(day.timetuple())
+    for group, leaves in groups.items():
+        yield from (Metric(f"{prefix}{group}.{leaf}", value, timestamp) for leaf, value in leaves.items())
 
 
-def _parse(summary: SampleScore) -> Mapping[str, float]:
+def _content(sampling: Sampling) -> _Leaves:
+    age = HostStatus(sampling.day, "no-data", sampling).age
+    return sampling.tally.counts | ({} if age is None else {"age": age})
+
+
+def _parse(summary: SampleScore) -> _Leaves:
     leaves = ("success", "partial", "error", "duration", "memory")
     return {leaf: getattr(summary, leaf) for leaf in leaves} if summary.pages else {}
 
 
-def _health(found: Findings, standing: HostStatus | None) -> Mapping[str, float]:
-    if standing is None or standing.condition == "not-checked":
+def _health(status: HostStatus) -> _Leaves:
+    if status.condition == "not-checked":
         return {}
-    if standing.pages and not found.check.tally["newest"]:  # The chart keeps another source's result.
-        return {}
-    if standing.summary is None or standing.score is None:
+    if (summary := status.summary) is None or summary.score is None:
         return {"score": NO_SCORE, "pages": 0}
-    summary = standing.summary
     return {
-        "score": round(standing.score, 4),
+        "score": round(summary.score, 4),
         "pages": summary.pages,
         "duration": round(summary.time_a_page, 6),
         "memory": summary.memory,
@@ -70,6 +80,7 @@ def _health(found: Findings, standing: HostStatus | None) -> Mapping[str, float]
 
 
 def write_metrics(path: Path, metrics: Iterable[Metric]) -> None:
+    """Write metrics in carbon's plaintext form."""
     with replacing(path) as file:
         for name, value, timestamp in metrics:
             file.write(f"{name} {f'{value:f}'.rstrip('0').rstrip('.')} {timestamp}\n".encode())

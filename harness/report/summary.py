@@ -1,32 +1,44 @@
-"""`summary.md`: what newly broke and what was mended, for a job's summary page."""
+"""`summary.md`: what broke, what was mended and what to do first, for a job's summary page."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from harness.files import write_atomically
+from harness.phrases import some_of
 from harness.report import wording
 from harness.report.tables import MADE_UP
-from harness.trends.dashboard_data import DashboardData, Row
+from harness.trends.changes import Change
+from harness.trends.dashboard_data import DashboardData
+from harness.trends.rows import Row
 from harness.trends.status import in_words
 
-_MOST_ROWS = 100
+_MOST_ROWS, _MOST_TASKS = 100, 10
 
 
-def write_summary(path: Path, overview: DashboardData) -> None:
-    lines = [f"# Health of recipe-scrapers as of {overview.days[-1]}", "", *([MADE_UP, ""] * overview.store.made_up)]
-    if levels := overview.levels():
-        lines += [f"Mean score: {levels[-1][1].score:.1f} of 100.", ""]
-    if unchecked := sum(not row.is_current or row.latest.condition == "not-checked" for row in overview.rows):
-        lines += [f"{unchecked} of {len(overview.rows)} hosts are not checked yet.", ""]
-    for heading, rows in (("Newly broken", overview.changed(worse=True)), ("Mended", overview.changed(worse=False))):
-        lines += [f"## {heading}: {len(rows)}", ""]
-        if rows:
-            lines += ["| Host | Before | Now | Pages | What | Why |", "|---|---|---|---|---|---|"]
-            lines += [*map(_line, rows[:_MOST_ROWS]), ""]
-    write_atomically(path, "\n".join(lines))
+def write_summary(path: Path, data: DashboardData) -> None:
+    """Write the file."""
+    lines = [f"# Health of recipe-scrapers as of {data.days[-1]}", "", *([MADE_UP, ""] * data.made_up)]
+    lines += [
+        wording.census(data.census) + (f" Mean score: {data.levels[-1][1].score:.1f}." if data.levels else ""),
+        "",
+    ]
+    if unscored := [row for row in data.rows if data.is_focused and (row.latest.score is None or not row.is_current)]:
+        lines += [f"Without a score: {', '.join(wording.code(row.host) for row in unscored)}.", ""]
+    for heading, changes in (("Newly broken", data.changed(worse=True)), ("Mended", data.changed(worse=False))):
+        lines += [f"## {heading}: {len(changes)}", ""]
+        lines += _table(("Host", "Before", "Now", "Pages", "What", "Why"), (_cells(*c) for c in changes[:_MOST_ROWS]))
+    lines += [f"## To do: {len(data.tasks)}", ""]
+    tasks = ((wording.gain(t), some_of(t.hosts, 3), t.title, wording.task_note(t)) for t in data.tasks[:_MOST_TASKS])
+    write_atomically(path, "\n".join([*lines, *_table(("Gain", "Host", "What", "Note"), tasks)]))
 
 
-def _line(row: Row) -> str:
-    assert row.change
-    before, now = row.change
-    cells = row.host, wording.state(before), wording.state(now), str(now.pages), in_words(now), str(row.blame or "")
-    return f"| {' | '.join(cell and wording.code(cell, 300) for cell in cells)} |"
+def _cells(row: Row, change: Change) -> tuple[str, ...]:
+    before, now = change
+    pages = str(now.pages) + ("" if change.is_sure else ", too few to be sure")
+    why = str(row.blame) if row.blame and change.is_worse else ""
+    return row.host, wording.state(before), wording.state(now), pages, in_words(now), why
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    if lines := [f"| {' | '.join(cell and wording.code(cell, 300) for cell in cells)} |" for cells in rows]:
+        yield from (f"| {' | '.join(headings)} |", "|---" * len(headings) + "|", *lines, "")

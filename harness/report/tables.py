@@ -1,6 +1,6 @@
 """The table that a run ends with."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rich.table import Table
 
@@ -8,67 +8,81 @@ from harness.phrases import count, some_of
 from harness.report import terminal, wording
 from harness.report.palette import SCORE_BANDS, band_of
 from harness.trends.blame import HEADLINES
-from harness.trends.dashboard_data import DashboardData
-from harness.trends.findings import Findings
+from harness.trends.dashboard_data import DashboardData, census_of
+from harness.trends.history import Findings
 from harness.trends.status import HostStatus, in_words, status_of, urgency
 
 ROWS_SHOWN = 10
 MADE_UP = "Made-up data: the demo's pages say nothing about the real sites."
+_SAID_IN_WORDS = ("moved", "down", "barred")
 
 
 def plain_table(*headings: str, numbers: Sequence[int] = ()) -> Table:
+    """Make a table without borders, in which the columns at those places are numbers."""
     table = Table(box=None, pad_edge=False, header_style="bold")
     for n, heading in enumerate(headings):
         table.add_column(heading, justify="right" if n in numbers else "left", overflow="fold", no_wrap=n == 0)
     return table
 
 
-def show_findings(findings: Sequence[Findings], overview: DashboardData) -> None:
-    standings = []
-    for found in findings:
-        version, summary = next(iter(found.summaries(overview.store).items()), (None, None))
-        standings.append((found.check.host, status_of(found.check, version, summary)))
-    show_least_healthy(standings, overview)
+def show_findings(findings: Sequence[Findings], data: DashboardData) -> None:
+    """Print the least healthy hosts of one run, by its newest release."""
+    statuses = {f.host: status_of(f.sampling.day, f.sampling, next(iter(f.results.values()), None)) for f in findings}
+    _show(statuses, data)
+    if kept := [f.host for f in findings if f.charted.size > statuses[f.host].size]:
+        terminal.say(f"The chart keeps a fuller sample than this run's for: {some_of(kept)}")
 
 
-def show_least_healthy(standings: Sequence[tuple[str, HostStatus]], overview: DashboardData) -> None:
-    rows = {row.host: row for row in overview.rows}
+def show_rows(data: DashboardData) -> None:
+    """Print the least healthy hosts of the chart."""
+    _show({row.host: row.latest for row in data.rows}, data)
+
+
+def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
+    rows = {row.host: row for row in data.rows}
     table = plain_table("Least healthy hosts", "Score", "Pages", "What", "Why", numbers=(1, 2))
-    for host, standing in sorted(standings, key=lambda s: (urgency(s[1], rows[s[0]].had_recipes), s[0]))[:ROWS_SHOWN]:
-        blame = rows[host].blame if rows[host].latest == standing else None
-        colour = "" if standing.score is None else SCORE_BANDS[band_of(standing.score)][1]
+    for host in sorted(statuses, key=lambda host: (urgency(statuses[host], rows[host].had_recipes), host))[:ROWS_SHOWN]:
+        status, row = statuses[host], rows[host]
+        blame = row.blame if (row.latest.score, row.latest.condition) == (status.score, status.condition) else None
         table.add_row(
             terminal.inert(host),
-            terminal.inert(wording.score(standing.score), colour),
-            str(standing.pages),
-            terminal.inert(in_words(standing)),
-            HEADLINES[blame.party].lower() if blame and blame.party not in ("moved", "down") else "",
+            terminal.inert(
+                wording.score(status.score), "" if status.score is None else SCORE_BANDS[band_of(status.score)][1]
+            ),
+            str(status.pages),
+            terminal.inert(in_words(status)),
+            HEADLINES[blame.party].lower() if blame and blame.party not in _SAID_IN_WORDS else "",
         )
     terminal.say()
     terminal.out.print(table)
-    scores = [standing.score for _, standing in standings if standing.score is not None]
-    terminal.say(
-        f"\n{count(len(standings), 'host')}: {sum(score == 100 for score in scores)} healthy, "
-        f"{sum(score < 100 for score in scores)} with faults, {len(standings) - len(scores)} without a score."
-    )
-    _show_costs(overview)
-    if overview.store.made_up:
+    terminal.say(f"\n{wording.census(census_of(statuses.values()))}")
+    if unscored := [row.host for row in data.rows if data.is_focused and row.latest.score is None]:
+        terminal.say(f"Without a score: {some_of(unscored, 50)}")
+    if unchecked := [host for host, status in statuses.items() if status.is_unchecked]:
+        terminal.say(f"Unchecked, because their pages were pruned before they were judged: {some_of(unchecked)}")
+    for worse, heading in ((True, "Broke"), (False, "Mended")):
+        if changes := [(row, change) for row, change in data.changed(worse=worse) if row.host in statuses]:
+            terminal.say(
+                f"{heading}: {some_of([f'{row.host} ({wording.change(change)})' for row, change in changes], 3)}"
+            )
+    _show_costs(data)
+    if any(task.gain for task in data.tasks):
+        terminal.say(f"To do: {count(len(data.tasks), 'item')}. `tardir todo` lists them.")
+    if data.made_up:
         terminal.say(MADE_UP, "bold")
 
 
-def _show_costs(overview: DashboardData) -> None:
-    costly = [(row.host, row.latest.summary) for row in overview.costliest()[:3] if row.latest.summary]
-    if len(costly) > 1:
-        times = (f"{host} ({wording.milliseconds(found.time_a_page)})" for host, found in costly)
+def _show_costs(data: DashboardData) -> None:
+    if len(data.costliest) > 1:
+        times = (f"{host} ({wording.milliseconds(found.time_a_page)})" for host, found in data.costliest[:3])
         terminal.say(f"Slowest hosts, a page: {', '.join(times)}")
-    releases = sorted(overview.release_costs(), key=lambda cost: cost.duration / cost.pages, reverse=True)
+    releases = sorted(data.release_costs, key=lambda cost: cost.duration / cost.pages, reverse=True)
     if len(releases) > 3:
         times = (f"{cost.version} ({wording.milliseconds(cost.duration / cost.pages)})" for cost in releases[:3])
         terminal.say(f"Slowest releases, a page: {', '.join(times)}")
-    dearer = [
-        f"{cost.version} ({found} of {cost.previous})" for cost in overview.release_costs() for found in cost.growth()
-    ]
-    if dearer:
-        terminal.say(f"Releases that made parsing dearer: {some_of(dearer, 3)}")
-    if broken := overview.broken_releases():
-        terminal.say(f"Broken releases: {some_of(list(broken))}")
+    if grown := [
+        f"{cost.version} ({found} of {cost.previous})" for cost in data.release_costs for found in cost.growth()
+    ]:
+        terminal.say(f"Releases that made parsing slower or larger: {some_of(grown, 3)}")
+    if data.broken_releases:
+        terminal.say(f"Broken releases: {some_of(list(data.broken_releases))}")

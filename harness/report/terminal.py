@@ -1,6 +1,7 @@
 """Talking to the person at the terminal. Results go to standard output, and everything on the way to standard error."""
 
 import logging
+import os
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -10,8 +11,16 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
-out = Console(markup=False, highlight=False, emoji=False)
-_aside = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Go on in silence, as after `| head`. The exit status stays that of the job."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
+out = _Console(markup=False, highlight=False, emoji=False)
+_aside = _Console(markup=False, highlight=False, emoji=False, stderr=True)
 _SECONDS_BETWEEN_LINES = 15
 # Text from pages must not move the cursor, or turn a line around.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -36,11 +45,11 @@ class WarningHandler(logging.Handler):
 
 
 @contextmanager
-def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal, and a line now and then in a log."""
+def progress(title: str, total: int, *, is_brief: bool = False) -> Iterator[Callable[[int], None]]:
+    """Show a bar on a terminal, and a line now and then in a log. A brief step leaves no trace unless it is slow."""
     if total and _aside.is_terminal:
         columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-        with Progress(*columns, TimeRemainingColumn(), console=_aside, refresh_per_second=2) as bar:
+        with Progress(*columns, TimeRemainingColumn(), console=_aside, refresh_per_second=2, transient=is_brief) as bar:
             task = bar.add_task(title, total=total)
             yield lambda steps: bar.advance(task, steps)
         return
@@ -53,6 +62,6 @@ def progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
             last_line = time.monotonic()
             note(f"{title}: {done}/{total}")
 
-    if total:
+    if total and not is_brief:
         note(f"{title}: 0/{total}")
     yield advance

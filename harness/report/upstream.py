@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from harness.judge.causes import faults_of
-from harness.judge.outcomes import Verdict
+from harness.judge.evidence import excerpt
+from harness.judge.verdicts import Verdict
 from harness.records.parsing import Environment, Parse
 from harness.report.tables import MADE_UP
 from harness.report.wording import code
@@ -42,15 +43,17 @@ def case_path(folder: Path, environment: Environment, host: str, text: str) -> P
 
 
 def bug_report(host: str, verdict: Verdict, parser: str, *, made_up: bool) -> str:
-    faults = [fault for fault in faults_of(verdict) if fault.decides]
-    published = verdict.page.published.split()
+    faults = [fault for fault in faults_of(verdict) if fault.field in verdict.losses]
     wrong = [
-        f"- {code(fault.field or 'the scraper')}: {code(f'{fault.what}: {fault.message}')}"
+        f"- {code(fault.field or 'the scraper')}: {code(': '.join(filter(None, [fault.what, fault.message])))}"
         + (f" at {code(fault.place)}" if fault.place else "")
-        + (". The page's own markup has this field." if fault.field in published and fault.kind != "suspect" else "")
         for fault in faults
     ]
-    right = [f"- {code(field)}: " for field in dict.fromkeys(fault.field for fault in faults) if field]
+    stated = {field: verdict.fields[field].check.stated for field in verdict.losses if field}
+    right = [
+        f"- {code(field)}: {'' if value is None else code(excerpt(value, 2000), 2000)}"
+        for field, value in stated.items()
+    ]
     lines = [
         f"# Scraper issue with {host}",
         MADE_UP
@@ -62,6 +65,6 @@ def bug_report(host: str, verdict: Verdict, parser: str, *, made_up: bool) -> st
         "## What is wrong",
         "\n".join(wrong) or "<!-- tardir found no fault on this page. Say which value is wrong. -->",
         "## What should be shown",
-        "\n".join(["<!-- Copy the right values from the page. -->", *right]),
+        "\n".join(["<!-- As tardir read them from the page. Check them. -->", *right]),
     ]
     return "\n\n".join(lines) + "\n"

@@ -2,29 +2,74 @@
 
 import math
 import re
+from pathlib import Path
 
+from harness.phrases import count
+from harness.records.parsing import Environment
+from harness.trends.changes import Change
+from harness.trends.dashboard_data import Census
 from harness.trends.status import HostStatus, in_words
+from harness.trends.todo import Task
+
+UNCHECKED = "unchecked: its pages were pruned"
 
 
 def score(value: float | None) -> str:
-    """Rounded down, so that only a flawless host shows 100."""
+    """Show a score rounded down, so that only a flawless host shows 100."""
     return "–" if value is None else str(math.floor(value + 1e-9))
 
 
+def number(value: float | None) -> float | None:
+    """Round a score for a JSON file."""
+    return None if value is None else int(value) if value == int(value) else round(value, 4)
+
+
 def milliseconds(seconds: float) -> str:
+    """Show a short time."""
     return f"{seconds * 1000:,.{0 if seconds >= 0.01 else 1}f} ms"
 
 
 def megabytes(size: float) -> str:
+    """Show a number of bytes."""
     return f"{size / 1e6:,.1f} MB"
 
 
-def state(standing: HostStatus) -> str:
-    return score(standing.score) if standing.condition == "scored" else in_words(standing)
+def state(status: HostStatus) -> str:
+    """Show a status's score, or why it has none."""
+    return score(status.score) if status.condition == "scored" else in_words(status)
+
+
+def change(found: Change) -> str:
+    """Show a change, and whether it is sure."""
+    return f"{state(found.before)} → {state(found.after)}" + ("" if found.is_sure else ", not sure")
+
+
+def census(found: Census) -> str:
+    """Say how many hosts are in each state."""
+    states = f"{found.healthy} healthy, {found.faulty} with faults, {found.unscored} without a score"
+    return f"{count(sum(found), 'host')}: {states}{f', {found.unchecked} not checked' if found.unchecked else ''}."
+
+
+def gain(task: Task) -> str:
+    """Show the points that a task gains."""
+    return f"+{task.gain:.{0 if task.gain >= 1 else 1}f}" if task.gain else "–"
+
+
+def task_note(task: Task) -> str:
+    """Say who can do a task, and what is known of it."""
+    if task.known:
+        return f"known until {task.known.expires}: {task.known.reason}"
+    notes = (task.for_owner and "on the site's side", task.is_fixable and "tardir fix can try", task.lapsed)
+    return "; ".join(note for note in notes if note)
+
+
+def scraper_file(environment: Environment, host: str) -> Path:
+    """Give the path of a host's scraper."""
+    return environment.library.parent / f"{environment.scrapers[host].partition(':')[0].replace('.', '/')}.py"
 
 
 def code(text: str, longest: int = 200) -> str:
-    """A Markdown code span for a table cell or a line. Whatever the text holds stays text."""
+    """Make a Markdown code span for a table cell or a line. Whatever the text holds stays text."""
     text = "".join(c if c.isprintable() else " " for c in text[:longest]) + ("…" if len(text) > longest else "")
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     # A table ends its cell at any bar, even within code, and a backslash before it has its own rules.

@@ -10,7 +10,7 @@ from harness.steps.workspace import Workspace
 
 
 def crawl_dates(work: Workspace, since: date, hosts: Collection[str]) -> list[date]:
-    """The last day of each crawl, newest first. In a source without crawls, each month's last capture."""
+    """List the last day of each crawl, newest first. In a source without crawls, each month's last capture."""
     window = Window(since, work.content_date)
     with closing(work.source.open(work.data_dir, work.content_date, hosts, work.shard.of, work.budget)) as source:
         crawls = [crawl for crawl in source.crawls() if window.overlaps(crawl)]

@@ -8,6 +8,7 @@ from harness.steps.workspace import Workspace
 
 
 def require_supported(named: Sequence[str], supported: Collection[str], by: str) -> None:
+    """Raise for a named host that is not supported, and suggest some that are."""
     for host in named:
         if host not in supported:
             stem = host.rpartition(".")[0] or host
@@ -17,7 +18,15 @@ def require_supported(named: Sequence[str], supported: Collection[str], by: str)
             raise UsageError(f"{host} is not supported by {by}.{hint}")
 
 
+def require_known(work: Workspace, named: Sequence[str]) -> None:
+    """Raise for a named host that no stored release supports."""
+    if named:
+        known = {host for release in work.store.releases().values() for host in release.hosts}
+        require_supported(named, known | {*work.store.hosts()}, "any stored release")
+
+
 def hosts_of_run(work: Workspace, named: Sequence[str], supported: Collection[str]) -> list[str]:
+    """Give those of the named hosts that are supported, or else all."""
     if not named and work.source.kind == "demo":
         from harness.archive.sources.demo import STORY
 

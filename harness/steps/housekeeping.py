@@ -8,33 +8,34 @@ from pathlib import Path
 
 from harness.archive.cache import discard
 from harness.archive.memo import listings_dir
-from harness.steps.stored_pages import stored_check
+from harness.steps.looking import stored_samplings
 from harness.steps.workspace import Workspace
+from harness.trends.changes import fullest_recent
 
 _ABANDONED_AFTER_SECONDS = 3600
 
 
 def size_of(paths: Iterable[Path]) -> int:
+    """Add up the sizes of those that are files."""
     return sum(path.stat().st_size for path in paths if path.is_file())
 
 
 def unneeded_records(work: Workspace, hosts: Collection[str], keep_since: date | None) -> Iterator[Path]:
-    """Those in no sample since that date. With no date, those outside each host's newest sample."""
-    for folder in sorted(work.cache.root.glob("*/")):
-        host = folder.name
-        if hosts and host not in hosts:
-            continue
+    """Yield the records in no sample since that date. With no date, those outside each host's current samples."""
+    cached = [folder.name for folder in sorted(work.cache.root.glob("*/")) if not hosts or folder.name in hosts]
+    for history in work.histories(cached):
         if keep_since:
-            samples = [work.store.sample(check.sample) for check in work.store.checks(host) if check.day >= keep_since]
+            kept = [sampling for sampling in history.record.samplings if sampling.day >= keep_since]
         else:
-            samples = [check.sample] if (check := stored_check(work, host)) else []
-        needed = {
-            work.cache.path(host, page.record_id) for sample in samples for page in sample.pages if page.record_id
-        }
-        yield from (record for record in folder.glob("*.warc.gz") if record not in needed)
+            fullest = (history.evidence[place].sampling for place in fullest_recent(history.evidence))
+            kept = [sampling for sampling in (*stored_samplings(history, date.max)[:1], *fullest) if sampling]
+        samples = map(work.store.sample, {sampling.sample for sampling in kept})
+        needed = {work.cache.path(history.host, page.record_id) for sample in samples for page in sample.pages}
+        yield from (record for record in (work.cache.root / history.host).glob("*.warc.gz") if record not in needed)
 
 
 def prune(work: Workspace, records: Iterable[Path], *, listings_too: bool) -> None:
+    """Delete these records, the saved copies of pages, and unfinished files."""
     for record in records:
         discard(record)
     for folder in (work.data_dir / "saved", *([listings_dir(work.data_dir)] if listings_too else [])):

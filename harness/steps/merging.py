@@ -4,16 +4,17 @@ import shutil
 from pathlib import Path
 
 from harness.archive.cache import PageCache, discard, is_sound, note_path
-from harness.files import replacing
+from harness.files import collected_dir, replacing
 from harness.steps.workspace import Workspace
 from harness.store.database import FILE_NAME
 from harness.store.merging import merge_into
 
 # Files in these are named for their content, or are unique to the run that wrote them.
-_COLLECTED = ("collected", "rendered")
+COLLECTED_FOLDERS = (collected_dir(Path()).name, "rendered")
 
 
 def merge_folder(work: Workspace, folder: Path) -> None:
+    """Add another data folder's results, cached pages and collected pages."""
     if folder.resolve() == work.data_dir.resolve():
         return
     merge_into(work.store, folder / FILE_NAME)
@@ -24,7 +25,7 @@ def merge_folder(work: Workspace, folder: Path) -> None:
             _copy(record, own)
             if note_path(record).exists():
                 _copy(note_path(record), note_path(own))
-    for file in (file for name in _COLLECTED for file in (folder / name).rglob("*") if file.is_file()):
+    for file in (file for name in COLLECTED_FOLDERS for file in (folder / name).rglob("*") if file.is_file()):
         own = work.data_dir / file.relative_to(folder)
         if not own.exists() or own.stat().st_size < file.stat().st_size:  # It may have been copied while it grew.
             _copy(file, own)

@@ -1,55 +1,139 @@
-"""The parse stage: run pytest in one environment on the pages that it has not seen, and store what comes back."""
+"""The parse step: give each version of a scraper's code the pages that it has not seen, and store what comes back."""
 
-import logging
+import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from itertools import zip_longest
 
-from harness.records.content import Sample
+from harness.budget import Budget
+from harness.errors import TardirError
+from harness.phrases import count, some_of
 from harness.records.parsing import Environment, PageToParse, Parse
 from harness.report import terminal
 from harness.steps.probing import parse_pages
-from harness.steps.workspace import Workspace
+from harness.steps.workspace import HostSample, Workspace
 
-log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_COMMITS = 2
+# Up to this many pages, a core for each release is quicker than all cores for one release after another.
+_FEW_PAGES = 200
+_Parsed = tuple[PageToParse, Parse | None]
 
 
-def parse_samples(work: Workspace, environment: Environment, samples: Iterable[Sample]) -> None:
-    pages = _pages_to_parse(work, environment, samples)
-    waiting: list[tuple[str, Parse]] = []
-    unreadable, last_commit = 0, time.monotonic()
-    with (
-        terminal.progress(f"Parsing with {environment.name}", len(pages)) as advance,
-        closing(parse_pages(environment, pages, jobs=work.jobs, limits=work.limits, budget=work.budget)) as parses,
-    ):
+def parse_samples(work: Workspace, environments: Iterable[Environment], samples: Sequence[HostSample]) -> None:
+    """Parse the samples in each environment that supports their hosts.
+
+    At the end, raise if some pages were no longer in the cache.
+    """
+    is_alone = isinstance(environments, Sequence) and len(environments) == 1
+    with closing(_Parser(work)) as parser:
         try:
-            for page, parse in parses:
-                advance(1)
-                if parse:
-                    waiting.append((page.host, parse))
-                else:
-                    unreadable += 1
-                if time.monotonic() - last_commit > _SECONDS_BETWEEN_COMMITS:
-                    work.store.add_parses(environment, waiting, work.limits)
-                    waiting, last_commit = [], time.monotonic()
-        finally:
-            work.store.add_parses(environment, waiting, work.limits)
-    if unreadable:
-        log.warning("%d cached pages are damaged or gone; `tardir cache verify` names them", unreadable)
+            for environment in environments:
+                pages = parser.pages_left(environment, [s for s in samples if s.host in environment.scrapers])
+                if pages and (is_alone or len(pages) > _FEW_PAGES):
+                    parser.parse_now(environment, pages)
+                elif pages:
+                    parser.parse_beside_others(environment, pages)
+        except TardirError:  # A release that could not be installed costs the others nothing.
+            parser.wait_until(0)
+            raise
+        parser.wait_until(0)
+    if parser.unreadable:
+        hosts = sorted({page.host for page in parser.unreadable.values()})
+        raise TardirError(
+            f"{count(len(parser.unreadable))} of {some_of(hosts)} could not be parsed: pruned from the cache, "
+            f"or damaged. `tardir fetch --content-date {samples[0].sampling.day}` fetches them again."
+        )
 
 
-def _pages_to_parse(work: Workspace, environment: Environment, samples: Iterable[Sample]) -> list[PageToParse]:
-    """A page of every host in turn, so that a run that is cut short says something of each."""
-    by_sample = [
-        [
-            PageToParse(sample.host, page.url, page.page_id, str(work.cache.path(sample.host, page.record_id)))
-            for page in work.store.unparsed(environment, sample, work.limits)
-            if page.page_id and page.record_id
-        ]
-        for sample in samples
-        if sample.host in environment.scrapers
-    ]
-    in_turn = (page for turn in zip_longest(*by_sample) for page in turn if page)
-    return list({page.page_id: page for page in in_turn}.values())
+class _Stoppable(Budget):
+    """A run's budget, which the main thread can also end for the others."""
+
+    def __init__(self, budget: Budget) -> None:
+        super().__init__(budget.left())
+        self.stopped = threading.Event()
+
+    def left(self) -> float:
+        return 0 if self.stopped.is_set() else super().left()
+
+
+class _Parser:
+    def __init__(self, work: Workspace) -> None:
+        self._work, self._budget = work, _Stoppable(work.budget)
+        self._pool = ThreadPoolExecutor(work.jobs)
+        self._running: dict[Future[None], tuple[Environment, list[_Parsed], set[tuple[str, str]]]] = {}
+        self.unreadable: dict[str, PageToParse] = {}
+
+    def pages_left(self, environment: Environment, samples: Sequence[HostSample]) -> list[PageToParse]:
+        """Record the trials, and list a page of every host in turn, so that a short run says something of each."""
+        work, by_sample = self._work, []
+        taken = {claim for *_, claims in self._running.values() for claim in claims}
+        with work.store.transaction():
+            if environment.release:
+                whole = [(s.host, s.sampling) for s in samples if s.only is None and s.sample.to_parse]
+                work.store.add_trials(environment, whole, is_check=work.is_check)
+            for sample in samples:
+                code = environment.id_for(sample.host)
+                left = work.store.adopt_parses(
+                    environment, sample.host, sample.to_parse, work.limits, is_check=work.is_check
+                )
+                free = (name for name in left if (code, name) not in taken and name not in self.unreadable)
+                by_sample.append(work.pages_to_parse(sample, free))
+        return list({page.page_id: page for turn in zip_longest(*by_sample) for page in turn if page}.values())
+
+    def parse_now(self, environment: Environment, pages: Sequence[PageToParse]) -> None:
+        """Parse on all cores."""
+        self.wait_until(0)
+        waiting: list[_Parsed] = []
+        last_commit = time.monotonic()
+        found = parse_pages(environment, pages, jobs=self._work.jobs, limits=self._work.limits, budget=self._budget)
+        with terminal.progress(f"Parsing with {environment.name}", len(pages)) as advance, closing(found):
+            try:
+                for parsed in found:
+                    waiting.append(parsed)
+                    advance(1)
+                    if time.monotonic() - last_commit > _SECONDS_BETWEEN_COMMITS:
+                        self._store(environment, waiting)
+                        last_commit = time.monotonic()
+            finally:
+                self._store(environment, waiting)
+
+    def parse_beside_others(self, environment: Environment, pages: Sequence[PageToParse]) -> None:
+        """Begin to parse on one core, once there is one free."""
+        self.wait_until(self._work.jobs - 1)
+        terminal.note(f"Parsing with {environment.name}: {count(len(pages))}")
+        waiting: list[_Parsed] = []
+
+        def parse() -> None:
+            for parsed in parse_pages(environment, pages, jobs=1, limits=self._work.limits, budget=self._budget):
+                waiting.append(parsed)  # The main thread stores them as they come.
+
+        claims = {(environment.id_for(page.host), page.page_id) for page in pages}
+        self._running[self._pool.submit(parse)] = environment, waiting, claims
+
+    def wait_until(self, running: int) -> None:
+        """Store what comes in, until no more than that many releases are running."""
+        while len(self._running) > running:
+            done, _ = wait(self._running, _SECONDS_BETWEEN_COMMITS, FIRST_COMPLETED)
+            self._store_running()
+            for future in done:
+                del self._running[future]
+                future.result()
+
+    def _store_running(self) -> None:
+        for environment, waiting, _ in self._running.values():
+            self._store(environment, waiting)
+
+    def _store(self, environment: Environment, waiting: list[_Parsed]) -> None:
+        work, batch = self._work, waiting[:]
+        parses = ((page.host, parse) for page, parse in batch if parse)
+        work.store.add_parses(environment, parses, work.limits, is_check=work.is_check)
+        self.unreadable |= {page.page_id: page for page, parse in batch if not parse}
+        del waiting[: len(batch)]
+
+    def close(self) -> None:
+        """End what is still running, and keep what it has finished."""
+        self._budget.stopped.set()
+        self._pool.shutdown()
+        self._store_running()

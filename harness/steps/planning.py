@@ -1,32 +1,54 @@
 """What a scheduled run has left to do, and how to split it into jobs."""
 
 from collections.abc import Collection, Sequence
-from datetime import date
+from datetime import date, timedelta
 
+from harness.archive.sources.protocol import WHOLE_ARCHIVE, Source
 from harness.records.parsing import Release
+from harness.steps.retrieval import newest_crawl
 from harness.steps.workspace import Workspace
-from harness.trends.findings import stored_findings
 
 MAX_JOBS = 256  # in one matrix on GitHub Actions
 
 
+def day_to_check(work: Workspace, source: Source, release_day: date) -> date:
+    """Give the day of the last crawl or release, so that each day's run goes on with the same check.
+
+    A crawl can be listed after a later release was checked. It then gets the day after that check.
+    """
+    if work.date_is_named or source.crawls() == [WHOLE_ARCHIVE]:
+        return work.content_date
+    day = max([release_day, *(crawl.last_day for crawl in source.crawls() if crawl.last_day <= work.content_date)])
+    while day < work.content_date and is_outdated(work, source, day):
+        day += timedelta(days=1)
+    return day
+
+
+def is_outdated(work: Workspace, source: Source, day: date) -> bool:
+    """Tell whether a date was checked, but only before its newest crawl was listed."""
+    seen = {run.newest_crawl for run in work.store.runs() if run.day == day}
+    return bool(seen) and newest_crawl(source, day) not in seen
+
+
 def unfinished(work: Workspace, day: date, hosts: Collection[str], releases: Sequence[Release]) -> list[Release]:
-    """The releases that still have pages to parse for that date, or will have once more are fetched."""
-    known = work.store.releases()
+    """List the releases that still have pages to parse for that date, or will have once more are fetched."""
+    timeline = work.timeline()
+    known = {version: found for version, found in timeline.releases.items() if found.hosts or found.failure}
     left = {release.version for release in releases if release.version not in known}
-    for host in hosts:
-        supporting = {r.version for r in releases if r.version in known and host in known[r.version].hosts}
-        found = next(iter(stored_findings(work.store, host, day)), None)
-        if found is None or not found.check.complete:
+    working = [known[r.version] for r in releases if r.version in known and not known[r.version].failure]
+    for history in work.histories(hosts, timeline):
+        supporting = {found.release.version for found in working if history.host in found.hosts}
+        findings = history.findings_on(day)
+        if findings is None or not findings.sampling.is_complete:
             left |= supporting
-        elif found.check.tally["recipes"]:
-            recipes = len(work.store.sample(found.check.sample).recipes)
-            summaries = found.summaries(work.store).items()
-            left |= supporting - {version for version, s in summaries if s.pages + s.needs_network >= recipes}
+        elif findings.sampling.tally.recipes:
+            recipes = len(work.store.sample(findings.sampling.sample).recipes)
+            scores = ((version, result.score) for version, result in findings.results.items())
+            left |= supporting - {version for version, s in scores if s.pages + s.needs_network >= recipes}
     return [release for release in releases if release.version in left]
 
 
 def release_groups(highest_first: Sequence[Release], most: int) -> list[list[str]]:
-    """Dealt like cards, since newer releases support more hosts and cost more."""
-    groups = min(most, len(highest_first))
-    return [[release.version for release in highest_first[n::groups]] for n in range(groups)]
+    """Cut the releases into runs of neighbours, which share most of their code and so most of their parses."""
+    versions, groups = [release.version for release in highest_first], min(most, len(highest_first))
+    return [versions[n * len(versions) // groups : (n + 1) * len(versions) // groups] for n in range(groups)]

@@ -1,90 +1,160 @@
-"""Writing the reports, and ending a run."""
+"""The report and publish steps. They only read: judging has gone before."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from harness.budget import OutOfTimeError
+from harness.dates import today
 from harness.errors import TardirError
-from harness.phrases import some_of
 from harness.records.metrics import Metric
-from harness.report import carbon, metrics, pages, summary, tables, terminal
-from harness.report.dashboard import write_dashboard
-from harness.steps.health import HealthCheck
-from harness.steps.retrieval import Retrieval
-from harness.store.store import Store
+from harness.records.observations import KnownIssue
+from harness.records.parsing import Environment
+from harness.report import carbon, health, metrics, pages, summary, terminal
+from harness.report.dashboard import write_dashboard, write_panel
+from harness.steps.judging import detail_of, judge_stored, stored_verdicts
+from harness.steps.workspace import HostSample, Workspace
+from harness.store.runs import code_of
 from harness.trends.dashboard_data import DashboardData
-from harness.trends.findings import Findings, stored_findings, summarise
-from harness.trends.history import Histories
-from harness.trends.known_issues import KnownIssue
+from harness.trends.history import Findings, HostHistory
+from harness.trends.levels import coverage_of, summaries_by_day
+from harness.trends.rows import row_of, spans_of
+from harness.trends.todo import KnownIssues, failures_of, unused_entries
 
 log = logging.getLogger(__name__)
-_PROBLEMS_SHOWN = 5
+FindingsOf = Callable[[HostHistory], Findings | None]
+
+
+class Report(NamedTuple):
+    """The state of the reported hosts, and what one run or date found."""
+
+    data: DashboardData
+    findings: list[Findings]
+    day: date
+
+    def metrics(self) -> Iterator[Metric]:
+        """Yield the metrics of that run or date."""
+        for found in self.findings:
+            yield from metrics.host_metrics(found, self.data.timeline, made_up=self.data.made_up)
+        yield from metrics.coverage_metrics(self.day, self.data.coverage_on(self.day), made_up=self.data.made_up)
 
 
 @dataclass(frozen=True)
 class Reports:
-    store: Store
+    """Where the reports go, and what they are about."""
+
+    work: Workspace
     out: Path
     known_issues: Sequence[KnownIssue]
-    today: date
+    focus: Sequence[str]  # the hosts that the user cares about; if empty, all
 
-    def write(self, findings: Sequence[Findings]) -> DashboardData:
-        """The dashboard shows everything that is stored, and the other files only `findings`."""
-        summarise(self.store, findings)
-        metrics.write_metrics(self.out / "metrics.txt", metrics.metrics_of(self.store, findings))
-        pages.write_pages(self.out / "pages.jsonl", self.store, findings)
-        overview = DashboardData(Histories(self.store), self.known_issues, self.today)
-        write_dashboard(self.out, overview)
-        summary.write_summary(self.out / "summary.md", overview)
-        return overview
+    @property
+    def hosts(self) -> list[str]:
+        """The hosts that get a row."""
+        return sorted(set(self.focus)) or self.work.store.hosts()
 
-    def write_stored(self, day: date | None = None) -> DashboardData:
-        days = [stored for stored, _ in self.store.runs() if stored <= (day or date.max)]
-        if not days:
-            raise TardirError(
-                f"{self.store.path} has no results{f' by {day}' if day else ''}; run `tardir healthcheck`"
-            )
-        findings = [found for host in self.store.hosts() for found in stored_findings(self.store, host, max(days))]
-        overview = self.write(findings)
-        tables.show_least_healthy([(row.host, row.latest) for row in overview.rows], overview)
-        return overview
+    def judge(self, fetched: Iterable[HostSample] = ()) -> None:
+        """Bring the scores up to date, and note which failures a new known issue covers."""
+        work = self.work
+        judge_stored(work, dict.fromkeys(sample.host for sample in fetched), unchecked_too=True)
+        judge_stored(work, self.hosts)
+        covered = work.store.acknowledgements()
+        for issue in self.known_issues:
+            if issue.id not in covered and (history := work.history(issue.host)).points:
+                failures = failures_of(history.latest, detail_of(work, issue.host, history.latest))
+                if names := [name for field, some in failures.items() if issue.field in (None, field) for name in some]:
+                    work.store.add_acknowledgement(issue.id, names)
 
-    def write_first(self, check: HealthCheck) -> None:
-        self.write(check.findings())
-        terminal.note(f"The newest is done. While the others run, see {self.out / 'index.html'}")
+    def gather(self, day: date, findings_of: FindingsOf = lambda _: None, *, with_panels: bool = False) -> Report:
+        """Read the hosts' histories one at a time, so that memory does not grow with the matrix."""
+        work, timeline = self.work, self.work.timeline()
+        known = KnownIssues(self.known_issues, work.store.acknowledgements(), today())
+        rows, findings = [], list[Findings]()
+        for history in work.histories(self.hosts, timeline):
+            if not history.points and not self.focus:  # Another run has only just added it.
+                continue
+            detail = detail_of(work, history.host, history.latest)
+            rows.append(row := row_of(history, detail, known))
+            findings += filter(None, [findings_of(history)])
+            if with_panels:
+                sample = row.latest.sampling and work.store.sample(row.latest.sampling.sample)
+                write_panel(self.out, history, row, detail, sample, made_up=work.store.made_up)
+        return Report(
+            DashboardData(rows, timeline, made_up=work.store.made_up, is_focused=bool(self.focus)), findings, day
+        )
 
-    def show_place(self) -> None:
+    def write_run(self, day: date, samples: Sequence[HostSample], environments: Sequence[Environment]) -> Report:
+        """Write the reports, with the metrics and pages of a run on those samples and releases."""
+        samplings = {sample.host: sample.sampling for sample in samples}
+
+        def findings_of(history: HostHistory) -> Findings | None:
+            codes = {(environment.name, code_of(environment, history.host)) for environment in environments}
+            return history.findings_of(samplings[history.host], codes) if history.host in samplings else None
+
+        return self._write(day, findings_of)
+
+    def write_stored(self, last_day: date | None = None) -> Report:
+        """Write the reports, with the metrics and pages of the hosts' last date, or of their last by that day."""
+        day = self.last_day(last_day)
+        return self._write(day, lambda history: history.findings_on(day))
+
+    def last_day(self, by: date | None = None) -> date:
+        """Give the last date for which one of the hosts was checked, or else any. Raise if there is none."""
+        store = self.work.store
+        of_hosts = (day for host in self.focus for day in store.record_of(host).wanted)
+        for days in (of_hosts, (run.day for run in store.runs())):
+            if last := max((day for day in days if day <= (by or date.max)), default=None):
+                return last
+        raise TardirError(f"{store.path} has no results{f' by {by}' if by else ''}; run `tardir healthcheck`")
+
+    def _write(self, day: date, findings_of: FindingsOf) -> Report:
+        report = self.gather(day, findings_of, with_panels=True)
+        write_dashboard(self.out, report.data)
+        summary.write_summary(self.out / "summary.md", report.data)
+        health.write_health(self.out / "health.json", report.data)
+        metrics.write_metrics(self.out / "metrics.txt", report.metrics())
+        pages.write_pages(self.out / "pages.jsonl", (line for found in report.findings for line in self._lines(found)))
+        return report
+
+    def _lines(self, found: Findings) -> Iterator[dict[str, Any]]:
+        sample = self.work.store.sample(found.sampling.sample)
+        trials = {v: r.trial for v, r in found.results.items() if r.trial.sample == found.sampling.sample}
+        verdicts = {trial: stored_verdicts(self.work, sample, trial) for trial in set(trials.values())}
+        by_version = {version: verdicts[trial] for version, trial in trials.items()}
+        return pages.page_lines(sample, found.sampling.source, by_version, made_up=self.work.store.made_up)
+
+    def warn_of_unused_issues(self, data: DashboardData) -> None:
+        """Name each known issue that has a mistyped host, or matches no failure."""
+        supported = {host for release in data.timeline.releases.values() for host in release.hosts}
+        failing = {row.host: row.failing for row in data.rows}
+        for problem in unused_entries(KnownIssues(self.known_issues), failing, supported):
+            log.warning("%s", problem)
+
+    def show_place(self, data: DashboardData) -> None:
+        """End the output with what is wrong with the known issues, and where the dashboard is."""
+        self.warn_of_unused_issues(data)
         terminal.say(f"Dashboard: {(self.out / 'index.html').absolute()}")
 
 
-def stored_metrics(store: Store, hosts: Sequence[str], days: Sequence[date]) -> Iterator[Metric]:
-    findings = (found for host in hosts for found in stored_findings(store, host) if found.check.day in days)
-    return metrics.metrics_of(store, findings)
+def stored_metrics(
+    work: Workspace, hosts: Collection[str], days: Sequence[date], focus: Sequence[str]
+) -> Iterator[Metric]:
+    """Yield those hosts' metrics for those dates, and the coverage over the hosts in focus, or over all."""
+    timeline, made_up, bars = work.timeline(), work.store.made_up, []
+    covered = set(focus or work.store.hosts())
+    for history in work.histories(sorted({*hosts, *covered}), timeline):
+        bars += [spans_of(history)] if history.host in covered else []
+        for day in days if history.host in hosts else ():
+            if found := history.findings_on(day):
+                yield from metrics.host_metrics(found, timeline, made_up=made_up)
+    for day, summaries in summaries_by_day(bars, timeline.days).items():
+        if day in days:
+            yield from metrics.coverage_metrics(day, coverage_of(summaries), made_up=made_up)
 
 
-def send(to_send: Iterator[Metric], address: carbon.CarbonAddress, store: Store) -> None:
+def publish(work: Workspace, to_send: Iterator[Metric], address: carbon.CarbonAddress) -> None:
+    """Send metrics to carbon, and say how many."""
     sent = carbon.send(to_send, address)
-    terminal.say(f"Sent {sent:,} metrics to {address}" + (", all under `demo.`" if store.made_up else "."))
-
-
-def show_gaps(retrieval: Retrieval) -> None:
-    for host, problem in list(retrieval.problems.items())[:_PROBLEMS_SHOWN]:
-        log.warning(
-            "%s: %s: %s", host, "some pages are lacking" if host in retrieval.checks else "not checked", problem
-        )
-    if unchecked := [host for host in retrieval.hosts if host not in retrieval.checks]:
-        terminal.say(f"Not checked for {retrieval.day}: {some_of(unchecked)}")
-    if collected := [host for host, found in retrieval.checks.items() if found.source == "collected"]:
-        terminal.say(f"Collected pages were fresher than the source's for: {some_of(collected)}")
-
-
-def exit_status(stop: BaseException | None) -> int:
-    """Call it last: an interruption or a failure goes on its way once the reports are written."""
-    if isinstance(stop, OutOfTimeError):
-        terminal.say("The budget is spent. Run the same command again to go on.")
-    elif stop:
-        raise stop
-    return 0
+    terminal.say(f"Sent {sent:,} metrics to {address}" + (", all under `demo.`" if work.store.made_up else "."))

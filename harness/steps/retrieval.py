@@ -1,23 +1,35 @@
-"""The content stage: sample each host, and cache its pages, a page of every host in turn."""
+"""The fetch step: sample each host, and cache its pages, a page of every host in turn."""
 
+import logging
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from datetime import date
+from pathlib import Path
 
 from harness.archive.candidates import Window
+from harness.archive.estimates import time_to_fetch, time_to_retrieve
 from harness.archive.sampling import End
 from harness.archive.selection import Selection, select
 from harness.archive.sources.protocol import Source
 from harness.archive.sources.warc_folder import collected_pages
-from harness.budget import Budget
+from harness.budget import Budget, in_words
 from harness.errors import ArchiveDownError, ArchiveError
-from harness.records.content import Check, Sample, SampledPage
+from harness.page import recognition
+from harness.phrases import count, some_of
+from harness.records.content import MAX_PAGES, Sample, SampledPage
+from harness.records.observations import Run, Sampling
+from harness.records.parsing import Environment
 from harness.report import terminal
-from harness.steps.workspace import Workspace
+from harness.steps.content_date import continued_day
+from harness.steps.workspace import HostSample, Workspace
+from harness.store.runs import sample_id
 
+log = logging.getLogger(__name__)
+_PROBLEMS_SHOWN = 5
+# Fetching is the slow part. It leaves some of a budget, so that what it fetched gets parsed.
+SHARE_OF_BUDGET = 0.8
 # With more of its pages withheld by the archive, a sample would overstate the site's errors.
 _MOST_WITHHELD = 0.1
-_REQUESTS_TO_LIST_A_HOST = 2
 
 
 class _HostFetch:
@@ -64,62 +76,66 @@ class _HostFetch:
             skipped=note.skipped,
             record_id=end.body.record_id,
             page_id=note.page_id,
-            has_markup=note.has_markup,
-            published=note.published,
-            listed_ingredients=note.listed_ingredients,
         )
 
-    def check(self, day: date) -> Check | None:
-        complete = not self.left and not self.withheld
+    @property
+    def is_complete(self) -> bool:
+        return not self.left and not self.withheld
+
+    def sample(self) -> Sample | None:
         # What came before the trouble is a smaller sample, but a fair one.
         pages = self.pages[: self._unbroken] if self.is_hopeless else self.pages
-        if not complete and not any(page.content == "retrieved" for page in pages):
-            return None
-        sample = Sample(self.selection.host, tuple(pages))
-        return Check(day, sample, self.selection.source.kind, self.selection.crawl, complete)
+        is_usable = self.is_complete or any(page.content == "retrieved" for page in pages)
+        return Sample(self.selection.host, tuple(pages)) if is_usable else None
 
 
 class Retrieval:
-    """However `run` ends, `checks` has what was retrieved, and the store has it too.
+    """The sampling of some hosts. However `run` ends, `samples` has what was retrieved, and the store has it too."""
 
-    A command that only looks into a host adds to the chart where that is blank, and changes nothing that it shows.
-    """
-
-    def __init__(self, work: Workspace, day: date, *, only_looking: bool = False) -> None:
-        self._work, self.day, self._only_looking = work, day, only_looking
+    def __init__(self, work: Workspace) -> None:
+        self._work, self.day = work, work.content_date
         self._fetches: list[_HostFetch] = []
-        self.hosts: list[str] = []
-        self.checks: dict[str, Check] = {}
-        self.problems: dict[str, ArchiveError] = {}
+        self._problems: dict[str, ArchiveError] = {}
+        self.hosts: list[str] = []  # this shard's
+        self.is_recorded = False  # An archive that cannot be reached leaves no trace in the store.
+        self.samples: list[HostSample] = []
 
-    def run(self, all_hosts: Collection[str], version: str, budget: Budget) -> None:
+    def run(self, all_hosts: Collection[str], newest: Environment, budget: Budget) -> None:
+        """Sample this shard's hosts. Raise if the archive gave up, or gave no page."""
         work = self._work
         with closing(work.source.open(work.data_dir, self.day, all_hosts, work.shard.of, budget)) as source:
-            source.crawls()  # An archive that cannot be reached leaves no trace in the store.
+            run = Run(self.day, newest.origin, newest_crawl(source, self.day))
             self.hosts = work.shard.share(all_hosts)
-            if not self._only_looking:
-                work.store.add_run(self.day, version, all_hosts)
             try:
                 self._first_round(source, budget)
                 self._later_rounds(source, budget)
             finally:
-                self._keep(version)
+                self._keep(run, all_hosts)
         # Only now, so that all that the cache holds has been used.
-        for problem in self.problems.values():
+        for problem in self._problems.values():
             if isinstance(problem, ArchiveDownError):
                 raise problem
+        # Hosts with nothing to fetch prove nothing about the archive.
+        if self._problems and not any(found.sampling.tally.retrieved for found in self.samples):
+            raise ArchiveError(f"no page could be fetched: {next(iter(self._problems.values()))}")
 
-    def require_some_page(self) -> None:
-        """Hosts with nothing to fetch prove nothing about the archive."""
-        if self.problems and not any(check.sample.counts()["retrieved"] for check in self.checks.values()):
-            raise ArchiveError(f"no page could be fetched: {next(iter(self.problems.values()))}")
+    def show_gaps(self) -> None:
+        """Say which hosts were not sampled in full, and why."""
+        sampled = {found.host: found.sampling for found in self.samples}
+        for host, problem in list(self._problems.items())[:_PROBLEMS_SHOWN]:
+            log.warning("%s: %s: %s", host, "some pages are lacking" if host in sampled else "not checked", problem)
+        if unchecked := [host for host in self.hosts if host not in sampled]:
+            terminal.say(f"Not checked for {self.day}: {some_of(unchecked)}")
+        if collected := [host for host, sampling in sampled.items() if sampling.source == "collected"]:
+            terminal.say(f"Collected pages were fresher than the source's for: {some_of(collected)}")
 
     def _first_round(self, source: Source, budget: Budget) -> None:
         work, window = self._work, Window.ending(self.day, self._work.look_back)
-        requests = len(self.hosts) * (work.pages + _REQUESTS_TO_LIST_A_HOST)
+        usual, longest = map(in_words, time_to_retrieve(source, len(self.hosts), work.pages, window))
         terminal.note(
-            f"Plan: up to {work.pages} pages for each of {len(self.hosts)} hosts, from {source.kind} as of {self.day}. "
-            f"Expected time to fetch: {_duration(requests, source)}, if every host has that many and none is cached."
+            f"Plan: up to {count(work.pages)} for each of {count(len(self.hosts), 'host')}, from {source.kind} as of "
+            f"{self.day}. Expected time to fetch: {usual}, if every host has that many and none is cached"
+            + ("." if usual == longest else f"; {longest} if every crawl has to be searched.")
         )
         with terminal.progress("Sampling hosts", len(self.hosts)) as advance:
             for host in self.hosts:
@@ -128,7 +144,7 @@ class Retrieval:
                 try:
                     fetch = _HostFetch(work, select(host, source, collected, window, work.pages, work.cache))
                 except ArchiveError as error:
-                    self.problems[host] = error
+                    self._problems[host] = error
                 else:
                     self._fetches.append(fetch)
                     fetch.advance()
@@ -136,35 +152,52 @@ class Retrieval:
 
     def _later_rounds(self, source: Source, budget: Budget) -> None:
         requests = sum(fetch.needs_request(end) for fetch in self._fetches for end in fetch.left)
-        with terminal.progress(f"Fetching pages, {_duration(requests, source)}", requests) as advance:
+        with terminal.progress(f"Fetching pages, {in_words(time_to_fetch(source, requests))}", requests) as advance:
             while unfinished := [fetch for fetch in self._fetches if fetch.left and not fetch.is_hopeless]:
                 for fetch in unfinished:
                     budget.check()
                     fetch.advance()
                     advance(1)
 
-    def _keep(self, version: str) -> None:
-        store = self._work.store
-        with store.transaction():
-            for fetch in self._fetches:
-                host = fetch.selection.host
-                if fetch.withheld:
-                    self.problems[host] = fetch.withheld[-1]
-                if check := fetch.check(self.day):
-                    self.checks[host] = check
-                    if not self._only_looking or (check.sample.pages and self._is_blank(host)):
-                        store.add_run(self.day, version, [host])
-                        store.add_check(check, self._work.pages)
+    def _keep(self, run: Run, all_hosts: Collection[str]) -> None:
+        work = self._work
+        self._problems |= {fetch.selection.host: fetch.withheld[-1] for fetch in self._fetches if fetch.withheld}
+        found = [(fetch, sample) for fetch in self._fetches if (sample := fetch.sample())]
+        if work.is_check and not work.date_is_named:
+            self.day = continued_day(work, run, all_hosts, [self._sampled(*each) for each in found]) or self.day
+            if self.day != run.day:
+                terminal.note(f"Nothing is new since {self.day}, so this run goes on with the check of that date.")
+        self.samples = [self._sampled(*each) for each in found]
+        with work.store.transaction():
+            if work.is_check:
+                work.store.add_run(run._replace(day=self.day), all_hosts)
+            for sample, sampling, _ in self.samples:
+                work.store.add_sampling(sample, sampling)
+        self.is_recorded = True
 
-    def _is_blank(self, host: str) -> bool:
-        days = [check.day for check in self._work.store.checks(host) if check.tally["newest"]]
-        return not days or (self.day < days[-1] and self.day not in days)
+    def _sampled(self, fetch: _HostFetch, sample: Sample) -> HostSample:
+        selection, saved_at = fetch.selection, 0
+        if selection.of_saved_files:  # Their pages count as captured on the content date.
+            sample = Sample(sample.host, tuple(p._replace(captured=f"{self.day}T00:00:00Z") for p in sample.pages))
+            files = [file for end in selection.ends if (file := Path(end.capture.file)).exists()]
+            saved_at = max((file.stat().st_mtime_ns for file in files), default=1)
+        sampling = Sampling(
+            self.day,
+            sample_id(sample),
+            selection.source.kind,
+            selection.crawl or "",
+            is_check=self._work.is_check,
+            is_complete=fetch.is_complete,
+            is_cut=self._work.pages == len(selection.ends) < MAX_PAGES,
+            is_barred=selection.barred,
+            recogniser=recognition.VERSION,
+            saved_at=saved_at,
+            name=sample.name,
+            tally=sample.tally(),
+        )
+        return HostSample(sample, sampling)
 
 
-def _duration(requests: int, source: Source) -> str:
-    # Where nothing is paced, a page takes some milliseconds to check, recognise and write.
-    seconds = requests * (source.seconds_a_request + 0.01)
-    for unit, length in (("h", 3600), ("min", 60)):
-        if seconds >= 1.5 * length:
-            return f"about {seconds / length:.0f} {unit}"
-    return f"about {max(1, seconds):.0f} s"
+def newest_crawl(source: Source, day: date) -> str:
+    """Name the newest crawl that a source lists by a date. Raise if the source cannot be reached."""
+    return next((crawl.id for crawl in source.crawls() if crawl.first_day <= day), "")

@@ -1,24 +1,59 @@
 """What the steps of one command share: the user's choices, the store and the page cache."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.archive.cache import PageCache
 from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
-from harness.records.content import Shard
-from harness.records.parsing import Limits
+from harness.records.content import Sample, SampledPage, Shard
+from harness.records.observations import Sampling
+from harness.records.parsing import Limits, PageToParse
+from harness.releases.environments import blames_release
 from harness.store.store import Store
+from harness.trends.chart import Timeline
+from harness.trends.history import HostHistory
+
+
+class HostSample(NamedTuple):
+    """A sample that a command works on, and how it was taken."""
+
+    sample: Sample
+    sampling: Sampling
+    # A look may want only some positions. They are still judged as pages of the whole sample.
+    only: frozenset[int] | None = None
+
+    @property
+    def host(self) -> str:
+        """The host that it is of."""
+        return self.sample.host
+
+    @property
+    def pages(self) -> dict[int, SampledPage]:
+        """The wanted pages, by position."""
+        return {n: page for n, page in enumerate(self.sample.pages) if self.only is None or n in self.only}
+
+    @property
+    def to_parse(self) -> dict[str, SampledPage]:
+        """The wanted pages that are given to a scraper, by their id."""
+        return {page.page_id: page for page in self.pages.values() if page.page_id in self.sample.to_parse}
 
 
 @dataclass(frozen=True)
 class Workspace:
+    """One command's surroundings."""
+
     data_dir: Path
     store: Store
     cache: PageCache
+    is_check: bool  # otherwise the command only looks, and changes nothing that the chart shows
     source: SourceChoice
+    source_is_named: bool
     content_date: date
+    date_is_named: bool
     parser_date: date
     pages: int
     look_back: int
@@ -26,3 +61,34 @@ class Workspace:
     jobs: int
     limits: Limits
     budget: Budget
+    counted: frozenset[str]  # the optional fields that count towards a score
+
+    def timeline(self) -> Timeline:
+        """Read the dates that were checked, and the releases."""
+        runs = self.store.runs()
+        releases = {
+            # Format 1 took some of tardir's own trouble for a broken release.
+            version: found._replace(failure=None) if found.failure and not blames_release(found.failure) else found
+            for version, found in self.store.releases().items()
+        }
+        return Timeline(runs, releases)
+
+    def histories(self, hosts: Iterable[str], timeline: Timeline | None = None) -> Iterator[HostHistory]:
+        """Read the history of one host after another."""
+        timeline = timeline or self.timeline()
+        return (HostHistory(self.store.record_of(host), timeline) for host in hosts)
+
+    def history(self, host: str) -> HostHistory:
+        """Read one host's history."""
+        return next(self.histories([host]))
+
+    def pages_to_parse(self, sample: HostSample, page_ids: Iterable[str]) -> list[PageToParse]:
+        """Describe some of a sample's pages for the probe."""
+        pages = ((page_id, sample.sample.to_parse[page_id]) for page_id in page_ids)
+        return [
+            PageToParse(sample.host, p.url, name, str(self.cache.path(sample.host, p.record_id))) for name, p in pages
+        ]
+
+    def load(self, sampling: Sampling) -> HostSample:
+        """Read the pages of a stored sampling."""
+        return HostSample(self.store.sample(sampling.sample), sampling)

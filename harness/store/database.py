@@ -1,90 +1,110 @@
-"""The SQLite file: its format version, transactions, and shared blobs."""
+"""The SQLite file: its format's number, waiting for locks, transactions, and shared blobs."""
 
 import hashlib
 import json
+import logging
 import sqlite3
+import time
 import zlib
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from harness.errors import StoreError
 
-FORMAT = 1
+log = logging.getLogger(__name__)
+FORMAT = 2
 FILE_NAME = "results.sqlite"
-MADE_UP = "SELECT 1 FROM {}.flags WHERE name = 'made-up'"
-_WAIT_FOR_OTHER_RUNS = 600
+# SQLite waits without hearing Ctrl-C, so it waits only briefly, many times.
+_SECONDS_A_TRY, _SECONDS_IN_SILENCE, _LONGEST_WAIT = 0.2, 3, 600
 
 
 def key(name: str) -> int:
+    """Turn a name into a row's id."""
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
 
 
-def format_of(connection: sqlite3.Connection, path: Path, schema: str = "main") -> int:
-    """0 for an empty file."""
-    try:
-        found: int = connection.execute(f"PRAGMA {schema}.user_version").fetchone()[0]
-    except sqlite3.DatabaseError as error:
-        raise StoreError(f"cannot read {path}: {error}. It has not been changed.") from None
-    if found > FORMAT:
-        raise StoreError(
-            f"{path} was written by a newer tardir (format {found}; this one reads up to {FORMAT}). "
-            "Upgrade tardir. The store has not been changed."
-        )
-    return found
-
-
-def is_made_up(path: Path) -> bool:
-    with closing(sqlite3.connect(path)) as connection:
-        return bool(format_of(connection, path) and connection.execute(MADE_UP.format("main")).fetchone())
-
-
 class Database:
-    def __init__(self, path: Path, made_up: bool) -> None:
-        """`made_up` matters only to a store that is new."""
-        self.path = path
-        path.parent.mkdir(parents=True, exist_ok=True)
+    """A connection to a store of any format."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._patience = path, _LONGEST_WAIT
         # The default journal leaves one whole file, which can be copied, uploaded and merged as it is.
         uri = path.absolute().as_uri()
-        self.connection = sqlite3.connect(uri, uri=True, timeout=_WAIT_FOR_OTHER_RUNS, isolation_level=None)
-        self.execute = self.connection.execute
-        try:
-            if not format_of(self.connection, path):
-                self._create(made_up)
-            self.execute("PRAGMA cache_size = -32000")
-            self.made_up = bool(self.execute(MADE_UP.format("main")).fetchone())
-        except BaseException:
-            self.close()
-            raise
-
-    def _create(self, made_up: bool) -> None:
-        with self.transaction():
-            if format_of(self.connection, self.path):  # Another run was quicker.
-                return
-            statement = ""
-            for line in files(__package__).joinpath("schema.sql").read_text().splitlines(keepends=True):
-                if sqlite3.complete_statement(statement := statement + line):
-                    self.execute(statement)
-                    statement = ""
-            if made_up:
-                self.execute("INSERT INTO flags VALUES ('made-up')")
-            self.execute(f"PRAGMA user_version = {FORMAT}")
+        self.connection = sqlite3.connect(uri, uri=True, timeout=_SECONDS_A_TRY, isolation_level=None)
 
     def close(self) -> None:
+        """Close the connection."""
         self.connection.close()
+
+    def execute(self, statement: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
+        """Run a statement. If another program holds the file, say so and wait for it."""
+        started, is_said = time.monotonic(), False
+        try:
+            while True:
+                try:
+                    return self.connection.execute(statement, values)
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                        raise
+                if (waited := time.monotonic() - started) > self._patience:
+                    self._patience = 0
+                    raise StoreError(f"another program keeps {self.path} locked. Close it, and run this again.")
+                if waited > _SECONDS_IN_SILENCE and not is_said:
+                    log.warning("Waiting for another program that has %s open and locked.", self.path)
+                    is_said = True
+        except KeyboardInterrupt:
+            if time.monotonic() - started > _SECONDS_A_TRY:
+                self._patience = 0  # Or saving what is finished would wait all over again.
+            raise
+
+    def insert(self, table: str, rows: Iterable[Sequence[object]]) -> None:
+        """Add the rows that the table lacks."""
+        if rows := list(rows):
+            with self.transaction():
+                places = ",".join("?" * len(rows[0]))
+                self.connection.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """Write all that the block writes, or nothing. Within another transaction, join that one."""
         if self.connection.in_transaction:
             yield
             return
         with self.connection:
-            self.execute("BEGIN IMMEDIATE")
+            self.execute("BEGIN EXCLUSIVE")  # All the waiting is done here, and none at the commit.
             yield
 
+    def format(self) -> int:
+        """Give the format's number, or 0 for an empty file. Raise for a file that this tardir cannot read."""
+        try:
+            found: int = self.execute("PRAGMA user_version").fetchone()[0]
+        except sqlite3.DatabaseError as error:
+            raise StoreError(f"cannot read {self.path}: {error}. It has not been changed.") from None
+        if found > FORMAT:
+            raise StoreError(
+                f"{self.path} was written by a newer tardir (format {found}; this one reads up to {FORMAT}). "
+                "Upgrade tardir. The store has not been changed."
+            )
+        return found
+
+    def is_made_up(self) -> bool:
+        """Tell whether it holds the demo's results."""
+        return bool(self.format() and self.execute("SELECT 1 FROM flags WHERE name = 'made-up'").fetchone())
+
+    def create_tables(self) -> None:
+        """Make the tables of the current format, within a transaction."""
+        statement = ""
+        for line in files(__package__).joinpath("schema.sql").read_text().splitlines(keepends=True):
+            if sqlite3.complete_statement(statement := statement + line):
+                self.execute(statement)
+                statement = ""
+        self.execute(f"PRAGMA user_version = {FORMAT}")
+
     def put_blob(self, value: Any) -> int:
+        """Keep a JSON value, and give its id."""
         text = json.dumps(value, separators=(",", ":"))
         blob = key(text)
         if not self.execute("SELECT 1 FROM blobs WHERE id = ?", (blob,)).fetchone():
@@ -92,8 +112,14 @@ class Database:
         return blob
 
     def blob(self, blob: int) -> Any:
+        """Give the JSON value of that id."""
         row = self.execute("SELECT json FROM blobs WHERE id = ?", (blob,)).fetchone()
         try:
             return json.loads(zlib.decompress(row[0] if row else b""))
         except zlib.error:
             raise StoreError(f"{self.path} is damaged (blob {blob}). Restore it from a copy.") from None
+
+    def verify(self) -> None:
+        """Raise if the file is damaged."""
+        if (finding := self.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise StoreError(f"{self.path} is damaged ({finding}). Restore it from a copy.")

@@ -1,51 +1,55 @@
-"""Joining stores. Every conflict is settled by the rows themselves, so neither order nor repetition matters."""
+"""Joining stores. What was observed is united, so neither order nor repetition matters."""
 
+import tempfile
+from contextlib import closing
 from pathlib import Path
 
 from harness.errors import StoreError
-from harness.records.content import CONTENT_KINDS
-from harness.store.database import MADE_UP, format_of
+from harness.store.database import FORMAT, Database
+from harness.store.migration import write_migrated
 from harness.store.store import Store
 
-_COUNTS = " + ".join(f"json_extract(tally, '$.counts.{kind}')" for kind in CONTENT_KINDS)
-_SAMPLE_SIZE = f"(SELECT {_COUNTS} FROM main.samples WHERE id = {{0}}.sample)"
-# For each table whose rows can differ under one key: the row that is greater by these terms is kept.
-_PREFERENCE = {
-    "releases": "{0}.about IS NOT NULL, {0}.made, ifnull({0}.broken, '')",
-    "checks": "{0}.complete, " + _SAMPLE_SIZE + ", {0}.made, {0}.sample",
-    "cells": "{0}.made, {0}.environment",
-    "parses": "{0}.stopped_by = '', -{0}.duration, -{0}.memory, {0}.field_values, {0}.trouble, {0}.stopped_by",
-    "acknowledgements": "-{0}.made, {0}.failures",
-}
-_SAME_UNDER_ONE_KEY = ("blobs", "environments", "runs", "wanted", "samples")
+_OBSERVED = (
+    *("blobs", "installs", "environments", "runs", "wanted"),
+    *("samples", "samplings", "trials", "parses", "acknowledgements"),
+)
+# A score is taken along, because the pages that it was judged on may have stayed behind.
+_CHECKED_PAGES = "{0}.success + {0}.partial + {0}.error - {0}.unchecked, {0}.checks"
 
 
-def merge_into(store: Store, other: Path) -> None:
-    store.execute("ATTACH ? AS other", (other.absolute().as_uri(),))
+def merge_into(store: Store, path: Path) -> None:
+    """Add all that another store holds, whatever its format, and leave that one as it is."""
+    with closing(Database(path)) as other:
+        found, is_made_up = other.format(), other.is_made_up()
+    if found and is_made_up != store.made_up:
+        raise StoreError(f"made-up results are kept apart from real ones, so {path} cannot join {store.path}")
+    if found == FORMAT:
+        _unite(store, path)
+    elif found:
+        with tempfile.TemporaryDirectory(prefix=".merging-", dir=store.path.parent) as folder:
+            write_migrated(path, Path(folder, path.name))
+            _unite(store, Path(folder, path.name))
+
+
+def _unite(store: Store, path: Path) -> None:
+    store.execute("ATTACH ? AS other", (path.absolute().as_uri() + "?mode=ro",))
     try:
-        if format_of(store.connection, other, "other"):
-            with store.transaction():
-                _merge(store, other)
+        with store.transaction():
+            # Where both have parsed a host's pages with the same code, other parses may count from now on.
+            contested = store.execute(
+                "SELECT DISTINCT host, code FROM other.trials"
+                " WHERE (host, code) IN (SELECT host, code FROM main.trials) AND code IN (SELECT code FROM"
+                " other.parses theirs JOIN main.parses ours USING (code, page) WHERE theirs.duration != ours.duration"
+                " OR (theirs.memory, theirs.field_values) != (ours.memory, ours.field_values))"
+            ).fetchall()
+            for table in _OBSERVED:
+                store.execute(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM other.{table}")
+            store.execute(
+                "INSERT OR REPLACE INTO main.scores SELECT theirs.* FROM other.scores theirs"
+                " LEFT JOIN main.scores ours USING (host, sample, code, is_check) WHERE ours.rules IS NULL"
+                f" OR ({_CHECKED_PAGES.format('theirs')}) > ({_CHECKED_PAGES.format('ours')})"
+            )
+            store.execute("UPDATE main.scores SET rules = 0 WHERE NOT is_final")
+            store.connection.executemany("UPDATE main.scores SET rules = 0 WHERE host = ? AND code = ?", contested)
     finally:
         store.execute("DETACH other")
-
-
-def _merge(store: Store, other: Path) -> None:
-    if bool(store.execute(MADE_UP.format("other")).fetchone()) != store.made_up:
-        raise StoreError(f"made-up results are kept apart from real ones, so {other} cannot join {store.path}")
-    remeasured = store.execute(
-        "SELECT DISTINCT environment FROM other.parses theirs JOIN main.parses ours USING (environment, page)"
-        f" WHERE ({_PREFERENCE['parses'].format('theirs')}) != ({_PREFERENCE['parses'].format('ours')})"
-    ).fetchall()
-    for table in _SAME_UNDER_ONE_KEY:
-        store.execute(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM other.{table}")
-    for table, terms in _PREFERENCE.items():
-        columns = [row[1] for row in store.execute(f"PRAGMA main.table_info({table})") if not row[5]]
-        store.execute(
-            f"INSERT INTO main.{table} AS ours SELECT * FROM other.{table} WHERE true ON CONFLICT DO UPDATE"
-            f" SET {', '.join(f'{column} = excluded.{column}' for column in columns)}"
-            f" WHERE ({terms.format('excluded')}) > ({terms.format('ours')})"
-        )
-    store.execute("INSERT OR IGNORE INTO main.summaries SELECT * FROM other.summaries")
-    store.execute("UPDATE main.summaries SET rules = 0 WHERE NOT is_final")
-    store.connection.executemany("UPDATE main.summaries SET rules = 0 WHERE environment = ?", remeasured)

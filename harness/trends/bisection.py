@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from harness.store.store import StoredRelease
-from harness.trends.history import is_change
-from harness.trends.status import HostStatus, in_words
+from harness.judge.scoring import faults_in
+from harness.records.observations import StoredRelease
+from harness.trends.changes import Change
+from harness.trends.status import TELLING, HostStatus, in_words
 
 
 def bisection(
     by_release: Sequence[HostStatus], by_date: Sequence[HostStatus], releases: Mapping[str, StoredRelease]
 ) -> dict[str, Any]:
-    """The content of `bisect.json`. Both lists are oldest first: one of the same pages, one of the same release."""
+    """Give the content of `bisect.json`, from statuses on the same pages and with the same release, oldest first."""
     changes = _release_changes(by_release)
     for change in changes:  # A field that did not exist could not fail.
         added = {*releases[change["release"]].fields} - {*releases[change["previous"]].fields}
@@ -23,8 +24,8 @@ def bisection(
         "date": by_release[-1].day.isoformat(),
         "pages": by_release[-1].pages,
         "newest": by_release[-1].version,
-        "releases": {standing.version: _number(standing.score) for standing in by_release},
-        "dates": {standing.day.isoformat(): _number(standing.score) for standing in by_date},
+        "releases": {status.version: _number(status.score) for status in by_release},
+        "dates": {status.day.isoformat(): _number(status.score) for status in by_date},
     }
 
 
@@ -33,7 +34,7 @@ def _number(score: float | None) -> float | None:
 
 
 def _fields(worse: HostStatus, better: HostStatus) -> list[str]:
-    more, fewer = (side.summary.faults if side.summary else {} for side in (worse, better))
+    more, fewer = (faults_in(side.summary) if side.summary else {} for side in (worse, better))
     return [field or "the scraper" for field, pages in more.items() if pages > fewer.get(field, 0)]
 
 
@@ -47,7 +48,7 @@ def _change(before: HostStatus, after: HostStatus) -> dict[str, Any]:
 
 
 def _release_changes(oldest_first: Sequence[HostStatus]) -> list[dict[str, Any]]:
-    scored = [standing for standing in oldest_first if standing.score is not None]
+    scored = [status for status in oldest_first if status.score is not None]
     return [
         {"release": after.version, **_change(before, after), "previous": before.version}
         for before, after in pairwise(scored)
@@ -56,7 +57,7 @@ def _release_changes(oldest_first: Sequence[HostStatus]) -> list[dict[str, Any]]
 
 
 def _content_changes(oldest_first: Sequence[HostStatus]) -> list[dict[str, Any]]:
-    telling = [standing for standing in oldest_first if standing.condition not in ("no-data", "not-checked")]
+    telling = [status for status in oldest_first if status.condition in TELLING]
     return [
         {
             "date": after.day.isoformat(),
@@ -64,7 +65,7 @@ def _content_changes(oldest_first: Sequence[HostStatus]) -> list[dict[str, Any]]
             "previous": before.day.isoformat(),
             "pages": [before.pages, after.pages],
             "conditions": [None if side.condition == "scored" else in_words(side) for side in (before, after)],
-            "beyond_chance": is_change(before, after),
+            "beyond_chance": Change(before, after).is_sure,
         }
         for before, after in pairwise(telling)
         if (before.score, before.condition) != (after.score, after.condition)

@@ -1,199 +1,223 @@
-"""Whose fault it is, as far as the matrix of releases and dates can tell."""
+"""Whose fault it is, which the page tells, and since when, which the matrix of releases and dates tells."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from harness.judge.causes import Cause
-from harness.phrases import count
-from harness.records.content import Sample
+from harness.judge.scoring import faults_in
+from harness.phrases import count, some_of
+from harness.records.observations import SampleScore
 from harness.records.parsing import BUILDING
-from harness.store.store import StoredRelease
-from harness.trends.history import HostHistory
-from harness.trends.status import HostStatus
-from harness.trends.summaries import SampleScore
+from harness.trends.history import Column, HostHistory
+from harness.trends.status import HostStatus, crashes
 
-Party = Literal["release", "site", "never", "moved", "down", "unknown"]
+Party = Literal["scraper", "release", "never", "site", "moved", "down", "barred", "unknown"]
 HEADLINES: dict[Party, str] = {
+    "scraper": "The scraper is at fault",
     "release": "A release broke it",
-    "site": "The site changed",
     "never": "It never worked",
+    "site": "The site changed",
     "moved": "The site moved",
     "down": "The site is down",
+    "barred": "The site bars the crawler",
     "unknown": "Not known",
 }
-SCHEMA_PROPERTIES = {
-    "title": "name",
-    "ingredients": "recipeIngredient",
-    "instructions": "recipeInstructions",
-    "author": "author",
-    "image": "image",
-    "language": "inLanguage",
-    "site_name": "name (of the WebSite)",
-    "total_time": "totalTime",
-    "yields": "recipeYield",
-}
-_WALLS = {"401", "403", "429", "503"}
 _LEAST_EVIDENCE = 1.0  # standard errors; one page that worked against one that does not is 1.4
+_A_YEAR = timedelta(days=365)
 
 
 class Blame(NamedTuple):
+    """The answers to "whose fault?" and "since when?"."""
+
     party: Party
     reason: str
+    since: str = ""
+    command: str = ""  # that would settle what is still open
 
     def __str__(self) -> str:
         return f"{HEADLINES[self.party]}: {self.reason}"
 
 
-def blame(history: HostHistory, now: HostStatus, releases: Mapping[str, StoredRelease]) -> Blame | None:
-    """None for a host that is healthy, or of which nothing is known."""
-    if now.check is None:
-        return None
-    tally = now.check.tally
-    if now.condition == "moved":
-        return Blame("moved", f"{max(tally['targets'].values())} of {count(now.pages)} redirect to {now.moved_to}.")
-    if now.condition == "down":
-        wall = " That may be a wall against the crawler." if next(iter(tally["statuses"])) in _WALLS else ""
-        statuses = ", ".join(tally["statuses"])
-        return Blame("down", f"{tally['counts']['failed']} of {count(now.pages)} answered {statuses}.{wall}")
-    if now.condition == "no-recipes":
-        before = [s.day for s in history.results if s.day < now.day and s.check and s.check.tally["recipes"]]
-        found = f"none of its {count(tally['not_recipes'])} is a recipe as served"
-        if before:
-            return Blame("site", f"it had recipes on {before[-1]}, and now {found}. Scripts may be building them.")
-        return Blame("unknown", f"{found}, and no earlier date shows whether they once were.")
-    if now.summary is None or now.score in (None, 100):
+def blame(history: HostHistory, now: HostStatus, causes: Sequence[Cause]) -> Blame | None:
+    """Blame a status, given its causes. Give None for a host that is healthy, or of which nothing is known."""
+    if now.condition != "scored":
+        return _blame_site(history, now)
+    if now.summary is None or now.score == 100:
         return None
     # What has changed matters more than what has always been wrong, even if that costs more.
-    inquiries = [_Inquiry(history, now, releases, field) for field in now.summary.faults or [BUILDING]]
+    inquiries = [_Inquiry(history, now, field) for field in faults_in(now.summary) or [BUILDING]]
     changes = filter(None, (inquiry.release() or inquiry.site() for inquiry in inquiries))
-    return next(changes, None) or inquiries[0].never() or inquiries[0].unknown()
+    return next(changes, None) or inquiries[0].never() or inquiries[0].scraper(causes)
+
+
+def _blame_site(history: HostHistory, now: HostStatus) -> Blame | None:
+    if now.sampling is None:
+        return None
+    tally = now.sampling.tally
+    refusals = f"{tally.failed} of {count(tally.pages)} answered {', '.join(tally.statuses)}."
+    if now.condition == "moved":
+        return Blame("moved", f"{tally.to_target} of {count(tally.pages)} redirect to {now.moved_to}.")
+    if now.condition == "down":
+        return Blame("down", refusals)
+    if now.condition == "barred":
+        how = refusals if tally.failed else "the crawler fetched only robots.txt."
+        return Blame("barred", f"{how} That says nothing of the scraper.", command=f"tardir collect {history.host}")
+    if now.condition != "no-recipes":
+        return None
+    before = [s.day for s in history.points if s.day < now.day and s.sampling and s.sampling.tally.recipes]
+    found = f"none of its {count(tally.not_recipes)} is a recipe as served"
+    found += ", and the scraper crashes on them" * crashes(now)
+    if before:
+        return Blame("site", f"it had recipes on {before[-1]}, and now {found}. Scripts may be building them.")
+    return Blame("unknown", f"{found}. No earlier date shows whether they once were.", command=_bisect(history, now))
+
+
+def _bisect(history: HostHistory, now: HostStatus) -> str:
+    first_day = min([now.day, *(point.day for point in history.points)])
+    return f"tardir bisect {history.host} --since {first_day - _A_YEAR}"
 
 
 class _Inquiry:
     """Follows one failing field, since scores alone mislead: old releases have fewer fields to fail on."""
 
-    def __init__(
-        self, history: HostHistory, now: HostStatus, releases: Mapping[str, StoredRelease], field: str
-    ) -> None:
-        assert now.check
-        assert now.summary
-        assert now.version
-        self.history, self.summary, self.version = history, now.summary, now.version
-        self.captured = now.check.tally["newest"]
-        self.field = field
-        self.name = self.field or "reading the page"
-        self.releases = releases
-        self.same_pages = self._having_field(now.check.sample)
-        earlier = {
-            s.check.sample: s.check.tally["newest"] or "" for s in history.results if s.check and s.day < now.day
-        }
-        self.earlier = [
-            (day, results)
-            for sample, day in sorted(earlier.items(), key=lambda item: item[1], reverse=True)
-            if day < (self.captured or "") and (results := self._having_field(sample))
+    def __init__(self, history: HostHistory, now: HostStatus, field: str) -> None:
+        assert now.sampling
+        assert now.result
+        self.history, self.now, self.field = history, now, field
+        self.summary, self.version = now.result.score, now.result.version
+        self.name = field or "reading the page"
+        self.order = history.timeline.order
+        self.captured = now.sampling.tally.newest or ""
+        own = history.matrix.get(now.sampling.name, Column({}, {}))
+        self.same_pages, self.seen = self._having_field(own), [self.captured, *own.captured.values()]
+        # Each other set of pages that is older, by the day on which it was last seen, newest first.
+        older = [
+            (max(seen), self._having_field(column))
+            for column in history.matrix.values()
+            if column is not own
+            and (seen := [when for day, when in column.captured.items() if day < now.day and when < self.captured])
         ]
+        self.earlier = sorted((found for found in older if found[1]), key=lambda found: found[0], reverse=True)
+        # What happened before the chart last showed the field working does not explain why it fails now.
+        worked = [s for s in history.evidence if s.day < now.day and s.version and self._works_in(s)]
+        self.lowest = min(self.order[worked[-1].version or ""], self.order[self.version]) if worked else 0
 
-    def _having_field(self, sample: int) -> dict[str, SampleScore]:
-        results = self.history.matrix.get(sample, {})
-        return {v: found for v, found in results.items() if not self.field or self.field in self.releases[v].fields}
+    def _has_field(self, version: str) -> bool:
+        return not self.field or self.field in self.history.timeline.releases[version].fields
+
+    def _having_field(self, column: Column) -> dict[str, SampleScore]:
+        return {version: found for version, found in column.scores.items() if self._has_field(version)}
+
+    def _works_in(self, status: HostStatus) -> bool:
+        found = status.result
+        return bool(found and found.score.pages and self._has_field(found.version) and self._explains(found.score))
 
     def _failing(self, summary: SampleScore) -> float:
-        faults = summary.faults
+        faults = faults_in(summary)
         return sum(faults.get(field, 0) for field in {self.field, BUILDING}) / summary.pages
 
+    def _explains(self, other: SampleScore) -> bool:
+        """Tell whether it lacks most of today's failures, and not one in fifty."""
+        return 2 * self._failing(other) <= self._failing(self.summary)
+
     def _is_better(self, one: SampleScore, other: SampleScore) -> bool:
-        return self._failing(one) < self._failing(other) and (one.score or 0) > (other.score or 0)
+        # A page that was pruned before it was checked shows fewer faults than it has.
+        is_fair = not one.unchecked or bool(other.unchecked or other.error > one.error)
+        return is_fair and self._failing(one) < self._failing(other) and (one.score or 0) > (other.score or 0)
 
     def _is_clearly_better(self, one: SampleScore, other: SampleScore) -> bool:
-        """On different pages, a small difference is chance."""
+        """Tell whether the difference between two sets of pages is more than chance."""
         share = (self._failing(one) * one.pages + self._failing(other) * other.pages) / (one.pages + other.pages)
         error = (share * (1 - share) * (1 / one.pages + 1 / other.pages)) ** 0.5
         gap = self._failing(other) - self._failing(one)
         return self._is_better(one, other) and (gap >= 2 * error or (gap >= 0.5 and gap >= _LEAST_EVIDENCE * error))
 
+    def _between(self, low: int, high: int, scores: dict[str, SampleScore]) -> list[str]:
+        return [version for version in scores if low <= self.order[version] <= high]
+
     def release(self) -> Blame | None:
-        versions = [version for version, found in self.same_pages.items() if found.pages == self.summary.pages]
-        older = versions[: versions.index(self.version)] if self.version in versions else []
-        for version in reversed(older):
-            found = self.same_pages[version]
-            # It must explain most of the failures, and not one page in fifty.
-            if self._is_better(found, self.summary) and 2 * self._failing(found) <= self._failing(self.summary):
+        """Blame a release if an older one does better on the same pages."""
+        for good in reversed(self._between(self.lowest, self.order[self.version] - 1, self.same_pages)):
+            found = self.same_pages[good]
+            if found.pages == self.summary.pages and self._is_better(found, self.summary) and self._explains(found):
                 return Blame(
                     "release",
-                    f"{version} scores {found.score:.0f} on the same {count(found.pages)}, where {self.version} scores "
-                    f"{self.summary.score:.0f}, failing at {self.name}. Of the releases tried, it got worse with "
-                    f"{versions[versions.index(version) + 1]}.",
+                    f"{good} scores {found.score:.0f} on the same {count(found.pages)}, where {self.version} scores "
+                    f"{self.summary.score:.0f}, failing at {self.name}.",
+                    f"After {good}, and with {self._first_bad(good)} at the latest.",
+                    f"tardir bisect {self.history.host} --releases '>={good}'",
                 )
         return None
 
+    def _first_bad(self, good: str) -> str:
+        """Name the lowest release above a good one that fails, on these pages or others on which that one worked."""
+        alike = [scores for _, scores in self.earlier if good in scores and self._explains(scores[good])]
+        bad = (
+            version
+            for scores in (self.same_pages, *alike)
+            for version in self._between(self.order[good] + 1, self.order[self.version], scores)
+            if not self._explains(scores[version])
+        )
+        return min(bad, key=self.order.__getitem__, default=self.version)
+
     def site(self) -> Blame | None:
-        for day, results in self.earlier:
-            for version in reversed(results):
-                then, now = results[version], self.same_pages.get(version)
+        """Blame the site if one release does better on older pages: today's, wherever that has parsed them."""
+        for day, scores in self.earlier:
+            tried = self._between(self.lowest, self.order[self.version], scores)
+            for version in [self.version] if self.version in scores else reversed(tried):
+                then, now = scores[version], self.same_pages.get(version)
                 if now and self._is_clearly_better(then, now):
+                    failed = min(when for when in (*self.seen, *(w for w, _ in self.earlier)) if when > day)
                     return Blame(
                         "site",
                         f"{version} scored {then.score:.0f} on {count(then.pages)} from {day}, and scores "
                         f"{now.score:.0f} on {count(now.pages)} from {self.captured}, failing at {self.name}.",
+                        f"Between the pages of {day} and those of {failed}.",
+                        f"tardir bisect {self.history.host} --since {day}",
                     )
         return None
 
     def never(self) -> Blame | None:
-        everything = [self.same_pages, *(results for _, results in self.earlier)]
-        versions = {version for results in everything for version in results}
-        never_better = all(self._failing(found) > 0.5 for results in everything for found in results.values())
+        """Blame the scraper from the start if several releases fail on several sets of pages, and none works."""
+        everything = [self.same_pages, *(scores for _, scores in self.earlier)]
+        versions = {version for scores in everything for version in scores}
+        never_better = all(self._failing(found) > 0.5 for scores in everything for found in scores.values())
         if not (self.earlier and len(versions) > 1 and never_better):
             return None
         return Blame(
             "never",
-            f"{self.name} fails with each of {count(len(versions), 'release')} tried, "
-            f"on {len(everything)} sets of pages back to {self.earlier[-1][0]}.",
+            f"the scraper fails at {self.name} with each of {count(len(versions), 'release')} tried, "
+            f"on {len(everything)} sets of pages.",
+            f"At least since the pages of {self.earlier[-1][0]}.",
         )
 
-    def unknown(self) -> Blame:
+    def scraper(self, causes: Sequence[Cause]) -> Blame:
+        """Blame the scraper by the page alone, where nothing tells since when."""
+        costly = [cause for cause in causes if cause["loss"]]
+        crashing = [field for c in costly if c["kind"] in ("crash", "stopped") for field in c["fields"]]
+        misread = [field for c in costly if c["is_located"] or c["kind"] == "differs" for field in c["fields"]]
+        reasons = [
+            phrase.format(some_of([field or "the recipe" for field in dict.fromkeys(fields)], 3))
+            for phrase, fields in (
+                ("it crashes on {}", crashing),
+                ("it does not give {} as the page states", [field for field in misread if field not in crashing]),
+            )
+            if fields
+        ]
+        reason = ", and ".join(reasons) or f"it fails at {self.name}, and tardir cannot find that on the page either"
+        return Blame(
+            "scraper" if reasons else "unknown", f"{reason}.", self._what_is_lacking(), _bisect(self.history, self.now)
+        )
+
+    def _what_is_lacking(self) -> str:
         if not self.earlier:
-            lack = "there are no older pages to compare with"
-        elif not any(version in self.same_pages for _, results in self.earlier for version in results):
-            lack = "no release has parsed both these pages and older ones"
+            pages = "there are no older pages to compare with"
+        elif not any(version in self.same_pages for _, scores in self.earlier for version in scores):
+            pages = "no release has parsed both these pages and older ones"
         else:
-            lack = "older pages show no clear difference"
-        tried = "only one release was tried"
+            pages = "older pages show no clear difference"
+        releases = "only one release was tried"
         if len(self.same_pages) > 1:
-            tried = f"no older release does clearly better at {self.name} ({len(self.same_pages)} were tried)"
-        return Blame("unknown", f"{lack}, and {tried}.")
-
-
-def unpublished(cause: Cause) -> list[str]:
-    """The fields that fail only for want of something to read: that is for the site's owner to mend."""
-    if cause["kind"] not in ("missing", "empty"):
-        return []
-    return _absent_from_markup(cause)
-
-
-def _absent_from_markup(cause: Cause) -> list[str]:
-    return [field for field in cause["fields"] if field in SCHEMA_PROPERTIES and field not in cause["held"]]
-
-
-def markup_evidence(cause: Cause) -> str:
-    if cause["kind"] not in ("missing", "empty", "crash"):
-        return ""
-    absent = _absent_from_markup(cause)
-    held = f"The page's own markup holds {', '.join(cause['held'])}: the scraper lost it." if cause["held"] else ""
-    lacking = f"The site does not publish {', '.join(absent)} in its markup." if absent else ""
-    if absent and cause["unmarked"] and not held:
-        lacking = "The page has no Recipe markup to fall back on."
-    return f"{held} {lacking}".strip()
-
-
-def note_to_owner(host: str, causes: list[Cause], sample: Sample) -> str | None:
-    properties = list(dict.fromkeys(SCHEMA_PROPERTIES[field] for cause in causes for field in unpublished(cause)))
-    if not properties:
-        return None
-    example_url = next(sample.pages[cause["pages"][0]].url for cause in causes if unpublished(cause))
-    return (
-        f"Subject: Recipe markup on {host}\n\nHello,\n\n"
-        f"Search engines and recipe apps read your recipes through schema.org markup. On pages such as\n{example_url}\n"
-        f"we could not find these properties: {', '.join(properties)}.\n\n"
-        "Most recipe plugins add them once the matching boxes are filled in. https://schema.org/Recipe describes them, "
-        "and https://validator.schema.org/ checks a page.\n\nThank you for your recipes."
-    )
+            releases = f"none of the {len(self.same_pages)} releases tried explains it"
+        return f"Still open: {pages}, and {releases}."

@@ -1,155 +1,128 @@
 """Everything that is known of a host, across dates and releases."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
 from datetime import date
 from functools import cached_property
-from itertools import pairwise
+from typing import NamedTuple
 
-from packaging.version import Version
+from harness.records.observations import HostRecord, Result, SampleScore, Sampling
+from harness.trends.changes import evidence_in
+from harness.trends.chart import Timeline, best_status, chart_points, freshness, fullness
+from harness.trends.status import HostStatus
 
-from harness.store.store import Store, StoredCheck
-from harness.trends.status import HostStatus, status_of
-from harness.trends.summaries import SampleScore, summaries_of, summary_of
-
-_NOT_RESULTS = ("not-checked", "unsupported")
-_LEAST_CHANGE = 5
-_Result = tuple[date, str, SampleScore]  # the date that it was run for, and the release
+_NO_RESULT = ("not-checked", "unsupported", "dropped")
 
 
-@dataclass(frozen=True)
-class HostHistory:
+class Findings(NamedTuple):
+    """What one run, or all the checks of one date, found for a host."""
+
     host: str
-    standings: list[HostStatus]  # oldest first; each holds until the next
-    cells: dict[date, dict[str, SampleScore]]  # the releases that were run for each date, lowest first
-    matrix: dict[int, dict[str, SampleScore]]  # by sample: every release that has parsed it, lowest first
-    order: dict[str, int]  # the place of each release, from the lowest
+    sampling: Sampling
+    results: dict[str, Result]  # by release, highest first
+    charted: HostStatus  # what the chart shows for that date, which a fuller sample may give
+
+
+class Column(NamedTuple):
+    """One set of pages, and every release that has parsed it, lowest first."""
+
+    captured: dict[date, str]  # for each date that sampled it, oldest first: the day of its newest capture
+    scores: dict[str, SampleScore]
+
+
+class HostHistory:
+    """A host's points in the chart, and the views that are derived from them."""
+
+    def __init__(self, record: HostRecord, timeline: Timeline) -> None:
+        self.host, self.record, self.timeline = record.host, record, timeline
+        self.points = chart_points(record, timeline)
 
     @cached_property
-    def results(self) -> list[HostStatus]:
-        return [standing for standing in self.standings if standing.condition not in _NOT_RESULTS]
+    def evidence(self) -> list[HostStatus]:
+        """The points that brought news of the site or its scraper."""
+        return evidence_in(self.points, self.timeline.order)
 
-    @property
+    @cached_property
     def latest(self) -> HostStatus:
-        """The last result, which a run that did not get to this host leaves in force."""
-        last = self.standings[-1]
-        return self.results[-1] if self.results and last.condition != "unsupported" else last
+        """The last result, which stays in force if a later run did not get to this host."""
+        if not self.points:
+            return HostStatus(max(self.timeline.days, default=date.min), "not-checked")
+        results = [point for point in self.points if point.condition not in _NO_RESULT]
+        return results[-1] if results and self.points[-1].condition == "not-checked" else self.points[-1]
 
     @property
     def had_recipes(self) -> bool:
-        return any(standing.check and standing.check.tally["recipes"] for standing in self.standings)
+        """Whether any check found a recipe."""
+        return any(point.sampling and point.sampling.tally.recipes for point in self.points)
 
     @cached_property
-    def changes(self) -> list[tuple[HostStatus, HostStatus]]:
-        """Each move, beyond chance, from one result to the next that says anything."""
-        telling, highest = [], -1
-        for standing in self.results:
-            # A run with an older release than before says nothing of the site, or of today's library.
-            place = self.order[standing.version] if standing.version else highest
-            if standing.condition not in ("no-data", "needs-network") and place >= highest:
-                telling.append(standing)
-                highest = place
-        return [pair for pair in pairwise(telling) if is_change(*pair)]
+    def matrix(self) -> dict[str, Column]:
+        """Each set of pages by its name, oldest first. Looks count here too: they sharpen blame."""
+        charted = {point.sampling.name for point in self.points if point.sampling}
+        results = _by_name(result for result in self.record.results if result.score.pages)
+        columns: dict[str, Column] = {}
+        for sampling in self.record.samplings:
+            is_shown = sampling.name in charted or not sampling.is_partial
+            if is_shown and sampling.name in results and sampling.name not in columns:
+                scores = {
+                    version: found.score for version, found in reversed(self._best(results[sampling.name]).items())
+                }
+                columns[sampling.name] = Column({}, scores)
+            if sampling.name in columns:
+                columns[sampling.name].captured[sampling.day] = sampling.tally.newest or ""
+        return columns
+
+    def _best(self, results: Iterable[Result]) -> dict[str, Result]:
+        """Choose the fullest result of each release, highest release first."""
+        order = self.timeline.order
+        ranked = sorted(
+            (result for result in results if result.version in order),
+            key=lambda result: (-order[result.version], result.score.pages, result.trial.is_check, result.trial),
+        )
+        return {result.version: result for result in ranked}
+
+    @cached_property
+    def _checks_of_day(self) -> dict[date, tuple[list[Sampling], list[Result]]]:
+        of_day: defaultdict[date, tuple[list[Sampling], list[Result]]] = defaultdict(lambda: ([], []))
+        for sampling in self.record.samplings:
+            if sampling.is_check:
+                of_day[sampling.day][0].append(sampling)
+        for result in self.record.results:
+            if result.trial.is_check and result.version in self.timeline.order:
+                of_day[result.day][1].append(result)
+        return dict(of_day)
+
+    def findings_on(self, day: date) -> Findings | None:
+        """Give a date's fullest sample, and the fullest result of each release that was run for it."""
+        samplings, results = self._checks_of_day.get(day, ((), ()))
+        if not samplings or day not in self.timeline.newest_of_day:
+            return None
+        sampling = best_status(day, samplings, _by_name(results), self.timeline).sampling
+        assert sampling
+        own = self._best(result for result in results if result.trial.sample == sampling.sample)
+        best = {version: own.get(version, result) for version, result in self._best(results).items()}
+        return Findings(self.host, sampling, best, self._point_on(day))
+
+    def findings_of(self, sampling: Sampling, codes: Collection[tuple[str, int]]) -> Findings:
+        """Give what one run found, from its sampling and the version and code of each release that it ran."""
+        results = self._checks_of_day[sampling.day][1]
+        own = (r for r in results if r.trial.sample == sampling.sample and (r.version, r.trial.code) in codes)
+        return Findings(self.host, sampling, self._best(own), self._point_on(sampling.day))
+
+    def _point_on(self, day: date) -> HostStatus:
+        return next(point for point in reversed(self.points) if point.day == day)
 
 
-def beyond_chance(pages_before: int, pages_after: int) -> float:
-    """The points by which scores on different pages must differ: all 100 on one page, and 10 on a hundred."""
-    return 100 / math.sqrt(max(1, min(pages_before, pages_after)))
+def fullest_sampling(record: HostRecord, day: date) -> Sampling | None:
+    """Give the sample of a date that the chart would show once it is parsed."""
+    own = [sampling for sampling in record.samplings if sampling.is_check and sampling.day == day]
+    return max(
+        own, key=lambda sampling: (*fullness(sampling, own, sampling.tally.pages), *freshness(sampling)), default=None
+    )
 
 
-def is_change(before: HostStatus, after: HostStatus) -> bool:
-    if before.condition != "scored" or after.condition != "scored":
-        return before.condition != after.condition
-    assert before.check
-    assert after.check
-    same_pages = before.check.sample == after.check.sample and before.pages == after.pages
-    least = _LEAST_CHANGE if same_pages else beyond_chance(before.pages, after.pages)
-    return abs((after.score or 0) - (before.score or 0)) >= least
-
-
-class Histories:
-    def __init__(self, store: Store) -> None:
-        self.store = store
-        self.releases = store.releases()
-        self.order = {version: n for n, version in enumerate(sorted(self.releases, key=Version))}
-        runs = [(day, self._existed(v, day), self.order[v], v) for day, v in store.runs() if v in self.order]
-        self.newest_of_day = {day: version for day, *_, version in sorted(runs)}
-        self._versions = dict(store.execute("SELECT id, version FROM environments WHERE version IS NOT NULL"))
-
-    @property
-    def days(self) -> list[date]:
-        return list(self.newest_of_day)
-
-    def __iter__(self) -> Iterator[HostHistory]:
-        return (history for host in self.store.hosts() if (history := self.of(host)).standings)
-
-    def of(self, host: str) -> HostHistory:
-        # Another run may be adding dates and releases meanwhile. They are left for the next report.
-        checks = {check.day: check for check in self.store.checks(host) if check.day in self.newest_of_day}
-        run = {
-            day: sorted(((v, e) for v, e in cells.items() if v in self.order), key=lambda cell: self.order[cell[0]])
-            for day, cells in self.store.cells(host).items()
-            if day in checks and checks[day].tally["recipes"]
-        }
-        needed = [(checks[day].sample, environment) for day in run for _, environment in run[day]]
-        summaries = summaries_of(self.store, host, needed)
-        cells = {
-            day: {v: found for v, e in run[day] if (found := summaries[checks[day].sample, e]).is_result} for day in run
-        }
-        standings = list(self._standings(host, checks, cells))
-        return HostHistory(host, standings, cells, self._matrix(summaries), self.order)
-
-    def standing(self, host: str, day: date) -> HostStatus | None:
-        """What the chart shows for that date."""
-        for check in self.store.checks(host, day):
-            cells = self.store.cells_of_sample(host, check.sample) if check.tally["recipes"] else []
-            results = [
-                (when, v, summary_of(self.store, host, check.sample, e)) for when, v, e in cells if v in self.order
-            ]
-            return self._standing(check, [result for result in results if result[2].is_result])
-        return None
-
-    def _existed(self, version: str, day: date) -> bool:
-        return self.releases[version].release.uploaded <= day
-
-    def _standing(self, check: StoredCheck, of_its_pages: list[_Result]) -> HostStatus:
-        """By the highest release that existed on that date, or else the highest that was run for it.
-
-        A release that was run on the same pages for another date counts, so a run with old releases hides nothing.
-        """
-        ranked = [
-            (existed, self.order[version], day == check.day, day, version, summary)
-            for day, version, summary in of_its_pages
-            if (existed := self._existed(version, check.day)) or day == check.day
-        ]
-        return status_of(check, *(max(ranked)[-2:] if ranked else (None, None)))
-
-    def _matrix(self, summaries: dict[tuple[int, int], SampleScore]) -> dict[int, dict[str, SampleScore]]:
-        known = [
-            (self.order[version], summary.pages, environment, sample, version)
-            for (sample, environment), summary in summaries.items()
-            if (version := self._versions.get(environment)) in self.order and summary.pages
-        ]
-        matrix: dict[int, dict[str, SampleScore]] = {}
-        for *_, environment, sample, version in sorted(known):
-            matrix.setdefault(sample, {})[version] = summaries[sample, environment]
-        return matrix
-
-    def _standings(
-        self, host: str, checks: dict[date, StoredCheck], cells: dict[date, dict[str, SampleScore]]
-    ) -> Iterator[HostStatus]:
-        wanted = set(self.store.wanted_days(host))
-        by_sample: defaultdict[int, list[_Result]] = defaultdict(list)
-        for day, results in cells.items():
-            by_sample[checks[day].sample] += ((day, *result) for result in results.items())
-        supported_by = -1
-        for day, newest in self.newest_of_day.items():
-            if day in checks:
-                yield self._standing(checks[day], by_sample[checks[day].sample])
-                supported_by = max(supported_by, self.order[newest])
-            elif day in wanted:
-                yield HostStatus(day, "not-checked")
-            elif host not in self.releases[newest].hosts and self.order[newest] > supported_by:
-                yield HostStatus(day, "unsupported", version=newest)  # A run with an older release drops no host.
+def _by_name(results: Iterable[Result]) -> dict[str, list[Result]]:
+    by_name = defaultdict(list)
+    for result in results:
+        by_name[result.name].append(result)
+    return dict(by_name)

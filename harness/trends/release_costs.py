@@ -1,18 +1,21 @@
-"""What each release costs, and which made parsing dearer, from the hosts' latest pages."""
+"""What each release costs, and which made parsing slower or larger, from the hosts' latest pages."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from harness.judge.costs import Cost, Growth, growth
-from harness.trends.history import HostHistory
-from harness.trends.summaries import SampleScore
+from harness.trends.rows import Row
 
 
 @dataclass
 class ReleaseCost:
+    """One release's costs and scores, summed over hosts."""
+
     version: str
     hosts: int = 0
+    borrowed: int = 0  # hosts whose figures were measured under another release with the same code
     pages: int = 0
     duration: float = 0
     memory: int = 0
@@ -22,40 +25,35 @@ class ReleaseCost:
 
     @property
     def previous(self) -> str | None:
+        """The release before it on most hosts."""
         return max(self.pairs, key=lambda version: len(self.pairs[version]), default=None)
 
     def growth(self) -> list[Growth]:
+        """Say what grew beyond noise since the previous release."""
         return growth(list(self.pairs[self.previous].values())) if self.previous else []
 
-    def dearer_hosts(self) -> dict[str, list[Growth]]:
-        """Hosts that grew in what the release as a whole did not."""
+    def grown_hosts(self) -> dict[str, list[Growth]]:
+        """Name the hosts whose time or memory grew, where that of the release as a whole did not."""
         general = {found.resource for found in self.growth()}
         grown = {host: growth([pair]) for pairs in self.pairs.values() for host, pair in pairs.items()}
         own = {host: [each for each in found if each.resource not in general] for host, found in grown.items()}
         return {host: found for host, found in own.items() if found}
 
 
-def cost_of(summary: SampleScore) -> Cost:
-    return Cost(summary.time_a_page, summary.memory)
-
-
-class ReleaseCosts:
-    def __init__(self) -> None:
-        self.by_version: dict[str, ReleaseCost] = {}
-
-    def add(self, history: HostHistory) -> None:
-        sample = history.latest.check and history.latest.check.sample
-        # Releases that were tried only to place the blame saw only sick hosts, and would look sick themselves.
-        days = [standing.day for standing in history.standings if standing.check and standing.check.sample == sample]
-        chosen = {version for day in days for version in history.cells.get(day, ())}
-        results = {v: summary for v, summary in history.matrix.get(sample or 0, {}).items() if v in chosen}
-        for version, summary in results.items():
-            cost = self.by_version.setdefault(version, ReleaseCost(version))
+def release_costs(rows: Iterable[Row]) -> list[ReleaseCost]:
+    """Add up each release's costs over the hosts that it was run on."""
+    by_version: dict[str, ReleaseCost] = {}
+    for row in rows:
+        for version, summary in row.releases.items():
+            cost = by_version.setdefault(version, ReleaseCost(version))
             cost.hosts += 1
+            cost.borrowed += summary.measured_with != version
             cost.pages += summary.pages
             cost.duration += summary.duration
             cost.memory = max(cost.memory, summary.memory)
             cost.points += summary.score or 0
-        for (before, old), (version, new) in pairwise(results.items()):
+        for (before, old), (version, new) in pairwise(row.releases.items()):
             if old.pages == new.pages:
-                self.by_version[version].pairs[before][history.host] = cost_of(old), cost_of(new)
+                pair = Cost(old.time_a_page, old.memory), Cost(new.time_a_page, new.memory)
+                by_version[version].pairs[before][row.host] = pair
+    return list(by_version.values())

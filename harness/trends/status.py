@@ -1,101 +1,152 @@
-"""How a host stands on one date: a score, or the reason why it has none."""
+"""A host's status on one date: a score, or the reason why it has none."""
 
 from datetime import date
 from typing import Literal, NamedTuple
 
+from harness.judge.scoring import faults_in
 from harness.phrases import some_of
-from harness.store.store import StoredCheck
-from harness.trends.summaries import SampleScore
+from harness.records.content import WALL_STATUSES
+from harness.records.observations import Result, SampleScore, Sampling
 
-Condition = Literal["scored", "down", "moved", "no-recipes", "needs-network", "no-data", "not-checked", "unsupported"]
+Condition = Literal[
+    "scored",
+    "down",
+    "moved",
+    "no-recipes",
+    "needs-network",
+    "barred",
+    "no-data",
+    "not-checked",
+    "unsupported",
+    "dropped",
+]
+# These say something of the site or its scraper. The rest are in the order in which they end the chart.
+TELLING = ("scored", "down", "moved", "no-recipes")
+_SILENT = {"needs-network": 101, "barred": 102, "no-data": 102, "not-checked": 103, "dropped": 104, "unsupported": 104}
 OLD_AFTER_DAYS = 90
-_SICK = 50
-_MOSTLY_ERRORS = 0.9
+BROKEN_UNDER = 50
+_NEARLY_ALL = 0.9
 
 
 class HostStatus(NamedTuple):
+    """What the chart shows for one host and date, and what that rests on."""
+
     day: date
     condition: Condition
-    check: StoredCheck | None = None
-    version: str | None = None
-    summary: SampleScore | None = None
+    sampling: Sampling | None = None
+    result: Result | None = None
+
+    @property
+    def summary(self) -> SampleScore | None:
+        """The figures of its result."""
+        return self.result.score if self.result else None
+
+    @property
+    def version(self) -> str | None:
+        """The release that it rests on."""
+        return self.result.version if self.result else None
 
     @property
     def score(self) -> float | None:
-        return self.summary.score if self.summary else None
+        """The mean score of its parsed pages."""
+        return self.result.score.score if self.result else None
 
     @property
     def pages(self) -> int:
         """How many pages it rests on."""
-        if self.condition == "scored" and self.summary:
-            return self.summary.pages
-        return sampled_pages(self.check) if self.check else 0
+        if self.condition == "scored" and self.result:
+            return self.result.score.pages
+        return self.sampling.tally.pages if self.sampling else 0
+
+    @property
+    def size(self) -> int:
+        """How many sampled pages are finished: parsed, or not to be parsed."""
+        if not self.sampling:
+            return 0
+        parsed = self.result.score.pages + self.result.score.needs_network if self.result else 0
+        return self.sampling.tally.pages - max(0, self.sampling.tally.recipes - parsed)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether a full run would have rested it on more pages."""
+        return bool(self.sampling and (self.sampling.is_partial or self.size < self.sampling.tally.pages))
+
+    @property
+    def is_unchecked(self) -> bool:
+        """Whether some of its values could not be held against their pages, which were pruned."""
+        return bool(self.result and self.result.score.unchecked)
 
     @property
     def age(self) -> int | None:
-        return age_of(self.check) if self.check else None
+        """The days from its newest capture to its date."""
+        newest = self.sampling and self.sampling.tally.newest
+        return (self.day - date.fromisoformat(newest)).days if newest else None
 
     @property
     def is_old(self) -> bool:
+        """Whether even its newest page was old on that date."""
         return (self.age or 0) > OLD_AFTER_DAYS
 
     @property
     def moved_to(self) -> str | None:
-        return next(iter(self.check.tally["targets"])) if self.check and self.condition == "moved" else None
+        """The host that it has moved to."""
+        return self.sampling.tally.target if self.sampling and self.condition == "moved" else None
 
 
-def sampled_pages(check: StoredCheck) -> int:
-    counts = check.tally["counts"]
-    return counts["retrieved"] + counts["failed"] + counts["migrated"] + counts["unresolved"]
+def status_of(day: date, sampling: Sampling, result: Result | None) -> HostStatus:
+    """Say what a sample, and one release's result on it, show."""
+    return HostStatus(day, _condition(sampling, result.score if result else None), sampling, result)
 
 
-def age_of(check: StoredCheck) -> int | None:
-    newest = check.tally["newest"]
-    return (check.day - date.fromisoformat(newest)).days if newest else None
-
-
-def status_of(check: StoredCheck, version: str | None, summary: SampleScore | None) -> HostStatus:
-    return HostStatus(check.day, _condition(check, summary), check, version, summary)
-
-
-def _condition(check: StoredCheck, summary: SampleScore | None) -> Condition:
-    tally, sampled = check.tally, sampled_pages(check)
-    failed, score = tally["counts"]["failed"], summary.score if summary else None
-    if score is not None and score < _SICK:
+def _condition(sampling: Sampling, summary: SampleScore | None) -> Condition:
+    tally, score = sampling.tally, summary.score if summary else None
+    if score is not None and score < BROKEN_UNDER:
         return "scored"
-    if not check.complete and score is None:  # The first few pages say too little about the site.
+    if not sampling.is_complete and score is None:  # The first few pages say too little about the site.
         return "not-checked"
-    if 2 * max(tally["targets"].values(), default=0) > sampled:
+    if 2 * tally.to_target > tally.pages:
         return "moved"
-    if failed and (failed >= _MOSTLY_ERRORS * sampled or (not tally["recipes"] and failed > tally["not_recipes"])):
-        return "down"
+    walled = sum(tally.statuses.get(str(status), 0) for status in WALL_STATUSES)
+    if sampling.is_barred or (walled and walled >= _NEARLY_ALL * tally.pages):
+        return "barred"
+    if tally.failed and (
+        tally.failed >= _NEARLY_ALL * tally.pages or (not tally.recipes and tally.failed > tally.not_recipes)
+    ):
+        return "barred" if walled == tally.failed and not tally.not_recipes else "down"
     if score is not None:
         return "scored"
-    if tally["recipes"]:
+    if tally.recipes:
         return "needs-network" if summary and summary.needs_network else "not-checked"
-    return "no-recipes" if tally["not_recipes"] else "no-data"
+    return "no-recipes" if tally.not_recipes else "no-data"
 
 
-def urgency(standing: HostStatus, had_recipes: bool = False) -> tuple[float, int]:
-    """Sorts the least healthy first. A site in trouble comes after the sick scrapers, and before the ailing ones."""
-    if standing.condition == "scored" and standing.score is not None:
-        return standing.score, -standing.pages
-    if standing.condition in ("down", "moved") or (standing.condition == "no-recipes" and had_recipes):
-        return _SICK - 1e-6, -standing.pages
-    later: tuple[Condition, ...] = ("no-recipes", "needs-network", "no-data", "not-checked", "unsupported")
-    return (100 - 1e-6 if standing.condition == "no-recipes" else 101 + later.index(standing.condition)), 0
+def urgency(status: HostStatus, had_recipes: bool = False) -> tuple[float, int]:
+    """Give a key that sorts broken scrapers first, then sites in trouble, then the other scores, then the rest."""
+    if status.condition == "scored" and status.score is not None:
+        return status.score, -status.pages
+    if status.condition == "no-recipes" and not had_recipes and not crashes(status):
+        return 100 - 1e-6, 0
+    return (BROKEN_UNDER - 1e-6, -status.pages) if status.condition in TELLING else (_SILENT[status.condition], 0)
 
 
-def in_words(standing: HostStatus) -> str:
-    if standing.condition == "scored" and standing.summary:
-        return some_of([field or "cannot read the page" for field in standing.summary.faults], 3)
-    if standing.condition == "down" and standing.check:
-        return "site answers " + ", ".join(list(standing.check.tally["statuses"])[:3])
+def crashes(status: HostStatus) -> bool:
+    """Tell whether a host has no recipe, and its scraper crashes on the pages that it has."""
+    return status.condition == "no-recipes" and bool(status.summary and faults_in(status.summary))
+
+
+def in_words(status: HostStatus) -> str:
+    """Say in a few words what is wrong: the faulty fields, or why there is no score."""
+    statuses = ", ".join(list(status.sampling.tally.statuses)[:3]) if status.sampling else ""
+    if status.condition == "scored" and status.summary:
+        return some_of([field or "cannot read the page" for field in faults_in(status.summary)], 3)
     return {
-        "moved": f"moved to {standing.moved_to}",
-        "no-recipes": "pages, but no recipes",
+        "down": f"site answers {statuses}",
+        "moved": f"moved to {status.moved_to}",
+        "no-recipes": "pages, but no recipes" + "; the scraper crashes" * crashes(status),
         "needs-network": "scraper needs the network",
+        "barred": f"bars the crawler ({statuses or 'robots.txt'}); try tardir collect",
         "no-data": "no data",
         "not-checked": "not checked",
-        "unsupported": "not supported",
-    }[standing.condition]
+        "unsupported": "not yet supported",
+        "dropped": "no longer supported",
+    }[status.condition]

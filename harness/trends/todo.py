@@ -1,97 +1,127 @@
-"""The to-do list: what to mend first, with one item for each fix."""
+"""The to-do list: what to mend first, and how many points of score that gains."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+import difflib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
+from typing import NamedTuple
 
 from harness.judge.causes import Cause, describe
-from harness.store.store import Store
-from harness.trends.blame import unpublished
-from harness.trends.known_issues import KnownIssue
+from harness.judge.scoring import Detail
+from harness.judge.verdicts import score_after
+from harness.records.observations import KnownIssue
+from harness.records.parsing import BUILDING
 from harness.trends.status import HostStatus, in_words
 
-_SITE_TROUBLE = {"moved": 75, "no-recipes": 75, "down": 25}  # the points that each is weighed at
-_TRUSTED_FROM = 5  # pages
-
-
-@dataclass
-class Task:
-    title: str
-    for_owner: bool  # only the site's owner can mend it at the root
-    known: KnownIssue | None = None
-    lapsed: str = ""  # why a known issue no longer holds it back
-    hosts: list[str] = field(default_factory=list)
-    gain: float = 0  # points of score, over all its hosts, discounted where few pages show it
+_SITE_TROUBLE = ("moved", "no-recipes", "down")
 
 
 @dataclass(frozen=True)
-class _Failure:
-    host: str
-    names: dict[str, str]  # for each field, a name that outlasts a change of line numbers
+class Task:
+    """One fix: of a host's scraper, of a line that several share, or on a site."""
+
+    hosts: tuple[str, ...]
+    fields: tuple[str, ...]
     title: str
-    shared_title: str | None
-    for_owner: bool
-    gain: float
+    gain: float  # points of score once all its fields are mended, over all its hosts
+    pages: int  # that it would mend
+    is_fixable: bool = False  # `tardir fix` has what it needs to try
+    for_owner: bool = False  # only the site's owner can mend it
+    known: KnownIssue | None = None
+    lapsed: str = ""  # why a known issue no longer holds it back
+    shared_crash: str = ""  # its title as a fix of shared code, if that is all there is to it
 
 
-class TodoList:
-    def __init__(self, store: Store, known: Sequence[KnownIssue], today: date) -> None:
-        self._store, self._today = store, today
-        self._known: dict[str, list[KnownIssue]] = {}
-        for issue in known:
-            self._known.setdefault(issue.host, []).append(issue)
-        self._tasks: dict[object, Task] = {}
+class KnownIssues(NamedTuple):
+    """The known issues, and the failures that each covered when it was first seen."""
 
-    def add(self, host: str, standing: HostStatus, causes: Iterable[Cause]) -> None:
-        failures = list(_failures(host, standing, causes))
-        covers = [(issue, self._covered_by(issue, failures)) for issue in self._known.get(host, ())]
-        for failure in failures:
-            known, lapsed = self._excuse(failure, covers)
-            shared = failure.shared_title if not known and not lapsed else None
-            task = Task(failure.title, failure.for_owner, known, lapsed)
-            task = self._tasks.setdefault(shared or (host, failure.title, *failure.names), task)
-            if host not in task.hosts:
-                task.hosts.append(host)
-            task.gain += failure.gain
-            if shared and len(task.hosts) > 1:
-                task.title = shared
+    entries: Sequence[KnownIssue] = ()
+    covered: Mapping[str, Collection[str]] = {}
+    today: date = date.min
 
-    def _covered_by(self, issue: KnownIssue, failures: list[_Failure]) -> list[str]:
-        names = {name for failure in failures for of, name in failure.names.items() if issue.field in (None, of)}
-        return self._store.acknowledged(issue.id, sorted(names))
+    def of(self, host: str) -> list[KnownIssue]:
+        """Give a host's entries."""
+        return [issue for issue in self.entries if issue.host == host]
 
-    def _excuse(self, failure: _Failure, covers: list[tuple[KnownIssue, list[str]]]) -> tuple[KnownIssue | None, str]:
-        about = [(issue, names) for issue, names in covers if issue.field is None or issue.field in failure.names]
-        current = [(issue, names) for issue, names in about if issue.expires >= self._today]
-        if current and set(failure.names.values()) <= {name for _, names in current for name in names}:
-            return current[0][0], ""
+    def excuse(self, host: str, field: str, failures: Collection[str]) -> tuple[KnownIssue | None, str]:
+        """Give the entry that covers a field's failures, or else why the entry about that field does not."""
+        about = [issue for issue in self.of(host) if issue.field in (None, field)]
+        current = [issue for issue in about if issue.expires >= self.today]
+        for issue in current:
+            if set(failures) <= set(self.covered.get(issue.id, ())):
+                return issue, ""
         if current:
             return None, "the failure is not the one that its known issue covers"
-        return None, f"its known issue expired on {about[0][0].expires}" if about else ""
-
-    def tasks(self) -> list[Task]:
-        return sorted(self._tasks.values(), key=lambda task: (task.known is not None, -task.gain, task.hosts))
+        return None, f"its known issue expired on {about[0].expires}" if about else ""
 
 
-def _failures(host: str, standing: HostStatus, causes: Iterable[Cause]) -> Iterator[_Failure]:
-    trust = min(1, standing.pages / _TRUSTED_FROM) ** 0.5
-    if standing.condition in _SITE_TROUBLE:
-        gain, for_owner = _SITE_TROUBLE[standing.condition] * trust, standing.condition != "moved"
-        yield _Failure(
-            host, {"": f"{standing.condition} {standing.moved_to}"}, in_words(standing), None, for_owner, gain
-        )
-        return
-    counted: set[int] = set()
-    for cause in causes:
-        if not cause["decides"]:
-            continue
-        for_owner = len(unpublished(cause)) == len(cause["fields"]) and not cause["unmarked"]
-        # Shared code that finds nothing to read is doing its job: a fix there would mend no host.
-        is_shared = cause["shared_place"] and (cause["kind"] == "crash" or cause["held"] == cause["fields"])
-        shared_title = describe({**cause, "place": cause["shared_place"]}, 2) if is_shared else None
-        # A lesser fault on pages that already fail brings little until the worse one is mended.
-        fresh = len(set(cause["pages"]) - counted) / len(cause["pages"])
-        counted.update(cause["pages"])
-        gain = cause["loss"] / standing.pages * trust * max(fresh, 0.1) * (0.5 if for_owner else 1)
-        names = {name: f"{name} {cause['kind']} {cause['what']}" for name in cause["fields"]}
-        yield _Failure(host, names, describe(cause, 2), shared_title, for_owner, gain)
+def failures_of(status: HostStatus, detail: Detail | None) -> dict[str, list[str]]:
+    """Name each field's failures, in a way that outlasts a change of line numbers."""
+    if status.condition in _SITE_TROUBLE:
+        return {BUILDING: [f"{status.condition} {status.moved_to}"]}
+    failures: dict[str, list[str]] = {}
+    for cause in _costly(detail) if status.condition == "scored" else ():
+        for field in cause["fields"]:
+            what = "" if cause["kind"] == "differs" else f" {cause['what']}"
+            failures.setdefault(field, []).append(f"{field} {cause['kind']}{what}")
+    return failures
+
+
+def _costly(detail: Detail | None) -> list[Cause]:
+    return [cause for cause in detail["causes"] if cause["loss"]] if detail else []
+
+
+def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownIssues) -> Iterator[Task]:
+    """Yield one task for all that is wrong with a host, since one fault can mask another, and one a known issue."""
+    excuses = {field: known.excuse(host, field, names) for field, names in failures_of(status, detail).items()}
+    for issue in dict.fromkeys(issue for issue, _ in excuses.values()):
+        fields = [field for field in excuses if excuses[field][0] == issue]
+        if detail and status.condition == "scored":
+            task = _scraper_task(host, fields, status.pages, detail)
+        else:
+            task = Task((host,), (), in_words(status), 0, status.pages, for_owner=status.condition != "moved")
+        yield replace(task, known=issue, lapsed=max(excuses[field][1] for field in fields))
+
+
+def _scraper_task(host: str, fields: list[str], pages: int, detail: Detail) -> Task:
+    causes: list[Cause] = [
+        {**cause, "fields": own} for cause in _costly(detail) if (own := [f for f in cause["fields"] if f in fields])
+    ]
+    gain = sum(alike * (score_after(losses, fields) - score_after(losses)) for losses, alike in detail["losses"])
+    first, *others = causes
+    also = [field for field in fields if field not in first["fields"]]
+    is_shared = not others and first["kind"] == "crash" and first["shared_place"]
+    return Task(
+        (host,),
+        tuple(fields),
+        describe(first, 2) + (f"; also {', '.join(also)}" if also else ""),
+        gain / pages,
+        len({page for cause in causes for page in cause["pages"]}),
+        is_fixable=all(cause["is_located"] or cause["kind"] == "crash" for cause in causes) and BUILDING not in fields,
+        shared_crash=describe({**first, "place": ""}, 2) if is_shared else "",
+    )
+
+
+def todo_list(tasks: Iterable[Task]) -> list[Task]:
+    """Join the hosts that crash at one line of shared code, and put the greatest gain first and known issues last."""
+    joined: dict[object, Task] = {}
+    for task in tasks:
+        name = task.shared_crash if task.shared_crash and not task.known and not task.lapsed else task
+        if other := joined.get(name):
+            hosts, gain, pages = (*other.hosts, *task.hosts), other.gain + task.gain, other.pages + task.pages
+            task = replace(task, hosts=hosts, title=task.shared_crash, gain=gain, pages=pages)
+        joined[name] = task
+    return sorted(joined.values(), key=lambda task: (task.known is not None, -task.gain, -task.pages, task.hosts))
+
+
+def unused_entries(
+    known: KnownIssues, failures: Mapping[str, Collection[str]], hosts: Collection[str]
+) -> Iterator[str]:
+    """Say which known issues match nothing, given the failing fields of the reported hosts, and all hosts."""
+    for issue in known.entries:
+        if issue.host not in hosts:
+            near = difflib.get_close_matches(issue.host, hosts, 1, 0.7)
+            hint = f" Did you mean {near[0]}?" if near else ""
+            yield f"The known issue for {issue.host} names no supported host.{hint}"
+        elif issue.host in failures and not any(issue.field in (None, field) for field in failures[issue.host]):
+            yield f"The known issue for {' '.join(filter(None, [issue.host, issue.field]))} matches no present failure."

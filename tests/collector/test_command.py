@@ -4,7 +4,6 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
-from types import SimpleNamespace
 
 import pytest
 
@@ -94,7 +93,7 @@ def test_bad_input_gets_one_line(site, command, capsys, arguments, complaint):
 
 def test_stale_picks_the_hosts(site, command, monkeypatch, capsys):
     hosts = []
-    monkeypatch.setitem(sys.modules, "harness.steps.staleness", SimpleNamespace(stale_hosts=lambda _: hosts))
+    monkeypatch.setattr("harness.commands.collect._stale_hosts", lambda _: hosts)
     assert main(command("--stale")) == 0
     assert "nothing to collect" in capsys.readouterr().out
     hosts.append(f"127.0.0.1:{site.port}")

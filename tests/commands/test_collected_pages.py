@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from harness.commands.options import today
+from harness.dates import today
 from harness.services import pywb
-from tests.support.pages import recipe
+from tests.support.pages import SHOWN_TIME, recipe
 from tests.support.running import Tardir, hosts
 from tests.support.sites import LoopbackSite, redirect, text
 
@@ -20,7 +20,9 @@ def test_a_grey_host_is_collected_and_gets_its_colour(tardir, mirror, tmp_path):
     assert 'class="no-data"' in tardir.row(HOST)
 
     with LoopbackSite(origin=f"http://{HOST}") as site:
-        pages = {f"/soup-{n}/": recipe(f"Soup {n}", totalTime="PT5M" if n else None) for n in range(4)}
+        pages = {
+            f"/soup-{n}/": recipe(f"Soup {n}", totalTime="PT45M" if n else None, body=SHOWN_TIME) for n in range(4)
+        }
         site.serve_recipes(pages | {"/old-soup/": redirect("/soup-1/"), "/sold/": redirect("https://b.example/")})
         site.pages["/sitemap.xml"] = site.sitemap_index(["/sitemap-1.xml", "/sitemap-lost.xml"])
         site.pages["/sitemap-1.xml"] = site.sitemap([*pages, "/old-soup/", "/sold/", "/gone/"])
@@ -34,7 +36,7 @@ def test_a_grey_host_is_collected_and_gets_its_colour(tardir, mirror, tmp_path):
     assert {name: counts[name] for name in ("success", "partial", "failed", "migrated")} == {
         "success": 3, "partial": 1, "failed": 1, "migrated": 1,
     }  # fmt: skip
-    assert 'class="s2"' in tardir.row(HOST)
+    assert 'class="s3"' in tardir.row(HOST)
     assert "collected pages" in tardir.row(HOST)
     assert {page["host"]: page["source"] for page in tardir.pages} == {HOST: "collected", "copykat.com": "commoncrawl"}
 

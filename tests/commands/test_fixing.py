@@ -1,6 +1,7 @@
 """From a red row to a checked fix."""
 
 import json
+import pstats
 import re
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.pages import INGREDIENTS, recipe, saved_pages
+from tests.support.pages import INGREDIENTS, SHOWN_TIME, recipe, saved_pages
 from tests.support.running import RELEASE, environment_of, hosts
 from tests.support.shared import ROOT
 
@@ -35,9 +36,9 @@ def test_debug_groups_by_cause_and_an_edit_shows_on_the_next_run(cached, checkou
     shown = cached("debug", HOST, "--checkout", checkout, "--releases", RELEASE).stdout
     assert f"1. title: AttributeError at copykat.py:{line}, on 5 pages" in shown
     assert "return self.soup.find('h9').text" in shown
-    assert "The page's own markup holds title" in shown
+    assert re.search(r'title: the page says "Soup \d of 2026-12-04" in its markup', shown)
     assert f"On the same pages: {RELEASE} scores 100" in shown
-    assert re.search(r'yields +value +"4 servings"', shown)
+    assert re.search(r'yields +agrees +value +"4 servings"', shown)
     assert "Soup" in Path(re.search(r"Saved page: (.*)", shown)[1]).read_text()
     checkout.plant(FILE, BREAK_TITLE.replace("h9", "h1"))  # the same size, within the same second
     assert "No failures." in cached("debug", HOST, "--checkout", checkout).stdout
@@ -53,15 +54,24 @@ def test_debug_on_one_page_and_in_pdb(cached, checkout):
     assert "(Pdb) 'COPYKAT'" in session.stdout
 
 
+def test_debug_profiles_a_host(cached):
+    assert "extracting the markup" in cached("debug", HOST, "--profile").stdout
+    assert any(name == "scrape_html" for *_, name in pstats.Stats(str(cached.out / f"profiles/{HOST}.prof")).stats)
+
+
 def test_debug_fetches_only_its_host_and_keeps_page_text_inert(tardir, mirror):
     mirror.add_recipes("figjar.com", 2)
-    mirror.add(f"https://{HOST}/[red]x", recipe("[bold]Soup\x1b[2J\x9b", totalTime=None))
+    mirror.add(
+        f"https://{HOST}/[red]x",
+        recipe("[bold]Soup\x1b[2J\x9b", totalTime=None, recipeYield=None, body="<p>Serves 4</p>"),
+    )
     shown = tardir("debug", HOST, "--source", mirror.source).stdout
     assert len(mirror.asked("warc")) == 1
     assert "/[red]x" in shown
     assert "[bold]Soup" in shown
     assert not {"\x1b", "\x9b"} & set(shown)
-    assert "The site does not publish total_time" in shown
+    assert 'yields: the page says "Serves 4" at ' in shown
+    assert "its pages do not state total_time" in shown
     assert "properties: totalTime" in shown
 
 
@@ -107,14 +117,14 @@ def test_diff_names_the_host_and_field_and_is_clean_once_mended(cached, checkout
 def test_diff_of_shared_code_reaches_all_hosts_and_keeps_values_as_text(cached, checkout, tmp_path):
     base = shutil.copytree(checkout.root, tmp_path / "base")
     checkout.plant("_abstract.py", "def author(self):\n    return '`a` | @someone ![x](y)\\n# b'\n")
-    assert "Compared 7 pages of 2 hosts." in cached("diff", base, checkout).stdout
+    assert "Compared 7 pages of 2 hosts." in cached("diff", base, checkout, status=1).stdout
     assert '  - after: `` "`a` ¦ @someone ![x](y)' in (cached.out / "diff.md").read_text()
 
 
 def test_looking_at_other_pages_changes_nothing_in_the_reports(cached, tmp_path):
     before = cached.metrics, cached.index
-    source = saved_pages(tmp_path / "saved", {HOST: [recipe(totalTime=None)]})
-    assert "Score 50" in cached("debug", HOST, "--source", source).stdout
+    source = saved_pages(tmp_path / "saved", {HOST: [recipe(totalTime=None, body=SHOWN_TIME)]})
+    assert "Score 80" in cached("debug", HOST, "--source", source).stdout
     assert "Compared 1 page" in cached("diff", "15.13.0", RELEASE, "--source", source).stdout
     cached("report")
     assert (cached.metrics, cached.index) == before
@@ -139,8 +149,9 @@ def test_bisect_names_every_release_and_date_at_which_the_score_changed(tardir, 
     item = '<li class="x-structured-ingredients__list-item"><span data-ingredient-name="true">{}</span></li>'
     items = "".join(map(item.format, INGREDIENTS))
     for n in range(5):
-        for day, time in (("2026-06-04", None), ("2026-12-04", "PT5M")):
-            mirror.add(f"https://allrecipes.com/{n}x", recipe(totalTime=time).replace("<ul>", f"<ul>{items}"), day=day)
+        for day, time in (("2026-06-04", None), ("2026-12-04", "PT45M")):
+            page = recipe(totalTime=time, body=SHOWN_TIME)
+            mirror.add(f"https://allrecipes.com/{n}x", re.sub("<ul>.*</ul>", f"<ul>{items}</ul>", page), day=day)
     releases = [f"--releases=14.{minor}" for minor in ("53.0", "54.0", "57.1", "58.0")]
     shown = tardir("bisect", "allrecipes.com", "--source", mirror.source, *releases).stdout
     found = json.loads((tardir.out / "bisect.json").read_text())
@@ -148,7 +159,7 @@ def test_bisect_names_every_release_and_date_at_which_the_score_changed(tardir, 
         ("14.54.0", 100, 0),
         ("14.57.1", 0, 100),
     ]
-    assert [(c["date"], c["before"], c["after"]) for c in found["content_changes"]] == [("2026-12-08", 50, 100)]
+    assert [(c["date"], c["before"], c["after"]) for c in found["content_changes"]] == [("2026-12-08", 80, 100)]
     assert "broke ingredients" in shown
 
 
@@ -171,7 +182,10 @@ for page in pathlib.Path("tests/test_data").glob("*/*.testhtml"):
 
 
 def test_exported_cases_pass_upstreams_suite(tardir, tmp_path):
-    pages = [recipe("Żurek", head='<meta charset="iso-8859-2">\r\n').encode("iso-8859-2"), recipe(totalTime=None)]
+    pages = [
+        recipe("Żurek", head='<meta charset="iso-8859-2">\r\n').encode("iso-8859-2"),
+        recipe(totalTime=None, body=SHOWN_TIME),
+    ]
     tardir.check(saved_pages(tmp_path / "saved", {HOST: pages}), *hosts(HOST))
     for n in (0, 1, 0):
         tardir("export", f"https://{HOST}/page-{n}")
@@ -189,7 +203,7 @@ def test_exported_cases_pass_upstreams_suite(tardir, tmp_path):
     assert expected["title"] == "Żurek"
     report = (tardir.out / f"bug-reports/{HOST}-copykat_2.md").read_text()
     assert report.startswith(f"# Scraper issue with {HOST}")
-    assert "`total_time`" in report
+    assert "- `total_time`: `45`" in report
 
     file.write_text("corrected")
     tardir("export", f"https://{HOST}/page-0")

@@ -6,10 +6,11 @@ import signal
 import sqlite3
 import time
 from contextlib import closing
+from unittest.mock import ANY
 
 import pytest
 
-from tests.support.pages import ARTICLE, recipe, saved_pages
+from tests.support.pages import ARTICLE, SHOWN_TIME, recipe, saved_pages
 from tests.support.running import RELEASE, T, Tardir, hosts
 from tests.support.services import eventually, unused_address
 
@@ -18,12 +19,12 @@ SITES = ("copykat.com", "figjar.com", "emilybites.com")
 
 def parses(tardir):
     with closing(sqlite3.connect(tardir.data / "results.sqlite")) as store:
-        return set(store.execute("SELECT environment, page, duration FROM parses"))
+        return set(store.execute("SELECT code, page, duration FROM parses"))
 
 
 def test_every_metric_and_file_of_the_contract(tardir, mirror):
     url = "https://copykat.com"
-    bodies = [recipe("Good"), recipe(totalTime=None), recipe(markup=False), ARTICLE]
+    bodies = [recipe("Good"), recipe(totalTime=None, body=SHOWN_TIME), recipe(markup=False), ARTICLE]
     for n, body in enumerate(bodies):
         mirror.add(f"{url}/{n}x", body)
     mirror.add(f"{url}/gone", status=410)
@@ -41,7 +42,7 @@ def test_every_metric_and_file_of_the_contract(tardir, mirror):
         assert [metrics[f"{prefix}.copykat_com.{name}"] for name in ("success", "partial", "error")] == [1, 1, 1]
         assert metrics[f"{prefix}.copykat_com.duration"] > 0 < metrics[f"{prefix}.copykat_com.memory"]
     assert not [name for name in metrics if name.startswith("parse") and "figjar" in name]
-    assert (metrics["health.copykat_com.score"], metrics["health.figjar_com.score"]) == (50, 101)
+    assert (metrics["health.copykat_com.score"], metrics["health.figjar_com.score"]) == (60, 101)
 
     pages = {page["url"].removeprefix(url): page for page in tardir.pages}
     assert pages["/sold"] == {
@@ -52,6 +53,22 @@ def test_every_metric_and_file_of_the_contract(tardir, mirror):
     assert (pages["/gone"]["status"], pages["/3x"]["skipped"]) == (410, "not-recipe")
     assert pages["/0x"]["results"][RELEASE]["title"] == "Good"
     assert pages["/1x"]["results"][RELEASE]["fields"]["total_time"] == "missing"
+    assert {name: pages["/1x"]["results"][RELEASE][name] for name in ("score", "evidence")} == {
+        "score": 80,
+        "evidence": {"total_time": ANY},
+    }
+    assert (
+        pages["/1x"]["results"][RELEASE]["evidence"]["total_time"].items() >= {"stated": 45, "where": "p.time"}.items()
+    )
+    health = tardir.health
+    assert health["hosts"][0].items() >= {"host": "copykat.com", "score": 60, "pages": 3, "release": RELEASE}.items()
+    assert (health["todo"][0]["hosts"], health["todo"][0]["gain"]) == (["copykat.com"], 40)
+    results = [page["results"][RELEASE] for page in pages.values() if page["results"]]
+    for field, found in health["coverage"].items():
+        counts = {name: sum(field in result[name] for result in results) for name in ("given", "stated")}
+        assert found == {"pages": 3, **counts}
+        assert metrics[f"coverage.{field}.given"] == pytest.approx(counts["given"] / 3, abs=1e-6)
+    assert "+40" in tardir("todo").stdout
     durations = [page["results"][RELEASE]["duration"] for page in pages.values() if page["results"]]
     assert metrics[f"parse.{T}.copykat_com.duration"] == pytest.approx(sum(durations))
     assert tardir.rows == ["copykat.com", "figjar.com"]
@@ -142,17 +159,6 @@ def test_a_few_records_that_are_always_refused_cost_only_themselves(tardir, mirr
     for status in (0, 3):  # The second time, nothing else is asked for.
         tardir.check(mirror.source, *hosts(*names), status=status)
         assert [tardir.counts(site) for site in names] == [{"retrieved": 9, "success": 9}] * 4
-
-
-def test_pages_that_leave_a_folder_leave_the_score(tardir, tmp_path):
-    source = saved_pages(tmp_path / "saved", {SITES[0]: [recipe(), recipe(markup=False)]})
-    tardir.check(source, *hosts(SITES[0]))
-    (source / SITES[0] / "page-1.html").unlink()
-    tardir.check(source, *hosts(SITES[0]))
-    assert tardir.metrics["health.copykat_com.score"] == 100
-    tardir.check(saved_pages(tmp_path / "other", {SITES[1]: [recipe()]}), *hosts(*SITES[:2]))
-    assert "health.copykat_com.score" not in tardir.metrics
-    assert "healthy" in tardir.row(SITES[0])
 
 
 def slowed(mirror, pages):

@@ -19,7 +19,9 @@ def test_each_crawl_with_the_newest_release_of_its_day(tardir, redesign):
     progress = tardir(*command).stderr
     marks = ["2026-12-08", "with 15.14.0", "2026-11-08", "with 15.13.0", "2026-10-08", "with 15.12.0"]
     assert sorted(marks, key=progress.index) == marks
-    assert {name.split(".")[1] for name in tardir.metrics if not name.startswith("health")} == {"2026-12-08"}
+    assert {name.split(".")[1] for name in tardir.metrics if not name.startswith(("health", "coverage"))} == {
+        "2026-12-08"
+    }
     assert "blame-site" in tardir.row("copykat.com")
     assert "| `copykat.com` | `100` | `0` |" in (tardir.out / "summary.md").read_text()
 
@@ -62,8 +64,11 @@ def test_results_are_kept_while_carbon_is_down_and_published_later(tardir, redes
             ] == [100, 0]
             found = render(server.url, "group(content.2026-12-08.*.*,parse.2026-12-08.*.*,parse.2026-12-08.*.*.*)")
             assert {name: points[0][0] for name, points in found.items()} == {
-                name: value for name, value in metrics.items() if not name.startswith("health")
+                name: value for name, value in metrics.items() if not name.startswith(("health", "coverage"))
             }
+            assert [value for value, _ in render(server.url, "coverage.title.given").get("coverage.title.given", [])][
+                :1
+            ] == [1]
             assert render(server.url, "demo.health.*.score")
 
         all_arrived()

@@ -1,6 +1,7 @@
 import sqlite3
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,78 +9,107 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.errors import StoreError
+from harness.judge import verdicts
+from harness.records.parsing import Limits
+from harness.steps import judging
+from harness.store import database
 from harness.store.database import FORMAT
 from harness.store.merging import merge_into
 from harness.store.store import Store
-from harness.trends import summaries
-from harness.trends.history import Histories
-from tests.support.facts import CRASH, add, environment
+from tests.support.facts import CRASH, MISSING, Lab, environment, parse
 
 HOSTS = ("a.example", "b.example")
+ONE = environment("1")
 runs = st.fixed_dictionaries(
     {
         "day": st.sampled_from(["2025-01-01", "2026-01-01"]),
         "parser": st.sampled_from([environment(version, hosts=HOSTS) for version in "12"]),
         "host": st.sampled_from(HOSTS),
         "pages": st.integers(0, 3),
+        "parsed": st.integers(1, 3),
+        "is_check": st.booleans(),
         "duration": st.sampled_from([0.1, 0.2]),
-        "title": st.sampled_from([CRASH, "Soup"]),
+        "title": st.sampled_from([CRASH, "Leek soup"]),
     }
 )
-
-
-def everything(store):
-    return [(history.standings, history.cells) for history in Histories(store)]
 
 
 @settings(max_examples=25)
 @given(st.lists(st.lists(runs, max_size=3), min_size=3, max_size=3), st.permutations([0, 1, 2, 0, 1]))
 def test_merging_depends_on_neither_order_nor_repetition(shards, order):
     with tempfile.TemporaryDirectory() as name:
-        paths = [Path(name, f"{n}.sqlite") for n in range(5)]
-        for path, of_shard in zip(paths, shards, strict=False):
-            with closing(Store(path, made_up=False)) as shard:
+        for n, of_shard in enumerate(shards):
+            with Lab(Path(name, str(n))) as shard:
                 for run in of_shard:
-                    add(shard, **run)
-                everything(shard)
-        with closing(Store(paths[3], made_up=False)) as one, closing(Store(paths[4], made_up=False)) as other:
+                    shard.add(**run)
+                shard.everything()
+        with Lab(Path(name, "one")) as one, Lab(Path(name, "other")) as other:
             for n in range(3):
-                merge_into(one, paths[n])
+                merge_into(one.store, Path(name, f"{n}/results.sqlite"))
             for n in order:
-                merge_into(other, paths[n])
-                everything(other)
-            assert everything(one) == everything(other)
-            assert set(one.hosts()) == {run["host"] for of_shard in shards for run in of_shard}
+                merge_into(other.store, Path(name, f"{n}/results.sqlite"))
+                other.everything()
+            assert one.everything() == other.everything()
+            assert set(one.store.hosts()) == {run["host"] for some in shards for run in some if run["is_check"]}
 
 
-def test_a_later_and_smaller_sample_does_not_win_a_merge(store, tmp_path):
-    add(store, "2026-01-01", environment("1"), pages=13)
-    with closing(Store(tmp_path / "small.sqlite", made_up=False)) as small:
-        add(small, "2026-01-01", environment("1"), pages=2)
-    merge_into(store, tmp_path / "small.sqlite")
-    assert Histories(store).of("a.example").latest.pages == 13
+def test_checks_survive_a_merge_without_the_pages(lab, tmp_path, monkeypatch):
+    with Lab(tmp_path / "shard") as shard:
+        shard.add("2026-01-01", ONE, yields=MISSING)
+        shard.everything()
+    monkeypatch.setattr(type(lab.work.cache), "reading", lambda *_: None)
+    merge_into(lab.store, shard.store.path)
+    lab.work = replace(lab.work, counted=frozenset({"reviews"}))  # which has every sample judged again
+    assert (lab.row().latest.score, lab.row().latest.is_unchecked) == (80, False)
 
 
-def test_a_changed_rule_needs_no_new_parse(store, monkeypatch):
-    add(store, "2026-01-01", environment("1"))
-    assert Histories(store).of("a.example").latest.score == 100
-    monkeypatch.setattr("harness.judge.outcomes.score_of", lambda *_: 50)
-    monkeypatch.setattr(summaries, "RULES", summaries.RULES + 1)
-    assert Histories(store).of("a.example").latest.score == 50
+def test_a_changed_rule_needs_no_new_parse(lab, monkeypatch):
+    lab.add("2026-01-01", ONE, yields=MISSING)
+    assert lab.row().latest.score == 80
+    monkeypatch.setitem(verdicts.POINTS, "yields", 30)
+    assert lab.row().latest.score == 80
+    monkeypatch.setattr(judging, "_CHECK_RULES", 1)
+    assert lab.row().latest.score == 70
 
 
-def test_a_store_from_a_newer_tardir_is_refused_untouched(store, tmp_path):
+def test_reading_never_writes(lab):
+    lab.add("2026-01-01", ONE, yields=MISSING)
+    reports = lab.reports()
+    lab.store.execute("PRAGMA query_only = ON")
+    assert reports.write_stored().data.rows[0].latest.score == 80
+
+
+def test_a_parse_keeps_its_time_by_step(lab):
+    lab.store.add_parses(ONE, [("a.example", parse()._replace(steps={"soup": 0.25}))], Limits(), is_check=True)
+    [stored] = lab.store.parses(database.key(ONE.id), ["page"], is_check=True).values()
+    assert (stored.parse.steps, stored.version) == ({"soup": 0.25}, "1")
+
+
+def test_an_open_reader_is_named_and_waited_for_only_so_long(lab, monkeypatch, caplog):
+    monkeypatch.setattr(database, "_SECONDS_IN_SILENCE", 0)
+    monkeypatch.setattr(database.log, "warning", lambda *said: caplog.records.append(said))
+    lab.store._patience = 0.3
+    with closing(sqlite3.connect(lab.store.path, isolation_level=None)) as reader:
+        reader.executescript("BEGIN; SELECT * FROM runs")
+        with pytest.raises(StoreError, match=r"another program keeps .* locked"):
+            lab.add("2026-01-01", ONE)
+    assert len(caplog.records) == 1
+    lab.add("2026-01-01", ONE)
+    assert lab.row().latest.score == 100
+
+
+def test_a_store_from_a_newer_tardir_is_refused_untouched(lab, tmp_path):
     newer = tmp_path / "newer.sqlite"
     with closing(sqlite3.connect(newer)) as connection:
         connection.execute(f"PRAGMA user_version = {FORMAT + 1}")
     before = newer.read_bytes()
-    for use in (lambda: Store(newer, made_up=False), lambda: merge_into(store, newer)):
+    for use in (lambda: Store(newer, made_up=False), lambda: merge_into(lab.store, newer)):
         with pytest.raises(StoreError, match="newer tardir"):
             use()
     assert newer.read_bytes() == before
 
 
-def test_made_up_results_never_join_real_ones(store, tmp_path):
+def test_made_up_results_never_join_real_ones(lab, tmp_path):
     Store(tmp_path / "demo.sqlite", made_up=True).close()
     with pytest.raises(StoreError, match="kept apart"):
-        merge_into(store, tmp_path / "demo.sqlite")
+        merge_into(lab.store, tmp_path / "demo.sqlite")

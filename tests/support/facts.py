@@ -1,20 +1,45 @@
-"""Made-up facts, put into a store without any parsing."""
+"""Made-up observations, put into a real store and judged by the real rules, without any parsing."""
 
+from argparse import Namespace
+from contextlib import ExitStack
+from dataclasses import replace
 from datetime import date
+from functools import cache
 from pathlib import Path
 
-from harness.records.content import Check, Sample, SampledPage
+from harness.archive.cache import PageCache
+from harness.commands import setup
+from harness.page.reading import read_page
+from harness.records.content import Sample, SampledPage
+from harness.records.observations import Run, Sampling, StoredParse
 from harness.records.outcomes import CORE, EXPECTED
 from harness.records.parsing import Environment, Limits, Parse, Release, no_errors
-from tests.support.pages import INGREDIENTS, STEPS
+from harness.steps.judging import SampleJudge
+from harness.steps.reporting import Reports, stored_metrics
+from harness.store.runs import sample_id
+from tests.support.pages import INGREDIENTS, STEPS, recipe
 
 FIELDS = (*CORE, *EXPECTED, "reviews")
-GOOD = dict.fromkeys(FIELDS, "text") | {"ingredients": INGREDIENTS, "instructions": "\n".join(STEPS), "total_time": 30}
+GOOD = {
+    "title": "Leek soup",
+    "ingredients": INGREDIENTS,
+    "instructions": "\n".join(STEPS),
+    "author": "Test kitchen",
+    "canonical_url": "https://a.example/soup",
+    "host": "a.example",
+    "image": "https://example.com/soup.jpg",
+    "language": "en",
+    "site_name": "Test kitchen",
+    "total_time": 30,
+    "yields": "4 servings",
+    "reviews": "text",
+}
 MISSING, CRASH, NOT_PROVIDED = object(), object(), object()
 
 
 def parse(page_id="page", *, fields=FIELDS, file="site.py", duration=0.05, memory=5e6, **changes):
-    values, errors = {field: GOOD[field] for field in fields} | changes, no_errors()
+    values, errors = {field: GOOD.get(field) for field in fields} | changes, no_errors()
+    errors["defined_at"]["host"] = "recipe_scrapers/site.py", 5
     for field, value in changes.items():
         if value in (MISSING, CRASH, NOT_PROVIDED):
             del values[field]
@@ -25,8 +50,26 @@ def parse(page_id="page", *, fields=FIELDS, file="site.py", duration=0.05, memor
 
 
 def page(host="a.example", name="page", day="2026-01-01", **changes):
+    """Its record's id chooses what it states: "no-time" has no time, "pruned" is gone, and any other has it all."""
     whole = SampledPage(f"https://{host}/{name}", f"{day}T00:00:00Z", "retrieved", 200, page_id=f"{host} {name}")
-    return whole._replace(**{"has_markup": True, "published": " ".join(FIELDS), **changes})
+    return whole._replace(**changes)
+
+
+@cache
+def _reading(record_id):
+    html = recipe(totalTime=None) if record_id == "no-time" else recipe()
+    return None if record_id == "pruned" else read_page(html, GOOD["canonical_url"])
+
+
+class MadeUpPages(PageCache):
+    def reading(self, _host, page):
+        return _reading(page.record_id)
+
+
+def verdict(sampled=None, counted=(), **changes):
+    sampled = sampled or page()
+    judge = SampleJudge(MadeUpPages(Path()), Sample("a.example", (sampled,)), counted, {})
+    return judge.verdict(sampled, StoredParse(parse(**changes), "1.0"))
 
 
 def environment(version, uploaded="2020-01-01", hosts=("a.example",), fields=FIELDS):
@@ -34,21 +77,61 @@ def environment(version, uploaded="2020-01-01", hosts=("a.example",), fields=FIE
     return Environment(version, Path(), Path(), f"id {version}", (), dict.fromkeys(hosts, "m:C"), fields, release)
 
 
-def add(
-    store, day, parser, *, host="a.example", pages=10, failing=None, crawl=None, page_changes=None, always=(), **changes
-):
-    """One host's check. `changes` apply to the parses of the first `failing` pages, by default to all."""
-    crawl = crawl or day
-    sample = Sample(host, tuple(page(host, f"{crawl}/{n}", crawl, **(page_changes or {})) for n in range(pages)))
-    store.add_release(parser)
-    store.add_run(date.fromisoformat(day), parser.name, [host])
-    store.add_check(Check(date.fromisoformat(day), sample, "commoncrawl"), most_pages=pages)
-    store.add_cells(date.fromisoformat(day), parser, [host])
-    parses = [
-        (
-            host,
-            parse(page_id, fields=parser.fields, **dict(always), **(changes if failing is None or n < failing else {})),
-        )
-        for n, page_id in enumerate(sample.recipes)
-    ]
-    store.add_parses(parser, parses, Limits())
+class Lab(ExitStack):
+    """A data folder."""
+
+    def __init__(self, folder):
+        super().__init__()
+        work = self.enter_context(setup.workspace(Namespace(data_dir=folder), is_check=True))
+        self.work, self.store, self.out = replace(work, cache=MadeUpPages(folder)), work.store, folder / "out"
+        self.store.execute("PRAGMA synchronous = OFF")
+
+    def add(
+        self, day, parser, *, host="a.example", pages=10, crawl=None, source="commoncrawl", page_changes=None,
+        cut=False, complete=True, barred=False, is_check=True, parsed=None, failing=None, always=(), **changes,
+    ):  # fmt: skip
+        """One host's check or look. `changes` apply to the parses of the first `failing` pages, by default to all."""
+        crawl, day, store = crawl or day, date.fromisoformat(day), self.store
+        sample = Sample(host, tuple(page(host, f"{crawl}/{n}", crawl, **(page_changes or {})) for n in range(pages)))
+        flags = is_check, complete, cut, barred
+        crawl_id = crawl if source == "commoncrawl" else ""
+        sampling = Sampling(day, sample_id(sample), source, crawl_id, *flags, 1, 0, sample.name, sample.tally())
+        store.add_install(parser.release, parser, day, is_check=is_check)
+        if is_check:
+            store.add_run(Run(day, parser.name, crawl_id), [host])
+        store.add_sampling(sample, sampling)
+        store.add_trials(parser, [(host, sampling)] if sample.to_parse else [], is_check=is_check)
+        wanted = list(sample.to_parse)[:parsed]
+        left = store.adopt_parses(parser, host, wanted, Limits(), is_check=is_check)
+        parses = [
+            (
+                host,
+                parse(
+                    name, fields=parser.fields, **dict(always), **(changes if failing is None or n < failing else {})
+                ),
+            )
+            for n, name in enumerate(wanted)
+            if name in left
+        ]
+        store.add_parses(parser, parses, Limits(), is_check=is_check)
+
+    def reports(self, *known, focus=()):
+        reports = Reports(self.work, self.out, known, focus)
+        reports.judge()
+        return reports
+
+    def data(self, *known, focus=()):
+        return self.reports(*known, focus=focus).gather(date.max).data
+
+    def row(self, host="a.example"):
+        return next(row for row in self.data().rows if row.host == host)
+
+    def changes(self, worse=True):
+        return [(row.host, c.before.score, c.after.score, c.is_sure) for row, c in self.data().changed(worse=worse)]
+
+    def everything(self):
+        """All scores, metrics and lists."""
+        data = self.data()
+        lists = [[(row.host, change) for row, change in data.changed(worse=worse)] for worse in (True, False)]
+        metrics = list(stored_metrics(self.work, self.store.hosts(), data.days, ()))
+        return data.days, data.newest, [(row.spans, row.latest) for row in data.rows], lists, data.tasks, metrics

@@ -2,15 +2,17 @@
 
 import io
 import json
+from html import escape
 
 from warcio import StatusAndHeaders, WARCWriter
 
 INGREDIENTS = ["2 leeks", "1 tbsp butter", "300 g potatoes", "750 ml stock", "1 tsp salt"]
 STEPS = ["Slice the leeks and fry them in the butter.", "Add the potatoes and the stock, and simmer for 20 minutes."]
+SHOWN_TIME = '<p class="time">Total time: 45 minutes</p>'
 ARTICLE = "<html><head><title>About us</title></head><body><p>We are a small team by the sea.</p></body></html>"
 
 
-def recipe(name="Leek soup", *, head="", markup=True, **changes):
+def recipe(name="Leek soup", *, head="", body="", markup=True, **changes):
     """A property that is changed to None is left out."""
     data = {
         "@context": "https://schema.org",
@@ -26,8 +28,9 @@ def recipe(name="Leek soup", *, head="", markup=True, **changes):
     text = json.dumps({key: value for key, value in data.items() if value is not None}, ensure_ascii=False)
     script = '<script type="application/ld+json">{}</script>'.format(text.replace("<", "\\u003c")) if markup else ""
     return (
-        f'<html lang="en"><head>{head}<title>Soup</title><meta property="og:site_name" content="Test kitchen">{script}'
-        f"</head><body><h1>Soup</h1><h2>Ingredients</h2><ul>{''.join(f'<li>{i}</li>' for i in INGREDIENTS)}</ul>"
+        f'<html lang="en"><head>{head}<title>{escape(name)}</title><meta property="og:site_name" '
+        f'content="Test kitchen">{script}</head><body><h1>{escape(name)}</h1>{body}'
+        f"<h2>Ingredients</h2><ul>{''.join(f'<li>{i}</li>' for i in INGREDIENTS)}</ul>"
         f"<h2>Instructions</h2><ol>{''.join(f'<li>{step}</li>' for step in STEPS)}</ol></body></html>"
     )
 

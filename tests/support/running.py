@@ -61,6 +61,10 @@ class Tardir:
         return [json.loads(line) for line in (self.out / "pages.jsonl").read_text().splitlines()]
 
     @property
+    def health(self):
+        return json.loads((self.out / "health.json").read_text())
+
+    @property
     def index(self):
         return (self.out / "index.html").read_text()
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import groupby, pairwise
 
 from harness.report.palette import band_of
-from harness.trends.dashboard_data import Span
+from harness.trends.rows import Span
 
 WIDTH, HEIGHT = 4000, 20
 # The fewest pages for each thickness of bar.
@@ -45,11 +45,13 @@ class Axis:
 
 
 def style_of(span: Span) -> str:
-    return f"s{band_of(span.score)}" if span.condition == "scored" and span.score is not None else span.condition
+    if span.condition == "scored" and span.score is not None:
+        return f"s{band_of(span.score)}"
+    return {"barred": "no-data", "dropped": "unsupported"}.get(span.condition, span.condition)
 
 
 def _thickness(span: Span) -> int:
-    fixed = _THICKNESS_WITHOUT_PAGES.get(span.condition)
+    fixed = _THICKNESS_WITHOUT_PAGES.get(style_of(span))
     return fixed or next(thickness for least, thickness in SIZES if max(1, span.pages) >= least)
 
 

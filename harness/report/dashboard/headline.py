@@ -17,14 +17,14 @@ class Tile(NamedTuple):
 
 
 def tiles(overview: DashboardData) -> list[Tile]:
-    levels, movement = overview.levels(), overview.movement()
+    levels, movement = overview.levels, overview.movement
     if not levels:
         return []
     now = levels[-1][1]
     shown = (
         ("Mean score", f"{now.score:.1f}"),
         ("CPU time a page", wording.milliseconds(now.time)),
-        ("Peak memory, middle host", wording.megabytes(now.memory)),
+        ("Peak memory, median host", wording.megabytes(now.memory)),
     )
     found = []
     for n, (label, value) in enumerate(shown):

@@ -5,68 +5,76 @@ from typing import Any
 
 from harness.judge.causes import Cause, describe
 from harness.judge.costs import joules
+from harness.judge.scoring import Detail
 from harness.records.content import Sample
 from harness.records.outcomes import CORE, EXPECTED
 from harness.report import wording
-from harness.store.store import Store
-from harness.trends.blame import HEADLINES, markup_evidence, note_to_owner
-from harness.trends.dashboard_data import Row
+from harness.report.letter import letter_to_owner
+from harness.trends.blame import HEADLINES
 from harness.trends.history import HostHistory
+from harness.trends.rows import Row
 from harness.trends.status import HostStatus, in_words
-from harness.trends.summaries import Detail
 
 _OTHER_PAGES_SHOWN = 20
 
 
-def host_data(store: Store, history: HostHistory, row: Row, detail: Detail | None) -> dict[str, Any]:
-    latest = row.latest
-    sample = store.sample(latest.check.sample) if latest.check else Sample(row.host, ())
-    causes = detail["causes"] if detail else []
-    # Dates that fell back to the same crawl have the same pages, and share a column.
-    columns = {s.check.sample: s for s in reversed(history.standings) if s.check and s.check.sample in history.matrix}
-    versions = {version for results in history.matrix.values() for version in results}
+def host_data(history: HostHistory, row: Row, detail: Detail | None, sample: Sample, made_up: bool) -> dict[str, Any]:
+    """Gather a host's panel, given the detail and the sample of its latest result."""
+    latest, source = row.latest, " --source demo" * made_up
+    versions = {version for column in history.matrix.values() for version in column.scores}
     return {
         "host": row.host,
         "latest": _latest(latest),
-        "blame": row.blame and [HEADLINES[row.blame.party], row.blame.reason],
-        "command": _command(row.host, latest, store.made_up) if latest.check else None,
-        "causes": [_cause(cause, sample) for cause in causes],
-        "owner_note": note_to_owner(row.host, causes, sample),
+        "blame": row.blame
+        and [
+            HEADLINES[row.blame.party],
+            row.blame.reason,
+            row.blame.since,
+            row.blame.command and row.blame.command + source,
+        ],
+        "known_issues": [[issue.field, issue.reason, str(issue.expires), issue.link] for issue in row.known_issues],
+        "command": _command(row.host, latest) + source if latest.sampling else None,
+        "causes": [_cause(cause, sample) for cause in (detail["causes"] if detail else [])],
+        "unstated": list(detail["unstated"]) if detail else [],
+        "owner_note": detail and letter_to_owner(sample, detail["unstated"]),
         "coverage": _coverage(detail),
         "other_pages": [
             [page.url, page.skipped or f"{page.content} ({page.status})", page.target]
             for page in sample.pages
-            if not page.page_id
+            if page.page_id not in sample.recipes
         ][:_OTHER_PAGES_SHOWN],
-        "dates": [_date(standing) for standing in history.standings],
-        "versions": sorted(versions, key=history.order.__getitem__, reverse=True),
+        "dates": [_date(status) for status in history.points],
+        "versions": sorted(versions, key=history.timeline.order.__getitem__, reverse=True),
         "matrix": [
-            [standing.day.isoformat(), {v: [s.score, s.pages] for v, s in history.matrix[key].items()}]
-            for key, standing in sorted(columns.items(), key=lambda column: column[1].day)
+            [
+                str(min(column.captured)),
+                {version: [found.score, found.pages] for version, found in column.scores.items()},
+            ]
+            for column in history.matrix.values()
         ],
     }
 
 
-def _command(host: str, latest: HostStatus, made_up: bool) -> str:
+def _command(host: str, latest: HostStatus) -> str:
     release = ["--releases", latest.version] if latest.version else []
-    source = ["--source", "demo"] if made_up else []
-    return shlex.join(["tardir", "debug", host, "--content-date", str(latest.day), *release, *source])
+    return shlex.join(["tardir", "debug", host, "--content-date", str(latest.day), *release])
 
 
 def _latest(latest: HostStatus) -> dict[str, Any]:
     found: dict[str, Any] = {"day": str(latest.day), "state": wording.state(latest), "moved_to": latest.moved_to}
-    if check := latest.check:
-        found |= {"source": check.source, "crawl": check.crawl, "age": latest.age, "counts": check.tally["counts"]}
-        found["complete"] = check.complete
+    if sampling := latest.sampling:
+        found |= {"source": sampling.source, "crawl": sampling.crawl, "age": latest.age}
+        found |= {"counts": sampling.tally.counts, "complete": bool(sampling.is_complete)}
     if (summary := latest.summary) and summary.pages:
-        a_page = summary.time_a_page
         found["parse"] = {
             "version": latest.version,
             "score": summary.score,
             "outcomes": {name: getattr(summary, name) for name in ("success", "partial", "error", "suspect")},
-            "time": wording.milliseconds(a_page),
+            "unchecked": summary.unchecked,
+            "time": wording.milliseconds(summary.time_a_page),
             "memory": wording.megabytes(summary.memory),
-            "energy": f"{joules(a_page):.2f} J",
+            "energy": f"{joules(summary.time_a_page):.2f} J",
+            "measured_with": None if summary.measured_with == latest.version else summary.measured_with or "a checkout",
         }
     return found
 
@@ -75,27 +83,21 @@ def _cause(cause: Cause, sample: Sample) -> dict[str, Any]:
     return {
         "title": describe(cause),
         "message": cause["message"],
-        "evidence": markup_evidence(cause) if cause["decides"] else "This does not lower the score.",
+        "evidence": cause["evidence"],
+        "costs": bool(cause["loss"]),
         "urls": [sample.pages[position].url for position in cause["pages"]],
     }
 
 
 def _coverage(detail: Detail | None) -> list[tuple[str, str, dict[str, int]]]:
-    fields = detail["coverage"] if detail else {}
+    fields = detail["states"] if detail else {}
     optional = sorted(fields.keys() - {*CORE, *EXPECTED})
     groups = (("core", CORE), ("expected", EXPECTED), ("optional", optional))
     return [(field, group, fields[field]) for group, names in groups for field in names if field in fields]
 
 
-def _date(standing: HostStatus) -> list[Any]:
-    summary = standing.summary
+def _date(status: HostStatus) -> list[Any]:
+    summary = status.summary
     cost = [round(summary.time_a_page, 5), summary.memory] if summary and summary.pages else [None, None]
-    return [
-        str(standing.day),
-        standing.score,
-        standing.pages,
-        standing.version,
-        in_words(standing),
-        standing.age,
-        *cost,
-    ]
+    words = "; ".join(filter(None, [in_words(status), wording.UNCHECKED * status.is_unchecked]))
+    return [str(status.day), status.score, status.pages, status.version, words, status.age, *cost]

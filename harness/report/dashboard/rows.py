@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from harness.report import wording
 from harness.report.dashboard.bars import Axis, paths_of
-from harness.trends.dashboard_data import Row
+from harness.trends.rows import Row
 from harness.trends.status import in_words
 
 
@@ -18,16 +18,20 @@ class RowView(NamedTuple):
     cost: float
 
 
-def view_of(row: Row, axis: Axis) -> RowView:
+def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
     latest, summary = row.latest, row.latest.summary
     notes = [in_words(latest)]
     if not row.is_current:
         notes = [f"not checked; was {wording.state(latest)} on {latest.day}"]
-    elif latest.condition == "unsupported":
-        notes = ["no longer supported" if row.had_recipes else "not yet supported"]
+    elif row.is_last_seen_faulty and row.last_seen:
+        notes.append(f"was {wording.state(row.last_seen)} on {row.last_seen.day}")
+    if latest.version and latest.version != heading and latest.score is not None:
+        notes.append(f"with {latest.version}")
+    if latest.is_unchecked:
+        notes.append(wording.UNCHECKED)
     if row.moved_from:
         notes.append(f"was {', '.join(row.moved_from)}")
-    if latest.check and latest.check.source == "collected":
+    if latest.sampling and latest.sampling.source == "collected":
         notes.append("collected pages")
     return RowView(
         row,
@@ -35,7 +39,7 @@ def view_of(row: Row, axis: Axis) -> RowView:
         score=wording.score(latest.score if row.is_current else None),
         note=" · ".join(filter(None, notes)),
         tags=" ".join(_tags(row)),
-        changed=row.change[1].day.isoformat() if row.change else "",
+        changed=str(row.changed or ""),
         cost=round(summary.time_a_page, 5) if summary and summary.pages else 0,
     )
 
@@ -46,7 +50,7 @@ def _tags(row: Row) -> list[str]:
     applies = {
         "attention": row.urgency[0][0] < 100,
         "broken": score is not None and score < 50,
-        "ailing": score is not None and 50 <= score < 100,
+        "degraded": score is not None and 50 <= score < 100,
         "healthy": score == 100,
         "suspect": bool(latest.summary and latest.summary.suspect),
         "old": latest.is_old,

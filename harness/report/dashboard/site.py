@@ -7,25 +7,34 @@ import jinja2
 
 from harness.files import write_atomically
 from harness.judge.costs import WATTS_A_CORE, joules
+from harness.judge.scoring import Detail
 from harness.phrases import count
+from harness.records.content import Sample
 from harness.report import palette, wording
 from harness.report.dashboard import bars, headline, rows
 from harness.report.dashboard.host_data import host_data
 from harness.trends.blame import HEADLINES
 from harness.trends.dashboard_data import DashboardData
+from harness.trends.history import HostHistory
+from harness.trends.rows import Row
 from harness.trends.status import OLD_AFTER_DAYS
 
 # Scripts, since a page that is opened from disk may not fetch JSON.
 _CALL = "tardirHost("
 
 
+def write_panel(
+    out: Path, history: HostHistory, row: Row, detail: Detail | None, sample: Sample | None, *, made_up: bool
+) -> None:
+    """Write the script that the page loads when a host is opened."""
+    data = json.dumps(host_data(history, row, detail, sample or Sample(row.host, ()), made_up), separators=(",", ":"))
+    write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{data.replace('<', chr(92) + 'u003c')})\n")
+
+
 def write_dashboard(out: Path, overview: DashboardData) -> None:
-    folder = out / "hosts"
-    for history, row, detail in overview.gather():
-        data = json.dumps(host_data(overview.store, history, row, detail), separators=(",", ":"))
-        write_atomically(folder / f"{row.host}.js", f"{_CALL}{data.replace('<', chr(92) + 'u003c')})\n")
+    """Write the page, and delete the panels of hosts that it no longer has."""
     write_atomically(out / "index.html", _index(overview))
-    current = {row.host for row in overview.rows}
+    folder, current = out / "hosts", {row.host for row in overview.rows}
     for file in folder.glob("*.js"):
         if file.stem not in current and file.read_bytes().startswith(_CALL.encode()):
             file.unlink(missing_ok=True)
@@ -44,15 +53,17 @@ def _index(overview: DashboardData) -> str:
         mb=wording.megabytes,
         state=wording.state,
         counted=count,
+        gain=wording.gain,
+        task_note=wording.task_note,
         joules=joules,
     )
     axis = bars.Axis(overview.days)
     return templates.get_template("index.html").render(
         overview=overview,
         axis=axis,
-        rows=[rows.view_of(row, axis) for row in overview.rows],
+        rows=[rows.view_of(row, axis, overview.newest) for row in overview.rows],
         tiles=headline.tiles(overview),
-        tasks=overview.todo.tasks(),
+        tasks=overview.tasks,
         palette=palette,
         sizes=bars.SIZES,
         headlines=HEADLINES,

@@ -43,7 +43,8 @@ def recipe(number: int, flaw: str | None) -> str:
     if flaw == "no-time":
         del markup["totalTime"]
     body = (
-        f"<h1>{escape(title)}</h1><h2>Ingredients</h2><ul>{''.join(f'<li>{item}</li>' for item in ingredients)}</ul>"
+        f'<h1>{escape(title)}</h1><p class="total-time">Total time: 35 minutes</p>'
+        f"<h2>Ingredients</h2><ul>{''.join(f'<li>{item}</li>' for item in ingredients)}</ul>"
         f"<h2>Instructions</h2><ol>{''.join(f'<li>{step}</li>' for step in steps)}</ol>"
     )
     return _document(title, body, None if flaw == "no-markup" else markup)

@@ -23,7 +23,7 @@ function loadHost(host) {
 
 function el(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.flat(2).filter((child) => child || child === 0));
+  element.append(...children.flat(3).filter((child) => child || child === 0));
   return element;
 }
 
@@ -41,7 +41,7 @@ function table(headings, rows, className = "") {
   return el("div", { className: "scroll", tabIndex: 0 }, el("table", { className }, head, el("tbody", {}, rows)));
 }
 
-function verdict({ latest, blame }) {
+function verdict({ latest, blame, known_issues }) {
   const { parse, counts } = latest;
   const chip = el("span", { className: `chip ${parse ? bandOf(parse.score) : "no-data"}` }, latest.state);
   const age = latest.age === null ? "" : `The newest page is ${counted(latest.age, "day")} old.`;
@@ -51,17 +51,21 @@ function verdict({ latest, blame }) {
       `Sample from ${latest.source}${latest.crawl ? ` ${latest.crawl}` : ""}: ${tally(counts) || "no captures"}. ${age}`,
       latest.complete ? "" : " The sample is not complete.")),
     parse && el("p", {}, muted(`${parse.time} of CPU a page, about ${parse.energy} (an estimate); ${parse.memory} at the peak.`)),
-    blame && el("p", { className: "box" }, el("b", {}, `${blame[0]}: `), blame[1]),
+    blame && el("p", { className: "box" }, el("b", {}, `${blame[0]}: `), blame[1],
+      blame[2] && [el("br", {}), el("b", {}, "Since when: "), blame[2]], blame[3] && [el("br", {}), el("code", {}, blame[3])]),
+    known_issues.map(([field, reason, expires, link]) => el("p", { className: "box" },
+      el("b", {}, `Known issue${field ? ` (${field})` : ""} until ${expires}: `), reason, link && [" ", pageLink(link)])),
     rows.has(latest.moved_to) && el("p", {}, "Its history goes on at ", el("a", { href: `#host=${latest.moved_to}` }, latest.moved_to)),
   ];
 }
 
-function causeBox({ title, message, evidence, urls }) {
+function causeBox({ title, message, evidence, costs, urls }) {
   const items = urls.map((url) => el("li", {}, pageLink(url)));
   return el("div", { className: "box" },
     el("p", {}, el("b", {}, title), " ", muted(`on ${counted(urls.length)}`)),
     message && el("p", {}, el("code", {}, message)),
-    evidence && el("p", {}, evidence),
+    evidence.length > 0 && el("pre", {}, evidence.join("\n")),
+    !costs && el("p", {}, muted("This does not lower the score.")),
     el("ul", {}, items.slice(0, 2)),
     items.length > 2 && el("details", {}, el("summary", {}, `${items.length - 2} more`), el("ul", {}, items.slice(2))));
 }

@@ -7,11 +7,12 @@ import tomllib
 from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from harness.addresses import host_of, typed_host
+from harness.dates import typed_date
 from harness.errors import UsageError
-from harness.records.content import fingerprint
+from harness.records.observations import KnownIssue
 from harness.records.outcomes import DECIDING
 
 DEFAULT_FILE = Path("known-issues.toml")
@@ -21,19 +22,8 @@ _OTHER_SPELLINGS = {"expiry": "expires", "expire": "expires", "until": "expires"
 _HEADER = re.compile(r"\s*\[")
 
 
-class KnownIssue(NamedTuple):
-    host: str
-    reason: str
-    expires: date  # the last day on which it holds
-    field: str | None = None
-    link: str | None = None
-
-    @property
-    def id(self) -> str:
-        return fingerprint(self.host, self.field, str(self.expires))
-
-
 def read_known_issues(path: Path | None) -> list[KnownIssue]:
+    """Read the named file, or else the default one if it is there. A mistake is raised with its line."""
     if path is None and not DEFAULT_FILE.exists():
         return []
     path = path or DEFAULT_FILE
@@ -124,19 +114,10 @@ def _link(text: str) -> str:
     return link
 
 
-def _day(text: str) -> date:
-    try:
-        # With the year first, the order is not in doubt.
-        parts = re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text)
-        return date(*map(int, parts.groups())) if parts else datetime.fromisoformat(text).date()
-    except ValueError:
-        raise ValueError(f"cannot read {text!r} as a date; write it like 2027-03-01") from None
-
-
 _READERS: dict[str, Callable[[str], object]] = {
     "host": _host,
     "field": _field,
     "reason": lambda text: " ".join(text.split()),
     "link": _link,
-    "expires": _day,
+    "expires": typed_date,
 }

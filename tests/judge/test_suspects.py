@@ -2,33 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.judge.causes import describe, group_causes
-from harness.judge.outcomes import judge, judge_sample
 from harness.judge.suspects import find_suspects
-from harness.records.content import Sample
-from tests.support.facts import CRASH, FIELDS, GOOD, MISSING, NOT_PROVIDED, page, parse
+from tests.support.facts import FIELDS, GOOD
 from tests.support.pages import INGREDIENTS
-
-
-@pytest.mark.parametrize(
-    ("changes", "outcome", "score"),
-    [
-        ({}, "success", 100),
-        ({"reviews": CRASH}, "success", 100),
-        ({"total_time": NOT_PROVIDED}, "success", 100),
-        ({"title": "A &amp; B"}, "success", 50),
-        ({"total_time": 0}, "partial", 50),
-        ({"author": MISSING}, "partial", 50),
-        ({"title": " \n"}, "partial", 0),
-        ({"ingredients": []}, "partial", 0),
-        ({"instructions": MISSING}, "error", 0),
-        ({"language": CRASH}, "error", 0),
-    ],
-)
-def test_outcome_and_score(changes, outcome, score):
-    verdict = judge(page(), parse(**changes))
-    assert (verdict.outcome, verdict.score) == (outcome, score)
-
 
 PLANTED = [
     ("doubled", {"ingredients": INGREDIENTS * 2}),
@@ -89,29 +65,4 @@ def test_what_only_looks_suspect(changes):
     )
 )
 def test_any_values_can_be_judged(values):
-    assert all(suspect.reason and suspect.field in values for suspect in find_suspects(values, 3, 9))
-
-
-def test_one_ingredient_is_suspect_beside_the_markup_or_the_hosts_other_pages():
-    def kinds(listed, others):
-        pages = [page(name="0", listed_ingredients=listed), *(page(name=f"o{n}") for n in range(others))]
-        parses = {each.page_id: parse() for each in pages} | {pages[0].page_id: parse(ingredients=["2 leeks"])}
-        return [suspect.kind for suspect in judge_sample(Sample("a.example", tuple(pages)), parses)[0].suspects]
-
-    assert kinds(listed=5, others=0) == kinds(listed=1, others=2) == ["one ingredient"]
-    assert kinds(listed=1, others=0) == kinds(listed=0, others=0) == []
-
-
-def test_failures_are_grouped_by_cause_with_the_worst_first():
-    parses = [
-        parse(title=CRASH, author=CRASH),
-        parse(title=CRASH, author=CRASH),
-        parse(yields=""),
-        parse(reviews=CRASH),
-    ]
-    causes = group_causes({n: judge(page(published="title"), each) for n, each in enumerate(parses)})
-    assert [(describe(cause), cause["pages"], cause["decides"], cause["held"]) for cause in causes] == [
-        ("title, author: AttributeError at site.py:7", [0, 1], True, ["title"]),
-        ("yields: empty", [2], True, []),
-        ("reviews: AttributeError at site.py:7", [3], False, []),
-    ]
+    assert all(suspect.reason and suspect.field in values for suspect in find_suspects(values))

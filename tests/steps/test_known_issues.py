@@ -3,7 +3,8 @@ from datetime import date
 import pytest
 
 from harness.errors import UsageError
-from harness.trends.known_issues import KnownIssue, read_known_issues
+from harness.records.observations import KnownIssue
+from harness.steps.known_issues import read_known_issues
 
 CLEAN = """# Known issues
 [[issue]]

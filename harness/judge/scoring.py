@@ -1,0 +1,92 @@
+"""From the verdicts on a sample's pages to its score."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import TypedDict
+
+from harness.judge.causes import Cause, group_causes
+from harness.judge.verdicts import Verdict
+from harness.records.observations import SampleScore
+from harness.records.outcomes import DECIDING
+
+# Raise it when an outcome, a check, a score or a cause would be judged otherwise. No page is parsed again.
+RULES = 2
+
+
+class Detail(TypedDict):
+    """What is known of a sample's result beyond its score."""
+
+    causes: list[Cause]
+    losses: list[tuple[dict[str, int], int]]  # the points that a page loses by field, and how many pages are alike
+    states: dict[str, dict[str, int]]  # for each field, the pages in each state
+    unstated: dict[str, int]  # the fields that most pages do not state, each with the position of one such page
+    steps: dict[str, float]  # the library's CPU seconds by step, in all
+
+
+def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
+    """Sum up the verdicts on a sample, which are given by position."""
+    scores = {position: points for position, verdict in verdicts.items() if (points := verdict.score) is not None}
+    counted = [verdicts[position] for position in scores]
+    outcomes = Counter(verdict.outcome for verdict in verdicts.values() if not verdict.page.skipped)
+    causes = group_causes(verdicts)
+    measured_with = Counter(verdict.measured_with for verdict in counted).most_common(1)
+    score = SampleScore(
+        success=outcomes["success"],
+        partial=outcomes["partial"],
+        error=outcomes["error"],
+        needs_network=outcomes["needs-network"],
+        suspect=sum(any(found.check.suspect and found.loss for found in v.fields.values()) for v in counted),
+        unchecked=sum(not verdict.is_checked for verdict in counted),
+        score=fmean(scores.values()) if scores else None,
+        duration=round(sum(verdict.parse.duration for verdict in counted), 6),
+        memory=max((verdict.parse.memory for verdict in counted), default=0),
+        measured_with=measured_with[0][0] if measured_with else "",
+        faults_json=json.dumps(_faults(causes)),
+        coverage_json=json.dumps(_coverage(counted), separators=(",", ":")),
+    )
+    losses = Counter(tuple(verdict.losses.items()) for verdict in counted)
+    fields = counted[0].fields if counted else ()
+    steps: Counter[str] = Counter()
+    for verdict in counted:
+        steps.update(verdict.parse.steps)
+    return score, {
+        "causes": causes,
+        "losses": [(dict(alike), pages) for alike, pages in losses.items() if alike],
+        "states": {field: Counter(verdict.fields[field].state for verdict in counted) for field in fields},
+        "unstated": _unstated({position: verdicts[position] for position in scores}),
+        "steps": {step: round(seconds, 5) for step, seconds in steps.items()},
+    }
+
+
+def faults_in(score: SampleScore) -> dict[str, int]:
+    """Say on how many pages each field loses points, the costliest first."""
+    return dict(json.loads(score.faults_json))
+
+
+def _faults(causes: list[Cause]) -> dict[str, int]:
+    pages: dict[str, set[int]] = {}
+    for cause in causes:
+        for field in cause["fields"] if cause["loss"] else ():
+            pages.setdefault(field, set()).update(cause["pages"])
+    return {field: len(positions) for field, positions in pages.items()}
+
+
+def _coverage(verdicts: Sequence[Verdict]) -> dict[str, list[int]]:
+    """Count for each field the pages on which it is given, on which it is stated, and on which only stated."""
+    coverage = {}
+    for field in verdicts[0].fields if verdicts else ():
+        found = Counter((verdict.fields[field].is_given, verdict.fields[field].is_stated) for verdict in verdicts)
+        both, only_stated = found[True, True], found[False, True]
+        coverage[field] = [both + found[True, False], both + only_stated, only_stated]
+    return coverage
+
+
+def _unstated(verdicts: Mapping[int, Verdict]) -> dict[str, int]:
+    pages: dict[str, list[int]] = {}
+    for position, verdict in verdicts.items():
+        for field, result in verdict.fields.items():
+            if field in DECIDING and result.check.check == "unstated":
+                pages.setdefault(field, []).append(position)
+    return {field: positions[0] for field, positions in pages.items() if 2 * len(positions) > len(verdicts)}

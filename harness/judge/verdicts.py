@@ -1,0 +1,91 @@
+"""How each field of a page fared, and the page's score."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from harness.records.checks import FieldCheck
+from harness.records.content import SampledPage
+from harness.records.observations import PageChecks, StoredParse
+from harness.records.outcomes import CORE, DECIDING, Outcome, State, is_unbuilt, outcome_of, states_of
+from harness.records.parsing import BUILDING, Parse
+
+# What a field loses when it is at fault. An optional field that a team counts loses as much as a time does.
+POINTS = {
+    **dict.fromkeys(CORE, 50),
+    **dict.fromkeys(("total_time", "yields", "author", "image"), 20),
+    **dict.fromkeys(("site_name", "language", "canonical_url", "host"), 5),
+}
+_POINTS_IF_COUNTED, _ALL_POINTS = 20, 100
+_UNCHECKED = FieldCheck("unchecked")
+
+
+class FieldResult(NamedTuple):
+    """How one field fared on one page."""
+
+    state: State
+    value: Any
+    check: FieldCheck
+    is_given: bool  # it has a value that is no mere fallback
+    is_stated: bool
+    loss: int  # points of the page's score
+
+
+class Verdict(NamedTuple):
+    """One parse of one page, judged."""
+
+    page: SampledPage
+    parse: Parse
+    measured_with: str  # the release under which it was parsed; empty for a checkout
+    outcome: Outcome
+    fields: Mapping[str, FieldResult]
+    is_checked: bool  # not if the page was no longer cached
+
+    @property
+    def losses(self) -> dict[str, int]:
+        """The points that each faulty field loses, or that the scraper as a whole does."""
+        if is_unbuilt(self.parse):
+            return {BUILDING: _ALL_POINTS}
+        return {field: result.loss for field, result in self.fields.items() if result.loss}
+
+    @property
+    def score(self) -> int | None:
+        """From 0 to 100. None for a page that is not counted."""
+        return None if self.outcome == "needs-network" or self.page.skipped else score_after(self.losses)
+
+
+def score_after(losses: Mapping[str, int], mended: Collection[str] = ()) -> int:
+    """Give a page's score, as it would be with some fields mended."""
+    return max(0, _ALL_POINTS - sum(points for field, points in losses.items() if field not in mended))
+
+
+def given_values(parse: Parse) -> dict[str, Any]:
+    """Give the fields whose state is `value`, with their values."""
+    return {field: parse.values[field] for field, state in states_of(parse).items() if state == "value"}
+
+
+def judge(page: SampledPage, stored: StoredParse, checks: PageChecks, counted: Collection[str] = ()) -> Verdict:
+    """Judge one parse, given its checks and the optional fields that count."""
+    parse, fields = stored.parse, {}
+    states = states_of(parse)
+    for field, state in states.items():
+        value, check = parse.values.get(field), checks.fields.get(field, _UNCHECKED)
+        is_given = state == "value" and (field != "ingredient_groups" or _are_real_groups(value))
+        is_stated = check.check in ("agrees", "differs", "missed") if field in DECIDING else field in checks.stated
+        if is_stated and not is_given and not check.is_fault:
+            check = FieldCheck("missed")
+        fields[field] = FieldResult(state, value, check, is_given, is_stated, _loss(field, state, check, counted))
+    return Verdict(page, parse, stored.version, outcome_of(parse, states), fields, bool(checks.rules))
+
+
+def _are_real_groups(groups: Any) -> bool:
+    """The library's fallback is one group without a purpose."""
+    groups = groups if isinstance(groups, list) else []
+    return len(groups) > 1 or any(isinstance(group, dict) and group.get("purpose") for group in groups)
+
+
+def _loss(field: str, state: State, check: FieldCheck, counted: Collection[str]) -> int:
+    if field not in DECIDING:
+        return _POINTS_IF_COUNTED if check.is_fault and field in counted else 0
+    if state == "crash" or (field in CORE and (state != "value" or check.is_total_loss)):
+        return _ALL_POINTS
+    return POINTS[field] if check.is_fault else 0

@@ -1,0 +1,138 @@
+"""What runs observed, as the store hands it on."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from harness.records.checks import FieldCheck
+from harness.records.content import Tally, fingerprint
+from harness.records.parsing import Parse, Release
+
+
+class Run(NamedTuple):
+    """A health check that was begun for a content date."""
+
+    day: date
+    version: str  # its newest release
+    newest_crawl: str  # that the source listed then; empty for a source without crawls
+
+
+class Sampling(NamedTuple):
+    """A host's sample as one run took it."""
+
+    day: date
+    sample: int  # its id in the store
+    source: str  # "commoncrawl", "pywb", "folder", "collected" or "demo"
+    crawl: str  # empty for a source without crawls
+    is_check: bool  # a look's samplings never reach the chart
+    is_complete: bool  # not if the run was stopped, or the archive withheld pages
+    is_cut: bool  # `--pages` left some out
+    is_barred: bool  # the crawler found only robots.txt
+    recogniser: int  # the version that told its recipes from its other pages
+    saved_at: int  # when the newest of its saved files was written, if it is made of such
+    name: str
+    tally: Tally
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether a full run would have found more pages."""
+        return self.is_cut or not self.is_complete
+
+    def covers(self, other: "Sampling") -> bool:
+        """Tell whether the other sample is this one, a start of it, or drawn from the same crawl."""
+        is_start = other.is_partial and bool(other.name) and self.name.startswith(other.name)
+        return self.name == other.name or is_start or (bool(self.crawl) and self.crawl == other.crawl)
+
+
+class SampleScore(NamedTuple):
+    """How one version of a scraper did on one sample."""
+
+    success: int
+    partial: int
+    error: int
+    needs_network: int
+    suspect: int  # pages with a suspect value
+    unchecked: int  # pages that were no longer in the cache when they were judged
+    score: float | None
+    duration: float
+    memory: int
+    measured_with: str  # the release under which most pages were parsed; empty for a checkout
+    faults_json: str
+    coverage_json: str
+
+    @property
+    def pages(self) -> int:
+        """How many pages the score rests on."""
+        return self.success + self.partial + self.error
+
+    @property
+    def time_a_page(self) -> float:
+        """The mean of the library's CPU seconds."""
+        return self.duration / self.pages
+
+
+class Trial(NamedTuple):
+    """One sample, given to one release's scraper."""
+
+    sample: int
+    code: int  # the id of all the code that reaches the host, which several releases may share
+    is_check: bool  # a check counts only the parses that some check asked for
+
+
+class Result(NamedTuple):
+    """A trial that a run made for a date, and its score."""
+
+    day: date
+    version: str
+    trial: Trial
+    name: str  # of the sample
+    score: SampleScore
+
+
+class HostRecord(NamedTuple):
+    """All that is stored of one host, but for its pages and parses."""
+
+    host: str
+    wanted: frozenset[date]  # the dates for which a check was to sample it
+    samplings: list[Sampling]
+    results: list[Result]
+
+
+class StoredRelease(NamedTuple):
+    """A release that some run installed, or failed to."""
+
+    release: Release
+    failure: str | None  # why the last check could not use it
+    hosts: frozenset[str]
+    fields: tuple[str, ...]
+
+
+class StoredParse(NamedTuple):
+    """A parse, and the release under which it was made: empty for a checkout."""
+
+    parse: Parse
+    version: str
+
+
+class PageChecks(NamedTuple):
+    """One page's values, held against it."""
+
+    basis: str  # names the page and the values, so that releases that give the same ones share their checks
+    rules: int  # the version of the reader and the checks; 0 if the page was no longer cached
+    fields: Mapping[str, FieldCheck]
+    stated: Sequence[str]  # the fields that the page states
+
+
+class KnownIssue(NamedTuple):
+    """An entry in the file of known issues."""
+
+    host: str
+    reason: str
+    expires: date  # the last day on which it holds
+    field: str | None = None
+    link: str | None = None
+
+    @property
+    def id(self) -> str:
+        """Its name in the store. A new `expires` makes it a new entry."""
+        return fingerprint(self.host, self.field, str(self.expires))

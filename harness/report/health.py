@@ -1,0 +1,72 @@
+"""`health.json`: what the dashboard shows, for scripts."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from harness.files import write_atomically
+from harness.report.wording import number
+from harness.trends.changes import Change
+from harness.trends.dashboard_data import DashboardData
+from harness.trends.rows import Row
+from harness.trends.todo import Task
+
+
+def write_health(path: Path, data: DashboardData) -> None:
+    """Write the file."""
+    content = {
+        "date": str(data.days[-1]),
+        "release": data.newest,
+        "made_up": data.made_up,
+        "hosts": [_host(row) for row in data.rows],
+        "broke": [_change(*found) for found in data.changed(worse=True)],
+        "mended": [_change(*found) for found in data.changed(worse=False)],
+        "todo": [_task(task) for task in data.tasks],
+        "coverage": {
+            field: {"pages": found.pages, "given": found.given, "stated": found.stated}
+            for field, found in data.coverage_on(data.days[-1]).items()
+        },
+    }
+    write_atomically(path, json.dumps(content, indent=1) + "\n")
+
+
+def _host(row: Row) -> dict[str, Any]:
+    latest = row.latest
+    return {
+        "host": row.host,
+        "score": number(latest.score),
+        "pages": latest.summary.pages if latest.summary else 0,
+        "release": latest.version,
+        "date": str(latest.day),
+        "condition": latest.condition,
+        "current": row.is_current,
+        "unchecked": latest.is_unchecked,
+        "fields": [field for field in row.failing if field],
+        "blame": row.blame and row.blame.party,
+        "last_score": number(row.last_seen.score) if row.last_seen else None,
+    }
+
+
+def _change(row: Row, change: Change) -> dict[str, Any]:
+    before, after = change
+    return {
+        "host": row.host,
+        "before": number(before.score),
+        "after": number(after.score),
+        "sure": change.is_sure,
+        "dates": [str(before.day), str(after.day)],
+        "conditions": [before.condition, after.condition],
+        "pages": [before.pages, after.pages],
+    }
+
+
+def _task(task: Task) -> dict[str, Any]:
+    return {
+        "hosts": task.hosts,
+        "fields": [field for field in task.fields if field],
+        "gain": number(task.gain),
+        "pages": task.pages,
+        "title": task.title,
+        "fixable": task.is_fixable,
+        "known": task.known and task.known.reason,
+    }

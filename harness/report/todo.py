@@ -1,0 +1,24 @@
+"""The to-do list, for the terminal."""
+
+from harness.phrases import count, some_of
+from harness.report import terminal, wording
+from harness.report.tables import MADE_UP, plain_table
+from harness.trends.dashboard_data import DashboardData
+
+
+def show_todo(data: DashboardData, most: int) -> None:
+    """Print the first items, with their gain in points of score."""
+    table = plain_table("Gain", "Pages", "Host", "What", "Note", numbers=(0, 1))
+    for task in data.tasks[:most]:
+        cells = wording.gain(task), str(task.pages), some_of(task.hosts, 3), task.title, wording.task_note(task)
+        table.add_row(*map(terminal.inert, cells))
+    if table.rows:
+        terminal.out.print(table)
+    else:
+        terminal.say("Nothing to mend.")
+    if len(data.tasks) > most:
+        terminal.say(f"And {count(len(data.tasks) - most, 'more item')}: --top shows more.")
+    if unscored := [row.host for row in data.rows if row.latest.score is None and data.is_focused]:
+        terminal.say(f"Without a score: {some_of(unscored, 50)}")
+    if data.made_up:
+        terminal.say(MADE_UP, "bold")

@@ -1,0 +1,134 @@
+"""The tables of what runs did: the releases that they installed, the samples that they took, and their trials."""
+
+import json
+import time
+from collections.abc import Iterable
+from datetime import date
+from sys import intern
+
+from harness.records.content import Sample, SampledPage, Tally, fingerprint
+from harness.records.observations import HostRecord, Result, Run, SampleScore, Sampling, StoredRelease, Trial
+from harness.records.parsing import Environment, Release
+from harness.store.database import Database, key
+
+_SCORE_COLUMNS = ", ".join(name.removesuffix("_json") for name in SampleScore._fields)
+
+
+def code_of(environment: Environment, host: str) -> int:
+    """Give the id under which this environment's parses of that host are stored."""
+    return key(environment.id_for(host))
+
+
+def sample_id(sample: Sample) -> int:
+    """Give the id under which a sample is stored."""
+    return key(fingerprint(sample.host, sample.pages))
+
+
+class Runs(Database):
+    """Adds and reads what runs did."""
+
+    def add_install(self, release: Release, found: Environment | str, day: date, *, is_check: bool) -> None:
+        """Record a release's environment, or why it has none."""
+        with self.transaction():
+            failure, about = (found, 0) if isinstance(found, str) else ("", self._about(found))
+            self.insert("installs", [(release.version, str(release.uploaded), str(day), is_check, failure, about)])
+
+    def _about(self, environment: Environment) -> int:
+        return self.put_blob({"hosts": sorted(environment.scrapers), "fields": environment.fields})
+
+    def releases(self) -> dict[str, StoredRelease]:
+        """Give every release that was tried. Its failure is that of the last check, unless it has worked since."""
+        found: dict[str, tuple[str, str, int]] = {}
+        query = "SELECT version, uploaded, iif(is_check, failure, NULL), about FROM installs ORDER BY day, about != 0"
+        for version, uploaded, failure, about in self.execute(query).fetchall():
+            _, old_failure, old_about = found.get(version, ("", "", 0))
+            found[version] = uploaded, old_failure if failure is None else failure, about or old_about
+        releases = {}
+        for version, (uploaded, failure, blob) in found.items():
+            about = self.blob(blob) if blob else {"hosts": (), "fields": ()}
+            release = Release(version, date.fromisoformat(uploaded))
+            releases[version] = StoredRelease(release, failure or None, frozenset(about["hosts"]), (*about["fields"],))
+        return releases
+
+    def add_run(self, run: Run, hosts: Iterable[str]) -> None:
+        """Record that a check set out to sample these hosts."""
+        with self.transaction():
+            self.insert("runs", [(str(run.day), *run[1:])])
+            self.insert("wanted", ((host, str(run.day)) for host in hosts))
+
+    def runs(self) -> list[Run]:
+        """Give every check, oldest date first."""
+        return [Run(date.fromisoformat(day), *rest) for day, *rest in self.execute("SELECT * FROM runs")]
+
+    def hosts(self, *, looks_too: bool = False) -> list[str]:
+        """Name the hosts that some check was about."""
+        query = "SELECT DISTINCT host FROM wanted" + " UNION SELECT host FROM samplings" * looks_too
+        return [host for (host,) in self.execute(f"{query} ORDER BY 1")]
+
+    def add_sample(self, sample: Sample) -> int:
+        """Keep a sample's list of pages, and give its id."""
+        with self.transaction():
+            row = sample_id(sample), sample.host, sample.name, json.dumps(sample.tally()), self.put_blob(sample.pages)
+            self.insert("samples", [row])
+        return row[0]
+
+    def sample(self, sample: int) -> Sample:
+        """Give the sample of that id."""
+        host, pages = self.execute("SELECT host, pages FROM samples WHERE id = ?", (sample,)).fetchone()
+        return Sample(host, tuple(SampledPage(*page) for page in self.blob(pages)))
+
+    def add_sampling(self, sample: Sample, sampling: Sampling) -> None:
+        """Record that a run took a sample."""
+        with self.transaction():
+            self.insert("samplings", [(sample.host, str(sampling.day), self.add_sample(sample), *sampling[2:-2])])
+
+    def add_trials(
+        self, environment: Environment, samplings: Iterable[tuple[str, Sampling]], *, is_check: bool
+    ) -> None:
+        """Record that a release is being run on each host's sample, for that sampling's date."""
+        self.insert(
+            "trials",
+            (
+                (host, s.sample, code_of(environment, host), is_check, str(s.day), environment.name)
+                for host, s in samplings
+            ),
+        )
+
+    def record_of(self, host: str) -> HostRecord:
+        """Give a host's samplings, oldest first, and those of its trials that have been judged."""
+        wanted = self.execute("SELECT day FROM wanted WHERE host = ?", (host,))
+        days = frozenset(date.fromisoformat(day) for (day,) in wanted)
+        taken = self.execute(
+            "SELECT samplings.*, name, tally FROM samplings JOIN samples ON id = sample WHERE samplings.host = ?",
+            (host,),
+        )
+        samplings = [
+            Sampling._make((date.fromisoformat(row[1]), *row[2:-1], Tally(*json.loads(row[-1])))) for row in taken
+        ]
+        names = {sampling.sample: sampling.name for sampling in samplings}
+        judged = self.execute(
+            f"SELECT day, version, sample, code, is_check, {_SCORE_COLUMNS}"
+            " FROM trials JOIN scores USING (host, sample, code, is_check) WHERE host = ?",
+            (host,),
+        )
+        results = [
+            Result(
+                date.fromisoformat(row[0]),
+                row[1],
+                Trial(*row[2:5]),
+                names[row[2]],
+                SampleScore._make((*row[5:-1], intern(row[-1]))),
+            )
+            for row in judged
+            if row[2] in names  # Another run may have added it just now.
+        ]
+        return HostRecord(host, days, samplings, results)
+
+    def add_acknowledgement(self, entry: str, failures: list[str]) -> None:
+        """Record the failures that a known issue covers."""
+        self.insert("acknowledgements", [(entry, time.time(), json.dumps(failures))])
+
+    def acknowledgements(self) -> dict[str, list[str]]:
+        """Give the failures that each known issue covered when it was first seen."""
+        rows = self.execute("SELECT entry, failures FROM acknowledgements ORDER BY made DESC")
+        return {entry: json.loads(failures) for entry, failures in rows}

@@ -1,0 +1,119 @@
+"""One host's row: all that the reports need of its history, and little enough to keep for every host."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import pairwise
+from typing import NamedTuple
+
+from harness.judge.scoring import Detail
+from harness.records.observations import KnownIssue, SampleScore
+from harness.trends.blame import Blame, blame
+from harness.trends.changes import Change, comparisons
+from harness.trends.history import HostHistory
+from harness.trends.status import TELLING, Condition, HostStatus, urgency
+from harness.trends.todo import KnownIssues, Task, failures_of, tasks_of
+
+
+class Span(NamedTuple):
+    """One point of a bar, which holds until the next."""
+
+    host: str  # whose result it is: a bar begins with that of the host that it moved from
+    day: date
+    condition: Condition
+    summary: SampleScore | None
+    pages: int
+    is_old: bool
+
+    @property
+    def score(self) -> float | None:
+        """The mean score of its parsed pages."""
+        return self.summary.score if self.summary else None
+
+
+@dataclass(frozen=True)
+class Row:
+    """A host in the chart and the lists."""
+
+    host: str
+    latest: HostStatus
+    is_current: bool  # not if the last run that should have checked it did not
+    last_seen: HostStatus | None  # the last point that said something, where the latest does not
+    had_recipes: bool
+    blame: Blame | None
+    comparisons: list[Change]  # the fullest first
+    changed: date | None  # when its score or condition last moved
+    spans: list[Span]
+    releases: dict[str, SampleScore]  # each that a check ran on its latest pages, lowest first
+    steps: dict[str, float]  # the library's CPU seconds on those pages, by step
+    failing: list[str]  # fields
+    tasks: list[Task]
+    known_issues: list[KnownIssue]
+    moved_to: str | None
+    moved_from: tuple[str, ...] = ()
+
+    @property
+    def is_last_seen_faulty(self) -> bool:
+        """Whether nothing is known of it now, and its last score was under 100."""
+        return bool(self.last_seen and self.last_seen.condition == "scored" and (self.last_seen.score or 0) < 100)
+
+    @property
+    def urgency(self) -> tuple[tuple[float, int], str]:
+        """Its place in the chart. A faulty host whose pages have aged away stays above the healthy ones."""
+        if self.is_last_seen_faulty and self.last_seen and self.latest.condition == "no-data":
+            return (100 - 2e-6, round(self.last_seen.score or 0)), self.host
+        return urgency(self.latest, self.had_recipes), self.host
+
+    def change(self, *, worse: bool) -> Change | None:
+        """Give the change for which it is listed as broken, or as mended."""
+        return next((pair for pair in self.comparisons if pair.is_change and pair.is_worse == worse), None)
+
+
+def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues) -> Row:
+    """Sum up a host's history, given the detail of its latest result."""
+    latest, host, order = history.latest, history.host, history.timeline.order
+    telling = [point for point in history.points if point.condition in TELLING]
+    moves = [pair.after.day for pair in map(Change._make, pairwise(history.evidence)) if pair.is_change]
+    name = latest.sampling and latest.sampling.name
+    # Releases that were tried only to place the blame saw only sick hosts, and would look sick themselves.
+    checked = (r for r in history.record.results if r.name == name and r.trial.is_check and r.version in order)
+    on_its_pages = sorted(checked, key=lambda result: (order[result.version], result.score.pages, result.trial))
+    return Row(
+        host,
+        latest,
+        is_current=not history.points or latest is history.points[-1],
+        last_seen=telling[-1] if telling and latest.condition not in TELLING else None,
+        had_recipes=history.had_recipes,
+        blame=blame(history, latest, detail["causes"] if detail else ()),
+        comparisons=[] if latest.condition == "dropped" else comparisons(history.evidence),
+        changed=moves[-1] if moves else None,
+        spans=spans_of(history),
+        releases={result.version: result.score for result in on_its_pages if result.score.pages},
+        steps=detail["steps"] if detail else {},
+        failing=list(failures_of(latest, detail)),
+        tasks=list(tasks_of(host, latest, detail, known)),
+        known_issues=known.of(host),
+        moved_to=telling[-1].moved_to if telling else None,
+    )
+
+
+def spans_of(history: HostHistory) -> list[Span]:
+    """Give the points of a host's bar."""
+    return [Span(history.host, s.day, s.condition, s.summary, s.pages, s.is_old) for s in history.points]
+
+
+def join_migrations(rows: Sequence[Row]) -> list[Row]:
+    """Begin each host's bar with the history of the host that it was before."""
+    by_host = {row.host: row for row in rows}
+    moved = [row for row in rows if row.moved_to in by_host]
+    for old in sorted(moved, key=lambda row: [span.day for span in row.spans if span.score is not None]):
+        new = by_host[old.moved_to or ""]
+        first = next((span.day for span in new.spans if span.condition in TELLING), date.max)
+        earlier = {
+            span.day: span
+            for span in by_host[old.host].spans
+            if span.day < first and span.condition in TELLING and span.condition != "moved"
+        }
+        spans = sorted(({span.day: span for span in new.spans} | earlier).values(), key=lambda span: span.day)
+        by_host[new.host] = replace(new, spans=spans, moved_from=(*new.moved_from, old.host))
+    return list(by_host.values())

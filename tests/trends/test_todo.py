@@ -1,0 +1,73 @@
+from datetime import date
+
+from harness.records.observations import KnownIssue
+from harness.trends.todo import KnownIssues, unused_entries
+from tests.support.facts import CRASH, MISSING, environment
+
+HOSTS = [f"{name}.example" for name in "abcde"]
+NEW, NOW, FAR = environment("2.0", hosts=HOSTS), "2026-01-01", date(2999, 1, 1)
+
+
+def listed(lab, *known):
+    return [(task.hosts[0][0], task.fields, task.gain) for task in lab.data(*known).tasks]
+
+
+def test_the_list_is_ordered_by_what_a_fix_gains(lab):
+    lab.add(NOW, NEW, yields=MISSING)
+    lab.add(NOW, NEW, host=HOSTS[1], title=CRASH, failing=1)
+    lab.add(NOW, NEW, host=HOSTS[2], yields=CRASH, language=CRASH, pages=1)  # Either alone would gain nothing.
+    lab.add(NOW, NEW, host=HOSTS[3], page_changes={"content": "failed", "status": 503, "page_id": None})
+    lab.add(NOW, NEW, host=HOSTS[4], total_time=MISSING, page_changes={"record_id": "no-time"})
+    assert listed(lab) == [
+        ("c", ("language", "yields"), 100),
+        ("a", ("yields",), 20),
+        ("b", ("title",), 10),
+        ("d", (), 0),
+    ]
+    assert [task.for_owner for task in lab.data().tasks] == [False, False, False, True]
+
+
+def test_one_fix_in_shared_code_is_one_item(lab):
+    for host in HOSTS[:2]:
+        lab.add(NOW, NEW, host=host, yields=CRASH, file="_utils.py")
+    lab.add(NOW, NEW, host=HOSTS[2], yields=CRASH)
+    assert [(task.hosts, task.gain, task.title) for task in lab.data().tasks] == [
+        (tuple(HOSTS[:2]), 200, "yields: AttributeError at _utils.py:7"),
+        ((HOSTS[2],), 100, "yields: AttributeError at site.py:7"),
+    ]
+
+
+def test_a_known_issue_moves_down_until_it_expires_or_the_failure_changes(lab, monkeypatch):
+    lab.add(NOW, NEW, title=CRASH)
+    lab.add(NOW, NEW, host="b.example", yields=MISSING)
+
+    def order(today):
+        monkeypatch.setattr("harness.steps.reporting.today", lambda: today)
+        data = lab.data(KnownIssue("a.example", "reported", date(2026, 6, 1), "title"))
+        assert [row.host for row in data.rows] == ["a.example", "b.example"]  # The chart stays true.
+        return [(task.hosts[0][0], bool(task.known), task.lapsed[:16]) for task in data.tasks]
+
+    assert order(date(2026, 6, 1)) == [("b", False, ""), ("a", True, "")]
+    assert order(date(2026, 6, 2)) == [("a", False, "its known issue "), ("b", False, "")]
+    lab.add("2026-01-02", NEW, title=MISSING)
+    assert order(date(2026, 6, 1)) == [("a", False, "the failure is n"), ("b", False, "")]
+
+
+def test_a_known_issue_moves_one_field_of_a_grouped_cause(lab):
+    lab.add(NOW, NEW, yields=MISSING, language=MISSING)
+    known = KnownIssue("a.example", "reported", FAR, "yields")
+    assert listed(lab, known) == [("a", ("language",), 5), ("a", ("yields",), 20)]
+    assert [(task.known, task.lapsed) for task in lab.data(known).tasks] == [(None, ""), (known, "")]
+    lab.reports(known).write_stored()
+    assert "reported" in (lab.out / "hosts/a.example.js").read_text()
+
+
+def test_a_known_issue_that_matches_nothing_is_named():
+    entries = [
+        KnownIssue(host, "", FAR, field)
+        for host, field in (("a.exampel", None), ("a.example", "title"), ("a.example", "yields"))
+    ]
+    assert list(unused_entries(KnownIssues(entries), {"a.example": ["yields"]}, ["a.example"])) == [
+        "The known issue for a.exampel names no supported host. Did you mean a.example?",
+        "The known issue for a.example title matches no present failure.",
+    ]
