@@ -11,12 +11,11 @@ from html import unescape
 # From after a tag's name to its end. A quoted value may hold ">".
 TAG_REST = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+>?"""
 
-_LANDMARK = re.compile(rf"<(?:!--|(script|style|title|meta|link|html)(?=[\s/>])({TAG_REST}))", re.I | re.A)
+_LANDMARK = re.compile(rf"<(?:!--|(script|style|title|meta)(?=[\s/>])({TAG_REST}))", re.I | re.A)
 _END_TAGS = {name: re.compile(rf"</{name}[^>]*+>?", re.I | re.A) for name in ("script", "style", "title")}
 _COMMENT_END = re.compile(r"--!?>")
 _ATTRIBUTE = re.compile(r"""([^\s=/>]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?""")
 _JSON_LD_TYPE = re.compile(r"ld(?:\+|&#x2b;|&#43;|&plus;)json", re.I)
-_DECLARES = re.compile(r"og:(?:site_name|image|type)|canonical|lang")
 _LONG_NUMBER = re.compile(r"&#\d{9,}+")
 _LONGEST_TAG = 10_000
 _LONGEST_TITLE = 300
@@ -28,8 +27,7 @@ class Source:
 
     title: str
     json_ld: list[str]
-    # Values of og:site_name, og:image, og:type, canonical and lang.
-    declared: dict[str, str]
+    og_type: str
     # The HTML without scripts, styles, titles and comments.
     body: str
 
@@ -47,17 +45,16 @@ def attributes(tag_rest: str) -> dict[str, str]:
 
 
 def read_source(html: str) -> Source:
-    """Part a page's source into its title, JSON-LD, declarations and body."""
-    title = ""
+    """Part a page's source into its title, JSON-LD, Open Graph type and body."""
+    title = og_type = ""
     json_ld: list[str] = []
-    declared: dict[str, str] = {}
     kept: list[str] = []
     kept_from = position = 0
     while tag := _LANDMARK.search(html, position):
         name, position = (tag[1] or "").lower(), tag.end()
-        if name in ("meta", "link", "html"):
-            if _DECLARES.search(tag[2].lower()):
-                _note_declaration(name, attributes(tag[2]), declared)
+        if name == "meta":
+            if not og_type and "og:type" in tag[2].lower():
+                og_type = attributes(tag[2]).get("content", "")
             continue
         if name == "title" and tag[2].endswith("/>"):  # An icon's empty title.
             continue
@@ -70,17 +67,4 @@ def read_source(html: str) -> Source:
         kept.append(html[kept_from : tag.start()])
         kept_from = position = after
     kept.append(html[kept_from:])
-    return Source(title, json_ld, declared, "".join(kept))
-
-
-def _note_declaration(tag: str, values: dict[str, str], declared: dict[str, str]) -> None:
-    if tag == "html":
-        key, value = "lang", values.get("lang") or values.get("xml:lang")
-    elif tag == "link":
-        key, value = "canonical" if "canonical" in values.get("rel", "").lower().split() else "", values.get("href")
-    elif values.get("http-equiv", "").lower() == "content-language":
-        key, value = "lang", values.get("content")
-    else:
-        key, value = (values.get("property") or values.get("name", "")).lower(), values.get("content")
-    if key and value:
-        declared.setdefault(key, value)
+    return Source(title, json_ld, og_type, "".join(kept))

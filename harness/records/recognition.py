@@ -1,13 +1,10 @@
-"""What a page says of itself."""
+"""What kind of page one is."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
 class Recognition:
+    """The verdict on one page."""
+
     is_recipe: bool
-    # Whether it carries schema.org Recipe markup for a whole recipe.
-    has_markup: bool
-    # The core and expected fields, by recipe-scrapers' names, that the page's own markup gives a value for.
-    published: frozenset[str]
-    listed_ingredients: int = 0

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.page.recognition import recognise
+from harness.page.recognition.page import read_page
 
 # Title, ingredient heading, ingredients, method heading, method, and the title of a round-up.
 WRITTEN = {
@@ -34,7 +35,6 @@ WRITTEN = {
 }  # fmt: skip
 INGREDIENTS = ["2 cups oats", "½ cup honey", "1 tsp salt"]
 RECIPE = {"@type": "Recipe", "name": "Oat bars", "recipeIngredient": INGREDIENTS, "recipeInstructions": "Mix. Bake."}
-CORE = {"title", "ingredients", "instructions"}
 DISHES = ["Leek pie", "Plum jam", "Corn fritters", "Pea soup"]
 LINKS = "".join(f'<li><a href="/{index}">{dish}</a></li>' for index, dish in enumerate(DISHES))
 OFFER = "<p>€4.50</p><button>Add to basket</button>"
@@ -42,6 +42,10 @@ OFFER = "<p>€4.50</p><button>Add to basket</button>"
 
 def page(title, body=""):
     return f"<title>{title} | Sam's Recipes</title><h1>{title}</h1>{body}"
+
+
+def is_marked(html):
+    return any(recipe.is_whole for recipe in read_page(html).markup.recipes)
 
 
 def script(data):
@@ -101,14 +105,14 @@ MARKED = {
 
 @pytest.mark.parametrize("syntax", MARKED)
 def test_markup_makes_a_recipe(syntax):
-    found = recognise(page("Oat bars", MARKED[syntax]))
-    assert (found.is_recipe, found.has_markup, found.published) == (True, True, CORE)
+    html = page("Oat bars", MARKED[syntax])
+    assert recognise(html).is_recipe
+    assert is_marked(html)
 
 
 @pytest.mark.parametrize("language", WRITTEN)
 def test_text_makes_a_recipe(language):
-    found = recognise(page(WRITTEN[language][0], written(language) + LINKS))
-    assert (found.is_recipe, found.has_markup) == (True, False)
+    assert recognise(page(WRITTEN[language][0], written(language) + LINKS)).is_recipe
 
 
 @pytest.mark.parametrize("language", WRITTEN)
@@ -220,52 +224,21 @@ NOT_RECIPES = {
 
 @pytest.mark.parametrize("kind", RECIPES)
 def test_hard_recipes(kind):
-    found = recognise(RECIPES[kind])
-    assert (found.is_recipe, found.has_markup) == (True, False)
+    assert recognise(RECIPES[kind]).is_recipe
 
 
 @pytest.mark.parametrize("kind", NOT_RECIPES)
 def test_hard_look_alikes(kind):
-    found = recognise(NOT_RECIPES[kind])
-    assert (found.is_recipe, found.has_markup) == (False, False)
-
-
-@pytest.mark.parametrize(
-    ("properties", "fields"),
-    [
-        ({"author": {"@type": "Person", "name": "Sam"}, "image": [{"url": "a.jpg"}]}, {"author", "image"}),
-        ({"author": {"@id": "#sam"}}, {"author"}),
-        ({"author": {"@id": "#sam", "name": " "}, "image": [], "recipeYield": None}, set()),
-        ({"totalTime": "PT0M", "prepTime": "P0DT0H0M", "recipeYield": 0}, set()),
-        ({"totalTime": "PT0M", "cookTime": "PT20M"}, {"total_time"}),
-        ({"recipeYield": 4, "inLanguage": "en"}, {"yields", "language"}),
-    ],
-)
-def test_published_properties(properties, fields):
-    assert recognise(script(RECIPE | properties)).published == CORE | fields
-
-
-@pytest.mark.parametrize(
-    ("html", "fields"),
-    [
-        ('<html LANG=en><link href="/a" rel="canonical">', {"language", "canonical_url"}),
-        ('<meta content="a > b" property="og:site_name"><meta property=og:image content=a>', {"site_name", "image"}),
-        (script({"@type": "WebSite", "name": "Sam's"}), {"site_name"}),
-        ('<html lang=""><meta property="og:image" content=" "><link rel=alternate hreflang=en href=/>', set()),
-        (script(cards(author="Sam")), set()),
-    ],
-)
-def test_published_by_the_page(html, fields):
-    assert recognise(html).published == fields
+    assert not recognise(NOT_RECIPES[kind]).is_recipe
 
 
 def test_a_nested_item_keeps_its_properties():
     html = (
         '<div itemscope itemtype="https://schema.org/Recipe"><p itemprop="ingredients">oats</p>'
         '<p itemprop="author" itemscope><meta itemprop="name" content="Sam"><img itemprop="image" src="a"></p></div>'
-        '<meta itemprop="totalTime" content="PT5M">'
+        '<meta itemprop="instructions" content="Mix.">'
     )
-    assert recognise(html).published == {"ingredients", "author"}
+    assert [recipe.values for recipe in read_page(html).markup.recipes] == [{"ingredients": ["oats"]}]
 
 
 # Each would take minutes at this size if its cost were quadratic.
@@ -278,20 +251,20 @@ def test_a_nested_item_keeps_its_properties():
     ],
 )
 def test_repetitive_html(unit):
-    assert not recognise("<h1>Page</h1><a href=/>Home</a>" + unit * (300_000 // len(unit))).has_markup
+    assert not recognise("<h1>Page</h1><a href=/>Home</a>" + unit * (300_000 // len(unit))).is_recipe
 
 
 @pytest.mark.parametrize("unit", ["[", '{"a":', '"', "/*", "\\", '" ', "9", '{"@type":"Recipe","name":'])
 def test_repetitive_json(unit):
-    assert not recognise(script('["Recipe",' + unit * (300_000 // len(unit)))).has_markup
+    assert not is_marked(script('["Recipe",' + unit * (300_000 // len(unit))))
 
 
 def test_a_recipe_behind_thousands_of_scripts():
-    assert recognise(script({"@type": "Thing"}) * 5000 + script(RECIPE)).has_markup
+    assert is_marked(script({"@type": "Thing"}) * 5000 + script(RECIPE))
 
 
 def test_a_character_reference_too_long_for_int():
-    assert recognise(script(f"[Recipe &#{'1' * 5000};") + script(RECIPE)).has_markup
+    assert is_marked(script(f"[Recipe &#{'1' * 5000};") + script(RECIPE))
 
 
 JSON = st.recursive(
@@ -308,6 +281,5 @@ FRAGMENTS = st.one_of(
 
 
 @given(st.lists(FRAGMENTS, max_size=6).map("".join))
-def test_any_string_gets_a_consistent_verdict(html):
-    found = recognise(html)
-    assert not found.has_markup or (found.is_recipe and {"ingredients", "instructions"} <= found.published)
+def test_any_string_gets_a_verdict_that_a_comment_does_not_change(html):
+    assert recognise(html) == recognise(f"<!-- {written()} -->{html}")

@@ -30,7 +30,6 @@ class _Scope:
     recipe: MarkedRecipe | None = None
     is_listed: bool = False
     uses_classes: bool = False
-    is_website: bool = False
 
 
 @dataclass(slots=True)
@@ -84,7 +83,7 @@ class _Reader:
             scope = self._new_scope(values, properties, owner) or owner
             fields = [FIELD_OF_PROPERTY[key] for key in properties if key in FIELD_OF_PROPERTY]
             value = next(filter(None, map(values.get, _VALUE_ATTRIBUTES)), "")
-            if not value and ("image" in fields or name == "link"):
+            if not value and name == "link":
                 value = values.get("href", "")
             if value:
                 self._record(owner, fields, value)
@@ -96,7 +95,7 @@ class _Reader:
     def _end(self, position: int) -> str:
         element = self._open.pop()
         self._open_counts[element.name] -= 1
-        if element.fields and (element.owner.recipe or element.owner.is_website) and self._values_left:
+        if element.fields and element.owner.recipe and self._values_left:
             self._values_left -= 1
             content = self._body[element.content_start : min(position, element.content_start + _LONGEST_CONTENT)]
             self._record(element.owner, element.fields, _text_of(content, element.fields))
@@ -109,7 +108,7 @@ class _Reader:
             return None
         is_listed = parent.is_listed or "itemlistelement" in properties
         if "recipe" not in types and not is_hrecipe:
-            return _Scope(is_listed=is_listed, is_website="website" in types)
+            return _Scope(is_listed=is_listed)
         if parent.recipe and "recipe" not in types:  # Two syntaxes around one recipe.
             return _Scope(parent.recipe, is_listed, uses_classes=True)
         recipe = MarkedRecipe(is_listed)
@@ -120,8 +119,6 @@ class _Reader:
         if owner.recipe:
             for field_name in fields:
                 owner.recipe.add(field_name, value)
-        elif owner.is_website and "title" in fields and value:
-            self._markup.page_fields.add("site_name")
 
 
 def _properties(values: dict[str, str], owner: _Scope) -> set[str]:
@@ -139,7 +136,6 @@ def _text_of(content: str, fields: list[str]) -> str:
     text = " ".join(decode_entities(_TAG.sub(" ", content)).split())
     if text or "title" in fields:
         return text
-    # A nested item, such as a Person or an ImageObject, may keep all of its values in attributes.
+    # A nested item, such as a HowToStep, may keep all of its values in attributes.
     nested = (attributes(tag[3]) for tag in _TAG.finditer(content))
-    keys = ("content", "title", "src", "href") if "image" in fields else ("content", "title")
-    return next((values[key] for values in nested for key in keys if values.get(key)), "")
+    return next((values[key] for values in nested for key in ("content", "title") if values.get(key)), "")

@@ -1,6 +1,5 @@
 """What every syntax of markup is reduced to."""
 
-import re
 from dataclasses import dataclass, field
 
 # Properties in lower case, with the older schema.org, data-vocabulary.org and hRecipe names.
@@ -10,18 +9,12 @@ FIELD_OF_PROPERTY = {
         "title": "name fn headline",
         "ingredients": "recipeingredient recipeingredients ingredients ingredient",
         "instructions": "recipeinstructions recipeinstruction instructions instruction",
-        "author": "author",
-        "image": "image photo",
-        "language": "inlanguage",
-        "total_time": "totaltime preptime cooktime duration",
-        "yields": "recipeyield yield",
     }.items()
     for property_name in property_names.split()
 }
 
 _LONGEST_VALUE = 1000
 _MOST_VALUES = 100
-_ZERO = re.compile(r"[^1-9]*+")
 _PLACEHOLDERS = frozenset({"", "null", "none", "undefined"})
 
 
@@ -36,9 +29,7 @@ class MarkedRecipe:
     def add(self, field_name: str, value: str) -> None:
         """Note a value of a field, unless it is a placeholder."""
         value = value.strip()[:_LONGEST_VALUE]
-        if value.lower() in _PLACEHOLDERS or (field_name == "total_time" and _ZERO.fullmatch(value)):
-            return
-        if field_name == "yields" and value == "0":
+        if value.lower() in _PLACEHOLDERS:
             return
         values = self.values.setdefault(field_name, [])
         if len(values) < _MOST_VALUES:
@@ -67,5 +58,3 @@ class Markup:
     recipes: list[MarkedRecipe] = field(default_factory=list)
     # The types of the page's other items, as local names.
     types: set[str] = field(default_factory=set)
-    # Fields given for the page or the site, not for a recipe.
-    page_fields: set[str] = field(default_factory=set)

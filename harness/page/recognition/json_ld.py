@@ -6,7 +6,7 @@ from typing import Any
 from harness.page.json_ld import json_ld_nodes, local_name
 from harness.page.recognition.item import FIELD_OF_PROPERTY, MarkedRecipe, Markup
 
-_VALUE_KEYS = ("@value", "text", "name", "url", "contentUrl", "itemListElement", "item", "value", "maxValue", "@id")
+_VALUE_KEYS = ("@value", "text", "name", "url", "itemListElement", "item", "value", "@id")
 
 
 def read_json_ld(blocks: list[str], markup: Markup) -> None:
@@ -17,10 +17,6 @@ def read_json_ld(blocks: list[str], markup: Markup) -> None:
             markup.recipes.append(_recipe(node, is_listed))
         elif not is_listed:
             markup.types |= types
-            if "website" in types and any(_texts(node.get("name"))):
-                markup.page_fields.add("site_name")
-            if any(_texts(node.get("inLanguage"))):
-                markup.page_fields.add("language")
 
 
 def _recipe(node: dict[str, Any], is_listed: bool) -> MarkedRecipe:

@@ -52,7 +52,7 @@ def is_product(page: Page) -> bool:
     offer = [line.text for line in page.lines[heading : None if is_label else min(found.start, heading + _OFFER_LINES)]]
     offer = [text for text in offer if len(text) <= _LONGEST_BUTTON]
     signs = (
-        ("product" in page.markup.types or "product" in page.source.declared.get("og:type", "").lower())
+        ("product" in page.markup.types or "product" in page.source.og_type.lower())
         + any(map(_PURCHASES.occur_in, offer))
         + any(map(PRICE.search, offer))
     )

@@ -7,17 +7,11 @@ from harness.page.recognition.page import Page, read_page
 from harness.page.recognition.subject import distinct_recipes, own_recipe
 from harness.records.recognition import Recognition
 
-_FIELD_OF_DECLARATION = {
-    "og:site_name": "site_name",
-    "og:image": "image",
-    "canonical": "canonical_url",
-    "lang": "language",
-}
 _LONGEST_SHELL = 300
 
 
 def recognise(html: str) -> Recognition:
-    """Decide whether a decoded page is one recipe, and note the fields that its markup gives."""
+    """Decide whether a decoded page is one recipe."""
     page = read_page(html)
     recipes = distinct_recipes(page.markup.recipes)
     own = own_recipe(page, recipes)
@@ -27,16 +21,7 @@ def recognise(html: str) -> Recognition:
         is_recipe = not is_marked_round_up(page, own)
     else:
         is_recipe = _bears_out_stub(page)
-    published = page.markup.page_fields.union(
-        own.values if own and is_recipe else (),
-        (field for key, field in _FIELD_OF_DECLARATION.items() if key in page.source.declared),
-    )
-    return Recognition(
-        is_recipe,
-        has_markup=bool(is_recipe and own and own.is_whole),
-        published=frozenset(published),
-        listed_ingredients=len(set(own.ingredients)) if own and is_recipe else 0,
-    )
+    return Recognition(is_recipe)
 
 
 def _has_written_recipe(page: Page) -> bool:
