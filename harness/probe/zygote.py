@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from harness.probe.adapter import Library
+from harness.probe.huge_pages import use_huge_pages
 from harness.probe.meter import Meter, spent
 from harness.probe.reading import read_page
 from harness.probe.waiting import wait_for
@@ -62,6 +63,7 @@ class Zygote:
         self._filler = [[bytes(size - 33) for _ in range(100_000 // size)] for size in range(48, 513, 16)]
         gc.freeze()  # Or each copy's collector would touch, and so copy, all of the library.
         gc.set_threshold(*_COLLECTOR_THRESHOLDS)
+        use_huge_pages()
         for request in self._requests:
             _TRACE.pack_into(self._trace, 0, False, b"", 0, 0)
             lifeline, its_end = os.pipe()

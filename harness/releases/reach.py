@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,7 +34,7 @@ def code_ids(library: Path, scrapers: Mapping[str, str]) -> dict[str, str]:
     def id_of(place: str) -> str:
         own = code.files_for([place.partition(":")[0].removeprefix(LIBRARY).lstrip(".").replace(".", "/")])
         # A class from the package's own file has no module, and lines that the digest of that file ignores.
-        own_id = code.id_of(code.with_imports(own) - shared) if own else None
+        own_id = code.id_of(code.with_imports(own, beside=shared)) if own else None
         return fingerprint(shared_id, data, place, own_id) if shared_id and own_id else everything
 
     return {host: id_of(place) for host, place in scrapers.items()}
@@ -55,11 +55,11 @@ class _Code:
         prefixes = {"/".join(name.split("/")[: n + 1]) for name in names for n in range(name.count("/") + 1)}
         return {file for name in prefixes for file in (f"{name}.py", f"{name}/{ROOT}") if file in self.modules}
 
-    def with_imports(self, files: set[str]) -> set[str]:
+    def with_imports(self, files: set[str], beside: Set[str] = frozenset()) -> set[str]:
         found: set[str] = set()
-        while files:
+        while files := files - found - beside:
             found |= files
-            files = self.files_for(name for file in files for name in self.modules[file].imports) - found
+            files = self.files_for(name for file in files for name in self.modules[file].imports)
         return found
 
     def id_of(self, files: set[str]) -> str | None:
