@@ -69,7 +69,7 @@ def judge(page: SampledPage, stored: StoredParse, checks: PageChecks, counted: C
     states = states_of(parse)
     for field, state in states.items():
         value, check = parse.values.get(field), checks.fields.get(field, _UNCHECKED)
-        is_given = state == "value" and (field != "ingredient_groups" or _are_real_groups(value))
+        is_given = state == "value" and (field != "ingredient_groups" or has_groups(parse))
         is_stated = check.check in ("agrees", "differs", "missed") if field in DECIDING else field in checks.stated
         if is_stated and not is_given and not check.is_fault:
             check = FieldCheck("missed")
@@ -77,9 +77,9 @@ def judge(page: SampledPage, stored: StoredParse, checks: PageChecks, counted: C
     return Verdict(page, parse, stored.version, outcome_of(parse, states), fields, bool(checks.rules))
 
 
-def _are_real_groups(groups: Any) -> bool:
-    """The library's fallback is one group without a purpose."""
-    groups = groups if isinstance(groups, list) else []
+def has_groups(parse: Parse) -> bool:
+    """Tell whether a parse has real groups of ingredients. The library's fallback is one group without a purpose."""
+    groups = found if isinstance(found := parse.values.get("ingredient_groups"), list) else []
     return len(groups) > 1 or any(isinstance(group, dict) and group.get("purpose") for group in groups)
 
 

@@ -3,15 +3,28 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from harness.files import replacing
-from harness.judge.verdicts import Verdict
+from harness.judge.verdicts import Verdict, has_groups, judge
 from harness.records.checks import FieldCheck
 from harness.records.content import Sample
-from harness.records.outcomes import DECIDING
+from harness.records.observations import PageChecks, StoredParse
+from harness.records.outcomes import DECIDING, is_empty
 
 _OF_PAGE = ("url", "captured", "content", "status", "target", "size", "skipped")
+
+
+class PageResult(NamedTuple):
+    """One page's entry under `results`."""
+
+    entry: dict[str, Any]
+    measured_with: str
+
+    def under(self, version: str) -> dict[str, Any]:
+        """Give the entry for a release. It says so if its figures were measured under another."""
+        is_own = self.measured_with == version
+        return self.entry if is_own else self.entry | {"measured_with": self.measured_with or "a checkout"}
 
 
 def write_pages(path: Path, lines: Iterable[Mapping[str, Any]]) -> None:
@@ -21,24 +34,41 @@ def write_pages(path: Path, lines: Iterable[Mapping[str, Any]]) -> None:
 
 
 def page_lines(
-    sample: Sample, source: str, by_version: Mapping[str, Mapping[int, Verdict]], *, made_up: bool
+    sample: Sample, source: str, by_version: Mapping[str, Mapping[str, PageResult]], *, made_up: bool
 ) -> Iterator[dict[str, Any]]:
-    """Yield the line of each page of a sample, given each release's verdicts by position."""
-    for position, page in enumerate(sample.pages):
-        verdicts = {v: found[position] for v, found in by_version.items() if position in found and not page.skipped}
-        shared = {id(verdict): verdict for verdict in verdicts.values()}
-        results = {name: _result(verdict) for name, verdict in shared.items()}
+    """Yield the line of each page of a sample, given each release's results by page."""
+    for page in sample.pages:
+        results = ((version, found.get(page.page_id or "")) for version, found in by_version.items())
         yield {
             "host": sample.host,
             **{name: getattr(page, name) for name in _OF_PAGE},
             "source": source,
             **({"made_up": True} if made_up else {}),
-            "results": {
-                version: results[id(verdict)]
-                | ({} if verdict.measured_with == version else {"measured_with": verdict.measured_with or "a checkout"})
-                for version, verdict in verdicts.items()
-            },
+            "results": {version: found.under(version) for version, found in results if found},
         }
+
+
+def page_results(
+    sample: Sample, parses: Mapping[str, StoredParse], checks: Mapping[str, PageChecks], counted: Collection[str]
+) -> dict[str, PageResult]:
+    """Give the result of each recipe that one version of the scraper has parsed."""
+    results: dict[str, PageResult] = {}
+    # Most of a host's pages fare alike, and then share their errors and checks. Judging one will do for all of those.
+    alike: dict[object, dict[str, Any]] = {}
+    for page_id, stored in parses.items():
+        if page := sample.recipes.get(page_id):
+            parse = stored.parse
+            likeness = (
+                id(parse.errors),
+                id(checks[page_id].fields),
+                *map(is_empty, parse.values.values()),
+                has_groups(parse),
+            )
+            if likeness not in alike:
+                alike[likeness] = _result(judge(page, stored, checks[page_id], counted))
+            own = {"title": parse.values.get("title"), "duration": parse.duration, "memory": parse.memory}
+            results[page_id] = PageResult(alike[likeness] | own, stored.version)
+    return results
 
 
 def _result(verdict: Verdict) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The judge step: hold each parse against its page, and score each sample."""
 
+import logging
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from itertools import groupby, islice
@@ -22,8 +23,10 @@ from harness.store.runs import code_of
 from harness.store.scores import Judged
 from harness.trends.status import HostStatus
 
+log = logging.getLogger(__name__)
 _CHECK_RULES = 1000 * RULES + reading.VERSION
 _SCORES_A_COMMIT = 50
+_FAULTS_OF_TARDIR = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 class SampleJudge:
@@ -53,11 +56,13 @@ class SampleJudge:
         basis = fingerprint(page.page_id, parse.fields, given)[:16]
         known = self._known.get(basis)
         if known is None or known.rules != _CHECK_RULES:
-            if found := self.reading(page):
-                fields = check_fields(found, parse.fields, given, self._template)
-                known = PageChecks(basis, _CHECK_RULES, fields, sorted(stated_fields(found)))
-            elif known is None:
-                known = PageChecks(basis, 0, check_fields(None, parse.fields, given, Template()), ())
+            try:
+                if found := self.reading(page):
+                    fields = check_fields(found, parse.fields, given, self._template)
+                    known = PageChecks(basis, _CHECK_RULES, fields, sorted(stated_fields(found)))
+            except _FAULTS_OF_TARDIR as error:  # One odd page must not stop every report from now on.
+                log.warning("%s is left unchecked, through a fault in tardir: %r", page.url, error)
+            known = known or PageChecks(basis, 0, check_fields(None, parse.fields, given, Template()), ())
             self._known[basis] = known
         return known
 
@@ -115,17 +120,6 @@ def _judged(work: Workspace, own: SampleJudge, sample: Sample, trial: Trial) -> 
     }
     is_final = len(parses) == len(sample.to_parse) and not any(found.parse.errors["stop"] for found in parses.values())
     return Judged(sample.host, trial, *score_sample(verdicts), checks, is_final)
-
-
-def stored_verdicts(work: Workspace, sample: Sample, trial: Trial) -> dict[int, Verdict]:
-    """Give the verdicts that a trial's stored score rests on, by position. No page is read."""
-    checks = work.store.checks(sample.host, trial)
-    parses = work.store.parses(trial.code, checks, is_check=trial.is_check)
-    return {
-        n: judge(page, parses[page.page_id], checks[page.page_id], work.counted)
-        for n, page in enumerate(sample.pages)
-        if page.page_id and page.page_id in parses
-    }
 
 
 def detail_of(work: Workspace, host: str, status: HostStatus) -> Detail | None:

@@ -14,7 +14,7 @@ from harness.records.observations import KnownIssue
 from harness.records.parsing import Environment
 from harness.report import carbon, health, metrics, pages, summary, terminal
 from harness.report.dashboard import write_dashboard, write_panel
-from harness.steps.judging import detail_of, judge_stored, stored_verdicts
+from harness.steps.judging import detail_of, judge_stored
 from harness.steps.workspace import HostSample, Workspace
 from harness.store.runs import code_of
 from harness.trends.dashboard_data import DashboardData
@@ -119,11 +119,16 @@ class Reports:
         return report
 
     def _lines(self, found: Findings) -> Iterator[dict[str, Any]]:
-        sample = self.work.store.sample(found.sampling.sample)
+        store = self.work.store
+        sample = store.sample(found.sampling.sample)
         trials = {v: r.trial for v, r in found.results.items() if r.trial.sample == found.sampling.sample}
-        verdicts = {trial: stored_verdicts(self.work, sample, trial) for trial in set(trials.values())}
-        by_version = {version: verdicts[trial] for version, trial in trials.items()}
-        return pages.page_lines(sample, found.sampling.source, by_version, made_up=self.work.store.made_up)
+        results = {}
+        for trial in set(trials.values()):
+            checks = store.checks(found.host, trial)
+            parses = store.parses(trial.code, checks, is_check=True)
+            results[trial] = pages.page_results(sample, parses, checks, self.work.counted)
+        by_version = {version: results[trial] for version, trial in trials.items()}
+        return pages.page_lines(sample, found.sampling.source, by_version, made_up=store.made_up)
 
     def warn_of_unused_issues(self, data: DashboardData) -> None:
         """Name each known issue that has a mistyped host, or matches no failure."""

@@ -1,6 +1,6 @@
 """The table of scores, which judging derives from the parses."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from harness.records.checks import FieldCheck
@@ -48,17 +48,20 @@ class Scores(Database):
     def checks(self, host: str, trial: Trial) -> dict[str, PageChecks]:
         """Give the checks of each page of a trial that has been judged."""
         index = self.blob(self.execute(f"SELECT checks {_OF_TRIAL}", (host, *trial)).fetchone()[0])
-        contents = {blob: self.blob(blob) for blob in {blob for _, blob in index.values()}}
-        return {page_id: _page_checks(basis, *contents[blob]) for page_id, (basis, blob) in index.items()}
+        contents = self._contents(index.values())
+        return {page_id: PageChecks(basis, *contents[blob]) for page_id, (basis, blob) in index.items()}
 
     def known_checks(self, host: str, sample: int) -> dict[tuple[str, int], PageChecks]:
         """Give all checks of a sample's pages under any release, by their basis and the version of their rules."""
         rows = self.execute("SELECT DISTINCT checks FROM scores WHERE host = ? AND sample = ?", (host, sample))
         entries = {(basis, blob) for (index,) in rows.fetchall() for basis, blob in self.blob(index).values()}
-        contents = {blob: self.blob(blob) for blob in {blob for _, blob in entries}}
-        found = (_page_checks(basis, *contents[blob]) for basis, blob in sorted(entries))
+        contents = self._contents(entries)
+        found = (PageChecks(basis, *contents[blob]) for basis, blob in sorted(entries))
         return {(checks.basis, checks.rules): checks for checks in found}
 
-
-def _page_checks(basis: str, rules: int, fields: Mapping[str, Any], stated: list[str]) -> PageChecks:
-    return PageChecks(basis, rules, {field: FieldCheck(*check) for field, check in fields.items()}, stated)
+    def _contents(self, entries: Iterable[tuple[str, int]]) -> dict[int, tuple[int, dict[str, FieldCheck], list[str]]]:
+        stored = {blob: self.blob(blob) for blob in {blob for _, blob in entries}}
+        return {
+            blob: (rules, {field: FieldCheck(*check) for field, check in fields.items()}, stated)
+            for blob, (rules, fields, stated) in stored.items()
+        }

@@ -76,7 +76,9 @@ def best_status(
             fullness(sampling, samplings, status.size),
             timeline.preference(result.version, day) if result else (),
             freshness(sampling),
-            (result.trial.sample == sampling.sample, result.day == day, result.day, result.trial) if result else (),
+            (result.trial.sample == sampling.sample, result.day == day, result.day, soundness(result))
+            if result
+            else (),
         )
 
     candidates = [status_of(day, s, result) for s in samplings for result in usable(s)]
@@ -92,3 +94,8 @@ def fullness(sampling: Sampling, rivals: Sequence[Sampling], pages: int) -> tupl
 def freshness(sampling: Sampling) -> tuple[object, ...]:
     """Give a key that settles a tie between samples in favour of the fresher, and never by the order of runs."""
     return sampling.day, sampling.tally.newest or "", sampling.recogniser, sampling.saved_at, sampling[:-1]
+
+
+def soundness(result: Result) -> tuple[object, ...]:
+    """Give a key that settles a tie between results of one release: a stop that was tried again gives way."""
+    return -result.score.unchecked, -result.score.error, result.trial

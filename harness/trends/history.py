@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from harness.records.observations import HostRecord, Result, SampleScore, Sampling
 from harness.trends.changes import evidence_in
-from harness.trends.chart import Timeline, best_status, chart_points, freshness, fullness
+from harness.trends.chart import Timeline, best_status, chart_points, freshness, fullness, soundness
 from harness.trends.status import HostStatus
 
 _NO_RESULT = ("not-checked", "unsupported", "dropped")
@@ -77,7 +77,7 @@ class HostHistory:
         order = self.timeline.order
         ranked = sorted(
             (result for result in results if result.version in order),
-            key=lambda result: (-order[result.version], result.score.pages, result.trial.is_check, result.trial),
+            key=lambda result: (-order[result.version], result.score.pages, result.trial.is_check, soundness(result)),
         )
         return {result.version: result for result in ranked}
 

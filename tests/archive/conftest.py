@@ -62,7 +62,12 @@ def read(folder, cache, tmp_path):
         source = Folder(place, WINDOW.last_day, [HOST, host], tmp_path / "data", tmp_path / "listings")
         for end in select(host, source, None, WINDOW, 100, cache).ends:
             note = end.body and cache.fetch(host, end.body, source)
-            text = note and note.page_id and read_text(cache.path(host, end.body.record_id), note.page_id)
+            text = (
+                note
+                and note.page_id
+                and not note.skipped
+                and read_text(cache.path(host, end.body.record_id), note.page_id)
+            )
             yield end.capture.url, text or (note and note.skipped) or end.content
 
     return lambda place=folder, host=HOST: sorted(pages(place, host))

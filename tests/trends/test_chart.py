@@ -2,6 +2,7 @@
 
 import tempfile
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -242,3 +243,16 @@ def test_a_release_that_costs_more_is_named_and_noise_is_not(lab):
             lab.add(NOW, environment(version, hosts=names), host=host, pages=2, duration=0.05 * factor, memory=memory)
     found = {cost.version: [*map(str, cost.growth()), *cost.grown_hosts()] for cost in lab.data().release_costs}
     assert found == {"4": ["h0.example"], "3": ["1.6 times the time"], "2": [], "1": []}
+
+
+@pytest.mark.parametrize("code", ["a", "b", "c"])
+def test_a_timeout_that_was_tried_again_gives_way(lab, code):
+    lab.add(NOW, NEW, title=CRASH, failing=1)
+    lab.add(NOW, replace(NEW, id=code))
+    assert lab.row().latest.score == 100
+
+
+def test_a_fault_in_a_check_leaves_the_page_unchecked(lab, monkeypatch):
+    monkeypatch.setattr("harness.steps.judging.stated_fields", lambda reading: reading.lines[10**6])
+    lab.add(NOW, NEW)
+    assert (lab.row().latest.score, lab.row().latest.is_unchecked) == (100, True)
