@@ -1,15 +1,23 @@
 """What a command and everything that it starts take."""
 
-import os
+import json
+import resource
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.probe.meter import spent
+
+# A program's peak memory begins at that of the process that starts it, so a small one does.
+_STARTER = """
+import os, sys
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
+_, status, usage = os.wait4(child, 0)
+print([os.waitstatus_to_exitcode(status), *usage])
+"""
 
 
 class Usage(NamedTuple):
@@ -25,15 +33,14 @@ class Usage(NamedTuple):
 
 def measure(*command: str | Path, statuses: Collection[int] = (0,)) -> Usage:
     """Run a command. If it ends with none of these statuses, exit with its output."""
-    with tempfile.TemporaryFile() as output:
-        started = time.monotonic()
-        process = subprocess.Popen(command, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in statuses:
-            output.seek(0)
-            sys.exit(output.read().decode())
-    cpu, memory = spent(usage)
+    started = time.monotonic()
+    done = subprocess.run(
+        [sys.executable, "-Sc", _STARTER, *command], capture_output=True, errors="replace", check=True
+    )
+    status, *usage = json.loads(done.stdout)
+    if status not in statuses:
+        sys.exit(done.stderr)
+    cpu, memory = spent(resource.struct_rusage(usage))
     return Usage(cpu, time.monotonic() - started, memory)
 
 
@@ -44,7 +51,7 @@ def tardir(*arguments: str | Path, statuses: Collection[int] = (0,)) -> Usage:
 
 def show(label: str, usage: Usage, remark: str = "") -> None:
     """Print one line of results."""
-    print(f"{label:<40}{usage}   {remark}", flush=True)
+    print(f"{label:<44}{usage}   {remark}", flush=True)
 
 
 def ratios(usage: Usage, baseline: Usage) -> str:

@@ -45,7 +45,7 @@ def run_one_scraper(archive: Path, scratch: Path) -> None:
     workload = Workload(scratch / "pull-request", [*repeated(originals, MAX_PAGES), *others])
     workload.health_check([release])
     bare = workload.bare_loop(release, [host])
-    show(f"bare loop, {MAX_PAGES} pages of {host}", bare)
+    show(f"bare loop, {MAX_PAGES} pages of one host", bare)
     usage, _ = _diff(workload, release, host, before="\n")
     show(f"diff, with {len(release.scrapers)} hosts stored", usage, ratios(usage, bare))
 

@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 from unittest.mock import patch
 
-from harness.archive.cache import PageCache
+from harness.archive import warc
 from harness.budget import Budget
+from harness.records.content import fingerprint
+from harness.records.page_file import page_id
 from harness.records.parsing import Limits, PageToParse, Parse
 from harness.releases.launching import probe_variables
 from harness.steps.probing import parse_pages
@@ -20,11 +22,12 @@ class Probed(NamedTuple):
 
 
 def cached(folder, pages):
-    """Put pairs of address and text in a page cache."""
-    cache, job = PageCache(folder), []
+    """Write pairs of address and text to files, as the page cache does."""
+    job = []
     for url, text in pages:
-        page_id = cache.add_text("host", url, "2026-12-04T00:00:00Z", url, text)
-        job.append(PageToParse(url.split("/")[2], url, page_id, str(cache.path("host", page_id))))
+        name = page_id(fingerprint(url, text), len(text.encode()))
+        (folder / name).write_bytes(warc.conversion_record(url, "2026-12-04T00:00:00Z", text.encode()))
+        job.append(PageToParse(url.split("/")[2], url, name, str(folder / name)))
     return job
 
 
