@@ -123,5 +123,5 @@ def test_what_the_site_does_not_provide_and_values_that_json_lacks(pytester, che
     )
     _, [parse] = probe(pytester, RELEASE, pages("a"), checkout=checkout)
     assert parse.errors["not_provided"] == ["total_time", "equipment"]
-    assert parse.values["keywords"] == ["a", "<h1>Soup</h1>", "nan", "\ud800"]
+    assert parse.values["keywords"] == ["a", "<h1>Leek soup</h1>", "nan", "\ud800"]
     assert outcome(parse) == "success"
