@@ -7,49 +7,53 @@ from pathlib import Path
 from harness.commands import options, setup
 from harness.errors import TardirError, UsageError
 from harness.files import typed_path, write_atomically
-from harness.judge.comparison import compare
-from harness.judge.verdicts import Verdict
+from harness.judge.diff import Diff
 from harness.phrases import some_of
 from harness.records.parsing import Environment
-from harness.report import terminal, wording
-from harness.report.diff import Diff, costs_line, markdown, what_changed
-from harness.report.tables import MADE_UP
+from harness.report import terminal
+from harness.report.diff import markdown, show_diff
+from harness.report.diff_json import as_json
+from harness.steps.comparing import compare_host, confirm_costs
 from harness.steps.hosts import hosts_of_run, require_supported
 from harness.steps.install import chosen_releases, newest_environment
-from harness.steps.judging import verdicts_of
 from harness.steps.looking import is_cached, samples_for, stored_samples
 from harness.steps.parsing import parse_samples
 from harness.steps.workspace import HostSample, Workspace
 
 REGRESSION = 1
-_HOSTS_SHOWN = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
     parser.add_argument("old", metavar="OLD", help="a version, latest, or the path of a checkout")
     parser.add_argument("new", metavar="NEW", help="the same")
     options.add(parser, "host", *options.SAMPLING, *options.PARSING, "budget", "out")
 
 
 def run(args: argparse.Namespace) -> int:
+    """Parse what the change reaches with both sides, compare, and report."""
     with setup.workspace(args) as work:
-        old, new = _environment(work, args.old), _environment(work, args.new)
+        sides = old, new = _environment(work, args.old), _environment(work, args.new)
         supported = old.scrapers.keys() | new.scrapers.keys()
         require_supported(args.host or [], supported, f"{old.title} or {new.title}")
         hosts = hosts_of_run(work, args.host or [], supported)
         reached = [host for host in hosts if old.host_ids.get(host) != new.host_ids.get(host)]
+
         samples = _samples(args, work, reached, new)
-        parse_samples(work, [old, new], list(samples.values()))
-        comparisons = [
-            compare(host, *(_verdicts(work, side, host, samples.get(host)) for side in (old, new)))
-            for host in reached
-            if host in samples or host not in new.scrapers
-        ]
-        without_pages = [host for host in reached if host not in samples and host in new.scrapers]
-        diff = Diff(old.name, new.name, comparisons, len(hosts) - len(reached), without_pages, work.store.made_up)
+        parse_samples(work, sides, list(samples.values()))
+        compared = [compare_host(work, sides, host, samples.get(host)) for host in reached]
+        compared, measurements, unmeasured = confirm_costs(work, sides, compared, samples)
+
+        # Whatever else a reviewer should know, a sentence each. They stand under the totals, and decide nothing.
+        remarks: list[str] = []
+
+        unreached = len(hosts) - len(reached)
+        diff = Diff(old.name, new.name, compared, unreached, measurements, unmeasured, remarks, work.store.made_up)
     write_atomically(args.out / "diff.md", markdown(diff))
-    _show(diff, args.out / "diff.md")
-    return REGRESSION if diff.regressions else 0
+    write_atomically(args.out / "diff.json", as_json(diff))
+    show_diff(diff)
+    terminal.say(f"Written to {args.out / 'diff.md'} and diff.json")
+    return REGRESSION if diff.is_regression else 0
 
 
 def _environment(work: Workspace, name: str) -> Environment:
@@ -59,10 +63,6 @@ def _environment(work: Workspace, name: str) -> Environment:
     if not typed_path(name).is_dir():
         raise UsageError(f"{name!r} is neither a version of recipe-scrapers nor a folder")
     return setup.checkout(work, Path(name))
-
-
-def _verdicts(work: Workspace, side: Environment, host: str, sample: HostSample | None) -> dict[int, Verdict] | None:
-    return None if host not in side.scrapers else verdicts_of(work, side, sample) if sample else {}
 
 
 def _samples(args: argparse.Namespace, work: Workspace, hosts: list[str], new: Environment) -> dict[str, HostSample]:
@@ -77,12 +77,3 @@ def _samples(args: argparse.Namespace, work: Workspace, hosts: list[str], new: E
         if stored and not samples:
             raise TardirError(f"the pages of {some_of(list(stored))} were pruned or damaged; --host fetches them again")
     return {host: sample for host, sample in samples.items() if sample.sample.recipes and sample.to_parse}
-
-
-def _show(diff: Diff, file: Path) -> None:
-    terminal.say()
-    for host in diff.differing[:_HOSTS_SHOWN]:
-        scores = f"{wording.score(host.score(0))} → {wording.score(host.score(1))}"
-        terminal.say(f"{host.host}  {scores}  {what_changed(host)}", "red" if host.is_regression else "")
-    terminal.say(f"{diff.verdict} {MADE_UP}" if diff.made_up else diff.verdict, "bold")
-    terminal.say("\n".join(filter(None, [diff.scope, costs_line(diff), f"Written to {file}"])))

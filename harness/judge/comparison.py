@@ -1,107 +1,109 @@
-"""Two releases or checkouts on the same pages."""
+"""One host under two releases or checkouts, on the same pages."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from statistics import fmean
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from harness.judge.causes import faults_of
-from harness.judge.costs import Cost, Growth, growth
-from harness.judge.verdicts import Verdict
+from harness.judge.costs import Growth
+from harness.judge.direction import Direction, IsOnPage, shift_of, text_finder
+from harness.judge.verdicts import FieldResult, Verdict
+from harness.records.content import SampledPage
+from harness.records.stated import PageReading
 
-Direction = Literal["worse", "better", "changed"]
-_STANDING_OF_STATE = {"value": 2, "n/a": 1, "empty": 1, "missing": 1, "crash": 0}
-
-
-class Reading(NamedTuple):
-    state: str  # or "absent", where that side has no such field
-    value: Any
-    fault: str
+DIRECTIONS: tuple[Direction, ...] = ("worse", "better", "changed")
+Support = Literal["both", "added", "dropped"]
+ReadingOf = Callable[[SampledPage], PageReading | None]
+# The library builds each of these from another field, whose change says it all.
+_BUILT_FROM = {"instructions_list": "instructions", "ingredient_groups": "ingredients"}
+# A scraper that gives more may take longer for it, up to this many times as long.
+_PRICE_OF_A_FIX = 2
 
 
 class FieldChange(NamedTuple):
+    """How one field changed on one page."""
+
     field: str
-    url: str
     direction: Direction
-    old: Reading
-    new: Reading
+    how: str
+    old: Verdict
+    new: Verdict
 
 
 @dataclass(frozen=True)
 class HostComparison:
+    """All that changed for one host."""
+
     host: str
-    old: Mapping[int, Verdict]
-    new: Mapping[int, Verdict]
-    support: Literal["both", "added", "dropped"]
-
-    @cached_property
-    def pairs(self) -> list[tuple[Verdict, Verdict]]:
-        return [(old, self.new[position]) for position, old in self.old.items() if position in self.new]
-
-    @cached_property
-    def changes(self) -> list[FieldChange]:
-        return [change for pair in self.pairs for change in _changes(*pair)]
-
-    def score(self, side: int) -> float | None:
-        scores = [verdict.score for verdict in (self.old, self.new)[side].values() if verdict.score is not None]
-        return fmean(scores) if scores else None
+    support: Support
+    before: float | None  # the score
+    after: float | None
+    pairs: Sequence[tuple[Verdict, Verdict]] = ()  # each recipe that both sides parsed
+    changes: Sequence[FieldChange] = ()
+    growth: Sequence[Growth] = ()  # only what repeated rounds have confirmed
 
     @property
-    def costs(self) -> list[tuple[Cost, Cost]]:
-        # A scraper that gives up at once is cheap, and mending it is no regression.
-        return [
-            (Cost(old.parse.duration, old.parse.memory), Cost(new.parse.duration, new.parse.memory))
-            for old, new in self.pairs
-            if old.parse.values and new.parse.values
-        ]
+    def fields(self) -> dict[str, Direction]:
+        """The way that each field went. One page on which it got worse makes it worse."""
+        fields: dict[str, Direction] = {}
+        for change in sorted(self.changes, key=lambda change: DIRECTIONS.index(change.direction)):
+            fields.setdefault(change.field, change.direction)
+        return fields
 
     @property
-    def growth(self) -> list[Growth]:
-        return growth(self.costs, strict=True)
+    def is_too_costly(self) -> bool:
+        """Whether it takes more time or memory than what it gains can excuse."""
+        allowed = _PRICE_OF_A_FIX if "better" in self.fields.values() else 0
+        return any(found.ratio >= allowed for found in self.growth)
 
     @property
     def is_regression(self) -> bool:
-        fell = any((new.score or 0) < (old.score or 0) for old, new in self.pairs)
-        return fell or bool(self.growth) or self.support == "dropped" or self.has("worse")
+        """Whether it was dropped, has a worse field or is too costly. The score alone decides nothing."""
+        return self.support == "dropped" or "worse" in self.fields.values() or self.is_too_costly
 
-    def has(self, direction: Direction) -> bool:
-        return any(change.direction == direction for change in self.changes)
-
-
-def compare(host: str, old: Mapping[int, Verdict] | None, new: Mapping[int, Verdict] | None) -> HostComparison:
-    """A side that does not support the host is None."""
-    return HostComparison(host, old or {}, new or {}, "added" if old is None else "dropped" if new is None else "both")
+    @property
+    def has_changed(self) -> bool:
+        """Whether there is anything to say of it."""
+        return self.support != "both" or self.before != self.after or bool(self.changes or self.growth)
 
 
-def _readings(verdict: Verdict) -> dict[str, Reading]:
-    faults = {fault.field: f"{fault.what}: {fault.message}" for fault in faults_of(verdict) if fault.kind != "empty"}
-    return {
-        field: Reading(found.state, found.value, faults.get(field) or faults.get("", ""))
-        for field, found in verdict.fields.items()
-    }
+def compare(
+    host: str, old: Mapping[int, Verdict] | None, new: Mapping[int, Verdict] | None, reading_of: ReadingOf
+) -> HostComparison:
+    """Compare the verdicts of two sides, by their pages' positions. A side that does not support the host is None."""
+    if old is None or new is None:
+        return HostComparison(host, "added" if old is None else "dropped", _score(old or {}), _score(new or {}))
+    pairs = [(old[position], new[position]) for position in old if position in new and not old[position].page.skipped]
+    changes = [change for pair in pairs for change in _changes(*pair, reading_of)]
+    return HostComparison(host, "both", _score(old), _score(new), pairs, changes)
 
 
-def _changes(old: Verdict, new: Verdict) -> list[FieldChange]:
-    before, after = _readings(old), _readings(new)
-    absent = Reading("absent", None, "")
-    changes = []
-    for field in before | after:
-        was, now = before.get(field, absent), after.get(field, absent)
-        if absent in (was, now):
-            # A field that comes or goes is news only where it moves the score.
-            if old.score != new.score and (was.fault or now.fault or "empty" in (was.state, now.state)):
-                changes.append(FieldChange(field, new.page.url, "worse" if was is absent else "better", was, now))
-        elif (was.state, was.value) != (now.state, now.value):
-            changes.append(FieldChange(field, new.page.url, _direction(was, now, old, new), was, now))
-    return changes
+def _score(verdicts: Mapping[int, Verdict]) -> float | None:
+    scores = [score for verdict in verdicts.values() if (score := verdict.score) is not None]
+    return fmean(scores) if scores else None
 
 
-def _direction(was: Reading, now: Reading, old: Verdict, new: Verdict) -> Direction:
-    def worth(reading: Reading) -> float:
-        return _STANDING_OF_STATE[reading.state] - (0.5 if reading.state == "value" and reading.fault else 0)
+def _changes(old: Verdict, new: Verdict, reading_of: ReadingOf) -> Iterator[FieldChange]:
+    @cache
+    def finder() -> IsOnPage:
+        return text_finder(reading_of(new.page))
 
-    gain = worth(now) - worth(was)
-    if not gain and was.state != now.state:  # from one way of giving nothing to another
-        gain = (new.score or 0) - (old.score or 0)
-    return "better" if gain > 0 else "worse" if gain < 0 else "changed"
+    def differs(field: str) -> bool:
+        return _gave(old.fields.get(field)) != _gave(new.fields.get(field))
+
+    for field in filter(differs, {**old.fields, **new.fields}):
+        was, now = old.fields.get(field), new.fields.get(field)
+        if field in _BUILT_FROM and differs(_BUILT_FROM[field]) and _headings(was) == _headings(now):
+            continue
+        if shift := shift_of(was, now, lambda text: finder()(text)):
+            yield FieldChange(field, *shift, old, new)
+
+
+def _gave(result: FieldResult | None) -> object:
+    return result and (result.state, result.value)
+
+
+def _headings(result: FieldResult | None) -> list[object]:
+    groups = result.value if result and isinstance(result.value, list) else []
+    return [group["purpose"] for group in groups if isinstance(group, dict) and group.get("purpose")]

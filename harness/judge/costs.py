@@ -1,8 +1,10 @@
 """Time, memory and energy, and when a difference in them is more than noise."""
 
 from collections.abc import Sequence
-from statistics import median
+from statistics import median, median_low
 from typing import Literal, NamedTuple
+
+from harness.records.parsing import AVOIDABLE_STEPS, MARKUP, SOUP, Parse
 
 # An assumption, not a measurement: about what one busy core of a server draws.
 WATTS_A_CORE = 10
@@ -11,14 +13,21 @@ _MANY_PAIRS = 8
 _AGREEMENT = 0.8
 # The least ratio and the least difference a page: where many pairs agree, and where there are only a few.
 _NOISE = {"time": ((1.25, 0.002), (2.0, 0.05)), "memory": ((1.15, 2**20), (1.5, 16 * 2**20))}
+# The least part of a parse that can tell a machine's speed, and the most that a slower machine is taken to explain.
+_LEAST_SHARE, _SLOWEST_MACHINE = 0.02, 1.5
+_MEMORY_NOISE = 2**20
 
 
 class Cost(NamedTuple):
+    """What parsing takes."""
+
     time: float  # CPU seconds a page
     memory: float  # bytes
 
 
 class Growth(NamedTuple):
+    """A cost that grew beyond noise."""
+
     resource: Resource
     ratio: float
 
@@ -26,22 +35,30 @@ class Growth(NamedTuple):
         return f"{self.ratio:.1f} times the {self.resource}"
 
 
+class Measurement(NamedTuple):
+    """The costs of two sides, measured in turns on the same pages."""
+
+    host: str | None  # None for the library as a whole, on pages of several hosts
+    pages: int
+    old: Cost
+    new: Cost
+    growth: Sequence[Growth]
+
+
 def joules(cpu_seconds: float) -> float:
+    """Estimate the energy that some CPU time takes."""
     return cpu_seconds * WATTS_A_CORE
 
 
-def growth(pairs: Sequence[tuple[Cost, Cost]], *, strict: bool = False) -> list[Growth]:
-    """What grew beyond noise from the first of each pair to the second. Each pair was measured on the same pages.
-
-    With `strict`, only what a busy machine could not cause.
-    """
+def growth(pairs: Sequence[tuple[Cost, Cost]]) -> list[Growth]:
+    """Say what grew beyond noise from the first of each pair to the second. Each pair is of the same pages."""
     found = []
     resources: tuple[Resource, ...] = ("time", "memory")
     for n, resource in enumerate(resources):
         measured = [(old[n], new[n]) for old, new in pairs if old[n] > 0]
         if not measured:
             continue
-        least_ratio, least_difference = _NOISE[resource][strict or len(measured) < _MANY_PAIRS]
+        least_ratio, least_difference = _NOISE[resource][len(measured) < _MANY_PAIRS]
         ratio = median(new / old for old, new in measured)
         if (
             ratio >= least_ratio
@@ -50,3 +67,26 @@ def growth(pairs: Sequence[tuple[Cost, Cost]], *, strict: bool = False) -> list[
         ):
             found.append(Growth(resource, ratio))
     return found
+
+
+def apparent_growth(pairs: Sequence[tuple[Parse, Parse]]) -> float:
+    """Estimate how many times the time or the memory the second parses take, from one measurement of each.
+
+    The two sides may have run on other days or machines. That changes every step of a parse alike, and a change of code
+    seldom does, so the step in the middle stands for the machine.
+    """
+    old, new = (_seconds_by_step(side) for side in zip(*pairs, strict=True))
+    paces = [
+        after / before
+        for before, after in zip(old, new, strict=True)
+        if before > _LEAST_SHARE * sum(old) and after > _LEAST_SHARE * sum(new)
+    ]
+    pace = min(median_low(paces), _SLOWEST_MACHINE) if len(paces) > 1 else 1
+    old_memory, new_memory = (max(parse.memory for parse in side) for side in zip(*pairs, strict=True))
+    return max(sum(new) / (sum(old) * pace or 1), new_memory / (old_memory + _MEMORY_NOISE))
+
+
+def _seconds_by_step(parses: Sequence[Parse]) -> tuple[float, float, float]:
+    soup = sum(parse.steps.get(step, 0) for parse in parses for step in (SOUP, *AVOIDABLE_STEPS))
+    markup = sum(parse.steps.get(MARKUP, 0) for parse in parses)
+    return soup, markup, sum(parse.duration for parse in parses) - soup - markup

@@ -1,129 +1,150 @@
-"""`diff.md`, fit for a pull request."""
+"""`diff.md`, fit for a pull request, and the same in the terminal."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
+from os.path import commonprefix
 
-from harness.judge.comparison import FieldChange, HostComparison, Reading
-from harness.judge.costs import growth
+from harness.judge.causes import faults_of
+from harness.judge.comparison import DIRECTIONS, FieldChange, HostComparison
+from harness.judge.diff import Diff, Group
+from harness.judge.verdicts import Verdict
 from harness.phrases import count, some_of
-from harness.report import wording
+from harness.records.parsing import BUILDING
+from harness.report import terminal, wording
 from harness.report.tables import MADE_UP
 from harness.report.wording import code
 
-# GitHub refuses a comment of more than 65,536 characters.
-_ROOM = 60_000
-_HOSTS_IN_TABLE = 150
-_EXCERPT = 90
-_ORDER = {"worse": 0, "better": 1, "changed": 2}
+# So much fits on two screens. The JSON file has the rest.
+_MOST_GROUPS = {"worse": 16, "better": 6, "changed": 3}
+_MOST_NAMES, _MOST_HOSTS_SHOWN, _EXCERPT, _CONTEXT = 3, 15, 50, 15
+Quote = Callable[[str], str]
 
 
-@dataclass(frozen=True)
-class Diff:
-    old: str
-    new: str
-    hosts: Sequence[HostComparison]
-    unreached: int  # hosts whose code is the same on both sides
-    without_pages: Sequence[str]
-    made_up: bool
-
-    @property
-    def regressions(self) -> list[HostComparison]:
-        return [host for host in self.hosts if host.is_regression]
-
-    @property
-    def differing(self) -> list[HostComparison]:
-        found = (host for host in self.hosts if host.changes or host.is_regression or host.support != "both")
-        return sorted(found, key=lambda host: (not host.is_regression, not host.has("better"), host.host))
-
-    @property
-    def verdict(self) -> str:
-        if self.regressions:
-            return f"Regression on {count(len(self.regressions), 'host')}."
-        if self.without_pages and not self.hosts:
-            return "Nothing could be compared."
-        return (
-            f"No regression. Changes on {count(len(self.differing), 'host')}." if self.differing else "No differences."
-        )
-
-    @property
-    def scope(self) -> str:
-        compared = [host for host in self.hosts if host.pairs]
-        scope = f"Compared {count(sum(len(host.pairs) for host in compared))} of {count(len(compared), 'host')}."
-        if self.unreached:
-            scope += f" The change cannot reach the other {count(self.unreached, 'host')}."
-        if self.without_pages:
-            scope += f" Not compared, for want of pages: {some_of(self.without_pages)}."
-        return scope
-
-
-def what_changed(host: HostComparison) -> str:
-    parts = {"added": ["newly supported"], "dropped": ["no longer supported"], "both": []}[host.support]
-    for direction in _ORDER:
-        if fields := list(dict.fromkeys(change.field for change in host.changes if change.direction == direction)):
-            parts.append(f"{direction}: {some_of(fields, 6)}")
-    return "; ".join([*parts, *map(str, host.growth)])
-
-
-def costs_line(diff: Diff) -> str:
-    pairs = [pair for host in diff.hosts for pair in host.costs]
-    if not pairs:
-        return ""
-    times = " → ".join(wording.milliseconds(sum(pair[side].time for pair in pairs) / len(pairs)) for side in (0, 1))
-    peaks = " → ".join(wording.megabytes(max(pair[side].memory for pair in pairs)) for side in (0, 1))
-    moved = [*map(str, growth(pairs)), *(f"less {less.resource}" for less in growth([pair[::-1] for pair in pairs]))]
-    return f"CPU time a page: {times}. Peak memory: {peaks}. Overall: {', '.join(moved) or 'within noise'}."
+def verdict(diff: Diff) -> str:
+    """Say in a sentence whether the change is safe."""
+    places = [f"on {count(len(diff.regressions), 'host')}"] * bool(diff.regressions)
+    if diff.whole and diff.whole.growth:
+        places.append(f"in the library as a whole, which takes {' and '.join(map(str, diff.whole.growth))}")
+    if places:
+        return f"Regression {', and '.join(places)}."
+    if diff.without_pages and not any(host.pairs for host in diff.hosts):
+        return "Nothing could be compared."
+    return f"No regression. Changes on {count(len(diff.changed), 'host')}." if diff.changed else "No differences."
 
 
 def markdown(diff: Diff) -> str:
+    """Give the text of `diff.md`: the verdict, the totals, and each way in which hosts changed, with an example."""
     lines = [f"## tardir: {code(diff.old)} → {code(diff.new)}", "", *([MADE_UP, ""] * diff.made_up)]
-    lines += [f"**{diff.verdict}** {diff.scope}", "", costs_line(diff), ""]
-    if hosts := diff.differing:
-        lines += ["| Host | Score | Success / partial / error | What |", "|---|---|---|---|"]
-        lines += map(_table_line, hosts[:_HOSTS_IN_TABLE])
-    text = "\n".join(lines) + "\n"
-    detailed = [host for host in hosts if host.changes]
-    for shown, host in enumerate(detailed):
-        section = "\n".join(_section(host)) + "\n"
-        if len(text) + len(section) > _ROOM:
-            return f"{text}\nThere is no room for {count(len(detailed) - shown, 'more host')}; `--host` shows any.\n"
-        text += section
-    return text
+    lines += [f"**{verdict(diff)}** {_scope(diff, code)}", "", *(f"- {line}" for line in _totals(diff, code))]
+    for direction in DIRECTIONS:
+        if groups := [group for group in diff.groups if group.direction == direction]:
+            most = _MOST_GROUPS[direction]
+            lines += ["", f"### {direction.capitalize()}", ""]
+            lines += (line for group in groups[:most] for line in _group_lines(group))
+            if rest := {host for group in groups[most:] for host in group.changes}:
+                lines.append(f"- And {count(len(groups) - most, 'more kind')} on {count(len(rest), 'host')}.")
+    return "\n".join([*lines, *["", "`diff.json` has every host, page and value."] * bool(diff.groups)]) + "\n"
 
 
-def _table_line(host: HostComparison) -> str:
-    scores = " → ".join(wording.score(host.score(side)) for side in (0, 1))
-    outcomes = " → ".join(
-        "/".join(str(sum(v.outcome == outcome for v in side)) for outcome in ("success", "partial", "error"))
-        for side in (host.old.values(), host.new.values())
-    )
-    return f"| {'❌ ' * host.is_regression}{code(host.host)} | {scores} | {outcomes} | {what_changed(host)} |"
+def show_diff(diff: Diff) -> None:
+    """Print the verdict, the totals, and a line for each of the worst hosts."""
+    terminal.say(f"\n{verdict(diff)}{f' {MADE_UP}' * diff.made_up}", "bold")
+    terminal.say("\n".join([_scope(diff, str), *_totals(diff, str), ""]))
+    hosts = [host for host in diff.changed if host.support != "added" or host.after is not None]
+    for host in hosts[:_MOST_HOSTS_SHOWN]:
+        scores = f"{wording.score(host.before)} → {wording.score(host.after)}"
+        terminal.say(f"{host.host}  {scores}  {_what_changed(host)}", "red" if host.is_regression else "")
+    if len(hosts) > _MOST_HOSTS_SHOWN:
+        terminal.say(f"And {count(len(hosts) - _MOST_HOSTS_SHOWN, 'more host')}.")
 
 
-def _section(host: HostComparison) -> Iterator[str]:
-    yield from ("", f"### {code(host.host)}", "")
+def _names(names: Sequence[str], quote: Quote, most: int = _MOST_NAMES) -> str:
+    return some_of(list(map(quote, names)), most)
 
-    def kind(change: FieldChange) -> tuple[int, str]:
-        return _ORDER[change.direction], change.field
 
-    for _, group in groupby(sorted(host.changes, key=kind), kind):
-        first, *others = group
-        old, new = _text(first.old), _text(first.new)
-        # Long values usually differ far from their start.
-        start = max(
-            0,
-            next(
-                (n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new))
-            )
-            - 25,
+def _scope(diff: Diff, quote: Quote) -> str:
+    compared = [host for host in diff.hosts if host.pairs]
+    scope = f"Compared {count(sum(len(host.pairs) for host in compared))} of {count(len(compared), 'host')}."
+    if diff.unreached:
+        scope += f" The change cannot reach the other {count(diff.unreached, 'host')}."
+    if diff.without_pages:
+        scope += f" Not compared, for want of pages: {_names(diff.without_pages, quote)}."
+    return scope
+
+
+def _totals(diff: Diff, quote: Quote) -> Iterator[str]:
+    for label, hosts in (("lost", diff.with_support("dropped")), ("gained", diff.with_support("added"))):
+        if hosts:
+            yield f"Hosts {label}: {len(hosts)} ({_names(hosts, quote, 10 if label == 'lost' else _MOST_NAMES)})."
+    for label, counts in (
+        ("lost or worse", diff.field_counts("worse")),
+        ("gained or better", diff.field_counts("better")),
+    ):
+        if counts:
+            fields = some_of([f"{quote(field)} ({hosts})" for field, hosts in counts.items()], 6)
+            yield f"Fields {label}, with the number of hosts: {fields}."
+    yield from _cost_lines(diff, quote)
+    yield from diff.remarks
+
+
+def _cost_lines(diff: Diff, quote: Quote) -> Iterator[str]:
+    if stored := diff.stored_costs:
+        times = " → ".join(wording.milliseconds(side.time) for side in stored)
+        peaks = " → ".join(wording.megabytes(side.memory) for side in stored)
+        is_cleared = diff.measurements and not any(found.growth for found in diff.measurements)
+        yield f"CPU time a page: {times}. Peak memory: {peaks}. " + (
+            "Measured again in turns, nothing is slower or larger." if is_cleared else "These are of one parse a page."
         )
-        yield f"- {code(first.field)} {first.direction} on {count(1 + len(others))}, such as {code(first.url)}"
-        for label, text in (("before", old), ("after", new)):
-            yield f"  - {label}: {code('…' * bool(start) + text[start:], _EXCERPT)}"
+    for is_too_costly, label in ((True, "Slower or larger"), (False, "Slower or larger, for giving more")):
+        if hosts := [host for host in diff.changed if host.growth and host.is_too_costly == is_too_costly]:
+            grown = (f"{quote(host.host)} ({' and '.join(map(str, host.growth))})" for host in hosts)
+            yield f"{label}: {', '.join(grown)}."
+    # If the most suspect were false alarms, so are the rest.
+    if diff.unmeasured and (not diff.measurements or any(host.growth for host in diff.hosts)):
+        yield f"May be slower or larger, and not measured again: {_names(diff.unmeasured, quote)}."
 
 
-def _text(reading: Reading) -> str:
-    if reading.state in ("value", "empty"):
-        return json.dumps(reading.value, ensure_ascii=False)
-    return f"{reading.state}: {reading.fault}".removesuffix(": ")
+def _what_changed(host: HostComparison) -> str:
+    parts = {"added": ["newly supported"], "dropped": ["no longer supported"], "both": []}[host.support]
+    for direction in DIRECTIONS:
+        if fields := [field for field, way in host.fields.items() if way == direction]:
+            parts.append(f"{direction}: {some_of(fields, 6)}")
+    return "; ".join([*parts, *map(str, host.growth)]) or "the two sides have other fields"
+
+
+def _group_lines(group: Group) -> Iterator[str]:
+    hosts, pages = list(group.changes), sum(map(len, group.changes.values()))
+    subject = "The scraper" if group.field == BUILDING else code(group.field)
+    yield f"- {subject}, {group.how}: {count(pages)} of {_names(hosts, code)}"
+    example = group.changes[hosts[0]][0]
+    yield f"  - {_example(example)} at {code(example.new.page.url.partition('://')[2], 90)}"
+
+
+def _example(change: FieldChange) -> str:
+    """Show a line that one side lacks or adds, or else both values from where they begin to differ."""
+    old, new = change.old.fields.get(change.field), change.new.fields.get(change.field)
+    if old and new and old.is_given and new.is_given and change.direction != "changed":
+        worse, better, now = (new, old, "now") if change.direction == "worse" else (old, new, "no longer")
+        for verb, lines, others in (
+            ("lacks", worse.check.lacking, better.check.lacking),
+            ("adds", worse.check.extra, better.check.extra),
+        ):
+            if line := next((line for line in lines if line not in others), None):
+                return f"{now} {verb} {code(line, 2 * _EXCERPT)}"
+    texts = [_text(side, change.field) for side in (change.old, change.new)]
+    start = max(0, len(commonprefix(texts)) - _CONTEXT)  # noqa: RUF071
+    return " → ".join(code("…" * bool(start) + text[start:], _EXCERPT) for text in texts)
+
+
+def _text(side: Verdict, field: str) -> str:
+    if field not in side.fields:
+        return "no such field"
+    if (result := side.fields[field]).state in ("value", "empty"):
+        return json.dumps(result.value, ensure_ascii=False)
+    return raised_by(side, field) or ("not provided" if result.state == "n/a" else result.state)
+
+
+def raised_by(side: Verdict, field: str) -> str:
+    """Name the exception or the limit that kept a field from giving a value, if any."""
+    faults = (fault for fault in faults_of(side) if fault.field in (field, BUILDING))
+    return next((f"{f.what}: {f.message}" for f in faults if f.kind not in ("empty", "declared", "differs")), "")

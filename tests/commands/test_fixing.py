@@ -101,26 +101,6 @@ def test_plain_pytest_on_a_host(cached, checkout):
     assert "title: AttributeError: 'NoneType' object has no attribute 'text' (copykat.py:" in said
 
 
-def test_diff_names_the_host_and_field_and_is_clean_once_mended(cached, checkout):
-    checkout.plant(FILE, BREAK_TITLE)
-    done = cached("diff", RELEASE, checkout, status=1)
-    assert f"{HOST}  100 → 0  worse: title" in done.stdout
-    assert "Compared 5 pages of 1 host. The change cannot reach the other 749 hosts." in done.stdout
-    report = (cached.out / "diff.md").read_text()
-    assert "- `title` worse on 5 pages" in report
-    assert "after: `crash: AttributeError" in report
-    assert "better: title" in cached("diff", checkout, RELEASE).stdout
-    checkout.mend(FILE)
-    assert "No differences." in cached("diff", RELEASE, checkout).stdout
-
-
-def test_diff_of_shared_code_reaches_all_hosts_and_keeps_values_as_text(cached, checkout, tmp_path):
-    base = shutil.copytree(checkout.root, tmp_path / "base")
-    checkout.plant("_abstract.py", "def author(self):\n    return '`a` | @someone ![x](y)\\n# b'\n")
-    assert "Compared 7 pages of 2 hosts." in cached("diff", base, checkout, status=1).stdout
-    assert '  - after: `` "`a` ¦ @someone ![x](y)' in (cached.out / "diff.md").read_text()
-
-
 def test_looking_at_other_pages_changes_nothing_in_the_reports(cached, tmp_path):
     before = cached.metrics, cached.index
     source = saved_pages(tmp_path / "saved", {HOST: [recipe(totalTime=None, body=SHOWN_TIME)]})
@@ -128,20 +108,6 @@ def test_looking_at_other_pages_changes_nothing_in_the_reports(cached, tmp_path)
     assert "Compared 1 page" in cached("diff", "15.13.0", RELEASE, "--source", source).stdout
     cached("report")
     assert (cached.metrics, cached.index) == before
-
-
-def test_damaged_pages_pass_no_diff_and_are_fetched_again(tardir, mirror, checkout):
-    mirror.add_recipes(HOST, 1)
-    tardir.check(mirror.source, *hosts(HOST))
-    next(tardir.data.rglob("*.warc.gz")).write_bytes(b"damaged")
-    checkout.plant(FILE, BREAK_TITLE)
-    assert "pruned or damaged" in tardir("diff", RELEASE, checkout, "--content-date=2026-12-20", status=3).stderr
-    assert "No failures" in tardir("debug", HOST, "--source", mirror.source).stdout
-
-
-def test_diff_calls_a_much_slower_scraper_a_regression(cached, checkout):
-    checkout.plant(FILE, "def title(self):\n    sum(range(20_000_000))\n    return self.schema.title()\n")
-    assert "times the time" in cached("diff", RELEASE, checkout, status=1).stdout
 
 
 def test_bisect_names_every_release_and_date_at_which_the_score_changed(tardir, mirror):

@@ -1,0 +1,108 @@
+"""All that differs between two releases or checkouts: the verdict, the totals, and the hosts that changed alike."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple
+
+from harness.judge.comparison import DIRECTIONS, FieldChange, HostComparison, Support
+from harness.judge.costs import Cost, Measurement
+from harness.judge.direction import Direction
+from harness.judge.verdicts import POINTS
+from harness.records.outcomes import is_unbuilt
+from harness.records.parsing import BUILDING
+
+
+class Group(NamedTuple):
+    """Hosts on which one field changed in one way."""
+
+    direction: Direction
+    field: str  # BUILDING where one side has no scraper to ask
+    how: str
+    changes: dict[str, list[FieldChange]]  # by host, the one with most pages first
+
+
+@dataclass(frozen=True)
+class Diff:
+    """The result of `diff`."""
+
+    old: str
+    new: str
+    hosts: Sequence[HostComparison]  # those whose code differs
+    unreached: int  # hosts whose code is the same on both sides
+    measurements: Sequence[Measurement] = ()
+    unmeasured: Sequence[str] = ()  # hosts that look costlier, which was neither confirmed nor ruled out
+    remarks: Sequence[str] = ()  # further sentences for the report, in Markdown
+    made_up: bool = False
+
+    @cached_property
+    def changed(self) -> list[HostComparison]:
+        """The hosts that changed, worst first."""
+        found = (host for host in self.hosts if host.has_changed)
+        return sorted(found, key=lambda h: (not h.is_regression, (h.after or 0) - (h.before or 0), h.host))
+
+    @property
+    def regressions(self) -> list[HostComparison]:
+        """The hosts that got worse."""
+        return [host for host in self.changed if host.is_regression]
+
+    @property
+    def whole(self) -> Measurement | None:
+        """The costs of the library as a whole, if they were measured."""
+        return next((found for found in self.measurements if found.host is None), None)
+
+    @property
+    def is_regression(self) -> bool:
+        """Whether a host got worse, or the library as a whole slower or larger."""
+        return bool(self.regressions or (self.whole and self.whole.growth))
+
+    @property
+    def without_pages(self) -> list[str]:
+        """The hosts that the change reaches, and that could not be compared."""
+        return [host.host for host in self.hosts if host.support == "both" and not host.pairs]
+
+    def with_support(self, support: Support) -> list[str]:
+        """Name the hosts that were added, or those that were dropped."""
+        return [host.host for host in self.hosts if host.support == support]
+
+    def field_counts(self, direction: Direction) -> dict[str, int]:
+        """Count the hosts on which each field went that way, the commonest first."""
+        fields = (field for host in self.hosts for field, way in host.fields.items() if way == direction)
+        return dict(Counter(fields).most_common())
+
+    @property
+    def stored_costs(self) -> tuple[Cost, Cost] | None:
+        """Each side's mean time and peak memory, from one parse a page. They may be of other days."""
+        parses = [(old.parse, new.parse) for host in self.hosts for old, new in host.pairs]
+        if not (built := [pair for pair in parses if not any(map(is_unbuilt, pair))]):
+            return None
+        old, new = (
+            Cost(fmean(parse.duration for parse in side), max(parse.memory for parse in side))
+            for side in zip(*built, strict=True)
+        )
+        return old, new
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        """The changes of fields, worst first: by direction, by the field's points, and by the number of hosts."""
+        alike = defaultdict[tuple[Direction, str, str], dict[str, list[FieldChange]]](dict)
+        for host in self.hosts:
+            for change in host.changes:
+                is_of_scraper = is_unbuilt(change.old.parse) or is_unbuilt(change.new.parse)
+                if not is_of_scraper or change.field == "title":
+                    kind = change.direction, BUILDING if is_of_scraper else change.field, change.how
+                    alike[kind].setdefault(host.host, []).append(change)
+        groups = (
+            Group(*kind, dict(sorted(changes.items(), key=lambda item: -len(item[1]))))
+            for kind, changes in alike.items()
+        )
+        return sorted(groups, key=_gravity)
+
+
+def _gravity(group: Group) -> tuple[int, int, int, str, str]:
+    points = 100 if group.field == BUILDING else POINTS.get(group.field, 0)
+    # Of what is no regression, the most widespread is the most telling.
+    weights = (-points, -len(group.changes)) if group.direction == "worse" else (-len(group.changes), -points)
+    return DIRECTIONS.index(group.direction), *weights, group.field, group.how

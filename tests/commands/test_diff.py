@@ -1,0 +1,69 @@
+"""`diff` on real releases and checkouts. The rules for worse and better are in tests/judge/test_comparison.py."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.pages import recipe, saved_pages
+from tests.support.running import RELEASE, hosts
+
+HOST, FILE = "copykat.com", "copykat.py"
+BREAK_TITLE = "def title(self):\n    return self.soup.find('h9').text\n"
+
+
+@pytest.fixture
+def stored(tardir, tmp_path):
+    """Two healthy hosts in the cache, and no source any more."""
+    source = saved_pages(tmp_path / "saved", {HOST: [recipe("Soup"), recipe("Stew")], "figjar.com": [recipe()]})
+    tardir.check(source, *hosts(HOST, "figjar.com"))
+    shutil.rmtree(source)
+    return tardir
+
+
+def written(tardir):
+    return (tardir.out / "diff.md").read_text(), json.loads((tardir.out / "diff.json").read_text())
+
+
+def test_diff_names_the_host_and_field_and_is_clean_once_mended(stored, checkout):
+    checkout.plant(FILE, BREAK_TITLE)
+    done = stored("diff", RELEASE, checkout, status=1)
+    assert f"{HOST}  100 → 0  worse: title" in done.stdout
+    assert "Compared 2 pages of 1 host. The change cannot reach the other 749 hosts." in done.stdout
+    report, found = written(stored)
+    assert '- `title`, crashes: 2 pages of `copykat.com`\n  - `"S' in report
+    assert "→ `AttributeError" in report
+    [host] = found["hosts"]
+    assert found["regression"]
+    assert (host["host"], host["before"], host["after"], host["fields"]) == (HOST, 100, 0, {"title": "worse"})
+    assert "better: title" in stored("diff", checkout, RELEASE).stdout
+    checkout.mend(FILE)
+    assert "No differences." in stored("diff", RELEASE, checkout).stdout
+    assert written(stored)[1]["hosts"] == []
+
+
+def test_a_change_of_shared_code_reaches_all_hosts_and_a_dropped_host_needs_no_pages(stored, checkout, tmp_path):
+    base = shutil.copytree(checkout.root, tmp_path / "base")
+    checkout.plant("_abstract.py", "def author(self):\n    raise ValueError('`a` | @someone ![x](y)\\n# b')\n")
+    with (checkout.library / "__init__.py").open("a") as file:
+        file.write("del SCRAPERS['bbc.com']\n")
+    shown = stored("diff", base, checkout, status=1).stdout
+    assert "Regression on 3 hosts.\nCompared 3 pages of 2 hosts." in shown
+    assert "Hosts lost: 1 (bbc.com)." in shown
+    assert "→ `` ValueError: `a` ¦ @someone ![x](y)" in written(stored)[0]
+
+
+def test_damaged_pages_pass_no_diff_and_are_fetched_again(tardir, mirror, checkout):
+    mirror.add_recipes(HOST, 1)
+    tardir.check(mirror.source, *hosts(HOST))
+    next(tardir.data.rglob("*.warc.gz")).write_bytes(b"damaged")
+    checkout.plant(FILE, BREAK_TITLE)
+    assert "pruned or damaged" in tardir("diff", RELEASE, checkout, "--content-date=2026-12-20", status=3).stderr
+    assert "No failures" in tardir("debug", HOST, "--source", mirror.source).stdout
+
+
+def test_a_slower_scraper_is_measured_again_and_is_a_regression(stored, checkout):
+    checkout.plant(FILE, "def title(self):\n    sum(range(500_000))\n    return self.schema.title()\n")
+    assert "times the time" in stored("diff", RELEASE, checkout, status=1).stdout
+    [measured] = written(stored)[1]["measured"]
+    assert (measured["host"], list(measured["grew"])) == (HOST, ["time"])

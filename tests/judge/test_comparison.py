@@ -1,0 +1,154 @@
+"""What `diff` calls worse, better and a regression."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from harness.judge.comparison import compare
+from harness.judge.costs import Cost, Growth, Measurement, apparent_growth
+from harness.judge.diff import Diff
+from harness.page.reading import read_page
+from harness.records.parsing import MARKUP, SOUP
+from harness.report.diff import markdown
+from harness.report.diff_json import as_json
+from tests.support.facts import CRASH, FIELDS, GOOD, MISSING, page, parse, verdict
+from tests.support.pages import INGREDIENTS, STEPS, recipe
+
+READING = read_page(recipe(body="<p>Keeps for a week.</p><p>Freezes well.</p>"), GOOD["canonical_url"])
+WITHOUT_AMOUNTS = [line.split()[-1] for line in INGREDIENTS]
+NO_TIME = page(record_id="no-time")
+GROUPS = [{"ingredients": INGREDIENTS[:2], "purpose": "Leek soup"}, {"ingredients": INGREDIENTS[2:], "purpose": None}]
+
+
+def compared(old, new, host="a.example"):
+    return compare(host, {0: old}, {0: new}, lambda _: READING)
+
+
+def direction(field, old, new, sampled=None):
+    fields = tuple({*FIELDS, field})
+    sides = (verdict(sampled, fields=fields, **{field: value}) for value in (old, new))
+    return compared(*sides).fields.get(field)
+
+
+@pytest.mark.parametrize(
+    ("field", "better", "worse"),
+    [
+        ("instructions", GOOD["instructions"], STEPS[0]),
+        ("instructions", "\n".join([*STEPS, "Buy our new book of soups today!"]), STEPS[1]),
+        ("ingredients", INGREDIENTS[:4], INGREDIENTS[:3]),
+        ("ingredients", INGREDIENTS[:2], INGREDIENTS[:1]),
+        ("ingredients", INGREDIENTS[:1], []),
+        ("ingredients", WITHOUT_AMOUNTS, WITHOUT_AMOUNTS[:3]),
+        ("ingredients", INGREDIENTS[:4], [*INGREDIENTS[:4], "3 bananas", "1 kg of sand"]),
+        ("ingredients", INGREDIENTS[:4], [f"{line}&nbsp;" for line in INGREDIENTS[:4]]),
+        ("title", "Leek soup", "Leek&nbsp;soup"),
+        ("title", "Leek&nbsp;soup", ""),
+        ("category", "Soups & stews", "Soups &amp; stews"),
+        ("total_time", 30, None),
+        ("total_time", 30, 300),
+        ("total_time", 30, "soon"),
+        ("total_time", 300, "soon"),
+        ("total_time", None, "soon"),
+        ("total_time", MISSING, CRASH),
+        ("image", GOOD["image"], "https://example.com/another.jpg"),
+        ("notes", ["Keeps for a week.", "Freezes well."], ["Keeps for a week."]),
+        ("notes", ["Keeps for a week."], []),
+        ("notes", [], CRASH),
+    ],
+)
+def test_worse_and_better_are_decided_by_the_page(field, better, worse):
+    assert (direction(field, better, worse), direction(field, worse, better)) == ("worse", "better")
+
+
+@pytest.mark.parametrize(
+    ("field", "old", "new", "expected"),
+    [
+        ("instructions", GOOD["instructions"], GOOD["instructions"].replace("\n", " \n"), "changed"),
+        ("yields", "4 servings", "4 bowls", "changed"),
+        ("total_time", None, "30 minutes", "changed"),
+        ("notes", ["Words that the page does not have."], [], "changed"),
+        ("ingredient_groups", [group | {"ingredients": [None]} for group in GROUPS], [], "changed"),
+        ("ingredient_groups", GROUPS, [], "worse"),
+        ("cook_time", MISSING, CRASH, None),
+        ("total_time", MISSING, None, None),
+    ],
+)
+def test_what_loses_nothing_that_the_page_states_is_not_worse(field, old, new, expected):
+    assert direction(field, old, new) == expected
+
+
+def test_a_time_that_the_page_never_stated_may_go_and_nonsense_may_not_come():
+    assert direction("total_time", 77, None, NO_TIME) == "changed"
+    assert direction("total_time", None, "soon", NO_TIME) == "worse"
+
+
+def test_a_worse_field_is_a_regression_even_where_the_score_rises():
+    host = compared(verdict(ingredients=[]), verdict(total_time=None))
+    assert (host.before, host.after, host.fields) == (0, 80, {"total_time": "worse", "ingredients": "better"})
+    assert host.is_regression
+    assert not compared(verdict(ingredients=[]), verdict()).is_regression
+
+
+def test_one_worse_page_outweighs_better_ones():
+    good, bad = verdict(), verdict(total_time=None)
+    host = compare("a.example", {0: bad, 1: good, 2: bad}, {0: good, 1: bad, 2: good}, lambda _: READING)
+    assert host.fields == {"total_time": "worse"}
+
+
+def test_a_dropped_host_is_a_regression_and_an_added_one_is_not():
+    dropped, added = (compare("a.example", *sides, lambda _: None) for sides in (({}, None), (None, {})))
+    assert (Diff("1", "2", [dropped], 0).is_regression, Diff("1", "2", [added], 0).is_regression) == (True, False)
+
+
+def test_a_new_field_is_never_a_regression_and_a_lost_one_is():
+    fewer = verdict(fields=[field for field in FIELDS if field != "total_time"])
+    assert not compared(verdict(), verdict(fields=(*FIELDS, "notes"), notes=[])).has_changed
+    for value in (None, "soon", CRASH):
+        host = compared(fewer, verdict(total_time=value))
+        assert (host.after < host.before, host.is_regression) == (True, False)
+    assert compared(fewer, verdict()).fields == {"total_time": "better"}
+    assert compared(verdict(), fewer).fields == {"total_time": "worse"}
+
+
+def test_a_field_that_is_built_from_another_is_listed_only_when_it_changes_alone():
+    def giving(steps, listed):
+        return verdict(fields=(*FIELDS, "instructions_list"), instructions="\n".join(steps), instructions_list=listed)
+
+    assert compared(giving(STEPS, STEPS), giving(STEPS[:1], STEPS[:1])).fields == {"instructions": "worse"}
+    assert compared(giving(STEPS, STEPS), giving(STEPS, STEPS[:1])).fields == {"instructions_list": "worse"}
+
+
+def test_confirmed_growth_is_a_regression_unless_it_is_the_price_of_a_fix():
+    same, mended = compared(verdict(), verdict()), compared(verdict(total_time=None), verdict())
+    cases = (same, 1.3), (mended, 1.3), (mended, 3)
+    assert [replace(host, growth=[Growth("time", n)]).is_regression for host, n in cases] == [True, False, True]
+    whole = Measurement(None, 4, Cost(1, 1), Cost(1.3, 1), [Growth("time", 1.3)])
+    assert "Regression in the library as a whole" in markdown(Diff("1", "2", [same], 0, [whole]))
+
+
+@pytest.mark.parametrize("machine", [0.6, 1, 1.4])
+def test_stored_figures_show_a_slowdown_whatever_the_machine(machine):
+    def taking(soup, markup, rest):
+        return parse(duration=soup + markup + rest)._replace(steps={SOUP: soup, MARKUP: markup})
+
+    old = taking(30, 60, 10)
+    for steps, expected in (((30, 60, 10), 1), ((30, 60, 40), 1.3), ((30, 90, 10), 1.3), ((30, 30, 10), 0.83)):
+        new = taking(*(machine * seconds for seconds in steps))
+        assert apparent_growth([(old, new)]) == pytest.approx(expected, abs=0.01)
+
+
+def test_the_report_leads_with_the_verdict_and_groups_hundreds_of_hosts_worst_first():
+    good, no_time, few_steps = verdict(), verdict(total_time=None), verdict(instructions=STEPS[0])
+    pairs = [(no_time, good)] * 300 + [(good, no_time)] * 200 + [(good, few_steps)]
+    diff = Diff("1", "2", [compared(*pair, host=f"{n}.example") for n, pair in enumerate(pairs)], 0)
+    lines = markdown(diff).splitlines()
+    assert lines[2].startswith("**Regression on 201 hosts.**")
+    assert [line.partition(" of ")[0] for line in lines if line.startswith("- `")] == [
+        "- `instructions`, lacks lines: 1 page",
+        "- `total_time`, no longer given: 200 pages",
+        "- `total_time`, now given: 300 pages",
+    ]
+    assert f"  - now lacks `{STEPS[1]}` at `a.example/page`" in lines
+    assert len(lines) < 25
+    assert len(json.loads(as_json(diff))["hosts"]) == 501

@@ -1,0 +1,60 @@
+"""Which hosts `diff` measures again. The measuring itself is tested in tests/probe/test_costs.py."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from harness.budget import Budget
+from harness.judge.comparison import HostComparison
+from harness.records.parsing import Limits
+from harness.steps import comparing
+from harness.steps.timing import Change, Timing
+from tests.support.facts import environment, verdict
+
+HOSTS = [f"{n}.example" for n in range(300)]
+
+
+@pytest.fixture
+def confirm(monkeypatch):
+    """Give the hosts that were measured, those that grew, and how many were left."""
+
+    def run(apparent, truly_slower=(), *, pages=1, is_shared=True):
+        def compare_costs(_old, _new, hosts_of_pages, **_):
+            grew = set(hosts_of_pages) <= set(truly_slower)
+            return Timing(1, 32, Change(1, 1 + 0.3 * grew, 1 + 0.3 * grew, grew), Change(1, 1, 1, False))
+
+        monkeypatch.setattr(comparing, "compare_costs", compare_costs)
+        work = SimpleNamespace(limits=Limits(), budget=Budget(), pages_to_parse=lambda host, ids: [host for _ in ids])
+        old = environment("1", hosts=[*HOSTS, "other.example"])
+        new = replace(old, id="2" if is_shared else old.id, host_ids=dict.fromkeys(apparent, "changed"))
+        before = verdict(duration=1)
+        hosts = [
+            HostComparison(
+                host, "both", 100, 100, [(before, before._replace(parse=before.parse._replace(duration=n)))] * pages
+            )
+            for host, n in apparent.items()
+        ]
+        costs = comparing.confirm_costs(work, (old, new), hosts, {host: host for host in apparent})
+        return [m.host for m in costs.measurements], [h.host for h in costs.hosts if h.growth], len(costs.unmeasured)
+
+    return run
+
+
+def test_hundreds_of_hosts_that_look_slower_by_noise_cost_four_measurements(confirm):
+    assert confirm(dict.fromkeys(HOSTS, 1.4)) == ([None, *HOSTS[:3]], [], 297)
+
+
+def test_the_most_suspect_host_is_measured_first(confirm):
+    assert confirm(dict.fromkeys(HOSTS, 1.2) | {HOSTS[99]: 1.5}, [HOSTS[99]])[1] == [HOSTS[99]]
+
+
+def test_a_slower_library_is_measured_once_and_many_slower_hosts_eight_times(confirm):
+    assert confirm(dict.fromkeys(HOSTS, 1), HOSTS)[0] == [None]
+    assert confirm(dict.fromkeys(HOSTS[:20], 1.3), HOSTS, is_shared=False) == (HOSTS[:8], HOSTS[:8], 12)
+
+
+def test_stored_figures_clear_a_scraper_only_on_many_pages(confirm):
+    assert confirm({HOSTS[0]: 1}, pages=100, is_shared=False)[0] == []
+    assert confirm({HOSTS[0]: 1}, pages=2, is_shared=False)[0] == [HOSTS[0]]
+    assert confirm({HOSTS[0]: 1.3}, pages=100, is_shared=False)[0] == [HOSTS[0]]
