@@ -4,6 +4,7 @@ import math
 import re
 from pathlib import Path
 
+from harness.judge.costs import joules
 from harness.phrases import count
 from harness.records.parsing import Environment
 from harness.trends.changes import Change
@@ -32,6 +33,16 @@ def milliseconds(seconds: float) -> str:
 def megabytes(size: float) -> str:
     """Show a number of bytes."""
     return f"{size / 1e6:,.1f} MB"
+
+
+def energy(cpu_seconds: float) -> str:
+    """Show the energy that some CPU time is assumed to take."""
+    return f"{joules(cpu_seconds):.2f} J"
+
+
+def percent(part: float, whole: float) -> str:
+    """Show a share. Only none is 0%, and only all is 100%."""
+    return f"{100 if part >= whole > 0 else min(99, max(1, round(100 * part / whole))) if part else 0}%"
 
 
 def state(status: HostStatus) -> str:

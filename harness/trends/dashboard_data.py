@@ -25,19 +25,23 @@ class Census(NamedTuple):
     unchecked: int  # the last run did not get to them
 
 
+def census_state(status: HostStatus, *, is_current: bool = True) -> str:
+    """Name the field of the census under which a status counts."""
+    if status.condition == "not-checked" or not is_current:
+        return "unchecked"
+    if status.score is None:
+        return "unscored"
+    return "healthy" if status.score == 100 else "faulty"
+
+
 def census_of(statuses: Iterable[HostStatus]) -> Census:
     """Count statuses."""
-    states = Counter(
-        "unchecked"
-        if s.condition == "not-checked"
-        else "unscored"
-        if s.score is None
-        else "healthy"
-        if s.score == 100
-        else "faulty"
-        for s in statuses
-    )
-    return Census(*(states[name] for name in Census._fields))
+    return _census(map(census_state, statuses))
+
+
+def _census(states: Iterable[str]) -> Census:
+    counts = Counter(states)
+    return Census(*(counts[name] for name in Census._fields))
 
 
 class DashboardData:
@@ -59,9 +63,17 @@ class DashboardData:
     @cached_property
     def census(self) -> Census:
         """How many of the hosts are healthy, faulty, unscored and unchecked."""
-        return census_of(
-            row.latest if row.is_current else HostStatus(self.days[-1], "not-checked") for row in self.rows
-        )
+        return _census(census_state(row.latest, is_current=row.is_current) for row in self.rows)
+
+    @cached_property
+    def left_out(self) -> list[Row]:
+        """The supported hosts that were not checked on the last date, whether or not its run set out to."""
+        return [
+            row
+            for row in self.rows
+            if row.latest.condition not in ("dropped", "unsupported")
+            and (row.latest.day < self.days[-1] or row.latest.condition == "not-checked")
+        ]
 
     def changed(self, *, worse: bool) -> list[tuple[Row, Change]]:
         """List the hosts that broke, or that were mended. Those that are sure come first."""
@@ -93,7 +105,7 @@ class DashboardData:
 
     @cached_property
     def release_costs(self) -> list[ReleaseCost]:
-        """What each release costs on the hosts' latest pages, highest first."""
+        """What each release costs on the newest pages that it has parsed, highest first."""
         return sorted(release_costs(self.rows), key=lambda cost: self.timeline.order[cost.version], reverse=True)
 
     @cached_property

@@ -9,7 +9,8 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from harness.records.observations import SampleScore
-from harness.trends.rows import Span
+from harness.records.parsing import AVOIDABLE_STEPS
+from harness.trends.rows import Row, Span
 
 
 class Level(NamedTuple):
@@ -18,6 +19,7 @@ class Level(NamedTuple):
     score: float
     time: float
     memory: float
+    hosts: int
 
 
 class Coverage(NamedTuple):
@@ -46,7 +48,7 @@ def level_of(summaries: Sequence[SampleScore]) -> Level | None:
     if not summaries:
         return None
     time = sum(summary.duration for summary in summaries) / sum(summary.pages for summary in summaries)
-    return Level(fmean(s.score or 0 for s in summaries), time, median(s.memory for s in summaries))
+    return Level(fmean(s.score or 0 for s in summaries), time, median(s.memory for s in summaries), len(summaries))
 
 
 def coverage_of(summaries: Iterable[SampleScore]) -> dict[str, Coverage]:
@@ -60,6 +62,23 @@ def coverage_of(summaries: Iterable[SampleScore]) -> dict[str, Coverage]:
             total[2] += hosts * stated
             total[3] += hosts * missed
     return {field: Coverage(*total) for field, total in sorted(totals.items())}
+
+
+def missed_in(summary: SampleScore | None) -> dict[str, int]:
+    """Say on how many of a result's pages each field is stated and not given."""
+    return {field: missed for field, (_, _, missed) in _counts(summary.coverage_json) if missed} if summary else {}
+
+
+def time_by_step(rows: Iterable[Row]) -> dict[str, float]:
+    """Give the library's CPU seconds a page for each step: the avoidable steps first, and then the slowest."""
+    seconds: Counter[str] = Counter()
+    pages = 0
+    for row in rows:
+        if row.steps and row.latest.summary:
+            seconds.update(row.steps)
+            pages += row.latest.summary.pages
+    ranked = sorted(seconds, key=lambda step: (step not in AVOIDABLE_STEPS, -seconds[step], step))
+    return {step: seconds[step] / pages for step in ranked if seconds[step]}
 
 
 @lru_cache(maxsize=2000)

@@ -1,11 +1,13 @@
-"""What each release costs, and which made parsing slower or larger, from the hosts' latest pages."""
+"""What each release costs, and which made parsing slower or larger, from the newest pages that each has parsed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
+from statistics import median
 
 from harness.judge.costs import Cost, Growth, growth
+from harness.records.observations import SampleScore
 from harness.trends.rows import Row
 
 
@@ -15,13 +17,33 @@ class ReleaseCost:
 
     version: str
     hosts: int = 0
-    borrowed: int = 0  # hosts whose figures were measured under another release with the same code
+    on_latest_pages: int = 0  # of those hosts; on the others it has parsed only other pages
+    measured_with: Counter[str] = field(default_factory=Counter)  # hosts, by the release whose parses they rest on
     pages: int = 0
     duration: float = 0
-    memory: int = 0
+    peaks: list[int] = field(default_factory=list)  # for each host, the most memory that one page took
     points: float = 0
     # For each release before it that parsed the same pages: each host's cost there and here.
     pairs: defaultdict[str, dict[str, tuple[Cost, Cost]]] = field(default_factory=lambda: defaultdict(dict))
+
+    def add(self, summary: SampleScore) -> None:
+        """Count one host's result."""
+        self.hosts += 1
+        self.measured_with[summary.measured_with] += 1
+        self.pages += summary.pages
+        self.duration += summary.duration
+        self.peaks.append(summary.memory)
+        self.points += summary.score or 0
+
+    @property
+    def memory(self) -> float:
+        """The median host's peak memory."""
+        return median(self.peaks)
+
+    @property
+    def borrowed(self) -> dict[str, int]:
+        """How many hosts were measured under each other release that has the same code for them, most first."""
+        return {version: hosts for version, hosts in self.measured_with.most_common() if version != self.version}
 
     @property
     def previous(self) -> str | None:
@@ -44,14 +66,10 @@ def release_costs(rows: Iterable[Row]) -> list[ReleaseCost]:
     """Add up each release's costs over the hosts that it was run on."""
     by_version: dict[str, ReleaseCost] = {}
     for row in rows:
-        for version, summary in row.releases.items():
-            cost = by_version.setdefault(version, ReleaseCost(version))
-            cost.hosts += 1
-            cost.borrowed += summary.measured_with != version
-            cost.pages += summary.pages
-            cost.duration += summary.duration
-            cost.memory = max(cost.memory, summary.memory)
-            cost.points += summary.score or 0
+        for version, summary in (row.releases | row.other_releases).items():
+            cost = by_version.get(version) or by_version.setdefault(version, ReleaseCost(version))
+            cost.add(summary)
+            cost.on_latest_pages += version in row.releases
         for (before, old), (version, new) in pairwise(row.releases.items()):
             if old.pages == new.pages:
                 pair = Cost(old.time_a_page, old.memory), Cost(new.time_a_page, new.memory)

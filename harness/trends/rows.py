@@ -45,6 +45,7 @@ class Row:
     changed: date | None  # when its score or condition last moved
     spans: list[Span]
     releases: dict[str, SampleScore]  # each that a check ran on its latest pages, lowest first
+    other_releases: dict[str, SampleScore]  # each that checks ran only on other pages, on the newest of those
     steps: dict[str, float]  # the library's CPU seconds on those pages, by step
     failing: list[str]  # fields
     tasks: list[Task]
@@ -54,13 +55,14 @@ class Row:
 
     @property
     def is_last_seen_faulty(self) -> bool:
-        """Whether nothing is known of it now, and its last score was under 100."""
-        return bool(self.last_seen and self.last_seen.condition == "scored" and (self.last_seen.score or 0) < 100)
+        """Whether the archive has no more pages of it, and its last score was under 100."""
+        seen, is_out_of_sight = self.last_seen, self.latest.condition in ("no-data", "barred")
+        return bool(is_out_of_sight and seen and seen.condition == "scored" and (seen.score or 0) < 100)
 
     @property
     def urgency(self) -> tuple[tuple[float, int], str]:
-        """Its place in the chart. A faulty host whose pages have aged away stays above the healthy ones."""
-        if self.is_last_seen_faulty and self.last_seen and self.latest.condition == "no-data":
+        """Its place in the chart. A host that was last seen faulty stays above the healthy ones."""
+        if self.is_last_seen_faulty and self.last_seen:
             return (100 - 2e-6, round(self.last_seen.score or 0)), self.host
         return urgency(self.latest, self.had_recipes), self.host
 
@@ -71,13 +73,10 @@ class Row:
 
 def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues) -> Row:
     """Sum up a host's history, given the detail of its latest result."""
-    latest, host, order = history.latest, history.host, history.timeline.order
+    latest, host = history.latest, history.host
     telling = [point for point in history.points if point.condition in TELLING]
     moves = [pair.after.day for pair in map(Change._make, pairwise(history.evidence)) if pair.is_change]
-    name = latest.sampling and latest.sampling.name
-    # Releases that were tried only to place the blame saw only sick hosts, and would look sick themselves.
-    checked = (r for r in history.record.results if r.name == name and r.trial.is_check and r.version in order)
-    on_its_pages = sorted(checked, key=lambda result: (order[result.version], result.score.pages, result.trial))
+    releases, other_releases = _scores_by_release(history)
     return Row(
         host,
         latest,
@@ -88,13 +87,25 @@ def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues) -> R
         comparisons=[] if latest.condition == "dropped" else comparisons(history.evidence),
         changed=moves[-1] if moves else None,
         spans=spans_of(history),
-        releases={result.version: result.score for result in on_its_pages if result.score.pages},
+        releases=releases,
+        other_releases=other_releases,
         steps=detail["steps"] if detail else {},
         failing=list(failures_of(latest, detail)),
         tasks=list(tasks_of(host, latest, detail, known)),
         known_issues=known.of(host),
         moved_to=telling[-1].moved_to if telling else None,
     )
+
+
+def _scores_by_release(history: HostHistory) -> tuple[dict[str, SampleScore], dict[str, SampleScore]]:
+    """Give each release's score on the host's latest pages, and each other release's on the newest that it parsed."""
+    order, name = history.timeline.order, history.latest.sampling and history.latest.sampling.name
+    # Releases that were tried only to place the blame saw only sick hosts, and would look sick themselves.
+    checked = [r for r in history.record.results if r.trial.is_check and r.version in order and r.score.pages]
+    own = sorted((r for r in checked if r.name == name), key=lambda r: (order[r.version], r.score.pages, r.trial))
+    latest = {result.version: result.score for result in own}
+    others = sorted((r for r in checked if r.version not in latest), key=lambda r: (r.day, r.score.pages, r.trial))
+    return latest, {result.version: result.score for result in others}
 
 
 def spans_of(history: HostHistory) -> list[Span]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import cache
 from itertools import groupby, pairwise
 
 from harness.report.palette import band_of
@@ -16,7 +17,7 @@ _MOST_TICKS = 8
 
 
 class Axis:
-    """Time runs on a little past the last date, so that the newest result can be seen."""
+    """Places dates across a bar. Time runs on a little past the last, so that the newest result can be seen."""
 
     width, height = WIDTH, HEIGHT
 
@@ -27,10 +28,11 @@ class Axis:
         self.positions = {day: round(self.share(day) * WIDTH) for day in days}
 
     def share(self, day: date) -> float:
+        """Say how far across a date lies, from 0 to 1."""
         return (day - self.first).days / self._length
 
     def ticks(self) -> list[tuple[float, str]]:
-        """Each as a percentage across, and its label."""
+        """Choose the dates to label, and give each as a percentage across and its label."""
         if len(self.positions) <= 6 and all(b - a > WIDTH / 7 for a, b in pairwise(self.positions.values())):
             return [(100 * self.share(day), day.isoformat()) for day in self.positions]
         every = [self.first + timedelta(days=n) for n in range((self.last - self.first).days + 1)]
@@ -45,26 +47,34 @@ class Axis:
 
 
 def style_of(span: Span) -> str:
+    """Name the CSS class that colours a span."""
     if span.condition == "scored" and span.score is not None:
         return f"s{band_of(span.score)}"
     return {"barred": "no-data", "dropped": "unsupported"}.get(span.condition, span.condition)
 
 
-def _thickness(span: Span) -> int:
-    fixed = _THICKNESS_WITHOUT_PAGES.get(style_of(span))
-    return fixed or next(thickness for least, thickness in SIZES if max(1, span.pages) >= least)
+@cache
+def _thickness(style: str, pages: int) -> int:
+    fixed = _THICKNESS_WITHOUT_PAGES.get(style)
+    return fixed or next(thickness for least, thickness in SIZES if max(1, pages) >= least)
 
 
 def paths_of(spans: Sequence[Span], axis: Axis) -> list[tuple[str, str]]:
-    """One SVG path for each style, with equal neighbours merged: the page stays small, and draws quickly."""
+    """Give one SVG path for each style. Equal neighbours are merged and moves are relative, to keep the page small."""
     edges = [*(axis.positions[span.day] for span in spans), WIDTH]
-    colours = [(style_of(span), _thickness(span)) for span in spans]
-    overlay = [("old" if s.is_old and s.condition == "scored" else "", _thickness(s)) for s in spans]
+    colours = [(style := style_of(span), _thickness(style, span.pages)) for span in spans]
+    overlay = [
+        ("old" if span.is_old and span.condition == "scored" else "", thickness)
+        for span, (_, thickness) in zip(spans, colours, strict=True)
+    ]
+    pens: dict[str, tuple[int, int]] = {}
     shapes: defaultdict[str, list[str]] = defaultdict(list)
     for layer in (colours, overlay):
         done = 0
         for (style, thickness), run in groupby(layer):
             start, end = edges[done], edges[done := done + len(list(run))]
             if style and end > start:
-                shapes[style].append(f"M{start} {(HEIGHT - thickness) // 2}H{end}v{thickness}H{start}z")
+                (x, y), top = pens.get(style, (0, 0)), (HEIGHT - thickness) // 2
+                shapes[style].append(f"m{start - x} {top - y}h{end - start}v{thickness}h{start - end}z")
+                pens[style] = start, top
     return [(style, "".join(parts)) for style, parts in shapes.items()]

@@ -1,35 +1,45 @@
 """The figures at the top of the page."""
 
+from collections.abc import Sequence
+from datetime import date
 from typing import NamedTuple
 
+from harness.phrases import count
 from harness.report import wording
 from harness.trends.dashboard_data import DashboardData
 
 _SPARK_WIDTH, _SPARK_HEIGHT = 100, 24
+_NOISE_IN_COSTS = 15  # percent; time and memory wander by a few between runs
 
 
 class Tile(NamedTuple):
+    """One figure over all hosts, and how it has moved."""
+
     label: str
     value: str
     movement: str
-    is_good: bool | None
+    is_good: bool | None  # None for a movement that may be noise
     spark: str  # the points of an SVG polyline
 
 
-def tiles(overview: DashboardData) -> list[Tile]:
-    levels, movement = overview.levels, overview.movement
-    if not levels:
+def tiles(data: DashboardData) -> list[Tile]:
+    """Give the mean score, the time and the memory, if any host has a score now."""
+    levels, movement = dict(data.levels), data.movement
+    if not (now := levels.get(data.days[-1])):
         return []
-    now = levels[-1][1]
     shown = (
-        ("Mean score", f"{now.score:.1f}"),
+        (f"Mean score of {count(now.hosts, 'host')}", f"{now.score:.1f}"),
         ("CPU time a page", wording.milliseconds(now.time)),
-        ("Peak memory, median host", wording.megabytes(now.memory)),
+        ("Memory, median host", wording.megabytes(now.memory)),
     )
     found = []
     for n, (label, value) in enumerate(shown):
         words, is_good = _moved(movement[0][n], movement[1][n], is_score=n == 0) if movement else ("", None)
-        found.append(Tile(label, value, words, is_good, _spark([level[n] for _, level in levels])))
+        values = [level[n] for level in levels.values()]
+        # A range of at least a tenth, so that noise does not look like a trend.
+        spread = max(max(values) - min(values), max(values) / 10) or 1
+        line = spark([(day, (level[n] - min(values)) / spread) for day, level in levels.items()])
+        found.append(Tile(label, value, words, is_good, line))
     return found
 
 
@@ -38,13 +48,14 @@ def _moved(before: float, after: float, *, is_score: bool) -> tuple[str, bool | 
     words = f"{abs(change):.1f}" if is_score else f"{abs(change):.0f}%"
     if not words.strip("0.%"):
         return "no change", None
-    # Time and memory wander by a few percent between runs.
-    return f"{'▲' if change > 0 else '▼'} {words}", (change > 0) == is_score if is_score or abs(change) > 15 else None
+    is_good = (change > 0) == is_score if is_score or abs(change) > _NOISE_IN_COSTS else None
+    return f"{'▲' if change > 0 else '▼'} {words}", is_good
 
 
-def _spark(values: list[float]) -> str:
-    if len(values) < 2:
+def spark(heights: Sequence[tuple[date, float]], since: date | None = None) -> str:
+    """Give the points of a small line through heights from 0 to 1. It begins at their first date, or at `since`."""
+    if len(heights) < 2:
         return ""
-    low, spread = min(values), max(max(values) - min(values), max(values) / 10) or 1
-    step = _SPARK_WIDTH / (len(values) - 1)
-    return " ".join(f"{n * step:.1f},{_SPARK_HEIGHT * (1 - (v - low) / spread):.1f}" for n, v in enumerate(values))
+    since = since or heights[0][0]
+    step = _SPARK_WIDTH / (heights[-1][0] - since).days
+    return " ".join(f"{(day - since).days * step:.0f},{_SPARK_HEIGHT * (1 - height):.1f}" for day, height in heights)

@@ -1,14 +1,15 @@
 """What the page shows when a host is opened."""
 
+import json
 import shlex
 from typing import Any
 
 from harness.judge.causes import Cause, describe
-from harness.judge.costs import joules
 from harness.judge.scoring import Detail
 from harness.records.content import Sample
-from harness.records.outcomes import CORE, EXPECTED
 from harness.report import wording
+from harness.report.dashboard.fields import by_group
+from harness.report.dashboard.steps import step_views
 from harness.report.letter import letter_to_owner
 from harness.trends.blame import HEADLINES
 from harness.trends.history import HostHistory
@@ -16,6 +17,7 @@ from harness.trends.rows import Row
 from harness.trends.status import HostStatus, in_words
 
 _OTHER_PAGES_SHOWN = 20
+_LONGEST_MESSAGE = 200  # An exception may quote a whole page, and the dashboard is published.
 
 
 def host_data(history: HostHistory, row: Row, detail: Detail | None, sample: Sample, made_up: bool) -> dict[str, Any]:
@@ -24,20 +26,23 @@ def host_data(history: HostHistory, row: Row, detail: Detail | None, sample: Sam
     versions = {version for column in history.matrix.values() for version in column.scores}
     return {
         "host": row.host,
-        "latest": _latest(latest),
+        "latest": _latest(row, source),
         "blame": row.blame
-        and [
-            HEADLINES[row.blame.party],
-            row.blame.reason,
-            row.blame.since,
-            row.blame.command and row.blame.command + source,
-        ],
+        and {
+            "headline": HEADLINES[row.blame.party],
+            "reason": row.blame.reason,
+            "since": row.blame.since,
+            "command": row.blame.command and row.blame.command + source,
+        },
         "known_issues": [[issue.field, issue.reason, str(issue.expires), issue.link] for issue in row.known_issues],
-        "command": _command(row.host, latest) + source if latest.sampling else None,
+        "lapsed": [task.lapsed for task in row.tasks if task.lapsed],
+        "debug": _command("debug", row.host, latest) + source if latest.sampling else None,
+        "fix": _command("fix", row.host, latest) + source if any(task.is_fixable for task in row.tasks) else None,
         "causes": [_cause(cause, sample) for cause in (detail["causes"] if detail else [])],
         "unstated": list(detail["unstated"]) if detail else [],
-        "owner_note": detail and letter_to_owner(sample, detail["unstated"]),
-        "coverage": _coverage(detail),
+        "letter": detail and letter_to_owner(sample, detail["unstated"]),
+        "coverage": _coverage(latest, detail),
+        "steps": step_views([row]),
         "other_pages": [
             [page.url, page.skipped or f"{page.content} ({page.status})", page.target]
             for page in sample.pages
@@ -55,13 +60,26 @@ def host_data(history: HostHistory, row: Row, detail: Detail | None, sample: Sam
     }
 
 
-def _command(host: str, latest: HostStatus) -> str:
+def _command(name: str, host: str, latest: HostStatus) -> str:
     release = ["--releases", latest.version] if latest.version else []
-    return shlex.join(["tardir", "debug", host, "--content-date", str(latest.day), *release])
+    return shlex.join(["tardir", name, host, "--content-date", str(latest.day), *release])
 
 
-def _latest(latest: HostStatus) -> dict[str, Any]:
-    found: dict[str, Any] = {"day": str(latest.day), "state": wording.state(latest), "moved_to": latest.moved_to}
+def _latest(row: Row, source: str) -> dict[str, Any]:
+    latest, seen = row.latest, row.last_seen
+    found: dict[str, Any] = {
+        "day": str(latest.day),
+        "state": wording.state(latest),
+        "is_current": row.is_current,
+        "moved_to": latest.moved_to,
+        "last_seen": seen
+        and {
+            "day": str(seen.day),
+            "state": wording.state(seen),
+            "failing": in_words(seen) if seen.condition == "scored" else "",
+            "debug": _command("debug", row.host, seen) + source if row.is_last_seen_faulty else None,
+        },
+    }
     if sampling := latest.sampling:
         found |= {"source": sampling.source, "crawl": sampling.crawl, "age": latest.age}
         found |= {"counts": sampling.tally.counts, "complete": bool(sampling.is_complete)}
@@ -69,11 +87,11 @@ def _latest(latest: HostStatus) -> dict[str, Any]:
         found["parse"] = {
             "version": latest.version,
             "score": summary.score,
+            "pages": summary.pages,
             "outcomes": {name: getattr(summary, name) for name in ("success", "partial", "error", "suspect")},
             "unchecked": summary.unchecked,
-            "time": wording.milliseconds(summary.time_a_page),
-            "memory": wording.megabytes(summary.memory),
-            "energy": f"{joules(summary.time_a_page):.2f} J",
+            "time": summary.time_a_page,
+            "memory": summary.memory,
             "measured_with": None if summary.measured_with == latest.version else summary.measured_with or "a checkout",
         }
     return found
@@ -82,18 +100,19 @@ def _latest(latest: HostStatus) -> dict[str, Any]:
 def _cause(cause: Cause, sample: Sample) -> dict[str, Any]:
     return {
         "title": describe(cause),
-        "message": cause["message"],
+        "message": cause["message"][:_LONGEST_MESSAGE] + "…" * (len(cause["message"]) > _LONGEST_MESSAGE),
         "evidence": cause["evidence"],
         "costs": bool(cause["loss"]),
         "urls": [sample.pages[position].url for position in cause["pages"]],
     }
 
 
-def _coverage(detail: Detail | None) -> list[tuple[str, str, dict[str, int]]]:
-    fields = detail["states"] if detail else {}
-    optional = sorted(fields.keys() - {*CORE, *EXPECTED})
-    groups = (("core", CORE), ("expected", EXPECTED), ("optional", optional))
-    return [(field, group, fields[field]) for group, names in groups for field in names if field in fields]
+def _coverage(latest: HostStatus, detail: Detail | None) -> list[list[Any]]:
+    """Give each field's group, its pages that are given, stated and only stated, and those on which it crashes."""
+    if not (detail and latest.summary):
+        return []
+    counts = json.loads(latest.summary.coverage_json)
+    return [[name, group, *counts[name], detail["states"][name].get("crash", 0)] for name, group in by_group(counts)]
 
 
 def _date(status: HostStatus) -> list[Any]:

@@ -4,26 +4,48 @@ from typing import NamedTuple
 
 from harness.report import wording
 from harness.report.dashboard.bars import Axis, paths_of
+from harness.trends.dashboard_data import census_state
+from harness.trends.levels import missed_in
 from harness.trends.rows import Row
-from harness.trends.status import in_words
+from harness.trends.status import BROKEN_UNDER, in_words
 
 
 class RowView(NamedTuple):
+    """A row's bar and text, and the data by which the page searches, filters and sorts it."""
+
     row: Row
     paths: list[tuple[str, str]]
     score: str
     note: str
-    tags: str  # what the filters go by
-    changed: str
-    cost: float
+    attributes: dict[str, object]  # those that are None are left out
 
 
 def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
-    latest, summary = row.latest, row.latest.summary
-    notes = [in_words(latest)]
-    if not row.is_current:
-        notes = [f"not checked; was {wording.state(latest)} on {latest.day}"]
-    elif row.is_last_seen_faulty and row.last_seen:
+    """Draw a row, given the release that the page is headed with."""
+    summary = row.latest.summary if row.latest.score is not None else None
+    missed = " ".join(f"{field}:{pages}" for field, pages in missed_in(summary).items())
+    data = {
+        "tags": " ".join(_tags(row)),
+        "failing": " ".join(row.failing).strip(),
+        "missed": missed,
+        "changed": row.changed,
+        "cost": summary and f"{summary.time_a_page:.5f} {summary.memory} {summary.pages}",
+        # The tooltip must know whose result each span is.
+        "spans": row.moved_from and " ".join(f"{span.day}:{span.host}" for span in row.spans),
+    }
+    return RowView(
+        row,
+        paths_of(row.spans, axis),
+        score=wording.score(row.latest.score if row.is_current else None),
+        note=" · ".join(filter(None, _notes(row, heading))),
+        attributes={f"data-{name}": value or None for name, value in data.items()},
+    )
+
+
+def _notes(row: Row, heading: str | None) -> list[str]:
+    latest = row.latest
+    notes = [in_words(latest) if row.is_current else f"not checked; was {wording.state(latest)} on {latest.day}"]
+    if row.is_last_seen_faulty and row.last_seen:
         notes.append(f"was {wording.state(row.last_seen)} on {row.last_seen.day}")
     if latest.version and latest.version != heading and latest.score is not None:
         notes.append(f"with {latest.version}")
@@ -33,15 +55,7 @@ def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
         notes.append(f"was {', '.join(row.moved_from)}")
     if latest.sampling and latest.sampling.source == "collected":
         notes.append("collected pages")
-    return RowView(
-        row,
-        paths_of(row.spans, axis),
-        score=wording.score(latest.score if row.is_current else None),
-        note=" · ".join(filter(None, notes)),
-        tags=" ".join(_tags(row)),
-        changed=str(row.changed or ""),
-        cost=round(summary.time_a_page, 5) if summary and summary.pages else 0,
-    )
+    return notes
 
 
 def _tags(row: Row) -> list[str]:
@@ -49,12 +63,14 @@ def _tags(row: Row) -> list[str]:
     score = latest.score if latest.condition == "scored" else None
     applies = {
         "attention": row.urgency[0][0] < 100,
-        "broken": score is not None and score < 50,
-        "degraded": score is not None and 50 <= score < 100,
-        "healthy": score == 100,
+        "broken": score is not None and score < BROKEN_UNDER,
+        "degraded": score is not None and BROKEN_UNDER <= score < 100,
+        "was-faulty": row.is_last_seen_faulty,
         "suspect": bool(latest.summary and latest.summary.suspect),
+        "fixable": any(task.is_fixable for task in row.tasks),
         "old": latest.is_old,
-        "not-checked": not row.is_current,
+        "pruned": latest.is_unchecked,
     }
     blame = [f"blame-{row.blame.party}"] if row.blame else []
-    return [latest.condition, *blame, *(tag for tag, does in applies.items() if does)]
+    state = census_state(latest, is_current=row.is_current)
+    return [state, latest.condition, *blame, *(tag for tag, does in applies.items() if does)]

@@ -6,12 +6,12 @@ from pathlib import Path
 import jinja2
 
 from harness.files import write_atomically
-from harness.judge.costs import WATTS_A_CORE, joules
+from harness.judge.costs import WATTS_A_CORE
 from harness.judge.scoring import Detail
-from harness.phrases import count
+from harness.phrases import count, some_of
 from harness.records.content import Sample
 from harness.report import palette, wording
-from harness.report.dashboard import bars, headline, rows
+from harness.report.dashboard import bars, fields, headline, rows, steps
 from harness.report.dashboard.host_data import host_data
 from harness.trends.blame import HEADLINES
 from harness.trends.dashboard_data import DashboardData
@@ -31,16 +31,16 @@ def write_panel(
     write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{data.replace('<', chr(92) + 'u003c')})\n")
 
 
-def write_dashboard(out: Path, overview: DashboardData) -> None:
+def write_dashboard(out: Path, data: DashboardData) -> None:
     """Write the page, and delete the panels of hosts that it no longer has."""
-    write_atomically(out / "index.html", _index(overview))
-    folder, current = out / "hosts", {row.host for row in overview.rows}
+    write_atomically(out / "index.html", _index(data))
+    folder, current = out / "hosts", {row.host for row in data.rows}
     for file in folder.glob("*.js"):
         if file.stem not in current and file.read_bytes().startswith(_CALL.encode()):
             file.unlink(missing_ok=True)
 
 
-def _index(overview: DashboardData) -> str:
+def _index(data: DashboardData) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -55,15 +55,18 @@ def _index(overview: DashboardData) -> str:
         counted=count,
         gain=wording.gain,
         task_note=wording.task_note,
-        joules=joules,
+        energy=wording.energy,
+        percent=wording.percent,
+        some_of=some_of,
     )
-    axis = bars.Axis(overview.days)
+    axis = bars.Axis(data.days)
     return templates.get_template("index.html").render(
-        overview=overview,
+        data=data,
         axis=axis,
-        rows=[rows.view_of(row, axis, overview.newest) for row in overview.rows],
-        tiles=headline.tiles(overview),
-        tasks=overview.tasks,
+        rows=[rows.view_of(row, axis, data.newest) for row in data.rows],
+        tiles=headline.tiles(data),
+        fields=fields.field_views(data),
+        steps=steps.step_views(data.rows),
         palette=palette,
         sizes=bars.SIZES,
         headlines=HEADLINES,

@@ -1,0 +1,141 @@
+// The panel of one host.
+const BANDS = document.body.dataset.bands.split(" ").map(Number);
+const CAUSES_SHOWN = 4, PAGES_SHOWN = 2;
+
+const muted = (...text) => el("span", { className: "muted" }, text);
+const remark = (...text) => el("p", { className: "muted" }, text);
+const box = (...content) => el("div", { className: "box" }, content);
+const labelled = (label, ...text) => el("p", {}, el("b", {}, `${label}: `), text);
+const folded = (summary, ...content) => el("details", {}, el("summary", {}, summary), content);
+const section = (title, ...content) => el("section", {}, el("h3", {}, title), content);
+const line = (...cells) => el("tr", {}, cells.map((cell) => el("td", {}, cell)));
+const bandOf = (score) => `s${BANDS.filter((lowest) => score >= lowest).length - 1}`;
+const tally = (counts) => Object.entries(counts).filter(([name, n]) => n && name !== "size").map(([name, n]) => `${n} ${name}`).join(", ");
+const pageLink = (url) => (/^https?:\/\//i.test(url) ? el("a", { href: url, rel: "noreferrer", textContent: url }) : url);
+const stack = (...parts) => el("span", { className: "stack" }, parts.map(([className, width]) => el("i", { className, style: `width: ${width}` })));
+
+function table(headings, lines, className = "") {
+  const head = el("thead", {}, el("tr", {}, headings.map((heading) => el("th", {}, heading))));
+  return el("div", { className: "scroll", tabIndex: 0 }, el("table", { className }, head, el("tbody", {}, lines)));
+}
+
+function copyable(text) {
+  const copy = el("button", { type: "button" }, "Copy");
+  copy.onclick = () => navigator.clipboard.writeText(text).then(() => { copy.textContent = "Copied"; }, () => {});
+  return el("div", { className: "copyable" }, el("pre", {}, text), navigator.clipboard && copy);
+}
+
+// The score, and all that limits what it says.
+function status(latest) {
+  const { parse, counts, last_seen: seen } = latest, heading = document.body.dataset.release;
+  const chip = el("span", { className: `chip ${parse ? bandOf(parse.score) : "no-data"}` }, latest.state);
+  const age = latest.age === null ? "" : ` The newest page is ${counted(latest.age, "day")} old.`;
+  return [
+    el("p", {}, chip, parse && `on ${counted(parse.pages)} with ${parse.version}, `, `as of ${latest.day}`),
+    counts && remark(
+      `Sample from ${latest.source}${latest.crawl ? ` ${latest.crawl}` : ""}: ${tally(counts) || "no captures"}.${age}`,
+      !latest.complete && " The sample is not complete.", parse && ` Outcomes: ${tally(parse.outcomes)}.`),
+    !latest.is_current && labelled("Not checked", "the last run did not get to this host, so this is an earlier result."),
+    parse && parse.version !== heading && labelled("Another release", `this rests on ${parse.version}, not on ${heading}.`),
+    parse?.unchecked > 0 && labelled("Unchecked", `${counted(parse.unchecked)} had been pruned, so the values could not be held against what is stated there. The score may be too high.`),
+    seen && labelled("Last seen", `${seen.state} on ${seen.day}`, seen.failing && `, failing at ${seen.failing}`, "."),
+    seen?.debug && copyable(seen.debug),
+    rows.has(latest.moved_to) && el("p", {}, "Its history goes on at ", el("a", { href: `#host=${latest.moved_to}` }, latest.moved_to)),
+  ];
+}
+
+function blameBox({ headline, reason, since, command }) {
+  return box(labelled(headline, reason), since && labelled("Since when", since), command && copyable(command));
+}
+
+function knownIssueBox([field, reason, expires, link]) {
+  return box(labelled(`Known issue${field ? ` (${field})` : ""} until ${expires}`, reason, link && [" ", pageLink(link)]));
+}
+
+function causeBox({ title, message, evidence, urls }) {
+  const items = urls.map((url) => el("li", {}, pageLink(url))), rest = items.splice(PAGES_SHOWN);
+  return box(
+    el("p", {}, el("b", {}, title), " ", muted(`on ${counted(urls.length)}`)),
+    message && el("p", {}, el("code", {}, message)),
+    evidence.length > 0 && el("pre", {}, evidence.join("\n")),
+    el("ul", {}, items),
+    rest.length > 0 && folded(`${rest.length} more`, el("ul", {}, rest)));
+}
+
+// Causes that cost nothing are folded away, unless there is no score for them to lower.
+function causesSection({ causes, latest }) {
+  const free = latest.parse ? causes.filter((cause) => !cause.costs) : [];
+  const costly = causes.filter((cause) => !free.includes(cause)), rest = costly.splice(CAUSES_SHOWN);
+  return section("Faults, by cause",
+    costly.map(causeBox),
+    rest.length > 0 && folded(counted(rest.length, "smaller cause"), rest.map(causeBox)),
+    free.length > 0 && folded(`${counted(free.length, "cause")} at no cost to the score`, free.map(causeBox)));
+}
+
+function siteSection({ unstated, letter }) {
+  return section("On the site's side",
+    el("p", {}, `Most pages do not state: ${unstated.join(", ")}. That costs no points.`),
+    letter && folded("A letter to the site's owner", copyable(letter)));
+}
+
+// Neighbouring releases with the same results share a line, so that the changes stand out.
+function matrixSection({ versions, matrix }) {
+  const groups = [];
+  for (const version of versions) {
+    const cells = matrix.map(([, results]) => results[version]);
+    const last = groups.at(-1);
+    if (last && JSON.stringify(last.cells) === JSON.stringify(cells)) last.lowest = version;
+    else groups.push({ highest: version, cells });
+  }
+  const cell = (result) => result
+    ? el("td", { className: bandOf(result[0]) }, el("b", {}, shownScore(result[0])), " ", el("small", {}, `(${result[1]})`))
+    : el("td", {});
+  const lines = groups.map(({ lowest, highest, cells }) => el("tr", {}, el("th", {}, lowest ? `${lowest} – ${highest}` : highest), cells.map(cell)));
+  return section("Releases by dates",
+    remark("Score (pages). Each column is one set of pages, under the first date that sampled it."),
+    table(["Release", ...matrix.map(([day]) => day)], lines, "matrix"));
+}
+
+function coverageSection({ coverage, latest: { parse: { pages } } }) {
+  const share = (count) => `${100 * count / pages}%`;
+  const fieldLine = ([field, group, given, stated, missed, crashes]) => line(
+    el("span", { className: group }, field), given, stated, stack(["s4", share(given)], ["s1", share(missed)]),
+    [missed && `${missed} missed`, crashes && `${crashes} crashed`].filter(Boolean).join(", "));
+  const isAbsent = ([, group, given, stated]) => group === "optional" && !given && !stated;
+  const absent = coverage.filter(isAbsent).map(([field]) => field);
+  return section("Coverage of fields",
+    table([`Of ${counted(pages)}`, "Given", "Stated", "", ""], coverage.filter((field) => !isAbsent(field)).map(fieldLine), "coverage"),
+    absent.length > 0 && remark(`Neither given nor stated: ${absent.join(", ")}.`));
+}
+
+function costsSection({ steps, latest: { parse } }) {
+  const stepLine = ([name, time, share, isAvoidable]) => line(name, time, share, stack([isAvoidable ? "s1" : "size", share]));
+  return section("Costs",
+    el("p", {}, `${milliseconds(parse.time)} of CPU a page, about ${energy(parse.time)} (an estimate); ${megabytes(parse.memory)} at the peak.`,
+      parse.measured_with && ` Measured under ${parse.measured_with}, with the same code.`),
+    steps.length > 0 && table(["Step", "CPU a page", "Share", ""], steps.map(stepLine), "steps"));
+}
+
+function datesSection({ dates }) {
+  const dateLine = ([day, score, pages, version, words, age, time, memory]) => line(
+    day, score !== null && shownScore(score), pages || "", version, age !== null && counted(age, "day"),
+    time !== null && milliseconds(time), memory !== null && megabytes(memory), words);
+  return section("Each date", table(["Date", "Score", "Pages", "Release", "Age", "CPU a page", "Memory", "What"], dates.map(dateLine).reverse(), "dates"));
+}
+
+function hostPanel(data) {
+  const otherPage = ([url, what, target]) => el("li", {}, muted(`${what} `), pageLink(url), target && [" → ", pageLink(target)]);
+  return el("div", {},
+    status(data.latest),
+    data.blame && blameBox(data.blame),
+    data.known_issues.map(knownIssueBox),
+    data.lapsed.map((why) => remark(`It is on the to-do list again: ${why}.`)),
+    data.causes.length > 0 && causesSection(data),
+    data.debug && section("Reproduce it", copyable(data.debug)),
+    data.fix && section("Try a patch", copyable(data.fix)),
+    data.unstated.length > 0 && siteSection(data),
+    data.matrix.length > 0 && matrixSection(data),
+    data.latest.parse && [coverageSection(data), costsSection(data)],
+    data.other_pages.length > 0 && section("Pages that were not parsed", el("ul", {}, data.other_pages.map(otherPage))),
+    data.dates.length > 0 && datesSection(data));
+}
