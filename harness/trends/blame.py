@@ -100,8 +100,8 @@ class _Inquiry:
         ]
         self.earlier = sorted((found for found in older if found[1]), key=lambda found: found[0], reverse=True)
         # What happened before the chart last showed the field working does not explain why it fails now.
-        worked = [s for s in history.evidence if s.day < now.day and s.version and self._works_in(s)]
-        self.lowest = min(self.order[worked[-1].version or ""], self.order[self.version]) if worked else 0
+        worked = next((s for s in reversed(history.evidence) if s.day < now.day and self._works_in(s)), None)
+        self.lowest = min(self.order[worked.version or ""], self.order[self.version]) if worked else 0
 
     def _has_field(self, version: str) -> bool:
         return not self.field or self.field in self.history.timeline.releases[version].fields

@@ -72,7 +72,8 @@ def _is_same(one: HostStatus, other: HostStatus) -> bool:
 
 def is_fuller(one: HostStatus, other: HostStatus) -> bool:
     """Tell whether the other is a smaller sample. Whole samples vary in size by chance, so those must be under half."""
-    return one.size > other.size * (1 if other.is_partial else 2)
+    size, other_size = one.size, other.size
+    return size > other_size and (other.is_partial or size > 2 * other_size)
 
 
 def fullest_recent(evidence: Sequence[HostStatus]) -> Iterator[int]:

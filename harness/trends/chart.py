@@ -64,9 +64,13 @@ def best_status(
     `results` are by the sample's name, so a release that was run on the same pages for another date counts too.
     """
 
-    def usable(sampling: Sampling) -> Sequence[Result | None]:
+    candidates = []
+    for sampling in samplings:
         found = results.get(sampling.name, ())
-        return [r for r in found if r.day in (day, sampling.day) or timeline.preference(r.version, day)[0]] or [None]
+        usable = [r for r in found if r.day in (day, sampling.day) or timeline.preference(r.version, day)[0]]
+        candidates += [status_of(day, sampling, result) for result in usable] or [status_of(day, sampling, None)]
+    if len(candidates) == 1:
+        return candidates[0]
 
     def rank(status: HostStatus) -> tuple[object, ...]:
         sampling, result = status.sampling, status.result
@@ -81,8 +85,7 @@ def best_status(
             else (),
         )
 
-    candidates = [status_of(day, s, result) for s in samplings for result in usable(s)]
-    return max(candidates, key=rank) if len(candidates) > 1 else candidates[0]
+    return max(candidates, key=rank)
 
 
 def fullness(sampling: Sampling, rivals: Sequence[Sampling], pages: int) -> tuple[bool, int, bool]:

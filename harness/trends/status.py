@@ -63,8 +63,9 @@ class HostStatus(NamedTuple):
         """How many sampled pages are finished: parsed, or not to be parsed."""
         if not self.sampling:
             return 0
-        parsed = self.result.score.pages + self.result.score.needs_network if self.result else 0
-        return self.sampling.tally.pages - max(0, self.sampling.tally.recipes - parsed)
+        tally, result = self.sampling.tally, self.result
+        parsed = result.score.pages + result.score.needs_network if result else 0
+        return tally.pages - (tally.recipes - parsed) if parsed < tally.recipes else tally.pages
 
     @property
     def is_partial(self) -> bool:
@@ -106,7 +107,7 @@ def _condition(sampling: Sampling, summary: SampleScore | None) -> Condition:
         return "not-checked"
     if 2 * tally.to_target > tally.pages:
         return "moved"
-    walled = sum(tally.statuses.get(str(status), 0) for status in WALL_STATUSES)
+    walled = tally.failed and sum(tally.statuses.get(str(status), 0) for status in WALL_STATUSES)
     if sampling.is_barred or (walled and walled >= _NEARLY_ALL * tally.pages):
         return "barred"
     if tally.failed and (
@@ -136,9 +137,9 @@ def crashes(status: HostStatus) -> bool:
 
 def in_words(status: HostStatus) -> str:
     """Say in a few words what is wrong: the faulty fields, or why there is no score."""
+    if status.condition == "scored" and (summary := status.summary):
+        return some_of([field or "cannot read the page" for field in faults_in(summary)], 3)
     statuses = ", ".join(list(status.sampling.tally.statuses)[:3]) if status.sampling else ""
-    if status.condition == "scored" and status.summary:
-        return some_of([field or "cannot read the page" for field in faults_in(status.summary)], 3)
     return {
         "down": f"site answers {statuses}",
         "moved": f"moved to {status.moved_to}",

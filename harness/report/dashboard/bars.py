@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from harness.report.palette import band_of
 from harness.trends.rows import Span
 
-WIDTH, HEIGHT = 4000, 20
+WIDTH, HEIGHT = 1000, 20
 # The fewest pages for each thickness of bar.
 SIZES = ((20, 20), (5, 14), (1, 8))
 _THICKNESS_WITHOUT_PAGES = {"no-data": 20, "not-checked": 14, "unsupported": 2}
