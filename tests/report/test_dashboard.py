@@ -1,10 +1,17 @@
 """The dashboard in a real Chromium."""
 
+import json
+import re
 import shutil
+from dataclasses import replace
+from datetime import date
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from harness.records.observations import KnownIssue
+from harness.records.parsing import MARKUP, SIDE_SOUP, UNREAD_SOUP
+from tests.support.facts import CRASH, MISSING, Lab, environment
 from tests.support.mirror import shared_mirror
 from tests.support.pages import recipe
 from tests.support.running import RELEASE, Tardir, hosts
@@ -12,6 +19,15 @@ from tests.support.shared import needs_shared
 
 pytestmark = pytest.mark.needs("chromium")
 RED, YELLOW, TURQUOISE, GREY = "rgb(217, 56, 30)", "rgb(245, 215, 110)", "rgb(31, 181, 168)", "rgb(238, 238, 238)"
+FIRST, THEN, NOW = "2024-01-01", "2025-01-01", "2026-01-01"
+FILLERS = [f"well-{n}.example" for n in range(16)]
+NAMES = ["food.com", "goodfood.com", *(f"{name}.example" for name in ("aged", "barred", "late", "old", "new", "slow"))]
+OLDEST = environment("0.9", hosts=[*NAMES, "dropped.example"])
+OLD = environment("1.0", hosts=[*NAMES, *FILLERS, "dropped.example"])
+NEW = environment("2.0", hosts=[*NAMES, *FILLERS])
+MOVED = {"content": "migrated", "status": 301, "page_id": None, "target": "https://new.example/x"}
+FOUR_FAULTS = dict.fromkeys(("author", "image", "total_time", "yields"), MISSING)
+PHONE, TABLET, DESKTOP = ({"width": width, "height": 700} for width in (390, 820, 1400))
 
 
 @pytest.fixture(scope="module")
@@ -21,25 +37,76 @@ def demo(tmp_path_factory):
     return tardir
 
 
+@pytest.fixture(scope="module", params=[1, 100], ids="{}-page-samples".format)
+def site(request, tmp_path_factory):
+    """A history with one host for each thing that can happen."""
+    with Lab(tmp_path_factory.mktemp("site")) as lab:
+        lab.pages = request.param
+
+        def add(day, parser, host, **changes):
+            lab.add(day, parser, host=host, **{"pages": lab.pages} | changes)
+
+        add(FIRST, OLDEST, "goodfood.com", title=CRASH)
+        add(THEN, OLD, "goodfood.com")
+        add(NOW, NEW, "goodfood.com", reviews=CRASH, **FOUR_FAULTS)
+        add(FIRST, OLDEST, "food.com", yields=MISSING)
+        add(THEN, OLD, "food.com")
+        add(NOW, NEW, "food.com", memory=9e6, steps={MARKUP: 0.04, SIDE_SOUP: 0.01})
+        add(NOW, NEW, "slow.example", duration=0.15, steps={MARKUP: 0.06, UNREAD_SOUP: 0.089, "title": 0.001})
+        add(THEN, OLD, "aged.example", title=CRASH)
+        add(NOW, NEW, "aged.example", pages=0)
+        add(NOW, NEW, "barred.example", pages=0, barred=True)
+        add(THEN, OLD, "late.example")
+        add(NOW, NEW, "late.example", pages=0, complete=False)
+        add(FIRST, OLDEST, "old.example", yields=MISSING)
+        add(THEN, OLD, "old.example", page_changes=MOVED)
+        add(NOW, NEW, "old.example", page_changes=MOVED)
+        add(THEN, OLD, "new.example", pages=0)
+        add(NOW, NEW, "new.example")
+        add(THEN, OLD, "dropped.example", pages=1)
+        for host in FILLERS:
+            add(NOW, NEW, host, pages=1)
+        lab.reports().write_stored()
+    return lab
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=shutil.which("chromium")) as opened,
+    ):
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page()
+
+
 @pytest.fixture
-def visit():
+def visit(tab):
     """Every visit must end without an error in the console, and without a request that leaves the folder."""
-    trouble = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    trouble, folders = [], []
+    listeners = {
+        "console": lambda message: trouble.append(message.text),
+        "pageerror": lambda error: trouble.append(error),
+        "request": lambda request: request.url.startswith(tuple(folders)) or trouble.append(request.url),
+    }
 
-        def open_page(tardir, fragment="", **options):
-            page = browser.new_page(**options)
-            page.on("console", lambda message: trouble.append(message.text))
-            page.on("pageerror", trouble.append)
-            page.on(
-                "request", lambda request: request.url.startswith(tardir.out.as_uri()) or trouble.append(request.url)
-            )
-            page.goto((tardir.out / "index.html").as_uri() + fragment)
-            return page
+    def open_page(reports, fragment="", viewport=DESKTOP, color_scheme="light"):
+        folders.append(reports.out.as_uri())
+        tab.goto("about:blank")
+        tab.set_viewport_size(viewport)
+        tab.emulate_media(color_scheme=color_scheme)
+        tab.goto((reports.out / "index.html").as_uri() + fragment)
+        return tab
 
-        yield open_page
-        browser.close()
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    yield open_page
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert not trouble
 
 
@@ -47,8 +114,26 @@ def shown(page):
     return page.locator("[data-host]:not([hidden])").evaluate_all("rows => rows.map(row => row.dataset.host)")
 
 
+def row(page, host):
+    return page.locator(f'[data-host="{host}"]')
+
+
 def fills(page, host):
-    return page.locator(f'[data-host="{host}"] path').evaluate_all("all => all.map(one => getComputedStyle(one).fill)")
+    return row(page, host).locator("path").evaluate_all("all => all.map(one => getComputedStyle(one).fill)")
+
+
+def cells(page, selector):
+    return page.locator(selector).evaluate_all("all => all.map(tr => [...tr.cells].map(td => td.innerText.trim()))")
+
+
+def panel_of(page, host):
+    expect(page.locator("#panel[open] #panel-title")).to_have_text(host)
+    return page.get_by_role("dialog")
+
+
+def written(lab, *known, focus=()):
+    lab.reports(*known, focus=focus).write_stored()
+    return lab
 
 
 def test_order_and_colours(visit, demo):
@@ -70,56 +155,256 @@ def test_order_and_colours(visit, demo):
     expect(page.locator(".made-up").first).to_be_visible()
 
 
-def test_search_filter_and_sort_are_kept_in_the_link(visit, demo):
-    page = visit(demo)
-    page.get_by_role("searchbox").fill("https://WWW.CopyKat.com/soup")
-    assert shown(page) == ["copykat.com"]
-    page.get_by_role("searchbox").fill("")
-    page.get_by_label("Sort by").select_option("cost")
-    costs = page.locator("[data-host]").evaluate_all("rows => rows.map(row => Number(row.dataset.cost))")
-    assert costs == sorted(costs, reverse=True)
-    page.get_by_label("Sort by").select_option("change")
-    page.get_by_label("Show").select_option("blame-site")
-    assert shown(page) == ["copykat.com", "chefsavvy.com"]
-    assert shown(visit(demo, "#" + page.url.partition("#")[2])) == shown(page)
-    assert len(shown(visit(demo, "#show=%3Cb%3E&sort=x&host=../x"))) == 13
-
-
 def test_a_host_opens_to_its_causes_and_a_command_that_works(visit, demo):
     page = visit(demo)
-    page.locator('[data-host="copykat.com"]').click()
-    panel = page.get_by_role("dialog")
-    for text in (
-        "The site changed",
-        "RecipeSchemaNotFound",
-        "Releases by dates",
-        "Coverage of fields",
-        "of CPU a page",
-    ):
-        expect(panel).to_contain_text(text)
+    row(page, "castironketo.net").click()
+    panel = panel_of(page, "castironketo.net")
+    expect(panel).to_contain_text('total_time: the page says "Total time: 35 minutes"')
     expect(panel.get_by_role("link", name="/made-up/").first).to_be_visible()
-    assert page.url.endswith("#host=copykat.com")
-    assert "RecipeSchemaNotFound" in demo(*panel.locator(".command pre").inner_text().split()[1:]).stdout
+    expect(panel.locator(".steps tbody tr").first).to_contain_text("(avoidable)")
+    assert "Total time: 35" in demo(*panel.locator("pre", has_text="tardir debug").inner_text().split()[1:]).stdout
+
+
+def test_the_heading_counts_the_hosts_and_leads_to_them(visit, site):
+    page = visit(site)
+    assert page.locator("#census").inner_text() == (
+        "25 hosts: 19 healthy, 1 with faults, 4 without a score (1 last seen with faults), 1 not checked"
+    )
+    expect(page.locator(".tile").first).to_contain_text("Mean score of 21 hosts")
+    for link in page.locator("#census a").all():
+        link.click()
+        assert len(shown(page)) == int(link.inner_text().split()[0])
+    assert shown(page) == ["late.example"]
+
+
+@pytest.mark.parametrize("pages", [1, 100])
+def test_nothing_broke_is_said_only_of_the_hosts_that_were_checked(visit, lab, pages):
+    for host in NAMES[:3]:
+        lab.add(THEN, NEW, host=host, pages=pages)
+    lab.add(NOW, NEW, host=NAMES[0], pages=pages)
+    lab.add(NOW, NEW, host=NAMES[1], pages=0, complete=False)
+    broke = visit(written(lab)).locator("#broke")
+    expect(broke).to_contain_text("Nothing broke among the 1 host with two results")
+    expect(broke).to_contain_text(f"2 of 3 hosts not checked on {NOW}")
+
+
+def test_each_change_has_its_date_and_says_if_it_is_not_sure(visit, site):
+    page = visit(site)
+    broke = page.locator("#broke li", has_text="goodfood.com").text_content()
+    assert re.search(rf"100 → 20\s+{NOW}, on {site.pages} page", broke)
+    assert ("not sure: too few pages" in broke) == (site.pages == 1)
+    page.get_by_label("Sort by").select_option("change")
+    assert page.locator("#chart .note").all_text_contents()[:4] == [NOW, THEN, THEN, ""]
+    assert shown(page)[0] == "goodfood.com"  # It was mended a year before it broke.
+
+
+def test_a_row_without_a_score_says_why_and_one_last_seen_broken_stays_in_view(visit, site):
+    page = visit(site, "#host=aged.example")
+    assert shown(page)[:3] == ["goodfood.com", "old.example", "aged.example"]
+    expect(panel_of(page, "aged.example")).to_contain_text(f"Last seen: 0 on {THEN}, failing at title")
+    for host, words in {
+        "aged.example": f"no data · was 0 on {THEN}",
+        "dropped.example": "no longer supported",
+        "late.example": f"not checked; was 100 on {THEN} · with 1.0",
+        "barred.example": "try tardir collect",
+    }.items():
+        expect(row(page, host)).to_contain_text(words)
+    expect(panel_of(visit(site, "#host=barred.example"), "barred.example")).to_contain_text("tardir collect barred")
+    expect(panel_of(visit(site, "#host=late.example"), "late.example")).to_contain_text("rests on 1.0, not on 2.0")
+
+
+def test_back_undoes_what_can_be_seen(visit, site):
+    page = visit(site)
+    everyone = shown(page)
+    page.get_by_role("searchbox").press_sequentially("foo")
+    page.get_by_label("Show").select_option("healthy")
+    assert shown(page) == ["food.com"]
+    for close in (page.locator("#close").click, lambda: page.keyboard.press("Escape"), page.go_back):
+        row(page, "food.com").click()
+        panel = panel_of(page, "food.com")
+        close()
+        expect(panel).to_be_hidden()
+    for hosts_before in (["goodfood.com", "food.com"], everyone):
+        page.go_back()
+        assert shown(page) == hosts_before
+    row(page, "old.example").click()
+    panel_of(page, "old.example").get_by_role("link", name="new.example", exact=True).click()
+    panel_of(page, "new.example").locator("#close").click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
     page.go_back()
-    expect(panel).to_be_hidden()
+    assert page.url == "about:blank"
 
 
-def test_the_keyboard_and_the_pointer(visit, demo):
-    page = visit(demo)
-    for key in ("/", "ArrowDown", "ArrowDown", "Enter"):
-        page.keyboard.press(key)
-    expect(page.locator("#panel-title")).to_have_text(shown(page)[1])
-    page.keyboard.press("Escape")
-    expect(page.locator("[data-host] a").nth(1)).to_be_focused()
-    page.locator('[data-host="copykat.com"] .s0').hover()
-    expect(page.locator("#tip")).to_contain_text("0 on 20 pages")
+def test_closing_a_host_that_a_link_came_to_stays_on_the_page(visit, site):
+    page = visit(site, "#q=food&host=www.Food.com")
+    panel_of(page, "food.com").press("Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert page.url.endswith("index.html#q=food")
 
 
-def test_a_phone_in_the_dark(visit, demo):
-    page = visit(demo, "#host=copykat.com", viewport={"width": 360, "height": 700}, color_scheme="dark")
-    expect(page.get_by_role("dialog")).to_contain_text("Each date")
-    assert page.evaluate("[document.documentElement, panel].map(box => box.scrollWidth)") == [360, 360]
+def test_search_takes_addresses_and_every_failing_field(visit, site):
+    page = visit(site)
+    box = page.get_by_role("searchbox")
+    for typed in ("www.food.com/one-pot-pasta/", "food.com/", " https://WWW.Food.com:443/a?b=c ", "food.com"):
+        box.fill(typed)
+        assert shown(page) == ["food.com"]
+    assert "yields" not in row(page, "goodfood.com").text_content()
+    for typed, found in {"Yields": ["goodfood.com"], "https://nowhere.org/": [], "www.foo": NAMES[1::-1]}.items():
+        box.fill(typed)
+        assert shown(page) == found
+    box.press("Enter")
+    assert "host=" not in page.url
+    box.fill("goodf")
+    box.press("Enter")
+    expect(panel_of(page, "goodfood.com")).to_contain_text("Faults, by cause")
+    expect(panel_of(visit(site, "#host=nowhere.org"), "nowhere.org")).to_contain_text("has no such host")
+    assert len(shown(visit(site, "#show=%3Cb%3E&sort=constructor&view=x&host=../x"))) == 25
+
+
+def test_hosts_are_ranked_by_each_cost_and_a_link_keeps_that(visit, site):
+    for sorting, host, figure in (
+        ("memory", "food.com", "9.0 MB"),
+        ("energy", "slow.example", "1.50 J"),
+        ("CPU time", "slow.example", "150 ms"),
+    ):
+        page = visit(site, "#view=costs")
+        page.get_by_role("link", name=sorting, exact=True).click()
+        assert (shown(page)[0], row(page, host).locator(".note").inner_text()) == (host, figure)
+    assert shown(visit(site, "#" + page.url.partition("#")[2]))[0] == "slow.example"
+
+
+def test_the_tooltip_names_its_host_and_stays_in_the_window(visit, site):
+    page = visit(site, viewport={"width": 390, "height": 480})
+    tip = page.get_by_role("tooltip")
+    bar = row(page, "new.example").locator("svg")
+    bar.evaluate("bar => bar.scrollIntoView({block: 'end'})")
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    box = bar.bounding_box()
+    for share, text in ((0.1, f"old.example, {FIRST} 80 on {site.pages} page"), (0.99, f"new.example, {NOW} 100 on")):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + 15)
+        expect(tip).to_contain_text(text)
+        expect(tip).to_be_in_viewport(ratio=1)
+    page.evaluate("scrollBy(0, 54)")
+    expect(page.locator("#tip:visible", has_text="new.example")).to_have_count(0)
+
+
+def test_every_checked_release_has_figures_a_page(visit, site):
+    releases = cells(visit(site, "#view=costs"), "#releases tbody tr")
+    assert [line[:2] for line in releases] == [["2.0", "20"], ["1.0", "5"], ["0.9", "3"]]
+    assert releases[2][2:] == [str(3 * site.pages), "53.3", "50 ms", "5.0 MB", "0.50 J", "Earlier pages."]
+
+
+def test_a_figure_from_another_release_says_so(visit, lab):
+    for parser in (OLD, replace(NEW, id=OLD.id)):
+        lab.add(NOW, parser, host="food.com", pages=1)
+    page = visit(written(lab), "#view=costs&host=food.com")
+    expect(panel_of(page, "food.com")).to_contain_text("Measured under 1.0")
+    assert [line[-1] for line in cells(page, "#releases tbody tr")] == [
+        "1 host measured under 1.0, with the same code.",
+        "",
+    ]
+
+
+def test_the_largest_avoidable_step_comes_first(visit, site):
+    page = visit(site, "#view=costs&host=food.com")
+    assert [(name.split()[-3:], share) for name, _, share, _ in cells(page, "#steps tbody tr")] == [
+        (["nothing", "reads", "(avoidable)"], "44%"),
+        (["field", "reads", "(avoidable)"], "5%"),
+        (["extracting", "the", "markup"], "50%"),
+        (["1", "smaller", "step"], "1%"),
+    ]
+    own = cells(panel_of(page, "food.com"), ".steps tbody tr")
+    assert [line[1:3] for line in own] == [["10 ms", "20%"], ["40 ms", "80%"]]
+
+
+def test_coverage_agrees_with_the_pages_and_leads_to_the_hosts(visit, site):
+    page = visit(site)
+    page.get_by_role("link", name="Fields", exact=True).click()
+    coverage = json.loads((site.out / "health.json").read_text())["coverage"]
+    assert coverage["yields"] == {
+        "pages": 5 * site.pages + 16,
+        "given": 4 * site.pages + 16,
+        "stated": 5 * site.pages + 16,
+    }
+    assert page.locator("[data-field]").count() == len(coverage)
+    [[_, given, stated, _, missed, _, first]] = cells(page, '[data-field="yields"]')
+    assert (given, stated, first) == ({1: "95%", 100: "81%"}[site.pages], "100%", f"33% given on {FIRST}")
+    assert missed.startswith(f"1 host {site.pages} page")
+    assert len(page.locator('[data-field="yields"] .given').get_attribute("points").split()) == 3
+    page.locator('[data-field="yields"] a').click()
+    assert shown(page) == ["goodfood.com"]
+    expect(row(page, "goodfood.com")).to_contain_text(f"on {site.pages} of {site.pages} page")
+    row(page, "goodfood.com").click()
+    own = cells(panel_of(page, "goodfood.com"), ".coverage tr")
+    assert ["yields", "0", str(site.pages), "", f"{site.pages} missed"] in own
+
+
+def test_the_panel_folds_away_what_costs_nothing_and_says_whose_fault_it_is(visit, site):
+    panel = panel_of(visit(site, "#host=goodfood.com"), "goodfood.com")
+    expect(panel.get_by_text('author: the page says "Test kitchen"')).to_be_visible()
+    expect(panel.get_by_text("reviews: AttributeError")).to_be_hidden()
+    panel.get_by_text("1 cause at no cost").click()
+    expect(panel.get_by_text("reviews: AttributeError")).to_be_visible()
+    expect(panel.locator(".box").first).to_contain_text(re.compile("Since when: .*tardir bisect goodfood.com"))
+    expect(panel).to_contain_text(f"tardir fix goodfood.com --content-date {NOW} --releases 2.0")
+
+
+def test_the_panel_shows_the_site_s_side_known_issues_and_pruned_pages(visit, lab):
+    lab.add(NOW, NEW, host="food.com", page_changes={"record_id": "no-time"}, total_time=MISSING, yields=MISSING)
+    lab.add(NOW, NEW, host="goodfood.com", page_changes={"record_id": "pruned"})
+    known = KnownIssue("food.com", "Reported upstream", date(2999, 1, 1), "yields", "https://example.com/1")
+    panel = panel_of(visit(written(lab, known), "#host=food.com"), "food.com")
+    expect(panel).to_contain_text("Known issue (yields) until 2999-01-01: Reported upstream https://example.com/1")
+    expect(panel.locator("section", has_text="On the site's side")).to_contain_text(
+        re.compile(r"do not state: total_time\. .*these properties: totalTime\.", re.S)
+    )
+    page = visit(lab, "#host=goodfood.com")
+    expect(panel_of(page, "goodfood.com")).to_contain_text("Unchecked: 10 pages had been pruned")
+    expect(row(page, "goodfood.com")).to_contain_text("unchecked")
+
+
+def test_a_page_about_some_hosts_says_so_and_names_those_without_a_score(visit, lab):
+    for host in NAMES[:3]:
+        lab.add(NOW, NEW, host=host, pages=int(host != "aged.example"))
+    page = visit(written(lab, focus=["food.com", "aged.example", "late.example"]))
+    expect(page.locator("#census")).to_contain_text("3 hosts that you named")
+    expect(page.locator("#unscored")).to_have_text("Without a score: aged.example, late.example")
+    page.locator("#unscored a").last.click()
+    expect(panel_of(page, "late.example")).to_contain_text("not checked")
+
+
+# The elements that show text, and whose content is wider than they are.
+OVERFLOWING = """() => [...document.querySelectorAll("html, #panel, .tile, #news li, #news li *, nav")]
+    .filter((box) => box.clientWidth && box.scrollWidth > box.clientWidth).map((box) => box.outerHTML.slice(0, 80))"""
+
+
+@pytest.mark.parametrize("viewport", [PHONE, TABLET, DESKTOP], ids=lambda viewport: viewport["width"])
+def test_the_chart_comes_first_and_nothing_is_cut_at_any_width(visit, site, viewport):
+    page = visit(site, viewport=viewport, color_scheme="dark")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 28)"
+    expect(page.locator("[data-host]").nth(5)).to_be_in_viewport(ratio=1)
+    for view in ("costs", "fields", "", "news"):
+        page.locator(f'nav [data-view="{view}"]').dispatch_event("click")
+        assert page.evaluate(OVERFLOWING) == []
+    task = page.locator("#todo li").first
+    expect(task).to_be_in_viewport(ratio=1)
+    expect(task).to_contain_text(re.compile(rf"\+80\s+goodfood.com .*site.py:7.*{site.pages} pages?; tardir fix", re.S))
+    task.get_by_role("link").click()
+    expect(panel_of(page, "goodfood.com")).to_contain_text("Each date")
+    assert page.evaluate(OVERFLOWING) == []
+
+
+def test_the_keyboard_never_leaves_a_row_under_the_axis(visit, site):
+    page = visit(site, viewport=PHONE)
+    page.keyboard.press("/")
+    for key in ["ArrowDown"] * 18 + ["ArrowUp"] * 14:
+        page.keyboard.press(key)
+    focused, axis = page.locator("#chart :focus"), page.locator(".axis").bounding_box()
+    assert axis["y"] == 0
+    assert focused.bounding_box()["y"] >= axis["height"] - 1
+    page.keyboard.press("Enter")
+    panel_of(page, shown(page)[3]).press("Escape")
+    expect(page.locator("[data-host] a").nth(3)).to_be_focused()
 
 
 def test_text_from_pages_and_users_stays_text(visit, tardir, mirror):

@@ -37,7 +37,7 @@ GOOD = {
 MISSING, CRASH, NOT_PROVIDED = object(), object(), object()
 
 
-def parse(page_id="page", *, fields=FIELDS, file="site.py", duration=0.05, memory=5e6, **changes):
+def parse(page_id="page", *, fields=FIELDS, file="site.py", duration=0.05, memory=5e6, steps=(), **changes):
     values, errors = {field: GOOD.get(field) for field in fields} | changes, no_errors()
     errors["defined_at"]["host"] = "recipe_scrapers/site.py", 5
     for field, value in changes.items():
@@ -46,7 +46,7 @@ def parse(page_id="page", *, fields=FIELDS, file="site.py", duration=0.05, memor
             kind, frames = "AttributeError" if value is CRASH else "Absent", [(f"recipe_scrapers/{file}", 7, field)]
             errors["raised"][field] = {"type": kind, "message": "oh", "own": value is not CRASH, "frames": frames}
             errors["not_provided"] += [field] * (value is NOT_PROVIDED)
-    return Parse(page_id, tuple(fields), values, errors, duration, int(memory))
+    return Parse(page_id, tuple(fields), values, errors, duration, int(memory), dict(steps))
 
 
 def page(host="a.example", name="page", day="2026-01-01", **changes):
