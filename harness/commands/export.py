@@ -6,22 +6,24 @@ from harness.addresses import typed_host
 from harness.commands import options, setup
 from harness.errors import UsageError
 from harness.files import write_atomically
-from harness.records.content import Sample
 from harness.records.outcomes import is_unbuilt
 from harness.report import terminal, upstream
 from harness.steps import examining, looking
 from harness.steps.hosts import require_supported
+from harness.steps.install import release_behind
 from harness.steps.judging import verdicts_of
 from harness.steps.parsing import parse_samples
-from harness.steps.workspace import HostSample
+from harness.steps.upstream_cases import as_case_text, parse_as_cases
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
     parser.add_argument("url", metavar="URL", help="a sampled page")
     options.add(parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "out")
 
 
 def run(args: argparse.Namespace) -> int:
+    """Write the page, what the scraper gives for it, and a report of what the release gets wrong."""
     if not (host := typed_host(args.url)):
         raise UsageError(f"{args.url!r} is not a web address")
     with setup.workspace(args) as work:
@@ -31,26 +33,29 @@ def run(args: argparse.Namespace) -> int:
         [(position, page)] = sample.pages.items()
         if page.page_id not in sample.sample.recipes:
             raise UsageError(f"{page.url} was not parsed ({page.skipped or page.content}), so it makes no test case")
-        # Upstream's suite reads the file as text, and gives the scraper the bare host for an address.
-        text = examining.text_of(work, host, page).replace("\r\n", "\n").replace("\r", "\n")
-        variant = Sample(host, (work.cache.add_text(host, page, host, text),))
-        as_upstream = HostSample(variant, sample.sampling, frozenset({0}))
-        parse_samples(work, [parser], [sample, as_upstream])
-        verdict, case = verdicts_of(work, parser, sample)[position], verdicts_of(work, parser, as_upstream)[0]
+        # The report is about what users have, and a checkout may have mended that.
+        released = release_behind(work, parser)
+        reported = released if host in released.scrapers else parser
+        parse_samples(work, [reported], [sample])
+        verdict = verdicts_of(work, reported, sample)[position]
+        text = as_case_text(examining.text_of(work, host, page))
+        [case] = parse_as_cases(work, parser, [(host, text)])
+        if is_unbuilt(case) and not is_unbuilt(verdict.parse):
+            raise UsageError(f"{parser.title} fails on a bare host, which upstream's tests give; use 14.0.0 or later")
 
-        if is_unbuilt(case.parse) and not is_unbuilt(verdict.parse):
-            raise UsageError(f"{parser.title} cannot be given a bare host, as upstream's tests do; use 14.0.0 or later")
-        html = upstream.case_path(args.out / "tests/test_data" / host, parser, host, text)
+        html = upstream.case_path(args.out, parser, host, text)
         expected, report = html.with_suffix(".json"), args.out / "bug-reports" / f"{host}-{html.stem}.md"
         write_atomically(html, text)
         terminal.say(f"Page:       {html}")
         for label, path, content in (
-            ("Expected:  ", expected, upstream.expected_output(case.parse)),
-            ("Bug report:", report, upstream.bug_report(host, verdict, parser.title, made_up=work.store.made_up)),
+            ("Expected:  ", expected, upstream.case_json(upstream.expected_values(case, parser))),
+            ("Bug report:", report, upstream.bug_report(host, verdict, reported.title, made_up=work.store.made_up)),
         ):
             is_kept = path.exists() and path.read_bytes() != content.encode(errors="replace")
             if not is_kept:  # A person may have corrected it.
                 write_atomically(path, content)
             terminal.say(f"{label} {path}{' (kept as it was; delete it to write it anew)' if is_kept else ''}")
     terminal.say("The expected values are what the scraper gave. Correct them from the page before you commit them.")
+    if conflicts := upstream.parse_conflicts(case):
+        terminal.say(f"Upstream's suite fails on this page until the scraper's {conflicts[0]}() is mended.", "yellow")
     return 0

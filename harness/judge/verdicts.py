@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from harness.judge.suspects import lines_of
 from harness.records.checks import FieldCheck
 from harness.records.content import SampledPage
 from harness.records.observations import PageChecks, StoredParse
@@ -81,6 +82,15 @@ def has_groups(parse: Parse) -> bool:
     """Tell whether a parse has real groups of ingredients. The library's fallback is one group without a purpose."""
     groups = found if isinstance(found := parse.values.get("ingredient_groups"), list) else []
     return len(groups) > 1 or any(isinstance(group, dict) and group.get("purpose") for group in groups)
+
+
+def groups_hold_ingredients(parse: Parse) -> bool:
+    """Tell whether the groups, in a release that has them, hold just the ingredients. Upstream's suite asks that."""
+    groups, ingredients = parse.values.get("ingredient_groups"), parse.values.get("ingredients")
+    if not isinstance(groups, list) or not all(isinstance(group, dict) for group in groups):
+        return "ingredient_groups" not in parse.fields
+    grouped = [line for group in groups for line in lines_of(group.get("ingredients"))]
+    return sorted(grouped) == sorted(lines_of(ingredients))
 
 
 def _loss(field: str, state: State, check: FieldCheck, counted: Collection[str]) -> int:

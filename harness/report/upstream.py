@@ -1,48 +1,88 @@
 """A page as a test case for recipe-scrapers, and a draft of a bug report."""
 
 import json
+import re
+from collections.abc import Mapping
 from itertools import count as counting
 from pathlib import Path
 from typing import Any
 
 from harness.judge.causes import faults_of
 from harness.judge.evidence import excerpt
-from harness.judge.verdicts import Verdict
+from harness.judge.suspects import lines_of
+from harness.judge.verdicts import Verdict, groups_hold_ingredients, has_groups
 from harness.records.parsing import Environment, Parse
 from harness.report.tables import MADE_UP
 from harness.report.wording import code
 
+CASES = Path("tests/test_data")
 # Upstream's suite takes the absence of one of these to mean that it raises.
 MANDATORY = (
     *("author", "canonical_url", "host", "image", "ingredients", "instructions_list"),
     *("language", "site_name", "title", "total_time", "yields"),
 )
+_DERIVED = ("instructions", "ingredient_groups")
+# Releases that do not list the nutrients in their order have an older suite, which wants the derived fields too.
+_NUTRIENT_ORDER = re.compile(r"def get_nutrition_keys\(\)[^\[]*?return \[(.*?)\]", re.S)
 
 
-def expected_output(parse: Parse) -> str:
+def expected_values(parse: Parse, environment: Environment) -> dict[str, Any]:
+    """Give what a case's JSON file holds for a parse, in the order that the release's suite wants."""
+    listed = _NUTRIENT_ORDER.search((environment.library / "_utils.py").read_text(encoding="utf-8"))
+
     def is_kept(field: str, value: Any) -> bool:
-        if field == "instructions":  # The suite checks it against the list.
-            return "instructions_list" not in parse.fields
-        if field == "ingredient_groups":
-            return len(value) > 1 or any(group.get("purpose") for group in value)
+        if field in _DERIVED:
+            return not listed or (field == "ingredient_groups" and has_groups(parse))
         return field in MANDATORY or value not in (None, "", [], {})
 
     kept = {field: value for field, value in parse.values.items() if is_kept(field, value)}
-    return json.dumps(kept, indent=2, ensure_ascii=False) + "\n"
+    if isinstance(nutrients := kept.get("nutrients"), dict):
+        order = re.findall(r"\w+", listed[1]) if listed else ["type", *sorted(nutrients)]
+        kept["nutrients"] = {name: nutrients[name] for name in (*order, *nutrients) if name in nutrients}
+    return kept
 
 
-def case_path(folder: Path, environment: Environment, host: str, text: str) -> Path:
-    """`CLASSNAME[_N].testhtml`. No other page is overwritten, and no name in the checkout's test data is taken."""
+def case_json(values: Mapping[str, Any]) -> str:
+    """Write expected values as upstream does."""
+    return json.dumps(values, indent=2, ensure_ascii=False) + "\n"
+
+
+def failing_keys(expected: Mapping[str, Any], parse: Parse) -> list[str]:
+    """Name the fields for which upstream's suite would fail a case with these expected values."""
+    given = parse.values
+    failing = {key for key in expected if key not in given or given[key] != expected[key]}
+    failing |= {key for key in MANDATORY if key in given and key not in expected}
+    if has_groups(parse) and "ingredient_groups" not in expected:
+        failing.add("ingredient_groups")
+    return [field for field in parse.fields if field in failing or field in parse_conflicts(parse)]
+
+
+def parse_conflicts(parse: Parse) -> list[str]:
+    """Name the fields for which upstream's suite fails whatever a case expects: they contradict another."""
+    return [
+        *(["ingredient_groups"] if not groups_hold_ingredients(parse) else []),
+        *(["instructions"] if lines_of(parse.values.get("instructions")) != _steps(parse) else []),
+    ]
+
+
+def _steps(parse: Parse) -> list[str]:
+    return lines_of(parse.values.get("instructions_list" if "instructions_list" in parse.values else "instructions"))
+
+
+def case_path(root: Path, environment: Environment, host: str, text: str) -> Path:
+    """Give a page's `CLASSNAME[_N].testhtml` under a root. It is no other page's name, there or in the checkout."""
     name = environment.scrapers[host].rpartition(":")[2].lower()
-    folders = folder, environment.library.parent / "tests/test_data" / host
-    for n in counting(1):
-        file = f"{name}.testhtml" if n == 1 else f"{name}_{n}.testhtml"
-        if all(not (place / file).exists() or (place / file).read_bytes() == text.encode() for place in folders):
-            return folder / file
-    raise AssertionError
+    folders = root / CASES / host, environment.library.parent / CASES / host
+    files = (f"{name}.testhtml" if n == 1 else f"{name}_{n}.testhtml" for n in counting(1))
+    return next(
+        folders[0] / file
+        for file in files
+        if all(not (place / file).exists() or (place / file).read_bytes() == text.encode() for place in folders)
+    )
 
 
 def bug_report(host: str, verdict: Verdict, parser: str, *, made_up: bool) -> str:
+    """Draft an issue about one page, under the headings of upstream's form."""
     faults = [fault for fault in faults_of(verdict) if fault.field in verdict.losses]
     wrong = [
         f"- {code(fault.field or 'the scraper')}: {code(': '.join(filter(None, [fault.what, fault.message])))}"

@@ -38,6 +38,13 @@ def newest_environment(work: Workspace, releases: Sequence[Release]) -> Environm
     raise TardirError("no release was chosen")
 
 
+def release_behind(work: Workspace, environment: Environment) -> Environment:
+    """Give the environment of the release that a checkout stems from. A release stands for itself."""
+    if environment.release:
+        return environment
+    return newest_environment(work, chosen_releases(work, [f"=={environment.origin}"], refresh=False))
+
+
 def older_environments(
     work: Workspace, releases: Sequence[Release], newest: Environment, given: list[Environment] | None = None
 ) -> Generator[Environment]:

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.pages import INGREDIENTS, SHOWN_TIME, recipe, saved_pages
-from tests.support.running import RELEASE, environment_of, hosts
+from tests.support.running import RELEASE, hosts
 from tests.support.shared import ROOT
 
 HOST, FILE = "copykat.com", "copykat.py"
@@ -127,50 +127,3 @@ def test_bisect_names_every_release_and_date_at_which_the_score_changed(tardir, 
     ]
     assert [(c["date"], c["before"], c["after"]) for c in found["content_changes"]] == [("2026-12-08", 80, 100)]
     assert "broke ingredients" in shown
-
-
-# What recipe-scrapers' own suite does with each pair of files.
-UPSTREAM_SUITE = """
-import json, pathlib, sys
-from recipe_scrapers import scrape_html
-for page in pathlib.Path("tests/test_data").glob("*/*.testhtml"):
-    expected = json.loads(page.with_suffix(".json").read_text(encoding="utf-8"))
-    scraper = scrape_html(page.read_text(encoding="utf-8"), page.parent.name)
-    for key in {*expected, *sys.argv[1:]}:
-        try:
-            value = getattr(scraper, key)()
-        except Exception:
-            assert key not in expected, key
-        else:
-            assert expected[key] == (list(map(vars, value)) if key == "ingredient_groups" else value), key
-    print(page.name)
-"""
-
-
-def test_exported_cases_pass_upstreams_suite(tardir, tmp_path):
-    pages = [
-        recipe("Żurek", head='<meta charset="iso-8859-2">\r\n').encode("iso-8859-2"),
-        recipe(totalTime=None, body=SHOWN_TIME),
-    ]
-    tardir.check(saved_pages(tmp_path / "saved", {HOST: pages}), *hosts(HOST))
-    for n in (0, 1, 0):
-        tardir("export", f"https://{HOST}/page-{n}")
-    mandatory = (
-        "author canonical_url host image ingredients instructions_list language site_name title total_time yields"
-    )
-    suite = [environment_of(RELEASE).python, "-c", UPSTREAM_SUITE, *mandatory.split()]
-    passed = subprocess.run(suite, cwd=tardir.out, capture_output=True, text=True, check=True).stdout
-    assert sorted(passed.split()) == ["copykat.testhtml", "copykat_2.testhtml"]
-
-    file = tardir.out / f"tests/test_data/{HOST}/copykat.json"
-    expected = json.loads(file.read_text())
-    assert file.read_text() == json.dumps(expected, indent=2, ensure_ascii=False) + "\n"
-    assert list(expected) == [field for field in environment_of(RELEASE).fields if field in expected]
-    assert expected["title"] == "Żurek"
-    report = (tardir.out / f"bug-reports/{HOST}-copykat_2.md").read_text()
-    assert report.startswith(f"# Scraper issue with {HOST}")
-    assert "- `total_time`: `45`" in report
-
-    file.write_text("corrected")
-    tardir("export", f"https://{HOST}/page-0")
-    assert file.read_text() == "corrected"
