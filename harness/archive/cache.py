@@ -12,6 +12,7 @@ from typing import NamedTuple
 from w3lib.encoding import html_to_unicode
 
 from harness.archive import warc
+from harness.archive.compression import DecompressionError, pack, unpack
 from harness.archive.sources.protocol import Source
 from harness.files import write_atomically
 from harness.page import reading, recognition
@@ -110,16 +111,15 @@ class PageCache:
     def reading(self, host: str, page: SampledPage) -> PageReading | None:
         """Give what a page states, which is read only once. Give None if its record is gone or damaged."""
         heading = f"{reading.VERSION} {page.page_id}\n".encode()
-        with suppress(FileNotFoundError, zlib.error):
-            if (kept := zlib.decompress(_reading_path(self.path(host, page.record_id)).read_bytes())).startswith(
-                heading
-            ):
+        with suppress(FileNotFoundError, DecompressionError):
+            kept = unpack(_reading_path(self.path(host, page.record_id)).read_bytes())
+            if kept.startswith(heading):
                 return PageReading.from_json(kept.removeprefix(heading))
         if (text := self.text(host, page)) is None:
             return None
         found = reading.read_page(text, page.url)
         path = _reading_path(self._own_path(host, page.record_id or ""))
-        write_atomically(path, zlib.compress(heading + found.to_json().encode(), level=1))
+        write_atomically(path, pack(heading + found.to_json().encode()))
         return found
 
     def add_text(self, host: str, page: SampledPage, url: str, text: str) -> SampledPage:

@@ -23,6 +23,20 @@ class DecompressionError(ValueError):
     """The compressed bytes are damaged or cut short."""
 
 
+def pack(data: bytes) -> bytes:
+    """Compress bytes for tardir's own use: quickly, and with a checksum."""
+    parameter = zstd.CompressionParameter
+    return zstd.compress(data, options={parameter.compression_level: 1, parameter.checksum_flag: 1})
+
+
+def unpack(packed: bytes) -> bytes:
+    """Undo `pack`."""
+    try:
+        return zstd.decompress(packed)
+    except zstd.ZstdError as error:
+        raise DecompressionError(str(error)) from error
+
+
 def compress(content: bytes) -> bytes:
     """Make one gzip member, the same for the same content."""
     # Higher levels would cost a tenth of the time that parsing a page takes.

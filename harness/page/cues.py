@@ -31,6 +31,7 @@ _HEADINGS = {
     HEADING_OF["ingredients"]: Terms(vocabulary.INGREDIENT_HEADINGS),
     HEADING_OF["instructions"]: Terms(vocabulary.METHOD_HEADINGS),
 }
+_ANY_HEADING = Terms(_EQUIPMENT + _ASIDES + vocabulary.INGREDIENT_HEADINGS + vocabulary.METHOD_HEADINGS)
 _LABEL = re.compile(r"instru[ck]|section|untitled|default|heading", re.I)
 _FOODS = Terms(vocabulary.FOODS)
 _COOKING_VERBS = Terms(vocabulary.COOKING_VERBS)
@@ -70,7 +71,7 @@ def _cue_of(text: str) -> str:
         return ""
     words = words_of(text.partition("(")[0])
     opening = words[:3] if len(words) <= 4 else words[:1]
-    if len(words) == 1 or not text.endswith((".", "。")):
+    if (len(words) == 1 or not text.endswith((".", "。"))) and _ANY_HEADING.find(text, opening):
         for cue, terms in _HEADINGS.items():
             if terms.find(text, opening):
                 return cue

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import groupby
 
 _WORD = re.compile(r"[^\W\d_]++")
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -38,7 +39,7 @@ class Terms:
 
     def __init__(self, vocabulary: str) -> None:
         self._words: set[str] = set()
-        self._stems: set[str] = set()
+        stems: set[str] = set()
         phrases, joined = [], []
         for term in vocabulary.split():
             words = words_of(term)
@@ -47,7 +48,9 @@ class Terms:
             elif len(words) > 1:
                 phrases.append(" ".join(words) + ("" if term.endswith("*") else " "))
             else:
-                (self._stems if term.endswith("*") else self._words).add(words[0])
+                (stems if term.endswith("*") else self._words).add(words[0])
+        by_start = groupby(sorted(stems), key=lambda stem: stem[:2])
+        self._stems = {start: tuple(alike) for start, alike in by_start}
         self._phrases = tuple(phrases)
         self._phrase_starts = {phrase.split()[0] for phrase in phrases}
         self._joined = re.compile("|".join(joined) or "(?!)")
@@ -56,7 +59,8 @@ class Terms:
     def _term_of(self, word: str) -> str:
         if word in self._words:
             return word
-        return next((word[:end] for end in range(2, min(len(word), 14) + 1) if word[:end] in self._stems), "")
+        stems = self._stems.get(word[:2], ())
+        return next(filter(word.startswith, stems)) if word.startswith(stems) else ""
 
     def find(self, text: str, words: list[str]) -> set[str]:
         """The distinct terms in a text, whose `words_of` are given."""

@@ -13,6 +13,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from harness.page.source import TAG_REST
 
 _FEW_TAGS, _FEW_FORMATTING_TAGS, _FEW_LONG_TAGS = 12_000, 300, 5
+_TOO_FEW_TO_PILE_UP = 3500  # Half of them times the other half is less than the two limits above allow.
 _LONG_TAG = 10_000
 _MOST_TAGS, _MOST_OPEN, _MOST_OPEN_FORMATTING, _MOST_SPACES_IN_TAG = 100_000, 1000, 30, 2000
 _FORMATTING = "b|i|u|s|em|strong|font|small|big|code|tt|strike|nobr"
@@ -31,20 +32,28 @@ _NEVER_NESTED = re.compile(
 
 def parse_html(html: str) -> LexborHTMLParser:
     """Build a page's tree."""
-    if html.count("<") > _FEW_TAGS or len(_FORMATTING_TAG.findall(html)) > _FEW_FORMATTING_TAGS or _has_long_tags(html):
+    tags = html.count("<")
+    may_pile_up = tags > _TOO_FEW_TO_PILE_UP and len(_FORMATTING_TAG.findall(html)) > _FEW_FORMATTING_TAGS
+    if tags > _FEW_TAGS or may_pile_up or _has_long_tags(html):
         html = _flattened(html)
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
 
 def _has_long_tags(html: str) -> bool:
     """Whether long stretches of words lie inside tags. Probing is much quicker than reading every tag."""
-    probes = (
-        html.find(">", start, start + _LONG_TAG) < 0
-        and html.rfind("<", 0, start) > html.rfind(">", 0, start)
-        and len(html[start : start + _LONG_TAG].split()) > _LONG_TAG // 20
-        for start in range(_LONG_TAG, len(html), _LONG_TAG)
-    )
-    return sum(probes) > _FEW_LONG_TAGS
+    long_tags, start = 0, _LONG_TAG
+    while start < len(html):
+        end = html.find(">", start) % (len(html) + 1)
+        if end - start >= _LONG_TAG and _may_be_in_tag(html, html.rfind(">", 0, start) + 1, end):
+            stretches = (html[at : at + _LONG_TAG] for at in range(start, end - _LONG_TAG + 1, _LONG_TAG))
+            long_tags += sum(len(stretch.split()) > _LONG_TAG // 20 for stretch in stretches)
+        start = max(start + _LONG_TAG, end)
+    return long_tags > _FEW_LONG_TAGS
+
+
+def _may_be_in_tag(html: str, start: int, end: int) -> bool:
+    """Whether a stretch without ">" has a tag that opens well before its end, unlike a script's end tag."""
+    return html.find("<", start, end - _LONG_TAG) >= 0
 
 
 def _flattened(html: str) -> str:

@@ -1,12 +1,15 @@
 """A page's visible text, as lines with the elements around them."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
 from harness.records.stated import NO_PARENT, Element, Line
 
-_UNSEEN, _INLINE, _BLOCK, _BREAK, _CELL, _LINK, _BOLD, _TEXT = range(8)
+# The roles of tags. The first two are also the bits of a text's style.
+_LINK, _BOLD, _INLINE, _CELL, _UNSEEN, _BREAK = 1, 2, 4, 8, 16, 32
+_IN_LINE = _LINK | _BOLD | _INLINE | _CELL
 _ROLE_OF_TAG = {
     tag: role
     for role, tags in {
@@ -18,121 +21,123 @@ _ROLE_OF_TAG = {
         _CELL: "td th",
         _LINK: "a",
         _BOLD: "b strong em i u",
-        _TEXT: "-text",
     }.items()
     for tag in tags.split()
 }
 # The tags that are part of a line, and so are no `Element`.
-INLINE_TAGS = frozenset(tag for tag, role in _ROLE_OF_TAG.items() if role in (_INLINE, _CELL, _LINK, _BOLD))
-_COMMENTS = re.compile(r"(?:^| )(?:comments?-?list|comments-area|wpd-thread-list)(?: |$)")
+INLINE_TAGS = frozenset(tag for tag, role in _ROLE_OF_TAG.items() if role & _IN_LINE)
+# The classes of menus and of readers' comments.
+_LEFT_OUT = frozenset(("menu-item", "sub-menu", "dropdown-menu", "nav-menu", "mega-menu", "navbar-nav")) | {
+    "commentlist",
+    "comment-list",
+    "commentslist",
+    "comments-list",
+    "comments-area",
+    "comment-body",
+    "wpd-thread-list",
+}
 _HIDDEN = re.compile(r"display: *none")
 _LABELS = ("itemprop", "data-testid", "data-test", "data-test-id")
+_TELLING = frozenset({"hidden", "style", *_LABELS})
 _PLAIN_VALUE = re.compile(r"[\w :.-]{1,60}")
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff▢☐□\ue000-\uf8ff]")
 _FIRST_UNSPACED = "\u3040"
 _DEEPEST = 200
 _MOST_LINES = 6000
 _LONGEST_LINE = 10_000
+# Makes a named tuple in half the time that its class takes.
+_new = tuple.__new__
 _PENDING = Element(NO_PARENT, "", "", "", "", 0, 0, 0, False)
 
 
 def visible_text(body: LexborNode) -> tuple[list[Line], list[Element]]:
     """Read the lines that a reader sees in a page's body, and the elements that hold them."""
     reader = _Reader()
-    reader.read_block(body, "body", NO_PARENT, 2, 0, False)
+    reader.read_block(body, "body", NO_PARENT, 2, 0, 0, False)
     return reader.lines, reader.elements
 
 
 class _Reader:
+    """Visits every node of a page, which is the costliest part of reading it: each call here counts.
+
+    A `style` has the roles of the inline elements around a node. `_INLINE` is set if any is within the node's block.
+    """
+
     def __init__(self) -> None:
         self.lines: list[Line] = []
         self.elements: list[Element] = []
         self._pieces: list[str] = []
-        self._links = self._bolds = 0
-        self._is_in_inline = False
-        self._is_link = self._is_bold = True
+        self._line_style = _LINK | _BOLD  # what all of the pieces share
 
-    def read_block(self, node: LexborNode, tag: str, parent: int, position: int, depth: int, is_hidden: bool) -> None:
+    def read_block(
+        self, node: LexborNode, tag: str, parent: int, position: int, depth: int, style: int, is_hidden: bool
+    ) -> None:
         """Read a block element, and keep it if it has any text."""
-        attributes = node.attributes
         classes = element_id = label = ""
-        if attributes:
-            classes, element_id = attributes.get("class") or "", attributes.get("id") or ""
-            if "comment" in classes and _COMMENTS.search(classes):
+        if attributes := node.attributes:
+            classes = attributes.get("class") or ""
+            if classes and _is_left_out(classes):
                 return
             if len(attributes) > 1 or not classes:
-                is_hidden = is_hidden or "hidden" in attributes or bool(_HIDDEN.search(attributes.get("style") or ""))
-                label = _label(attributes)
+                element_id = (attributes.get("id") or "")[:100]
+                if not _TELLING.isdisjoint(attributes):
+                    is_hidden, label = is_hidden or _is_hidden(attributes), _label(attributes)
         elements, lines = self.elements, self.lines
         index, start = len(elements), len(lines)
+        if start > _MOST_LINES:
+            return
         elements.append(_PENDING)
-        is_child, self._is_in_inline = not self._is_in_inline, False
-        self._read_children(node, index, depth + 1, is_hidden, tag in ("ul", "ol"))
-        self._is_in_inline = not is_child
+        self._read_children(node, index, depth + 1, style & ~_INLINE, is_hidden, tag in ("ul", "ol"))
         if self._pieces:
             self._end_line(index)
-        if len(lines) == start:
+        if (end := len(lines)) == start:
             elements.pop()
         else:
-            elements[index] = Element(
-                parent, tag, classes[:300], element_id[:100], label, position, start, len(lines), is_hidden, is_child
+            is_child = not style & _INLINE
+            elements[index] = _new(
+                Element, (parent, tag, classes[:300], element_id, label, position, start, end, is_hidden, is_child)
             )
 
-    def _read_children(self, node: LexborNode, block: int, depth: int, is_hidden: bool, is_list: bool) -> None:
-        if depth > _DEEPEST or len(self.lines) > _MOST_LINES:
-            return
+    def _read_children(  # noqa: C901 (a call for each text would cost a fifth more)
+        self, node: LexborNode, block: int, depth: int, style: int, is_hidden: bool, is_list: bool
+    ) -> None:
         pieces = self._pieces
         position = 0
-        for child in node.iter(include_text=True):
+        child = node.first_child if depth <= _DEEPEST else None
+        while child is not None:
             tag = child.tag or "-comment"
-            role = _ROLE_OF_TAG.get(tag, _BLOCK)
-            if role == _TEXT:
-                text = child.text_content or ""
-                if pieces or not text.isspace():
-                    self._add_text(text, node, child)
-                continue
-            position += tag != "-comment"
-            if role == _UNSEEN:
-                continue
-            # Whatever stands directly in a list is an item of it.
-            if role not in (_BLOCK, _BREAK) and not is_list:
-                self._read_inline(child, role, block, depth, is_hidden)
-                continue
-            if pieces:
-                self._end_line(block)
-            if role != _BREAK:
-                self.read_block(child, tag, block, position, depth, is_hidden)
-
-    def _add_text(self, text: str, parent: LexborNode, node: LexborNode) -> None:
-        pieces = self._pieces
-        if text and not text.isspace():
-            if pieces and text[0].isalnum() and _is_set_apart(pieces[-1][-1], text, parent, node):
-                pieces.append(" ")
-            if not self._links:
-                self._is_link = False
-            if self._is_bold and not self._bolds:
-                self._is_bold = text.strip() == ":"
-        pieces.append(text or " ")
-
-    def _read_inline(self, node: LexborNode, role: int, block: int, depth: int, is_hidden: bool) -> None:
-        if role == _CELL and self._pieces:
-            self._pieces.append(" ")
-        self._links += role == _LINK
-        self._bolds += role == _BOLD
-        was_in_inline, self._is_in_inline = self._is_in_inline, True
-        self._read_children(node, block, depth + 1, is_hidden, False)
-        self._is_in_inline = was_in_inline
-        self._links -= role == _LINK
-        self._bolds -= role == _BOLD
+            if tag == "-text":
+                if (text := child.text_content) and not text.isspace():
+                    if pieces and text[0].isalnum() and _is_set_apart(pieces[-1][-1], text, node, child):
+                        pieces.append(" ")
+                    if self._line_style:
+                        self._line_style &= style | _BOLD if text.strip() == ":" else style
+                    pieces.append(text)
+                elif pieces:
+                    pieces.append(" ")
+            elif (role := _ROLE_OF_TAG.get(tag, 0)) == _UNSEEN:
+                position += tag != "-comment"
+            elif role & _IN_LINE and not is_list:  # Whatever stands directly in a list is an item of it.
+                position += 1
+                if role == _CELL and pieces:
+                    pieces.append(" ")
+                self._read_children(child, block, depth + 1, style | role | _INLINE, is_hidden, False)
+            else:
+                position += 1
+                if pieces:
+                    self._end_line(block)
+                if role != _BREAK:
+                    self.read_block(child, tag, block, position, depth, style, is_hidden)
+            child = child.next
 
     def _end_line(self, block: int) -> None:
-        text = "".join(self._pieces)
+        text, style = "".join(self._pieces), self._line_style
         if not text.isascii():
             text = _INVISIBLE.sub("", text)
-        if text := " ".join(text.split())[:_LONGEST_LINE]:
-            self.lines.append(Line(text, block, self._is_link, self._is_bold))
+        if len(self.lines) <= _MOST_LINES and (text := " ".join(text.split())[:_LONGEST_LINE]):
+            self.lines.append(_new(Line, (text, block, style & _LINK > 0, style & _BOLD > 0)))
         self._pieces.clear()
-        self._is_link = self._is_bold = True
+        self._line_style = _LINK | _BOLD
 
 
 def _is_set_apart(before: str, text: str, parent: LexborNode, node: LexborNode) -> bool:
@@ -144,6 +149,15 @@ def _is_set_apart(before: str, text: str, parent: LexborNode, node: LexborNode) 
     if before.isdigit():
         return parent.tag == "sup" or "/" in text[:3]
     return parent.tag == "span" and node.prev is None and len(text) > 3 and "class" in parent.attrs
+
+
+@lru_cache(maxsize=4096)
+def _is_left_out(classes: str) -> bool:
+    return not _LEFT_OUT.isdisjoint(classes.split())
+
+
+def _is_hidden(attributes: dict[str, str | None]) -> bool:
+    return "hidden" in attributes or _HIDDEN.search(attributes.get("style") or "") is not None
 
 
 def _label(attributes: dict[str, str | None]) -> str:

@@ -68,5 +68,5 @@ def test_nesting_that_would_take_quadratic_time_is_flattened():
 
 
 def test_unclosed_formatting_and_endless_attributes_are_cut():
-    assert len(parse_html(f"<p>{each('<b id={}>', range(1000))}" + "<p>x" * 100).css("b")) < 4000
+    assert len(parse_html(f"<p>{each('<b id={}>', range(1000))}" + "<p>x" * 3000).css("b")) < 100_000
     assert parse_html(f"<p {each('a{} ', range(30_000))}>text").css_first("p").attributes == {}

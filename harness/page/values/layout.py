@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from harness.records.stated import HEADING_OF, Element, PageReading
 
 _ELSEWHERE = re.compile(
     r"related|similar|recommend|comment(?!s?-(?:open|closed))|reviews?(?![a-z])|popular|trending|teaser|filter"
-    r"|(?:sub|mega|main|nav)-?menu|navigation|newsletter|cookie-|consent|nutri",
-    re.I,
+    r"|(?:sub|mega|main|nav)-?menu|navigation|newsletter|cookie-|consent|nutri"
 )
 _GLUED = re.compile(r"(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ][a-zà-ÿ])")
 _NUMBER_ABOVE_UNIT = re.compile(r"[\d¼-¾][\d¼-¾ .,/–-]{0,8}\n[^\W\d_]{1,12}\.?")
@@ -118,7 +117,7 @@ class Layout:
             element = reading.elements[position]
             if element.tag == "body" or any(element.start <= span[0] < element.end for span in self._spans):
                 return False
-            if element.tag == "ol" or _ELSEWHERE.search(f"{element.classes} {element.id}"):
+            if element.tag == "ol" or _is_named_elsewhere(element.classes, element.id):
                 return True
             if size < element.end - element.start <= _LONGEST_CARD:
                 size = element.end - element.start
@@ -151,6 +150,11 @@ class Layout:
     def _lists(self) -> str:
         markup = self.reading.markup
         return "\n".join(markup.get("recipeinstructions", []) + markup.get("recipeingredient", []))
+
+
+@lru_cache(maxsize=4096)
+def _is_named_elsewhere(classes: str, element_id: str) -> bool:
+    return _ELSEWHERE.search(f"{classes} {element_id}".lower()) is not None
 
 
 def unglued(text: str) -> str:
