@@ -5,7 +5,7 @@ from typing import Any
 from harness.judge.lists.words import phrases_in, share_in, words_in
 from harness.judge.suspects import Suspect, lines_of
 from harness.records.checks import MARKUP
-from harness.records.stated import PageReading
+from harness.records.stated import HEADING_OF, PROPERTY_OF, PageReading
 
 _OF_WHOLE_LINES = ("labels as steps", "single characters", "one ingredient")
 
@@ -23,11 +23,21 @@ def is_shown(reading: PageReading, suspect: Suspect, value: Any) -> bool:
         return False
     if suspect.kind == "one lump":
         return _is_one_paragraph(reading, suspect.texts[0])
+    if suspect.kind == "labels as steps" and _is_numbering(reading, suspect.texts[0]):
+        return False
     texts = set(map(_compact, suspect.texts))
     if suspect.kind in _OF_WHOLE_LINES or (suspect.kind == "placeholder" and suspect.texts[0].isalpha()):
         # A label may also open its step: "Day 1: Mix the dough."
         return texts <= {*lines, *(f"{line.partition(':')[0]}:" for line in lines if ":" in line)}
     return all(any(text in line for line in lines) for text in texts)
+
+
+def _is_numbering(reading: PageReading, label: str) -> bool:
+    """Whether a label such as "Step 1" only numbers the steps: it is no heading, and the markup leaves it out."""
+    marked = reading.markup.get(PROPERTY_OF["instructions"], ())
+    cued = (reading.lines[index] for index in reading.cues.get(HEADING_OF["instructions"], ()))
+    shown = [line for line in cued if _compact(line.text) == _compact(label)]
+    return bool(marked and shown) and label not in marked and not any(map(reading.heading_level, shown))
 
 
 def _is_one_paragraph(reading: PageReading, text: str) -> bool:

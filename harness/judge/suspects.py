@@ -12,6 +12,7 @@ LONGEST_STEP = 500
 LONGEST_MINUTES = 30 * 24 * 60
 MOST_SERVINGS = 500
 _LONGEST_INGREDIENT = 200
+_HUGE = 10**30  # A whole number may be too large to be written as a float.
 # Addresses have escapes of their own, and the other two only repeat a core field.
 _UNCHECKED_TEXTS = frozenset({"canonical_url", "image", "host", "instructions_list", "ingredient_groups"})
 _PLACEHOLDERS = frozenset({"none", "null", "undefined", "nan", "n/a", "[]", "{}", "[object object]", "array"})
@@ -32,13 +33,14 @@ _MOJIBAKE = re.compile(
     rf"(?<![A-ZÇ])[ÂÃ]{_NEXT}|[ÂÃÄÅ](?![’”“»«…–—\xa0]){_NEXT}|â[€…]{_NEXT}?|á[º»]{_NEXT}|ðŸ|(?<=[a-z ])Ã(?!\S)"
     rf"|(?:[Î-ÑÖ-Û]{_NEXT}){{2}}|(?:[à-ï]{_NEXT}{{2}}){{2}}|\ufffd"
 )
+_MAY_BE_MOJIBAKE = re.compile(rf"[Â-ð\ufffd](?:{_NEXT}|(?<=[Ã\ufffd]))")  # a quick first sieve
 _NUMBER_WORDS = {
     word: str(number)
     for words in ("one two three four five six seven eight nine ten", "一 二 三 四 五 六 七 八 九 十")
     for number, word in enumerate(words.split(), 1)
 }
 _NUMBER = re.compile(r"\d{1,2}|\b(?:one|two|three|four|five|six|seven|eight|nine|ten)\b|[一二三四五六七八九十]")
-_AMOUNT = re.compile(r"\s*(\d{1,3}(?:[,. ]\d{3})+|\d{1,30})\s*(\w*)")
+_AMOUNT = re.compile(r"\s*(\d{1,3}(?:[,. ]\d{3}){1,9}|\d{1,30})\s*(\w*)")
 _MEASURES = frozenset({"g", "gr", "gram", "grams", "ml", "cl", "cc", "kcal", "г", "мл", "克", "毫升"})
 
 
@@ -146,7 +148,7 @@ def _number_faults(values: Mapping[str, Any]) -> Iterator[Suspect]:
     total = minutes.get("total_time")
     for name, value in minutes.items():
         if not 0 < value <= LONGEST_MINUTES:
-            yield Suspect(name, "impossible time", f"{value:,.0f} minutes")
+            yield Suspect(name, "impossible time", f"{min(max(value, -_HUGE), _HUGE):,.0f} minutes")
         elif total and 0 < total < value:
             yield Suspect("total_time", "impossible time", f"{total:g} minutes in all, but {name} is {value:g}")
             return
@@ -164,7 +166,7 @@ def _text_faults(field: str, text: str) -> Iterator[Suspect]:
         ),
         ("placeholder", _PRINTED.search(text) if any(hint in text for hint in _HINTS) else None),
         ("tag", _TAG.search(text)),
-        ("mojibake", None if text.isascii() else _MOJIBAKE.search(text)),
+        ("mojibake", not text.isascii() and _MAY_BE_MOJIBAKE.search(text) and _MOJIBAKE.search(text)),
     ):
         if found:
             excerpt = text[max(0, found.start() - 15) : found.start() + 30]

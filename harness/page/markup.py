@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -23,9 +24,9 @@ _LISTS = ("recipeingredient", "recipeinstructions")
 _IGNORED = frozenset({"review", "comment", "video", "haspart", "ispartof", "mainentityofpage"})
 _GROUPS = frozenset({"nutrition", "aggregaterating"})
 _VALUE_KEYS = ("@value", "itemListElement", "text", "name", "url", "contentUrl", "item", "value", "description")
-_BREAK = re.compile(r"<(?:br|/p|/li|/div|/h\d)\b[^<>]{0,200}>|[\r\n]", re.I)
+_BREAK = re.compile(r"<(?:br|/p|/li|/div|/h\d)\b[^<>]{0,200}>", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,2000}>")
-_DEEPEST, _MOST_VALUES, _MOST_RECIPES, _LONGEST_VALUE = 6, 500, 20, 50_000
+_DEEPEST, _MOST_VALUES, _MOST_PROPERTIES, _MOST_RECIPES, _LONGEST_VALUE = 6, 500, 100, 20, 50_000
 
 
 def json_ld_items(tree: LexborHTMLParser) -> list[tuple[Item, bool]]:
@@ -56,23 +57,23 @@ def _fullest(recipes: list[dict[str, list[str]]]) -> dict[str, list[str]]:
 
 def _properties(recipe: Item, by_id: Mapping[str, Item]) -> dict[str, list[str]]:
     stated: dict[str, list[str]] = {}
-    for key, value in recipe.items():
+    for key, value in islice(recipe.items(), _MOST_PROPERTIES):
         name = _SYNONYMS.get(name := local_name(key), name)
         if name in _GROUPS:
             group = value[0] if isinstance(value, list) and value else value
             for part, text in group.items() if isinstance(group, dict) else ():
                 if not part.startswith("@"):
-                    stated[f"{name}.{part.lower()}"] = _plain(_texts(text, by_id, _VALUE_KEYS), is_list=False)
+                    stated[f"{name}.{part.lower()}"] = _plain(_texts(text, {}, _VALUE_KEYS), is_list=False)
         elif name not in _IGNORED and not name.startswith("@"):
             keys = ("url", "contentUrl", "@value") if name == "image" else _VALUE_KEYS
-            stated[name] = stated.get(name) or _plain(_texts(value, by_id, keys), is_list=name in _LISTS)
+            stated[name] = stated.get(name) or _plain(_texts(value, dict(by_id), keys), is_list=name in _LISTS)
             if name == "recipeinstructions":
                 stated["headings"] = _plain(_headings(value), is_list=False)
                 stated["labels"] = list(filter(is_label, stated["headings"]))
     return {name: texts for name, texts in stated.items() if texts}
 
 
-def _texts(value: Any, by_id: Mapping[str, Item], keys: tuple[str, ...], depth: int = 0) -> Iterator[str]:
+def _texts(value: Any, by_id: dict[str, Item], keys: tuple[str, ...], depth: int = 0) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, list) and depth < _DEEPEST:
@@ -80,8 +81,8 @@ def _texts(value: Any, by_id: Mapping[str, Item], keys: tuple[str, ...], depth: 
             yield from _texts(child, by_id, keys, depth + 1)
     elif isinstance(value, dict) and depth < _DEEPEST:
         if not any(map(value.get, keys)):
-            # A reference is followed once, so that references to references cannot multiply.
-            value, by_id = by_id.get(str(value.get("@id")), value), {}
+            # A reference is followed once, so that references cannot multiply.
+            value, by_id = by_id.pop(str(value.get("@id")), value), {}
         yield from _texts(next(filter(None, map(value.get, keys)), None), by_id, keys, depth + 1)
 
 
@@ -96,13 +97,13 @@ def _headings(value: Any, depth: int = 0) -> Iterator[str]:
 def _plain(texts: Iterator[str], *, is_list: bool) -> list[str]:
     """Remove tags and entities, which sites often escape twice. In a list, a line break starts a new item."""
     plain: list[str] = []
-    for raw in texts:
+    for raw in islice(texts, 2 * _MOST_VALUES):
         text = decode_entities(decode_entities(raw[:_LONGEST_VALUE]))
-        for part in _BREAK.split(text) if is_list else [_BREAK.sub(" ", text)]:
-            if words := _TAG.sub("", part).split():
+        if "<" in text:
+            text = _TAG.sub("", _BREAK.sub("\n", text))
+        for part in text.replace("\r", "\n").split("\n") if is_list else [text]:
+            if words := part.split():
                 plain.append(" ".join(words))
-        if len(plain) >= _MOST_VALUES:
-            break
     return plain[:_MOST_VALUES]
 
 

@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from harness.judge.lists.words import numbers_in
+from harness.judge.lists.words import letters_in, numbers_in, words_in
 
-_FRACTION_SIGN = re.compile("[¼-¾⅐-⅞]")
+# Some pages show a garbled fraction, "1Â¼", where their markup has a sound one.
+_FRACTION_SIGN = re.compile("â?([¼-¾⅐-⅞])")
 _AMOUNT = re.compile(
     r"(?:(?:(?P<whole>\d{1,4})(?: and | ?[ &+-] ?))?(?P<over>\d{1,3}) ?[/⁄∕] ?(?P<under>[1-9]\d?)(?!\d)"
     r"|(?P<thousands>[1-9]\d{0,2}[,. ]\d00)(?!\d)|(?P<decimal>\d{0,6}[.,]\d{1,20}|\d{1,9}))"
@@ -16,6 +17,12 @@ _AMOUNT = re.compile(
 # What a database computed, and no cook would write: "18.20 gm".
 _UNROUNDED = re.compile(r"\d\d[.,]\d\d+ ?(?:g|gm|ml)\b")
 _STEP_NUMBER = re.compile(r"\W*(?:[^\W\d]{1,8} ?)?\d{1,2}(?![\d/])")
+# Units without which a number means something else, unlike "piece" or "clove".
+_UNITS = (
+    "g gr gram grams kg ml cl dl l oz ounce ounces lb lbs pound pounds cup cups tbsp tsp tablespoon tablespoons "
+    "teaspoon teaspoons el tl msk tsk spsk ss ts rkl taza tazas xícara xícaras г гр кг мл л γρ"
+)
+_MEASURES = frozenset(_UNITS.encode().split())
 _ROUNDING = 0.07
 _LONGEST = 1500
 
@@ -31,7 +38,7 @@ def amounts_in(text: str) -> list[Amount]:
     """Read every number of a text, be it written as 1.5, 1,5, 1 1/2 or 1½."""
     text = text[:_LONGEST].lower()
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _FRACTION_SIGN.sub(r" \g<0>", text)).replace("  ", " ")
+        text = unicodedata.normalize("NFKC", _FRACTION_SIGN.sub(r" \1", text)).replace("  ", " ")
     amounts = []
     for found in _AMOUNT.finditer(text):
         if found["over"]:
@@ -53,6 +60,8 @@ def compare_amounts(given: str, stated: str) -> Literal["same", "lost", "changed
         return "same"
     if not ours:
         return "lost"
+    if letters_in(given) == letters_in(stated) and (verdict := _compare_first(ours, theirs)) != "same":
+        return verdict
     if any(_is_close(ours[0].value, other.value) for other in theirs):
         return "same"
     if any(_is_close(theirs[0].value, other.value) for other in ours):
@@ -60,6 +69,29 @@ def compare_amounts(given: str, stated: str) -> Literal["same", "lost", "changed
     if _UNROUNDED.search(given) and not _UNROUNDED.search(stated):
         return "changed"
     return "changed" if any(ours[0].unit == other.unit for other in theirs) else "same"
+
+
+def _compare_first(ours: list[Amount], theirs: list[Amount]) -> Literal["same", "lost", "changed"]:
+    """Compare the first amounts of two lines with the same words, where a later number cannot stand in for it."""
+    first = theirs[0]
+    if not first.unit or any(_is_close(each.value, first.value) and each.unit == first.unit for each in ours):
+        return "same"
+    if len(ours) < len(theirs):
+        return "same" if any(each.unit == first.unit for each in ours) and theirs[1].unit == first.unit else "lost"
+    return "changed" if len(ours) == len(theirs) and ours[0].unit == first.unit else "same"
+
+
+def lacks_unit(given: str, stated: str) -> bool:
+    """Whether an ingredient has the page's number without its weight or volume: "2 flour" for "2 cups flour"."""
+    ours, theirs = words_in(given), words_in(stated)
+    if not ours or len(theirs) < 2 or theirs[0] not in _MEASURES or ours[0] != theirs[1] or theirs[0] in ours:
+        return False
+    return bool(numbers := numbers_in(given)) and numbers[:1] == numbers_in(stated)[:1]
+
+
+def lacks_name(given: str, stated: str) -> bool:
+    """Whether an ingredient is only the amount of the page's: "2 cups" for "2 cups flour"."""
+    return _MEASURES.issuperset(words_in(given)) and not _MEASURES.issuperset(words_in(stated))
 
 
 def compare_step_amounts(given: str, stated: str) -> Literal["same", "lost", "changed"]:

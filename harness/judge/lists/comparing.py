@@ -34,6 +34,8 @@ def compare_ingredients(given: Sequence[str], items: Sequence[Item]) -> Comparis
     # What is left may be split in another way, or be shown twice, as in two systems of units.
     left = [index for index in range(len(items)) if index not in pairs and items[index].is_sure]
     lacking = [index for index in left if b"".join(theirs[index]) not in our_text and items[index].text not in shown]
+    if len(given) == 1:  # A lump may be worded as the markup is, and not as the text.
+        lacking = [index for index in lacking if _share_within(theirs[index], ours[0]) < 0.6]
     copies = _copies({index: theirs[index] for index in left}, [theirs[index] for index in pairs]) if lacking else set()
     lacking = [index for index in lacking if index not in copies]
     paired = set(pairs.values())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence, Set
 
 from harness.judge.lists.items import is_promotion
-from harness.judge.lists.layout import Layout
+from harness.judge.lists.layout import Layout, names_group
 from harness.judge.lists.rows import LEADING_AMOUNT
 from harness.judge.lists.stating import StatedList
 from harness.judge.lists.words import letters_in, phrases_in, share_in, words_in
@@ -26,11 +26,12 @@ def ingredient_headings(layout: Layout, given: Sequence[str], stated: StatedList
     taken = {item.line for item in sure}
     rows = {item.element for item in sure if item.text != layout.lines[item.line].text}
     headings = {
-        b"".join(layout.words[index])
+        layout.letters[index]
         for index in range(max(sure[0].line - 3, 0), sure[-1].line)
         if index not in taken and _is_heading(layout, index) and rows.isdisjoint(layout.around(index, 5))
     }
-    headings -= {b"".join(layout.words[index]) for index in taken}
+    named = {letters_in(text) for text in plain if names_group(text) and len(text) <= _LONGEST_HEADING}
+    headings = (headings | named) - {layout.letters[index] for index in taken}
     return [text for text in plain if letters_in(text) in headings]
 
 
@@ -46,7 +47,7 @@ def foreign_ingredients(layout: Layout, given: Sequence[str], unmatched: list[st
     """Give the ingredients that the page does not have in or beside its list, or has as equipment."""
     if not stated.is_visible:
         return unmatched
-    tools = {b"".join(layout.words[item.line]) for item in stated.items if item.section == EQUIPMENT}
+    tools = {layout.letters[item.line] for item in stated.items if item.section == EQUIPMENT}
     foreign = [text for text in given if tools and letters_in(text) in tools]
     first, last = stated.items[0].line, stated.items[-1].line
     beside = {word for words in layout.words[max(first - _NEAR, 0) : last + _NEAR] for word in words}
@@ -54,12 +55,21 @@ def foreign_ingredients(layout: Layout, given: Sequence[str], unmatched: list[st
     for text in unmatched[:_MOST_LOOKED_FOR]:
         is_beside = share_in(set(words_in(text)), beside) >= 0.6 and not is_promotion(text)
         if is_beside:
+            foreign += [text] * _is_control(layout, text, first, last)
             continue
         # The rest of a list, such as what is in any pantry, may stand elsewhere.
         index = _line_showing(layout, text, last)
         if index is None or not (text in marked or _is_among_foods(layout, index) or LEADING_AMOUNT.match(text)):
             foreign.append(text)
     return foreign
+
+
+def _is_control(layout: Layout, text: str, first: int, last: int) -> bool:
+    """Whether the page shows a text only as a link or a button outside these lines, as it does "Print recipe"."""
+    letters = letters_in(text)
+    shown = [index for index, own in enumerate(layout.letters) if own == letters]
+    is_plain = not any(map(str.isnumeric, text))
+    return is_plain and bool(shown) and all(layout.is_control(at) and not first - 1 <= at <= last + 1 for at in shown)
 
 
 def _is_among_foods(layout: Layout, index: int) -> bool:
@@ -79,7 +89,7 @@ def foreign_steps(layout: Layout, unmatched: list[str], stated: StatedList) -> l
     foreign = []
     for text in unmatched:
         index = _line_showing(layout, text, (first + last) // 2)
-        if index is None:
+        if index is None or _is_control(layout, text, first, last):
             foreign.append(text)
         elif not first - _NEAR <= index <= last + _NEAR and letters_in(text) not in marked:
             # Notes stand further down, and a scraper may well add them.
@@ -91,6 +101,15 @@ def foreign_steps(layout: Layout, unmatched: list[str], stated: StatedList) -> l
     return foreign
 
 
+def repeated_steps(layout: Layout, counts: Counter[str], stated: StatedList) -> list[str]:
+    """Give the long steps that are given more often than the page shows them."""
+    repeated = [text for text, count in counts.items() if count > 1 and len(text) > _LONGEST_HEADING]
+    if not repeated or not stated.is_visible:
+        return []
+    shown = b"".join(layout.letters)
+    return [text for text in repeated[:_MOST_LOOKED_FOR] if 0 < shown.count(letters_in(text)) < counts[text]]
+
+
 def adverts(layout: Layout, given: Sequence[str], stated: StatedList, furniture: Set[str]) -> list[str]:
     """Give the steps that promote something and stand on every page, or are not set as the other steps are."""
     if not stated.is_visible:
@@ -98,7 +117,7 @@ def adverts(layout: Layout, given: Sequence[str], stated: StatedList, furniture:
     sure = [item for item in stated.items if item.is_sure]
     shapes = Counter(layout.shape(item.line) for item in sure)
     usual = [item for item in sure if shapes[layout.shape(item.line)] > 1 or len(shapes) == len(sure)]
-    steps = b"".join(b"".join(layout.words[item.line]) for item in usual if not layout.lines[item.line].is_link)
+    steps = b"".join(layout.letters[item.line] for item in usual if not layout.lines[item.line].is_link)
     odd = [
         text for text in given if len(text) < _LONGEST_ADVERT and (text in furniture or letters_in(text) not in steps)
     ]

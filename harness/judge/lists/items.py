@@ -23,7 +23,7 @@ _SERVINGS_OR_TIME = re.compile(
     r"|(?:serves|makes|yields?|recette pour|ergibt)\b|[^\d]{0,25}\d+ ?(?:min(?:s|ut\w*)?|std|hours?)\.?$",
     re.I,
 )
-_LONGEST_HEADING, _SHORT_ROW = 50, 3
+_LONGEST_HEADING, _SHORT_ROW, _MOST_TABS = 50, 3, 7
 
 
 class Item(NamedTuple):
@@ -107,14 +107,21 @@ def _flat(growth: Growth, lines: list[int]) -> Iterator[Item]:
 
 
 def _alternatives(layout: Layout, lines: list[int]) -> set[int]:
-    """Give the steps of lists that largely repeat an earlier one: the same method for another appliance."""
+    """Give the steps of lists that are the method for another appliance: in tabs, or repeating an earlier list."""
+    lists = [list(group) for box, group in groupby(lines, key=layout.list_around) if box is not None]
+    if len(lists) < 2:
+        return set()
+    # The tabs stand above the first list's heading, and each list's heading ends with the name of its tab.
+    above = range(max(lists[0][0] - _MOST_TABS, 0), lists[0][0] - 1)
+    tabs = tuple(layout.letters[index] for index in above if layout.words[index] and index not in layout.headings)
+    in_tabs = [steps for steps in lists if layout.letters[steps[0] - 1].endswith(tabs)]
+    found = {index for steps in in_tabs[1:] for index in steps} if in_tabs[:1] == lists[:1] else set()
     seen: set[str] = set()
-    found: set[int] = set()
-    for box, group in groupby(lines, key=layout.list_around):
-        texts = {index: layout.lines[index].text for index in group}
-        if box is not None and len(seen.intersection(texts.values())) >= max(2, len(texts) / 4):
-            found.update(texts)
-        seen.update(texts.values())
+    for steps in lists:
+        texts = {layout.lines[index].text for index in steps}
+        if len(seen & texts) >= max(2, len(steps) / 4):
+            found.update(steps)
+        seen |= texts
     return found
 
 
@@ -136,6 +143,8 @@ def _is_sure(growth: Growth, item: Item, furniture: Set[str]) -> bool:
         return False
     if index not in growth.seeds and (text.startswith("*") or text in furniture or is_promotion(text)):
         return False
+    if index not in growth.seeds and growth.layout.is_hidden(index) > growth.layout.is_hidden(growth.first):
+        return False  # It is in a closed tab, for other units or another appliance.
     return _is_ingredient(growth, index, text) if growth.field == "ingredients" else _is_step(growth, index, text)
 
 
@@ -164,8 +173,9 @@ def _is_step(growth: Growth, index: int, text: str) -> bool:
         return True
     if growth.is_in_structure(index) or STEP_NUMBER.match(text):
         return True
-    # With no markup to say otherwise, a paragraph between two steps is one.
-    return bool(growth.cued) and len(text) > _LONGEST_HEADING and growth.first < index < growth.last
+    # Between two steps, an order is a step. With no markup to say otherwise, so is any paragraph.
+    is_likely = index in growth.layout.orders or (bool(growth.cued) and len(text) > _LONGEST_HEADING)
+    return is_likely and growth.first < index < growth.last
 
 
 def _is_heading(growth: Growth, index: int) -> bool:

@@ -7,16 +7,15 @@ from harness.judge.lists.words import Words, is_unspaced, words_of_lines
 from harness.records.stated import ASIDE, EQUIPMENT, FOOD, HEADING_OF, NO_PARENT, ORDER, PageReading
 
 Shape = tuple[str, ...]
-_VARYING = re.compile(
-    r"(?<=[-_])\d+|(?<=[a-z]{4})\d+\b|\S*(?:odd|even|first|last|active|selected|checked|current)\S*|wp-block-\S+"
-)
+_SERIAL = re.compile(r"(?<=[-_])\d+|(?<=[a-z]{4})\d+\b")
+_STATE = re.compile(r"odd|even|first|last|active|selected|checked|current|wp-block-")
 _NAMES = {
-    "ingredients": re.compile(r"ingr[eé]d|zutat|skladnik|surovin|hozzaval|malzeme|material", re.I),
+    "ingredients": re.compile(r"ingr[eé]d|zutat|skladnik|surovin|hozzaval|malzeme|material"),
     "instructions": re.compile(
-        r"instru[ck]|direction|method|step|preparat|prepar[oa]|zubereit|anleitung|bereiding|etape|proced|howto", re.I
+        r"instru[ck]|direction|method|step|preparat|prepar[oa]|zubereit|anleitung|bereiding|etape|proced|howto"
     ),
 }
-_TITLE = re.compile(r"^h[1-6] |head|title|group-?name|caption", re.I)
+_TITLE = re.compile(r"^h[1-6] |head|title|group-?name|caption")
 _FOR_THE = re.compile(
     r"(?:for the|für d(?:en|ie|as)|pour l[ae]s?|para (?:el|las?|los|[ao]s?)|per (?:il|l[ae]|i)|voor (?:de|het)) ", re.I
 )
@@ -26,17 +25,28 @@ _LONGEST_HEADING = 70
 
 @lru_cache(maxsize=4096)
 def _look(tag: str, classes: str, label: str) -> str:
-    return " ".join([tag, *_VARYING.sub("", classes).split()]) + label
+    return " ".join([tag, *filter(None, map(_constant_part, classes.split()))]) + label
+
+
+@lru_cache(maxsize=8192)
+def _constant_part(name: str) -> str:
+    return "" if _STATE.search(name) else _SERIAL.sub("", name)
 
 
 @lru_cache(maxsize=4096)
 def _fields_named(classes: str, element_id: str, label: str) -> tuple[str, ...]:
-    return tuple(field for field, pattern in _NAMES.items() if pattern.search(f"{classes} {element_id} {label}"))
+    names = f"{classes} {element_id} {label}".lower()
+    return tuple(field for field, pattern in _NAMES.items() if pattern.search(names))
 
 
 @lru_cache(maxsize=4096)
 def _is_title(tag: str, classes: str) -> bool:
-    return bool(_TITLE.search(f"{tag} {classes}"))
+    return bool(_TITLE.search(f"{tag} {classes}".lower()))
+
+
+def names_group(text: str) -> bool:
+    """Whether a text is worded as the heading of a group: "Topping:", "For the sauce"."""
+    return text.endswith((":", "：")) or _FOR_THE.match(text) is not None
 
 
 class Layout:
@@ -52,6 +62,11 @@ class Layout:
     def words(self) -> list[Words]:
         """The words of each line."""
         return words_of_lines(line.text for line in self.lines)
+
+    @cached_property
+    def letters(self) -> list[bytes]:
+        """The words of each line with nothing between them, which is the same however they are spaced."""
+        return list(map(b"".join, self.words))
 
     @cached_property
     def headings(self) -> dict[int, str]:
@@ -83,17 +98,22 @@ class Layout:
 
     def shape(self, line: int) -> Shape:
         """Give the tags and classes of a line's element and its parent, and the tag around those."""
-        element = self.lines[line].element
-        if element not in self._shapes:
-            around = self.around(line, 3)
-            self._shapes[element] = (*map(self.look, around[:2]), self.elements[around[-1]].tag)
-        return self._shapes[element]
+        if (shape := self._shapes.get(line)) is None:
+            own = self.elements[self.lines[line].element]
+            parent = self.elements[max(own.parent, 0)]
+            outer = self.elements[max(parent.parent, 0)]
+            shape = _look(own.tag, own.classes, own.label), _look(parent.tag, parent.classes, parent.label), outer.tag
+            self._shapes[line] = shape
+        return shape
 
     def list_around(self, line: int) -> int | None:
         """Give the `ul`, `ol`, `dl` or table body in which a line is an item, if it is one."""
         if line not in self._lists:
-            items = [self.elements[index] for index in self.around(line, 4) if self.elements[index].tag in _ITEM_TAGS]
-            self._lists[line] = items[0].parent if items else None
+            self._lists[line] = None
+            for index in self.around(line, 4):
+                if self.elements[index].tag in _ITEM_TAGS:
+                    self._lists[line] = self.elements[index].parent
+                    break
         return self._lists[line]
 
     def named_box(self, line: int, field: str) -> int | None:
@@ -109,6 +129,10 @@ class Layout:
         """Whether a line is in an element that the HTML hides."""
         return self.elements[self.lines[line].element].is_hidden
 
+    def is_control(self, line: int) -> bool:
+        """Whether a line is a link or a button."""
+        return self.lines[line].is_link or self.elements[self.lines[line].element].tag == "button"
+
     def is_titled(self, line: int) -> bool:
         """Whether a line's own element is a heading by its tag or class."""
         element = self.elements[self.lines[line].element]
@@ -119,13 +143,8 @@ class Layout:
         text = self.lines[line].text
         if len(text) > _LONGEST_HEADING:
             return False
-        is_set_off = (
-            self.lines[line].is_bold
-            or text.endswith((":", "："))
-            or (text.isupper() and not is_unspaced(text))
-            or self.is_titled(line)
-        )
-        return is_set_off or bool(_FOR_THE.match(text))
+        is_set_off = self.lines[line].is_bold or (text.isupper() and not is_unspaced(text)) or self.is_titled(line)
+        return is_set_off or names_group(text)
 
     def heading_above(self, line: int, reach: int) -> str:
         """Give the cue of the nearest heading within so many lines above, or else a blank."""

@@ -16,6 +16,7 @@ _WIDEST_GAP = {"ingredients": 20, "instructions": 25}
 _NEAR = 8
 _LEAST_SHARE = {"ingredients": 0.4, "instructions": 0.55}
 _OPENING = 16  # words that must be familiar for a line to be read to its end
+_START = 20  # letters
 _LONGEST_SECTION = 40
 _MOST_RUNS = 200
 
@@ -73,19 +74,22 @@ def _echoes(
     """Find the lines that are largely made of the texts. Give their pieces, their shares, and all sought pieces."""
     sought_words = [words_in(text) for text in texts]
     vocabulary = set().union(*sought_words)
-    whole = {b" ".join(words): pieces_of(words, field) for words in sought_words}
+    whole = {b"".join(words): pieces_of(words, field) for words in sought_words if words}
+    # A step that was cut short is still found by how it starts.
+    starts = {letters[:_START]: letters for letters in whole if len(letters) >= _START and field == "instructions"}
     sought = set().union(*whole.values())
     found: dict[int, set[bytes]] = {}
     shares: dict[int, float] = {}
     least = _LEAST_SHARE[field]
-    for index, words in enumerate(layout.words):
-        opening = words[:_OPENING]
-        if vocabulary.isdisjoint(opening) or sum(map(vocabulary.__contains__, opening)) < (least - 0.1) * len(opening):
+    for index, (words, letters) in enumerate(zip(layout.words, layout.letters, strict=True)):
+        if letters in whole:
+            found[index], shares[index] = whole[letters], 1
+        elif vocabulary.isdisjoint(opening := words[:_OPENING]):
             continue
-        if pieces := whole.get(b" ".join(words)):
-            found[index], shares[index] = pieces, 1
-        elif (share := share_in(pieces := pieces_of(words, field), sought)) >= least:
-            found[index], shares[index] = pieces & sought, share
+        elif sum(map(vocabulary.__contains__, opening)) >= (least - 0.1) * len(opening):
+            share = share_in(pieces := pieces_of(words, field), sought)
+            if share >= least or ((start := starts.get(letters[:_START])) and letters.startswith(start)):
+                found[index], shares[index] = pieces & sought, max(share, least)
     return found, shares, sought
 
 

@@ -71,5 +71,5 @@ def is_amount_of(layout: Layout, line: int, name: int) -> bool:
     if layout.elements[layout.lines[line].element].tag in ("li", "tr"):
         return False
     text = layout.lines[line].text
-    is_bare = layout.shape(line) != layout.shape(name) or len(b"".join(layout.words[line])) <= 2
+    is_bare = layout.shape(line) != layout.shape(name) or len(layout.letters[line]) <= 2
     return is_bare and len(text) <= _LONGEST_AMOUNT and bool(LEADING_AMOUNT.match(text))

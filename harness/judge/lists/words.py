@@ -12,13 +12,19 @@ Words = list[bytes]
 _NOT_LETTERS = (string.punctuation + string.digits).encode()
 _TO_LETTERS = bytes(range(256)).lower().translate(bytes.maketrans(_NOT_LETTERS, b" " * len(_NOT_LETTERS)))
 _NUMBER = re.compile(r"[\d¼-¾⅐-⅞][\d¼-¾⅐-⅞.,/]*")
+_NOT_ASCII = re.compile("[^\0-\x7f][^\0-\x7f]{0,200}")
 _SIGNS = re.compile("[\x80-\xbf×÷˚\u2000-\u2bff\u3000-\u303f・\ufe00-\uff20\uff5b-\uff65\U0001f000-\U0001faff]")
 # Thai, Japanese, Chinese and Korean, in which each character is taken for a word.
 _UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af])")
 
 
 def _without_signs(text: str) -> str:
-    text = _SIGNS.sub(" ", unicodedata.normalize("NFC", text.lower()).replace("\xad", "").replace("\u200b", ""))
+    return _NOT_ASCII.sub(lambda found: _spaced(found[0]), unicodedata.normalize("NFC", text))
+
+
+@lru_cache(maxsize=4096)
+def _spaced(characters: str) -> str:
+    text = _SIGNS.sub(" ", characters.lower().replace("\xad", "").replace("\u200b", ""))
     return " ".join(_UNSPACED.split(text))
 
 

@@ -60,6 +60,8 @@ def shown_times(layout: Layout) -> list[Time]:
 
 def _times_in_line(layout: Layout, index: int) -> Iterator[Time]:
     text = unglued(layout.text_with_unit(index))
+    if text.count("|") == 1 and _kind_of(text.partition("|")[0]) and not _DIGIT.search(text.partition("|")[0]):
+        text = text.replace(" |", ":")  # In "Prep time | 10 minutes", the bar parts no two items.
     if index in layout.title_lines or layout.is_in_lists(layout.short_texts[index]):
         return
     durations = durations_in(text)[:_MOST_IN_LINE]
