@@ -8,12 +8,14 @@ import signal
 import sqlite3
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib.metadata import version
 from typing import NoReturn
 
 from harness.budget import OutOfTimeError
-from harness.commands import COMMANDS, options
+from harness.commands import COMMANDS, completion, config, options
 from harness.errors import TardirError, UsageError
+from harness.phrases import did_you_mean
 from harness.report import terminal
 
 INTERRUPTED, CLOSED_PIPE = 130, 141
@@ -24,21 +26,72 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message} (see `{self.prog} --help`)")
 
 
-def _parser_for(argv: Sequence[str]) -> argparse.ArgumentParser:
-    parser = _Parser(prog="tardir", description="A health check for recipe-scrapers.")
+class _PrintCompletion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, _: object, shell: object, option: object = None) -> NoReturn:
+        print(completion.shell_code(str(shell)))
+        parser.exit()
+
+
+def _declare(name: str, command: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    module = importlib.import_module(f"harness.commands.{name}")
+    module.add_arguments(command)
+    options.add_common(command)
+    command.set_defaults(run=module.run)
+    return command
+
+
+@cache
+def all_actions() -> config.Actions:
+    """Give the options of every command, by name."""
+    parsers = (_declare(name, _Parser()) for name in COMMANDS)
+    return {name: action for parser in parsers for name, action in config.actions_of(parser).items()}
+
+
+def _parsers_for(argv: Sequence[str]) -> tuple[argparse.ArgumentParser, argparse.ArgumentParser | None]:
+    """Make tardir's parser, and that of the named command. Only that one is imported: some have slow imports."""
+    parser, named = _Parser(prog="tardir", description="A health check for recipe-scrapers."), None
     release = f"tardir {version('tardir')}"
     parser.add_argument("--version", action="version", version=release)
+    parser.add_argument(
+        "--completion", action=_PrintCompletion, choices=completion.SHELLS, help="print the code for tab completion"
+    )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
-        # Only the command that runs is imported: some have slow imports.
         if argv and argv[0] == name:
-            module = importlib.import_module(f"harness.commands.{name}")
             command.add_argument("--version", action="version", version=release)
-            module.add_arguments(command)
-            options.accept_places(command)
-            command.set_defaults(run=module.run)
-    return parser
+            named = _declare(name, command)
+    return parser, named
+
+
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    """Read a command line, and fill in the defaults of `tardir.toml`. Raise UsageError for a mistake in either."""
+    parser, command = _parsers_for(argv)
+    if command is None:
+        if argv and not argv[0].startswith("-"):
+            raise UsageError(f"{argv[0]!r} is no command.{did_you_mean(argv[0], COMMANDS)} `tardir --help` lists them.")
+        parser.parse_known_args(argv)
+        parser.error("the command comes first")
+    own = config.actions_of(command)
+    args, unknown = command.parse_known_args(argv[1:])
+    if unknown:
+        hint = did_you_mean(unknown[0].partition("=")[0], map(options.flag, own)) if unknown[0][:1] == "-" else ""
+        command.error(f"unrecognized arguments: {' '.join(unknown)}.{hint}")
+    # argparse gives no default to what is already set, so all that is not None here was typed.
+    bare = command.parse_args(argv[1:], argparse.Namespace(**{action.dest: None for action in own.values()}))
+    config.apply_file(
+        argv[0], args, {name for name, value in vars(bare).items() if value is not None}, own, all_actions
+    )
+    return args
+
+
+def _run(args: argparse.Namespace) -> int:
+    try:
+        return int(args.run(args))
+    except UsageError as error:
+        if place := config.place_of_error(error, args.from_file):
+            raise UsageError(f"{place}: {error}") from None
+        raise
 
 
 def _fail(message: object, status: int) -> int:
@@ -47,14 +100,16 @@ def _fail(message: object, status: int) -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command line, and give the exit status."""
+    if (words := completion.typed_words()) is not None:
+        completion.complete(*_parsers_for(words), all_actions)
     argv = sys.argv[1:] if argv is None else argv
     # A scheduler's request to stop is treated like Ctrl-C: what is finished is kept.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     log = logging.getLogger("harness")
     log.handlers, log.propagate = [terminal.WarningHandler(logging.WARNING)], False
     try:
-        args = _parser_for(argv).parse_args(argv)
-        return int(args.run(args))
+        return _run(parse_arguments(argv))
     except TardirError as error:
         return _fail(error, error.exit_status)
     except OutOfTimeError:

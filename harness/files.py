@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 
 def environments_dir() -> Path:
-    """The folder for virtualenvs: under the working folder, never in the installation."""
+    """Give the folder for virtualenvs: under the working folder, never in the installation."""
     return Path(os.environ.get("TARDIR_ENV_DIR") or ".nox").absolute()
 
 
@@ -19,13 +19,13 @@ def collected_dir(data_dir: Path) -> Path:
 
 
 def typed_path(text: str | Path) -> Path:
-    """With `~` expanded where it can be. Path.expanduser raises where it cannot."""
+    """Give a path with `~` expanded where it can be. Path.expanduser raises where it cannot."""
     return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once the block has ended without an error."""
+    """Open a file that takes the place of `path` once the block has ended without an error."""
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
@@ -37,5 +37,6 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
+    """Write a whole file, or leave the old one."""
     with replacing(path) as file:
         file.write(content.encode(errors="replace") if isinstance(content, str) else content)

@@ -1,10 +1,12 @@
 """Small pieces of English."""
 
-from collections.abc import Sequence
+import difflib
+from collections.abc import Iterable, Sequence
 
 
 def count(number: int, noun: str = "page") -> str:
-    """
+    """Give a number with its noun.
+
     >>> count(1200), count(1, "host")
     ('1,200 pages', '1 host')
     """
@@ -12,8 +14,18 @@ def count(number: int, noun: str = "page") -> str:
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:
-    """
+    """List the first few names, and count the rest.
+
     >>> some_of("abcd", 2)
     'a, b and 2 more'
     """
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def did_you_mean(word: str, names: Iterable[str]) -> str:
+    """Ask about the name that is nearest to a mistyped one, if any is near. The question begins with a space.
+
+    >>> did_you_mean("reprot", ["report", "todo"]), did_you_mean("x", ["report"])
+    (' Did you mean report?', '')
+    """
+    return "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(word.lower(), list(names), 1))

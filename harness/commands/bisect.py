@@ -72,7 +72,7 @@ def _earlier_samples(
     """Give one for each different set of pages, oldest first. The archive is asked only if it or --since is named."""
     host, last_day = last.host, last.sampling.day
     by_day = {s.day: s for s in reversed(looking.stored_samplings(work.history(host), last_day))}
-    if args.since or args.source:
+    if args.since or work.source_is_named:
         since = args.since or Window.ending(last_day, work.look_back).first_day
         try:
             for day in crawl_dates(replace(work, content_date=last_day), since, [host]):

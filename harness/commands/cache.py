@@ -17,6 +17,7 @@ _LARGEST_SHOWN = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
     parser.add_argument("action", nargs="?", choices=("show", "verify", "prune"), default="show")
     parser.add_argument("--dry-run", action="store_true", help="say what would be deleted, and delete nothing")
     parser.add_argument("--listings", action="store_true", help="prune: also what was read from the archive's index")
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Show, verify or prune."""
     with setup.workspace(args, needs_results=True, must_write=args.action == "prune" and not args.dry_run) as work:
         if data_dir := work.cache.read_only_dir:  # It is that folder that is asked about, and not its stand-in.
             work = replace(work, data_dir=data_dir, cache=PageCache(data_dir))

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--url", help="only this page, with every value in full")
     parser.add_argument("--pdb", action="store_true", help="open the debugger on the first cause")
     parser.add_argument("--profile", action="store_true", help="show where the time and memory go, and save a profile")
-    options.add(parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "budget", "out")
+    options.add(parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "budget", "out", "counted")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -68,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _other_releases(args: argparse.Namespace, work: Workspace, shown: Environment) -> list[Environment]:
-    if not args.releases:
+    if not setup.is_typed(args, "releases"):
         return []
     releases = chosen_releases(work, args.releases, refresh=False)
     newest = shown if shown.release else newest_environment(work, releases)

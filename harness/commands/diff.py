@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from harness.commands import options, setup
+from harness.commands import config, options, setup
 from harness.errors import TardirError, UsageError
 from harness.files import typed_path, write_atomically
 from harness.judge.diff import Diff
@@ -13,8 +13,9 @@ from harness.records.parsing import Environment
 from harness.report import terminal
 from harness.report.diff import markdown, show_diff
 from harness.report.diff_json import as_json
+from harness.report.wording import code
 from harness.steps.comparing import compare_host, confirm_costs
-from harness.steps.hosts import hosts_of_run, require_supported
+from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.looking import is_cached, samples_for, stored_samples
 from harness.steps.parsing import parse_samples
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("old", metavar="OLD", help="a version, latest, or the path of a checkout")
     parser.add_argument("new", metavar="NEW", help="the same")
-    options.add(parser, "host", *options.SAMPLING, *options.PARSING, "budget", "out")
+    options.add(parser, "host", *options.SAMPLING, *options.PARSING, "budget", "out", "counted")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -35,9 +36,9 @@ def run(args: argparse.Namespace) -> int:
     with setup.workspace(args) as work:
         sides = old, new = _environment(work, args.old), _environment(work, args.new)
         supported = old.scrapers.keys() | new.scrapers.keys()
-        require_supported(args.host or [], supported, f"{old.title} or {new.title}")
-        hosts = hosts_of_run(work, args.host or [], supported)
-        reached = [host for host in hosts if old.host_ids.get(host) != new.host_ids.get(host)]
+        hosts = hosts_of_run(work, setup.named_hosts(args, supported, f"{old.title} or {new.title}"), supported)
+        all_reached = {host for host in supported if old.host_ids.get(host) != new.host_ids.get(host)}
+        reached = [host for host in hosts if host in all_reached]
 
         samples = _samples(args, work, reached, new)
         parse_samples(work, sides, list(samples.values()))
@@ -46,6 +47,11 @@ def run(args: argparse.Namespace) -> int:
 
         # Whatever else a reviewer should know, a sentence each. They stand under the totals, and decide nothing.
         remarks: list[str] = []
+        if "host" in args.from_file and (others := sorted(all_reached.difference(hosts))):
+            remarks.append(
+                f"Only the hosts of `{config.FILE}` were compared, and the change also reaches "
+                f"{some_of(list(map(code, others)), 3)}. `--no-config` compares all."
+            )
 
         unreached = len(hosts) - len(reached)
         diff = Diff(old.name, new.name, compared, unreached, measurements, unmeasured, remarks, work.store.made_up)
@@ -67,7 +73,7 @@ def _environment(work: Workspace, name: str) -> Environment:
 
 def _samples(args: argparse.Namespace, work: Workspace, hosts: list[str], new: Environment) -> dict[str, HostSample]:
     """Pages are fetched only where that was asked for: for all hosts it takes half a day."""
-    if args.host or args.source:
+    if setup.is_typed(args, "host") or work.source_is_named:
         samples = samples_for(work, hosts, new)
     elif hosts and not work.store.hosts(looks_too=True):
         raise TardirError(f"no pages in {work.data_dir}. Run `tardir fetch` first, or name a --host or a --source.")

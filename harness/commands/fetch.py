@@ -6,7 +6,7 @@ from harness.commands import options, setup
 from harness.phrases import count
 from harness.report import terminal
 from harness.steps.ending import Ending
-from harness.steps.hosts import hosts_of_run, require_supported
+from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.retrieval import Retrieval
 
@@ -20,9 +20,9 @@ def run(args: argparse.Namespace) -> int:
     """Sample the hosts of the newest release."""
     with setup.workspace(args, is_check=True) as work:
         newest = newest_environment(work, chosen_releases(work, args.releases or ["all"]))
-        require_supported(args.host or [], newest.scrapers, newest.title)
+        named = setup.named_hosts(args, newest.scrapers, newest.title)
         retrieval, ending = Retrieval(work), Ending()
-        ending.step(retrieval.run, hosts_of_run(work, args.host or [], newest.scrapers), newest, work.budget)
+        ending.step(retrieval.run, hosts_of_run(work, named, newest.scrapers), newest, work.budget)
         if retrieval.is_recorded:
             pages = sum(len(found.sample.pages) for found in retrieval.samples)
             terminal.say(f"Sampled {count(pages)} of {count(len(retrieval.samples), 'host')}.")

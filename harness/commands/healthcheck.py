@@ -7,7 +7,7 @@ from harness.report import terminal
 from harness.report.tables import show_findings
 from harness.steps.cross_check import cross_check
 from harness.steps.ending import Ending
-from harness.steps.hosts import hosts_of_run, require_supported
+from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment, older_environments
 from harness.steps.parsing import parse_samples
 from harness.steps.reporting import publish
@@ -29,8 +29,8 @@ def run(args: argparse.Namespace) -> int:
         # Install.
         releases = chosen_releases(work, args.releases or ["all"])
         ran = [newest := newest_environment(work, releases)]
-        require_supported(args.host or [], newest.scrapers, newest.title)
-        hosts = hosts_of_run(work, args.host or [], newest.scrapers)
+        named = setup.named_hosts(args, newest.scrapers, newest.title)
+        hosts = hosts_of_run(work, named, newest.scrapers)
 
         # Fetch.
         retrieval = Retrieval(work)

@@ -11,7 +11,7 @@ from harness.report.tables import show_rows
 from harness.steps.crawl_dates import crawl_dates
 from harness.steps.cross_check import cross_check
 from harness.steps.ending import Ending
-from harness.steps.hosts import hosts_of_run, require_supported
+from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.judging import judge_stored
 from harness.steps.parsing import parse_samples
@@ -22,20 +22,22 @@ from harness.steps.workspace import Workspace
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    parser.add_argument("--since", type=options.past_date, required=True, metavar="DATE", help="the earliest crawl")
+    parser.add_argument("--since", type=options.past_date, metavar="DATE", help="the earliest crawl (required)")
     options.add(parser, "host", "releases", *options.SAMPLING, *options.PARSING, "budget", "shard")
     options.add(parser, *options.REPORTING, "carbon")
 
 
 def run(args: argparse.Namespace) -> int:
     """Check each crawl, newest first, and report."""
-    carbon, named, ending = setup.carbon_address(args), args.host or [], Ending()
+    if args.since is None:  # Not argparse's to require, since tardir.toml may give it.
+        raise UsageError("say how far back to go, with --since DATE")
+    carbon, ending = setup.carbon_address(args), Ending()
     with setup.workspace(args, is_check=True) as work:
         reports = setup.reports(args, work)
         # `latest` means the latest of each day. Any other choice names the releases to pick from.
         releases = chosen_releases(work, [c.replace("latest", "all") for c in args.releases or ["all"]])
         newest = newest_environment(work, releases)
-        require_supported(named, newest.scrapers, newest.title)
+        named = setup.named_hosts(args, newest.scrapers, newest.title)
         hosts = hosts_of_run(work, named, newest.scrapers)
         if not (days := crawl_dates(work, args.since, hosts)):
             raise UsageError(f"the source has no crawl from {args.since} to {work.content_date}")

@@ -13,11 +13,13 @@ from harness.store.database import FILE_NAME, Database
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
     parser.add_argument("folders", type=options.folder, nargs="+", metavar="DIR", help="they are left as they are")
     options.add(parser, "data_dir", "source")
 
 
 def run(args: argparse.Namespace) -> int:
+    """Add each folder's results and pages to the data folder."""
     folders = [_with_results(folder, wants_demo=args.source == "demo") for folder in args.folders]
     if len(kinds := {_is_made_up(folder) for folder in folders}) > 1:
         raise UsageError("some of these folders hold the demo's made-up results and some real ones, which never mix")

@@ -13,7 +13,9 @@ from typing import Any
 from harness.addresses import typed_host
 from harness.dates import today, typed_date
 from harness.files import typed_path
+from harness.phrases import did_you_mean
 from harness.records.content import MAX_PAGES, Shard
+from harness.records.outcomes import DECIDING, OPTIONAL
 from harness.records.parsing import Limits
 
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
@@ -32,6 +34,7 @@ def past_date(text: str) -> date:
 
 
 def host(text: str) -> str:
+    """Read a host, or take it from a pasted address."""
     if name := typed_host(text):
         return name
     if re.fullmatch(r"[\w-]+", text.strip(), re.ASCII):
@@ -39,7 +42,17 @@ def host(text: str) -> str:
     raise ArgumentTypeError(f"{text!r} is neither a host nor a web address")
 
 
+def counted_field(text: str) -> str:
+    """Read a field's name, or `none`."""
+    field = re.sub(r"[\s-]+", "_", text.strip().lower()).removesuffix("()")
+    if field not in (*OPTIONAL, *DECIDING, "none"):
+        hint = did_you_mean(field, OPTIONAL) or f" The optional ones are {', '.join(OPTIONAL)}."
+        raise ArgumentTypeError(f"{text!r} is no field.{hint}")
+    return field
+
+
 def seconds(text: str) -> float:
+    """Read a length of time, such as 1h30m."""
     if not re.fullmatch(f"(?:{_TIME_PART})+", text.strip(), re.I):
         raise ArgumentTypeError(f"cannot read {text!r} as a length of time; write it like 5h, 1h30m or 45s")
     total = sum(float(number) * _SECONDS[unit[0]] for number, unit in re.findall(_TIME_PART, text.lower()))
@@ -49,6 +62,8 @@ def seconds(text: str) -> float:
 
 
 def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
+    """Make a reader of whole numbers in a range."""
+
     def read(text: str) -> int:
         if not re.fullmatch(r"\s*[0-9]{1,12}\s*", text) or not lowest <= int(text) <= highest:
             raise ArgumentTypeError(f"{text!r} is not a whole number from {lowest} to {highest}")
@@ -58,6 +73,7 @@ def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
 
 
 def shard(text: str) -> Shard:
+    """Read I/N."""
     parts = re.fullmatch(r"\s*([0-9]{1,6})\s*/\s*([0-9]{1,6})\s*", text)
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
         raise ArgumentTypeError(f"cannot read {text!r} as a shard; write I/N with I from 1 to N, like 2/8")
@@ -65,6 +81,7 @@ def shard(text: str) -> Shard:
 
 
 def folder(text: str) -> Path:
+    """Read the path of a folder, which need not exist yet."""
     path = typed_path(text)
     if path.exists() and not path.is_dir():
         raise ArgumentTypeError(f"{text} is a file, not a folder")
@@ -96,29 +113,40 @@ _OPTIONS = {
     "data_dir": _option("DIR", folder, Path("fixtures_cache"), "pages and results (default: fixtures_cache)"),
     "out": _option("DIR", folder, Path("reports"), "where reports go (default: reports)"),
     "known_issues": _option("FILE", Path, None, "known issues, in TOML (default: known-issues.toml, if it is there)"),
+    "counted": _option("FIELD", counted_field, None, "an optional field that counts; may repeat", action="append"),
     "checkout": _option("PATH", folder, None, "use a local copy of recipe-scrapers"),
     "carbon": _option("HOST:PORT", str, None, "send the metrics to this carbon"),
 }
 SAMPLING = ("content_date", "source", "listing", "pages", "look_back", "data_dir")
 PARSING = ("parser_date", "jobs", "time_limit", "memory_limit")
-REPORTING = ("out", "known_issues")
+REPORTING = ("out", "known_issues", "counted")
 
 
-def _flag(name: str) -> str:
+def flag(name: str) -> str:
+    """Spell an option's name as it is typed."""
     return "--" + name.replace("_", "-")
 
 
 def add(parser: argparse.ArgumentParser, *names: str) -> None:
+    """Give a command some of the shared options."""
     for name in names:
-        parser.add_argument(_flag(name), **_OPTIONS[name])
+        parser.add_argument(flag(name), **_OPTIONS[name])
 
 
-def accept_places(parser: argparse.ArgumentParser) -> None:
-    """Every command takes these, even one with no use for them, so that a script can pass the same ones to all."""
-    for name in ("data_dir", "out", "jobs"):
+def add_common(parser: argparse.ArgumentParser) -> None:
+    """Add the options that every command takes, even with no use for them, so that a script can pass them to all."""
+    parser.add_argument("--no-config", action="store_true", help="take no defaults from tardir.toml")
+    for name in ("data_dir", "out", "jobs", "counted"):
         with suppress(argparse.ArgumentError):  # It has the option already.
-            parser.add_argument(_flag(name), **{**_OPTIONS[name], "help": argparse.SUPPRESS})
+            parser.add_argument(flag(name), **{**_OPTIONS[name], "help": argparse.SUPPRESS})
+
+
+def parser_with_all() -> argparse.ArgumentParser:
+    """Make a parser that has every shared option."""
+    add(parser := argparse.ArgumentParser(), *_OPTIONS)
+    return parser
 
 
 def default(name: str) -> Any:
+    """Give a shared option's default."""
     return _OPTIONS[name]["default"]

@@ -3,17 +3,19 @@
 import argparse
 import json
 from contextlib import closing
+from dataclasses import replace
 from datetime import date
 
 from harness.commands import options, setup
 from harness.report import terminal
 from harness.steps import planning
-from harness.steps.hosts import hosts_of_run, require_supported
+from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.judging import judge_stored
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
     most = options.whole_number(1, planning.MAX_JOBS)
     parser.add_argument("--shards", type=most, default=1, metavar="N", help="parts of the hosts (default: 1)")
     parser.add_argument("--groups", type=most, default=1, metavar="N", help="parts of the releases (default: 1)")
@@ -21,11 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with setup.workspace(args) as work:
+    """Print the date to check, and the jobs that have work left."""
+    with setup.workspace(args) as opened:
+        work = replace(opened, date_is_named=args.content_date is not None)  # It plans a check.
         releases = chosen_releases(work, args.releases or ["all"])
         newest = newest_environment(work, releases)
-        require_supported(args.host or [], newest.scrapers, newest.title)
-        hosts = hosts_of_run(work, args.host or [], newest.scrapers)
+        named = setup.named_hosts(args, newest.scrapers, newest.title)
+        hosts = hosts_of_run(work, named, newest.scrapers)
         with closing(work.source.open(work.data_dir, work.content_date, (), 1, work.budget)) as source:
             day = planning.day_to_check(work, source, newest.release.uploaded if newest.release else date.min)
             is_outdated = planning.is_outdated(work, source, day)

@@ -5,7 +5,7 @@ from datetime import date
 
 from harness.commands import options, setup
 from harness.errors import UsageError
-from harness.steps.hosts import require_known
+from harness.steps.hosts import ANY_STORED, known_hosts
 from harness.steps.judging import judge_stored
 from harness.steps.reporting import publish, stored_metrics
 
@@ -23,8 +23,8 @@ def run(args: argparse.Namespace) -> int:
     if not (carbon := setup.carbon_address(args)):
         raise UsageError("say where to send them, with --carbon HOST:PORT")
     with setup.workspace(args, needs_results=True) as work:
-        require_known(work, args.host or [])
+        named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
         judge_stored(work, hosts := work.store.hosts())
         days = sorted({run.day for run in work.store.runs() if args.since <= run.day <= work.content_date})
-        publish(work, stored_metrics(work, args.host or hosts, days, focus=()), carbon)
+        publish(work, stored_metrics(work, named or hosts, days, setup.focus(args)), carbon)
     return 0

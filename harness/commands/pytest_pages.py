@@ -10,7 +10,9 @@ from typing import Any
 
 import pytest
 
+from harness.cli import all_actions
 from harness.commands import setup
+from harness.commands.config import FILE, read_settings
 from harness.errors import TardirError
 from harness.probe.plugin import Pages, measure
 from harness.probe.reader import Reader
@@ -30,6 +32,7 @@ _BY_ARGUMENTS = pytest.Config.ArgsSource.ARGS
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    """Declare the options that choose the code to test."""
     group = parser.getgroup("tardir", "cached pages")
     group.addoption("--release", default="latest", help="the release of recipe-scrapers (default: latest)")
     group.addoption("--checkout", type=Path, help="a local copy of recipe-scrapers, in place of a release")
@@ -54,12 +57,14 @@ def _names_cached_host(config: pytest.Config) -> bool:
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    """Leave tardir's own tests out when `-k` names a cached host."""
     # tardir's own tests need more than tardir, and are not what was asked for.
     is_own_test = collection_path.is_relative_to(config.rootpath / "tests") and config.args_source != _BY_ARGUMENTS
     return (is_own_test and _names_cached_host(config)) or None
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    """Collect the store's pages, if they are asked for."""
     # Unasked, the pages stay out: a sick scraper is no failure of tardir's own tests.
     config = parent.config
     if file_path.name == FILE_NAME and (
@@ -91,9 +96,15 @@ class CachedPages(Pages):
     def _workspace(self) -> Workspace:
         stack = ExitStack()
         self.config.add_cleanup(stack.close)
-        return stack.enter_context(setup.workspace(Namespace(data_dir=self.path.parent), needs_results=True))
+        try:
+            counted = read_settings(all_actions, self.config.rootpath / FILE).get("counted")
+        except TardirError as error:
+            raise self.CollectError(str(error)) from None
+        args = Namespace(data_dir=self.path.parent, counted=counted and counted.value)
+        return stack.enter_context(setup.workspace(args, needs_results=True))
 
     def setup(self) -> None:
+        """Start a reader in the chosen release or checkout."""
         checkout, wanted = self.config.getoption("checkout"), self.config.getoption("release")
         try:
             releases = choice.choose(catalog.known_releases(refresh=False), ["all" if checkout else wanted], date.max)

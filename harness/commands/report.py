@@ -4,7 +4,7 @@ import argparse
 
 from harness.commands import options, setup
 from harness.report.tables import show_rows
-from harness.steps.hosts import require_known
+from harness.steps.hosts import ANY_STORED, known_hosts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,8 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Judge what is not yet judged, and report."""
     with setup.workspace(args, needs_results=True) as work:
-        require_known(work, args.host or [])
-        reports = setup.reports(args, work, args.host or ())
+        named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
+        reports = setup.reports(args, work, named)
         reports.judge()
         report = reports.write_stored(args.content_date)
         show_rows(report.data)

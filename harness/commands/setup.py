@@ -1,10 +1,11 @@
 """From a command's options to what its steps need."""
 
 import argparse
+import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,14 @@ from typing import Any
 from harness.archive.cache import PageCache
 from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
-from harness.commands import options
+from harness.commands import config, options
 from harness.dates import today
-from harness.errors import StoreError, TardirError
+from harness.errors import StoreError, TardirError, UsageError
+from harness.records.outcomes import OPTIONAL
 from harness.records.parsing import Environment, Limits
 from harness.releases.checkouts import prepare_checkout
 from harness.report.carbon import CarbonAddress
+from harness.steps.hosts import require_supported, why_unsupported
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.known_issues import read_known_issues
 from harness.steps.merging import COLLECTED_FOLDERS
@@ -26,6 +29,7 @@ from harness.steps.workspace import Workspace
 from harness.store.database import FILE_NAME
 from harness.store.store import Store
 
+log = logging.getLogger(__name__)
 DEMO_FOLDER = "demo"
 
 
@@ -37,6 +41,10 @@ def workspace(
 
     def chosen(name: str) -> Any:
         return getattr(args, name, options.default(name))
+
+    def is_named(name: str) -> bool:
+        # A look takes the stored pages, unless the command line asks for others.
+        return chosen(name) is not None and (is_check or is_typed(args, name))
 
     budget = Budget(chosen("budget"))
     source = SourceChoice.parse("commoncrawl" if chosen("source") is None else chosen("source"), chosen("listing"))
@@ -60,9 +68,9 @@ def workspace(
             cache=PageCache(folder, data_dir if is_read_only else None),
             is_check=is_check,
             source=source,
-            source_is_named=chosen("source") is not None,
+            source_is_named=is_named("source"),
             content_date=chosen("content_date") or today(),
-            date_is_named=chosen("content_date") is not None,
+            date_is_named=is_named("content_date"),
             parser_date=chosen("parser_date") or today(),
             pages=chosen("pages"),
             look_back=chosen("look_back"),
@@ -70,7 +78,7 @@ def workspace(
             jobs=chosen("jobs"),
             limits=Limits(chosen("time_limit"), chosen("memory_limit") * 2**20),
             budget=budget,
-            counted=frozenset(),
+            counted=frozenset(chosen("counted") or ()).intersection(OPTIONAL),
         )
 
 
@@ -92,11 +100,35 @@ def _scratch_copy(data_dir: Path) -> Iterator[Path]:
             folder.rmdir()
 
 
-def reports(args: argparse.Namespace, work: Workspace, focus: Sequence[str] = ()) -> Reports:
+def is_typed(args: argparse.Namespace, name: str) -> bool:
+    """Tell whether an option without a default has its value from the command line, and not from `tardir.toml`."""
+    return getattr(args, name, None) is not None and name not in getattr(args, "from_file", ())
+
+
+def named_hosts(args: argparse.Namespace, supported: Collection[str], by: str) -> list[str]:
+    """Give the hosts of `--host`. Raise for a typed one that is not supported, and warn of one in `tardir.toml`."""
+    hosts: list[str] = args.host or []
+    if is_typed(args, "host"):
+        require_supported(hosts, supported, by)
+        return hosts
+    lacking = [host for host in args.team_hosts if host not in supported]
+    for host in lacking:  # A release may have dropped it, and that must not stop the others' checks.
+        log.warning("%s: %s", args.team_hosts[host], why_unsupported(host, supported, by))
+    if hosts and set(hosts) == set(lacking):
+        raise UsageError(f"none of the hosts in {config.FILE} is supported by {by}")
+    return hosts
+
+
+def focus(args: argparse.Namespace, otherwise: Sequence[str] = ()) -> Sequence[str]:
+    """Give the hosts that the reports are about: those of `tardir.toml` and of `--host`, if the file has any."""
+    return [*args.team_hosts, *(args.host or ())] if args.team_hosts else otherwise
+
+
+def reports(args: argparse.Namespace, work: Workspace, hosts: Sequence[str] = ()) -> Reports:
     """Read the known issues and make the reports' folder. Call it before the work, so that a mistake costs nothing."""
     known_issues = read_known_issues(args.known_issues)
     args.out.mkdir(parents=True, exist_ok=True)
-    return Reports(work, args.out, known_issues, focus)
+    return Reports(work, args.out, known_issues, focus(args, hosts))
 
 
 def carbon_address(args: argparse.Namespace) -> CarbonAddress | None:

@@ -4,7 +4,7 @@ import argparse
 
 from harness.commands import options, setup
 from harness.report.todo import show_todo
-from harness.steps.hosts import require_known
+from harness.steps.hosts import ANY_STORED, known_hosts
 from harness.steps.known_issues import read_known_issues
 from harness.steps.reporting import Reports
 
@@ -13,14 +13,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     most = options.whole_number(1, 10_000)
     parser.add_argument("--top", type=most, default=20, metavar="N", help="how many to print (default: 20)")
-    options.add(parser, "host", "data_dir", "source", "known_issues")
+    options.add(parser, "host", "data_dir", "source", "known_issues", "counted")
 
 
 def run(args: argparse.Namespace) -> int:
     """Print the list from the stored results."""
     with setup.workspace(args, needs_results=True) as work:
-        require_known(work, args.host or [])
-        reports = Reports(work, args.out, read_known_issues(args.known_issues), args.host or ())
+        named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
+        reports = Reports(work, args.out, read_known_issues(args.known_issues), setup.focus(args, named))
         reports.judge()
         data = reports.gather(reports.last_day()).data
         show_todo(data, args.top)

@@ -11,6 +11,12 @@ CORE = ("title", "ingredients", "instructions")
 EXPECTED = ("author", "canonical_url", "host", "image", "language", "site_name", "total_time", "yields")
 # The fields that decide a page's outcome. The others are only recorded.
 DECIDING = frozenset(CORE + EXPECTED)
+# Those of the others that a page can be seen to state.
+OPTIONAL = (
+    *("category", "cook_time", "cooking_method", "cuisine", "description", "dietary_restrictions", "equipment"),
+    *("ingredient_groups", "instructions_list", "keywords", "notes", "nutrients", "prep_time", "ratings"),
+    *("ratings_count", "reviews"),
+)
 
 
 def is_empty(value: Any) -> bool:

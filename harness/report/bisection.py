@@ -14,6 +14,7 @@ def _what(change: Mapping[str, Any]) -> str:
 
 
 def show_bisection(found: Mapping[str, Any]) -> None:
+    """Print the releases at which the score changed, and then the dates."""
     releases, dates = found["releases"], found["dates"]
     terminal.say(
         f"\n{found['host']}: {count(len(releases), 'release')} on {count(found['pages'])} as of {found['date']}", "bold"

@@ -20,12 +20,14 @@ _HOST_AND_PORT = re.compile(
 
 @dataclass(frozen=True)
 class CarbonAddress:
+    """Where carbon takes plaintext metrics."""
+
     host: str
     port: int
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """The address in HOST:PORT.
+        """Read HOST:PORT.
 
         >>> CarbonAddress.parse("[::1]:2003")
         CarbonAddress(host='::1', port=2003)

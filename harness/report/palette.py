@@ -6,4 +6,5 @@ NO_DATA = "#eeeeee"
 
 
 def band_of(score: float) -> int:
+    """Give the position of a score's band in `SCORE_BANDS`."""
     return sum(score >= lowest for lowest, _ in SCORE_BANDS) - 1

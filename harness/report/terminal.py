@@ -27,20 +27,26 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 
 
 def inert(text: str, style: str = "") -> Text:
+    """Make text safe to print: control characters, and what the terminal cannot encode, are shown as escapes."""
     shown = _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
     return Text(shown.encode(out.encoding, "backslashreplace").decode(out.encoding), style)
 
 
 def say(text: str = "", style: str = "") -> None:
+    """Print a result."""
     out.print(inert(text, style), soft_wrap=True)
 
 
 def note(text: str, style: str = "dim") -> None:
+    """Print a word on progress, or a warning."""
     _aside.print(inert(text, style), soft_wrap=True)
 
 
 class WarningHandler(logging.Handler):
+    """Prints the log's warnings as notes."""
+
     def emit(self, record: logging.LogRecord) -> None:
+        """Print one warning."""
         note(record.getMessage(), "yellow")
 
 

@@ -6,23 +6,27 @@ from collections.abc import Collection, Sequence
 from harness.errors import UsageError
 from harness.steps.workspace import Workspace
 
+ANY_STORED = "any stored release"
+
+
+def why_unsupported(host: str, supported: Collection[str], by: str) -> str:
+    """Say that a host is not supported, and suggest some that are."""
+    stem = host.rpartition(".")[0] or host
+    alike = sorted(h for h in supported if host.endswith(f".{h}") or (len(stem) > 2 and stem in h))
+    near = list(dict.fromkeys([*alike[:3], *difflib.get_close_matches(host, supported, 3, 0.7)]))[:3]
+    return f"{host} is not supported by {by}." + (f" Did you mean {' or '.join(near)}?" if near else "")
+
 
 def require_supported(named: Sequence[str], supported: Collection[str], by: str) -> None:
-    """Raise for a named host that is not supported, and suggest some that are."""
+    """Raise for a named host that is not supported."""
     for host in named:
         if host not in supported:
-            stem = host.rpartition(".")[0] or host
-            alike = sorted(h for h in supported if host.endswith(f".{h}") or (len(stem) > 2 and stem in h))
-            near = list(dict.fromkeys([*alike[:3], *difflib.get_close_matches(host, supported, 3, 0.7)]))[:3]
-            hint = f" Did you mean {' or '.join(near)}?" if near else ""
-            raise UsageError(f"{host} is not supported by {by}.{hint}")
+            raise UsageError(why_unsupported(host, supported, by))
 
 
-def require_known(work: Workspace, named: Sequence[str]) -> None:
-    """Raise for a named host that no stored release supports."""
-    if named:
-        known = {host for release in work.store.releases().values() for host in release.hosts}
-        require_supported(named, known | {*work.store.hosts()}, "any stored release")
+def known_hosts(work: Workspace) -> set[str]:
+    """Give the hosts that were checked, or that any stored release supports."""
+    return {host for release in work.store.releases().values() for host in release.hosts} | {*work.store.hosts()}
 
 
 def hosts_of_run(work: Workspace, named: Sequence[str], supported: Collection[str]) -> list[str]:
