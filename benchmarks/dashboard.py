@@ -22,6 +22,7 @@ def _seconds_to_draw(page_file: Path) -> float:
 
 
 def run(scratch: Path) -> None:
+    """Print what `report` takes, the size of the first page, and how long Chromium takes to draw it."""
     for dates in (1, 120):  # The first is the baseline: what any dashboard of 750 rows costs.
         data, out = scratch / f"data-{dates}", scratch / f"out-{dates}"
         write_store(data, HOSTS, dates, pages=2, words=10)

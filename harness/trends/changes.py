@@ -72,19 +72,23 @@ def _is_same(one: HostStatus, other: HostStatus) -> bool:
 
 def is_fuller(one: HostStatus, other: HostStatus) -> bool:
     """Tell whether the other is a smaller sample. Whole samples vary in size by chance, so those must be under half."""
-    size, other_size = one.size, other.size
-    return size > other_size and (other.is_partial or size > 2 * other_size)
+    size = one.size
+    return size > other.size and size > _size_to_beat(other)
+
+
+def _size_to_beat(status: HostStatus) -> int:
+    return status.size * (1 if status.is_partial else 2)
 
 
 def fullest_recent(evidence: Sequence[HostStatus]) -> Iterator[int]:
     """Yield the place of the newest evidence, and of each before it that is fuller than all after."""
-    last = None
-    for place in reversed(range(len(evidence))):
-        if last is None or is_fuller(evidence[place], last):
+    to_beat = -1
+    for place, status in reversed(list(enumerate(evidence))):
+        if status.size > to_beat:
             yield place
-            last = evidence[place]
-            if last.sampling and last.sampling.source == "collected":
+            if status.sampling and status.sampling.source == "collected":
                 return
+            to_beat = _size_to_beat(status)
 
 
 def comparisons(evidence: Sequence[HostStatus]) -> list[Change]:

@@ -75,8 +75,11 @@ class HostHistory:
     def _best(self, results: Iterable[Result]) -> dict[str, Result]:
         """Choose the fullest result of each release, highest release first."""
         order = self.timeline.order
+        known = [result for result in results if result.version in order]
+        if len(known) == 1:  # as for most samples of a long history
+            return {known[0].version: known[0]}
         ranked = sorted(
-            (result for result in results if result.version in order),
+            known,
             key=lambda result: (-order[result.version], result.score.pages, result.trial.is_check, soundness(result)),
         )
         return {result.version: result for result in ranked}

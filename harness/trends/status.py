@@ -1,6 +1,8 @@
 """A host's status on one date: a score, or the reason why it has none."""
 
+import json
 from datetime import date
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from harness.judge.scoring import faults_in
@@ -138,7 +140,7 @@ def crashes(status: HostStatus) -> bool:
 def in_words(status: HostStatus) -> str:
     """Say in a few words what is wrong: the faulty fields, or why there is no score."""
     if status.condition == "scored" and (summary := status.summary):
-        return some_of([field or "cannot read the page" for field in faults_in(summary)], 3)
+        return _faulty_fields(summary.faults_json)
     statuses = ", ".join(list(status.sampling.tally.statuses)[:3]) if status.sampling else ""
     return {
         "down": f"site answers {statuses}",
@@ -151,3 +153,8 @@ def in_words(status: HostStatus) -> str:
         "unsupported": "not yet supported",
         "dropped": "no longer supported",
     }[status.condition]
+
+
+@lru_cache(maxsize=1000)
+def _faulty_fields(faults_json: str) -> str:
+    return some_of([field or "cannot read the page" for field in json.loads(faults_json)], 3)

@@ -2,6 +2,8 @@
 
 import json
 import shlex
+from datetime import date
+from functools import cache
 from typing import Any
 
 from harness.judge.causes import Cause, describe
@@ -18,6 +20,7 @@ from harness.trends.status import HostStatus, in_words
 
 _OTHER_PAGES_SHOWN = 20
 _LONGEST_MESSAGE = 200  # An exception may quote a whole page, and the dashboard is published.
+_day = cache(date.isoformat)  # Every host has the same dates.
 
 
 def host_data(history: HostHistory, row: Row, detail: Detail | None, sample: Sample, made_up: bool) -> dict[str, Any]:
@@ -52,7 +55,7 @@ def host_data(history: HostHistory, row: Row, detail: Detail | None, sample: Sam
         "versions": sorted(versions, key=history.timeline.order.__getitem__, reverse=True),
         "matrix": [
             [
-                str(min(column.captured)),
+                _day(min(column.captured)),
                 {version: [found.score, found.pages] for version, found in column.scores.items()},
             ]
             for column in history.matrix.values()
@@ -116,7 +119,11 @@ def _coverage(latest: HostStatus, detail: Detail | None) -> list[list[Any]]:
 
 
 def _date(status: HostStatus) -> list[Any]:
-    summary = status.summary
-    cost = [round(summary.time_a_page, 5), summary.memory] if summary and summary.pages else [None, None]
-    words = "; ".join(filter(None, [in_words(status), wording.UNCHECKED * status.is_unchecked]))
-    return [str(status.day), status.score, status.pages, status.version, words, status.age, *cost]
+    """Give a date's line: day, pages, words and age, and then any score, release, CPU seconds a page and memory."""
+    words, summary = in_words(status), status.summary
+    if summary and summary.unchecked:
+        words += "; " * bool(words) + wording.UNCHECKED
+    line = [_day(status.day), status.pages, words, status.age]
+    if summary and summary.score is not None:
+        return [*line, summary.score, status.version, round(summary.time_a_page, 5), summary.memory]
+    return line

@@ -21,13 +21,14 @@ from harness.trends.status import OLD_AFTER_DAYS
 
 # Scripts, since a page that is opened from disk may not fetch JSON.
 _CALL = "tardirHost("
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 def write_panel(
     out: Path, history: HostHistory, row: Row, detail: Detail | None, sample: Sample | None, *, made_up: bool
 ) -> None:
     """Write the script that the page loads when a host is opened."""
-    data = json.dumps(host_data(history, row, detail, sample or Sample(row.host, ()), made_up), separators=(",", ":"))
+    data = _ENCODER.encode(host_data(history, row, detail, sample or Sample(row.host, ()), made_up))
     write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{data.replace('<', chr(92) + 'u003c')})\n")
 
 

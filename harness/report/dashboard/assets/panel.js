@@ -117,9 +117,9 @@ function costsSection({ steps, latest: { parse } }) {
 }
 
 function datesSection({ dates }) {
-  const dateLine = ([day, score, pages, version, words, age, time, memory]) => line(
-    day, score !== null && shownScore(score), pages || "", version, age !== null && counted(age, "day"),
-    time !== null && milliseconds(time), memory !== null && megabytes(memory), words);
+  const dateLine = ([day, pages, words, age, score, version, time, memory]) => line(
+    day, version && shownScore(score), pages || "", version, age !== null && counted(age, "day"),
+    version && milliseconds(time), version && megabytes(memory), words);
   return section("Each date", table(["Date", "Score", "Pages", "Release", "Age", "CPU a page", "Memory", "What"], dates.map(dateLine).reverse(), "dates"));
 }
 

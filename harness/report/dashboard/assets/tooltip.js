@@ -15,8 +15,8 @@ async function resultLines(row, share) {
   const data = await loadHost(host).catch(() => null);
   const result = data?.dates.findLast(([since]) => since <= began);
   if (!result) return [];
-  const [since, score, pages, version, words] = result;
-  return [`${host}, ${since}`, score !== null && `${shownScore(score)} on ${counted(pages)} with ${version}`, words];
+  const [since, pages, words, , score, version] = result;
+  return [`${host}, ${since}`, version && `${shownScore(score)} on ${counted(pages)} with ${version}`, words];
 }
 
 async function linesAt({ target, clientX }) {
