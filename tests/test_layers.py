@@ -17,7 +17,8 @@ MAY_IMPORT = {
     "judge": {"records", *SMALL_HELPERS},
     "store": {"records", *SMALL_HELPERS},
     "trends": {"records", "judge", *SMALL_HELPERS},
-    "report": {"records", "judge", "trends", *SMALL_HELPERS},
+    "fix": {"records", "page", "judge", *SMALL_HELPERS},
+    "report": {"records", "fix", "judge", "trends", *SMALL_HELPERS},
 }
 
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from harness.commands import config, options, setup
-from harness.errors import TardirError, UsageError
+from harness.errors import UsageError
 from harness.files import typed_path, write_atomically
 from harness.judge.diff import Diff
 from harness.phrases import some_of
@@ -17,9 +17,10 @@ from harness.report.wording import code
 from harness.steps.comparing import compare_host, confirm_costs
 from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment
-from harness.steps.looking import is_cached, samples_for, stored_samples
+from harness.steps.looking import samples_with_recipes
 from harness.steps.parsing import parse_samples
-from harness.steps.workspace import HostSample, Workspace
+from harness.steps.upstream_cases import changed_cases
+from harness.steps.workspace import Workspace
 
 REGRESSION = 1
 
@@ -40,13 +41,17 @@ def run(args: argparse.Namespace) -> int:
         all_reached = {host for host in supported if old.host_ids.get(host) != new.host_ids.get(host)}
         reached = [host for host in hosts if host in all_reached]
 
-        samples = _samples(args, work, reached, new)
+        may_fetch = setup.is_typed(args, "host") or work.source_is_named
+        samples = samples_with_recipes(work, reached, new, may_fetch=may_fetch)
         parse_samples(work, sides, list(samples.values()))
         compared = [compare_host(work, sides, host, samples.get(host)) for host in reached]
         compared, measurements, unmeasured = confirm_costs(work, sides, compared, samples)
 
         # Whatever else a reviewer should know, a sentence each. They stand under the totals, and decide nothing.
-        remarks: list[str] = []
+        remarks = [
+            f"The test case {code(case.file)} no longer passes: it expects another {', '.join(case.fields)}."
+            for case in changed_cases(work, old, new, reached)
+        ]
         if "host" in args.from_file and (others := sorted(all_reached.difference(hosts))):
             remarks.append(
                 f"Only the hosts of `{config.FILE}` were compared, and the change also reaches "
@@ -69,17 +74,3 @@ def _environment(work: Workspace, name: str) -> Environment:
     if not typed_path(name).is_dir():
         raise UsageError(f"{name!r} is neither a version of recipe-scrapers nor a folder")
     return setup.checkout(work, Path(name))
-
-
-def _samples(args: argparse.Namespace, work: Workspace, hosts: list[str], new: Environment) -> dict[str, HostSample]:
-    """Pages are fetched only where that was asked for: for all hosts it takes half a day."""
-    if setup.is_typed(args, "host") or work.source_is_named:
-        samples = samples_for(work, hosts, new)
-    elif hosts and not work.store.hosts(looks_too=True):
-        raise TardirError(f"no pages in {work.data_dir}. Run `tardir fetch` first, or name a --host or a --source.")
-    else:
-        stored = {host: sample for host, sample in stored_samples(work, hosts).items() if sample.sample.recipes}
-        samples = {host: sample for host, sample in stored.items() if is_cached(work, sample)}
-        if stored and not samples:
-            raise TardirError(f"the pages of {some_of(list(stored))} were pruned or damaged; --host fetches them again")
-    return {host: sample for host, sample in samples.items() if sample.sample.recipes and sample.to_parse}

@@ -26,7 +26,7 @@ from harness.trends.status import HostStatus
 log = logging.getLogger(__name__)
 _CHECK_RULES = 1000 * RULES + reading.VERSION
 _SCORES_A_COMMIT = 50
-_FAULTS_OF_TARDIR = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+FAULTS_OF_TARDIR = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 class SampleJudge:
@@ -60,7 +60,7 @@ class SampleJudge:
                 if found := self.reading(page):
                     fields = check_fields(found, parse.fields, given, self._template)
                     known = PageChecks(basis, _CHECK_RULES, fields, sorted(stated_fields(found)))
-            except _FAULTS_OF_TARDIR as error:  # One odd page must not stop every report from now on.
+            except FAULTS_OF_TARDIR as error:  # One odd page must not stop every report from now on.
                 log.warning("%s is left unchecked, through a fault in tardir: %r", page.url, error)
             known = known or PageChecks(basis, 0, check_fields(None, parse.fields, given, Template()), ())
             self._known[basis] = known

@@ -12,6 +12,7 @@ from harness.archive.sources.choice import SourceChoice
 from harness.archive.sources.protocol import WHOLE_ARCHIVE
 from harness.archive.sources.warc_folder import collected_pages
 from harness.errors import ArchiveError, TardirError, UsageError
+from harness.phrases import some_of
 from harness.records.observations import Sampling
 from harness.records.parsing import Environment
 from harness.steps.retrieval import Retrieval
@@ -66,6 +67,24 @@ def sample_for(work: Workspace, host: str, environment: Environment) -> HostSamp
     if found := samples_for(work, [host], environment).get(host):
         return found
     raise TardirError(f"no page of {host} could be fetched. Try again later, or name another --source.")
+
+
+def samples_with_recipes(
+    work: Workspace, hosts: Sequence[str], environment: Environment, *, may_fetch: bool
+) -> dict[str, HostSample]:
+    """Give the cached samples that have recipes. Fetching must be asked for: for all hosts it takes half a day."""
+    if may_fetch:
+        samples = samples_for(work, hosts, environment)
+    elif hosts and not work.store.hosts(looks_too=True):
+        raise TardirError(f"no pages in {work.data_dir}. Run `tardir fetch` first, or name a host or a --source.")
+    else:
+        stored = {host: sample for host, sample in stored_samples(work, hosts).items() if sample.sample.recipes}
+        samples = {host: sample for host, sample in stored.items() if is_cached(work, sample)}
+        if stored and not samples:
+            raise TardirError(
+                f"the pages of {some_of(list(stored))} were pruned or damaged; naming a host fetches them again"
+            )
+    return {host: sample for host, sample in samples.items() if sample.sample.recipes and sample.to_parse}
 
 
 def only_page(work: Workspace, sample: HostSample, url: str) -> HostSample:

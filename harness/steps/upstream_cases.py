@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.archive.cache import PageCache
+from harness.fix.proposal import ChangedCase
 from harness.records.content import SampledPage
 from harness.records.parsing import Environment, PageToParse, Parse
 from harness.report import upstream
@@ -16,18 +17,6 @@ from harness.steps.workspace import Workspace
 
 log = logging.getLogger(__name__)
 _BLANK_PAGE = SampledPage("https://example.com/", "2000-01-01T00:00:00Z", "retrieved", 200)
-
-
-class ChangedCase(NamedTuple):
-    """One of a checkout's test cases, with the fields that passed before a change and fail after it."""
-
-    host: str
-    file: Path  # the expected values, from the checkout's root
-    fields: list[str]
-    refreshed: dict[str, Any]  # the expected values with which those fields pass again
-
-    def __str__(self) -> str:
-        return f"{self.file.as_posix()} ({', '.join(self.fields)})"
 
 
 def as_case_text(text: str) -> str:
@@ -72,7 +61,12 @@ def changed_cases(
         failed_before = upstream.failing_keys(case.expected, was)
         if fields := [field for field in upstream.failing_keys(case.expected, now) if field not in failed_before]:
             values = _refreshed(case.expected, fields, now, new)
-            changed.append(ChangedCase(case.host, case.file.relative_to(root), fields, values))
+            lost = [
+                field
+                for field in fields
+                if field in upstream.MANDATORY and case.expected.get(field) and not values.get(field)
+            ]
+            changed.append(ChangedCase(case.host, case.file.relative_to(root).as_posix(), fields, values, lost))
     return changed
 
 

@@ -1,0 +1,100 @@
+"""How many of upstream's past faults `tardir fix` mends to the right value.
+
+Run `python -m benchmarks.fix_accuracy`. It installs each release from 14.36.1 on that has known faults.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from packaging.version import Version
+
+from benchmarks.accuracy import archive_of_command, pages_in, records_in
+from harness.addresses import host_of
+from harness.commands import setup
+from harness.fix.examples import likeness
+from harness.judge.suspects import lines_of
+from harness.judge.verdicts import given_values
+from harness.steps.patched_copy import patched_copy
+from harness.steps.upstream_cases import parse_as_cases
+
+_OLDEST = Version("14.36.1")
+
+
+class Result(NamedTuple):
+    """What the patched scraper gives for one known fault."""
+
+    host: str
+    release: str
+    field: str
+    is_changed: bool
+    is_right: bool
+
+
+def _is_right(field: str, value: Any, right: Any) -> bool:
+    """Whether a value has the right minutes, the right number, or nine tenths of the right words."""
+    if field == "total_time":
+        return bool(value == right)
+    if field == "yields":
+        return re.findall(r"\d+", str(value))[:1] == re.findall(r"\d+", str(right))[:1]
+    texts = (" ".join(re.findall(r"[^\W\d]+|\d+", " ".join(lines_of(each)))) for each in (value, right))
+    is_one_lump = len(lines_of(value)) == 1 < len(lines_of(right))
+    return likeness(*texts) >= 0.9 and not is_one_lump
+
+
+def results_of(source: Path, faults: list[Any], folder: Path) -> Iterator[Result]:
+    """Run `fix` on one release's pages, apply its patches with git, and parse the faulty pages again."""
+    release, hosts = source.name, sorted({host_of(fault["url"]) for fault in faults})
+    options = ["--source", str(source), "--releases", release, "--data-dir", str(folder / "data"), "--out", str(folder)]
+    done = subprocess.run([sys.executable, "-m", "harness", "fix", *hosts, *options], check=True, capture_output=True)
+    (folder / "fix.txt").write_bytes(done.stdout)
+    args = argparse.Namespace(data_dir=folder / "data", releases=[release], checkout=None)
+    texts = {url: text for url, _, text in pages_in(source)}
+    pages = [(host_of(url), text) for url, text in texts.items()]
+    with setup.workspace(args) as work, patched_copy(work, old := setup.one_environment(args, work)) as copy:
+        for patch in sorted(folder.glob("fixes/*.patch")):
+            subprocess.run(["git", "apply", patch.absolute()], cwd=copy.environment.library.parent, check=True)
+        before, after = (
+            dict(zip(texts, map(given_values, parse_as_cases(work, side, pages)), strict=True))
+            for side in (old, copy.environment)
+        )
+    for fault in faults:
+        field, was, now = fault["field"], *(side[fault["url"]].get(fault["field"]) for side in (before, after))
+        yield Result(
+            host_of(fault["url"]), release, field, now != was, now != was and _is_right(field, now, fault["right"])
+        )
+
+
+def show(title: str, results: list[Result]) -> None:
+    """Print the mean share of a host's faults that is mended, and how many of the changed values are wrong."""
+    by_host = defaultdict(list)
+    for result in results:
+        by_host[result.release, result.host].append(result.is_right)
+    changed = [result for result in results if result.is_changed]
+    print(
+        f"{title}: {fmean(map(fmean, by_host.values())):.0%} of a host's faults mended, over {len(by_host)} hosts and "
+        f"releases; {sum(not result.is_right for result in changed)} of {len(changed)} changed values are wrong"
+    )
+
+
+def is_held_out(host: str) -> bool:
+    """Tell whether a host is among the third that the repairs were not tuned on."""
+    return zlib.crc32(host.encode()) % 3 == 0
+
+
+if __name__ == "__main__":
+    archive, found = archive_of_command(__doc__) / "faults", list[Result]()
+    known = [fault for fault in records_in(archive / "faults.jsonl") if Version(fault["release"]) >= _OLDEST]
+    for version in sorted({fault["release"] for fault in known}, key=Version):
+        with tempfile.TemporaryDirectory() as scratch:
+            found += results_of(archive / version, [f for f in known if f["release"] == version], Path(scratch))
+    show("All", found)
+    show("Held out", [result for result in found if is_held_out(result.host)])

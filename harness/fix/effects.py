@@ -1,0 +1,54 @@
+"""What a patch does to each field of some pages."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from harness.judge.verdicts import FieldResult, Verdict, groups_hold_ingredients
+from harness.records.outcomes import DECIDING
+
+# The field whose method decides another's value.
+_MADE_FROM = {"ingredient_groups": "ingredients", "instructions_list": "instructions"}
+# The checks are sometimes wrong, so a large sample has a few pages on which even a right value does not agree.
+_MENDED_FOR_A_DOUBT = 9
+
+
+class Effect(NamedTuple):
+    """The positions of the pages on which one field changed."""
+
+    mended: frozenset[int] = frozenset()
+    worse: frozenset[int] = frozenset()
+    doubtful: frozenset[int] = frozenset()  # it has a new value, which the page does not bear out
+
+    @property
+    def is_harmless(self) -> bool:
+        """Whether nothing gets worse, and nine in ten of the new values agree with their page."""
+        return not self.worse and _MENDED_FOR_A_DOUBT * len(self.doubtful) <= len(self.mended)
+
+
+def effects_of(before: Mapping[int, Verdict], after: Mapping[int, Verdict]) -> dict[str, Effect]:
+    """Give the effect on each field that changed. One that is made from another counts as that one."""
+    pages: dict[str, dict[str, set[int]]] = {}
+    for position, new in after.items():
+        old = before[position]
+        changes = [(field, _change(field, old.fields[field], result)) for field, result in new.fields.items()]
+        if groups_hold_ingredients(old.parse) and not groups_hold_ingredients(new.parse):
+            changes.append(("ingredients", "worse"))
+        for field, change in changes:
+            if change:
+                pages.setdefault(_MADE_FROM.get(field, field), {}).setdefault(change, set()).add(position)
+    return {field: Effect(**{name: frozenset(at) for name, at in found.items()}) for field, found in pages.items()}
+
+
+def _change(field: str, was: FieldResult, now: FieldResult) -> Literal["mended", "worse", "doubtful"] | None:
+    if (was.state, was.value) == (now.state, now.value):
+        return None
+    is_lost = was.is_given and not was.check.is_fault and not now.is_given
+    hides_a_value = now.state == "n/a" and now.check.is_fault
+    begins_to_crash = now.state == "crash" and was.state != "crash"
+    stops_agreeing = was.check.check == "agrees" and now.check.check != "agrees"
+    if now.loss > was.loss or is_lost or hides_a_value or begins_to_crash or stops_agreeing:
+        return "worse"
+    # Where a page states nothing, there is nothing to agree with, and it is enough that a crash ends.
+    if was.loss and not now.loss and (now.check.check == "agrees" or was.check.stated is None):
+        return "mended"
+    return "doubtful" if field in DECIDING and now.is_given and now.check.check != "agrees" else None

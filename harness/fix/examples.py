@@ -1,0 +1,94 @@
+"""The pages that a repair is learnt from, and what each states for a field."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser
+
+from harness.judge.checks import check_fields
+from harness.judge.suspects import lines_of
+from harness.judge.template import Template
+from harness.judge.verdicts import Verdict, given_values
+from harness.records.checks import FieldCheck
+from harness.records.stated import PROPERTY_OF, PageReading
+
+
+@dataclass
+class Example:
+    """One field of one page."""
+
+    field: str
+    verdict: Verdict
+    reading: PageReading
+    tree: LexborHTMLParser
+    template: Template
+
+    def __post_init__(self) -> None:
+        result = self.verdict.fields[self.field]
+        self.is_faulty, self.works = result.loss > 0, result.is_given and not result.loss
+        self.evidence = result.check if result.check.is_fault else self.check(None)
+        if self.works and self.field in PROPERTY_OF:
+            self.evidence = self.evidence._replace(stated=lines_of(result.value))
+
+    def check(self, value: Any) -> FieldCheck:
+        """Hold a value against the page, as if the scraper had given it."""
+        given = {field: other for field, other in given_values(self.verdict.parse).items() if field != self.field}
+        if value:
+            given[self.field] = value
+        return check_fields(self.reading, [self.field], given, self.template)[self.field]
+
+
+class Fit(NamedTuple):
+    """How a way of reading a field does on the examples."""
+
+    mended: int
+    wrong: int  # values that do not agree with their page
+    broken: int  # of those, on pages that work today
+    unread: int  # pages that work today, and on which it finds nothing
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        """Lower is better."""
+        return self.broken, 2 * self.wrong - self.mended
+
+
+def fit_of(examples: Sequence[Example], values: Iterable[Any]) -> Fit:
+    """Judge a value for each example. None stands for nothing found."""
+    found: Counter[str] = Counter()
+    for example, value in zip(examples, values, strict=True):
+        if not value:
+            found["unread"] += example.works
+        elif example.check(value).check == "agrees":
+            found["mended"] += example.is_faulty
+        else:
+            found.update(["wrong", *["broken"] * example.works])
+    return Fit(*(found[name] for name in Fit._fields))
+
+
+class Reader(NamedTuple):
+    """Code that reads a field from a page: `variable = lookup`, and then a value made of that variable."""
+
+    selector: str
+    variable: str
+    lookup: str
+    value: str
+    steps: tuple[str, ...] = ()  # statements between the two
+    summary: str = "read {}"
+    is_brittle: bool = False
+    needs_old_code: bool = False  # it finds nothing on some pages that work today
+
+
+def seeds_of(examples: Sequence[Example], most: int = 4) -> Iterator[Example]:
+    """Yield the examples to take selectors from: faulty ones first, and one for each place of the evidence."""
+    stating = sorted((each for each in examples if each.evidence.stated), key=lambda each: not each.is_faulty)
+    places = [each.evidence.where for each in stating]
+    distinct = [each for n, each in enumerate(stating) if n < 2 or places[n] not in places[:n]]
+    yield from distinct[:most]
+
+
+def likeness(text: str, other: str) -> float:
+    """Give the share of two texts' words that both have, from 0 to 1."""
+    words, others = Counter(text.casefold().split()), Counter(other.casefold().split())
+    return 2 * (words & others).total() / (words.total() + others.total() or 1)

@@ -1,0 +1,60 @@
+"""What a patch must know of the library's source: who else runs a scraper's code, and which helpers there are."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+from harness.fix.source import ScraperSource
+from harness.records.parsing import LIBRARY, Environment
+
+_IMPORT = re.compile(rf"^from (?:{LIBRARY})?\.(\w+) import", re.M)
+_METHODS_OF_PLUGIN = re.compile(r"run_on_methods = \((.*?)\)", re.S)
+
+
+class Library:
+    """The source of a release or a checkout."""
+
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+        self._modules = {host: place.partition(":")[0] for host, place in environment.scrapers.items()}
+
+    def file_of(self, host: str) -> str:
+        """Give the path of a host's scraper, from the root of a checkout."""
+        return f"{self._modules[host].replace('.', '/')}.py"
+
+    def text_of(self, file: str) -> str:
+        """Give a file's text with its own line endings. It is blank if there is no such file."""
+        path = self.environment.library.parent / file
+        return path.read_bytes().decode() if path.is_file() else ""
+
+    @cached_property
+    def _imported(self) -> Mapping[str, set[str]]:
+        files = set(map(self.file_of, self._modules))
+        return {file: {f"{LIBRARY}/{name}.py" for name in _IMPORT.findall(self.text_of(file))} for file in files}
+
+    def files_reached_by(self, host: str) -> set[str]:
+        """Give a host's file, and those of the scrapers that build on it."""
+        reached = {self.file_of(host)}
+        while more := {file for file, imported in self._imported.items() if imported & reached} - reached:
+            reached |= more
+        return reached
+
+    def relatives_of(self, host: str) -> list[str]:
+        """List the other hosts that a patch for this one reaches."""
+        files = self.files_reached_by(host)
+        return sorted(other for other in self._modules if other != host and self.file_of(other) in files)
+
+    def scraper_of(self, host: str) -> ScraperSource:
+        """Give a host's scraper, ready to edit."""
+        file = self.file_of(host)
+        elsewhere = {
+            word for other in self.files_reached_by(host) - {file} for word in re.findall(r"\w+", self.text_of(other))
+        }
+        name = self.environment.scrapers[host].rpartition(":")[2]
+        return ScraperSource(self.text_of(file).replace("\r\n", "\n"), name, self.environment.fields, elsewhere)
+
+    @cached_property
+    def static_fields(self) -> list[str]:
+        """The fields that may raise StaticValueException to give a constant. Older releases have none."""
+        listed = _METHODS_OF_PLUGIN.search(self.text_of(f"{LIBRARY}/plugins/static_values.py"))
+        return re.findall(r"\w+", listed[1]) if listed else []

@@ -1,0 +1,162 @@
+"""The CSS selectors that could find an element again on other pages, and how much each would mean to a reader."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from harness.records.selectors import meaningful_classes
+
+# Only names of these shapes get into a selector, so nothing in one needs escaping.
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,60}")
+LABEL = re.compile(r"[^\W\d_]+(?:[ '’][^\W\d_]+){0,3}")
+_ROLE_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-test-id", "data-cy", "rel", "property", "name")
+# A CSS module's class is a name and a hash, which changes with each build.
+_MODULE_CLASS = re.compile(r"([A-Za-z][A-Za-z0-9-]*_{1,2}[A-Za-z][A-Za-z-]*?)_{2,3}[\w-]{5,6}")
+# Names that tell of one post or of how an element looks, and hashes.
+_UNSTABLE = re.compile(
+    r"^(?:tag|category|cuisine|course|status|format|max|min|space|select|rounded|shadow|leading|tracking|overflow|list"
+    r"|order|self|inline|gap|pull|float|cursor|no|prose|whitespace|break|uppercase|xs|sm|md|lg|xl)(?:-|$)(?!.*ingred)"
+    r"|\d[a-z]|^[a-z]{5,}\d+$|^(?=.*[A-Z].*[A-Z])(?!.*[a-z]{4})[A-Za-z]{5,7}$"
+)
+_WORDS_OF = {
+    "ingredients": "ingred|zutat|indgred|składn|sklad|malzeme|hozzaval",
+    "instructions": "instruc|direction|method|step|prepar|zubereit|bereid|procedi|etape|passo",
+    "title": "title|titel|titre|titolo|headline|heading|name",
+    "author": "author|autor|auteur|byline|chef|writer",
+    "total_time": "time|durat|zeit|dauer|temp[so]|tid|prep|cook",
+    "yields": "yield|serv|portion|porzion|person|makes",
+    "image": "image|photo|hero",
+}
+_OF_RECIPES = re.compile("recipe|rezept|rec[ei]?et|ricett|opskrift|content|article|entry|post", re.I)
+_MOST_ANCESTORS, _MOST_CLASSES, _LONGEST_PATH, _MOST_HOLDERS = 7, 3, 3, 4
+_UNREAD = ("script", "style", "svg", "noscript", "template", "nav")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+# Costs. A selector that names its field costs least, and one that counts elements most.
+_NAMES_FIELD, _NAMES_RECIPE, _HAS_LABEL, _OTHER_NAME, _BARE_TAG, BY_POSITION = 0, 1.5, 2, 3, 5, 10
+
+
+class Selector(NamedTuple):
+    """A selector, in parts. It reads `css:-soup-contains("label") + sibling inner`."""
+
+    css: str
+    cost: float
+    label: str = ""
+    sibling: str = ""  # the tag of the next element
+    inner: str = ""
+
+    def __str__(self) -> str:
+        contains = f':-soup-contains("{self.label}")' if self.label else ""
+        return " ".join(filter(None, [self.css + contains, self.sibling and f"+ {self.sibling}", self.inner]))
+
+    def select(self, tree: LexborHTMLParser) -> list[LexborNode]:
+        """Find the elements, as BeautifulSoup would."""
+        nodes = tree.css(self.css)
+        if self.label:
+            nodes = [node for node in nodes if self.label in node.text()]
+        if self.sibling:
+            nodes = [after for node in nodes if (after := _beside(node, "next")) and after.tag == self.sibling]
+        if self.inner:
+            nodes = [inner for node in nodes for inner in node.css(self.inner) if inner.mem_id != node.mem_id]
+        return list({node.mem_id: node for node in nodes}.values())
+
+
+def _beside(node: LexborNode, side: str) -> LexborNode | None:
+    other: LexborNode | None = getattr(node, side)
+    while other and not other.is_element_node:
+        other = getattr(other, side)
+    return other
+
+
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    """Yield the elements around a node, inside the body."""
+    while (parent := node.parent) and parent.is_element_node and parent.tag not in ("body", "head", "html"):
+        yield (node := parent)
+
+
+def squeezed(text: str) -> str:
+    """Reduce a text to its letters and digits, in which a page and its markup seldom differ."""
+    return _NOT_ALPHANUMERIC.sub("", text).casefold()
+
+
+def holders(tree: LexborHTMLParser, words: str) -> list[LexborNode]:
+    """Find the first few of the smallest elements that hold these words."""
+    wanted, found = squeezed(words), list[LexborNode]()
+    waiting = [tree.body] if tree.body and wanted else []
+    while waiting and len(found) < _MOST_HOLDERS:
+        node = waiting.pop()
+        children = (child for child in node.iter() if child.is_element_node and child.tag not in _UNREAD)
+        if inner := [child for child in children if wanted in squeezed(child.text())]:
+            waiting += reversed(inner)
+        elif node.tag != "body" and not node.css_first("script"):
+            found.append(node)
+    return found
+
+
+def names_of(node: LexborNode, field: str) -> list[Selector]:
+    """List the selectors of one step that match an element, the most telling first and its bare tag last."""
+    if not _NAME.fullmatch(tag := node.tag or ""):
+        return []
+    attributes, names = node.attributes, []
+    classes = attributes.get("class") or ""
+    names += [f"[{key}='{name}']" for key in _ROLE_ATTRIBUTES if _NAME.fullmatch(name := attributes.get(key) or "")]
+    names += [f"[class*='{stem[1]}']" for name in classes.split()[:5] if (stem := _MODULE_CLASS.fullmatch(name))]
+    names += [f".{name}" for name in _stable(classes) if not _MODULE_CLASS.fullmatch(name)]
+    names += [f"#{name}" for name in _stable(attributes.get("id") or "") if name == attributes["id"]]
+    named = sorted((Selector(tag + name, _cost(name, field)) for name in names), key=lambda each: each.cost)
+    is_telling = (tag, field) in (("h1", "title"), ("address", "author"))
+    return [*named[:_MOST_CLASSES], Selector(tag, 0.5 if is_telling else _BARE_TAG)]
+
+
+def _stable(names: str) -> list[str]:
+    return [name for name in meaningful_classes(names) if not _UNSTABLE.search(name)]
+
+
+def _cost(name: str, field: str) -> float:
+    if re.search(_WORDS_OF.get(field, field), name.rpartition("=")[2], re.I):
+        return _NAMES_FIELD
+    return _NAMES_RECIPE if _OF_RECIPES.search(name) else _OTHER_NAME
+
+
+def selectors_for(node: LexborNode, field: str) -> Iterator[Selector]:
+    """Yield selectors that match an element: by its own names, and by those of the elements around it."""
+    own = names_of(node, field)
+    yield from (name._replace(cost=name.cost + _BARE_TAG * (name.cost == _BARE_TAG)) for name in own)
+    path: list[str] = []
+    for distance, outer in enumerate(islice(ancestors(node), _MOST_ANCESTORS)):
+        *named, bare = names_of(outer, field) or [Selector("*", _BARE_TAG)]
+        for around in named + [bare] * (bare.css in ("article", "main", "header", "h1")):
+            for name in own:
+                cost = min(around.cost, name.cost) + 0.1 * (distance + max(around.cost, name.cost)) + 0.5
+                cost += name.css in ("div", "span")
+                yield Selector(f"{around.css} {name.css}", cost)
+                if len(path) < _LONGEST_PATH and "tbody" not in path:  # html.parser adds no tbody.
+                    yield Selector(" > ".join([around.css, *path, name.css]), cost + 0.2 + 0.5 * len(path))
+                if path and path[-1] in ("ol", "ul", "li"):
+                    yield Selector(f"{around.css} {path[-1]} {name.css}", cost + 0.3)
+        path.insert(0, bare.css)
+
+
+def labelled_selectors_for(node: LexborNode, field: str, label: str) -> Iterator[Selector]:
+    """Yield selectors that find an element by a label: in it, around it, or just before it or what is around it."""
+    if not LABEL.fullmatch(label):
+        return
+    for distance, outer in enumerate([node, *islice(ancestors(node), 3)]):
+        inners = [name.css for name in names_of(node, field)] if distance else [""]
+        before = _beside(outer, "prev")
+        anchors = [(outer, ""), *([(before, outer.tag or "")] if before and names_of(outer, field) else [])]
+        for anchor, sibling in anchors:
+            if label in (text := anchor.text()) and len(text.split()) < (8 if sibling else 40):
+                for name in islice(selectors_for(anchor, field), 25):
+                    # Any div around a label contains it too.
+                    cost = _HAS_LABEL + min(name.cost, _OTHER_NAME) / 4 + 0.2 * distance + 3 * (name.css == "div")
+                    cost += 0.1 * name.css.count(" ") - 0.8 * (name.css in ("h2", "h3", "h4", "dt", "th"))
+                    yield from (Selector(name.css, cost, label, sibling, inner) for inner in inners)
+
+
+def positional(where: str) -> list[Selector]:
+    """Give the evidence's own selector as a last resort, if it is short enough to review."""
+    is_usable = where not in ("", "markup") and len(where) < 90 and "tbody" not in where
+    return [Selector(where.replace('"', "'"), BY_POSITION)] if is_usable else []

@@ -1,0 +1,188 @@
+"""Learning to read a single value from the text of a host's pages."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from harness.fix import selectors
+from harness.fix.examples import Example, Reader, fit_of, likeness, seeds_of
+from harness.fix.selectors import BY_POSITION, Selector, squeezed
+from harness.page.values.durations import durations_in, marked_duration
+from harness.records.checks import MARKUP
+from harness.records.quantities import quantities_in
+
+_MOST_A_SEED, _MOST_FINALISTS, _LONGEST_TEXT = 25, 12, 300
+_IN_THE_HEAD = {
+    "title": [("meta[property='og:title']", "content")],
+    "author": [("meta[name='author']", "content")],
+    "image": [("meta[property='og:image']", "content"), ("meta[name='twitter:image']", "content")],
+    "site_name": [("meta[property='og:site_name']", "content")],
+    "canonical_url": [("link[rel='canonical']", "href"), ("meta[property='og:url']", "content")],
+    "total_time": [("[itemprop='totalTime']", "content"), ("[itemprop='totalTime']", "datetime")],
+    "yields": [("[itemprop='recipeYield']", "content")],
+    "language": [("html", "lang")],
+}
+_WORDS = re.compile(r"(?<=\d) ?([^\W\d_]+)")
+
+
+class _Way(NamedTuple):
+    """A way to read a value. A time with several selectors or labels is the sum of its parts."""
+
+    selectors: tuple[Selector, ...]
+    attribute: str = ""
+    labels: tuple[str, ...] = ()  # the value follows this word in the element's text
+
+    @property
+    def cost(self) -> float:
+        """How hard it is to read and to trust."""
+        return max(selector.cost for selector in self.selectors) + 1.5 * len(self.labels)
+
+    def texts(self, tree: LexborHTMLParser) -> list[str]:
+        """Read a page as the written method will, up to the library's own conversion."""
+        nodes = [node for selector in self.selectors for node in selector.select(tree)]
+        nodes = nodes if len(self.selectors) > 1 else nodes[:1]
+        texts = [(node.attributes.get(self.attribute) or "") if self.attribute else node.text() for node in nodes]
+        if len(self.labels) > 1:
+            texts = [text.split(label)[1] for text in texts for label in self.labels if label in text]
+        elif self.labels:
+            texts = [text.split(self.labels[0], 1)[-1] for text in texts]
+        return [" ".join(text.split()) for text in texts]
+
+
+def value_readers(examples: Sequence[Example]) -> list[Reader]:
+    """Give the ways to read a single value that mend most of the examples, the best first."""
+    ways = list(dict.fromkeys(way for seed in seeds_of(examples) for way in _ways_on(seed)))
+    values = {way: tuple(_value(way, example) for example in examples) for way in ways}
+    exact = {way: sum(map(_is_stated, examples, values[way])) for way in ways}
+    finalists = sorted(ways, key=lambda way: (-exact[way], way.cost))[:_MOST_FINALISTS]
+    fits = {way: fit_of(examples, values[way]) for way in finalists}
+    # The library may make something else of one text than of another, so the runners-up must read other texts.
+    distinct: dict[object, _Way] = {}
+    for way in sorted((way for way in finalists if fits[way].mended), key=lambda way: fits[way].rank):
+        distinct.setdefault(tuple(tuple(way.texts(example.tree)) for example in examples), way)
+    return [
+        reader._replace(needs_old_code=fits[way].unread > 0, is_brittle=way.cost >= BY_POSITION)
+        for way in distinct.values()
+        for reader in _readers(way, examples)
+    ]
+
+
+def _value(way: _Way, example: Example) -> Any:
+    if not (texts := way.texts(example.tree)) or max(map(len, texts)) > _LONGEST_TEXT:
+        return texts and "too long to be a value"
+    if example.field == "total_time":
+        return round(sum(found.most for text in texts if (found := marked_duration(text))))
+    return texts[0]
+
+
+def _is_stated(example: Example, value: Any) -> bool:
+    """Whether a value is the evidence itself. The checks accept more: any name that the page credits, for one."""
+    stated = example.evidence.stated
+    if not value or not stated:
+        return False
+    if example.field == "total_time":
+        return isinstance(value, int) and example.check(value).check == "agrees"
+    if example.field == "yields":
+        return [found.most for found in quantities_in(value)[:1]] == [q.most for q in quantities_in(str(stated))[:1]]
+    return likeness(value, str(stated)) > 0.9 or squeezed(value) == squeezed(str(stated))
+
+
+def _ways_on(seed: Example) -> Iterator[_Way]:
+    """Yield the plainest ways that read what one page states."""
+    ways = {_Way((Selector(css, 1),), attribute) for css, attribute in _IN_THE_HEAD.get(seed.field, ())}
+    where = seed.evidence.where
+    ways |= {_Way((selector,)) for selector in selectors.positional(where) if "," not in where}
+    if seed.field not in ("image", "canonical_url", "language"):
+        statements = seed.reading.statements.get(seed.field, [])[:4]
+        for quote in dict.fromkeys([seed.evidence.quote, *(each.quote or str(each.value) for each in statements)]):
+            parts = re.split(r", (?=[^\W\d_]+\D*\d)", quote) if seed.field == "total_time" else [quote]
+            ways |= set(_sums(seed, parts) if len(parts) > 1 else _ways_to(seed, quote))
+    ordered = sorted(ways, key=lambda way: (way.cost, len(str(way)), way))
+    values = ((way, _value(way, seed)) for way in ordered)
+    is_right = (way for way, value in values if _is_stated(seed, value) or (value and way.attribute))
+    yield from islice(is_right, _MOST_A_SEED)
+
+
+def _ways_to(seed: Example, quote: str) -> Iterator[_Way]:
+    """Yield ways to the element that shows a quote, such as "Serves 4", or to the part of it with the value."""
+    field, tree = seed.field, seed.tree
+    if field in ("total_time", "yields"):
+        before, after = re.split(r"[\d¼-¾].*?(?=[^\W\d_]{3}|$)|$", quote, maxsplit=1)
+        value = quote.removeprefix(before).strip()
+    else:
+        value = str(seed.evidence.stated)
+        before, after = quote.partition(value)[0] if value in quote else "", ""
+    label = found[0] if (found := selectors.LABEL.search(before) or selectors.LABEL.search(after)) else ""
+    nodes = [*selectors.holders(tree, quote), *(selectors.holders(tree, value) if len(value) > 2 else ())]
+    if seed.evidence.where not in ("", MARKUP):
+        nodes += tree.css(seed.evidence.where)[:1]
+    for node in _with_neighbours(nodes):
+        plain = [*selectors.selectors_for(node, field), *selectors.labelled_selectors_for(node, field, label)]
+        yield from (_Way((selector,)) for selector in plain)
+        if label and label in before and label in node.text():
+            written = label + ":" * (f"{label}:" in node.text() and field == "author")
+            yield from (_Way((selector,), labels=(written,)) for selector in plain)
+
+
+def _with_neighbours(nodes: list[LexborNode]) -> list[LexborNode]:
+    near = (other for node in nodes for other in (node, *islice(selectors.ancestors(node), 1), *islice(node.iter(), 4)))
+    return list({n.mem_id: n for n in near if n.is_element_node and 0 < len(squeezed(n.text())) < 150}.values())
+
+
+def _sums(seed: Example, parts: list[str]) -> Iterator[_Way]:
+    """Yield ways to add up times, such as preparation and cooking, which differ only in their label or name."""
+    by_part = []
+    for part in parts[:3]:
+        minutes = sum(found.most for found in durations_in(part))
+        ways = sorted(set(_ways_to(seed, part)), key=lambda way: (way.cost, len(str(way)), way))
+        by_part.append([way for way in ways if _value(way, seed) == round(minutes)])
+    if not all(by_part):
+        return
+    first, *others = by_part
+    for way in first[:_MOST_A_SEED]:
+        [own] = way.selectors
+        if way.labels:
+            alike = [next((w for w in ways if w.labels and w.selectors[0].css == own.css), None) for ways in others]
+            if all(alike) and not own.label:
+                yield way._replace(labels=tuple(each.labels[0] for each in (way, *alike) if each))
+        else:
+            plain = [[w.selectors[0] for w in ways if not w.labels] for ways in others]
+            if all(plain):
+                yield _Way((own, *(min(found, key=lambda s: (s.css != own.css, s.cost)) for found in plain)))
+
+
+def _readers(way: _Way, examples: Sequence[Example]) -> Iterator[Reader]:
+    field, css = examples[0].field, ", ".join(map(str, way.selectors))
+    name = {"total_time": "time", "yields": "servings", "canonical_url": "link"}.get(field, field)
+    text = f"{name}[{way.attribute!r}]" if way.attribute else f"{name}.get_text()"
+    if len(way.labels) == 1:
+        text += f".split({way.labels[0]!r}, 1)[-1]"
+    if field == "total_time":
+        text += "".join(f".replace({word!r}, 'h')" for word in _foreign_hours(way, examples))
+    reader = Reader(css, name, f"self.soup.select_one({css!r})", text)
+    argument = text.removesuffix(".get_text()")
+    if len(way.selectors) > 1:
+        total = f"sum(get_minutes({argument}) or 0 for time in times)"
+        yield Reader(css, "times", f"self.soup.select({css!r})", total, summary="add up {}")
+    elif len(way.labels) > 1:
+        steps = f"text = {text}", f"labels = [label for label in {way.labels!r} if label in text]"
+        yield reader._replace(value="sum(get_minutes(text.split(label)[1]) or 0 for label in labels)", steps=steps)
+    elif field == "total_time":
+        yield reader._replace(value=f"get_minutes({argument})")
+    elif field in ("image", "canonical_url", "language"):
+        yield reader
+    else:
+        if field == "yields":
+            yield reader._replace(value=f"get_yields({argument})")
+        # get_yields() knows few units, and makes servings of the others.
+        yield reader._replace(value=f"normalize_string({text})")
+
+
+def _foreign_hours(way: _Way, examples: Sequence[Example]) -> list[str]:
+    """List the pages' words for hours that get_minutes() does not know."""
+    words = {word for example in examples for text in way.texts(example.tree) for word in _WORDS.findall(text)}
+    hours = (word for word in words if (found := durations_in(f"1 {word}")) and found[0].most == 60)
+    return sorted((word for word in hours if len(word) > 1 and word[0] not in "hH"), key=lambda w: (-len(w), w))
