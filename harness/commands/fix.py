@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("hosts", nargs="*", type=options.host, metavar="HOST", help="default: all stored hosts")
     parser.add_argument("--url", help="make the test case from this sampled page")
     parser.add_argument("--apply", action="store_true", help="write the patches and test cases into --checkout")
-    options.add(parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "budget", "out")
+    options.add(parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "budget", "out", "counted")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -36,8 +36,9 @@ def run(args: argparse.Namespace) -> int:
     with setup.workspace(args) as work:
         environment = setup.one_environment(args, work)
         require_supported(args.hosts, environment.scrapers, environment.title)
-        hosts = _hosts(work, args.hosts, environment)
-        samples = looking.samples_with_recipes(work, hosts, environment, may_fetch=bool(args.hosts or args.source))
+        hosts = _hosts(work, args.hosts or list(args.team_hosts), environment)
+        may_fetch = bool(args.hosts) or work.source_is_named
+        samples = looking.samples_with_recipes(work, hosts, environment, may_fetch=may_fetch)
         url = _sampled_url(work, list(samples.values()), args.url)
         parse_samples(work, [environment], list(samples.values()))
 

@@ -49,6 +49,7 @@ def _change(field: str, was: FieldResult, now: FieldResult) -> Literal["mended",
     if now.loss > was.loss or is_lost or hides_a_value or begins_to_crash or stops_agreeing:
         return "worse"
     # Where a page states nothing, there is nothing to agree with, and it is enough that a crash ends.
-    if was.loss and not now.loss and (now.check.check == "agrees" or was.check.stated is None):
+    # Of an optional field, only the presence is checked.
+    if was.loss and not now.loss and (now.check.check == "agrees" or was.check.stated is None or field not in DECIDING):
         return "mended"
     return "doubtful" if field in DECIDING and now.is_given and now.check.check != "agrees" else None

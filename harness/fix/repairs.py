@@ -11,6 +11,7 @@ from harness.fix.selectors import squeezed
 from harness.fix.source import Repair, ScraperSource, method_of
 from harness.fix.values import value_readers
 from harness.judge.values.addresses import host_of
+from harness.records.outcomes import DECIDING
 from harness.records.stated import PROPERTY_OF
 
 _MOST_READERS = 3
@@ -47,7 +48,7 @@ def repairs_for(
 def _learnt(
     scraper: ScraperSource, examples: Sequence[Example], works_somewhere: bool, constants: Collection[str] | None
 ) -> Iterator[Repair]:
-    if not examples:
+    if not examples or examples[0].field not in DECIDING:
         return
     field = examples[0].field
     yield from markup_repairs(examples)

@@ -115,16 +115,29 @@ def _ways_to(seed: Example, quote: str) -> Iterator[_Way]:
     else:
         value = str(seed.evidence.stated)
         before, after = quote.partition(value)[0] if value in quote else "", ""
-    label = found[0] if (found := selectors.LABEL.search(before) or selectors.LABEL.search(after)) else ""
+    words = found[0].split() if (found := selectors.LABEL.search(before) or selectors.LABEL.search(after)) else []
     nodes = [*selectors.holders(tree, quote), *(selectors.holders(tree, value) if len(value) > 2 else ())]
     if seed.evidence.where not in ("", MARKUP):
         nodes += tree.css(seed.evidence.where)[:1]
     for node in _with_neighbours(nodes):
-        plain = [*selectors.selectors_for(node, field), *selectors.labelled_selectors_for(node, field, label)]
+        # The last words may belong to the value, as in "Time: up to 1 h".
+        labels = [" ".join(words[:end]) for end in range(len(words), 0, -1)]
+        labelled = (list(selectors.labelled_selectors_for(node, field, label)) for label in labels)
+        plain = [
+            *(_doubted(each, tree) for each in selectors.selectors_for(node, field)),
+            *next(filter(None, labelled), []),
+        ]
+        label = " ".join(words)
         yield from (_Way((selector,)) for selector in plain)
         if label and label in before and label in node.text():
             written = label + ":" * (f"{label}:" in node.text() and field == "author")
             yield from (_Way((selector,), labels=(written,)) for selector in plain)
+
+
+def _doubted(selector: Selector, tree: LexborHTMLParser) -> Selector:
+    """Of several elements with different texts, the first is the right one only by its position."""
+    is_ambiguous = len({squeezed(node.text()) for node in selector.select(tree)[:5]}) > 1
+    return selector._replace(cost=selector.cost + (BY_POSITION if selector.cost >= 1.5 else 1.5) * is_ambiguous)
 
 
 def _with_neighbours(nodes: list[LexborNode]) -> list[LexborNode]:
