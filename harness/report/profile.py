@@ -27,7 +27,7 @@ def show_profile(profile: Profile) -> None:
         for cost in profile.steps
         if cost.seconds < _LEAST_SHARE * total.seconds and cost.memory <= _LEAST_SHARE * total.memory
     ]
-    rows = [cost._replace(step=_name(cost.step)) for cost in profile.steps if cost not in small]
+    rows = [cost._replace(step=step_name(cost.step)) for cost in profile.steps if cost not in small]
     rows += [_sum_of(count(len(small), "smaller step"), small)] if small else []
     table = plain_table(f"Mean of {count(profile.pages)}", "Time", "Share", "Memory", numbers=(1, 2, 3))
     for name, seconds, memory in [*rows, total]:
@@ -42,7 +42,8 @@ def show_profile(profile: Profile) -> None:
     terminal.say(f"  python -m pstats {shlex.quote(str(profile.file))}")
 
 
-def _name(step: str) -> str:
+def step_name(step: str) -> str:
+    """Name a step for a reader."""
     return _STEP_NAMES.get(step, f"{step}()") + (" (avoidable)" if step in AVOIDABLE_STEPS else "")
 
 

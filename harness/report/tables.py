@@ -76,7 +76,9 @@ def _show_costs(data: DashboardData) -> None:
     if len(data.costliest) > 1:
         times = (f"{host} ({wording.milliseconds(found.time_a_page)})" for host, found in data.costliest[:3])
         terminal.say(f"Slowest hosts, a page: {', '.join(times)}")
-    releases = sorted(data.release_costs, key=lambda cost: cost.duration / cost.pages, reverse=True)
+    releases = sorted(
+        (c for c in data.release_costs if c.on_latest_pages), key=lambda cost: cost.duration / cost.pages, reverse=True
+    )
     if len(releases) > 3:
         times = (f"{cost.version} ({wording.milliseconds(cost.duration / cost.pages)})" for cost in releases[:3])
         terminal.say(f"Slowest releases, a page: {', '.join(times)}")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from harness.phrases import count
 from harness.records.parsing import AVOIDABLE_STEPS
 from harness.report import wording
-from harness.report.profile import _name as step_name
+from harness.report.profile import step_name
 from harness.trends.levels import time_by_step
 from harness.trends.rows import Row
 
