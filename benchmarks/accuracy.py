@@ -6,7 +6,6 @@ Run `python -m benchmarks.accuracy`. No release is needed: the files of answers 
 import argparse
 import hashlib
 import json
-import math
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from typing import Any
 from w3lib.encoding import html_to_unicode
 from warcio.archiveiterator import ArchiveIterator
 
+from benchmarks.planting import PLANTS
 from harness.judge.checks import check_fields
 from harness.judge.lists.words import share_in, words_in
 from harness.judge.suspects import lines_of
@@ -72,6 +72,12 @@ def _holds(check: FieldCheck, right: list[str]) -> bool:
     return share_in(wanted, stated) >= 0.8 and share_in(stated, wanted) >= 0.7
 
 
+def _measure_plants(reading: PageReading, right: dict[str, list[str]], field: str, tally: Tally) -> None:
+    for fault, plant in PLANTS[field].items():
+        if (lines := plant(right[field])) != right[field]:
+            tally.add(f"{field}: differs when {fault}", _check(reading, right | {field: lines})[field].is_fault)
+
+
 def _measure_answers(folder: Path, tally: Tally) -> None:
     answers = {answer["sha256"]: answer["right"] for answer in records_in(folder / "answers.jsonl")}
     seconds = []
@@ -88,9 +94,9 @@ def _measure_answers(folder: Path, tally: Tally) -> None:
             if check.check == "differs":
                 print(f"{url} {field}: {check.kind}: {(*check.lacking, *check.extra, check.suspect)[0][:60]}")
             if len(lines := right[field]) > 1:
-                cut = _check(reading, right | {field: lines[: -math.ceil(0.4 * len(lines))]})[field]
-                tally.add(f"{field}: the last two fifths are missed", len(cut.lacking) > len(check.lacking))
                 tally.add(f"{field}: found with no value to go by", _holds(_check(reading, {})[field], lines))
+            if len(lines) > 2 and check.check == "agrees":
+                _measure_plants(reading, right, field, tally)
     print(f"CPU to read a page and check its lists: {1000 * sum(seconds) / len(seconds):.1f} ms")
 
 

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
+from benchmarks.planting import PLANTS
 from harness.judge.checks import check_fields
 from harness.judge.template import Template, template_of
 from harness.page.reading import read_page
@@ -63,6 +64,10 @@ def test_evidence_is_the_markup_where_that_is_right_and_else_a_meaningful_name()
         ("ingredients", [name for _, name in ROWS], "amounts lost"),
         ("ingredients", ["25 g red lentils", *INGREDIENTS[1:]], "amounts changed"),
         ("ingredients", ["1 250 g red lentils", *INGREDIENTS[1:]], "amounts changed"),
+        ("ingredients", ["250 red lentils", INGREDIENTS[1], "1 sunflower oil", *INGREDIENTS[3:]], "units lost"),
+        ("ingredients", ["250 g", INGREDIENTS[1], "1 tbsp", *INGREDIENTS[3:]], "names lost"),
+        ("ingredients", ["For the soup", *INGREDIENTS], "headings as ingredients"),
+        ("instructions", [*STEPS[:3], *STEPS[2:]], "doubled"),
         ("ingredients", ["Ingredients", *INGREDIENTS], "headings as ingredients"),
         ("ingredients", [*INGREDIENTS, "Add everything to my basket"], "adds lines"),
         ("ingredients", [" ".join(INGREDIENTS)], "one ingredient"),
@@ -103,6 +108,7 @@ def test_wording_units_and_headings_among_steps_may_differ(field, lines):
     [
         f"<ul>{each('<li>9 oz {1}</li>', ROWS)}</ul>",
         "<h3>Equipment</h3><ul><li>1 large pot</li><li>1 whisk</li></ul>",
+        "<ul><li>1 sugar thermometer</li><li>2 piping bags</li><li>1 star nozzle</li></ul>",
         "<ul><li>Serves 4</li><li><b>To finish</b></li></ul>",
     ],
 )
@@ -164,6 +170,89 @@ def test_a_line_on_every_page_of_a_host_is_no_step():
     assert check(html, "instructions", [*STEPS, advert]).check == "agrees"
     assert check(html, "instructions", [*STEPS, advert], known).extra == (advert,)
     assert template(advert, "AAA")[1] == Template()
+
+
+def test_labels_that_only_number_the_steps_are_a_fault_where_headings_are_none():
+    lines = PLANTS["instructions"]["labels are added"](STEPS)
+    headed = STEP_LAYOUTS["boxes"]
+    assert check(recipe_page(steps=headed, markup=RIGHT), "instructions", lines).check == "agrees"
+    numbered = recipe_page(steps=headed.replace("h4", "div"), markup=RIGHT)
+    assert check(numbered, "instructions", lines).kind == "labels as steps"
+
+
+def test_the_method_in_another_tab_is_not_lacking_but_another_part_is():
+    other = "<h3>In a microwave</h3><ol><li>Put it all in a covered dish.<li>Cook on full power until soft.</ol>"
+    steps = f"<h3>In a pot</h3>{STEP_LAYOUTS['list']}{other}"
+    tabs = "<button>Pot</button><button>Microwave</button>"
+    assert check(recipe_page(steps=tabs + steps), "instructions", STEPS).check == "agrees"
+    assert check(recipe_page(steps=steps), "instructions", STEPS).kind == "lacks lines"
+
+
+@pytest.mark.parametrize(
+    ("shown", "given", "kind"),
+    [
+        ("2 cups (283 g) flour", "cups (283 g) flour", "amounts lost"),
+        ("1 cup butter (2 sticks)", "2 cup butter (2 sticks)", "amounts changed"),
+        ("2 cups (283 g) flour", "283 g flour", ""),
+        ("2-3 cups flour", "3 cups flour", ""),
+        ("1Â¼ cups flour", "1¼ cups flour", ""),
+    ],
+)
+def test_a_later_number_does_not_stand_in_for_the_amount(shown, given, kind):
+    html = recipe_page(f"<ul>{each('<li>{}</li>', [shown, *INGREDIENTS])}</ul>")
+    assert check(html, "ingredients", [given, *INGREDIENTS]).kind == kind
+
+
+def test_amounts_without_names_are_a_total_loss_and_a_reworded_lump_is_none():
+    assert check(PAGE, "ingredients", [amount for amount, _ in ROWS]).is_total_loss
+    lump = check(PAGE, "ingredients", [" ".join(f"{name} {amount}" for amount, name in ROWS)])
+    assert (lump.check, lump.is_total_loss) == ("differs", False)
+
+
+IN_OTHER_SCRIPTS = [
+    (
+        "Ингредиенты|300 г гречки|2 луковицы крупные|50 г сливочного масла|600 мл воды|3 зубчика чеснока",
+        "Приготовление|Промойте гречку холодной водой.|Нарежьте лук мелкими кубиками.|Обжарьте чеснок на масле."
+        "|Варите кашу под крышкой до готовности.",
+    ),
+    (
+        "Υλικά|500 γρ φακές ψιλές|2 κρεμμύδια ξερά|100 γρ ελαιόλαδο παρθένο|3 σκελίδες σκόρδο|1 φύλλο δάφνης",
+        "Εκτέλεση|Ξεπλένουμε καλά τις φακές.|Κόβουμε ψιλά τα κρεμμύδια.|Βράζουμε όλα μαζί στην κατσαρόλα."
+        "|Σερβίρουμε ζεστές με λίγο ξίδι.",
+    ),
+    (
+        "المكونات|2 كوب عدس أحمر|1 بصل مفروم|3 ملاعق زيت زيتون|4 أكواب ماء ساخن|1 ملعقة ملح ناعم",
+        "طريقة التحضير|يغسل العدس جيدا بالماء البارد.|يقلب البصل في الزيت حتى يذبل.|يضاف الماء ويترك حتى ينضج."
+        "|يخلط الحساء ويقدم ساخنا.",
+    ),
+    (
+        "用料|300克 五花肉|2个 鸡蛋|20克 冰糖|3勺 酱油|5克 盐",
+        "做法|五花肉切成小块备用。|锅中放入冰糖炒出颜色。|倒入酱油和清水煮开。|加入鸡蛋小火炖到入味。",
+    ),
+]
+
+
+@pytest.mark.parametrize("parts", IN_OTHER_SCRIPTS, ids=["Russian", "Greek", "Arabic", "Chinese"])
+@pytest.mark.parametrize("markup", ["right", "as faulty", "none"])
+def test_planted_faults_are_caught_in_other_scripts(parts, markup):
+    lists = [part.split("|") for part in parts]
+    body = "".join(f"<h2>{heading}</h2><ul>{each('<li>{}</li>', lines)}</ul>" for heading, *lines in lists)
+    right = {field: lines[1:] for field, lines in zip(RIGHT, lists, strict=True)}
+    for field, plants in PLANTS.items():
+        for fault, plant in {"none": list, **plants}.items():
+            lines = plant(right[field])
+            marked = {"right": right, "as faulty": right | {field: lines}, "none": None}[markup]
+            head = recipe_page(markup=marked).partition("<body>")[0]
+            assert check(head + body, field, lines).is_fault == (lines != right[field]), (field, fault)
+
+
+@pytest.mark.parametrize(
+    "odd", [None, [None], [[["a"]]], [1, 2.5], 10**400, float("nan"), {"a": None}, "\ud800"], ids=type
+)
+def test_an_odd_value_is_judged_and_never_agrees(odd):
+    reading = read_page(PAGE, "https://a.example/")
+    for field in (*CORE, "total_time", "yields", "author", "image"):
+        assert check_fields(reading, [field], {field: odd}, Template())[field].check != "agrees"
 
 
 def test_japanese():

@@ -23,6 +23,7 @@ def texts(html):
         ("<ul><label>salt</label><label>oil</label></ul>", ["salt", "oil"]),
         ("<p>▢ par\xadsley &amp; <!-- x -->dill<script>x</script>", ["parsley & dill"]),
         ("<nav>menu</nav><ol class=comment-list><li>Lovely</ol><p>text", ["text"]),
+        ("<ul><li class='menu-item wide'>Soups<li class=menu-items>Leeks</ul>", ["Leeks"]),
         ("", []),
     ],
 )
@@ -45,6 +46,13 @@ def test_json_ld_is_read_in_full():
         "headings": ["Soup", "Step 1"],
         "labels": ["Step 1"],
     }
+
+
+def test_references_do_not_multiply():
+    recipe = {"@type": "Recipe", "recipeInstructions": [{"@id": "a"}] * 9}
+    graph = [recipe, {"@type": "HowToStep", "@id": "a", "text": "Stir."}]
+    html = f'<script type="application/ld+json">{json.dumps(graph)}</script>'
+    assert read_page(html, "").markup == {"recipeinstructions": ["Stir."]}
 
 
 def test_microdata_is_read():

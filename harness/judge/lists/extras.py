@@ -53,14 +53,13 @@ def foreign_ingredients(layout: Layout, given: Sequence[str], unmatched: list[st
     beside = {word for words in layout.words[max(first - _NEAR, 0) : last + _NEAR] for word in words}
     marked = layout.reading.markup.get(PROPERTY_OF["ingredients"], ())
     for text in unmatched[:_MOST_LOOKED_FOR]:
-        is_beside = share_in(set(words_in(text)), beside) >= 0.6 and not is_promotion(text)
-        if is_beside:
-            foreign += [text] * _is_control(layout, text, first, last)
-            continue
-        # The rest of a list, such as what is in any pantry, may stand elsewhere.
-        index = _line_showing(layout, text, last)
-        if index is None or not (text in marked or _is_among_foods(layout, index) or LEADING_AMOUNT.match(text)):
+        if _is_control(layout, text, first, last):
             foreign.append(text)
+        elif share_in(set(words_in(text)), beside) < 0.6 or is_promotion(text):
+            # The rest of a list, such as what is in any pantry, may stand elsewhere.
+            index = _line_showing(layout, text, last)
+            if index is None or not (text in marked or _is_among_foods(layout, index) or LEADING_AMOUNT.match(text)):
+                foreign.append(text)
     return foreign
 
 

@@ -87,6 +87,16 @@ class Layout:
                 return kin
         return []
 
+    def has_label_below(self, index: int) -> bool:
+        """Whether a line is in a row of figures that each stand above their label: "20", "Makes", "4.5", "Rating"."""
+        boxes = map(self.reading.elements.__getitem__, self.reading.ancestry(self.reading.lines[index].element))
+        box = next((each for each in boxes if each.end - each.start > 1), None)
+        if box is None or box.end - box.start > _LONGEST_CARD:
+            return False
+        are_figures = [text[:1].isdigit() for text in self.short_texts[box.start : box.end]]
+        pairs = max(2, (index - box.start) // 2 + 1)
+        return are_figures[: 2 * pairs] == [True, False] * pairs and not are_figures[-1]
+
     def distance(self, index: int) -> int | None:
         """Count the lines from a line to the title or the ingredients. Give None if it is too far to sum them up."""
         near = (abs(index - anchor) for anchor, above, below in self._spans if -above <= index - anchor <= below)
@@ -154,7 +164,7 @@ class Layout:
 
 @lru_cache(maxsize=4096)
 def _is_named_elsewhere(classes: str, element_id: str) -> bool:
-    return _ELSEWHERE.search(f"{classes} {element_id}".lower()) is not None
+    return _ELSEWHERE.search(unglued(f"{classes} {element_id}").lower()) is not None
 
 
 def unglued(text: str) -> str:

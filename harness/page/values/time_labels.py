@@ -81,7 +81,8 @@ def _times_in_line(layout: Layout, index: int) -> Iterator[Time]:
         if _is_prose(after):
             continue
         if kind:
-            is_named_time = kind == "total" or ":" in label or _TERMS_OF_KIND["any"].occur_in(label)
+            is_named_time = kind == "total" or _TERMS_OF_KIND["any"].occur_in(label)
+            is_named_time = is_named_time or (":" in label and not _AMBIGUOUS.fullmatch(words))
             is_item = labels_follow or not (_goes_on(words, after) or _AMBIGUOUS.fullmatch(words))
             if is_named_time or (distance is not None and is_item):
                 yield _shown(kind, duration, f"{_last_part(before)} {after}", index, words, quote)

@@ -58,7 +58,7 @@ def shown_yields(layout: Layout) -> list[ShownYield]:
 def _yields_in_line(layout: Layout, index: int) -> Iterator[ShownYield]:
     if layout.is_in_lists(layout.short_texts[index]):
         return
-    text = _ASIDE.sub("", unglued(layout.text_with_unit(index)))
+    text = _ASIDE.sub("", unglued(_with_label_below(layout, index) or layout.text_with_unit(index)))
     for amount in islice(_AMOUNT.finditer(text), _MOST_AMOUNTS):
         before, unit = text[: amount.start()], amount[1]
         label = _label_at_end(before) if before else _label_above(layout, index)
@@ -76,8 +76,14 @@ def _yields_in_line(layout: Layout, index: int) -> Iterator[ShownYield]:
             yield ShownYield(index, words, words, is_labelled=False)
 
 
+def _with_label_below(layout: Layout, index: int) -> str:
+    """Give a number that stands above its label as if it followed it, or else nothing."""
+    below = layout.short_texts[index + 1] if layout.has_label_below(index) else ""
+    return f"{below} {layout.short_texts[index]}" if below and _label_at_end(below) == below else ""
+
+
 def _label_above(layout: Layout, index: int) -> str:
-    above = _ASIDE.sub("", layout.short_texts[index - 1]) if index else ""
+    above = _ASIDE.sub("", layout.short_texts[index - 1]) if index and not layout.has_label_below(index) else ""
     is_label = above and _label_at_end(above) == above and index - 1 in layout.neighbours(index)
     return f"{above} " if is_label and len(layout.short_texts[index]) <= _LONGEST_UNLABELLED else ""
 

@@ -1,0 +1,48 @@
+"""Faults of the kinds that scrapers have, to be planted in the right lines of a list."""
+
+import math
+import re
+from collections.abc import Callable
+
+Plant = Callable[[list[str]], list[str]]
+_AMOUNT = r"^[\d¼-¾⅐-⅞/., -]+"
+
+
+def _in_each(pattern: str, replacement: str) -> Plant:
+    return lambda lines: [re.sub(pattern, replacement, line, count=1) or line for line in lines]
+
+
+def _in_one(pattern: str, replacement: str) -> Plant:
+    def plant(lines: list[str]) -> list[str]:
+        at = next((index for index, line in enumerate(lines) if re.search(pattern, line)), 0)
+        return [*lines[:at], *_in_each(pattern, replacement)(lines[at : at + 1]), *lines[at + 1 :]]
+
+    return plant
+
+
+_OF_ANY_LIST: dict[str, Plant] = {
+    "the first line is dropped": lambda lines: lines[1:],
+    "a middle line is dropped": lambda lines: lines[: len(lines) // 2] + lines[len(lines) // 2 + 1 :],
+    "the last line is dropped": lambda lines: lines[:-1],
+    "the last two fifths are dropped": lambda lines: lines[: -math.ceil(0.4 * len(lines))],
+    "all is one lump": lambda lines: [" ".join(lines)],
+    "all is doubled": lambda lines: lines * 2,
+    "words are glued": _in_each(r"(?<=[^\W\d]{2}) (?=[^\W\d]{3})", ""),
+    "a button is added": lambda lines: [*lines, "Print Recipe"],
+}
+# By field. A plant that finds nothing to change gives the lines as they were.
+PLANTS: dict[str, dict[str, Plant]] = {
+    "ingredients": {
+        **_OF_ANY_LIST,
+        "one amount is lost": _in_one(_AMOUNT, ""),
+        "one amount is changed": _in_one(r"^\d+(?= )", r"1\g<0>"),
+        "fractions are lost": _in_each(r"^(\d+) ?(?: \d/\d|[¼-¾])", r"\1"),
+        "units are lost": _in_each(rf"({_AMOUNT})(?:cups?|g|ml|tbsp|tsp|tablespoons?|teaspoons?) ", r"\1 "),
+        "a heading is added": lambda lines: [*lines[:2], "For the sauce", *lines[2:]],
+    },
+    "instructions": {
+        **_OF_ANY_LIST,
+        "an advert is added": lambda lines: [lines[0], "Advertisement", *lines[1:]],
+        "labels are added": lambda lines: [text for n, line in enumerate(lines, 1) for text in (f"Step {n}", line)],
+    },
+}
