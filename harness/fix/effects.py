@@ -30,7 +30,9 @@ def effects_of(before: Mapping[int, Verdict], after: Mapping[int, Verdict]) -> d
     pages: dict[str, dict[str, set[int]]] = {}
     for position, new in after.items():
         old = before[position]
-        changes = [(field, _change(field, old.fields[field], result)) for field, result in new.fields.items()]
+        # Groups of no ingredients are no loss.
+        fields = (field for field in new.fields if field != "ingredient_groups" or old.fields["ingredients"].is_given)
+        changes = [(field, _change(field, old.fields[field], new.fields[field])) for field in fields]
         if groups_hold_ingredients(old.parse) and not groups_hold_ingredients(new.parse):
             changes.append(("ingredients", "worse"))
         for field, change in changes:

@@ -14,7 +14,7 @@ from harness.judge.suspects import lines_of
 from harness.records.stated import HEADING_OF
 
 _MOST_SELECTORS, _MOST_FINALISTS = 30, 8
-_LEAST_LIKENESS = 0.5
+_LEAST_LIKENESS, _FAITHFUL = 0.5, 0.7
 # Cuts that give the same on one page, and may not on another.
 _TWINS: dict[Cut, Cut] = {"whole": "spaced", "spaced": "whole", "lines": "breaks", "breaks": "lines"}
 _WEIGHT_OF_LIKENESS = 25  # A selector that names its field is worth a tenth of the words.
@@ -32,8 +32,13 @@ def list_readers(examples: Sequence[Example]) -> list[Reader]:
 
     for way in _joined(sorted(ways, key=worth, reverse=True), scores):
         scores[way] = [_likeness(way, example) for example in stating]
-    # Of the ways that read alike, the plainest will do.
-    distinct = {tuple(scores[way]): way for way in sorted(scores, key=worth)}
+    # Of the ways that read alike, the plainest will do. The checks forgive a row's prices and hidden text; this does not.
+    faithful = (
+        way
+        for way in scores
+        if any(s >= _FAITHFUL for s, each in zip(scores[way], stating, strict=True) if each.is_faulty)
+    )
+    distinct = {tuple(scores[way]): way for way in sorted(faithful, key=worth)}
     finalists = [_tidied(way, examples) for way in sorted(distinct.values(), key=worth, reverse=True)[:_MOST_FINALISTS]]
     fits = {way: fit_of(examples, (_value(way, each) for each in examples)) for way in finalists}
     best = sorted((way for way, fit in fits.items() if fit.mended), key=lambda way: fits[way].rank)

@@ -33,13 +33,14 @@ def repairs_for(
     `constants` has the fields for which the release takes a StaticValueException. It is None if several hosts share
     the scraper, and so no constant can be right.
     """
+    # The scraper's author may know better than the markup, so what they meant is tried first.
+    yield from exception_repairs(scraper, field)
     # An override of the list would go on reading the old way.
     drops = ("instructions_list",) if field == "instructions" else ()
     if field in scraper.methods and (not scraper.only_reads_markup(field) or field == "image"):
         yield Repair(field, "delete the override, so that the library's default is used", drops=drops)
     if scraper.extends_a_scraper and field in PROPERTIES:
         yield Repair(field, "read the markup", method_of(field, [f"return self.schema.{field}()"]), drops)
-    yield from exception_repairs(scraper, field)
     # All that follows is worked out at once, so that the pages need not stay in memory.
     learnt = list(_learnt(scraper, load(), works_somewhere, constants))
     yield from (repair if repair.summary.endswith(_OR_AS_BEFORE) else repair._replace(drops=drops) for repair in learnt)

@@ -35,7 +35,7 @@ _MOST_ANCESTORS, _MOST_CLASSES, _LONGEST_PATH, _MOST_HOLDERS = 7, 3, 3, 4
 _UNREAD = ("script", "style", "svg", "noscript", "template", "nav")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 # Costs. A selector that names its field costs least, and one that counts elements most.
-_NAMES_FIELD, _NAMES_RECIPE, _HAS_LABEL, _OTHER_NAME, _BARE_TAG, BY_POSITION = 0, 1.5, 2, 3, 5, 10
+_NAMES_FIELD, NAMES_RECIPE, _HAS_LABEL, _OTHER_NAME, _BARE_TAG, BY_POSITION = 0, 1.5, 2, 3, 5, 10
 
 
 class Selector(NamedTuple):
@@ -117,7 +117,7 @@ def _stable(names: str) -> list[str]:
 def _cost(name: str, field: str) -> float:
     if re.search(_WORDS_OF.get(field, field), name.rpartition("=")[2], re.I):
         return _NAMES_FIELD
-    return _NAMES_RECIPE if _OF_RECIPES.search(name) else _OTHER_NAME
+    return NAMES_RECIPE if _OF_RECIPES.search(name) else _OTHER_NAME
 
 
 def selectors_for(node: LexborNode, field: str) -> Iterator[Selector]:
@@ -152,7 +152,11 @@ def labelled_selectors_for(node: LexborNode, field: str, label: str) -> Iterator
                 for name in islice(selectors_for(anchor, field), 25):
                     # Any div around a label contains it too.
                     cost = _HAS_LABEL + min(name.cost, _OTHER_NAME) / 4 + 0.2 * distance + 3 * (name.css == "div")
-                    cost += 0.1 * name.css.count(" ") - 0.8 * (name.css in ("h2", "h3", "h4", "dt", "th"))
+                    cost += (
+                        (len(label) < 4)
+                        + 0.1 * name.css.count(" ")
+                        - 0.8 * (name.css in ("h2", "h3", "h4", "dt", "th"))
+                    )
                     yield from (Selector(name.css, cost, label, sibling, inner) for inner in inners)
 
 

@@ -1,6 +1,7 @@
 """Replacing and removing one statement in Python source, by its lines."""
 
 import ast
+from itertools import takewhile
 
 
 def names_in(tree: ast.AST) -> set[str]:
@@ -32,7 +33,7 @@ def without(text: str, node: ast.stmt) -> str:
     """Remove a statement, and the blank lines that only set it apart."""
     lines = text.split("\n")
     start, end = span_of(node, lines)
-    if not start or not lines[start - 1] or lines[start - 1].startswith(("#", "class ")):
-        while end < len(lines) and not lines[end]:
-            end += 1
+    above, below = (len(list(takewhile("".__eq__, side))) for side in (reversed(lines[:start]), lines[end:]))
+    is_first = not start or lines[start - 1].startswith(("#", "class "))
+    end += below if is_first else min(above, below)
     return "\n".join([*lines[:start], *lines[end:]]).rstrip("\n") + "\n"

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from harness.fix import selectors
 from harness.fix.examples import Example, Reader, fit_of, likeness, seeds_of
-from harness.fix.selectors import BY_POSITION, Selector, squeezed
+from harness.fix.selectors import BY_POSITION, NAMES_RECIPE, Selector, squeezed
 from harness.page.values.durations import durations_in, marked_duration
 from harness.records.checks import MARKUP
 from harness.records.quantities import quantities_in
@@ -115,29 +115,36 @@ def _ways_to(seed: Example, quote: str) -> Iterator[_Way]:
     else:
         value = str(seed.evidence.stated)
         before, after = quote.partition(value)[0] if value in quote else "", ""
-    words = found[0].split() if (found := selectors.LABEL.search(before) or selectors.LABEL.search(after)) else []
+    label, unit = (found[0] if (found := selectors.LABEL.search(side)) else "" for side in (before, after))
+    # A label's last words may belong to the value, as in "Time: up to 1 h".
+    labels = [label.rsplit(" ", cut)[0] for cut in range(label.count(" ") + 1)]
     nodes = [*selectors.holders(tree, quote), *(selectors.holders(tree, value) if len(value) > 2 else ())]
     if seed.evidence.where not in ("", MARKUP):
         nodes += tree.css(seed.evidence.where)[:1]
     for node in _with_neighbours(nodes):
-        # The last words may belong to the value, as in "Time: up to 1 h".
-        labels = [" ".join(words[:end]) for end in range(len(words), 0, -1)]
-        labelled = (list(selectors.labelled_selectors_for(node, field, label)) for label in labels)
-        plain = [
-            *(_doubted(each, tree) for each in selectors.selectors_for(node, field)),
-            *next(filter(None, labelled), []),
-        ]
-        label = " ".join(words)
+        plain = [_doubted(selector, tree) for selector in selectors.selectors_for(node, field)]
+        plain += next(filter(None, (list(selectors.labelled_selectors_for(node, field, each)) for each in labels)), [])
+        if field == "yields" or not label:
+            plain += selectors.labelled_selectors_for(node, field, unit)
+        plain = [selector._replace(cost=selector.cost + _looseness(node, quote, field)) for selector in plain]
         yield from (_Way((selector,)) for selector in plain)
-        if label and label in before and label in node.text():
+        if label and label in node.text():
             written = label + ":" * (f"{label}:" in node.text() and field == "author")
             yield from (_Way((selector,), labels=(written,)) for selector in plain)
 
 
+def _looseness(node: LexborNode, quote: str, field: str) -> float:
+    """Give the cost of an element that holds more than the value, or a time without its unit: it may be hours."""
+    surplus = len(node.text().split()) - len(quote.split())
+    return min(3, 0.4 * max(0, surplus)) + 3 * (field == "total_time" and node.text().strip().isdecimal())
+
+
 def _doubted(selector: Selector, tree: LexborHTMLParser) -> Selector:
-    """Of several elements with different texts, the first is the right one only by its position."""
+    """Raise the cost of a selector that may hit the value by chance: it names no such field, or matches others too."""
     is_ambiguous = len({squeezed(node.text()) for node in selector.select(tree)[:5]}) > 1
-    return selector._replace(cost=selector.cost + (BY_POSITION if selector.cost >= 1.5 else 1.5) * is_ambiguous)
+    if selector.cost < NAMES_RECIPE:
+        return selector._replace(cost=selector.cost + 1.5 * is_ambiguous)
+    return selector._replace(cost=selector.cost + (BY_POSITION if is_ambiguous else 2))
 
 
 def _with_neighbours(nodes: list[LexborNode]) -> list[LexborNode]:

@@ -9,6 +9,7 @@ _DISHES = ("soup", "pie", "stew", "flatbread")
 
 
 def title_of(number: int) -> str:
+    """Name a host's recipe of that number."""
     return f"{_FLAVOURS[number % len(_FLAVOURS)]} {_DISHES[number // len(_FLAVOURS) % len(_DISHES)]}"
 
 
@@ -21,6 +22,7 @@ def _document(title: str, body: str, markup: dict[str, Any] | None = None) -> st
 
 
 def recipe(number: int, flaw: str | None) -> str:
+    """Write a recipe's page. Its text is always whole, and a flaw is in its markup."""
     title = f"{title_of(number)} (made up)"
     flavour = title.split()[0].lower()
     ingredients = ["2 onions, sliced", "3 tbsp olive oil", f"1 tsp {flavour}", "400 g potatoes", "500 ml stock"]
@@ -51,4 +53,5 @@ def recipe(number: int, flaw: str | None) -> str:
 
 
 def shell() -> str:
+    """Write a page that only scripts would fill."""
     return _document("Made up", '<div id="app"></div><script src="/app.js"></script>')

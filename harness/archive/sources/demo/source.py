@@ -11,6 +11,8 @@ from harness.records.content import Capture, Crawl, fingerprint
 
 
 class Demo:
+    """The source `demo`."""
+
     kind = "demo"
     seconds_a_request = 0.0
 
@@ -21,10 +23,12 @@ class Demo:
         """Nothing stays open."""
 
     def crawls(self) -> Sequence[Crawl]:
+        """List the made-up crawls, newest first."""
         years = range(datetime.now(UTC).year, FIRST_YEAR - 1, -1)
         return [Crawl(f"MADE-UP-{y}-{m:02}", date(y, m, 18), date(y, m, 20)) for y in years for m in (11, 5)]
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
+        """List a host's captures, as its chapter of that time has them."""
         begun = [chapter for chapter in STORY.get(host, ()) if chapter.since <= crawl.first_day]
         if not begun:
             return Listing(crawl, [])
@@ -44,4 +48,5 @@ class Demo:
         return capture
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
+        """Make the record of a capture that was listed."""
         return check(warc.response_record(capture, [("Content-Type", "text/html")], self._bodies[capture].encode()))

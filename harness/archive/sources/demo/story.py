@@ -6,9 +6,13 @@ from typing import NamedTuple
 FIRST_YEAR = 2020
 # The last crawl in which something happens. Later ones repeat it.
 LAST_CHAPTER = date(2026, 11, 20)
+# The host that the demo proposes a patch for.
+TO_FIX = "castironketo.net"
 
 
 class Chapter(NamedTuple):
+    """What a host's pages are like from one day on."""
+
     since: date
     pages: int
     # "no-markup", "no-time", "doubled", "shell", an HTTP status, or the host that they redirect to.
@@ -22,7 +26,7 @@ MAY_2025, NOVEMBER_2025, MAY_2026, NOVEMBER_2026 = (date(year, month, 1) for yea
 STORY: dict[str, tuple[Chapter, ...]] = {
     "copykat.com": (Chapter(_START, 20), Chapter(NOVEMBER_2026, 20, "no-markup")),
     "cookieandkate.com": (Chapter(_START, 6), Chapter(MAY_2026, 6, "no-markup", 2), Chapter(NOVEMBER_2026, 6)),
-    "castironketo.net": (Chapter(_START, 6, "no-time"),),
+    TO_FIX: (Chapter(_START, 6, "no-time"),),
     "figjar.com": (Chapter(_START, 6), Chapter(MAY_2026, 6, "doubled", 2)),
     "cafedelites.com": (Chapter(_START, 6), Chapter(NOVEMBER_2026, 6, "503")),
     "bakingmischief.com": (Chapter(_START, 5), Chapter(MAY_2026, 5, "addapinch.com")),

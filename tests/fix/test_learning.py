@@ -1,0 +1,104 @@
+"""Selectors and methods, learnt from made-up pages."""
+
+import ast
+import re
+from html import escape
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harness.fix.lists import list_readers
+from harness.fix.repairs import repairs_for
+from harness.fix.source import ScraperSource
+from harness.fix.values import value_readers
+from tests.support.examples import examples
+from tests.support.pages import recipe
+from tests.support.recipes import INGREDIENTS, ROWS, STEPS, each, recipe_page
+
+BARE = "from ._abstract import AbstractScraper\n\n\nclass Soup(AbstractScraper):\n    def host(cls):\n        pass\n"
+ITEMS = each("<li>{}</li>", INGREDIENTS)
+
+
+def sources(field, *pages):
+    scraper = ScraperSource(BARE, "Soup", [field])
+    found = repairs_for(scraper, field, lambda: examples(field, *pages), works_somewhere=False, constants=["site_name"])
+    return [scraper.repaired([repair]).text for repair in found]
+
+
+@pytest.mark.parametrize(
+    ("html", "selector", "code"),
+    [
+        (f'<ul class="css-1x9k2b mt-4 ingredient-list">{ITEMS}</ul>', "ul.ingredient-list li", "item.get_text()"),
+        (f'<ul class="Card_ingredients__x7Qp2">{ITEMS}</ul>', "ul[class*='Card_ingredients'] li", ""),
+        (f'<ul class="e1k9z0x3">{ITEMS}</ul>', 'h2:-soup-contains("Ingredients") + ul li', ""),
+        (f'<p class="ingredients">{"<br>".join(INGREDIENTS)}</p>', "p.ingredients", '.split("<br/>")'),
+        (each('<li class="ingredient"><div>{}</div><div>{}</div></li>', ROWS), "li.ingredient", "get_text(' ')"),
+        (each('<p class="ingredient">• {}</p>', INGREDIENTS), "p.ingredient", "re.sub("),
+    ],
+)
+def test_a_list_is_read_by_names_that_mean_something(html, selector, code):
+    best = list_readers(examples("ingredients", recipe_page(ingredients=html)))[0]
+    assert (best.selector, best.is_brittle) == (selector, False)
+    assert code in " ".join([*best.steps, best.value])
+
+
+def test_pages_of_two_layouts_get_one_selector():
+    pages = [
+        recipe_page(steps=f'<hr><div class="{name}">{each(row, STEPS)}</div>')
+        for name, row in (("method", "<p>{}</p>"), ("steps", "<li>{}</li>"))
+    ]
+    assert set(list_readers(examples("instructions", *pages))[0].selector.split(", ")) == {
+        "div.method p",
+        "div.steps li",
+    }
+
+
+@pytest.mark.parametrize(
+    ("field", "html", "selector", "value"),
+    [
+        ("total_time", '<p class="total-time">Total time: 45 min</p>', "p.total-time", "get_minutes(time)"),
+        (
+            "total_time",
+            "<dl><dt>Serves</dt><dd>4</dd><dt>Total time</dt><dd>45 min</dd></dl>",
+            'dt:-soup-contains("Total time") + dd',
+            "get_minutes(time)",
+        ),
+        ("total_time", '<p class="prep">Prep: 5 min</p><p class="cook">Cook: 20 min</p>', "p.prep, p.cook", "sum("),
+        ("total_time", '<p class="zeit">Gesamtzeit: 1 Std. 20 Min.</p>', "p.zeit", ".replace('Std', 'h')"),
+        ("yields", '<p class="serves">Serves 4</p>', "p.serves", "get_yields(servings)"),
+        ("author", '<p class="byline">Written by Ann Quill</p>', "p.byline", ".split('Written by', 1)[-1]"),
+    ],
+)
+def test_a_value_is_read_by_its_name_or_its_label(field, html, selector, value):
+    best = value_readers(examples(field, recipe(markup=False, body=html)))[0]
+    assert best.selector == selector
+    assert value in best.value
+
+
+def test_a_person_is_no_constant_but_the_sites_name_is():
+    page = recipe(markup=False, body='<p class="byline">By Ann Quill</p>')
+    assert not any("Ann Quill" in source for source in sources("author", page))
+    assert 'raise StaticValueException(return_value="Test kitchen")' in sources("site_name", page)[0]
+
+
+ATTACKS = ['"', "'", "\\", '"""', "\n", "{0}", ")", "]", "#", "\u202e", " ", "evil()", "+evil()+", "Step 1", ":"]
+PLAIN_SELECTOR = re.compile(r"""(?:[\w .#>+*,:()-]|\[[\w-]+\*?='[\w:-]+'\]|"[\w '’]+")+""")
+
+
+@settings(max_examples=12)
+@given(st.lists(st.sampled_from(ATTACKS), min_size=1, max_size=6).map(lambda parts: "".join(parts) + "evil()"))
+def test_nothing_from_a_page_becomes_code(attack):
+    names = " ".join(f'{key}="{escape(attack)}"' for key in ("id", "itemprop", "data-testid"))
+    box = f'<div {names} class="{escape(attack)} recipe">'
+    body = f"{box}<p {names}>{escape(attack)} Total time: 45 min</p><p {names}>Serves 4 {escape(attack)}</p></div>"
+    page = recipe(markup=False, body=body).replace("Test kitchen", escape(f"Kitchen {attack}"))
+    page = page.replace("<ul>", f"<ul {names}><li>For {escape(attack)}:</li>").replace(
+        "</h2>", f" {escape(attack)}</h2>"
+    )
+    written = [text for field in ("site_name", "total_time", "yields", "ingredients") for text in sources(field, page)]
+    assert written
+    for node in (node for text in written for node in ast.walk(ast.parse(text))):
+        assert "evil" not in (getattr(node, "id", ""), getattr(node, "attr", ""))
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("select", "select_one"):
+            assert PLAIN_SELECTOR.fullmatch(ast.literal_eval(node.args[0]))
