@@ -32,12 +32,13 @@ def list_readers(examples: Sequence[Example]) -> list[Reader]:
 
     for way in _joined(sorted(ways, key=worth, reverse=True), scores):
         scores[way] = [_likeness(way, example) for example in stating]
-    # Of the ways that read alike, the plainest will do. The checks forgive a row's prices and hidden text; this does not.
+    # The checks forgive prices and hidden text in a row, and a patch must not bring those in.
     faithful = (
         way
         for way in scores
         if any(s >= _FAITHFUL for s, each in zip(scores[way], stating, strict=True) if each.is_faulty)
     )
+    # Of the ways that read alike, the plainest will do.
     distinct = {tuple(scores[way]): way for way in sorted(faithful, key=worth)}
     finalists = [_tidied(way, examples) for way in sorted(distinct.values(), key=worth, reverse=True)[:_MOST_FINALISTS]]
     fits = {way: fit_of(examples, (_value(way, each) for each in examples)) for way in finalists}
