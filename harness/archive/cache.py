@@ -22,6 +22,7 @@ from harness.records.stated import PageReading
 
 log = logging.getLogger(__name__)
 _SUFFIX = ".warc.gz"
+_GONE_OR_DAMAGED = (OSError, EOFError, ValueError, zlib.error)
 
 
 class Note(NamedTuple):
@@ -105,7 +106,7 @@ class PageCache:
         """Give a page's decoded text, or None if its record is gone or damaged."""
         try:
             return page_file.read_text(self.path(host, page.record_id), page.page_id or "")
-        except (OSError, EOFError, ValueError, zlib.error):
+        except _GONE_OR_DAMAGED:
             return None
 
     def reading(self, host: str, page: SampledPage) -> PageReading | None:
@@ -115,9 +116,11 @@ class PageCache:
             kept = unpack(_reading_path(self.path(host, page.record_id)).read_bytes())
             if kept.startswith(heading):
                 return PageReading.from_json(kept.removeprefix(heading))
-        if (text := self.text(host, page)) is None:
+        try:
+            utf8 = page_file.read_utf8(self.path(host, page.record_id), page.page_id or "")
+        except _GONE_OR_DAMAGED:
             return None
-        found = reading.read_page(text, page.url)
+        found = reading.read_page(bytes(utf8), page.url)
         path = _reading_path(self._own_path(host, page.record_id or ""))
         write_atomically(path, pack(heading + found.to_json().encode()))
         return found

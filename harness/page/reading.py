@@ -11,8 +11,8 @@ from harness.records.stated import PageReading
 VERSION = 4
 
 
-def read_page(html: str, url: str) -> PageReading:
-    """Read a decoded page's visible text, its Recipe markup, and the values that it states."""
+def read_page(html: str | bytes, url: str) -> PageReading:
+    """Read a page's visible text, its Recipe markup, and the values that it states. Bytes are UTF-8."""
     tree = parse_html(html)
     items = json_ld_items(tree)
     reading = PageReading(url, markup=recipe_markup(tree, items))

@@ -18,7 +18,7 @@ _LONG_TAG = 10_000
 _MOST_TAGS, _MOST_OPEN, _MOST_OPEN_FORMATTING, _MOST_SPACES_IN_TAG = 100_000, 1000, 30, 2000
 _FORMATTING = "b|i|u|s|em|strong|font|small|big|code|tt|strike|nobr"
 # Only with attributes do they pile up. The look ahead spares most tags the slower comparison.
-_FORMATTING_TAG = re.compile(rf"<(?=[biuesfctnBIUESFCTN])(?i:{_FORMATTING})\s", re.A)
+_FORMATTING_TAG = re.compile(rf"<(?=[biuesfctnBIUESFCTN])(?i:{_FORMATTING})\s".encode())
 _TAG = re.compile(
     rf"<(script|style)\b.*?(?:</\1|\Z)|<(?P<end>/?)(?P<name>[a-z][^\s/>]*+){TAG_REST}", re.I | re.S | re.A
 )
@@ -30,30 +30,31 @@ _NEVER_NESTED = re.compile(
 )
 
 
-def parse_html(html: str) -> LexborHTMLParser:
-    """Build a page's tree."""
-    tags = html.count("<")
-    may_pile_up = tags > _TOO_FEW_TO_PILE_UP and len(_FORMATTING_TAG.findall(html)) > _FEW_FORMATTING_TAGS
-    if tags > _FEW_TAGS or may_pile_up or _has_long_tags(html):
-        html = _flattened(html)
-    return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+def parse_html(html: str | bytes) -> LexborHTMLParser:
+    """Build a page's tree. Bytes are UTF-8, which is what the parser reads."""
+    utf8 = html.encode(errors="replace") if isinstance(html, str) else html
+    tags = utf8.count(b"<")
+    may_pile_up = tags > _TOO_FEW_TO_PILE_UP and len(_FORMATTING_TAG.findall(utf8)) > _FEW_FORMATTING_TAGS
+    if tags > _FEW_TAGS or may_pile_up or _has_long_tags(utf8):
+        utf8 = _flattened(utf8.decode(errors="replace")).encode()
+    return LexborHTMLParser(utf8, options=LexborDocumentOptions.WO_EVENTS)
 
 
-def _has_long_tags(html: str) -> bool:
+def _has_long_tags(html: bytes) -> bool:
     """Whether long stretches of words lie inside tags. Probing is much quicker than reading every tag."""
     long_tags, start = 0, _LONG_TAG
     while start < len(html):
-        end = html.find(">", start) % (len(html) + 1)
-        if end - start >= _LONG_TAG and _may_be_in_tag(html, html.rfind(">", 0, start) + 1, end):
+        end = html.find(b">", start) % (len(html) + 1)
+        if end - start >= _LONG_TAG and _may_be_in_tag(html, html.rfind(b">", 0, start) + 1, end):
             stretches = (html[at : at + _LONG_TAG] for at in range(start, end - _LONG_TAG + 1, _LONG_TAG))
             long_tags += sum(len(stretch.split()) > _LONG_TAG // 20 for stretch in stretches)
         start = max(start + _LONG_TAG, end)
     return long_tags > _FEW_LONG_TAGS
 
 
-def _may_be_in_tag(html: str, start: int, end: int) -> bool:
+def _may_be_in_tag(html: bytes, start: int, end: int) -> bool:
     """Whether a stretch without ">" has a tag that opens well before its end, unlike a script's end tag."""
-    return html.find("<", start, end - _LONG_TAG) >= 0
+    return html.find(b"<", start, end - _LONG_TAG) >= 0
 
 
 def _flattened(html: str) -> str:

@@ -18,8 +18,13 @@ def ends_with_text(records: bytes, text: bytes) -> bool:
 
 def read_text(path: Path | str, page_id: str) -> str:
     """Give the text of a cached page. Raise OSError, EOFError, ValueError or zlib.error if it is gone or damaged."""
+    return str(read_utf8(path, page_id), "utf-8")
+
+
+def read_utf8(path: Path | str, page_id: str) -> memoryview:
+    """Give the text of a cached page without decoding it. Raise as `read_text` does."""
     text_size = int(page_id.rpartition("-")[2])
     records = memoryview(gzip.decompress(Path(path).read_bytes()))
     if len(records) < text_size + len(_END_OF_RECORD) or records[-len(_END_OF_RECORD) :] != _END_OF_RECORD:
         raise ValueError("the file is cut short")
-    return str(records[-len(_END_OF_RECORD) - text_size : -len(_END_OF_RECORD)], "utf-8")
+    return records[-len(_END_OF_RECORD) - text_size : -len(_END_OF_RECORD)]

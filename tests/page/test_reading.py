@@ -36,6 +36,12 @@ def test_a_reading_survives_json():
     assert PageReading.from_json(reading.to_json()) == reading
 
 
+def test_utf8_is_read_as_its_text_is_whatever_the_page_declares():
+    html = "<meta charset=windows-1251>" + recipe_page(markup=RIGHT, title="Süppchen 汤")
+    assert read_page(html.encode(), "") == read_page(html, "")
+    assert "Süppchen 汤" in texts(html.encode())
+
+
 def test_json_ld_is_read_in_full():
     section = {"@type": "HowToSection", "name": "Soup", "itemListElement": [{"name": "Step 1", "text": "Stir. " * 400}]}
     recipe = {"@type": ["Recipe"], "author": {"@id": "#a"}, "recipeInstructions": [section, "<p>a &amp;amp; b</p>c"]}
