@@ -1,7 +1,7 @@
 """Propose and test a patch for each host that has a fault."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from harness.commands import options, setup
 from harness.errors import TardirError, UsageError
@@ -43,16 +43,18 @@ def run(args: argparse.Namespace) -> int:
         parse_samples(work, [environment], list(samples.values()))
 
         applying.discard_fixes(args.out / "fixes", args.hosts or environment.scrapers)
-        proposals, refusals = [], [Refusal(h, "it has no recipe to learn from") for h in args.hosts if h not in samples]
+        patches, to_apply = 0, []
+        refusals = list(_without_pages(work, [host for host in hosts if host not in samples], args.hosts))
         for outcome in propose(work, environment, list(samples.values()), url):
             if isinstance(outcome, Proposal):
                 _write(args, work, environment, outcome)
-                proposals.append(outcome)
+                patches += 1
+                to_apply += [outcome] * args.apply
             elif args.hosts or outcome.reason != NO_FAULT:
                 refusals.append(outcome)
-        _show_summary(work, len(proposals), refusals)
+        _show_summary(work, patches, refusals)
         if args.apply:
-            _apply(proposals, environment, release_behind(work, environment))
+            _apply(to_apply, environment, release_behind(work, environment))
     return 0
 
 
@@ -60,6 +62,15 @@ def _hosts(work: Workspace, named: Sequence[str], environment: Environment) -> l
     """Without names, take the stored hosts. A source that no check has read yet is asked for all."""
     is_unread = work.source_is_named and not work.store.hosts()
     return hosts_of_run(work, named or ([] if is_unread else work.store.hosts(looks_too=True)), environment.scrapers)
+
+
+def _without_pages(work: Workspace, hosts: Sequence[str], named: Sequence[str]) -> Iterator[Refusal]:
+    stored = looking.stored_samples(work, hosts)
+    for host in hosts:
+        if host in stored and stored[host].sample.recipes and not looking.is_cached(work, stored[host]):
+            yield Refusal(host, "its pages were pruned; name the host to fetch them again")
+        elif host in named:
+            yield Refusal(host, "its sample has no recipe to learn from")
 
 
 def _sampled_url(work: Workspace, samples: Sequence[HostSample], url: str | None) -> str | None:

@@ -10,6 +10,7 @@ from harness.records.outcomes import DECIDING
 _MADE_FROM = {"ingredient_groups": "ingredients", "instructions_list": "instructions"}
 # A large sample has a few odd pages, and a few on which a check is wrong. They were faulty before, too.
 _MENDED_FOR_A_DOUBT = 4
+_Change = Literal["mended", "worse", "doubtful", "eased"]
 
 
 class Effect(NamedTuple):
@@ -18,6 +19,12 @@ class Effect(NamedTuple):
     mended: frozenset[int] = frozenset()
     worse: frozenset[int] = frozenset()
     doubtful: frozenset[int] = frozenset()  # it has a new value, which the page does not bear out
+    eased: frozenset[int] = frozenset()  # it still gives nothing, but no longer crashes
+
+    @property
+    def worth(self) -> tuple[int, int]:
+        """What it gains, for comparing two repairs."""
+        return len(self.mended), len(self.eased)
 
     @property
     def is_harmless(self) -> bool:
@@ -41,7 +48,7 @@ def effects_of(before: Mapping[int, Verdict], after: Mapping[int, Verdict]) -> d
     return {field: Effect(**{name: frozenset(at) for name, at in found.items()}) for field, found in pages.items()}
 
 
-def _change(field: str, was: FieldResult, now: FieldResult) -> Literal["mended", "worse", "doubtful"] | None:
+def _change(field: str, was: FieldResult, now: FieldResult) -> _Change | None:
     if (was.state, was.value) == (now.state, now.value):
         return None
     is_lost = was.is_given and not was.check.is_fault and not now.is_given
@@ -54,4 +61,6 @@ def _change(field: str, was: FieldResult, now: FieldResult) -> Literal["mended",
     # Of an optional field, only the presence is checked.
     if was.loss and not now.loss and (now.check.check == "agrees" or was.check.stated is None or field not in DECIDING):
         return "mended"
-    return "doubtful" if field in DECIDING and now.is_given and now.check.check != "agrees" else None
+    if not now.is_given:
+        return "eased" if now.loss < was.loss else None
+    return "doubtful" if field in DECIDING and now.check.check != "agrees" else None

@@ -78,7 +78,7 @@ class Search:
         self._base = before  # what repairs are measured against: the verdicts once the scraper can be built
         self._known: dict[str, dict[int, Verdict]] = {}
         self._queues: dict[str, Iterator[Repair]] = {}
-        self._kept: dict[str, tuple[Repair, int]] = {}  # each with the number of pages that it mends
+        self._kept: dict[str, tuple[Repair, Effect]] = {}  # each with its effect on the pages to learn from
         self._refusals: dict[str, str] = {}
 
     def run(self) -> Trying[Finding]:
@@ -135,11 +135,11 @@ class Search:
                     self._queues[field] = chain([also], self._queues[field])
                 elif not effect.is_harmless:
                     self._refuse(field, effect)
-                elif len(effect.mended) > self._kept.get(field, (repair, 0))[1]:
-                    self._kept[field] = repair, len(effect.mended)
+                elif effect.worth > self._kept.get(field, (repair, Effect()))[1].worth:
+                    self._kept[field] = repair, effect
 
     def _open_fields(self) -> list[str]:
-        mended = {field: pages for field, (_, pages) in self._kept.items()}
+        mended = {field: len(effect.mended) for field, (_, effect) in self._kept.items()}
         return [field for field in self._queues if mended.get(field, 0) < len(self._faulty(field, self._learning))]
 
     def _leaves_stale_groups(self, repair: Repair, effect: Effect, after: Verdicts) -> bool:
@@ -156,7 +156,7 @@ class Search:
             if not effect.is_harmless:
                 self._refuse(field, effect)
                 del self._kept[field]
-            elif len(unseen) >= _FEWEST_TO_SHOW_OVERFITTING and not unseen & effect.mended:
+            elif effect.mended and len(unseen) >= _FEWEST_TO_SHOW_OVERFITTING and not unseen & effect.mended:
                 self._refusals[field] = "a repair mends only the pages that it was learnt from"
                 del self._kept[field]
         harmed = [field for field, effect in effects.items() if field not in kept and not effect.is_harmless]

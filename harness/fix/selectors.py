@@ -18,7 +18,7 @@ _MODULE_CLASS = re.compile(r"([A-Za-z][A-Za-z0-9-]*_{1,2}[A-Za-z][A-Za-z-]*?)_{2
 # Names that tell of one post or of how an element looks, and hashes.
 _UNSTABLE = re.compile(
     r"^(?:tag|category|cuisine|course|status|format|max|min|space|select|rounded|shadow|leading|tracking|overflow|list"
-    r"|order|self|inline|gap|pull|float|cursor|no|prose|whitespace|break|uppercase|xs|sm|md|lg|xl)(?:-|$)(?!.*ingred)"
+    r"|order|self|inline|gap|pull|float|cursor|no|prose|whitespace|break|uppercase|ng|transition|xs|sm|md|lg|xl)(?:-|$)(?!.*ingred)"
     r"|\d[a-z]|^[a-z]{5,}\d+$|^(?=.*[A-Z].*[A-Z])(?!.*[a-z]{4})[A-Za-z]{5,7}$"
 )
 _WORDS_OF = {

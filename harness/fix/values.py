@@ -162,11 +162,11 @@ def _sums(seed: Example, parts: list[str]) -> Iterator[_Way]:
     if not all(by_part):
         return
     first, *others = by_part
-    for way in first[:_MOST_A_SEED]:
+    for way in (*first[:_MOST_A_SEED], *islice((way for way in first if way.labels), _MOST_A_SEED)):
         [own] = way.selectors
         if way.labels:
             alike = [next((w for w in ways if w.labels and w.selectors[0].css == own.css), None) for ways in others]
-            if all(alike) and not own.label:
+            if all(alike):
                 yield way._replace(labels=tuple(each.labels[0] for each in (way, *alike) if each))
         else:
             plain = [[w.selectors[0] for w in ways if not w.labels] for ways in others]

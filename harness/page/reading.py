@@ -8,7 +8,7 @@ from harness.page.visible import visible_text
 from harness.records.stated import PageReading
 
 # Raise this when a page would be read differently, so that stored readings are made again.
-VERSION = 4
+VERSION = 5
 
 
 def read_page(html: str | bytes, url: str) -> PageReading:

@@ -13,7 +13,7 @@ from harness.judge.values import check_value, stated_fields
 from harness.page.reading import read_page
 from harness.records.checks import CORE, EXPECTED
 from harness.records.stated import PageReading
-from tests.support.pages import INGREDIENTS, STEPS
+from tests.support.pages import INGREDIENTS, STEPS, recipe
 
 URL = "https://www.example.com/leek-soup/"
 LIST = "".join(f"<li>{item}</li>" for item in INGREDIENTS)
@@ -339,3 +339,9 @@ def test_any_page_and_value_gets_a_check_with_usable_evidence(summary, marked, v
         assert check_value(reading, field, {field: value}, Template()).check in ("agrees", "differs", "unchecked")
         where = check_value(reading, field, {}, Template()).where
         assert where in ("", "markup") or LexborHTMLParser(html).css(where)
+
+
+def test_english_is_not_stated_of_steps_in_another_script():
+    pages = (recipe(recipeInstructions=step) for step in ("Slice the leeks.", "Нарежьте лук и обжарьте."))
+    checks = (check_value(read_page(page, "https://a.example/"), "language", {}, Template()) for page in pages)
+    assert [found.check for found in checks] == ["missed", "unstated"]

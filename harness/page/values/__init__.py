@@ -45,10 +45,18 @@ def read_statements(
     return {field: found for field, found in statements.items() if found}
 
 
+def _is_left_over(field: str, text: str, reading: PageReading) -> bool:
+    """Tell whether a value is only a site's default: its logo, or English for a recipe in another script."""
+    if field == "language" and text.lower().startswith("en"):
+        letters = [letter for letter in "".join(reading.markup.get("recipeinstructions", ()))[:300] if letter.isalpha()]
+        return 2 * sum(letter.isascii() for letter in letters) < len(letters)
+    return field == "image" and is_stand_in(text)
+
+
 def _declared(field: str, reading: PageReading, declared: Declared) -> list[Statement]:
     name, stating, hinting = _SOURCES[field]
     texts = [*reading.markup.get(name, ())[:10], *(text for key in stating for text in declared.get(key, ()))]
-    weights: dict[str, Weight] = {text: "hint" if field == "image" and is_stand_in(text) else "open" for text in texts}
+    weights: dict[str, Weight] = {text: "hint" if _is_left_over(field, text, reading) else "open" for text in texts}
     weights |= {text: "hint" for key in hinting for text in declared.get(key, ()) if text not in weights}
     return [
         Statement(text, MARKUP, "", weights[text]) for text in sorted(weights, key=lambda text: weights[text] == "hint")
