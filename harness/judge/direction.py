@@ -13,7 +13,7 @@ from harness.records.stated import PageReading
 Direction = Literal["worse", "better", "changed"]
 IsOnPage = Callable[[str], bool]
 # Markup also holds what is meant for no reader: "http://schema.org/" for a diet, "locale: US" for a keyword.
-_FOR_MACHINES = re.compile(r"https?://schema\.org/?|[a-z][\w-]*: .{0,80}")
+_FOR_MACHINES = re.compile(r"https?://schema\.org/?|(?:[a-z][\w-]*|[A-Z]+): .{0,80}")
 
 
 class Shift(NamedTuple):

@@ -9,7 +9,7 @@ from harness.records.parsing import Environment, Limits, PageToParse
 from harness.steps.probing import run_job
 
 # What growth takes: the median ratio of the passes, their lower quartile, and the difference between the medians.
-_LEAST_RATIO, _LEAST_LOW_RATIO = 1.15, 1.05
+LEAST_RATIO, _LEAST_LOW_RATIO = 1.15, 1.05
 _LEAST_SECONDS, _LEAST_BYTES = 0.0005, 2 * 2**20
 
 
@@ -48,5 +48,5 @@ def compare_costs(
 
 
 def _change(least_difference: float, old: float, new: float, ratio: float, low_ratio: float) -> Change:
-    grew = ratio >= _LEAST_RATIO and low_ratio >= _LEAST_LOW_RATIO and new - old >= least_difference
+    grew = ratio >= LEAST_RATIO and low_ratio >= _LEAST_LOW_RATIO and new - old >= least_difference
     return Change(old, new, ratio, grew)

@@ -19,7 +19,7 @@ HOSTS = [f"{n}.example" for n in range(300)]
 def confirm(monkeypatch):
     """Give the hosts that were measured, those that grew, and how many were left."""
 
-    def run(apparent, truly_slower=(), *, pages=1, is_shared=True):
+    def run(apparent, truly_slower=(), *, pages=1, is_shared=True, in_new_field=0):
         def compare_costs(_old, _new, hosts_of_pages, **_):
             grew = set(hosts_of_pages) <= set(truly_slower)
             return Timing(1, 32, Change(1, 1 + 0.3 * grew, 1 + 0.3 * grew, grew), Change(1, 1, 1, False))
@@ -29,9 +29,10 @@ def confirm(monkeypatch):
         old = environment("1", hosts=[*HOSTS, "other.example"])
         new = replace(old, id="2" if is_shared else old.id, host_ids=dict.fromkeys(apparent, "changed"))
         before = verdict(duration=1)
+        after = before.parse._replace(fields=(*before.parse.fields, "notes"), steps={"notes": in_new_field})
         hosts = [
             HostComparison(
-                host, "both", 100, 100, [(before, before._replace(parse=before.parse._replace(duration=n)))] * pages
+                host, "both", 100, 100, [(before, before._replace(parse=after._replace(duration=n)))] * pages
             )
             for host, n in apparent.items()
         ]
@@ -52,6 +53,16 @@ def test_the_most_suspect_host_is_measured_first(confirm):
 def test_a_slower_library_is_measured_once_and_many_slower_hosts_eight_times(confirm):
     assert confirm(dict.fromkeys(HOSTS, 1), HOSTS)[0] == [None]
     assert confirm(dict.fromkeys(HOSTS[:20], 1.3), HOSTS, is_shared=False) == (HOSTS[:8], HOSTS[:8], 12)
+
+
+def test_a_library_is_not_slower_as_a_whole_where_other_hosts_make_up_for_it(confirm):
+    apparent = dict.fromkeys(HOSTS[:60], 1.3) | dict.fromkeys(HOSTS[60:95], 0.5) | dict.fromkeys(HOSTS[95:100], 1)
+    assert confirm(apparent, HOSTS[:60])[:2] == ([None, *HOSTS[:8]], HOSTS[:8])
+
+
+def test_the_time_of_a_new_field_is_no_growth(confirm):
+    assert confirm({HOSTS[0]: 1.3}, HOSTS, in_new_field=0.3)[:2] == ([HOSTS[0]], [])
+    assert confirm({HOSTS[0]: 1.3}, HOSTS, in_new_field=0.05)[1] == [HOSTS[0]]
 
 
 def test_stored_figures_clear_a_scraper_only_on_many_pages(confirm):
