@@ -48,15 +48,16 @@ def run(args: argparse.Namespace) -> int:
         compared, measurements, unmeasured = confirm_costs(work, sides, compared, samples)
 
         # Whatever else a reviewer should know, a sentence each. They stand under the totals, and decide nothing.
-        remarks = [
-            f"The test case {code(case.file)} no longer passes: it expects another {', '.join(case.fields)}."
-            for case in changed_cases(work, old, new, reached)
-        ]
+        remarks: list[str] = []
         if "host" in args.from_file and (others := sorted(all_reached.difference(hosts))):
             remarks.append(
                 f"Only the hosts of `{config.FILE}` were compared, and the change also reaches "
                 f"{some_of(list(map(code, others)), 3)}. `--no-config` compares all."
             )
+        remarks += [
+            f"The test case {code(case.file)} no longer passes: it expects another {', '.join(case.fields)}."
+            for case in changed_cases(work, old, new, reached)
+        ]
 
         unreached = len(hosts) - len(reached)
         diff = Diff(old.name, new.name, compared, unreached, measurements, unmeasured, remarks, work.store.made_up)

@@ -39,9 +39,13 @@ class Diff:
 
     @cached_property
     def changed(self) -> list[HostComparison]:
-        """The hosts that changed, worst first."""
-        found = (host for host in self.hosts if host.has_changed)
-        return sorted(found, key=lambda h: (not h.is_regression, (h.after or 0) - (h.before or 0), h.host))
+        """The hosts that changed: the regressions, worst first, and then the others, most improved first."""
+
+        def place(host: HostComparison) -> tuple[bool, float, str]:
+            gain = 0 if host.support == "added" else (host.after or 0) - (host.before or 0)
+            return not host.is_regression, gain if host.is_regression else -gain, host.host
+
+        return sorted((host for host in self.hosts if host.has_changed), key=place)
 
     @property
     def regressions(self) -> list[HostComparison]:

@@ -17,6 +17,7 @@ from harness.report.wording import code
 # So much fits on two screens. The JSON file has the rest.
 _MOST_GROUPS = {"worse": 16, "better": 6, "changed": 3}
 _MOST_NAMES, _MOST_HOSTS_SHOWN, _EXCERPT, _CONTEXT = 3, 15, 50, 15
+_MOST_REMARKS = 6
 Quote = Callable[[str], str]
 
 
@@ -84,7 +85,9 @@ def _totals(diff: Diff, quote: Quote) -> Iterator[str]:
             fields = some_of([f"{quote(field)} ({hosts})" for field, hosts in counts.items()], 6)
             yield f"Fields {label}, with the number of hosts: {fields}."
     yield from _cost_lines(diff, quote)
-    yield from diff.remarks
+    yield from diff.remarks[:_MOST_REMARKS]
+    if len(diff.remarks) > _MOST_REMARKS:
+        yield f"And {count(len(diff.remarks) - _MOST_REMARKS, 'more remark')} in {quote('diff.json')}."
 
 
 def _cost_lines(diff: Diff, quote: Quote) -> Iterator[str]:

@@ -81,6 +81,7 @@ def test_what_loses_nothing_that_the_page_states_is_not_worse(field, old, new, e
 def test_a_time_that_the_page_never_stated_may_go_and_nonsense_may_not_come():
     assert direction("total_time", 77, None, NO_TIME) == "changed"
     assert direction("total_time", None, "soon", NO_TIME) == "worse"
+    assert direction("total_time", None, 10**6, NO_TIME) == "worse"
 
 
 def test_a_worse_field_is_a_regression_even_where_the_score_rises():
