@@ -61,13 +61,18 @@ def _learnt(
         yield Repair(field, f"read the markup{_OR_AS_BEFORE}", scraper.before_old_body(field, _markup_first(field)))
     learn = list_readers if field in PROPERTY_OF else value_readers
     readers = learn(examples)[:_MOST_READERS]
-    yield from (_guarded(scraper, field, each) if each.needs_old_code else _plain(field, each) for each in readers)
+    yield from (
+        _guarded(scraper, field, each) if each.needs_old_code else _plain(scraper, field, each) for each in readers
+    )
     if has_old_code:
         yield from (_guarded(scraper, field, reader) for reader in readers[:1] if not reader.needs_old_code)
     elif works_somewhere and field in PROPERTIES:
         for reader in learn([example for example in examples if not example.works])[:1]:
             yield _plain(
-                field, reader._replace(summary=f"{reader.summary} where the markup lacks it"), _markup_first(field)
+                scraper,
+                field,
+                reader._replace(summary=f"{reader.summary} where the markup lacks it"),
+                _markup_first(field),
             )
 
 
@@ -86,9 +91,9 @@ def _constant(examples: Sequence[Example]) -> str | None:
     return value if field in ("site_name", "language") or is_the_site else None
 
 
-def _plain(field: str, reader: Reader, first: Sequence[str] = ()) -> Repair:
-    """Write a method that reads the field in the new way only."""
-    if field in _MARKUP_IS_SAFE:
+def _plain(scraper: ScraperSource, field: str, reader: Reader, first: Sequence[str] = ()) -> Repair:
+    """Write a method that replaces the old code. Where it can, it leaves to the markup what it does not find."""
+    if field in _MARKUP_IS_SAFE or (field in PROPERTIES and scraper.only_reads_markup(field)):
         body = [*_if_found(reader), f"return self.schema.{field}()"]
     else:
         body = [f"{reader.variable} = {reader.lookup}", *reader.steps, f"return {reader.value}"]

@@ -18,6 +18,8 @@ from harness.records.stated import PageReading
 
 FEWEST_TO_HOLD_OUT, MOST_TO_LEARN_FROM = 4, 20
 _FEWEST_TO_SHOW_OVERFITTING = 3
+# In a sample of this size, a page that alone needs a selector is an oddity, and no layout.
+_FEWEST_TO_SHOW_AN_ODDITY = 10
 Verdicts = Mapping[int, Verdict]  # by position in the sample
 _T = TypeVar("_T")
 
@@ -158,6 +160,9 @@ class Search:
                 del self._kept[field]
             elif effect.mended and len(unseen) >= _FEWEST_TO_SHOW_OVERFITTING and not unseen & effect.mended:
                 self._refusals[field] = "a repair mends only the pages that it was learnt from"
+                del self._kept[field]
+            elif self._kept[field][0].selector and len(effect.mended) == 1 and len(after) >= _FEWEST_TO_SHOW_AN_ODDITY:
+                self._refusals[field] = f"a repair would add a selector for one page of {len(after)}"
                 del self._kept[field]
         harmed = [field for field, effect in effects.items() if field not in kept and not effect.is_harmless]
         if harmed and len(self._kept) == len(kept) > 0:

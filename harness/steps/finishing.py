@@ -93,10 +93,17 @@ def _page_for_case(proposal: Proposal, url: str | None) -> SampledPage:
     """Choose the page that was asked for, or else the smallest of those that the patch mends best."""
     before, after = proposal.finding.before, proposal.finding.after
 
-    def merit(at: int) -> tuple[bool, bool, int, int, int]:
+    def merit(at: int) -> tuple[int, ...]:
         old: Verdict = before[at]
         is_named = url is not None and page_key(old.page.url) == page_key(url)
         mended = len(old.losses.keys() - after[at].losses.keys())
-        return is_named, mended > 0, after[at].score or 0, mended, -old.page.size
+        return (
+            is_named,
+            mended > 0,
+            not upstream.parse_conflicts(after[at].parse),
+            after[at].score or 0,
+            mended,
+            -old.page.size,
+        )
 
     return after[max(after, key=merit)].page

@@ -32,6 +32,8 @@ def test_patches_apply_pass_upstreams_checks_and_change_no_result(tardir, tmp_pa
         "figjar.com": [recipe()],
         "budgetbytes.com": [recipe(totalTime=None, body="Total time: 45 minutes")],
     }
+    older = saved_pages(tmp_path / "older", {HOST: [recipe().replace("<ul>", "<ul><li>Print</li></ul><ul>")]})
+    tardir("fetch", "--source", older, "--content-date=2026-06-01", "--releases", RELEASE, f"--host={HOST}")
     tardir.check(saved_pages(tmp_path / "saved", pages), *(f"--host={host}" for host in pages))
     before, fixes = (tardir.health, tardir.metrics), tardir.out / "fixes"
     fixes.mkdir()
@@ -39,6 +41,7 @@ def test_patches_apply_pass_upstreams_checks_and_change_no_result(tardir, tmp_pa
 
     shown = tardir("fix", "--releases", RELEASE).stdout
     assert f"{HOST}  0 → 100 on 4 pages, learnt from 2 and checked on the other 2" in shown
+    assert "On older pages, of 2026-06-01: 100 → 0 on 1 page; worse: ingredients." in shown
     assert "gourmandize.com  0 → 100 on 1 page" in shown
     assert "budgetbytes.com  total_time: neither the markup nor a selector gives what the page states" in shown
     assert "A patch for 3 of 4 hosts." in shown
