@@ -134,7 +134,9 @@ class Reports:
         """Name each known issue that has a mistyped host, or matches no failure."""
         supported = {host for release in data.timeline.releases.values() for host in release.hosts}
         failing = {row.host: row.failing for row in data.rows}
-        for problem in unused_entries(KnownIssues(self.known_issues), failing, supported):
+        out_of_focus = supported - {*self.focus} if self.focus else ()
+        issues = (issue for issue in self.known_issues if issue.host not in out_of_focus)
+        for problem in unused_entries(issues, failing, supported):
             log.warning("%s", problem)
 
     def show_place(self, data: DashboardData) -> None:

@@ -23,7 +23,6 @@ HEADLINES: dict[Party, str] = {
     "barred": "The site bars the crawler",
     "unknown": "Not known",
 }
-_LEAST_EVIDENCE = 1.0  # standard errors; one page that worked against one that does not is 1.4
 _A_YEAR = timedelta(days=365)
 
 
@@ -66,11 +65,10 @@ def _blame_site(history: HostHistory, now: HostStatus) -> Blame | None:
     if now.condition != "no-recipes":
         return None
     before = [s.day for s in history.points if s.day < now.day and s.sampling and s.sampling.tally.recipes]
-    found = f"none of its {count(tally.not_recipes)} is a recipe as served"
-    found += ", and the scraper crashes on them" * crashes(now)
+    found = f"no recipe is in the {count(tally.not_recipes)} as served" + ", and the scraper crashes" * crashes(now)
     if before:
-        return Blame("site", f"it had recipes on {before[-1]}, and now {found}. Scripts may be building them.")
-    return Blame("unknown", f"{found}. No earlier date shows whether they once were.", command=_bisect(history, now))
+        return Blame("site", f"it had recipes on {before[-1]}, and now {found}. Scripts may be building the pages.")
+    return Blame("unknown", f"{found}. No earlier date shows that it had any.", command=_bisect(history, now))
 
 
 def _bisect(history: HostHistory, now: HostStatus) -> str:
@@ -127,11 +125,13 @@ class _Inquiry:
         return is_fair and self._failing(one) < self._failing(other) and (one.score or 0) > (other.score or 0)
 
     def _is_clearly_better(self, one: SampleScore, other: SampleScore) -> bool:
-        """Tell whether the difference between two sets of pages is more than chance."""
+        """Tell whether two sets of pages differ by more than chance: by two standard errors."""
         share = (self._failing(one) * one.pages + self._failing(other) * other.pages) / (one.pages + other.pages)
         error = (share * (1 - share) * (1 / one.pages + 1 / other.pages)) ** 0.5
         gap = self._failing(other) - self._failing(one)
-        return self._is_better(one, other) and (gap >= 2 * error or (gap >= 0.5 and gap >= _LEAST_EVIDENCE * error))
+        # On a page or two, a wrong value may be a quirk of those pages. A field that is no longer found is not.
+        is_lost = gap >= 0.5 and (one.success / one.pages > other.success / other.pages or other.error > one.error)
+        return self._is_better(one, other) and gap >= (1 if is_lost else 2) * error
 
     def _between(self, low: int, high: int, scores: dict[str, SampleScore]) -> list[str]:
         return [version for version in scores if low <= self.order[version] <= high]
@@ -205,7 +205,8 @@ class _Inquiry:
             )
             if fields
         ]
-        reason = ", and ".join(reasons) or f"it fails at {self.name}, and tardir cannot find that on the page either"
+        why = "its pages were pruned" if self.now.is_unchecked else "tardir cannot find that on the page either"
+        reason = ", and ".join(reasons) or f"it fails at {self.name}, and {why}"
         return Blame(
             "scraper" if reasons else "unknown", f"{reason}.", self._what_is_lacking(), _bisect(self.history, self.now)
         )

@@ -1,7 +1,7 @@
 """What broke and what was mended: a host's newest evidence beside the last that differed from it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from harness.trends.status import TELLING, HostStatus, urgency
@@ -29,7 +29,11 @@ class Change(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        """Whether chance cannot explain it: the pages are the same, or n of them moved by 100/√n points."""
+        """Whether chance cannot explain it.
+
+        That is so on the same pages. On n other pages, the score must move by 100/√n points, or the share of pages on
+        which one field fails by 2/√n.
+        """
         before, after = self
         assert before.sampling
         assert after.sampling
@@ -37,8 +41,10 @@ class Change(NamedTuple):
             return False
         if before.sampling.name == after.sampling.name and before.pages == after.pages:
             return True
-        pages = min(before.pages, after.pages)
-        return pages > 1 and (before.condition != after.condition or self._points >= 100 / math.sqrt(pages))
+        then, now = before.failing_shares, after.failing_shares
+        shift = max((abs(now.get(field, 0) - then.get(field, 0)) for field in {*then, *now}), default=0)
+        pages, size = min(before.pages, after.pages), max(self._points / 100, shift / 2)
+        return pages > 1 and (before.condition != after.condition or size >= 1 / math.sqrt(pages))
 
     @property
     def _points(self) -> float:
@@ -47,16 +53,10 @@ class Change(NamedTuple):
 
 def evidence_in(points: Sequence[HostStatus], order: Mapping[str, int]) -> list[HostStatus]:
     """Keep the points that bring news: other pages, more of them, or another release."""
+    # A point that rests on an earlier date's sample is no news.
+    own = (p for p in points if p.condition in TELLING and p.sampling and p.sampling.day == p.day)
     evidence: list[HostStatus] = []
-    highest: HostStatus | None = None  # the fullest point with the highest release so far
-    for point in points:
-        # A point that rests on an earlier date's sample is no news.
-        if point.condition not in TELLING or not point.sampling or point.sampling.day != point.day:
-            continue
-        if point.condition == "scored" and point.version:
-            if highest and order[point.version] < order[highest.version or ""] and not is_fuller(point, highest):
-                continue  # A run with an older release than before says nothing of today's library.
-            highest = highest if highest and is_fuller(highest, point) else point
+    for point in _without_steps_back(own, order):
         if not evidence or not _is_same(evidence[-1], point):
             evidence.append(point)
         elif point.size > evidence[-1].size:
@@ -64,10 +64,28 @@ def evidence_in(points: Sequence[HostStatus], order: Mapping[str, int]) -> list[
     return evidence
 
 
+def _without_steps_back(points: Iterable[HostStatus], order: Mapping[str, int]) -> Iterator[HostStatus]:
+    """Leave out a single try of an older release. If a second follows, on other evidence, the user has stayed there."""
+    highest: HostStatus | None = None  # the fullest point with the highest release so far
+    step_back: HostStatus | None = None
+    for point in points:
+        if point.condition == "scored" and point.version:
+            if highest and order[point.version] < order[highest.version or ""] and not is_fuller(point, highest):
+                if step_back is None or _is_same(step_back, point) or is_fuller(highest, point):
+                    step_back = step_back or point
+                    continue
+                yield step_back
+            highest, step_back = highest if highest and is_fuller(highest, point) else point, None
+        yield point
+
+
 def _is_same(one: HostStatus, other: HostStatus) -> bool:
+    """Tell whether one release gave both, on one set of pages or crawl, and only their sizes set them apart."""
     assert one.sampling
     assert other.sampling
-    return one.version == other.version and (one.sampling.covers(other.sampling) or other.sampling.covers(one.sampling))
+    is_related = one.sampling.covers(other.sampling) or other.sampling.covers(one.sampling)
+    is_part = one.size != other.size and min(one, other, key=lambda status: status.size).is_partial
+    return one.version == other.version and is_related and (is_part or not Change(one, other).is_change)
 
 
 def is_fuller(one: HostStatus, other: HostStatus) -> bool:
@@ -96,14 +114,12 @@ def comparisons(evidence: Sequence[HostStatus]) -> list[Change]:
 
     A smaller sample hides no change between two fuller ones: those are compared with each other too.
     """
-    pairs = []
-    for place in fullest_recent(evidence):
-        after, earlier = evidence[place], evidence[:place]
-        if earlier:
-            previous = earlier[-1]
-            peers = (old for old in reversed(earlier) if not is_fuller(after, old))
-            peer = next(peers, None) or max(reversed(earlier), key=lambda old: old.size)
-            if previous is not peer and not previous.is_partial:
-                pairs.append(Change(previous, after))
-            pairs.append(Change(peer, after))
-    return pairs[::-1]
+    return [_with_earlier(evidence[place], evidence[:place]) for place in fullest_recent(evidence) if place][::-1]
+
+
+def _with_earlier(after: HostStatus, earlier: Sequence[HostStatus]) -> Change:
+    """Compare with the last sample of its size. If that shows no change, a small but whole one since then may."""
+    peers = (old for old in reversed(earlier) if not is_fuller(after, old))
+    pair = Change(next(peers, None) or max(reversed(earlier), key=lambda old: old.size), after)
+    latest = Change(earlier[-1], after)
+    return latest if latest.is_change and not pair.is_change and not latest.before.is_partial else pair

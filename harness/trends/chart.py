@@ -61,12 +61,12 @@ def best_status(
 ) -> HostStatus:
     """Choose the status that rests on most pages, and among those on the preferred release.
 
-    `results` are by the sample's name, so a release that was run on the same pages for another date counts too.
+    `results` are by the sample's name, so a release that was run on the same pages for an earlier date counts too. One
+    that was run for a later date does not: it would rewrite this point, and hide the change that it brought.
     """
-
     candidates = []
     for sampling in samplings:
-        found = results.get(sampling.name, ())
+        found = (result for result in results.get(sampling.name, ()) if result.day <= day)
         usable = [r for r in found if r.day in (day, sampling.day) or timeline.preference(r.version, day)[0]]
         candidates += [status_of(day, sampling, result) for result in usable] or [status_of(day, sampling, None)]
     if len(candidates) == 1:
@@ -77,7 +77,7 @@ def best_status(
         assert sampling
         return (
             status.condition not in ("not-checked", "barred"),
-            fullness(sampling, samplings, status.size),
+            fullness(sampling, samplings, sampling.tally.pages if status.condition == "not-checked" else status.size),
             timeline.preference(result.version, day) if result else (),
             freshness(sampling),
             (result.trial.sample == sampling.sample, result.day == day, result.day, soundness(result))

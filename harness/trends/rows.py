@@ -11,7 +11,7 @@ from harness.records.observations import KnownIssue, SampleScore
 from harness.trends.blame import Blame, blame
 from harness.trends.changes import Change, comparisons
 from harness.trends.history import HostHistory
-from harness.trends.status import TELLING, Condition, HostStatus, urgency
+from harness.trends.status import TELLING, Condition, HostStatus, crashes, urgency
 from harness.trends.todo import KnownIssues, Task, failures_of, tasks_of
 
 
@@ -77,6 +77,8 @@ def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues) -> R
     telling = [point for point in history.points if point.condition in TELLING]
     moves = [pair.after.day for pair in map(Change._make, pairwise(history.evidence)) if pair.is_change]
     releases, other_releases = _scores_by_release(history)
+    # A few pages without a recipe, of a host that never had one, are no sign of anything to mend.
+    is_blank = latest.condition == "no-recipes" and not history.had_recipes and not crashes(latest)
     return Row(
         host,
         latest,
@@ -91,7 +93,7 @@ def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues) -> R
         other_releases=other_releases,
         steps=detail["steps"] if detail else {},
         failing=list(failures_of(latest, detail)),
-        tasks=list(tasks_of(host, latest, detail, known)),
+        tasks=[] if is_blank else list(tasks_of(host, latest, detail, known)),
         known_issues=known.of(host),
         moved_to=telling[-1].moved_to if telling else None,
     )

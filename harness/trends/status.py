@@ -80,6 +80,12 @@ class HostStatus(NamedTuple):
         return bool(self.result and self.result.score.unchecked)
 
     @property
+    def failing_shares(self) -> dict[str, float]:
+        """The share of its parsed pages on which each field is at fault."""
+        summary = self.summary
+        return {f: n / summary.pages for f, n in faults_in(summary).items()} if summary and summary.pages else {}
+
+    @property
     def age(self) -> int | None:
         """The days from its newest capture to its date."""
         newest = self.sampling and self.sampling.tally.newest

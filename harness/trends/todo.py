@@ -12,7 +12,7 @@ from harness.judge.verdicts import score_after
 from harness.records.observations import KnownIssue
 from harness.records.outcomes import CORE, DECIDING
 from harness.records.parsing import BUILDING
-from harness.trends.status import HostStatus, in_words
+from harness.trends.status import HostStatus, crashes, in_words
 
 _SITE_TROUBLE = ("moved", "no-recipes", "down")
 
@@ -80,7 +80,8 @@ def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownI
         if detail and status.condition == "scored":
             task = _scraper_task(host, fields, status.pages, detail)
         else:
-            task = Task((host,), (), in_words(status), 0, status.pages, for_owner=status.condition != "moved")
+            for_owner = status.condition != "moved" and not crashes(status)
+            task = Task((host,), (), in_words(status), 0, status.pages, for_owner=for_owner)
         yield replace(task, known=issue, lapsed=max(excuses[field][1] for field in fields))
 
 
@@ -124,13 +125,15 @@ def todo_list(tasks: Iterable[Task]) -> list[Task]:
 
 
 def unused_entries(
-    known: KnownIssues, failures: Mapping[str, Collection[str]], hosts: Collection[str]
+    issues: Iterable[KnownIssue], failing: Mapping[str, Collection[str]], supported: Collection[str]
 ) -> Iterator[str]:
-    """Say which known issues match nothing, given the failing fields of the reported hosts, and all hosts."""
-    for issue in known.entries:
-        if issue.host not in hosts:
-            near = difflib.get_close_matches(issue.host, hosts, 1, 0.7)
+    """Say which known issues match nothing, given the failing fields of each host that was checked."""
+    for issue in issues:
+        if issue.host not in supported:
+            near = difflib.get_close_matches(issue.host, supported, 1, 0.7)
             hint = f" Did you mean {near[0]}?" if near else ""
             yield f"The known issue for {issue.host} names no supported host.{hint}"
-        elif issue.host in failures and not any(issue.field in (None, field) for field in failures[issue.host]):
+        elif issue.host not in failing:
+            yield f"The known issue for {issue.host} matches nothing: that host has not been checked."
+        elif not any(issue.field in (None, field) for field in failing[issue.host]):
             yield f"The known issue for {' '.join(filter(None, [issue.host, issue.field]))} matches no present failure."

@@ -29,6 +29,9 @@ WITHOUT_AUTHOR = environment("0.5", fields=tuple(field for field in FIELDS if fi
         ("scraper", [(THEN, OLD, {}), (NOW, NEW, BROKEN)]),  # Both changed at once.
         ("scraper", [(NOW, OLD, BROKEN), (NOW, NEW, BROKEN)]),  # It may have worked on older pages.
         ("scraper", [(THEN, NEW, {}), (NOW, NEW, BROKEN | {"failing": 1})]),  # One page in ten is chance.
+        ("site", [(THEN, NEW, {"pages": 1}), (NOW, NEW, BROKEN | {"pages": 1})]),
+        ("scraper", [(THEN, NEW, {"pages": 1}), (NOW, NEW, {"yields": "9 servings", "pages": 1})]),  # A quirk.
+        ("site", [(THEN, NEW, {}), (NOW, NEW, {"yields": "9 servings"})]),
         ("scraper", [(NOW, WITHOUT_AUTHOR, {}), (NOW, NEW, {"author": MISSING})]),
         ("down", [(THEN, NEW, {}), (NOW, NEW, {"page_changes": ERROR})]),
         ("barred", [(NOW, NEW, {"page_changes": ERROR | {"status": 403}})]),

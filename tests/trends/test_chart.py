@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.trends.status import in_words
+from tests.support import facts
 from tests.support.facts import CRASH, MISSING, Lab, environment
 
 HOSTS = ("a.example", "b.example", "c.example")
@@ -125,6 +126,43 @@ def test_five_points_on_the_same_pages_are_a_change(lab, failing, listed):
     assert lab.changes() == listed
 
 
+@pytest.mark.parametrize(("pages", "is_sure"), [(3, False), (4, True), (20, True)])
+def test_a_field_that_is_lost_on_every_page_is_no_chance(lab, pages, is_sure):
+    lab.add(THEN, NEW, pages=pages)
+    lab.add(NOW, NEW, pages=pages, yields=MISSING)
+    assert lab.changes() == [("a.example", 100, 80, is_sure)]
+
+
+def test_an_upgrade_does_not_rewrite_the_date_before_it(lab):
+    lab.add(THEN, OLD)
+    lab.add(NOW, NEW, crawl=THEN, title=CRASH)
+    assert lab.changes() == [("a.example", 100, 0, True)]
+
+
+def test_other_pages_of_the_same_crawl_can_show_a_break(lab, monkeypatch):
+    lab.add(THEN, NEW)
+    page = facts.page
+    monkeypatch.setattr(facts, "page", lambda host, name, day: page(host, f"later/{name}", day))
+    lab.add(NOW, NEW, crawl=THEN, title=CRASH)
+    assert lab.changes() == [("a.example", 100, 0, True)]
+
+
+@pytest.mark.parametrize(("failing", "broke", "mended"), [(5, [(100, 50)], []), (0, [], [(0, 100)])])
+def test_a_small_sample_between_two_full_ones_counts_only_if_they_agree(lab, failing, broke, mended):
+    lab.add(THEN, NEW)
+    lab.add(BETWEEN, NEW, source="folder", pages=1, title=CRASH)
+    lab.add(NOW, NEW, title=CRASH, failing=failing)
+    assert [[change[1:3] for change in lab.changes(worse)] for worse in (True, False)] == [broke, mended]
+
+
+def test_a_break_shows_for_a_user_who_stays_on_an_older_release(lab):
+    lab.add(THEN, NEW)
+    lab.add(BETWEEN, OLD, yields=MISSING)
+    assert lab.changes() == []
+    lab.add(NOW, OLD, title=CRASH)
+    assert lab.changes() == [("a.example", 80, 0, True)]
+
+
 def test_a_host_is_mended_but_not_by_going_down(lab):
     for host, changes in zip(HOSTS, ({}, {"page_changes": ERROR}), strict=False):
         lab.add(THEN, NEW, host=host, title=CRASH)
@@ -199,8 +237,6 @@ def test_the_order_of_the_rows(lab):
 @pytest.mark.parametrize("trouble", [MOVED, ERROR])
 @pytest.mark.parametrize(("title", "is_scored"), [(CRASH, True), ("Leek soup", False)])
 def test_a_low_score_outranks_moved_and_down(lab, monkeypatch, trouble, title, is_scored):
-    from tests.support import facts
-
     page = facts.page
     monkeypatch.setattr(facts, "page", lambda *of: page(*of, **({} if of[1].endswith("/0") else trouble)))
     lab.add(NOW, NEW, title=title)

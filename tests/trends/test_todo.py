@@ -1,7 +1,7 @@
 from datetime import date
 
 from harness.records.observations import KnownIssue
-from harness.trends.todo import KnownIssues, unused_entries
+from harness.trends.todo import unused_entries
 from tests.support.facts import CRASH, MISSING, environment
 
 HOSTS = [f"{name}.example" for name in "abcde"]
@@ -65,9 +65,17 @@ def test_a_known_issue_moves_one_field_of_a_grouped_cause(lab):
 def test_a_known_issue_that_matches_nothing_is_named():
     entries = [
         KnownIssue(host, "", FAR, field)
-        for host, field in (("a.exampel", None), ("a.example", "title"), ("a.example", "yields"))
+        for host, field in (("a.exampel", None), ("a.example", "title"), ("a.example", "yields"), ("b.example", None))
     ]
-    assert list(unused_entries(KnownIssues(entries), {"a.example": ["yields"]}, ["a.example"])) == [
+    assert list(unused_entries(entries, {"a.example": ["yields"]}, HOSTS)) == [
         "The known issue for a.exampel names no supported host. Did you mean a.example?",
         "The known issue for a.example title matches no present failure.",
+        "The known issue for b.example matches nothing: that host has not been checked.",
     ]
+
+
+def test_a_host_without_recipes_is_an_item_if_it_had_some_or_its_scraper_crashes(lab):
+    lab.add("2025-01-01", NEW)
+    for host, title in zip(HOSTS, (MISSING, MISSING, CRASH), strict=False):
+        lab.add(NOW, NEW, host=host, page_changes={"skipped": "not-recipe"}, title=title)
+    assert [(task.hosts[0][0], task.for_owner) for task in lab.data().tasks] == [("a", True), ("c", False)]
