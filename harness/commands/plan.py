@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         hosts = hosts_of_run(work, named, newest.scrapers)
         with closing(work.source.open(work.data_dir, work.content_date, (), 1, work.budget)) as source:
             day = planning.day_to_check(work, source, newest.release.uploaded if newest.release else date.min)
-            is_outdated = planning.is_outdated(work, source, day)
+            is_outdated = day in planning.outdated_days(work, source)
         judge_stored(work, hosts)
         left = releases if is_outdated else planning.unfinished(work, day, hosts, releases)
     shards = min(args.shards, len(hosts))

@@ -4,29 +4,33 @@ from collections.abc import Collection, Sequence
 from datetime import date
 
 from harness.records.content import PAGE_NAME_LENGTH
-from harness.records.observations import HostRecord, Run, Sampling
+from harness.records.observations import Run, Sampling
 from harness.steps.workspace import HostSample, Workspace
+from harness.trends.history import HostHistory
 
 
 def continued_day(work: Workspace, run: Run, hosts: Collection[str], samples: Sequence[HostSample]) -> date | None:
     """Give the date of the hosts' last check, if this run has the same release, crawls and pages."""
-    records = {host: work.store.record_of(host) for host in hosts}
-    if not records or not all(record.wanted for record in records.values()):
+    histories = {history.host: history for history in work.histories(hosts)}
+    records = [history.record for history in histories.values()]
+    if not records or not all(record.wanted for record in records):
         return None
-    day = max(max(record.wanted) for record in records.values())
+    day = max(max(record.wanted) for record in records)
     then = [earlier for earlier in work.store.runs() if earlier.day == day]
-    versions = {result.version for record in records.values() for result in record.results if result.day == day}
+    versions = {result.version for record in records for result in record.results if result.day == day}
     is_same_release = run.version in versions | {earlier.version for earlier in then}
     is_same_crawl = run.newest_crawl in {earlier.newest_crawl for earlier in then}
-    has_news = any(_is_news(found.sampling, records[found.host], day) for found in samples)
+    has_news = any(_is_news(found.sampling, histories[found.host], day) for found in samples)
     return day if day <= run.day and is_same_release and is_same_crawl and not has_news else None
 
 
-def _is_news(new: Sampling, record: HostRecord, day: date) -> bool:
+def _is_news(new: Sampling, history: HostHistory, day: date) -> bool:
+    """Tell whether a sample has captures after that day, or is none of those that the host's last check knew."""
     if not new.saved_at and (new.tally.newest or "") > str(day):
         return True
-    last_day = max(record.wanted)
-    known = [old for old in record.samplings if old.is_check and old.day == last_day]
+    last_day = max(history.record.wanted)
+    known = [old for old in history.record.samplings if old.is_check and old.day == last_day]
+    known += [point.sampling for point in history.points if point.day == last_day and point.sampling]
     pages = _page_names(new)
     return bool(known) and not any(
         pages == _page_names(old)

@@ -14,20 +14,20 @@ MAX_JOBS = 256  # in one matrix on GitHub Actions
 def day_to_check(work: Workspace, source: Source, release_day: date) -> date:
     """Give the day of the last crawl or release, so that each day's run goes on with the same check.
 
-    A crawl can be listed after a later release was checked. It then gets the day after that check.
+    A crawl can be listed after a later date was checked, for a release or by hand. It then gets the day after that.
     """
     if work.date_is_named or source.crawls() == [WHOLE_ARCHIVE]:
         return work.content_date
-    day = max([release_day, *(crawl.last_day for crawl in source.crawls() if crawl.last_day <= work.content_date)])
-    while day < work.content_date and is_outdated(work, source, day):
-        day += timedelta(days=1)
-    return day
+    ends = (crawl.last_day for crawl in source.crawls() if crawl.last_day <= work.content_date)
+    after = (day + timedelta(days=1) for day in outdated_days(work, source) if day <= work.content_date)
+    return min(max([release_day, *ends, *after]), work.content_date)
 
 
-def is_outdated(work: Workspace, source: Source, day: date) -> bool:
-    """Tell whether a date was checked, but only before its newest crawl was listed."""
-    seen = {run.newest_crawl for run in work.store.runs() if run.day == day}
-    return bool(seen) and newest_crawl(source, day) not in seen
+def outdated_days(work: Workspace, source: Source) -> set[date]:
+    """Give the dates that were checked, but only before their newest crawl was listed."""
+    runs = [run for run in work.store.runs() if run.newest_crawl and source.crawls() != [WHOLE_ARCHIVE]]
+    current = {run.day for run in runs if run.newest_crawl == newest_crawl(source, run.day)}
+    return {run.day for run in runs} - current
 
 
 def unfinished(work: Workspace, day: date, hosts: Collection[str], releases: Sequence[Release]) -> list[Release]:

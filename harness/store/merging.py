@@ -49,7 +49,7 @@ def _unite(store: Store, path: Path) -> None:
                 " LEFT JOIN main.scores ours USING (host, sample, code, is_check) WHERE ours.rules IS NULL"
                 f" OR ({_CHECKED_PAGES.format('theirs')}) > ({_CHECKED_PAGES.format('ours')})"
             )
-            store.execute("UPDATE main.scores SET rules = 0 WHERE NOT is_final")
+            store.execute("UPDATE main.scores SET rules = 0 WHERE unchecked OR NOT is_final")
             store.connection.executemany("UPDATE main.scores SET rules = 0 WHERE host = ? AND code = ?", contested)
     finally:
         store.execute("DETACH other")

@@ -41,6 +41,7 @@ def migrate(path: Path) -> None:
     """Replace a store of an earlier format by a migrated copy. Until that is whole, the old file is not written to."""
     if not _is_outdated(path):
         return
+    path = path.resolve()  # The copy must be on the disk of the file that it replaces.
     with FileLock(path.with_name(f".{path.name}.lock")):
         if _is_outdated(path):
             log.warning("Upgrading %s to format %d. Earlier releases of tardir cannot open it then.", path, FORMAT)
@@ -50,7 +51,7 @@ def migrate(path: Path) -> None:
                 with copy.open("rb") as file:
                     os.fsync(file.fileno())
                 copy.chmod(path.stat().st_mode)
-                copy.replace(path.resolve())
+                copy.replace(path)
             finally:
                 copy.unlink(missing_ok=True)
 

@@ -40,24 +40,16 @@ class Parses(Database):
         query = "UPDATE scores SET rules = 0 WHERE host = ? AND code = ? AND is_check <= ? AND NOT is_final"
         self.execute(query, (host, code, is_check))
 
-    def _rows(self, code: int, page_ids: Collection[str], is_check: bool) -> dict[str, Any]:
+    def _rows(self, code: int, page_ids: Collection[str], is_check: bool, limits: Limits | None) -> dict[str, Any]:
+        """Give each page's row that counts. Given limits, leave out the parses that other limits stopped."""
         names = {key(page_id): page_id for page_id in page_ids}
         rows = self.execute(
-            "SELECT * FROM parses"
-            f" WHERE code = ? AND is_check >= ? AND page IN ({','.join('?' * len(names))})"
+            "SELECT * FROM parses WHERE code = ? AND is_check >= ? AND stopped_by IN ('', ifnull(?, stopped_by))"
+            f" AND page IN ({','.join('?' * len(names))})"
             " ORDER BY page DESC, stopped_by DESC, duration DESC, memory DESC, field_values DESC, errors DESC",
-            (code, is_check, *names),
+            (code, is_check, limits and _name_of(limits), *names),
         )
         return {names[row[1]]: row for row in rows}
-
-    def _settled(self, code: int, page_ids: Collection[str], limits: Limits, is_check: bool) -> set[str]:
-        names = {key(page_id): page_id for page_id in page_ids}
-        rows = self.execute(
-            "SELECT page FROM parses WHERE code = ? AND is_check >= ? AND stopped_by IN ('', ?)"
-            f" AND page IN ({','.join('?' * len(names))})",
-            (code, is_check, _name_of(limits), *names),
-        )
-        return {names[page] for (page,) in rows}
 
     def adopt_parses(
         self, environment: Environment, host: str, page_ids: Collection[str], limits: Limits, *, is_check: bool
@@ -68,21 +60,20 @@ class Parses(Database):
         tried again only under other limits.
         """
         code = code_of(environment, host)
-        left = set(page_ids) - self._settled(code, page_ids, limits, is_check)
+        left = set(page_ids) - self._rows(code, page_ids, is_check, limits).keys()
         for other in (code, *([key(environment.id)] if environment.release else [])):
-            if left and (usable := self._settled(other, left, limits, False)):
+            if left and (usable := self._rows(other, left, False, limits)):
                 with self.transaction():
-                    rows = self._rows(other, usable, False).values()
-                    self.insert("parses", ((code, *row[1:-2], is_check, row[-1]) for row in rows))
+                    self.insert("parses", ((code, *row[1:-2], is_check, row[-1]) for row in usable.values()))
                     self._outdate_scores(host, code, is_check)
-                left -= usable
+                left -= usable.keys()
         return [page_id for page_id in page_ids if page_id in left]
 
     def parses(self, code: int, page_ids: Collection[str], *, is_check: bool) -> dict[str, StoredParse]:
         """Give the parse that counts for each of these pages that has one."""
         found = {}
         shared: dict[tuple[int, int], Any] = {}
-        for page_id, row in self._rows(code, page_ids, is_check).items():
+        for page_id, row in self._rows(code, page_ids, is_check, None).items():
             _, _, _, duration, memory, values, errors, environment, _, seconds = row
             if (errors, environment) not in shared:
                 version = self.execute("SELECT version FROM environments WHERE id = ?", (environment,)).fetchone()[0]

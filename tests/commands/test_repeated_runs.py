@@ -70,11 +70,27 @@ def test_a_later_small_run_costs_debug_and_the_cache_no_page(tardir, run, tmp_pa
     source = saved_pages(tmp_path / "saved", {HOST: [recipe(f"Soup {n}") for n in range(5)]})
     for day, more in ((T, []), ("2026-12-20", ["--pages=2"])):
         run(day, "healthcheck", "--source", source, "--content-date", day, *LATEST, *more)
+    run("2026-12-21", "fetch", "--source", source, *LATEST)
+    assert "Nothing is new since 2026-12-20" in capsys.readouterr().err
     run("2026-12-21", "cache", "prune")
     run("2026-12-21", "debug", HOST)
     said = capsys.readouterr().out
     assert "Deleted 0 records" in said
     assert "Score 100: 5 success" in said
+
+
+def test_prune_keeps_what_is_still_to_be_parsed_and_first_judges_what_it_deletes(tardir, run, mirror, capsys):
+    mirror.add_recipes(HOST, 1, day="2026-11-04", totalTime=None, body=SHOWN_TIME)
+    mirror.add_recipes(HOST, 5)
+    for day in ("2026-11-20", T):
+        run(day, "healthcheck", "--source", mirror.source, *LATEST, "--pages=2")
+    run(T, "fetch", "--source", mirror.source, *LATEST)
+    with closing(sqlite3.connect(tardir.data / "results.sqlite")) as store:
+        store.executescript("DELETE FROM scores")  # as after an upgrade
+    run(T, "cache", "prune")
+    assert "Deleted 1 record " in capsys.readouterr().out
+    assert run(T, "parse", LATEST[0]) == run(T, "report") == 0
+    assert [(change["before"], change["pages"]) for change in tardir.health["mended"]] == [(80, [1, 5])]
 
 
 def test_a_page_that_is_saved_anew_takes_its_old_place(tardir, run, tmp_path):
@@ -84,18 +100,20 @@ def test_a_page_that_is_saved_anew_takes_its_old_place(tardir, run, tmp_path):
         assert tardir.metrics["health.copykat_com.score"] == (0, 100, 80)[moment]
 
 
-def test_plan_does_not_skip_a_crawl_that_is_listed_after_a_release(run, mirror, capsys):
+@pytest.mark.parametrize(("by_hand", "next_day"), [("2026-11-10", "2026-11-16"), ("2026-11-18", "2026-11-19")])
+def test_plan_does_not_skip_a_crawl_that_is_listed_after_a_later_check(run, mirror, capsys, by_hand, next_day):
     def plan():
         capsys.readouterr()
         run("2026-11-25", "plan", "--source", mirror.source, *LATEST)
         outputs = dict(line.split("=", 1) for line in capsys.readouterr().out.splitlines())
         return json.loads(outputs["work"]), outputs["content_date"]
 
-    for crawled, checked in (("2026-10-04", "2026-11-15"), ("2026-11-04", "2026-11-16")):
+    for crawled, checked in (("2026-10-04", "2026-11-15"), ("2026-11-04", next_day)):
         mirror.add_recipes(HOST, 5, day=crawled)
         assert plan() == (True, checked)
         run("2026-11-25", "healthcheck", "--source", mirror.source, "--content-date", checked, *LATEST)
         assert plan() == (False, checked)
+        run(by_hand, "fetch", "--source", mirror.source, "--content-date", by_hand, *LATEST)
 
 
 def test_a_release_that_could_not_be_installed_fails_the_run_and_is_planned_again(
@@ -136,7 +154,7 @@ def test_looks_work_on_a_read_only_data_folder(tardir, run, mirror, monkeypatch,
         os, "access", lambda path, *more, **rest: "fixtures_cache" not in str(path) and access(path, *more, **rest)
     )
     for look in (["debug", HOST], ["diff", "15.2.1", RELEASE, *hosts(HOST)], ["export", f"{HOST}/soup-0"], ["report"]):
-        assert run(T, *look) == 0
+        assert run(T, *look) in (0, 1 if look[0] == "diff" else 0)  # One release may be measured as slower.
     assert run(T, "healthcheck") == 3
     assert "is read-only" in capsys.readouterr().err
     assert {path: path.read_bytes() for path in tardir.data.rglob("*") if path.is_file()} == before
