@@ -26,5 +26,5 @@ def run(args: argparse.Namespace) -> int:
         named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
         judge_stored(work, hosts := work.store.hosts())
         days = sorted({run.day for run in work.store.runs() if args.since <= run.day <= work.content_date})
-        publish(work, stored_metrics(work, named or hosts, days, setup.focus(args)), carbon)
+        publish(work, stored_metrics(work, named or hosts, days, list(args.team_hosts)), carbon)
     return 0

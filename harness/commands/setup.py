@@ -119,16 +119,16 @@ def named_hosts(args: argparse.Namespace, supported: Collection[str], by: str) -
     return hosts
 
 
-def focus(args: argparse.Namespace, otherwise: Sequence[str] = ()) -> Sequence[str]:
-    """Give the hosts that the reports are about: those of `tardir.toml` and of `--host`, if the file has any."""
-    return [*args.team_hosts, *(args.host or ())] if args.team_hosts else otherwise
+def focus(args: argparse.Namespace, work: Workspace) -> list[str]:
+    """Give the hosts that a check reports on, if `tardir.toml` has any: its own, and the file's that have results."""
+    return [*(args.host or ()), *sorted({*args.team_hosts} & {*work.store.hosts()})] if args.team_hosts else []
 
 
 def reports(args: argparse.Namespace, work: Workspace, hosts: Sequence[str] = ()) -> Reports:
     """Read the known issues and make the reports' folder. Call it before the work, so that a mistake costs nothing."""
     known_issues = read_known_issues(args.known_issues)
     args.out.mkdir(parents=True, exist_ok=True)
-    return Reports(work, args.out, known_issues, focus(args, hosts))
+    return Reports(work, args.out, known_issues, hosts or focus(args, work))
 
 
 def carbon_address(args: argparse.Namespace) -> CarbonAddress | None:

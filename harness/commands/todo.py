@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> int:
     """Print the list from the stored results."""
     with setup.workspace(args, needs_results=True) as work:
         named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
-        reports = Reports(work, args.out, read_known_issues(args.known_issues), setup.focus(args, named))
+        reports = Reports(work, args.out, read_known_issues(args.known_issues), named)
         reports.judge()
         data = reports.gather(reports.last_day()).data
         show_todo(data, args.top)

@@ -96,9 +96,8 @@ def test_a_value_that_is_only_tried_later_gets_its_line_too(parsed, capsys, line
 def test_the_command_line_wins_and_replaces_lists(parsed):
     args = parsed("healthcheck", "--host=c.example", "--pages=100", "--counted=none")
     assert (args.host, args.pages, args.counted) == (["c.example"], 100, ["none"])
-    assert setup.focus(args) == ["a.example", "b.example", "c.example"]
     args = parsed("healthcheck", "--host=c.example", "--no-config")
-    assert (args.pages, setup.focus(args)) == (100, ())
+    assert (args.pages, list(args.team_hosts)) == (100, [])
     assert parsed("debug", "c.example", "--releases=latest", file='checkout = "x"').checkout is None
 
 
@@ -112,7 +111,7 @@ def test_a_command_passes_over_what_would_surprise_it(parsed):
 @pytest.mark.parametrize("argv", [["demo"], ["history", "--source=demo"]])
 def test_the_demo_takes_only_the_folders(parsed, argv):
     args = parsed(*argv)
-    assert (args.source, args.data_dir, setup.focus(args)) == ("demo", Path("café"), ())
+    assert (args.source, args.data_dir, list(args.team_hosts)) == ("demo", Path("café"), [])
     assert (args.host, args.releases, args.carbon, args.counted) == (None,) * 4
     assert parsed(*argv, file="not TOML").source == "demo"
 
@@ -168,7 +167,7 @@ def test_with_hosts_in_the_file_everything_is_about_them(tardir, tmp_path, check
         assert [host in unscored for host in ours] == [False, True, True]
         assert "figjar" not in text
     tardir("report", "--host=figjar.com")
-    assert set(tardir.rows) == {*ours, "figjar.com"}
+    assert tardir.rows == ["figjar.com"]
 
     source.mkdir()  # Asked now, it would have no pages to compare on.
     for file in ("copykat.py", "figjar.py"):
