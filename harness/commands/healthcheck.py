@@ -35,13 +35,14 @@ def run(args: argparse.Namespace) -> int:
         # Fetch.
         retrieval = Retrieval(work)
         ending.step(retrieval.run, hosts, newest, work.budget.part(SHARE_OF_BUDGET))
-        if not retrieval.is_recorded:
+        if not retrieval.is_recorded and not (ending.is_out_of_time and work.store.runs()):
             return ending.exit_status()
         samples = retrieval.samples
 
         # Parse with the newest, and report on that while the others run.
         ending.step(parse_samples, work, [newest], samples)
-        if newest.release != releases[-1] and not ending.is_interrupted and work.budget.left() > 0:
+        is_over = ending.is_interrupted or work.budget.left() <= 0 or (ending.is_early and not samples)
+        if newest.release != releases[-1] and not is_over:
             ending.step(reports.judge, samples)
             ending.step(reports.write_run, retrieval.day, samples, ran)
             terminal.note(f"The newest is done. While the others run, see {args.out / 'index.html'}")

@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import replace
+from datetime import date
 
 from harness.commands import options, setup
 from harness.errors import UsageError
@@ -39,7 +40,11 @@ def run(args: argparse.Namespace) -> int:
         newest = newest_environment(work, releases)
         named = setup.named_hosts(args, newest.scrapers, newest.title)
         hosts = hosts_of_run(work, named, newest.scrapers)
-        if not (days := crawl_dates(work, args.since, hosts)):
+        days: list[date] = []
+        ending.step(lambda: days.extend(crawl_dates(work, args.since, hosts)))
+        if ending.is_early:
+            return ending.exit_status()
+        if not days:
             raise UsageError(f"the source has no crawl from {args.since} to {work.content_date}")
 
         for n, day in enumerate(days, 1):

@@ -83,9 +83,10 @@ def _is_same(one: HostStatus, other: HostStatus) -> bool:
     """Tell whether one release gave both, on one set of pages or crawl, and only their sizes set them apart."""
     assert one.sampling
     assert other.sampling
-    is_related = one.sampling.covers(other.sampling) or other.sampling.covers(one.sampling)
+    if one.version != other.version or not (one.sampling.covers(other.sampling) or other.sampling.covers(one.sampling)):
+        return False
     is_part = one.size != other.size and min(one, other, key=lambda status: status.size).is_partial
-    return one.version == other.version and is_related and (is_part or not Change(one, other).is_change)
+    return is_part or not Change(one, other).is_change
 
 
 def is_fuller(one: HostStatus, other: HostStatus) -> bool:

@@ -135,6 +135,25 @@ def test_a_release_that_could_not_be_installed_fails_the_run_and_is_planned_agai
     assert '"releases": "15.13.0"' in capsys.readouterr().out
 
 
+def test_a_budget_that_is_spent_at_once_is_a_clean_stop(tardir, run, mirror):
+    mirror.add_recipes(HOST, 1)
+    options = "--source", mirror.source, *LATEST
+    assert run(T, "history", "--since=2026-01-01", *options, "--budget=0.001s") == 0
+    run(T, "healthcheck", *options)
+    shutil.rmtree(tardir.out)
+    assert run(T, "healthcheck", *options, "--budget=0.001s") == 0
+    assert (tardir.health["hosts"][0]["score"], tardir.pages) == (100, [])
+
+
+def test_no_older_release_is_installed_when_the_archive_gave_no_page(run, mirror, monkeypatch):
+    prepared, prepare = [], environments.prepare
+    monkeypatch.setattr(environments, "prepare", lambda release: prepared.append(release.version) or prepare(release))
+    mirror.add_recipes(HOST, 1)
+    mirror.tamper = lambda path, *answer: (404, b"", {}) if "warc" in path else answer
+    assert run(T, "healthcheck", "--source", mirror.source, *LATEST, "--releases=15.13.0") == 3
+    assert prepared == [RELEASE]
+
+
 def test_pages_that_are_gone_from_the_cache_are_named(run, mirror, capsys):
     mirror.add_recipes(HOST, 2)
     run(T, "fetch", "--source", mirror.source, *LATEST)

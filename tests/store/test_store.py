@@ -63,6 +63,16 @@ def test_checks_survive_a_merge_without_the_pages(lab, tmp_path, monkeypatch):
     assert (lab.row().latest.score, lab.row().latest.is_unchecked) == (80, False)
 
 
+def test_a_merge_that_brings_pruned_pages_back_has_them_checked(lab, tmp_path, monkeypatch):
+    lab.add("2026-01-01", ONE, yields=MISSING)
+    with monkeypatch.context() as patch:
+        patch.setattr(type(lab.work.cache), "reading", lambda *_: None)
+        assert lab.row().latest.is_unchecked
+    with Lab(tmp_path / "shard") as shard:
+        merge_into(lab.store, shard.store.path)
+    assert (lab.row().latest.score, lab.row().latest.is_unchecked) == (80, False)
+
+
 def test_a_changed_rule_needs_no_new_parse(lab, monkeypatch):
     lab.add("2026-01-01", ONE, yields=MISSING)
     assert lab.row().latest.score == 80

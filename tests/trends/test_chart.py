@@ -96,6 +96,12 @@ def test_a_smaller_sample_takes_the_place_of_no_fuller_one(lab):
     assert {version: result.score.pages for version, result in findings.results.items()} == {"2.0": 10, "1.0": 10}
 
 
+def test_of_samples_that_are_still_to_be_judged_the_fullest_is_taken(lab):
+    lab.add(THEN, NEW)
+    lab.add(NOW, NEW, crawl=THEN, pages=3, cut=True)
+    assert lab.work.history("a.example").points[-1].pages == 10
+
+
 def test_fresher_collected_pages_do_take_its_place(lab):
     lab.add(NOW, NEW, crawl=THEN, title=CRASH)
     lab.add(NOW, NEW, source="collected", pages=2)
@@ -158,6 +164,7 @@ def test_a_small_sample_between_two_full_ones_counts_only_if_they_agree(lab, fai
 def test_a_break_shows_for_a_user_who_stays_on_an_older_release(lab):
     lab.add(THEN, NEW)
     lab.add(BETWEEN, OLD, yields=MISSING)
+    lab.add("2025-07-01", OLD, pages=2, cut=True, title=CRASH)
     assert lab.changes() == []
     lab.add(NOW, OLD, title=CRASH)
     assert lab.changes() == [("a.example", 80, 0, True)]

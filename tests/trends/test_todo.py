@@ -27,6 +27,12 @@ def test_the_list_is_ordered_by_what_a_fix_gains(lab):
     assert [task.for_owner for task in lab.data().tasks] == [False, False, False, True]
 
 
+def test_of_equal_gains_the_one_on_more_pages_comes_first(lab):
+    for host, pages in zip(HOSTS, (1, 2), strict=False):
+        lab.add(NOW, NEW, host=host, pages=pages, yields=MISSING)
+    assert [host for host, *_ in listed(lab)] == ["b", "a"]
+
+
 def test_one_fix_in_shared_code_is_one_item(lab):
     for host in HOSTS[:2]:
         lab.add(NOW, NEW, host=host, yields=CRASH, file="_utils.py")
