@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-import black
-
 from harness.fix.imports import with_imports
 from harness.fix.statements import names_in, span_of, spliced, without
 
@@ -115,6 +113,8 @@ class ScraperSource:
 
 def _formatted(old: str, new: str) -> str:
     """Format only around the edits: a release's black may have been another than today's."""
+    import black  # slow to import, and `diff` loads this module too
+
     lines = new.split("\n")
     changes = difflib.SequenceMatcher(None, old.split("\n"), lines, autojunk=False).get_opcodes()
     edited = [(max(1, start), min(len(lines), end + 1)) for kind, _, _, start, end in changes if kind != "equal"]
