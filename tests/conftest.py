@@ -8,6 +8,7 @@ import pytest
 from tests.support.facts import Lab
 from tests.support.mirror import Mirror
 from tests.support.running import ENV_DIR, RELEASE, Checkout, Tardir, environment_of
+from tests.support.shared import needs_shared
 
 # `pytest -k HOST` loads this file too, and needs only tardir itself.
 with suppress(ModuleNotFoundError):
@@ -56,6 +57,25 @@ IS_INSTALLED = {
     "jq": lambda: shutil.which("jq"),
     "ps": lambda: shutil.which("ps"),
 }
+
+
+SLOW_PLACES = {
+    "collector",
+    "commands",
+    "probe",
+    "releases",
+    "report",
+    "services",
+    "test_installing.py",
+    "test_workflow.py",
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_PLACES & set(item.nodeid.partition("::")[0].split("/")) or needs_shared.mark in item.iter_markers():
+            item.add_marker("slow")
 
 
 def pytest_runtest_setup(item):

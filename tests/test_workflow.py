@@ -108,5 +108,5 @@ def test_a_pull_request_to_recipe_scrapers(tmp_path, mirror, checkout):
     with pytest.raises(subprocess.CalledProcessError) as failure:
         github.run(workflow, "pull_request")
     assert failure.value.returncode == 1
-    assert "worse: yields" in github.summary.read_text()
+    assert '`"4 servings"` → `null`' in github.summary.read_text()
     assert not mirror.log

@@ -31,11 +31,11 @@ _PAGE = (
 
 
 def warm_up(library: Library, meter: Meter, seconds: float) -> None:
-    """Parse a made-up page a few times, for at most `seconds`."""
+    """Parse a made-up page a few times, for at most `seconds`, or one second if that is more."""
     # A class of its own, because some releases alter a scraper's class each time that they use it.
     members: dict[str, Any] = {"host": classmethod(lambda _: _HOST)}
     library.register(_HOST, type(library.base_class)("WarmUp", (library.base_class,), members))
-    with suppress(MemoryError, OverTimeError), time_limit(seconds):
+    with suppress(MemoryError, OverTimeError), time_limit(max(seconds, 1)):
         for _ in range(3):
             read_page(library, meter, "", f"https://{_HOST}/toast", _PAGE, lambda _: None)
     meter.start("")

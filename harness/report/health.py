@@ -42,7 +42,6 @@ def _host(row: Row) -> dict[str, Any]:
         "current": row.is_current,
         "unchecked": latest.is_unchecked,
         "fields": [field for field in row.failing if field],
-        "blame": row.blame and row.blame.party,
         "last_score": number(row.last_seen.score) if row.last_seen else None,
     }
 

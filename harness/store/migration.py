@@ -44,7 +44,7 @@ def migrate(path: Path) -> None:
     path = path.resolve()  # The copy must be on the disk of the file that it replaces.
     with FileLock(path.with_name(f".{path.name}.lock")):
         if _is_outdated(path):
-            log.warning("Upgrading %s to format %d. Earlier releases of tardir cannot open it then.", path, FORMAT)
+            log.warning("Upgrading %s to format %d, which earlier releases of tardir cannot open.", path, FORMAT)
             copy = path.with_name(f".{path.name}.part")
             try:
                 write_migrated(path, copy)

@@ -60,6 +60,7 @@ def test_a_huge_host_is_capped_and_keeps_its_recipes(mirror, sample, monkeypatch
     assert len(mirror.asked("cdx-")) < 100
 
 
+@pytest.mark.slow
 def test_memory_is_bounded_by_a_million_lines_of_cluster_index_and_a_million_captures(mirror, source):
     mirror.rows_a_block = 3000
     for n in range(3000):

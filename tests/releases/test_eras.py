@@ -17,7 +17,7 @@ BY_CLASS = '<h2 class="wprm-recipe-name">Żurek</h2><li class="wprm-recipe-ingre
 )
 def test_each_era_reads_pages_in_any_encoding(tardir, tmp_path, version):
     def page(head=""):
-        return recipe("Żurek", head=head).replace("<h1>Soup</h1>", BY_CLASS)
+        return recipe("Żurek", head=head).replace("<h1>Żurek</h1>", BY_CLASS)
 
     host = HOST if HOST in environment_of(version).scrapers else "budgetbytes.com"
     pages = [page().encode(), page('<meta charset="iso-8859-2">').encode("iso-8859-2")]
@@ -31,7 +31,7 @@ def test_each_era_reads_pages_in_any_encoding(tardir, tmp_path, version):
 
 @pytest.mark.parametrize("version", ["5.0.0", "6.1.0", "7.0.0", "12.2.2"])
 def test_releases_that_swallow_exceptions_are_told_not_to(tardir, tmp_path, version):
-    page = recipe(markup=False).replace("<h1>Soup</h1>", "")
+    page = recipe(markup=False).replace("<h1>Leek soup</h1>", "")
     tardir.check(
         saved_pages(tmp_path / "saved", {"101cookbooks.com": [page]}), "--host=101cookbooks.com", releases=version
     )
