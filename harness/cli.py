@@ -2,7 +2,6 @@
 
 import argparse
 import errno
-import gc
 import importlib
 import logging
 import signal
@@ -20,8 +19,6 @@ from harness.phrases import did_you_mean
 from harness.report import terminal
 
 INTERRUPTED, CLOSED_PIPE = 130, 141
-# Readings and histories are many small objects without cycles, so frequent collections would find nothing.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -107,7 +104,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     if (words := completion.typed_words()) is not None:
         completion.complete(*_parsers_for(words), all_actions)
     argv = sys.argv[1:] if argv is None else argv
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # A scheduler's request to stop is treated like Ctrl-C: what is finished is kept.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     log = logging.getLogger("harness")
