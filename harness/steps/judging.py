@@ -17,6 +17,7 @@ from harness.records.observations import PageChecks, StoredParse, Trial
 from harness.records.parsing import Environment, Parse
 from harness.records.stated import PageReading
 from harness.report import terminal
+from harness.steps.garbage import seldom_collecting
 from harness.steps.workspace import HostSample, Workspace
 from harness.store.database import key
 from harness.store.runs import code_of
@@ -91,6 +92,7 @@ def rules_of(counted: Collection[str]) -> int:
     return key(fingerprint(_CHECK_RULES, sorted(counted)))
 
 
+@seldom_collecting()
 def judge_stored(work: Workspace, hosts: Iterable[str], *, unchecked_too: bool = False) -> None:
     """Score each trial that has no score by today's rules. With `unchecked_too`, look again for pruned pages."""
     store, rules = work.store, rules_of(work.counted)

@@ -14,6 +14,7 @@ from harness.records.observations import KnownIssue
 from harness.records.parsing import Environment
 from harness.report import carbon, health, metrics, pages, summary, terminal
 from harness.report.dashboard import write_dashboard, write_panel
+from harness.steps.garbage import seldom_collecting
 from harness.steps.judging import detail_of, judge_stored
 from harness.steps.workspace import HostSample, Workspace
 from harness.store.runs import code_of
@@ -109,6 +110,7 @@ class Reports:
                 return last
         raise TardirError(f"{store.path} has no results{f' by {by}' if by else ''}; run `tardir healthcheck`")
 
+    @seldom_collecting()
     def _write(self, day: date, findings_of: FindingsOf) -> Report:
         report = self.gather(day, findings_of, with_panels=True)
         write_dashboard(self.out, report.data)
