@@ -7,6 +7,8 @@ NO_SCORE = 101
 
 
 class Metric(NamedTuple):
+    """One point of one series."""
+
     name: str
     value: float
     timestamp: int
