@@ -14,7 +14,7 @@ from harness.probe.meter import spent
 # A program's peak memory begins at that of the process that starts it, so a small one does.
 _STARTER = """
 import os, sys
-child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
 _, status, usage = os.wait4(child, 0)
 print([os.waitstatus_to_exitcode(status), *usage])
 """

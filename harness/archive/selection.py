@@ -1,7 +1,6 @@
 """Applies the sampling rules to a source: which captures make up one host's sample."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -32,7 +31,7 @@ class _HostIndex:
     def __init__(self, host: str, source: Source, window: Window, cache: PageCache) -> None:
         self.host, self.source, self.window, self.cache = host, source, window, cache
         self.crawls = [crawl for crawl in source.crawls() if window.overlaps(crawl)]
-        self._without_candidates: list[Listing] = []
+        self._has_robots_file = False
         self.chosen = choose_crawl(map(self._candidates, self.crawls))
         self.unreadable: dict[Capture, ArchiveError] = {}
         self._pages: dict[Crawl, tuple[dict[str, list[Capture]], Listing]] = {}
@@ -41,20 +40,12 @@ class _HostIndex:
         listing = self.source.listing(self.host, crawl)
         found = candidates(listing, self.host, self.window)
         if not found.captures:
-            self._without_candidates.append(listing)
+            self._has_robots_file |= any(is_robots_file(each, self.host) for each in self.window.keep(listing.captures))
         return found
 
     def is_barred(self) -> bool:
         """Whether the host has its robots.txt in the look-back, and no candidate."""
-        if self.chosen:
-            return False
-        # The rest of the answer stands without the archive, so its failure here must not cost the host its check.
-        with suppress(ArchiveError):
-            for listing in sorted(self._without_candidates, key=lambda listing: bool(listing.list_again)):
-                captures = (listing.list_again() if listing.list_again else listing).captures
-                if any(is_robots_file(capture, self.host) for capture in self.window.keep(captures)):
-                    return True
-        return False
+        return self._has_robots_file and not self.chosen
 
     def _usable(self, captures: Iterable[Capture]) -> list[Capture]:
         return [capture for capture in self.window.keep(captures) if is_candidate(capture, self.host)]

@@ -88,7 +88,7 @@ def test_warc_files_and_pywb_tell_a_barred_host(tmp_path, mirror, from_source):
     assert (saved.barred, saved.of_saved_files) == (False, True)
 
 
-def test_a_listing_stored_without_robots_rows_is_made_again_only_for_a_host_without_pages(mirror, selection, tmp_path):
+def test_listings_without_robots_rows_are_not_made_again(mirror, selection, tmp_path):
     mirror.add(ROBOTS)
     mirror.add("https://b.example/soup")
     selection(), selection(host="b.example")
@@ -96,8 +96,5 @@ def test_a_listing_stored_without_robots_rows_is_made_again_only_for_a_host_with
         memo.remember(file, memo.recall(file)[:2])
     mirror.log.clear()
     assert len(selection(host="b.example").ends) == 1
-    assert not mirror.asked("cc-index")
-    assert selection().barred
-    mirror.log.clear()
-    assert selection().barred
+    assert not selection().ends
     assert not mirror.asked("cc-index")

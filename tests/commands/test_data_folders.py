@@ -66,5 +66,6 @@ def test_a_data_folder_of_each_released_format_opens_whole(tardir, released):
     store.write_bytes(gzip.decompress((frozen / "results.sqlite.gz").read_bytes()))
     tardir("report", "--source=demo")
     assert (tardir.out / "metrics.txt").read_text().startswith((frozen / "metrics.txt").read_text())
-    assert "1 of 1 record are sound" in tardir("cache", "verify", "--source=demo").stdout
+    records = len(list(frozen.rglob("*.warc.gz")))
+    assert f"{records} of {records} record" in tardir("cache", "verify", "--source=demo").stdout
     assert "Score 100" in tardir("debug", "closetcooking.com", "--source=demo", "--releases=15.13.0").stdout

@@ -126,13 +126,9 @@ class CommonCrawl:
         self._first_crawl = self._first_crawl or crawl
         if (memo := recall(self._listing_memo(host, crawl))) is None:
             return self._list(host, crawl)
-        rows, capped, *robots = memo  # The first memos that tardir wrote have no robots.txt rows.
-        return Listing(
-            crawl,
-            [Capture(*row) for row in chain(rows, *robots)],
-            look_up=partial(self._look_up, host, crawl) if capped else None,
-            list_again=None if robots else partial(self._list, host, crawl),
-        )
+        rows, capped, *robots = memo  # Those that 0.1.0 wrote have no robots.txt rows.
+        captures = [Capture(*row) for row in chain(rows, *robots)]
+        return Listing(crawl, captures, partial(self._look_up, host, crawl) if capped else None)
 
     def _list(self, host: str, crawl: Crawl) -> Listing:
         captures, capped = self._list_through_api(host, crawl), False

@@ -21,8 +21,6 @@ class Listing:
     # Set where a cap left rows out: gives the captures around one URL.
     look_up: Callable[[str], Sequence[Capture]] | None = None
     of_saved_files: bool = False
-    # Set on a listing that was stored without its robots.txt rows: asks the archive for the whole of it.
-    list_again: Callable[[], "Listing"] | None = None
 
 
 class Source(Protocol):
