@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         found = examining.examine(work, environment, sample)
 
         failures.show_status(args.host, found.status, environment.title, _blame(work, args.host, environment, found))
-        terminal.say(f"Scraper: {wording.scraper_file(environment, args.host)}")
+        terminal.say(f"Scraper: {environment.library.parent / environment.file_of(args.host)}")
         if others:
             scores = ((other.name, examining.examine(work, other, sample).status.score) for other in others)
             terminal.say("On the same pages: " + ", ".join(f"{v} scores {wording.score(s)}" for v, s in scores))

@@ -15,7 +15,7 @@ from harness.dates import today, typed_date
 from harness.files import typed_path
 from harness.phrases import did_you_mean
 from harness.records.content import MAX_PAGES, Shard
-from harness.records.outcomes import DECIDING, OPTIONAL
+from harness.records.outcomes import DECIDING, OPTIONAL, typed_field
 from harness.records.parsing import Limits
 
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
@@ -44,7 +44,7 @@ def host(text: str) -> str:
 
 def counted_field(text: str) -> str:
     """Read a field's name, or `none`."""
-    field = re.sub(r"[\s-]+", "_", text.strip().lower()).removesuffix("()")
+    field = typed_field(text)
     if field not in (*OPTIONAL, *DECIDING, "none"):
         hint = did_you_mean(field, OPTIONAL) or f" The optional ones are {', '.join(OPTIONAL)}."
         raise ArgumentTypeError(f"{text!r} is no field.{hint}")

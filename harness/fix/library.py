@@ -16,11 +16,7 @@ class Library:
 
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
-        self._modules = {host: place.partition(":")[0] for host, place in environment.scrapers.items()}
-
-    def file_of(self, host: str) -> str:
-        """Give the path of a host's scraper, from the root of a checkout."""
-        return f"{self._modules[host].replace('.', '/')}.py"
+        self.files = {host: environment.file_of(host) for host in environment.scrapers}
 
     def text_of(self, file: str) -> str:
         """Give a file's text with its own line endings. It is blank if there is no such file."""
@@ -29,12 +25,12 @@ class Library:
 
     @cached_property
     def _imported(self) -> Mapping[str, set[str]]:
-        files = set(map(self.file_of, self._modules))
+        files = set(self.files.values())
         return {file: {f"{LIBRARY}/{name}.py" for name in _IMPORT.findall(self.text_of(file))} for file in files}
 
     def files_reached_by(self, host: str) -> set[str]:
         """Give a host's file, and those of the scrapers that build on it."""
-        reached = {self.file_of(host)}
+        reached = {self.files[host]}
         while more := {file for file, imported in self._imported.items() if imported & reached} - reached:
             reached |= more
         return reached
@@ -42,11 +38,11 @@ class Library:
     def relatives_of(self, host: str) -> list[str]:
         """List the other hosts that a patch for this one reaches."""
         files = self.files_reached_by(host)
-        return sorted(other for other in self._modules if other != host and self.file_of(other) in files)
+        return sorted(other for other, file in self.files.items() if other != host and file in files)
 
     def scraper_of(self, host: str) -> ScraperSource:
         """Give a host's scraper, ready to edit."""
-        file = self.file_of(host)
+        file = self.files[host]
         elsewhere = {
             word for other in self.files_reached_by(host) - {file} for word in re.findall(r"\w+", self.text_of(other))
         }

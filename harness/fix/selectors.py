@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from harness.records.checks import MARKUP
 from harness.records.selectors import meaningful_classes
 
 # Only names of these shapes get into a selector, so nothing in one needs escaping.
@@ -162,5 +163,5 @@ def labelled_selectors_for(node: LexborNode, field: str, label: str) -> Iterator
 
 def positional(where: str) -> list[Selector]:
     """Give the evidence's own selector as a last resort, if it is short enough to review."""
-    is_usable = where not in ("", "markup") and len(where) < 90 and "tbody" not in where
+    is_usable = where not in ("", MARKUP) and len(where) < 90 and "tbody" not in where
     return [Selector(where.replace('"', "'"), BY_POSITION)] if is_usable else []

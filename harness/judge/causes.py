@@ -57,6 +57,12 @@ def faults_of(verdict: Verdict) -> Iterator[Fault]:
                 yield Fault(field, *_misreading(result), _definition(field, errors))
 
 
+def costly_faults(verdict: Verdict) -> list[Fault]:
+    """Give those of a page's faults that cost points."""
+    losses = verdict.losses
+    return [fault for fault in faults_of(verdict) if fault.field in losses]
+
+
 def _misreading(result: FieldResult) -> tuple[Kind, str, str]:
     if result.is_given:
         return "differs", result.check.kind or "differs from the page", ""

@@ -8,7 +8,8 @@ from harness.judge.shown import is_shown
 from harness.judge.suspects import Suspect, find_suspects
 from harness.judge.template import Template
 from harness.judge.values import check_value
-from harness.records.checks import CORE, EXPECTED, FieldCheck
+from harness.records.checks import FieldCheck
+from harness.records.outcomes import CORE, DECIDING
 from harness.records.stated import PageReading
 
 _EXPLAIN_A_LOSS = ("placeholder", "wrong type", "single characters", "mojibake")
@@ -34,7 +35,7 @@ def check_fields(
             check = lists[field] if field in lists else check_value(reading, field, given, template)
         if field in suspects:
             check = _with_suspect(check, suspects[field])
-        if check.is_fault or field in CORE or field in EXPECTED:
+        if check.is_fault or field in DECIDING:
             checks[field] = check
     return checks
 

@@ -2,8 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-CORE = ("title", "ingredients", "instructions")
-EXPECTED = ("author", "canonical_url", "host", "image", "language", "site_name", "total_time", "yields")
 Check = Literal["agrees", "differs", "missed", "unstated", "unchecked"]
 MARKUP = "markup"
 

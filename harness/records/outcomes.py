@@ -1,5 +1,6 @@
 """The state of each field and the outcome of a parse, from the raw facts alone."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -17,6 +18,15 @@ OPTIONAL = (
     *("ingredient_groups", "instructions_list", "keywords", "notes", "nutrients", "prep_time", "ratings"),
     *("ratings_count", "reviews"),
 )
+
+
+def typed_field(text: str) -> str:
+    """Spell a field's name as the library does.
+
+    >>> typed_field(" Cook-time() ")
+    'cook_time'
+    """
+    return re.sub(r"[\s-]+", "_", text.strip().lower()).removesuffix("()")
 
 
 def is_empty(value: Any) -> bool:

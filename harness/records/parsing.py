@@ -60,6 +60,10 @@ class Environment:
         """The folder to import the library from, or None for a release."""
         return None if self.release else str(self.library.parent)
 
+    def file_of(self, host: str) -> str:
+        """Give the path of a host's scraper, from the folder that holds the library."""
+        return f"{self.scrapers[host].partition(':')[0].replace('.', '/')}.py"
+
     def id_for(self, host: str) -> str:
         """Name the code that parses this host's pages. Equal ids give equal parses."""
         return self.host_ids.get(host, self.id)

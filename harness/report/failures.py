@@ -5,7 +5,7 @@ import linecache
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from harness.judge.causes import Cause, describe, faults_of
+from harness.judge.causes import Cause, costly_faults, describe
 from harness.judge.evidence import evidence_lines
 from harness.judge.verdicts import Verdict
 from harness.phrases import count
@@ -57,7 +57,7 @@ def _evidence(verdict: Verdict, fields: Iterable[str], most_lines: int) -> Itera
 
 def page_message(verdict: Verdict, library: Path, saved: str) -> str:
     """Say why a page's test fails."""
-    faults = [fault for fault in faults_of(verdict) if fault.field in verdict.losses]
+    faults = costly_faults(verdict)
     lines = [f"{verdict.outcome}, score {verdict.score}: {verdict.page.url}"]
     for fault in faults:
         what = ": ".join(filter(None, [fault.field or "the scraper", fault.what, fault.message]))

@@ -7,7 +7,7 @@ from itertools import count as counting
 from pathlib import Path
 from typing import Any
 
-from harness.judge.causes import faults_of
+from harness.judge.causes import costly_faults
 from harness.judge.evidence import excerpt
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import Verdict, groups_hold_ingredients, has_groups
@@ -52,9 +52,10 @@ def failing_keys(expected: Mapping[str, Any], parse: Parse) -> list[str]:
     given = parse.values
     failing = {key for key in expected if key not in given or given[key] != expected[key]}
     failing |= {key for key in MANDATORY if key in given and key not in expected}
+    failing.update(parse_conflicts(parse))
     if has_groups(parse) and "ingredient_groups" not in expected:
         failing.add("ingredient_groups")
-    return [field for field in parse.fields if field in failing or field in parse_conflicts(parse)]
+    return [field for field in parse.fields if field in failing]
 
 
 def parse_conflicts(parse: Parse) -> list[str]:
@@ -83,7 +84,7 @@ def case_path(root: Path, environment: Environment, host: str, text: str) -> Pat
 
 def bug_report(host: str, verdict: Verdict, parser: str, *, made_up: bool) -> str:
     """Draft an issue about one page, under the headings of upstream's form."""
-    faults = [fault for fault in faults_of(verdict) if fault.field in verdict.losses]
+    faults = costly_faults(verdict)
     wrong = [
         f"- {code(fault.field or 'the scraper')}: {code(': '.join(filter(None, [fault.what, fault.message])))}"
         + (f" at {code(fault.place)}" if fault.place else "")

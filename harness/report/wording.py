@@ -2,11 +2,9 @@
 
 import math
 import re
-from pathlib import Path
 
 from harness.judge.costs import joules
 from harness.phrases import count
-from harness.records.parsing import Environment
 from harness.trends.changes import Change
 from harness.trends.dashboard_data import Census
 from harness.trends.status import HostStatus, in_words
@@ -72,11 +70,6 @@ def task_note(task: Task) -> str:
         return f"known until {task.known.expires}: {task.known.reason}"
     notes = (task.for_owner and "on the site's side", task.is_fixable and "tardir fix can try", task.lapsed)
     return "; ".join(note for note in notes if note)
-
-
-def scraper_file(environment: Environment, host: str) -> Path:
-    """Give the path of a host's scraper."""
-    return environment.library.parent / f"{environment.scrapers[host].partition(':')[0].replace('.', '/')}.py"
 
 
 def code(text: str, longest: int = 200) -> str:

@@ -80,8 +80,9 @@ def _older_samples(work: Workspace, present: HostSample) -> list[HostSample]:
     """Give a few pages from each of the last stored samples that have others than the present one."""
     seen, older = set(present.sample.recipes), []
     for sample in map(work.load, stored_samplings(work.history(present.host), present.sampling.day)):
-        unseen = [at for at, page in sample.pages.items() if page.page_id in sample.sample.recipes.keys() - seen]
-        seen |= sample.sample.recipes.keys()
+        new = sample.sample.recipes.keys() - seen
+        unseen = [at for at, page in sample.pages.items() if page.page_id in new]
+        seen |= new
         if unseen and is_cached(work, part := sample._replace(only=frozenset(unseen[:_MOST_OLDER_PAGES]))):
             older.append(part)
         if len(older) == _MOST_OLDER_SAMPLES:

@@ -90,7 +90,7 @@ def _search(library: Library, copy: PatchedCopy, jobs: Sequence[_Job]) -> Iterat
         if trials:
             pages = sum(len(trial.positions) for _, trial in trials)
             terminal.note(f"Trying repairs for {count(len(trials), 'host')} on {count(pages)}")
-        copy.patch({library.file_of(job.sample.host): trial.source for job, trial in trials})
+        copy.patch({library.files[job.sample.host]: trial.source for job, trial in trials})
         parts = [(job.sample._replace(only=frozenset(trial.positions)), job.judge) for job, trial in trials]
         answers = list(zip((job for job, _ in trials), copy.verdicts(parts), strict=True))
 
@@ -98,5 +98,5 @@ def _search(library: Library, copy: PatchedCopy, jobs: Sequence[_Job]) -> Iterat
 def _outcome(library: Library, host: str, finding: Finding) -> Proposal | Refusal:
     if not finding.repairs:
         return Refusal(host, finding.reasons)
-    file = library.file_of(host)
+    file = library.files[host]
     return Proposal(host, file, library.text_of(file), finding)

@@ -12,7 +12,7 @@ from harness.dates import typed_date
 from harness.errors import UsageError
 from harness.phrases import did_you_mean
 from harness.records.observations import KnownIssue
-from harness.records.outcomes import DECIDING, OPTIONAL
+from harness.records.outcomes import DECIDING, OPTIONAL, typed_field
 from harness.steps.toml_file import TomlFile
 
 DEFAULT_FILE = Path("known-issues.toml")
@@ -71,7 +71,7 @@ def _host(text: str) -> str:
 
 
 def _field(text: str) -> str:
-    if (field := re.sub(r"[\s-]+", "_", text.lower()).removesuffix("()")) not in _FIELDS:
+    if (field := typed_field(text)) not in _FIELDS:
         near = difflib.get_close_matches(field, _FIELDS, 1) or _FIELDS
         raise ValueError(f"{text!r} is no field; try {', '.join(near)}")
     return field

@@ -9,7 +9,8 @@ from benchmarks.planting import PLANTS
 from harness.judge.checks import check_fields
 from harness.judge.template import Template, template_of
 from harness.page.reading import read_page
-from harness.records.checks import CORE, MARKUP, FieldCheck
+from harness.records.checks import MARKUP, FieldCheck
+from harness.records.outcomes import CORE
 from tests.support.recipes import (
     INGREDIENT_LAYOUTS,
     INGREDIENTS,

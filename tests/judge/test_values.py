@@ -11,7 +11,7 @@ from harness.judge.checks import check_fields
 from harness.judge.template import Template
 from harness.judge.values import check_value, stated_fields
 from harness.page.reading import read_page
-from harness.records.checks import CORE, EXPECTED
+from harness.records.outcomes import CORE, EXPECTED
 from harness.records.stated import PageReading
 from tests.support.pages import INGREDIENTS, STEPS, recipe
 

@@ -6,7 +6,8 @@ from typing import Any
 from harness.judge.template import Template
 from harness.judge.values import addresses, amounts, names
 from harness.judge.values.results import UNCHECKED
-from harness.records.checks import CORE, MARKUP, FieldCheck
+from harness.records.checks import MARKUP, FieldCheck
+from harness.records.outcomes import CORE
 from harness.records.stated import PageReading, Statement
 
 _TIMES = ("total_time", "cook_time", "prep_time")
