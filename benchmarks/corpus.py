@@ -1,0 +1,176 @@
+"""The pages of the test archives, each with what a real release gives for it and tardir's verdict on that."""
+
+import argparse
+import gzip
+import hashlib
+import json
+import tempfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from w3lib.encoding import html_to_unicode
+from warcio.archiveiterator import ArchiveIterator
+
+from benchmarks.workload import VERSION, environment_of
+from harness.addresses import host_of
+from harness.files import environments_dir, write_atomically
+from harness.judge.checks import check_fields
+from harness.judge.template import TEMPLATE_PAGES, Template, template_of
+from harness.judge.values import stated_fields
+from harness.judge.verdicts import Verdict, given_values, judge
+from harness.page.reading import read_page
+from harness.page.recognition import recognise
+from harness.probe.reader import Reader
+from harness.records import page_file
+from harness.records.content import SampledPage
+from harness.records.observations import PageChecks, StoredParse
+from harness.records.outcomes import CORE, EXPECTED
+from harness.records.parsing import Limits, PageToParse, Parse, no_errors
+from harness.records.stated import PageReading
+from harness.releases.launching import probe_variables
+
+ARCHIVES = ("faults", "labelled", "not-recipes", "real", "small", "wild")
+
+
+class Case(NamedTuple):
+    """One page of a test archive."""
+
+    archive: str
+    source: str  # the file or folder that holds it, which stands for a crawl
+    url: str
+    sha256: str  # of its body
+    html: str
+    release: str
+
+    @property
+    def host(self) -> str:
+        """The page's host."""
+        return host_of(self.url)
+
+    @property
+    def is_held_out(self) -> bool:
+        """Whether it is on one of the hosts, a third of all, that no rule is tuned on."""
+        return self.archive in ("labelled", "real", "wild") and zlib.crc32(self.host.encode()) % 3 == 0
+
+
+class Judged(NamedTuple):
+    """A case and what tardir makes of it. Only a recipe has a reading, and a verdict only if its host is supported."""
+
+    case: Case
+    reading: PageReading | None = None
+    template: Template = Template()
+    verdict: Verdict | None = None
+
+
+def records_in(path: Path) -> list[Any]:
+    """Read a file with one JSON value a line."""
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def cases_in(root: Path, archive: str) -> Iterator[Case]:
+    """Yield the pages of one archive."""
+    for path in sorted(path for pattern in ("*.warc.gz", "*.html") for path in (root / archive).rglob(pattern)):
+        release = path.relative_to(root).parts[1] if archive in ("faults", "small") else VERSION
+        for url, content_type, body in _pages_in(path):
+            _, html = html_to_unicode(content_type, body)
+            yield Case(archive, str(path.relative_to(root)), url, hashlib.sha256(body).hexdigest(), html, release)
+
+
+def _pages_in(path: Path) -> Iterator[tuple[str, str, bytes]]:
+    if path.suffix == ".html":
+        yield f"https://{path.parent.name}/{path.stem}", "text/html", path.read_bytes()
+        return
+    with path.open("rb") as stream:
+        for record in ArchiveIterator(stream):
+            if record.rec_type == "response" and record.http_headers.get_statuscode() == "200":
+                url = record.rec_headers["WARC-Target-URI"]
+                yield url, record.http_headers.get("Content-Type"), record.content_stream().read()
+
+
+def parses_of(root: Path, cases: Sequence[Case]) -> dict[Case, Parse]:
+    """Give what each case's release makes of it. For faults/, whose answers hold that, no release is installed."""
+    parses = {}
+    for (archive, release), group in groupby(cases, lambda case: (case.archive, case.release)):
+        if archive == "faults":
+            faults = [fault for fault in records_in(root / "faults/faults.jsonl") if fault["release"] == release]
+            for case in group:
+                values = {fault["field"]: fault["got"] for fault in faults if fault["url"] == case.url}
+                parses[case] = Parse("", tuple(values), values, no_errors(), 0, 0)
+        elif archive != "not-recipes":
+            parses |= _parsed(release, list(group))
+    return parses
+
+
+def _parsed(release: str, cases: Sequence[Case]) -> dict[Case, Parse]:
+    """Parse the pages of supported hosts. Each parse is kept beside the environments, and made only once."""
+    environment = environment_of(release)
+    folder = environments_dir() / "parses" / environment.id
+    paths = {case: folder / f"{case.host}-{case.sha256[:16]}" for case in cases if case.host in environment.scrapers}
+    if waiting := {case: path for case, path in paths.items() if not path.exists()}:
+        reader = Reader(str(environment.python), Limits(), None, probe_variables())
+        with closing(reader), tempfile.NamedTemporaryFile() as page:
+            for case, path in waiting.items():
+                utf8 = case.html.encode(errors="replace")
+                Path(page.name).write_bytes(gzip.compress(utf8 + b"\r\n\r\n", 0))
+                parse = reader.read(PageToParse(case.host, case.url, page_file.page_id("", len(utf8)), page.name))
+                write_atomically(path, json.dumps(parse))
+    return {case: Parse(*json.loads(path.read_bytes())) for case, path in paths.items()}
+
+
+def verdict_on(reading: PageReading, template: Template, parse: Parse) -> Verdict:
+    """Judge one parse, as a health check does."""
+    fields = check_fields(reading, parse.fields, given_values(parse), template)
+    checks = PageChecks("", 1, fields, sorted(stated_fields(reading)))
+    return judge(SampledPage(reading.url, "", "retrieved", 200), StoredParse(parse, ""), checks)
+
+
+def parse_giving(values: dict[str, Any]) -> Parse:
+    """Make the parse of a scraper that gives these values, and nothing for the other core and expected fields."""
+    fields = (*CORE, *EXPECTED)
+    return Parse("", fields, {field: values.get(field) for field in fields}, no_errors(), 0, 0)
+
+
+def right_answers(root: Path) -> dict[str, Parse]:
+    """Give upstream's expected values for pages of real/, as parses, by the SHA-256 of the page."""
+    answers = {answer["sha256"]: answer["right"] for answer in records_in(root / "real/answers.jsonl")}
+    return {
+        sha256: parse_giving(right | {"instructions": "\n".join(right.get("instructions") or ())})
+        for sha256, right in answers.items()
+    }
+
+
+def judged_cases(root: Path, cases: Sequence[Case], answers: Mapping[str, Parse] = {}) -> Iterator[Judged]:
+    """Recognise, read and judge some cases. One of `answers` takes the place of what the release gives.
+
+    The recipes of one host in one source share a template.
+    """
+    recipes = {case: read_page(case.html, case.url) for case in cases if recognise(case.html).is_recipe}
+    answered = {case: answers[case.sha256] for case in recipes if case.archive == "real" and case.sha256 in answers}
+    parses = parses_of(root, [case for case in recipes if case not in answered]) | answered
+    samples: dict[tuple[str, str], list[PageReading]] = {}
+    for case, reading in recipes.items():
+        samples.setdefault((case.source, case.host), []).append(reading)
+    templates = {sample: template_of(readings[:TEMPLATE_PAGES]) for sample, readings in samples.items()}
+    for case in cases:
+        if case not in recipes:
+            yield Judged(case)
+        else:
+            reading, template, parse = recipes[case], templates[case.source, case.host], parses.get(case)
+            yield Judged(case, reading, template, parse and verdict_on(reading, template, parse))
+
+
+def command_line(description: str) -> argparse.ArgumentParser:
+    """Make a parser for a benchmark that reads the test archives."""
+
+    def folder(text: str) -> Path:
+        if not Path(text, "real").is_dir():
+            raise argparse.ArgumentTypeError(f"{text} has no folder real/")
+        return Path(text)
+
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--archive", type=folder, default="../shared/archive", help="has real/, faults/ and the rest")
+    return parser
