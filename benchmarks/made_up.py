@@ -14,7 +14,7 @@ from harness.records.content import Sample, SampledPage, fingerprint
 from harness.records.observations import PageChecks, Run, Sampling, StoredParse, Trial
 from harness.records.outcomes import CORE, EXPECTED
 from harness.records.parsing import Environment, Limits, Parse, Release, no_errors
-from harness.steps.judging import rules_of
+from harness.steps.workspace import rules_of
 from harness.store.database import FILE_NAME
 from harness.store.runs import code_of, sample_id
 from harness.store.scores import Judged

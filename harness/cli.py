@@ -1,7 +1,6 @@
 """The `tardir` command."""
 
 import argparse
-import errno
 import importlib
 import logging
 import signal
@@ -14,7 +13,7 @@ from typing import NoReturn
 
 from harness.budget import OutOfTimeError
 from harness.commands import COMMANDS, completion, config, options
-from harness.errors import TardirError, UsageError
+from harness.errors import TardirError, UsageError, is_disk_full
 from harness.phrases import did_you_mean
 from harness.report import terminal
 
@@ -122,6 +121,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         terminal.out.on_broken_pipe()
         return CLOSED_PIPE
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if is_disk_full(error):
             return _fail("the disk is full. What was stored is kept: free some space (`tardir cache prune`).", 3)
         return _fail(error, 3)

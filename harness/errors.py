@@ -1,5 +1,8 @@
 """Failures that the user can act on. The command line prints each as one line, without a traceback."""
 
+import errno
+import sqlite3
+
 
 class TardirError(Exception):
     """tardir could not do its job."""
@@ -23,3 +26,10 @@ class ArchiveDownError(ArchiveError):
 
 class StoreError(TardirError):
     """The data folder cannot be used."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Tell whether a write failed for want of room: on the disk, in a quota, or under a limit on the size of files."""
+    if isinstance(error, sqlite3.OperationalError):
+        return error.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_CANTOPEN)
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -1,13 +1,15 @@
 """The page cache: one WARC file a record, and beside it what decoding, recognising and reading it found."""
 
+import fcntl
 import hashlib
 import json
 import logging
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from w3lib.encoding import html_to_unicode
 
@@ -65,15 +67,58 @@ def discard(record: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+class HostLocks:
+    """Keeps one process from deleting the pages of a host that another is using. A lock ends with its process."""
+
+    def __init__(self, data_dir: Path) -> None:
+        self._path, self._held = data_dir.absolute() / "pages/.lock", set[str]()
+
+    @cached_property
+    def _file(self) -> BinaryIO:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        return self._path.open("a+b")
+
+    def _lock(self, host: str, how: int) -> None:
+        fcntl.lockf(self._file, how, 1, zlib.crc32(host.encode()))  # One byte of one file stands for each host.
+
+    def share(self, host: str) -> None:
+        """Keep a host's pages from being deleted until `close`. Wait if they are being deleted just now."""
+        if host not in self._held:
+            self._lock(host, fcntl.LOCK_SH)
+            self._held.add(host)
+
+    @contextmanager
+    def alone(self, host: str) -> Iterator[bool]:
+        """Keep others from a host's pages during the block. Give False if one is using them."""
+        try:
+            self._lock(host, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            yield False
+            return
+        self._held.add(host)
+        try:
+            yield True
+        finally:
+            self._held.remove(host)
+            self._lock(host, fcntl.LOCK_UN)
+
+    def close(self) -> None:
+        """Give up all locks."""
+        if "_file" in vars(self):
+            self._file.close()
+
+
 class PageCache:
     """The records in a data folder. Those of a second, read-only folder can be read through it."""
 
-    def __init__(self, data_dir: Path, read_only_dir: Path | None = None) -> None:
+    def __init__(self, data_dir: Path, read_only_dir: Path | None = None, locks: HostLocks | None = None) -> None:
         self.root = data_dir.absolute() / "pages"
-        self.read_only_dir = read_only_dir
+        self.read_only_dir, self._locks = read_only_dir, locks
         self._read_only = read_only_dir and PageCache(read_only_dir)
 
     def _own_path(self, host: str, record_id: str) -> Path:
+        if self._locks:
+            self._locks.share(host)
         return self.root / host / f"{record_id}{_SUFFIX}"
 
     def path(self, host: str, record_id: str | None) -> Path:
@@ -122,7 +167,8 @@ class PageCache:
             return None
         found = reading.read_page(bytes(utf8), page.url)
         path = _reading_path(self._own_path(host, page.record_id or ""))
-        write_atomically(path, pack(heading + found.to_json().encode()))
+        with suppress(OSError):  # It only saves time, and judging must go on when the disk is full.
+            write_atomically(path, pack(heading + found.to_json().encode()))
         return found
 
     def add_text(self, host: str, page: SampledPage, url: str, text: str) -> SampledPage:

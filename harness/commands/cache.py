@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.archive.cache import PageCache, discard, is_sound
 from harness.commands import options, setup
-from harness.phrases import count
+from harness.phrases import count, some_of
 from harness.report import terminal, wording
 from harness.report.tables import plain_table
 from harness.steps import housekeeping
@@ -31,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Show, verify or prune."""
-    with setup.workspace(args, needs_results=True, must_write=args.action == "prune" and not args.dry_run) as work:
+    must_write = args.action == "prune" and not args.dry_run
+    with setup.workspace(args, needs_results=True, must_write=must_write, may_lack_room=True) as work:
         if data_dir := work.cache.read_only_dir:  # It is that folder that is asked about, and not its stand-in.
             work = replace(work, data_dir=data_dir, cache=PageCache(data_dir))
         records = sorted(path for path in work.cache.records() if not args.host or path.parent.name in args.host)
@@ -40,12 +41,20 @@ def run(args: argparse.Namespace) -> int:
         elif args.action == "verify":
             _verify(work, records, dry_run=args.dry_run)
         else:
-            unneeded = list(housekeeping.unneeded_records(work, args.host or (), args.keep_since))
-            amount = f"{count(len(unneeded), 'record')} ({wording.megabytes(housekeeping.size_of(unneeded))})"
-            if not args.dry_run:
-                housekeeping.prune(work, unneeded, listings_too=args.listings)
-            terminal.say(f"{'Would delete' if args.dry_run else 'Deleted'} {amount}. All results are kept.")
+            _prune(work, args)
     return 0
+
+
+def _prune(work: Workspace, args: argparse.Namespace) -> None:
+    if not args.dry_run:
+        housekeeping.clear_scratch(work, listings_too=args.listings)
+    sizes, in_use, unjudged = housekeeping.prune(work, args.host or (), args.keep_since, dry_run=args.dry_run)
+    amount = f"{count(len(sizes), 'record')} ({wording.megabytes(sum(sizes))})"
+    terminal.say(f"{'Would delete' if args.dry_run else 'Deleted'} {amount}. All results are kept.")
+    if in_use:
+        terminal.say(f"Left alone, because another run is using their pages: {some_of(in_use)}")
+    if unjudged:
+        terminal.say(f"There was no room to judge these again first, so they have unchecked dates: {some_of(unjudged)}")
 
 
 def _show(work: Workspace, records: list[Path]) -> None:
@@ -66,11 +75,18 @@ def _show(work: Workspace, records: list[Path]) -> None:
 
 
 def _verify(work: Workspace, records: list[Path], *, dry_run: bool) -> None:
-    damaged = [record for record in records if not is_sound(record)]
+    damaged = []
+    for record in (record for record in records if not is_sound(record)):
+        # Another run may be between writing it and its note, or may just have pruned it.
+        with work.locks.alone(record.parent.name) as is_alone:
+            if is_alone and record.exists() and not is_sound(record):
+                damaged.append(record)
+                if not dry_run:
+                    discard(record)
+            elif not is_alone:
+                terminal.say(f"In use by another run, and not verified: {record}")
     for record in damaged:
         terminal.say(f"Damaged{'' if dry_run else ', and deleted so that it is fetched again'}: {record}")
-        if not dry_run:
-            discard(record)
     terminal.say(f"{len(records) - len(damaged):,} of {count(len(records), 'record')} are sound.")
     work.store.verify()
     terminal.say("The store is sound.")

@@ -12,7 +12,7 @@ from harness.collector.sites import named_sites
 from harness.collector.stopwords import StopWords, read_words, split_words
 from harness.commands import options, setup
 from harness.errors import TardirError, UsageError
-from harness.steps.staleness import stale_hosts
+from harness.steps.hosts import stale_hosts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

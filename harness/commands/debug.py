@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         parse_samples(work, [environment, *others], [sample])
         found = examining.examine(work, environment, sample)
 
-        failures.show_status(args.host, found.status, environment.title, _blame(work, args.host, environment, found))
+        failures.show_status(args.host, found.status, environment.title, _blame(args, work, environment, found))
         terminal.say(f"Scraper: {environment.library.parent / environment.file_of(args.host)}")
         if others:
             scores = ((other.name, examining.examine(work, other, sample).status.score) for other in others)
@@ -76,15 +76,15 @@ def _other_releases(args: argparse.Namespace, work: Workspace, shown: Environmen
     return [other for other in working if other is not shown and args.host in other.scrapers]
 
 
-def _blame(work: Workspace, host: str, environment: Environment, found: Examination) -> Blame | None:
+def _blame(args: argparse.Namespace, work: Workspace, environment: Environment, found: Examination) -> Blame | None:
     if found.status.condition == "scored" and (not environment.release or found.status.score == 100):
         return None
-    judge_stored(work, [host])
-    cross_check(work, [host])
-    verdict = blame(work.history(host), found.status, found.detail["causes"])
-    return verdict and verdict._replace(
-        command=verdict.command and verdict.command + " --source demo" * work.store.made_up
-    )
+    judge_stored(work, [args.host])
+    cross_check(work, [args.host])
+    verdict = blame(work.history(args.host), found.status, found.detail["causes"])
+    if verdict and verdict.command:
+        return verdict._replace(command=setup.commands(args, work).complete(verdict.command, found.status))
+    return verdict
 
 
 def _show_causes(work: Workspace, environment: Environment, sample: HostSample, found: Examination) -> None:

@@ -42,14 +42,14 @@ def run(args: argparse.Namespace) -> int:
         # Parse with the newest, and report on that while the others run.
         ending.step(parse_samples, work, [newest], samples)
         is_over = ending.is_interrupted or work.budget.left() <= 0 or (ending.is_early and not samples)
-        if newest.release != releases[-1] and not is_over:
-            ending.step(reports.judge, samples)
+        if not is_over and (newest.release != releases[-1] or reports.is_far_behind()):
+            ending.step(reports.judge, samples, newest_only=True)
             ending.step(reports.write_run, retrieval.day, samples, ran)
             terminal.note(f"The newest is done. While the others run, see {args.out / 'index.html'}")
             ending.step(parse_samples, work, older_environments(work, releases, newest, ran), samples)
 
         # Judge.
-        reports.judge(samples)
+        reports.judge(samples, newest_only=ending.is_interrupted)
         if not ending.is_early:
             ending.step(cross_check, work, [sample.host for sample in samples])
 

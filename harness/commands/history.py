@@ -14,7 +14,7 @@ from harness.steps.cross_check import cross_check
 from harness.steps.ending import Ending
 from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment
-from harness.steps.judging import judge_stored
+from harness.steps.judging import judge_trials, unjudged
 from harness.steps.parsing import parse_samples
 from harness.steps.reporting import publish, stored_metrics
 from harness.steps.retrieval import SHARE_OF_BUDGET, Retrieval
@@ -53,13 +53,13 @@ def run(args: argparse.Namespace) -> int:
             if ending.is_early:
                 break
             if n == 1 < len(days):
-                ending.step(reports.judge)
+                ending.step(reports.judge, newest_only=True)
                 ending.step(reports.write_stored)
                 terminal.note(f"The newest is done. While the others run, see {args.out / 'index.html'}")
         if not work.store.runs():
             return ending.exit_status()
 
-        reports.judge()
+        reports.judge(newest_only=ending.is_interrupted)
         if not ending.is_early:
             ending.step(cross_check, work, work.shard.share(hosts))
         report = reports.write_stored()
@@ -78,5 +78,6 @@ def _check(work: Workspace, highest_first: list[Release], named: list[str], endi
     retrieval = Retrieval(work)
     ending.step(retrieval.run, hosts_of_run(work, named, newest.scrapers), newest, work.budget.part(SHARE_OF_BUDGET))
     ending.step(parse_samples, work, [newest], retrieval.samples)
-    ending.step(judge_stored, work, [sample.host for sample in retrieval.samples], unchecked_too=True)
+    sampled = {sample.host for sample in retrieval.samples}
+    ending.step(judge_trials, work, [each for each in unjudged(work, sampled, sampled) if each.day >= retrieval.day])
     retrieval.show_gaps()

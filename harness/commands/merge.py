@@ -8,7 +8,7 @@ from harness.commands import options, setup
 from harness.errors import UsageError
 from harness.phrases import count
 from harness.report import terminal
-from harness.steps.merging import merge_folder
+from harness.steps.housekeeping import merge_folder
 from harness.store.database import FILE_NAME, Database
 
 

@@ -12,7 +12,7 @@ from harness.steps.reporting import publish, stored_metrics
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    options.add(parser, "carbon", "data_dir", "source", "host", "content_date")
+    options.add(parser, "carbon", "data_dir", "source", "host", "content_date", "budget")
     parser.add_argument(
         "--since", type=options.past_date, default=date.min, metavar="DATE", help="leave out earlier dates"
     )
@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("say where to send them, with --carbon HOST:PORT")
     with setup.workspace(args, needs_results=True) as work:
         named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
-        judge_stored(work, hosts := work.store.hosts())
+        judge_stored(work, hosts := work.store.hosts(), keep=False)
         days = sorted({run.day for run in work.store.runs() if args.since <= run.day <= work.content_date})
         publish(work, stored_metrics(work, named or hosts, days, list(args.team_hosts)), carbon)
     return 0

@@ -3,13 +3,14 @@
 import argparse
 
 from harness.commands import options, setup
+from harness.report import terminal
 from harness.report.tables import show_rows
 from harness.steps.hosts import ANY_STORED, known_hosts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    options.add(parser, "host", "data_dir", "source", "content_date", *options.REPORTING)
+    options.add(parser, "host", "data_dir", "source", "content_date", "budget", *options.REPORTING)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -17,6 +18,10 @@ def run(args: argparse.Namespace) -> int:
     with setup.workspace(args, needs_results=True) as work:
         named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
         reports = setup.reports(args, work, named)
+        if reports.is_far_behind():
+            reports.judge(newest_only=True)
+            reports.write_stored(args.content_date)
+            terminal.note(f"The newest dates are judged. Meanwhile, see {args.out / 'index.html'}")
         reports.judge()
         report = reports.write_stored(args.content_date)
         show_rows(report.data)

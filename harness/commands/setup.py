@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from harness.archive.cache import PageCache
+from harness.archive.cache import HostLocks, PageCache
 from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
 from harness.commands import config, options
@@ -20,10 +20,11 @@ from harness.records.outcomes import OPTIONAL
 from harness.records.parsing import Environment, Limits
 from harness.releases.checkouts import prepare_checkout
 from harness.report.carbon import CarbonAddress
+from harness.report.commands import HIDDEN_FOLDER, Commands, public_path, public_source
 from harness.steps.hosts import require_supported, why_unsupported
+from harness.steps.housekeeping import COLLECTED_FOLDERS
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.known_issues import read_known_issues
-from harness.steps.merging import COLLECTED_FOLDERS
 from harness.steps.reporting import Reports
 from harness.steps.workspace import Workspace
 from harness.store.database import FILE_NAME
@@ -35,7 +36,12 @@ DEMO_FOLDER = "demo"
 
 @contextmanager
 def workspace(
-    args: argparse.Namespace, *, is_check: bool = False, needs_results: bool = False, must_write: bool = False
+    args: argparse.Namespace,
+    *,
+    is_check: bool = False,
+    needs_results: bool = False,
+    must_write: bool = False,
+    may_lack_room: bool = False,
 ) -> Iterator[Workspace]:
     """Open the data folder. Options that the command does not have take their defaults."""
 
@@ -58,14 +64,18 @@ def workspace(
         raise StoreError(f"{data_dir} is read-only, and this command writes there. Choose another --data-dir.")
     with ExitStack() as stack:
         folder = stack.enter_context(_scratch_copy(data_dir)) if is_read_only else data_dir
-        store = stack.enter_context(closing(Store(folder / FILE_NAME, made_up=source.kind == "demo")))
+        store = stack.enter_context(
+            closing(Store(folder / FILE_NAME, made_up=source.kind == "demo", may_lack_room=may_lack_room))
+        )
+        locks = stack.enter_context(closing(HostLocks(folder)))
         if store.made_up != (source.kind == "demo") and not (needs_results and store.made_up):
             kept = "the demo's made-up" if store.made_up else "real"
             raise StoreError(f"{data_dir} holds {kept} results, and the two are kept apart. Choose another --data-dir.")
         yield Workspace(
             data_dir=folder,
             store=store,
-            cache=PageCache(folder, data_dir if is_read_only else None),
+            cache=PageCache(folder, data_dir if is_read_only else None, locks),
+            locks=locks,
             is_check=is_check,
             source=source,
             source_is_named=is_named("source"),
@@ -128,7 +138,20 @@ def reports(args: argparse.Namespace, work: Workspace, hosts: Sequence[str] = ()
     """Read the known issues and make the reports' folder. Call it before the work, so that a mistake costs nothing."""
     known_issues = read_known_issues(args.known_issues)
     args.out.mkdir(parents=True, exist_ok=True)
-    return Reports(work, args.out, known_issues, hosts or focus(args, work))
+    return Reports(work, args.out, known_issues, hosts or focus(args, work), commands(args, work))
+
+
+def commands(args: argparse.Namespace, work: Workspace) -> Commands:
+    """Make the writer of the commands that lead to this run's pages. What `tardir.toml` gives needs no naming."""
+    from_file, folder = getattr(args, "from_file", ()), work.cache.read_only_dir or work.data_dir
+    folder = folder.parent if work.store.made_up and folder.name == DEMO_FOLDER else folder
+    is_implied = "data_dir" in from_file or folder.resolve() == options.default("data_dir").resolve()
+    return Commands(
+        data_dir="" if is_implied else public_path(folder) or HIDDEN_FOLDER,
+        source_kind="demo" if work.store.made_up else work.source.kind,
+        source=public_source(work.source.kind, work.source.place) if is_typed(args, "source") else "",
+        counted=() if "counted" in from_file else tuple(sorted(work.counted)),
+    )
 
 
 def carbon_address(args: argparse.Namespace) -> CarbonAddress | None:

@@ -52,7 +52,7 @@ class SampleScore(NamedTuple):
     error: int
     needs_network: int
     suspect: int  # pages with a suspect value
-    unchecked: int  # pages that were no longer in the cache when they were judged
+    unchecked: int  # pages that today's rules have not been applied to: they were pruned, or their turn is to come
     score: float | None
     duration: float
     memory: int
@@ -64,6 +64,16 @@ class SampleScore(NamedTuple):
     def pages(self) -> int:
         """How many pages the score rests on."""
         return self.success + self.partial + self.error
+
+    @property
+    def is_comparable(self) -> bool:
+        """Whether today's rules made the score. Unchecked pages that move it by under five points are let pass."""
+        return 20 * self.unchecked < max(1, self.pages)
+
+    @property
+    def error_share(self) -> float:
+        """The share of pages on which the scraper failed outright, which does not depend on the checks."""
+        return self.error / self.pages
 
     @property
     def time_a_page(self) -> float:
@@ -118,7 +128,7 @@ class PageChecks(NamedTuple):
     """One page's values, held against it."""
 
     basis: str  # names the page and the values, so that releases that give the same ones share their checks
-    rules: int  # the version of the reader and the checks; 0 if the page was no longer cached
+    rules: int  # the version of the reader and the checks; 0 if the page was no longer cached for them
     fields: Mapping[str, FieldCheck]
     stated: Sequence[str]  # the fields that the page states
 

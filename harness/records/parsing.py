@@ -1,5 +1,6 @@
 """What parses a page, and the raw facts that come of it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -18,6 +19,20 @@ SIDE_SOUP = "soup unread by core fields"  # building one that title, ingredients
 MARKUP = "markup"  # extracting the schema.org data
 REST = "rest"  # whatever else building the scraper took
 AVOIDABLE_STEPS = (UNREAD_SOUP, SIDE_SOUP)
+# No index, network or disk causes these. Other ImportErrors come from shared libraries that cannot be loaded.
+_FAULTS_IN_CODE = (
+    "AttributeError",
+    "ImportError: cannot import name",
+    "IndexError",
+    "KeyError",
+    "ModuleNotFoundError",
+    "NameError",
+    "SyntaxError",
+    "TypeError",
+    "ValueError",
+)
+# Without these, it is tardir that did not set the environment up.
+_OUR_MODULES = ("harness", "harness.probe", LIBRARY)
 
 
 class Limits(NamedTuple):
@@ -33,6 +48,12 @@ class Release(NamedTuple):
     version: str
     uploaded: date
     yanked: bool = False
+
+
+def blames_release(reason: str) -> bool:
+    """Tell whether the text of a failure, new or stored, shows a fault in the release's code."""
+    error = re.sub(r"^cannot be (?:installed|imported): ", "", reason)
+    return error.startswith(_FAULTS_IN_CODE) and not any(f"No module named '{name}'" in error for name in _OUR_MODULES)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from typing import Any
 from harness.errors import TardirError
 from harness.files import environments_dir
 from harness.records.content import fingerprint
-from harness.records.parsing import LIBRARY, PROBE_VERSION, Environment, Release
+from harness.records.parsing import PROBE_VERSION, Environment, Release, blames_release
 from harness.releases import virtualenvs
 from harness.releases.launching import probe_variables
 from harness.releases.reach import REACH_VERSION, code_ids
@@ -25,30 +25,10 @@ from harness.releases.virtualenvs import CannotInstallError as CannotInstallErro
 TOOLS = ("pytest>=9,<10", "pytest-xdist>=3.8,<4", "pytest-benchmark>=5.3.1,<5.4")
 _PURPOSE = (PROBE_VERSION, REACH_VERSION, TOOLS)
 _IMPORT_SECONDS = 120
-# No index, network or disk causes these. Other ImportErrors come from shared libraries that cannot be loaded.
-_FAULTS_IN_CODE = (
-    "AttributeError",
-    "ImportError: cannot import name",
-    "IndexError",
-    "KeyError",
-    "ModuleNotFoundError",
-    "NameError",
-    "SyntaxError",
-    "TypeError",
-    "ValueError",
-)
-# Without these, it is tardir that did not set the environment up.
-_OUR_MODULES = ("harness", "harness.probe", LIBRARY)
 
 
 class BrokenReleaseError(TardirError):
     """The release's own code fails when it is built or imported. That is a result about the release."""
-
-
-def blames_release(reason: str) -> bool:
-    """Tell whether the text of a failure, new or stored, shows a fault in the release's code."""
-    error = re.sub(r"^cannot be (?:installed|imported): ", "", reason)
-    return error.startswith(_FAULTS_IN_CODE) and not any(f"No module named '{name}'" in error for name in _OUR_MODULES)
 
 
 def folder_of(version: str) -> Path:

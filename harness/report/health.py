@@ -50,8 +50,8 @@ def _change(row: Row, change: Change) -> dict[str, Any]:
     before, after = change
     return {
         "host": row.host,
-        "before": number(before.score),
-        "after": number(after.score),
+        "before": number(before.comparable_score),
+        "after": number(after.comparable_score),
         "sure": change.is_sure,
         "dates": [str(before.day), str(after.day)],
         "conditions": [before.condition, after.condition],

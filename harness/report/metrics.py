@@ -71,7 +71,8 @@ def _health(status: HostStatus) -> _Leaves:
     if (summary := status.summary) is None or summary.score is None:
         return {"score": NO_SCORE, "pages": 0}
     return {
-        "score": round(summary.score, 4),
+        # Sending NO_SCORE, and not nothing, overwrites what other rules gave for that date.
+        "score": round(summary.score, 4) if summary.is_comparable else NO_SCORE,
         "pages": summary.pages,
         "duration": round(summary.time_a_page, 6),
         "memory": summary.memory,

@@ -34,7 +34,9 @@ def write_summary(path: Path, data: DashboardData) -> None:
 
 def _cells(row: Row, change: Change) -> tuple[str, ...]:
     before, now = change
-    pages = str(now.pages) + ("" if change.is_sure else ", too few to be sure")
+    pages = str(now.pages) + (
+        "" if change.is_sure else ", too few to be sure" if change.is_comparable else ", unchecked"
+    )
     why = str(row.blame) if row.blame and change.is_worse else ""
     return row.host, wording.state(before), wording.state(now), pages, in_words(now), why
 

@@ -42,13 +42,11 @@ def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
     rows = {row.host: row for row in data.rows}
     table = plain_table("Least healthy hosts", "Score", "Pages", "What", "Why", numbers=(1, 2))
     for host in sorted(statuses, key=lambda host: (urgency(statuses[host], rows[host].had_recipes), host))[:ROWS_SHOWN]:
-        status, row = statuses[host], rows[host]
+        status, row, score = statuses[host], rows[host], statuses[host].comparable_score
         blame = row.blame if (row.latest.score, row.latest.condition) == (status.score, status.condition) else None
         table.add_row(
             terminal.inert(host),
-            terminal.inert(
-                wording.score(status.score), "" if status.score is None else SCORE_BANDS[band_of(status.score)][1]
-            ),
+            terminal.inert(wording.score(score), "" if score is None else SCORE_BANDS[band_of(score)][1]),
             str(status.pages),
             terminal.inert(in_words(status)),
             HEADLINES[blame.party].lower() if blame and blame.party not in _SAID_IN_WORDS else "",
@@ -59,7 +57,7 @@ def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
     if unscored := [row.host for row in data.rows if data.is_focused and row.latest.score is None]:
         terminal.say(f"Without a score: {some_of(unscored, 50)}")
     if unchecked := [host for host, status in statuses.items() if status.is_unchecked]:
-        terminal.say(f"Unchecked, because their pages were pruned before they were judged: {some_of(unchecked)}")
+        terminal.say(f"Unchecked by today's rules (pruned, or beyond the budget): {some_of(unchecked)}")
     for worse, heading in ((True, "Broke"), (False, "Mended")):
         if changes := [(row, change) for row, change in data.changed(worse=worse) if row.host in statuses]:
             terminal.say(

@@ -10,7 +10,7 @@ from harness.trends.dashboard_data import Census
 from harness.trends.status import HostStatus, in_words
 from harness.trends.todo import Task
 
-UNCHECKED = "unchecked: its pages were pruned"
+UNCHECKED = "unchecked by today's rules"
 
 
 def score(value: float | None) -> str:
@@ -44,7 +44,9 @@ def percent(part: float, whole: float) -> str:
 
 
 def state(status: HostStatus) -> str:
-    """Show a status's score, or why it has none."""
+    """Show a status's score, or why it has none that can be compared."""
+    if status.condition == "scored" and status.summary and not status.is_comparable:
+        return f"unchecked ({count(status.summary.error, 'error')})"
     return score(status.score) if status.condition == "scored" else in_words(status)
 
 

@@ -3,8 +3,11 @@
 import difflib
 from collections.abc import Collection, Sequence
 
+from harness.dates import today
 from harness.errors import UsageError
+from harness.steps.judging import judge_trials, newest_of, unjudged
 from harness.steps.workspace import Workspace
+from harness.trends.status import OLD_AFTER_DAYS, HostStatus
 
 ANY_STORED = "any stored release"
 
@@ -36,3 +39,16 @@ def hosts_of_run(work: Workspace, named: Sequence[str], supported: Collection[st
 
         named = list(STORY)
     return sorted(host for host in set(named or supported) if host in supported)
+
+
+def stale_hosts(work: Workspace) -> list[str]:
+    """Name the hosts that an archive serves badly: those whose rows are grey, or rest on old pages."""
+    if work.store.made_up:
+        return []
+    judge_trials(work, newest_of(work, unjudged(work, hosts := work.store.hosts())), keep=False)
+    return [history.host for history in work.histories(hosts) if history.points and _is_stale(history.latest)]
+
+
+def _is_stale(status: HostStatus) -> bool:
+    is_old = status.age is not None and status.age + (today() - status.day).days > OLD_AFTER_DAYS
+    return is_old or status.condition in ("no-data", "barred")

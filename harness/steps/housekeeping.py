@@ -1,49 +1,127 @@
-"""Inspecting and pruning the data folder. Results, and pages that were collected, are never touched."""
+"""Pruning and joining data folders. No result, and no page that was collected, is ever deleted."""
 
 import shutil
+import sqlite3
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
-from harness.archive.cache import discard
+from harness.archive.cache import PageCache, discard, is_sound, note_path
 from harness.archive.memo import listings_dir
-from harness.steps.judging import judge_stored
+from harness.errors import is_disk_full
+from harness.files import collected_dir, replacing
+from harness.steps.judging import judge_stored, judge_trials, newest_of, unjudged
 from harness.steps.looking import stored_samplings
 from harness.steps.workspace import Workspace
+from harness.store.database import FILE_NAME
+from harness.store.merging import merge_into
 from harness.trends.changes import fullest_recent
 from harness.trends.history import fullest_sampling
 
+# Files in these are named for their content, or are unique to the run that wrote them.
+COLLECTED_FOLDERS = (collected_dir(Path()).name, "rendered")
 _ABANDONED_AFTER_SECONDS = 3600
+
+
+class Pruned(NamedTuple):
+    """What was deleted, or would be."""
+
+    sizes: list[int]  # of each record
+    in_use: list[str]  # the hosts that were left alone, because another run has their pages in hand
+    unjudged: list[str]  # the hosts whose pages had to go before there was room for their scores
 
 
 def size_of(paths: Iterable[Path]) -> int:
     """Add up the sizes of those that are files."""
-    return sum(path.stat().st_size for path in paths if path.is_file())
+    size = 0
+    for path in paths:
+        with suppress(FileNotFoundError):  # Another run may rename or delete it.
+            size += path.stat().st_size if path.is_file() else 0
+    return size
 
 
-def unneeded_records(work: Workspace, hosts: Collection[str], keep_since: date | None) -> Iterator[Path]:
-    """Yield the records in no sample since that date. With no date, those outside each host's current samples."""
-    cached = [folder.name for folder in sorted(work.cache.root.glob("*/")) if not hosts or folder.name in hosts]
-    judge_stored(work, cached)  # While the pages are there: after an upgrade, their dates are still to be judged.
-    for history in work.histories(cached):
-        if keep_since:
-            kept = [sampling for sampling in history.record.samplings if sampling.day >= keep_since]
-        else:
-            fullest = (history.evidence[place].sampling for place in fullest_recent(history.evidence))
-            to_parse = fullest_sampling(history.record, max(history.record.wanted, default=date.min))
-            kept = [sampling for sampling in (*stored_samplings(history, date.max)[:1], to_parse, *fullest) if sampling]
-        samples = map(work.store.sample, {sampling.sample for sampling in kept})
-        needed = {work.cache.path(history.host, page.record_id) for sample in samples for page in sample.pages}
-        yield from (record for record in (work.cache.root / history.host).glob("*.warc.gz") if record not in needed)
-
-
-def prune(work: Workspace, records: Iterable[Path], *, listings_too: bool) -> None:
-    """Delete these records, the saved copies of pages, and unfinished files."""
-    for record in records:
-        discard(record)
+def clear_scratch(work: Workspace, *, listings_too: bool) -> None:
+    """Delete the saved copies of pages, and unfinished files."""
     for folder in (work.data_dir / "saved", *([listings_dir(work.data_dir)] if listings_too else [])):
         shutil.rmtree(folder, ignore_errors=True)
     for leftover in work.data_dir.rglob(".*.part"):  # of a process that was killed while it wrote
-        if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-            leftover.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                leftover.unlink()
+
+
+def prune(work: Workspace, hosts: Collection[str], keep_since: date | None, *, dry_run: bool) -> Pruned:
+    """Delete the records in no sample since that date. With no date, those outside each host's current samples."""
+    cached = [folder.name for folder in sorted(work.cache.root.glob("*/")) if not hosts or folder.name in hosts]
+    pruned = Pruned([], [], [])
+    # Hosts that need no judging go first: they make room for the scores of the others.
+    for host in sorted(cached, key=lambda host: any(each.is_outdated for each in unjudged(work, [host]))):
+        with work.locks.alone(host) as is_alone:
+            if not is_alone:
+                pruned.in_use.append(host)
+                continue
+            # While the pages are there: after an upgrade, their dates are still to be judged.
+            is_judged = not dry_run and _judge_if_room(work, host)
+            if not is_judged:
+                judge_trials(replace(work, jobs=1), newest_of(work, unjudged(work, [host])), keep=False)
+            records = _unneeded_records(work, host, keep_since)
+            if records and not (is_judged or dry_run) and any(each.is_outdated for each in unjudged(work, [host])):
+                pruned.unjudged.append(host)
+            for record in records:
+                pruned.sizes.append(size_of([record]))
+                if not dry_run:
+                    discard(record)
+    return pruned
+
+
+def _judge_if_room(work: Workspace, host: str) -> bool:
+    if work.store.is_in_memory:
+        return False
+    try:
+        judge_stored(work, [host])
+    except (OSError, sqlite3.OperationalError) as error:
+        if is_disk_full(error):
+            return False
+        raise
+    return True
+
+
+def _unneeded_records(work: Workspace, host: str, keep_since: date | None) -> list[Path]:
+    history = work.history(host)
+    if keep_since:
+        kept = [sampling for sampling in history.record.samplings if sampling.day >= keep_since]
+    else:
+        fullest = (history.evidence[place].sampling for place in fullest_recent(history.evidence))
+        to_parse = fullest_sampling(history.record, max(history.record.wanted, default=date.min))
+        kept = [sampling for sampling in (*stored_samplings(history, date.max)[:1], to_parse, *fullest) if sampling]
+    samples = map(work.store.sample, {sampling.sample for sampling in kept})
+    needed = {work.cache.path(host, page.record_id) for sample in samples for page in sample.pages}
+    return [record for record in (work.cache.root / host).glob("*.warc.gz") if record not in needed]
+
+
+def merge_folder(work: Workspace, folder: Path) -> None:
+    """Add another data folder's results, cached pages and collected pages."""
+    if folder.resolve() == work.data_dir.resolve():
+        return
+    merge_into(work.store, folder / FILE_NAME, work.rules)
+    for record in PageCache(folder).records():
+        work.locks.share(record.parent.name)
+        own = work.cache.root / record.parent.name / record.name
+        if not is_sound(own) and is_sound(record):
+            discard(own)
+            _copy(record, own)
+            if note_path(record).exists():
+                _copy(note_path(record), note_path(own))
+    for file in (file for name in COLLECTED_FOLDERS for file in (folder / name).rglob("*") if file.is_file()):
+        own = work.data_dir / file.relative_to(folder)
+        if not own.exists() or own.stat().st_size < file.stat().st_size:  # It may have been copied while it grew.
+            _copy(file, own)
+
+
+def _copy(source: Path, target: Path) -> None:
+    with source.open("rb") as original, replacing(target) as copy:
+        shutil.copyfileobj(original, copy)

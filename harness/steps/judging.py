@@ -1,32 +1,45 @@
 """The judge step: hold each parse against its page, and score each sample."""
 
+import gc
 import logging
-from collections.abc import Collection, Iterable, Mapping
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import islice
+from typing import NamedTuple
 
 from harness.archive.cache import PageCache
+from harness.errors import TardirError
 from harness.judge.checks import check_fields
-from harness.judge.scoring import RULES, Detail, score_sample
+from harness.judge.scoring import Detail, score_sample
 from harness.judge.template import TEMPLATE_PAGES, Template, template_of
 from harness.judge.values import stated_fields
 from harness.judge.verdicts import Verdict, given_values, judge
-from harness.page import reading
+from harness.phrases import count
 from harness.records.content import Sample, SampledPage, fingerprint
 from harness.records.observations import PageChecks, StoredParse, Trial
 from harness.records.parsing import Environment, Parse
 from harness.records.stated import PageReading
 from harness.report import terminal
-from harness.steps.garbage import seldom_collecting
-from harness.steps.workspace import HostSample, Workspace
-from harness.store.database import key
+from harness.steps.workspace import HostSample, Workspace, check_rules
 from harness.store.runs import code_of
-from harness.store.scores import Judged
+from harness.store.scores import Judged, Waiting
+from harness.store.store import Store
 from harness.trends.status import HostStatus
 
 log = logging.getLogger(__name__)
-_CHECK_RULES = 1000 * RULES + reading.VERSION
-_SCORES_A_COMMIT = 50
+_SECONDS_BETWEEN_COMMITS = 2
+_FEW_PAGES = 100  # Up to this many, starting workers gains nothing.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 FAULTS_OF_TARDIR = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
@@ -52,15 +65,16 @@ class SampleJudge:
         return template_of([found for found in first if found])
 
     def checks(self, page: SampledPage, parse: Parse) -> PageChecks:
-        """Check a parse against its page. If that is gone, what earlier rules found is better than nothing."""
+        """Check a parse against its page. If that is gone, keep what earlier rules found, and mark it as unchecked."""
         given = given_values(parse)
         basis = fingerprint(page.page_id, parse.fields, given)[:16]
         known = self._known.get(basis)
-        if known is None or known.rules != _CHECK_RULES:
+        if known is None or known.rules != check_rules():
+            known = known and known._replace(rules=0)
             try:
                 if found := self.reading(page):
                     fields = check_fields(found, parse.fields, given, self._template)
-                    known = PageChecks(basis, _CHECK_RULES, fields, sorted(stated_fields(found)))
+                    known = PageChecks(basis, check_rules(), fields, sorted(stated_fields(found)))
             except FAULTS_OF_TARDIR as error:  # One odd page must not stop every report from now on.
                 log.warning("%s is left unchecked, through a fault in tardir: %r", page.url, error)
             known = known or PageChecks(basis, 0, check_fields(None, parse.fields, given, Template()), ())
@@ -87,33 +101,149 @@ def verdicts_of(
     return {n: own.verdict(page, parses[page.page_id]) for n, page in sample.pages.items() if page.page_id in parses}
 
 
-def rules_of(counted: Collection[str]) -> int:
-    """Give the id of today's rules, with those optional fields counted."""
-    return key(fingerprint(_CHECK_RULES, sorted(counted)))
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """Look for cycles less often, in a step that makes many small objects without any.
+
+    Fetching is no such step: its cycles hold whole records.
+    """
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+class _Finding(NamedTuple):
+    """A judged trial, and how many parses of its pages the store had before they were read."""
+
+    judged: Judged
+    page_ids: list[str]
+    parses: int
+
+
+def unjudged(work: Workspace, hosts: Iterable[str], unchecked_in: Collection[str] = ()) -> list[Waiting]:
+    """List the trials that have no final score by today's rules. Of some hosts, also those with pruned pages."""
+    rules = work.rules
+    return [each for host in hosts for each in work.store.unjudged(host, rules, unchecked_too=host in unchecked_in)]
+
+
+def newest_of(work: Workspace, waiting: Sequence[Waiting]) -> list[Waiting]:
+    """Keep what the hosts' rows and latest changes rest on: the trials of each host's last two dates."""
+    since = {}
+    for history in work.histories({each.host for each in waiting}):
+        days = sorted({sampling.day for sampling in history.record.samplings if sampling.is_check})
+        shown = history.latest.sampling
+        since[history.host] = min([*days[-2:], shown.day if shown else date.max])
+    return [each for each in waiting if each.day >= since[each.host]]
+
+
+def judge_stored(work: Workspace, hosts: Collection[str], *, unchecked_too: bool = False, keep: bool = True) -> None:
+    """Score these hosts' trials, as `judge_trials` does. With `unchecked_too`, look again for pruned pages."""
+    judge_trials(work, unjudged(work, hosts, set(hosts) if unchecked_too else ()), keep=keep)
 
 
 @seldom_collecting()
-def judge_stored(work: Workspace, hosts: Iterable[str], *, unchecked_too: bool = False) -> None:
-    """Score each trial that has no score by today's rules. With `unchecked_too`, look again for pruned pages."""
-    store, rules = work.store, rules_of(work.counted)
-    waiting = {host: trials for host in hosts if (trials := store.unjudged(host, rules, unchecked_too=unchecked_too))}
-    with terminal.progress("Judging", sum(map(len, waiting.values())), is_brief=True) as advance:
-        done = []
-        for host, trials in waiting.items():
-            for sample_id, of_sample in groupby(trials, lambda trial: trial.sample):
-                sample = store.sample(sample_id)
-                own = SampleJudge(work.cache, sample, work.counted, store.known_checks(host, sample_id))
-                for trial in of_sample:
-                    done.append(_judged(work, own, sample, trial))
-                    advance(1)
-            if len(done) >= _SCORES_A_COMMIT or host == next(reversed(waiting)):
-                with store.transaction():
-                    for judged in done:
-                        store.set_score(judged, rules)
-                done.clear()
+def judge_trials(work: Workspace, waiting: Sequence[Waiting], *, keep: bool = True) -> None:
+    """Score trials, the newest dates first, on all cores. Without `keep`, nothing is written to the store.
+
+    Once the budget is spent, only what this command has parsed is still judged.
+    """
+    by_sample = defaultdict(list)
+    for each in sorted(waiting, key=lambda each: (each.day, each.trial.is_check), reverse=True):
+        work.locks.share(each.host)
+        by_sample[each.trial.sample].append(each.trial)
+    is_much = len(by_sample) > 1 and sum(each.pages for each in waiting) > _FEW_PAGES
+    left = {each.trial for each in waiting if each.is_outdated}
+    done, last_commit = list[_Finding](), time.monotonic()
+    with (
+        _judging(work, list(by_sample.values()), work.jobs if is_much else 1) as results,
+        terminal.progress("Judging", len(waiting), is_brief=True) as advance,
+    ):
+        try:
+            for findings in results:
+                done += findings
+                left.difference_update(found.judged.trial for found in findings)
+                advance(len(findings))
+                if time.monotonic() - last_commit > _SECONDS_BETWEEN_COMMITS:
+                    _store(work, done, keep)
+                    last_commit = time.monotonic()
+        finally:
+            _store(work, done, keep)
+    if left:
+        log.warning(
+            "The budget is spent with %s still to judge, which are compared with no others. `tardir report` goes on.",
+            count(len(left), "result"),
+        )
 
 
-def _judged(work: Workspace, own: SampleJudge, sample: Sample, trial: Trial) -> Judged:
+def _store(work: Workspace, done: list[_Finding], keep: bool) -> None:
+    store, rules, findings = work.store, work.rules, done.copy()
+    done.clear()
+    if not keep:
+        for found in findings:
+            store.hold_score(found.judged)
+    elif findings:
+        with store.transaction():
+            for judged, page_ids, parses in findings:
+                # Another run may have added parses meanwhile, and have stored the score that they give.
+                if parses == store.count_parses(judged.trial.code, page_ids, is_check=judged.trial.is_check):
+                    store.set_score(judged, rules)
+                elif not store.has_score(judged.host, judged.trial, rules):
+                    store.set_score(judged._replace(is_final=False), rules)
+
+
+@contextmanager
+def _judging(work: Workspace, samples: Sequence[Sequence[Trial]], jobs: int) -> Iterator[Iterator[list[_Finding]]]:
+    """Give the findings on each sample's trials, in order."""
+    if jobs == 1:
+        yield (_judge_sample(work, trials) for trials in samples)
+        return
+    pool = ProcessPoolExecutor(min(jobs, len(samples)), multiprocessing.get_context("fork"), _start_worker, (work,))
+    try:
+        yield pool.map(_judge_in_worker, samples)
+    except BrokenExecutor:
+        raise TardirError("a process that was judging pages was killed. Run this again, with fewer --jobs.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_of_worker: Workspace
+
+
+def _start_worker(work: Workspace) -> None:
+    global _of_worker
+    _of_worker = replace(work, store=Store(work.store.path, made_up=work.store.made_up))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process hears it too, and ends the pool.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)
+
+
+def _judge_in_worker(trials: Sequence[Trial]) -> list[_Finding]:
+    return _judge_sample(_of_worker, trials)
+
+
+def _judge_sample(work: Workspace, trials: Sequence[Trial]) -> list[_Finding]:
+    findings, own = [], None
+    for trial in trials:
+        if work.budget.left() > 0 or (trial.sample, trial.code) in work.parsed:
+            if own is None:
+                sample = work.store.sample(trial.sample)
+                own = SampleJudge(work.cache, sample, work.counted, work.store.known_checks(sample.host, trial.sample))
+            findings.append(_judged(work, own, sample, trial))
+    return findings
+
+
+def _judged(work: Workspace, own: SampleJudge, sample: Sample, trial: Trial) -> _Finding:
+    stored_before = work.store.count_parses(trial.code, sample.to_parse, is_check=trial.is_check)
     parses = work.store.parses(trial.code, sample.to_parse, is_check=trial.is_check)
     pages = {n: (page, parses[page.page_id]) for n, page in enumerate(sample.pages) if page.page_id in parses}
     checks = {stored.parse.page_id: own.checks(page, stored.parse) for page, stored in pages.values()}
@@ -121,7 +251,8 @@ def _judged(work: Workspace, own: SampleJudge, sample: Sample, trial: Trial) -> 
         n: judge(page, stored, checks[stored.parse.page_id], work.counted) for n, (page, stored) in pages.items()
     }
     is_final = len(parses) == len(sample.to_parse) and not any(found.parse.errors["stop"] for found in parses.values())
-    return Judged(sample.host, trial, *score_sample(verdicts), checks, is_final)
+    judged = Judged(sample.host, trial, *score_sample(verdicts), checks, is_final)
+    return _Finding(judged, list(sample.to_parse), stored_before)
 
 
 def detail_of(work: Workspace, host: str, status: HostStatus) -> Detail | None:

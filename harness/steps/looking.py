@@ -48,6 +48,16 @@ def samples_for(work: Workspace, hosts: Sequence[str], environment: Environment)
         fitting = (s for s in stored_samplings(history, work.content_date) if _fits_options(work, s))
         if (sampling := next(fitting, None)) and is_cached(work, sample := work.load(sampling)):
             found[history.host] = sample
+        elif (
+            sampling
+            and work.date_is_named
+            and not work.source_is_named
+            and sampling.source not in (work.source.kind, "collected")
+        ):
+            raise TardirError(  # The default source would give other pages in their place.
+                f"the pages of {history.host} from a {sampling.source} source were pruned or damaged. "
+                "Name a --source to fetch from."
+            )
     if not work.source_is_named and (fresher := [h for h in hosts if _is_collected_later(work, h, stored.get(h))]):
         found |= _retrieve(replace(work, source=SourceChoice("none")), fresher, environment)
     if lacking := [host for host in hosts if host not in found]:

@@ -14,6 +14,8 @@ from harness.records.parsing import Environment, PageToParse, Parse
 from harness.report import terminal
 from harness.steps.probing import parse_pages
 from harness.steps.workspace import HostSample, Workspace
+from harness.store.migration import rename_old_parses
+from harness.store.runs import code_of
 
 _SECONDS_BETWEEN_COMMITS = 2
 # Up to this many pages, a core for each release is quicker than all cores for one release after another.
@@ -73,11 +75,14 @@ class _Parser:
             if environment.release:
                 whole = [(s.host, s.sampling) for s in samples if s.only is None and s.sample.to_parse]
                 work.store.add_trials(environment, whole, is_check=work.is_check)
+            rename_old_parses(work.store, environment, (sample.sample for sample in samples))
             for sample in samples:
                 code = environment.id_for(sample.host)
                 left = work.store.adopt_parses(
                     environment, sample.host, sample.to_parse, work.limits, is_check=work.is_check
                 )
+                if left:
+                    work.parsed.add((sample.sampling.sample, code_of(environment, sample.host)))
                 free = (name for name in left if (code, name) not in taken and name not in self.unreadable)
                 by_sample.append(work.pages_to_parse(sample, free))
         return list({page.page_id: page for turn in zip_longest(*by_sample) for page in turn if page}.values())

@@ -1,4 +1,4 @@
-"""The report and publish steps. They only read: judging has gone before."""
+"""The report and publish steps. Judging goes before them, and they only read."""
 
 import logging
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -13,9 +13,9 @@ from harness.records.metrics import Metric
 from harness.records.observations import KnownIssue
 from harness.records.parsing import Environment
 from harness.report import carbon, health, metrics, pages, summary, terminal
+from harness.report.commands import Commands
 from harness.report.dashboard import write_dashboard, write_panel
-from harness.steps.garbage import seldom_collecting
-from harness.steps.judging import detail_of, judge_stored
+from harness.steps.judging import detail_of, judge_trials, newest_of, seldom_collecting, unjudged
 from harness.steps.workspace import HostSample, Workspace
 from harness.store.runs import code_of
 from harness.trends.dashboard_data import DashboardData
@@ -25,6 +25,7 @@ from harness.trends.rows import row_of, spans_of
 from harness.trends.todo import KnownIssues, failures_of, unused_entries
 
 log = logging.getLogger(__name__)
+_PAGES_WORTH_A_REPORT = 10_000
 FindingsOf = Callable[[HostHistory], Findings | None]
 
 
@@ -50,23 +51,33 @@ class Reports:
     out: Path
     known_issues: Sequence[KnownIssue]
     focus: Sequence[str]  # the hosts that the user cares about; if empty, all
+    commands: Commands = Commands()  # noqa: RUF009, since a tuple cannot change
 
     @property
     def hosts(self) -> list[str]:
         """The hosts that get a row."""
         return sorted(set(self.focus)) or self.work.store.hosts()
 
-    def judge(self, fetched: Iterable[HostSample] = ()) -> None:
+    def judge(self, fetched: Iterable[HostSample] = (), *, newest_only: bool = False, keep: bool = True) -> None:
         """Bring the scores up to date, and note which failures a new known issue covers."""
-        work = self.work
-        judge_stored(work, dict.fromkeys(sample.host for sample in fetched), unchecked_too=True)
-        judge_stored(work, self.hosts)
+        work, sampled = self.work, {sample.host for sample in fetched}
+        waiting = unjudged(work, sorted({*sampled, *self.hosts}), sampled)
+        if newest_only:
+            own = (each for each in waiting if each.trial[:2] in work.parsed)
+            waiting = list({*newest_of(work, waiting), *own})
+        judge_trials(work, waiting, keep=keep)
         covered = work.store.acknowledgements()
         for issue in self.known_issues:
-            if issue.id not in covered and (history := work.history(issue.host)).points:
+            if issue.id not in covered and (history := work.history(issue.host)).points and history.latest.is_settled:
                 failures = failures_of(history.latest, detail_of(work, issue.host, history.latest))
                 if names := [name for field, some in failures.items() if issue.field in (None, field) for name in some]:
                     work.store.add_acknowledgement(issue.id, names)
+
+    def is_far_behind(self) -> bool:
+        """Tell whether judging the older dates, as after an upgrade, takes so long that a report should come first."""
+        waiting = [each for each in unjudged(self.work, self.hosts) if each.is_outdated]
+        older = {*waiting} - {*newest_of(self.work, waiting)}
+        return sum(each.pages for each in older) > _PAGES_WORTH_A_REPORT
 
     def gather(self, day: date, findings_of: FindingsOf = lambda _: None, *, with_panels: bool = False) -> Report:
         """Read the hosts' histories one at a time, so that memory does not grow with the matrix."""
@@ -81,7 +92,7 @@ class Reports:
             findings += filter(None, [findings_of(history)])
             if with_panels:
                 sample = row.latest.sampling and work.store.sample(row.latest.sampling.sample)
-                write_panel(self.out, history, row, detail, sample, made_up=work.store.made_up)
+                write_panel(self.out, history, row, detail, sample, self.commands)
         return Report(
             DashboardData(rows, timeline, made_up=work.store.made_up, is_focused=bool(self.focus)), findings, day
         )

@@ -1,21 +1,33 @@
 """What the steps of one command share: the user's choices, the store and the page cache."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.archive.cache import PageCache
+from harness.archive.cache import HostLocks, PageCache
 from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
-from harness.records.content import Sample, SampledPage, Shard
+from harness.judge import scoring
+from harness.page import reading
+from harness.records.content import Sample, SampledPage, Shard, fingerprint
 from harness.records.observations import Sampling
 from harness.records.parsing import Limits, PageToParse
-from harness.releases.environments import blames_release
+from harness.store.database import key
 from harness.store.store import Store
 from harness.trends.chart import Timeline
 from harness.trends.history import HostHistory
+
+
+def check_rules() -> int:
+    """Give the version of the page's reader and the checks."""
+    return 1000 * scoring.RULES + reading.VERSION
+
+
+def rules_of(counted: Collection[str]) -> int:
+    """Give the id of today's rules, with those optional fields counted."""
+    return key(fingerprint(check_rules(), sorted(counted)))
 
 
 class HostSample(NamedTuple):
@@ -49,6 +61,7 @@ class Workspace:
     data_dir: Path
     store: Store
     cache: PageCache
+    locks: HostLocks
     is_check: bool  # otherwise the command only looks, and changes nothing that the chart shows
     source: SourceChoice
     source_is_named: bool
@@ -62,21 +75,21 @@ class Workspace:
     limits: Limits
     budget: Budget
     counted: frozenset[str]  # the optional fields that count towards a score
+    parsed: set[tuple[int, int]] = field(default_factory=set)  # the sample and code of what this command has parsed
+
+    @property
+    def rules(self) -> int:
+        """The id of the rules by which this command scores."""
+        return rules_of(self.counted)
 
     def timeline(self) -> Timeline:
         """Read the dates that were checked, and the releases."""
-        runs = self.store.runs()
-        releases = {
-            # Format 1 took some of tardir's own trouble for a broken release.
-            version: found._replace(failure=None) if found.failure and not blames_release(found.failure) else found
-            for version, found in self.store.releases().items()
-        }
-        return Timeline(runs, releases)
+        return Timeline(self.store.runs(), self.store.releases())
 
     def histories(self, hosts: Iterable[str], timeline: Timeline | None = None) -> Iterator[HostHistory]:
         """Read the history of one host after another."""
         timeline = timeline or self.timeline()
-        return (HostHistory(self.store.record_of(host), timeline) for host in hosts)
+        return (HostHistory(self.store.record_of(host, self.rules), timeline) for host in hosts)
 
     def history(self, host: str) -> HostHistory:
         """Read one host's history."""

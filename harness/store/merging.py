@@ -14,24 +14,24 @@ _OBSERVED = (
     *("samples", "samplings", "trials", "parses", "acknowledgements"),
 )
 # A score is taken along, because the pages that it was judged on may have stayed behind.
-_CHECKED_PAGES = "{0}.success + {0}.partial + {0}.error - {0}.unchecked, {0}.checks"
+_MERIT = "{0}.rules IS ?1 AND NOT {0}.unchecked, {0}.success + {0}.partial + {0}.error - {0}.unchecked, {0}.checks"
 
 
-def merge_into(store: Store, path: Path) -> None:
-    """Add all that another store holds, whatever its format, and leave that one as it is."""
+def merge_into(store: Store, path: Path, rules: int | None = None) -> None:
+    """Add all that another store holds, whatever its format, and leave it as it is. Scores by those rules go first."""
     with closing(Database(path)) as other:
         found, is_made_up = other.format(), other.is_made_up()
     if found and is_made_up != store.made_up:
         raise StoreError(f"made-up results are kept apart from real ones, so {path} cannot join {store.path}")
     if found == FORMAT:
-        _unite(store, path)
+        _unite(store, path, rules)
     elif found:
         with tempfile.TemporaryDirectory(prefix=".merging-", dir=store.path.parent) as folder:
             write_migrated(path, Path(folder, path.name))
-            _unite(store, Path(folder, path.name))
+            _unite(store, Path(folder, path.name), rules)
 
 
-def _unite(store: Store, path: Path) -> None:
+def _unite(store: Store, path: Path, rules: int | None) -> None:
     store.execute("ATTACH ? AS other", (path.absolute().as_uri() + "?mode=ro",))
     try:
         with store.transaction():
@@ -47,9 +47,10 @@ def _unite(store: Store, path: Path) -> None:
             store.execute(
                 "INSERT OR REPLACE INTO main.scores SELECT theirs.* FROM other.scores theirs"
                 " LEFT JOIN main.scores ours USING (host, sample, code, is_check) WHERE ours.rules IS NULL"
-                f" OR ({_CHECKED_PAGES.format('theirs')}) > ({_CHECKED_PAGES.format('ours')})"
+                f" OR ({_MERIT.format('theirs')}) > ({_MERIT.format('ours')})",
+                (rules,),
             )
-            store.execute("UPDATE main.scores SET rules = 0 WHERE unchecked OR NOT is_final")
-            store.connection.executemany("UPDATE main.scores SET rules = 0 WHERE host = ? AND code = ?", contested)
+            store.execute("UPDATE main.scores SET is_final = 0 WHERE unchecked")
+            store.connection.executemany("UPDATE main.scores SET is_final = 0 WHERE host = ? AND code = ?", contested)
     finally:
         store.execute("DETACH other")

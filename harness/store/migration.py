@@ -4,19 +4,21 @@ import json
 import logging
 import os
 import re
+import sqlite3
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
 from filelock import FileLock
 
 from harness.records.content import Sample, SampledPage
-from harness.store.database import FORMAT, Database
-from harness.store.runs import Runs
+from harness.records.parsing import Environment, blames_release
+from harness.store.database import FORMAT, Database, key
+from harness.store.runs import Runs, code_of
 
 log = logging.getLogger(__name__)
 _REPLACED_TABLES = ("releases", "runs", "samples", "checks", "cells", "parses", "summaries", "acknowledgements")
 _FROM_FORMAT_1 = (
-    # It took a refusal by the package index for a broken release. `plan` tries those again, and the next check tells.
     "INSERT INTO installs SELECT version, uploaded, date(made, 'unixepoch'), 1, ifnull(broken, ''), ifnull(about, 0)"
     " FROM old_releases",
     "INSERT INTO runs SELECT day, version, ifnull(crawl, '') FROM old_runs"
@@ -39,8 +41,15 @@ _FROM_FORMAT_1 = (
 
 def migrate(path: Path) -> None:
     """Replace a store of an earlier format by a migrated copy. Until that is whole, the old file is not written to."""
-    if not _is_outdated(path):
-        return
+    if _is_outdated(path):
+        _replace_by_copy(path)
+    # Also in a store that was migrated, or merged, by a release that did not do this.
+    with closing(Database(path)) as database:
+        if database.format():
+            _acquit_releases(database)
+
+
+def _replace_by_copy(path: Path) -> None:
     path = path.resolve()  # The copy must be on the disk of the file that it replaces.
     with FileLock(path.with_name(f".{path.name}.lock")):
         if _is_outdated(path):
@@ -70,6 +79,38 @@ def write_migrated(path: Path, copy: Path) -> None:
         new.execute("PRAGMA journal_mode = OFF")  # A copy that is not finished is thrown away.
         with new.transaction():
             _from_format_1(new)
+
+
+def migrate_in_memory(store: Runs) -> None:
+    """Turn a connection into one to a migrated copy that takes no room on the disk, and is lost when it is closed."""
+    with closing(store.connection) as on_disk:
+        store.connection = sqlite3.connect(":memory:", isolation_level=None)
+        on_disk.backup(store.connection)
+    store.execute("PRAGMA temp_store = MEMORY")
+    if store.format() == 1:
+        with store.transaction():
+            _from_format_1(store)
+
+
+def _acquit_releases(store: Database) -> None:
+    """Format 1 took tardir's own trouble, such as a refusal by the index, for a broken release."""
+    for (failure,) in store.execute("SELECT DISTINCT failure FROM installs WHERE failure != ''").fetchall():
+        if not blames_release(failure):
+            store.execute("UPDATE OR REPLACE installs SET failure = '' WHERE failure = ?", (failure,))
+
+
+def rename_old_parses(store: Database, environment: Environment, samples: Iterable[Sample]) -> None:
+    """Offer format 1's parses of these samples under the code that reaches each host, as a look's are offered.
+
+    It kept them under the whole environment. This part of the migration has to wait until the release is installed.
+    """
+    whole = key(environment.id)
+    if environment.release and store.execute("SELECT 1 FROM parses WHERE code = ? LIMIT 1", (whole,)).fetchone():
+        store.connection.executemany(
+            "INSERT OR IGNORE INTO parses SELECT ?, page, stopped_by, duration, memory, field_values, errors,"
+            " environment, 0, step_seconds FROM parses WHERE code = ? AND page = ?",
+            ((code_of(environment, s.host), whole, key(page_id)) for s in samples for page_id in s.to_parse),
+        )
 
 
 def _from_format_1(store: Runs) -> None:

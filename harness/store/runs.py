@@ -4,14 +4,12 @@ import json
 import time
 from collections.abc import Iterable
 from datetime import date
-from sys import intern
 
 from harness.records.content import Sample, SampledPage, Tally, fingerprint
-from harness.records.observations import HostRecord, Result, Run, SampleScore, Sampling, StoredRelease, Trial
+from harness.records.observations import HostRecord, Result, Run, Sampling, StoredRelease, Trial
 from harness.records.parsing import Environment, Release
-from harness.store.database import Database, key
-
-_SCORE_COLUMNS = ", ".join(name.removesuffix("_json") for name in SampleScore._fields)
+from harness.store.database import key
+from harness.store.scores import Scores
 
 
 def code_of(environment: Environment, host: str) -> int:
@@ -24,7 +22,7 @@ def sample_id(sample: Sample) -> int:
     return key(fingerprint(sample.host, sample.pages))
 
 
-class Runs(Database):
+class Runs(Scores):
     """Adds and reads what runs did."""
 
     def add_install(self, release: Release, found: Environment | str, day: date, *, is_check: bool) -> None:
@@ -94,8 +92,8 @@ class Runs(Database):
             ),
         )
 
-    def record_of(self, host: str) -> HostRecord:
-        """Give a host's samplings, oldest first, and those of its trials that have been judged."""
+    def record_of(self, host: str, rules: int | None = None) -> HostRecord:
+        """Give a host's samplings, oldest first, and its trials that have been judged, by those rules or others."""
         wanted = self.execute("SELECT day FROM wanted WHERE host = ?", (host,))
         days = frozenset(date.fromisoformat(day) for (day,) in wanted)
         taken = self.execute(
@@ -106,21 +104,12 @@ class Runs(Database):
             Sampling._make((date.fromisoformat(row[1]), *row[2:-1], Tally(*json.loads(row[-1])))) for row in taken
         ]
         names = {sampling.sample: sampling.name for sampling in samplings}
-        judged = self.execute(
-            f"SELECT day, version, sample, code, is_check, {_SCORE_COLUMNS}"
-            " FROM trials JOIN scores USING (host, sample, code, is_check) WHERE host = ?",
-            (host,),
-        )
+        scores = self.scores(host, rules)
+        made = self.execute("SELECT day, version, sample, code, is_check FROM trials WHERE host = ?", (host,))
         results = [
-            Result(
-                date.fromisoformat(row[0]),
-                row[1],
-                Trial(*row[2:5]),
-                names[row[2]],
-                SampleScore._make((*row[5:-1], intern(row[-1]))),
-            )
-            for row in judged
-            if row[2] in names  # Another run may have added it just now.
+            Result(date.fromisoformat(row[0]), row[1], trial, names[trial.sample], scores[trial])
+            for row in made
+            if (trial := Trial(*row[2:])) in scores and trial.sample in names  # Another run may have just added it.
         ]
         return HostRecord(host, days, samplings, results)
 

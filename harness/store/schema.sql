@@ -1,7 +1,7 @@
 -- Format 2. Ids are the first 64 bits of a hash of what they name, so that stores from different machines agree.
 -- `is_check` is 1 for what a health check asked for, and 0 for what a command only looked at.
 
--- OBSERVED. Rows are only ever added, and each table is a set, so a merge is a union.
+-- OBSERVED. Each table is a set, so a merge is a union. A row is taken back only when it is shown to be untrue.
 
 CREATE TABLE IF NOT EXISTS flags (name TEXT PRIMARY KEY) WITHOUT ROWID;  -- 'made-up' marks the demo's store
 
@@ -21,7 +21,7 @@ CREATE TABLE installs (
 
 CREATE TABLE IF NOT EXISTS environments (
     id INTEGER PRIMARY KEY,
-    version TEXT,              -- NULL for a checkout
+    version TEXT,              -- empty for a checkout; NULL for one that was run where it lay
     packages INTEGER NOT NULL  -- blob: what was resolved
 );
 

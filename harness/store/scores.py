@@ -1,12 +1,19 @@
 """The table of scores, which judging derives from the parses."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import date
+from functools import cached_property
+from sys import intern
 from typing import Any, NamedTuple
 
 from harness.records.checks import FieldCheck
+from harness.records.content import Tally
 from harness.records.observations import PageChecks, SampleScore, Trial
 from harness.store.database import Database
 
+_SCORE_COLUMNS = ", ".join(name.removesuffix("_json") for name in SampleScore._fields)
 _OF_TRIAL = "FROM scores WHERE host = ? AND sample = ? AND code = ? AND is_check = ?"
 
 
@@ -21,17 +28,35 @@ class Judged(NamedTuple):
     is_final: bool  # no parse is still to come, or may be tried again
 
 
+class Waiting(NamedTuple):
+    """A trial that is to be judged."""
+
+    host: str
+    trial: Trial
+    day: date  # the last that it was made for
+    pages: int
+    is_outdated: bool  # otherwise it has a score by today's rules, which more parses or pages may change
+
+
 class Scores(Database):
     """Keeps each trial's score, with its causes and its pages' checks."""
 
-    def unjudged(self, host: str, rules: int, *, unchecked_too: bool) -> list[Trial]:
-        """Name a host's trials that have no score by these rules, and on request those with unchecked pages."""
+    @cached_property
+    def _unsaved(self) -> defaultdict[str, dict[Trial, tuple[SampleScore, Any]]]:
+        return defaultdict(dict)
+
+    def unjudged(self, host: str, rules: int, *, unchecked_too: bool) -> list[Waiting]:
+        """Name a host's trials that have no final score by these rules, and on request those with unchecked pages."""
         rows = self.execute(
-            "SELECT DISTINCT sample, code, is_check FROM trials LEFT JOIN scores USING (host, sample, code, is_check)"
-            " WHERE host = ? AND (rules IS NOT ? OR (? AND unchecked)) ORDER BY sample",
-            (host, rules, unchecked_too),
+            "SELECT sample, code, is_check, max(day), (SELECT tally FROM samples WHERE id = sample), rules IS NOT ?1"
+            " FROM trials LEFT JOIN scores USING (host, sample, code, is_check)"
+            " WHERE host = ?2 AND (rules IS NOT ?1 OR NOT is_final OR (?3 AND unchecked)) GROUP BY 1, 2, 3",
+            (rules, host, unchecked_too),
         )
-        return [Trial(*row) for row in rows]
+        return [
+            Waiting(host, Trial(*trial), date.fromisoformat(day), Tally(*json.loads(tally)).pages, is_outdated)
+            for *trial, day, tally, is_outdated in rows
+        ]
 
     def set_score(self, judged: Judged, rules: int) -> None:
         """Keep what judging found, in the place of what it found before."""
@@ -39,10 +64,31 @@ class Scores(Database):
             index = {page_id: [found.basis, self.put_blob(found[1:])] for page_id, found in judged.checks.items()}
             blobs = self.put_blob(judged.detail), self.put_blob(index)
             row = judged.host, *judged.trial, rules, judged.is_final, *blobs, *judged.score
-            self.execute(f"INSERT OR REPLACE INTO scores VALUES ({','.join('?' * len(row))})", row)
+            if row != self.execute(f"SELECT * {_OF_TRIAL}", (judged.host, *judged.trial)).fetchone():
+                self.execute(f"INSERT OR REPLACE INTO scores VALUES ({','.join('?' * len(row))})", row)
+        self._unsaved[judged.host].pop(judged.trial, None)
+
+    def has_score(self, host: str, trial: Trial, rules: int) -> bool:
+        """Tell whether a trial has a score by these rules."""
+        return bool(self.execute(f"SELECT 1 {_OF_TRIAL} AND rules = ?", (host, *trial, rules)).fetchone())
+
+    def hold_score(self, judged: Judged) -> None:
+        """Use a score and its detail until this connection is closed, without writing them."""
+        self._unsaved[judged.host][judged.trial] = judged.score, json.loads(json.dumps(judged.detail))
+
+    def scores(self, host: str, rules: int | None) -> dict[Trial, SampleScore]:
+        """Give a host's scores. All pages of one that other rules made count as unchecked."""
+        query = f"SELECT sample, code, is_check, rules, {_SCORE_COLUMNS} FROM scores WHERE host = ?"
+        found = {}
+        for row in self.execute(query, (host,)):
+            score = SampleScore._make((*row[4:-1], intern(row[-1])))
+            found[Trial(*row[:3])] = score if rules in (None, row[3]) else score._replace(unchecked=score.pages)
+        return found | {trial: score for trial, (score, _) in self._unsaved[host].items()}
 
     def detail(self, host: str, trial: Trial) -> Any:
         """Give the detail of a trial that has been judged."""
+        if held := self._unsaved[host].get(trial):
+            return held[1]
         return self.blob(self.execute(f"SELECT detail {_OF_TRIAL}", (host, *trial)).fetchone()[0])
 
     def checks(self, host: str, trial: Trial) -> dict[str, PageChecks]:

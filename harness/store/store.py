@@ -1,23 +1,32 @@
 """Opening a store."""
 
+import sqlite3
 from pathlib import Path
 
+from harness.errors import is_disk_full
+from harness.store import migration
 from harness.store.database import FORMAT
-from harness.store.migration import migrate
 from harness.store.parses import Parses
 from harness.store.runs import Runs
-from harness.store.scores import Scores
 
 
-class Store(Runs, Parses, Scores):
+class Store(Runs, Parses):
     """All tables of one file. A new file is made, and one of an earlier format is migrated."""
 
-    def __init__(self, path: Path, *, made_up: bool) -> None:
-        """`made_up` matters only to a store that is new."""
+    def __init__(self, path: Path, *, made_up: bool, may_lack_room: bool = False) -> None:
+        """`made_up` matters only to a store that is new. With `may_lack_room`, a full disk stops no migration."""
         path.parent.mkdir(parents=True, exist_ok=True)
-        migrate(path)
+        self.is_in_memory = False
+        try:
+            migration.migrate(path)
+        except (OSError, sqlite3.OperationalError) as error:
+            if not (may_lack_room and is_disk_full(error)):
+                raise
+            self.is_in_memory = True
         super().__init__(path)
         try:
+            if self.is_in_memory:
+                migration.migrate_in_memory(self)
             if self.format() != FORMAT:
                 with self.transaction():
                     if not self.format():  # Another run may have been quicker.

@@ -24,12 +24,13 @@ def bisection(
         "date": by_release[-1].day.isoformat(),
         "pages": by_release[-1].pages,
         "newest": by_release[-1].version,
-        "releases": {status.version: _number(status.score) for status in by_release},
-        "dates": {status.day.isoformat(): _number(status.score) for status in by_date},
+        "releases": {status.version: _number(status) for status in by_release},
+        "dates": {status.day.isoformat(): _number(status) for status in by_date},
     }
 
 
-def _number(score: float | None) -> float | None:
+def _number(status: HostStatus) -> float | None:
+    score = status.comparable_score
     return None if score is None else int(score) if score.is_integer() else round(score, 2)
 
 
@@ -40,8 +41,8 @@ def _fields(worse: HostStatus, better: HostStatus) -> list[str]:
 
 def _change(before: HostStatus, after: HostStatus) -> dict[str, Any]:
     return {
-        "before": _number(before.score),
-        "after": _number(after.score),
+        "before": _number(before),
+        "after": _number(after),
         "broke": _fields(after, before),
         "mended": _fields(before, after),
     }
@@ -69,4 +70,5 @@ def _content_changes(oldest_first: Sequence[HostStatus]) -> list[dict[str, Any]]
         }
         for before, after in pairwise(telling)
         if (before.score, before.condition) != (after.score, after.condition)
+        and ((pair := Change(before, after)).is_comparable or pair.is_change)
     ]

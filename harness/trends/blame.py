@@ -76,6 +76,12 @@ def _bisect(history: HostHistory, now: HostStatus) -> str:
     return f"tardir bisect {history.host} --since {first_day - _A_YEAR}"
 
 
+def _fares(one: SampleScore, beside: SampleScore, *, past: bool = False) -> str:
+    if one.is_comparable and beside.is_comparable:
+        return f"{'scored' if past else 'scores'} {one.score:.0f}"
+    return f"{'had' if past else 'has'} {count(one.error, 'error')}"
+
+
 class _Inquiry:
     """Follows one failing field, since scores alone mislead: old releases have fewer fields to fail on."""
 
@@ -120,8 +126,8 @@ class _Inquiry:
         return 2 * self._failing(other) <= self._failing(self.summary)
 
     def _is_better(self, one: SampleScore, other: SampleScore) -> bool:
-        # A page that was pruned before it was checked shows fewer faults than it has.
-        is_fair = not one.unchecked or bool(other.unchecked or other.error > one.error)
+        # Other rules find other faults, and only outright errors are the same under all.
+        is_fair = (one.is_comparable and other.is_comparable) or other.error_share > one.error_share
         return is_fair and self._failing(one) < self._failing(other) and (one.score or 0) > (other.score or 0)
 
     def _is_clearly_better(self, one: SampleScore, other: SampleScore) -> bool:
@@ -143,8 +149,8 @@ class _Inquiry:
             if found.pages == self.summary.pages and self._is_better(found, self.summary) and self._explains(found):
                 return Blame(
                     "release",
-                    f"{good} scores {found.score:.0f} on the same {count(found.pages)}, where {self.version} scores "
-                    f"{self.summary.score:.0f}, failing at {self.name}.",
+                    f"{good} {_fares(found, self.summary)} on the same {count(found.pages)}, where {self.version} "
+                    f"{_fares(self.summary, found)}, failing at {self.name}.",
                     f"After {good}, and with {self._first_bad(good)} at the latest.",
                     f"tardir bisect {self.history.host} --releases '>={good}'",
                 )
@@ -171,8 +177,8 @@ class _Inquiry:
                     failed = min(when for when in (*self.seen, *(w for w, _ in self.earlier)) if when > day)
                     return Blame(
                         "site",
-                        f"{version} scored {then.score:.0f} on {count(then.pages)} from {day}, and scores "
-                        f"{now.score:.0f} on {count(now.pages)} from {self.captured}, failing at {self.name}.",
+                        f"{version} {_fares(then, now, past=True)} on {count(then.pages)} from {day}, and "
+                        f"{_fares(now, then)} on {count(now.pages)} from {self.captured}, failing at {self.name}.",
                         f"Between the pages of {day} and those of {failed}.",
                         f"tardir bisect {self.history.host} --since {day}",
                     )

@@ -16,6 +16,11 @@ class Change(NamedTuple):
     after: HostStatus
 
     @property
+    def is_comparable(self) -> bool:
+        """Whether the same rules made both scores. If not, only the share of outright errors is compared."""
+        return self.before.is_comparable and self.after.is_comparable
+
+    @property
     def is_change(self) -> bool:
         """Whether the condition changed, or the score moved by at least five points."""
         if self.before.condition != "scored" or self.after.condition != "scored":
@@ -25,6 +30,8 @@ class Change(NamedTuple):
     @property
     def is_worse(self) -> bool:
         """Whether it counts as broken. A host that loses its score is never mended."""
+        if self.before.condition == self.after.condition == "scored":
+            return self._gain < 0
         return self.after.condition != "scored" or urgency(self.after)[0] < urgency(self.before, had_recipes=True)[0]
 
     @property
@@ -37,7 +44,7 @@ class Change(NamedTuple):
         before, after = self
         assert before.sampling
         assert after.sampling
-        if before.is_unchecked != after.is_unchecked:
+        if before.condition == after.condition and not self.is_comparable:
             return False
         if before.sampling.name == after.sampling.name and before.pages == after.pages:
             return True
@@ -47,8 +54,15 @@ class Change(NamedTuple):
         return pages > 1 and (before.condition != after.condition or size >= 1 / math.sqrt(pages))
 
     @property
+    def _gain(self) -> float:
+        then, now = self.before.summary, self.after.summary
+        if then and now and then.pages and now.pages and not self.is_comparable:
+            return 100 * (then.error_share - now.error_share)
+        return (self.after.score or 0) - (self.before.score or 0)
+
+    @property
     def _points(self) -> float:
-        return round(abs((self.after.score or 0) - (self.before.score or 0)), 6)
+        return round(abs(self._gain), 6)
 
 
 def evidence_in(points: Sequence[HostStatus], order: Mapping[str, int]) -> list[HostStatus]:

@@ -29,7 +29,7 @@ def census_state(status: HostStatus, *, is_current: bool = True) -> str:
     """Name the field of the census under which a status counts."""
     if status.condition == "not-checked" or not is_current:
         return "unchecked"
-    if status.score is None:
+    if status.score is None or (status.score == 100 and not status.is_comparable):
         return "unscored"
     return "healthy" if status.score == 100 else "faulty"
 
@@ -94,7 +94,7 @@ class DashboardData:
     @cached_property
     def movement(self) -> tuple[Level, Level] | None:
         """The level of the hosts' previous evidence and of their newest, over those that have a score on both."""
-        pairs = [row.comparisons[0] for row in self.rows if row.comparisons]
+        pairs = [row.comparisons[0] for row in self.rows if row.comparisons and row.comparisons[0].is_comparable]
         scored = [pair for pair in pairs if pair.before.condition == pair.after.condition == "scored"]
         before, after = (level_of([s for pair in scored if (s := pair[side].summary)]) for side in (0, 1))
         return (before, after) if before and after else None

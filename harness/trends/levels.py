@@ -32,13 +32,13 @@ class Coverage(NamedTuple):
 
 
 def summaries_by_day(bars: Iterable[Sequence[Span]], days: Sequence[date]) -> dict[date, list[SampleScore]]:
-    """Give the results that hold on each date, from each host's own bar."""
+    """Give the results by today's rules that hold on each date, from each host's own bar."""
     by_day: dict[date, list[SampleScore]] = {day: [] for day in days}
     for spans in bars:
         news, holding = {span.day: span for span in spans if span.condition != "not-checked"}, None
         for day, summaries in by_day.items():
             holding = news.get(day, holding)
-            if holding and holding.summary and holding.summary.pages:
+            if holding and holding.summary and holding.summary.pages and holding.summary.is_comparable:
                 summaries.append(holding.summary)
     return by_day
 

@@ -22,7 +22,7 @@ class ReleaseCost:
     pages: int = 0
     duration: float = 0
     peaks: list[int] = field(default_factory=list)  # for each host, the most memory that one page took
-    points: float = 0
+    scores: list[float] = field(default_factory=list)  # those that today's rules made
     # For each release before it that parsed the same pages: each host's cost there and here.
     pairs: defaultdict[str, dict[str, tuple[Cost, Cost]]] = field(default_factory=lambda: defaultdict(dict))
 
@@ -33,7 +33,7 @@ class ReleaseCost:
         self.pages += summary.pages
         self.duration += summary.duration
         self.peaks.append(summary.memory)
-        self.points += summary.score or 0
+        self.scores += [summary.score or 0] * summary.is_comparable
 
     @property
     def memory(self) -> float:

@@ -76,8 +76,23 @@ class HostStatus(NamedTuple):
 
     @property
     def is_unchecked(self) -> bool:
-        """Whether some of its values could not be held against their pages, which were pruned."""
+        """Whether some of its values were not held against their pages by today's rules."""
         return bool(self.result and self.result.score.unchecked)
+
+    @property
+    def is_comparable(self) -> bool:
+        """Whether its score, if it has one, may be set beside those that today's rules made."""
+        return self.result is None or self.result.score.is_comparable
+
+    @property
+    def comparable_score(self) -> float | None:
+        """Its score, if today's rules made it."""
+        return self.score if self.is_comparable else None
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether no page of its sample is still to be parsed or checked."""
+        return bool(self.sampling and self.size == self.sampling.tally.pages and self.is_comparable)
 
     @property
     def failing_shares(self) -> dict[str, float]:

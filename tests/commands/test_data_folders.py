@@ -57,6 +57,10 @@ def test_a_store_that_is_newer_or_damaged_is_left_alone(tardir):
         assert file.read_bytes() == content
 
 
+def counts_in(metrics):
+    return [line for line in metrics.read_text().splitlines() if line.startswith(("demo.content.", "demo.parse."))]
+
+
 @pytest.mark.parametrize("released", range(1, FORMAT + 1))
 def test_a_data_folder_of_each_released_format_opens_whole(tardir, released):
     """The folders in tests/formats were written by the release that had that format. Never write them anew."""
@@ -65,7 +69,7 @@ def test_a_data_folder_of_each_released_format_opens_whole(tardir, released):
     store = tardir.data / "demo/results.sqlite"
     store.write_bytes(gzip.decompress((frozen / "results.sqlite.gz").read_bytes()))
     tardir("report", "--source=demo")
-    assert (tardir.out / "metrics.txt").read_text().startswith((frozen / "metrics.txt").read_text())
+    assert counts_in(tardir.out / "metrics.txt") == counts_in(frozen / "metrics.txt")
     records = len(list(frozen.rglob("*.warc.gz")))
     assert f"{records} of {records} record" in tardir("cache", "verify", "--source=demo").stdout
     assert "Score 100" in tardir("debug", "closetcooking.com", "--source=demo", "--releases=15.13.0").stdout

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from harness.records.parsing import Release
-from harness.releases.environments import BrokenReleaseError, CannotInstallError, blames_release, is_ready, prepare
+from harness.records.parsing import Release, blames_release
+from harness.releases.environments import BrokenReleaseError, CannotInstallError, is_ready, prepare
 
 RELEASE = Release("1.0", date(2024, 5, 1))
 LIBRARY = "recipe_scrapers/__init__.py"

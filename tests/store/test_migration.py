@@ -11,6 +11,7 @@ import pytest
 from harness.records.parsing import Limits
 from harness.store.database import key
 from harness.store.merging import merge_into
+from harness.store.migration import rename_old_parses
 from harness.store.store import Store
 from tests.support.facts import Lab, environment
 from tests.support.shared import ROOT
@@ -66,8 +67,9 @@ def test_old_parses_are_not_made_again_but_old_timeouts_are(old, stopped_by, lef
     first_id = f"UPDATE environments SET id = {key(whole.id)} WHERE id = (SELECT min(id) FROM environments);"
     change(old, f"{''.join(renamed)} {first_id} UPDATE parses SET stopped_by = '{stopped_by}'")
     with Lab(old.parent) as lab:
-        pages = lab.store.sample(lab.row(HOST).latest.sampling.sample).recipes
-        assert len(lab.store.adopt_parses(whole, HOST, pages, Limits(), is_check=True)) == left
+        sample = lab.store.sample(lab.row(HOST).latest.sampling.sample)
+        rename_old_parses(lab.store, whole, [sample])
+        assert len(lab.store.adopt_parses(whole, HOST, sample.recipes, Limits(), is_check=True)) == left
 
 
 def test_a_release_that_the_index_refused_is_no_longer_broken(old):

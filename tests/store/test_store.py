@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.errors import StoreError
-from harness.judge import verdicts
+from harness.judge import scoring, verdicts
 from harness.records.parsing import Limits
-from harness.steps import judging
 from harness.store import database
 from harness.store.database import FORMAT
 from harness.store.merging import merge_into
@@ -78,7 +77,7 @@ def test_a_changed_rule_needs_no_new_parse(lab, monkeypatch):
     assert lab.row().latest.score == 80
     monkeypatch.setitem(verdicts.POINTS, "yields", 30)
     assert lab.row().latest.score == 80
-    monkeypatch.setattr(judging, "_CHECK_RULES", 1)
+    monkeypatch.setattr(scoring, "RULES", scoring.RULES + 1)
     assert lab.row().latest.score == 70
 
 

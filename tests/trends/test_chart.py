@@ -1,5 +1,6 @@
 """Which sample and release a point rests on, and what counts as broken or mended."""
 
+import json
 import tempfile
 from contextlib import contextmanager
 from dataclasses import replace
@@ -276,6 +277,8 @@ def test_a_date_whose_pages_were_pruned_keeps_a_score_and_says_so(lab):
     assert (lab.row().latest.score, lab.row().latest.is_unchecked) == (90, True)
     lab.add(NOW, NEW, always={"yields": MISSING}, title=CRASH, failing=5)
     assert lab.changes() == [("a.example", 90, 40, False)]
+    assert lab.reports().write_stored()
+    assert json.loads((lab.out / "health.json").read_text())["broke"][0]["before"] is None
 
 
 def test_a_release_that_costs_more_is_named_and_noise_is_not(lab):

@@ -49,7 +49,7 @@ class Axis:
 def style_of(span: Span) -> str:
     """Name the CSS class that colours a span."""
     if span.condition == "scored" and span.score is not None:
-        return f"s{band_of(span.score)}"
+        return f"s{band_of(span.score)}" if span.summary and span.summary.is_comparable else "other-rules"
     return {"barred": "no-data", "dropped": "unsupported"}.get(span.condition, span.condition)
 
 

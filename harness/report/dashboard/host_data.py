@@ -1,7 +1,6 @@
 """What the page shows when a host is opened."""
 
 import json
-import shlex
 from datetime import date
 from functools import cache
 from typing import Any
@@ -10,6 +9,7 @@ from harness.judge.causes import Cause, describe
 from harness.judge.scoring import Detail
 from harness.records.content import Sample
 from harness.report import wording
+from harness.report.commands import Commands
 from harness.report.dashboard.fields import by_group
 from harness.report.dashboard.steps import step_views
 from harness.report.letter import letter_to_owner
@@ -23,24 +23,26 @@ _LONGEST_MESSAGE = 200  # An exception may quote a whole page, and the dashboard
 _day = cache(date.isoformat)  # Every host has the same dates.
 
 
-def host_data(history: HostHistory, row: Row, detail: Detail | None, sample: Sample, made_up: bool) -> dict[str, Any]:
+def host_data(
+    history: HostHistory, row: Row, detail: Detail | None, sample: Sample, commands: Commands
+) -> dict[str, Any]:
     """Gather a host's panel, given the detail and the sample of its latest result."""
-    latest, source = row.latest, " --source demo" * made_up
+    latest = row.latest
     versions = {version for column in history.matrix.values() for version in column.scores}
     return {
         "host": row.host,
-        "latest": _latest(row, source),
+        "latest": _latest(row, commands),
         "blame": row.blame
         and {
             "headline": HEADLINES[row.blame.party],
             "reason": row.blame.reason,
             "since": row.blame.since,
-            "command": row.blame.command and row.blame.command + source,
+            "command": row.blame.command and commands.complete(row.blame.command, latest),
         },
         "known_issues": [[issue.field, issue.reason, str(issue.expires), issue.link] for issue in row.known_issues],
         "lapsed": [task.lapsed for task in row.tasks if task.lapsed],
-        "debug": _command("debug", row.host, latest) + source if latest.sampling else None,
-        "fix": _command("fix", row.host, latest) + source if any(task.is_fixable for task in row.tasks) else None,
+        "debug": commands.repeat("debug", row.host, latest) if latest.sampling else None,
+        "fix": commands.repeat("fix", row.host, latest) if any(task.is_fixable for task in row.tasks) else None,
         "causes": [_cause(cause, sample) for cause in (detail["causes"] if detail else [])],
         "unstated": list(detail["unstated"]) if detail else [],
         "letter": detail and letter_to_owner(sample, detail["unstated"]),
@@ -56,19 +58,17 @@ def host_data(history: HostHistory, row: Row, detail: Detail | None, sample: Sam
         "matrix": [
             [
                 _day(min(column.captured)),
-                {version: [found.score, found.pages] for version, found in column.scores.items()},
+                {
+                    version: [found.score if found.is_comparable else None, found.pages]
+                    for version, found in column.scores.items()
+                },
             ]
             for column in history.matrix.values()
         ],
     }
 
 
-def _command(name: str, host: str, latest: HostStatus) -> str:
-    release = ["--releases", latest.version] if latest.version else []
-    return shlex.join(["tardir", name, host, "--content-date", str(latest.day), *release])
-
-
-def _latest(row: Row, source: str) -> dict[str, Any]:
+def _latest(row: Row, commands: Commands) -> dict[str, Any]:
     latest, seen = row.latest, row.last_seen
     found: dict[str, Any] = {
         "day": str(latest.day),
@@ -80,7 +80,7 @@ def _latest(row: Row, source: str) -> dict[str, Any]:
             "day": str(seen.day),
             "state": wording.state(seen),
             "failing": in_words(seen) if seen.condition == "scored" else "",
-            "debug": _command("debug", row.host, seen) + source if row.is_last_seen_faulty else None,
+            "debug": commands.repeat("debug", row.host, seen) if row.is_last_seen_faulty else None,
         },
     }
     if sampling := latest.sampling:
@@ -93,6 +93,7 @@ def _latest(row: Row, source: str) -> dict[str, Any]:
             "pages": summary.pages,
             "outcomes": {name: getattr(summary, name) for name in ("success", "partial", "error", "suspect")},
             "unchecked": summary.unchecked,
+            "comparable": summary.is_comparable,
             "time": summary.time_a_page,
             "memory": summary.memory,
             "measured_with": None if summary.measured_with == latest.version else summary.measured_with or "a checkout",
@@ -125,5 +126,5 @@ def _date(status: HostStatus) -> list[Any]:
         words += "; " * bool(words) + wording.UNCHECKED
     line = [_day(status.day), status.pages, words, status.age]
     if summary and summary.score is not None:
-        return [*line, summary.score, status.version, round(summary.time_a_page, 5), summary.memory]
+        return [*line, status.comparable_score, status.version, round(summary.time_a_page, 5), summary.memory]
     return line

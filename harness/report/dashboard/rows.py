@@ -36,7 +36,7 @@ def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
     return RowView(
         row,
         paths_of(row.spans, axis),
-        score=wording.score(row.latest.score if row.is_current else None),
+        score=wording.score(row.latest.comparable_score if row.is_current else None),
         note=" · ".join(filter(None, _notes(row, heading))),
         attributes={f"data-{name}": value or None for name, value in data.items()},
     )

@@ -11,6 +11,7 @@ from harness.judge.scoring import Detail
 from harness.phrases import count, some_of
 from harness.records.content import Sample
 from harness.report import palette, wording
+from harness.report.commands import Commands
 from harness.report.dashboard import bars, fields, headline, rows, steps
 from harness.report.dashboard.host_data import host_data
 from harness.trends.blame import HEADLINES
@@ -25,10 +26,10 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 def write_panel(
-    out: Path, history: HostHistory, row: Row, detail: Detail | None, sample: Sample | None, *, made_up: bool
+    out: Path, history: HostHistory, row: Row, detail: Detail | None, sample: Sample | None, commands: Commands
 ) -> None:
     """Write the script that the page loads when a host is opened."""
-    data = _ENCODER.encode(host_data(history, row, detail, sample or Sample(row.host, ()), made_up))
+    data = _ENCODER.encode(host_data(history, row, detail, sample or Sample(row.host, ()), commands))
     write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{data.replace('<', chr(92) + 'u003c')})\n")
 
 

@@ -13,7 +13,7 @@ function el(tag, properties, ...children) {
 // Reads an attribute such as "title:3 yields:1".
 const pairsIn = (text = "") => text.split(" ").filter(Boolean).map((pair) => pair.split(":"));
 
-const shownScore = (score) => String(Math.floor(score + 1e-9));
+const shownScore = (score) => (score === null ? "–" : String(Math.floor(score + 1e-9)));
 const counted = (n, noun = "page") => `${n} ${noun}${n === 1 ? "" : "s"}`;
 const milliseconds = (seconds) => `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms`;
 const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;

@@ -28,7 +28,7 @@ function copyable(text) {
 // The score, and all that limits what it says.
 function status(latest) {
   const { parse, counts, last_seen: seen } = latest, heading = document.body.dataset.release;
-  const chip = el("span", { className: `chip ${parse ? bandOf(parse.score) : "no-data"}` }, latest.state);
+  const chip = el("span", { className: `chip ${parse?.comparable ? bandOf(parse.score) : "no-data"}` }, latest.state);
   const age = latest.age === null ? "" : ` The newest page is ${counted(latest.age, "day")} old.`;
   return [
     el("p", {}, chip, parse && `on ${counted(parse.pages)} with ${parse.version}, `, `as of ${latest.day}`),
@@ -37,7 +37,7 @@ function status(latest) {
       !latest.complete && " The sample is not complete.", parse && ` Outcomes: ${tally(parse.outcomes)}.`),
     !latest.is_current && labelled("Not checked", "the last run did not get to this host, so this is an earlier result."),
     parse && parse.version !== heading && labelled("Another release", `this rests on ${parse.version}, not on ${heading}.`),
-    parse?.unchecked > 0 && labelled("Unchecked", `${counted(parse.unchecked)} had been pruned, so the values could not be held against what is stated there. The score may be too high.`),
+    parse?.unchecked > 0 && labelled("Unchecked", `${counted(parse.unchecked)} had been pruned, or not yet reached, when today's rules were applied.${parse.comparable ? "" : " The score is compared with no other."}`),
     seen && labelled("Last seen", `${seen.state} on ${seen.day}`, seen.failing && `, failing at ${seen.failing}`, "."),
     seen?.debug && copyable(seen.debug),
     rows.has(latest.moved_to) && el("p", {}, "Its history goes on at ", el("a", { href: `#host=${latest.moved_to}` }, latest.moved_to)),
@@ -88,7 +88,7 @@ function matrixSection({ versions, matrix }) {
     else groups.push({ highest: version, cells });
   }
   const cell = (result) => result
-    ? el("td", { className: bandOf(result[0]) }, el("b", {}, shownScore(result[0])), " ", el("small", {}, `(${result[1]})`))
+    ? el("td", { className: result[0] === null ? "" : bandOf(result[0]) }, el("b", {}, shownScore(result[0])), " ", el("small", {}, `(${result[1]})`))
     : el("td", {});
   const lines = groups.map(({ lowest, highest, cells }) => el("tr", {}, el("th", {}, lowest ? `${lowest} – ${highest}` : highest), cells.map(cell)));
   return section("Releases by dates",

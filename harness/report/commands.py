@@ -1,0 +1,68 @@
+"""The commands that a report offers. They lead to the pages that it shows, and name no secret and no private path."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.records.observations import Sampling
+from harness.trends.status import HostStatus
+
+# A shell refuses these, so a command cannot run on other pages because its reader overlooked them.
+HIDDEN_FOLDER, HIDDEN_SOURCE = "<the data folder>", "<the source>"
+# Any other address may be that of a private machine, or hold a token in its user, path or query.
+_LOOPBACK = re.compile(r"https?://(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?(?:/[a-z_-]{1,20})?", re.I)
+
+
+def public_path(path: Path) -> str | None:
+    """Give a path from the working folder, unless it lies further off than beside it, or leads through a home."""
+    relative = Path(os.path.relpath(path.resolve()))
+    is_private = relative.parts.count("..") > 1 or {"home", "Users", Path.home().name} & {*relative.parts[:-1]}
+    return None if is_private else f"./{relative}" if str(relative).startswith("-") else str(relative)
+
+
+def public_source(kind: str, place: str | None) -> str | None:
+    """Spell a source as `--source` takes it, if that can be published."""
+    if place is None:
+        return kind
+    if kind == "folder":
+        path = public_path(Path(place))
+        return path and (path if path.startswith(".") else f"./{path}")  # It may be called "demo".
+    return f"{kind}+{place}" if _LOOPBACK.fullmatch(place) else None
+
+
+class Commands(NamedTuple):
+    """Writes commands with the options of the run that reports."""
+
+    data_dir: str = ""  # empty if it needs no naming
+    source_kind: str = ""  # of the run's source; empty for a run that has none
+    source: str | None = None  # None if it is private; empty if it needs no naming
+    counted: tuple[str, ...] = ()
+
+    def repeat(self, name: str, host: str, status: HostStatus) -> str:
+        """Write the command that runs a status's release on its pages."""
+        release = ["--releases", status.version] if status.version else []
+        return self.complete(shlex.join(["tardir", name, host, "--content-date", str(status.day), *release]), status)
+
+    def complete(self, command: str, status: HostStatus) -> str:
+        """Add the options that lead a command to a status's pages, and score them alike."""
+        name, sampling = command.split()[1], status.sampling
+        options = [("--data-dir", self.data_dir)]
+        if sampling and name != "collect":
+            source = self._source_of(sampling)
+            # The stored pages need no source, but earlier crawls do.
+            options.append(("--source", HIDDEN_SOURCE if source is None and "--since" in command else source or ""))
+            options.append(("--pages", str(sampling.tally.pages) if sampling.is_cut else ""))
+            options += [("--counted", field) for field in self.counted]
+        for flag, value in options:
+            if value:
+                command += f" {flag} {value if value in (HIDDEN_FOLDER, HIDDEN_SOURCE) else shlex.quote(value)}"
+        return command
+
+    def _source_of(self, sampling: Sampling) -> str | None:
+        if self.source_kind == "demo":
+            return "demo"
+        if sampling.source == self.source_kind:
+            return self.source
+        return "" if sampling.source in ("commoncrawl", "collected") else None
