@@ -33,7 +33,7 @@ jobs:
           python-version: "3.11"
       - name: Install tardir
         run: python -m pip install --quiet -- "$TARDIR_URL"
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: fixtures_cache
           key: tardir-pages-${{ github.run_id }}-${{ github.run_attempt }}
@@ -44,7 +44,7 @@ jobs:
           tardir fetch --source="$SOURCE" --releases latest --pages 10 --budget 5h
           tardir cache prune
       - if: ${{ !cancelled() }}
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: fixtures_cache
           key: tardir-pages-${{ github.run_id }}-${{ github.run_attempt }}
@@ -68,7 +68,7 @@ jobs:
           python-version: "3.11"
       - name: Install tardir
         run: python -m pip install --quiet -- "$TARDIR_URL"
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: fixtures_cache
           key: tardir-pages-${{ github.run_id }}-${{ github.run_attempt }}

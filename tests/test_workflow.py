@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 
@@ -110,3 +111,12 @@ def test_a_pull_request_to_recipe_scrapers(tmp_path, mirror, checkout):
     assert failure.value.returncode == 1
     assert '`"4 servings"` → `null`' in github.summary.read_text()
     assert not mirror.log
+
+
+def test_no_action_runs_on_node_20():
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "cache": 5, "upload-artifact": 6, "download-artifact": 7}
+    first_on_node_24 |= {"upload-pages-artifact": 5, "deploy-pages": 5}
+    files = [*(ROOT / ".github").rglob("*.yml"), *(ROOT / "deploy").glob("*.yml")]
+    used = [found for file in files for found in re.findall(r"uses: actions/([\w-]+)\S*@v(\d+)", file.read_text())]
+    assert {name for name, _ in used} == first_on_node_24.keys()
+    assert [(name, major) for name, major in used if int(major) < first_on_node_24[name]] == []

@@ -63,7 +63,7 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/install
       # Only a copy. If it has been evicted, work is done twice and nothing is lost.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: history/results.sqlite
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
@@ -90,7 +90,7 @@ jobs:
       matrix:
         shard: ${{ fromJSON(needs.plan.outputs.shards) }}
     steps:
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: shard
           key: shard-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -112,7 +112,7 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/install
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: shard
           key: shard-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -129,7 +129,7 @@ jobs:
             --shard="$SHARD" --pages="$PAGES" --budget="$BUDGET"
           tardir cache prune --data-dir shard --keep-since="$T"
       - if: ${{ !cancelled() }}
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: shard
           key: shard-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -151,7 +151,7 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/install
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: shard
           key: shard-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -165,7 +165,7 @@ jobs:
           tardir parse --data-dir shard --content-date="$T" "${versions[@]/#/--releases=}" --budget 5h20m
       # Results only: the pages are other people's.
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: results-${{ matrix.shard }}-${{ matrix.group.number }}
           path: shard/results.sqlite
@@ -187,7 +187,7 @@ jobs:
       - env:
           GH_TOKEN: ${{ github.token }}
         run: .github/scripts/history.sh restore history
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: results-*
           path: shards
@@ -203,18 +203,18 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: .github/scripts/history.sh save history
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         with:
           path: history/results.sqlite
           key: history-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: dashboard
           path: site
           retention-days: 30
           overwrite: true
       - if: vars.TARDIR_PUBLISH == 'true'
-        uses: actions/upload-pages-artifact@v4
+        uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - if: vars.TARDIR_CARBON_RUNNER == ''
@@ -239,7 +239,7 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
 
   # carbon has no authentication, so it must stay out of reach of GitHub's own runners.
   carbon:
@@ -254,7 +254,7 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/install
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: history/results.sqlite
           key: history-${{ github.run_id }}-${{ github.run_attempt }}

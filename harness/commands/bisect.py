@@ -12,11 +12,11 @@ from harness.records.parsing import Environment
 from harness.report import terminal
 from harness.report.bisection import show_bisection
 from harness.steps import looking
-from harness.steps.crawl_dates import crawl_dates
+from harness.steps.content_dates import crawl_dates
 from harness.steps.ending import Ending
 from harness.steps.examining import examine, statuses_of
 from harness.steps.hosts import require_supported
-from harness.steps.install import chosen_releases, newest_environment, older_environments
+from harness.steps.install import chosen_releases, environments_with, newest_environment
 from harness.steps.judging import judge_stored
 from harness.steps.parsing import parse_samples
 from harness.steps.workspace import HostSample, Workspace
@@ -47,7 +47,8 @@ def run(args: argparse.Namespace) -> int:
 
         same_pages = looking.only_page(work, usable[-1], args.url) if args.url else usable[-1]
         tried = [newest]
-        ending.step(parse_samples, work, older_environments(work, releases, newest, tried), [same_pages])
+        older = environments_with(work, host, releases, newest, tried, try_all=bool(args.releases))
+        ending.step(parse_samples, work, older, [same_pages])
         judge_stored(work, [host])
 
         by_release = statuses_of(work, [each for each in reversed(tried) if host in each.scrapers], same_pages)

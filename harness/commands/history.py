@@ -9,7 +9,7 @@ from harness.errors import UsageError
 from harness.records.parsing import Release
 from harness.report import terminal
 from harness.report.tables import show_rows
-from harness.steps.crawl_dates import crawl_dates
+from harness.steps.content_dates import crawl_dates
 from harness.steps.cross_check import cross_check
 from harness.steps.ending import Ending
 from harness.steps.hosts import hosts_of_run

@@ -4,16 +4,25 @@ import json
 import re
 import sys
 from contextlib import redirect_stdout
-from importlib.metadata import distributions
+from importlib.metadata import Distribution, distributions
 
 from harness.probe.adapter import Library
+from harness.records.content import fingerprint
 
 # They run the probe, and play no part in a parse.
 _TOOLS = re.compile(r"(?:pytest.*|pluggy|iniconfig|pygments|execnet|py-cpuinfo\d*|packaging)==")
 
 
+def _version(package: Distribution) -> str:
+    """A package that came from an address, and not from the index, is known only by its files."""
+    if package.read_text("direct_url.json") is None:
+        return package.version
+    own = (file for file in package.files or () if file.hash and not file.parts[0].endswith(("..", ".dist-info")))
+    return f"{package.version} {fingerprint(sorted((str(file), file.hash and file.hash.value) for file in own))}"
+
+
 def _packages() -> list[str]:
-    installed = {f"{re.sub(r'[-_.]+', '-', found.name).lower()}=={found.version}" for found in distributions()}
+    installed = {f"{re.sub(r'[-_.]+', '-', found.name).lower()}=={_version(found)}" for found in distributions()}
     python = f"python=={sys.version_info.major}.{sys.version_info.minor}"
     return [python, *sorted(package for package in installed if not _TOOLS.match(package))]
 

@@ -3,7 +3,8 @@
 pytest -p harness.probe.plugin --tardir-facts facts.jsonl job.pages.json
 
 A page's test passes on `success`, fails on `partial` and `error`, and is skipped if the page cannot be judged.
-Its line is `[position in the job, parse or null]`. A test that breaks before it has facts gives a JSON string: why.
+Its line is `[position in the job, parse]`. In the place of a parse stands null if the page cannot be read, and a text
+if the machine's limits ended it. A test that breaks before it has facts gives a JSON string: why.
 """
 
 import gc
@@ -17,7 +18,7 @@ from typing import Any
 
 import pytest
 
-from harness.probe.reader import Reader, UnreadablePageError
+from harness.probe.reader import MachineLimitError, Reader, UnreadablePageError
 from harness.records.outcomes import DECIDING, outcome_of, states_of
 from harness.records.parsing import Limits, PageToParse, Parse
 
@@ -114,8 +115,9 @@ def record_facts(request: pytest.FixtureRequest, facts: object) -> None:
 def _test_page(request: pytest.FixtureRequest, benchmark: Any) -> None:
     try:
         _, parse = measure(request, benchmark)
-    except pytest.skip.Exception:
-        record_facts(request, [request.node.position, None])
+    except pytest.skip.Exception as skip:
+        is_limit = isinstance(skip.__context__, MachineLimitError)
+        record_facts(request, [request.node.position, skip.msg if is_limit else None])
         raise
     record_facts(request, [request.node.position, parse])
     states = states_of(parse)

@@ -12,6 +12,10 @@ class UnreadablePageError(Exception):
     """The cached file is gone or damaged. That is no result for the scraper."""
 
 
+class MachineLimitError(UnreadablePageError):
+    """The machine granted a page less than its limits. That is no result for the scraper either."""
+
+
 class Reader:
     """Parses pages, one at a time, with the library that an interpreter has, or with a checkout."""
 
@@ -49,6 +53,8 @@ class Reader:
         answer = json.loads(line)
         if "unreadable" in answer:
             raise UnreadablePageError(answer["unreadable"])
+        if "trouble" in answer:
+            raise MachineLimitError(answer["trouble"])
         self.memory_by_step = answer.get("memory_by_step", {})
         return Parse(page.page_id, *answer["parse"][1:])
 

@@ -57,7 +57,7 @@ class Zygote:
         warm_up(self._library, self._meter, self._limits.seconds)
         os.dup2(self._nowhere, 2)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        self._limit_address_space()
+        self._lower_limit = self._limit_address_space()
         gc.collect()
         # Pages would otherwise settle in the heap's gaps, where they count as no memory and make pages be copied.
         self._filler = [[bytes(size - 33) for _ in range(100_000 // size)] for size in range(48, 513, 16)]
@@ -73,13 +73,32 @@ class Zygote:
             status, usage = wait_for(copy, lifeline, self._limits.seconds, lambda: bool(self._trace[0]))
             os.close(lifeline)
             if status != _ANSWERED:
-                self._send({"parse": self._stopped_parse(status, usage)})
+                parse = self._stopped_parse(status, usage)
+                trouble = self._trouble_behind(status, parse)
+                self._send({"trouble": trouble} if trouble else {"parse": parse})
 
-    def _limit_address_space(self) -> None:
+    def _limit_address_space(self) -> str | None:
+        """Set the limit on memory. Name the machine's own limit, if that leaves a page less."""
+        most = self._limits.memory + _ADDRESS_SPACE_SLACK
         with suppress(OSError, ValueError):  # Where this cannot be set, the peak is checked afterwards.
-            in_use = int(Path("/proc/self/statm").read_text().split()[0]) * mmap.PAGESIZE
-            most = in_use + self._limits.memory + _ADDRESS_SPACE_SLACK
+            most += int(Path("/proc/self/statm").read_text().split()[0]) * mmap.PAGESIZE
             resource.setrlimit(resource.RLIMIT_AS, (most, most))
+        limits = (("ulimit -v", resource.RLIMIT_AS), ("ulimit -d", resource.RLIMIT_DATA))
+        return next((name for name, kind in limits if 0 <= resource.getrlimit(kind)[0] < most), None)
+
+    def _trouble_behind(self, status: int | None, parse: Parse) -> str | None:
+        """Say how the machine ended a parse that was still within tardir's limits, if it did."""
+        if status in (None, -signal.SIGPROF):
+            return None
+        is_killed, is_within = status == -signal.SIGKILL, parse.memory <= self._limits.memory
+        if status == -signal.SIGXCPU or (
+            is_killed and 0 <= resource.getrlimit(resource.RLIMIT_CPU)[1] <= parse.duration + 1
+        ):
+            return "`ulimit -t` allows less than --time-limit. Raise the one or lower the other"
+        if is_within and (self._lower_limit or (is_killed and parse.memory > _ADDRESS_SPACE_SLACK)):
+            by = f"`{self._lower_limit}`" if self._lower_limit else "this machine"
+            return f"{by} allows less than --memory-limit. Raise the one or lower the other"
+        return None
 
     def _answer_and_exit(self, request: bytes) -> NoReturn:
         status = _FAILED

@@ -1,7 +1,7 @@
 """What parses a page, and the raw facts that come of it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -56,6 +56,18 @@ def blames_release(reason: str) -> bool:
     return error.startswith(_FAULTS_IN_CODE) and not any(f"No module named '{name}'" in error for name in _OUR_MODULES)
 
 
+def release_in(packages: Iterable[str]) -> str:
+    """Give the version of recipe-scrapers among an environment's packages, or nothing."""
+    return next((name.partition("==")[2].split()[0] for name in packages if name.startswith("recipe-scrapers==")), "")
+
+
+class Snapshot(NamedTuple):
+    """A copy of a checkout's package. It is the copy that is named and run, so that an edit cannot come between."""
+
+    of: Path  # the package in the checkout
+    root: Path  # the folder that holds the copy
+
+
 @dataclass(frozen=True)
 class Environment:
     """A release or a checkout of recipe-scrapers, ready to run."""
@@ -70,6 +82,7 @@ class Environment:
     release: Release | None = None  # None for a checkout
     origin: str = ""  # the release that it is, or stems from
     host_ids: Mapping[str, str] = field(default_factory=dict)  # see `id_for`
+    snapshot: Snapshot | None = None
 
     @property
     def title(self) -> str:
@@ -79,6 +92,8 @@ class Environment:
     @property
     def checkout(self) -> str | None:
         """The folder to import the library from, or None for a release."""
+        if self.snapshot and self.snapshot.of == self.library:
+            return str(self.snapshot.root)
         return None if self.release else str(self.library.parent)
 
     def file_of(self, host: str) -> str:

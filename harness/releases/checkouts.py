@@ -1,9 +1,13 @@
-"""A local copy of recipe-scrapers, run where it lies so that an edit shows on the next run."""
+"""A local copy of recipe-scrapers, run as it was when the command began."""
 
+import atexit
 import re
+import shutil
+import tempfile
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from importlib.metadata import distributions
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -12,8 +16,9 @@ from packaging.utils import canonicalize_name
 from harness.errors import UsageError
 from harness.files import environments_dir, typed_path
 from harness.records.content import fingerprint
-from harness.records.parsing import LIBRARY, Environment, Release
+from harness.records.parsing import LIBRARY, Environment, Release, Snapshot
 from harness.releases import environments
+from harness.releases.reach import is_litter
 
 
 def find_root(path: Path) -> Path:
@@ -28,18 +33,31 @@ def find_root(path: Path) -> Path:
 def prepare_checkout(path: Path, releases: Callable[[], Sequence[Release]]) -> Environment:
     """Give an environment that runs the checkout as it is now. Raise BrokenReleaseError if it cannot be imported."""
     root = find_root(path)
+    scratch = Path(tempfile.mkdtemp(prefix="tardir-")).resolve()
+    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+    copy = scratch / "checkout"
+    shutil.copytree(
+        root / LIBRARY, copy / LIBRARY, ignore=_litter_in, ignore_dangling_symlinks=True, copy_function=shutil.copyfile
+    )
     # It borrows the dependencies of the release that it stems from, so that the two differ only in their code.
-    origin = _origin(root, releases())
+    origin = _origin(copy, releases())
     base = environments.prepare(origin)
     requirements = _requirements(root)
     try:
-        if not all(_is_met(requirement, base) for requirement in requirements):
+        if requirements is not None and not _fits(requirements, base):
             wanted = [str(requirement) for requirement in requirements]
-            base = environments.make(environments_dir() / f"checkout-{fingerprint(wanted)[:8]}", wanted, root)
-        checkout = environments.environment_from(environments.describe(base.python, root), base.python)
+            # What an address holds can change, so that is installed anew each time.
+            parent = scratch if any(requirement.url for requirement in requirements) else environments_dir()
+            base = environments.make(parent / f"checkout-{fingerprint(wanted)[:8]}", wanted, copy)
+        checkout = environments.environment_from(environments.describe(base.python, copy), base.python)
     except environments.BrokenReleaseError as error:
-        raise environments.BrokenReleaseError(f"the checkout {path} {error}") from None
-    return replace(checkout, name=str(path), origin=origin.version)
+        raise environments.BrokenReleaseError(f"the checkout {path} {error}".replace(str(copy), str(root))) from None
+    library = root / LIBRARY
+    return replace(checkout, name=str(path), origin=origin.version, library=library, snapshot=Snapshot(library, copy))
+
+
+def _litter_in(folder: str, names: list[str]) -> list[str]:
+    return [name for name in names if name == "__pycache__" or (is_litter(name) and not Path(folder, name).is_dir())]
 
 
 def _origin(root: Path, releases: Sequence[Release]) -> Release:
@@ -50,17 +68,30 @@ def _origin(root: Path, releases: Sequence[Release]) -> Release:
     return next((release for release in releases if release.version in named), releases[0])
 
 
-def _requirements(root: Path) -> list[Requirement]:
+def _requirements(root: Path) -> list[Requirement] | None:
+    """Read the dependencies that apply here. Give None if the checkout has no pyproject.toml that lists them."""
     file = (root.parent if root.name == "src" else root) / "pyproject.toml"
     try:
         project = tomllib.loads(file.read_text(encoding="utf-8-sig")).get("project", {}) if file.exists() else {}
-        return [Requirement(line) for line in project.get("dependencies", [])]
+        is_listed = project and "dependencies" not in project.get("dynamic", ())
+        return _applicable(project.get("dependencies", [])) if is_listed else None
     except (tomllib.TOMLDecodeError, InvalidRequirement, UnicodeError) as error:
         raise UsageError(f"cannot read the dependencies in {file}: {error}") from None
 
 
-def _is_met(requirement: Requirement, environment: Environment) -> bool:
-    if requirement.marker and not requirement.marker.evaluate():
-        return True
-    version = dict(package.split("==") for package in environment.packages).get(canonicalize_name(requirement.name))
-    return version is not None and version in requirement.specifier
+def _applicable(lines: Iterable[str]) -> list[Requirement]:
+    return [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate({"extra": ""})]
+
+
+def _fits(requirements: Sequence[Requirement], release: Environment) -> bool:
+    """Tell whether a release's environment has all that these ask for, and they drop none of its own."""
+    [own] = distributions(name="recipe-scrapers", path=[str(release.library.parent)])
+    had, wanted = (
+        {canonicalize_name(r.name): r.extras for r in some} for some in (_applicable(own.requires or ()), requirements)
+    )
+    versions = dict(package.split("==") for package in release.packages)
+    return had.keys() <= wanted.keys() and all(
+        not each.url and name in versions and versions[name] in each.specifier and each.extras == had.get(name, set())
+        for each in requirements
+        for name in [canonicalize_name(each.name)]
+    )

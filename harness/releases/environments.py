@@ -4,18 +4,24 @@ A release is broken only on positive evidence: its own build or import ran, and 
 Every other failure is tardir's trouble.
 """
 
+import base64
+import csv
+import hashlib
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from packaging.version import Version
 
 from harness.errors import TardirError
 from harness.files import environments_dir
 from harness.records.content import fingerprint
-from harness.records.parsing import PROBE_VERSION, Environment, Release, blames_release
+from harness.records.parsing import LIBRARY, PROBE_VERSION, Environment, Release, blames_release, release_in
 from harness.releases import virtualenvs
 from harness.releases.launching import probe_variables
 from harness.releases.reach import REACH_VERSION, code_ids
@@ -38,24 +44,51 @@ def folder_of(version: str) -> Path:
 
 def is_ready(version: str) -> bool:
     """Tell whether a release's environment can be used without installing anything."""
-    return virtualenvs.receipt(folder_of(version), _PURPOSE) is not None
+    return virtualenvs.receipt(folder_of(version), _PURPOSE, partial(_holds, version)) is not None
 
 
 def prepare(release: Release) -> Environment:
     """Return a release's environment, which is made on first use. Raise as `make` does."""
-    environment = make(folder_of(release.version), [f"recipe-scrapers=={release.version}"])
-    return replace(environment, name=release.version, release=release, origin=release.version)
+    version = release.version
+    environment = make(folder_of(version), [f"recipe-scrapers=={version}"], is_right=partial(_holds, version))
+    if edited := _edited_files(environment.library.parent):
+        raise CannotInstallError(
+            f"{edited[0]} is not as recipe-scrapers {version} has it. Try edits in a copy, with --checkout. To install "
+            f"it again, delete {folder_of(version)} and run `uv cache clean recipe-scrapers`."
+        )
+    return replace(environment, name=version, release=release, origin=version)
 
 
-def make(folder: Path, requirements: Sequence[str], checkout: Path | None = None) -> Environment:
+def _holds(version: str, description: Any) -> bool:
+    return Version(release_in(description["packages"]) or "0") == Version(version)
+
+
+def _edited_files(site: Path) -> list[Path]:
+    """Hold the library's files against the hashes that came with them."""
+    [record] = site.glob(f"{LIBRARY}-*.dist-info/RECORD")
+    rows = csv.reader(line for line in record.read_text().splitlines() if line.startswith(f"{LIBRARY}/"))
+    return [site / file for file, noted, _ in rows if noted.startswith("sha256=") and _hash_of(site / file) != noted]
+
+
+def _hash_of(file: Path) -> str:
+    digest = hashlib.sha256(file.read_bytes()).digest() if file.is_file() else b""
+    return f"sha256={base64.urlsafe_b64encode(digest).decode().rstrip('=')}"
+
+
+def make(
+    folder: Path, requirements: Sequence[str], checkout: Path | None = None, is_right: Callable[[Any], bool] = bool
+) -> Environment:
     """Return an environment with these requirements and pytest. Raise BrokenReleaseError or CannotInstallError."""
     python = folder / "bin" / "python"
 
     def build() -> Any:
         _install(folder, requirements)
-        return describe(python, checkout)
+        if not is_right(description := describe(python, checkout)):
+            found = release_in(description["packages"])
+            raise CannotInstallError(f"cannot install {', '.join(requirements)}: uv installed {found} in its place")
+        return description
 
-    return environment_from(virtualenvs.ensure(folder, _PURPOSE, build), python)
+    return environment_from(virtualenvs.ensure(folder, _PURPOSE, build, is_right), python)
 
 
 def _install(folder: Path, requirements: Sequence[str]) -> None:

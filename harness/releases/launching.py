@@ -18,11 +18,19 @@ def probe_variables() -> dict[str, str]:
     link.parent.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
         link.symlink_to(_PACKAGE)
-    return {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN)} | {
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(_FOREIGN) and not name.lower().endswith("_proxy")
+    } | {
         "PYTHONPATH": str(link.parent),
         "PYTHONSAFEPATH": "1",
         "PYTHONNOUSERSITE": "1",
         "PYTHONHASHSEED": "0",  # Some releases pick a value from a set.
+        "PYTHONUTF8": "1",
+        "TZ": "UTC",
+        # Or `requests` asks macOS for its proxies, which crashes a process that was forked.
+        "no_proxy": "*",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         # glibc then reuses a page's large buffers, as it learns to in a process that lives longer.
         "MALLOC_MMAP_THRESHOLD_": str(16 * 2**20),

@@ -45,7 +45,7 @@ class _Code:
         sources = {
             path.relative_to(library).as_posix(): path.read_bytes()
             for path in library.rglob("*")
-            if path.parent.name != "__pycache__" and not _is_editor_litter(path.name) and path.is_file()
+            if path.parent.name != "__pycache__" and not is_litter(path.name) and path.is_file()
         }
         self.digests = {file: hashlib.sha256(source).hexdigest()[:32] for file, source in sources.items()}
         self.modules = _read_modules({file: sources[file] for file in sources if file.endswith(".py")}, self.digests)
@@ -88,8 +88,10 @@ def _read_modules(sources: Mapping[str, bytes], digests: Mapping[str, str]) -> d
 
 def _is_data(file: str, unused_modules: set[str]) -> bool:
     """Some releases ship their tests, as a package that nothing imports."""
-    return not file.endswith((".py", "py.typed")) and f"{file.partition('/')[0]}/{ROOT}" not in unused_modules
+    is_of_tests = file.startswith("tests/") and f"tests/{ROOT}" in unused_modules
+    return not file.endswith((".py", "py.typed")) and not is_of_tests
 
 
-def _is_editor_litter(name: str) -> bool:
+def is_litter(name: str) -> bool:
+    """Tell whether a file is one that an editor or a merge leaves behind."""
     return name.startswith((".", "#")) or name.endswith(("~", ".orig", ".bak", ".rej"))

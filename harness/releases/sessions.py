@@ -12,6 +12,6 @@ UNSET = {name: None for name in os.environ if name.startswith("PYTHON") or name 
 
 @nox.session(name=NAME, python=PYTHON, venv_backend="uv", reuse_venv=True)
 def environment(session: nox.Session) -> None:
-    """Install the requirements, with the uv settings of the folder in which tardir was started."""
+    """Install the requirements, from the folder in which tardir was started: uv's variables may hold relative paths."""
     session.chdir(session.invoked_from)
     session.install("--color=never", "--", *REQUIREMENTS, env=UNSET)

@@ -1,11 +1,11 @@
 """Making a virtualenv, for a release or for a tool. nox and uv make it once, and later calls reuse it."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from filelock import FileLock
 from harness.errors import TardirError
 from harness.files import write_atomically
 from harness.records.content import fingerprint
+from harness.releases.indexes import chooses_versions, settings_for_uv, variables_for_uv
 
 _INSTALL_SECONDS = 900
 _RECEIPT = "tardir.json"
@@ -39,27 +40,32 @@ def _without_passwords(text: str) -> str:
     return re.sub(r"://\S*@", "://****@", text)
 
 
-def receipt(folder: Path, purpose: Sequence[object]) -> Any:
+def receipt(folder: Path, purpose: Sequence[object], is_right: Callable[[Any], bool] = bool) -> Any:
     """Return what was noted when the virtualenv was finished, or None if it is missing, moved or made for another."""
     try:
         noted = json.loads((folder / _RECEIPT).read_bytes())
     except (FileNotFoundError, ValueError):
         return None
-    return (
-        noted if noted["made_for"] == fingerprint(*purpose, str(folder)) and (folder / "bin/python").exists() else None
-    )
+    is_usable = noted["made_for"] == fingerprint(*purpose, str(folder)) and (folder / "bin/python").exists()
+    # An earlier release let the user's settings choose what was installed.
+    return noted if is_usable and (noted.get("is_isolated") or not chooses_versions()) and is_right(noted) else None
 
 
-def ensure(folder: Path, purpose: Sequence[object], build: Callable[[], Mapping[str, Any]]) -> Any:
+def ensure(
+    folder: Path,
+    purpose: Sequence[object],
+    build: Callable[[], Mapping[str, Any]],
+    is_right: Callable[[Any], bool] = bool,
+) -> Any:
     """Return the virtualenv's receipt. Without one, empty the folder, call `build` and note what it returns.
 
     The receipt is written last, so a half-made virtualenv has none. Processes that want the same one take turns.
     """
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(f"{folder.name}.lock")):
-        if (noted := receipt(folder, purpose)) is None:
+        if (noted := receipt(folder, purpose, is_right)) is None:
             shutil.rmtree(folder, ignore_errors=True)
-            noted = {"made_for": fingerprint(*purpose, str(folder)), **build()}
+            noted = {"made_for": fingerprint(*purpose, str(folder)), "is_isolated": True, **build()}
             write_atomically(folder / _RECEIPT, json.dumps(noted))
     return noted
 
@@ -71,12 +77,13 @@ def install(
     # nox renames an environment whose path is long. Beside its noxfile, the path is only the name.
     noxfile = folder.with_name("release_sessions.py")
     write_atomically(noxfile, Path(__file__).with_name("sessions.py").read_bytes())
-    variables = {key: value for key, value in os.environ.items() if not key.startswith("NOX")} | build_variables
+    variables = {key: value for key, value in variables_for_uv().items() if not key.startswith("NOX")} | build_variables
     variables["TARDIR_ENVIRONMENT"] = json.dumps([folder.name, requirements, python])
-    if settings := variables.get("UV_CONFIG_FILE"):  # nox starts uv in the noxfile's folder.
-        variables["UV_CONFIG_FILE"] = str(Path(settings).absolute())
     options = ["--no-color", "--error-on-missing-interpreters", "-f", str(noxfile), "--envdir", "."]
-    done = run([sys.executable, "-Pm", "nox", *options], variables, _INSTALL_SECONDS, f"installing {name}")
+    with tempfile.TemporaryDirectory(prefix="tardir-") as private:  # The settings may hold passwords.
+        (settings := Path(private, "uv.toml")).write_text(settings_for_uv(), encoding="utf-8")
+        variables["UV_CONFIG_FILE"] = str(settings)
+        done = run([sys.executable, "-Pm", "nox", *options], variables, _INSTALL_SECONDS, f"installing {name}")
     if done.returncode:
         output = _without_passwords(done.stderr)
         said = " ".join(re.sub(r"[^!-~]|nox >", " ", _NOISE.sub("", output)).split())

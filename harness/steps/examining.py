@@ -74,7 +74,8 @@ def open_debugger(work: Workspace, environment: Environment, host: str, page: Sa
     path = work.cache.path(host, page.record_id)
     field = cause["fields"][0] if cause else "title"
     raises = cause is not None and cause["kind"] in ("crash", "missing")
-    task = json.dumps([page.url, page.page_id, str(path), field, environment.checkout, raises])
+    checkout = environment.checkout and str(environment.library.parent)  # pdb should name the files that get edited.
+    task = json.dumps([page.url, page.page_id, str(path), field, checkout, raises])
     handler = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C belongs to the debugger.
     try:
         subprocess.run([environment.python, "-m", "harness.probe.postmortem", task], env=probe_variables(), check=False)

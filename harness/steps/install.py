@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 
+from harness.budget import in_words
 from harness.dates import today
 from harness.errors import TardirError
-from harness.phrases import some_of
+from harness.phrases import count, some_of
 from harness.records.parsing import Environment, Release
 from harness.releases import catalog, choice, environments
 from harness.report import terminal
@@ -14,6 +16,7 @@ from harness.steps.workspace import Workspace
 
 log = logging.getLogger(__name__)
 _MADE_AHEAD = 2
+_SECONDS_TO_INSTALL, _MEGABYTES_INSTALLED = 3, 10  # for one release, with uv's cache warm
 
 
 def chosen_releases(work: Workspace, choices: Sequence[str], *, refresh: bool = True) -> list[Release]:
@@ -52,7 +55,7 @@ def older_environments(
 
     Each is also added to `given`. At the end, raise if some could not be installed through no fault of their own.
     """
-    older = releases[releases.index(newest.release) + 1 :] if newest.release in releases else releases
+    older = _older(releases, newest)
     lacking: dict[str, TardirError] = {}
     background = ThreadPoolExecutor(_MADE_AHEAD)
     try:
@@ -76,6 +79,49 @@ def older_environments(
         raise TardirError(f"{some_of(list(lacking))} did not run, and will next time: {next(iter(lacking.values()))}")
 
 
+def environments_with(
+    work: Workspace,
+    host: str,
+    releases: Sequence[Release],
+    newest: Environment,
+    given: list[Environment],
+    *,
+    try_all: bool,
+) -> Generator[Environment]:
+    """Yield as `older_environments` does, but only those that support a host, and say how long that may take.
+
+    Unless `try_all`, stop where the host's support seems to begin: after two releases in a row that lack it.
+    """
+    known = {version: host in found.hosts for version, found in work.store.releases().items() if found.hosts}
+    older = _older(releases, newest)
+
+    def wanted() -> list[Release]:
+        for place in () if try_all else range(2, len(older)):
+            has_it = [known.get(release.version) for release in older[place - 2 :]]
+            if has_it[:2] == [False, False] and not any(has_it):
+                return [release for release in older[:place] if known.get(release.version, True)]
+        return [release for release in older if known.get(release.version, True)]
+
+    if to_install := sum(not environments.is_ready(release.version) for release in wanted()):
+        terminal.note(
+            f"Plan: install up to {count(to_install, 'release')}, in {in_words(to_install * _SECONDS_TO_INSTALL)} and "
+            f"{to_install * _MEGABYTES_INSTALLED:,} MB{'' if try_all else f'; none from before {host} was supported'}."
+        )
+    with closing(older_environments(work, wanted(), newest, given)) as found:
+        for environment in found:
+            known[environment.name] = host in environment.scrapers
+            if known[environment.name]:
+                yield environment
+            elif not {*_older(older, environment)} & {*wanted()}:
+                break
+    if untried := [release for release in older if release.version not in known and release not in wanted()]:
+        terminal.note(f"Not tried: {count(len(untried), 'release')} from before {host}. `--releases all` tries them.")
+
+
+def _older(releases: Sequence[Release], newest: Environment) -> Sequence[Release]:
+    return releases[releases.index(newest.release) + 1 :] if newest.release in releases else releases
+
+
 def _begin(release: Release, background: ThreadPoolExecutor | None) -> Future[Environment] | None:
     if not environments.is_ready(release.version):
         terminal.note(f"Installing recipe-scrapers {release.version}")
@@ -88,5 +134,7 @@ def _recorded(work: Workspace, release: Release, begun: Future[Environment] | No
     except environments.BrokenReleaseError as error:
         work.store.add_install(release, str(error), today(), is_check=work.is_check)
         raise
+    if work.is_check:
+        work.store.withdraw_impostors(environment)
     work.store.add_install(release, environment, today(), is_check=work.is_check)
     return environment

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from harness.budget import Budget
 from harness.errors import TardirError
+from harness.phrases import some_of
 from harness.records.parsing import Environment, Limits, PageToParse, Parse
 from harness.releases.launching import probe_variables
 
@@ -32,9 +33,10 @@ def parse_pages(
 ) -> Generator[tuple[PageToParse, Parse | None], None, None]:
     """Yield every page with its parse as it is done, or with None if its cached file is gone or damaged.
 
-    Raises OutOfTimeError when the budget is spent. Closing the generator kills its processes. Several threads may each
-    run one.
+    Raises OutOfTimeError when the budget is spent, and TardirError at the end if the machine's own limits ended some
+    parses. Closing the generator kills its processes. Several threads may each run one.
     """
+    troubles = {}
     for start in range(0, len(pages), PAGES_A_SESSION):
         budget.check()
         part = pages[start : start + PAGES_A_SESSION]
@@ -43,7 +45,12 @@ def parse_pages(
         job = {"limits": limits, "checkout": environment.checkout, "pages": part}
         with closing(run_job(environment, "job.pages.json", job, len(part), budget, options)) as lines:
             for position, parse in map(json.loads, lines):
-                yield part[position], parse and Parse(*parse)
+                if isinstance(parse, str):
+                    troubles[part[position].url] = parse
+                else:
+                    yield part[position], parse and Parse(*parse)
+    if troubles:
+        raise TardirError(f"{some_of(list(troubles), 2)} could not be parsed, since {max(troubles.values())}.")
 
 
 def run_job(

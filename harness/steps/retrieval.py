@@ -20,7 +20,7 @@ from harness.records.content import MAX_PAGES, Sample, SampledPage
 from harness.records.observations import Run, Sampling
 from harness.records.parsing import Environment
 from harness.report import terminal
-from harness.steps.content_date import continued_day
+from harness.steps.content_dates import continued_day
 from harness.steps.workspace import HostSample, Workspace
 from harness.store.runs import sample_id
 

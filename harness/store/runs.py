@@ -7,7 +7,7 @@ from datetime import date
 
 from harness.records.content import Sample, SampledPage, Tally, fingerprint
 from harness.records.observations import HostRecord, Result, Run, Sampling, StoredRelease, Trial
-from harness.records.parsing import Environment, Release
+from harness.records.parsing import Environment, Release, release_in
 from harness.store.database import key
 from harness.store.scores import Scores
 
@@ -30,6 +30,37 @@ class Runs(Scores):
         with self.transaction():
             failure, about = (found, 0) if isinstance(found, str) else ("", self._about(found))
             self.insert("installs", [(release.version, str(release.uploaded), str(day), is_check, failure, about)])
+
+    def withdraw_impostors(self, environment: Environment) -> None:
+        """Take back what was stored under a release's name while its environment held another release.
+
+        That shows in parses that were measured with other packages than they name, or in another list of hosts.
+        """
+        version = environment.name
+        installs = self.execute("SELECT DISTINCT about FROM installs WHERE version = ? AND about", (version,))
+        untrue = [blob for (blob,) in installs.fetchall() if {*self.blob(blob)["hosts"]} != environment.scrapers.keys()]
+        others = [
+            str(measured_in)
+            for measured_in, named, packages in self.execute(
+                "SELECT * FROM environments WHERE version != ''"
+            ).fetchall()
+            if (held := release_in(self.blob(packages))) not in ("", version) and (untrue or held != named)
+        ]
+        if not others:
+            return
+        suspects = self.execute(
+            "SELECT DISTINCT host, code FROM trials WHERE version = ? AND EXISTS"
+            f" (SELECT 1 FROM parses WHERE parses.code = trials.code AND environment IN ({','.join(others)}))",
+            (version,),
+        ).fetchall()
+        with self.transaction():
+            for host, code in suspects:
+                if code != code_of(environment, host):
+                    self.execute(
+                        "DELETE FROM trials WHERE host = ? AND code = ? AND version = ?", (host, code, version)
+                    )
+            for blob in untrue:
+                self.execute("DELETE FROM installs WHERE version = ? AND about = ?", (version, blob))
 
     def _about(self, environment: Environment) -> int:
         return self.put_blob({"hosts": sorted(environment.scrapers), "fields": environment.fields})

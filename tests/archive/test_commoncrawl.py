@@ -8,7 +8,7 @@ import pytest
 from harness.archive import http, warc
 from harness.archive.refusals import RefusedError
 from harness.archive.sources import cdx_api, commoncrawl, zipnum
-from harness.archive.sources.cdx_rows import capture_from
+from harness.archive.sources.cdx_rows import capture_from, key_of
 from harness.archive.sources.commoncrawl import CommonCrawl
 from harness.archive.sources.crawl_list import read_crawls
 from harness.budget import Budget
@@ -58,6 +58,33 @@ def test_a_huge_host_is_capped_and_keeps_its_recipes(mirror, sample, monkeypatch
     assert {end.content for end in ends} == {"retrieved"}
     assert {end.capture.url.split("/")[3] for end in ends} == {"food", "sport"}
     assert len(mirror.asked("cdx-")) < 100
+
+
+@pytest.mark.parametrize(
+    ("target", "key"),
+    [
+        ("/recette/cr%C3%A8me", "recette/cr%c3%a8me"),
+        ("/recette/crème/", "recette/cr%c3%a8me"),
+        ("/r/mom%27s-pie", "r/mom's-pie"),
+        ("/r/%2541%20b%23c%25", "r/a%20b%23c%25"),
+        ("/r/./x/../Pie?utm_source=A&b", "r/pie?b&utm_source=a"),
+        (f"/r?PHPSESSID={'a1' * 16}&x=1", "r?x=1"),
+        ("/?", ""),
+    ],
+)
+def test_an_address_has_common_crawl_s_key(target, key):
+    assert key_of(f"https://www.a.example{target}", "a.example") == f"example,a)/{key}"
+
+
+def test_escaped_targets_are_found_on_a_huge_host(mirror, sample, monkeypatch):
+    monkeypatch.setattr(zipnum, "MAX_ROWS", 300)
+    mirror.rows_a_block = 20
+    targets = ["/x/1500-cr%C3%A8me", "/x/2500-mom%27s-pie", "/x/3500?utm_source=feed"]
+    for path in (*targets, *(f"/x/{n}" for n in range(5000))):
+        mirror.add_row({"url": f"https://{HOST}{path}"})
+    for n, target in enumerate(targets):
+        mirror.add_row({"url": f"https://{HOST}/recipes/old-{n}", "status": "301", "redirect": target})
+    assert {end.capture.url for end in sample(False)[:3]} == {f"https://{HOST}{target}" for target in targets}
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ from uv import find_uv_bin
 from harness.errors import TardirError, UsageError
 from harness.records.parsing import Release
 from harness.releases.catalog import known_releases
+from harness.releases.indexes import settings_for_uv
 from tests.support.sites import HANG_UP
 
 RELEASES = [Release("1.0", date(2024, 5, 1))]
@@ -29,6 +30,8 @@ def test_an_index_that_chooses_as_pypi_does_gives_its_dates(index_with, monkeypa
 
 
 DEFAULT = '[[index]]\nurl = "{%s}"\ndefault = true\n'
+MEMBER = '[project]\nname = "x"\nversion = "1"\n[tool.uv]\nindex-url = "{%s}"\n'
+WORKSPACE = '[tool.uv.workspace]\n%s\n[tool.uv]\nindex-url = "{%s}"\n'
 USER, SYSTEM = "../../user/uv/uv.toml", "../../system/uv/uv.toml"
 # Names in capitals are variables, and the rest are files. The index `a` must win, and `lacking` has no such package.
 SETTINGS = [
@@ -51,6 +54,10 @@ SETTINGS = [
     {"pyproject.toml": "[tool.other]", "../pyproject.toml": '[tool.uv]\nindex-url = "{a}"', USER: 'index-url = "{b}"'},
     {"pyproject.toml": "[tool.uv]", "../uv.toml": DEFAULT % "b", USER: DEFAULT % "a", SYSTEM: DEFAULT % "b"},
     {SYSTEM: DEFAULT % "a"},
+    {"pyproject.toml": MEMBER % "b", "../pyproject.toml": WORKSPACE % ('members = ["in*"]', "a")},
+    {"pyproject.toml": MEMBER % "a", "../pyproject.toml": WORKSPACE % ('members = ["other"]', "b")},
+    {"pyproject.toml": MEMBER % "a", "../pyproject.toml": WORKSPACE % ('members = ["*"]\nexclude = ["inner"]', "b")},
+    {"uv.toml": DEFAULT % "b", "../pyproject.toml": MEMBER % "a"},
     {"UV_CONFIG_FILE": "own.toml", "own.toml": 'index-url = "{a}"', "uv.toml": DEFAULT % "b"},
     {"UV_NO_CONFIG": "1", "UV_INDEX_URL": "{a}", "uv.toml": DEFAULT % "b"},
 ]
@@ -74,6 +81,10 @@ def test_releases_are_listed_from_the_index_that_uv_installs_from(
         else:
             (tmp_path / "project/inner" / name).write_text(text.format(**urls))
     assert (version_that_uv_picks(), known_releases()) == ("1.0", RELEASES)
+    (kept := tmp_path / "kept.toml").write_text(settings_for_uv())
+    monkeypatch.delenv("UV_NO_CONFIG", raising=False)
+    monkeypatch.setenv("UV_CONFIG_FILE", str(kept))
+    assert version_that_uv_picks() == "1.0"
 
 
 @pytest.mark.parametrize(

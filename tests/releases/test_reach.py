@@ -125,3 +125,7 @@ def test_files_are_read_once_and_a_damaged_cache_does_no_harm(reached, tmp_path,
     assert reached({"c.py": ""}) == "c"
     monkeypatch.delattr(reach, "read_module")
     assert reached({"c.py": ""}) == "c"
+
+
+def test_a_data_file_counts_beside_a_package_that_nothing_imports(reached):
+    assert reached({"data/words.txt": "new"}, {"data/__init__.py": "", "data/words.txt": "old"}) == "abc"

@@ -118,8 +118,9 @@ class GitHub:
             case "upload-artifact":
                 copy(path, self.artifacts / given["name"] / (path.name if path.is_file() else ""))
             case "download-artifact":
-                for artifact in fnmatch.filter((each.name for each in self.artifacts.iterdir()), given["pattern"]):
-                    copy(self.artifacts / artifact, path / artifact)
+                found = fnmatch.filter((each.name for each in self.artifacts.iterdir()), given["pattern"])
+                for artifact in found:  # A single one gets no folder of its own.
+                    copy(self.artifacts / artifact, path / artifact if found[1:] else path)
             case "upload-pages-artifact":
                 copy(path, self.site)
             case other:

@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager
 from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import requests
 
@@ -23,7 +23,9 @@ WINDOW = Window.ending(date(2026, 12, 8), 730)
 
 
 def urlkey(url):
-    parts = urlsplit(url.lower())
+    parts = urlsplit(
+        re.sub("%(?:2[1246-9a-f]|[3-6].|7[0-e])", lambda escape: unquote(escape[0]), url, flags=re.I).lower()
+    )
     host = ",".join(reversed(re.sub(r"^www\d*\.", "", parts.hostname).split(".")))
     return f"{host}){parts.path.rstrip('/') or '/'}{parts.query and '?'}{parts.query}"
 

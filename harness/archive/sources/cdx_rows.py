@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Mapping
+from string import punctuation
+from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from harness.archive.candidates import HTML_TYPES
 from harness.records.content import Capture
 
 # What a content sniffer calls a page that it does not recognise.
 _VAGUE_TYPES = ("", "text/plain", "application/xml", "application/octet-stream", "text/x-php", "text/aspdotnet")
+_UNESCAPED = punctuation.replace("#", "").replace("%", "")
+_SESSION = re.compile(r"(?:(?:jsessionid|phpsessid|sid)=[0-9a-z]{32}|aspsessionid[a-z]{8}=[a-z]{24})(?:&|$)")
 
 
 def media_type(content_type: str | None) -> str:
@@ -22,6 +26,31 @@ def key_prefix(host: str) -> str:
     'de,wdr)/'
     """
     return ",".join(reversed(re.sub(r"^www\d*\.", "", host).split("."))) + ")/"
+
+
+def key_of(url: str, host: str) -> str:
+    """Return the urlkey of an address on a host: in lower case, with as few escapes as can be, and the query sorted.
+
+    >>> key_of("https://a.com/R//Mom%27s-cr%C3%A8me/?z=%41&a-b=1&a=2#top", "a.com")
+    "com,a)/r/mom's-cr%c3%a8me?a=2&a-b=1&z=a"
+    """
+    parts = urlsplit(url)
+    steps: list[str] = []
+    for step in _least_escaped(parts.path).split("/"):
+        if step == ".." and steps:
+            steps.pop()
+        elif step not in ("", "."):
+            steps.append(step)
+    parameters = _SESSION.sub("", _least_escaped(parts.query)).split("&")
+    query = "&".join(sorted(parameters, key=lambda parameter: parameter.split("=", 1)))
+    return key_prefix(host) + "/".join(steps) + (query and f"?{query}")
+
+
+def _least_escaped(text: str) -> str:
+    plain = text.encode(errors="replace")
+    while plain != (plain := unquote_to_bytes(plain)):
+        pass
+    return quote(plain, _UNESCAPED).lower()
 
 
 def capture_from(timestamp: str, row: Mapping[str, str]) -> Capture:

@@ -14,6 +14,7 @@ from harness.archive.estimates import patience
 from harness.archive.http import Client
 from harness.archive.memo import recall, remember, remembered
 from harness.archive.sources import crawl_list
+from harness.archive.sources.cdx_rows import key_of
 from harness.archive.sources.cluster_index import USUAL_SIZE, ClusterIndex, cost_of_bisecting, cost_of_whole
 from harness.archive.sources.protocol import Listing, T
 from harness.archive.sources.zipnum import IndexFiles
@@ -155,7 +156,8 @@ class CommonCrawl:
         def ask() -> list[Capture]:
             return IndexFiles(self._data, self._folder(crawl)).around(url, host, self._cluster(crawl).blocks(host))
 
-        return [Capture(*row) for row in remembered(self._memos_of(crawl) / host / f"{fingerprint(url)}.json.gz", ask)]
+        memo = self._memos_of(crawl) / host / f"{fingerprint(key_of(url, host))}.json.gz"
+        return [Capture(*row) for row in remembered(memo, ask)]
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
         """Fetch the capture's record and hand it to `check`, again if that refuses it."""

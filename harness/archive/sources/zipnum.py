@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from harness.addresses import path_and_query
 from harness.archive.compression import decompress_file
 from harness.archive.http import Client
 from harness.archive.ranking import Rank, rank_of
-from harness.archive.sources.cdx_rows import capture_from, key_prefix
+from harness.archive.sources.cdx_rows import capture_from, key_of, key_prefix
 from harness.archive.sources.cluster_index import Block, span
 from harness.errors import ArchiveError
 from harness.records.content import Capture
@@ -77,8 +76,7 @@ class IndexFiles:
 
     def around(self, url: str, host: str, blocks: Sequence[Block]) -> list[Capture]:
         """Read the rows that have one URL's key, from whichever of the host's blocks hold them."""
-        path, query = path_and_query(url.lower())
-        key = key_prefix(host) + path.removeprefix("/") + ("?" + "&".join(sorted(query.split("&"))) if query else "")
+        key = key_of(url, host)
         near = blocks[span([block.first_key for block in blocks], key + " ")][-2:]
         return [row for run in _joined(near) for row in self._rows(run, key + " ")]
 
