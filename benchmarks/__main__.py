@@ -7,10 +7,11 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import dashboard, parsing, pull_requests, releases, store
+from benchmarks import dashboard, judging, parsing, pull_requests, releases, store
 
 CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "parsing": lambda args, scratch: parsing.run(args.archive, scratch, args.pages or 1000, args.many_pages),
+    "judging": lambda args, scratch: judging.run(args.archive, scratch, args.pages or 3000, args.beside),
     "releases": lambda args, scratch: releases.run_fifteen(args.archive, scratch, args.pages or 100, args.first),
     "pull-request": lambda args, scratch: pull_requests.run_one_scraper(args.archive, scratch),
     "slowdown": lambda args, scratch: pull_requests.run_slowdown(args.archive, scratch),
@@ -18,13 +19,14 @@ CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "store": lambda _, scratch: store.run(scratch),
     "all-releases": lambda args, scratch: releases.run_all(args.archive, scratch, args.pages or 50),
 }
-_SLOW_CASES = ("store", "all-releases")
+_SLOW_CASES = ("judging", "store", "all-releases")
 
 parser = argparse.ArgumentParser(prog="nox -s benchmark --")
-parser.add_argument("--only", choices=CASES, action="append", help=f"default: all but {' and '.join(_SLOW_CASES)}")
+parser.add_argument("--only", choices=CASES, action="append", help=f"default: all but {', '.join(_SLOW_CASES)}")
 parser.add_argument("--archive", type=Path, default=Path("../shared/archive/real"), help="WARC files of real recipes")
-parser.add_argument("--pages", type=int, help="default: 1000 for parsing, 100 for releases, 50 for all-releases")
+parser.add_argument("--pages", type=int, help="default: parsing 1000, judging 3000, releases 100, all-releases 50")
 parser.add_argument("--many-pages", type=int, default=0, metavar="N", help="also run with this many, such as 10000")
+parser.add_argument("--beside", type=Path, metavar="PYTHON", help="judging: also run the tardir that this one has")
 parser.add_argument("--first", default=releases.TYPICAL_FIRST, metavar="VERSION", help="of the fifteen releases")
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ def test_an_import_that_the_machine_stops_breaks_no_release(index, code, cause):
     assert_is_our_trouble(cause)
 
 
-def test_a_password_that_uv_quotes_is_masked(index, tmp_path):
+def test_settings_that_uv_refuses_are_named_and_not_quoted(index, tmp_path):
     (tmp_path / "project/uv.toml").write_text('index-strategy = "https://me:secret@example.com"')
     assert_is_our_trouble("uv.toml")
 
