@@ -54,7 +54,7 @@ def _prune(work: Workspace, args: argparse.Namespace) -> None:
     if in_use:
         terminal.say(f"Left alone, because another run is using their pages: {some_of(in_use)}")
     if unjudged:
-        terminal.say(f"There was no room to judge these again first, so they have unchecked dates: {some_of(unjudged)}")
+        terminal.say(f"With no room to store new scores, these have dates that stay unchecked: {some_of(unjudged)}")
 
 
 def _show(work: Workspace, records: list[Path]) -> None:

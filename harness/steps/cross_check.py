@@ -13,7 +13,7 @@ from harness.steps.judging import judge_stored
 from harness.steps.looking import is_cached
 from harness.steps.parsing import parse_samples
 from harness.steps.workspace import HostSample, Workspace
-from harness.trends.status import HostStatus
+from harness.trends.changes import Change
 
 
 def cross_check(work: Workspace, hosts: Sequence[str]) -> None:
@@ -23,7 +23,7 @@ def cross_check(work: Workspace, hosts: Sequence[str]) -> None:
     for history in work.histories(hosts, timeline):
         if not history.points or (now := history.latest).score is None or not (now.sampling and now.version):
             continue
-        then = next((earlier for earlier in reversed(history.evidence) if _was_better(earlier, now)), None)
+        then = next((earlier for earlier in reversed(history.evidence) if Change(earlier, now).gain < 0), None)
         if then and then.sampling and then.version and then.version != now.version:
             for version, sampling in ((now.version, then.sampling), (then.version, now.sampling)):
                 column = history.matrix.get(sampling.name)
@@ -33,7 +33,3 @@ def cross_check(work: Workspace, hosts: Sequence[str]) -> None:
         if environments.is_ready(version):  # Nothing is installed that the user did not choose.
             parse_samples(work, [environments.prepare(timeline.releases[version].release)], samples)
     judge_stored(work, hosts)
-
-
-def _was_better(then: HostStatus, now: HostStatus) -> bool:
-    return then.is_comparable and now.is_comparable and (then.score or 0) > (now.score or 0)

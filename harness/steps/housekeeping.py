@@ -3,9 +3,8 @@
 import shutil
 import sqlite3
 import time
-from collections.abc import Collection, Iterable
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from harness.archive.cache import PageCache, discard, is_sound, note_path
 from harness.archive.memo import listings_dir
 from harness.errors import is_disk_full
 from harness.files import collected_dir, replacing
-from harness.steps.judging import judge_stored, judge_trials, newest_of, unjudged
+from harness.steps.judging import judge_trials, newest_of, storing_afterwards, unjudged
 from harness.steps.looking import stored_samplings
 from harness.steps.workspace import Workspace
 from harness.store.database import FILE_NAME
@@ -59,35 +58,45 @@ def prune(work: Workspace, hosts: Collection[str], keep_since: date | None, *, d
     cached = [folder.name for folder in sorted(work.cache.root.glob("*/")) if not hosts or folder.name in hosts]
     pruned = Pruned([], [], [])
     # Hosts that need no judging go first: they make room for the scores of the others.
-    for host in sorted(cached, key=lambda host: any(each.is_outdated for each in unjudged(work, [host]))):
+    for host in sorted(cached, key=lambda host: _is_outdated(work, host)):
         with work.locks.alone(host) as is_alone:
-            if not is_alone:
+            if is_alone:
+                _prune_host(work, host, keep_since, pruned, dry_run)
+            else:
                 pruned.in_use.append(host)
-                continue
-            # While the pages are there: after an upgrade, their dates are still to be judged.
-            is_judged = not dry_run and _judge_if_room(work, host)
-            if not is_judged:
-                judge_trials(replace(work, jobs=1), newest_of(work, unjudged(work, [host])), keep=False)
-            records = _unneeded_records(work, host, keep_since)
-            if records and not (is_judged or dry_run) and any(each.is_outdated for each in unjudged(work, [host])):
-                pruned.unjudged.append(host)
-            for record in records:
-                pruned.sizes.append(size_of([record]))
-                if not dry_run:
-                    discard(record)
     return pruned
 
 
-def _judge_if_room(work: Workspace, host: str) -> bool:
-    if work.store.is_in_memory:
-        return False
+def _prune_host(work: Workspace, host: str, keep_since: date | None, pruned: Pruned, dry_run: bool) -> None:
+    """Judge while the pages are there, since after an upgrade their dates are still to be judged, and then delete."""
+    waiting, sizes = unjudged(work, [host]), list[int]()
+    if dry_run or work.store.is_in_memory:  # Only what decides which samples are kept.
+        waiting = newest_of(work, waiting)
+    else:
+        with _despite_full_disk():
+            judge_trials(work, waiting)
+            waiting = []
+    with _despite_full_disk(), storing_afterwards(work, waiting, keep=not dry_run):
+        for record in _unneeded_records(work, host, keep_since):
+            sizes.append(size_of([record]))
+            if not dry_run:
+                discard(record)
+    pruned.sizes.extend(sizes)
+    if sizes and not dry_run and (work.store.is_in_memory or _is_outdated(work, host)):
+        pruned.unjudged.append(host)
+
+
+def _is_outdated(work: Workspace, host: str) -> bool:
+    return any(each.is_outdated for each in unjudged(work, [host]))
+
+
+@contextmanager
+def _despite_full_disk() -> Iterator[None]:
     try:
-        judge_stored(work, [host])
+        yield
     except (OSError, sqlite3.OperationalError) as error:
-        if is_disk_full(error):
-            return False
-        raise
-    return True
+        if not is_disk_full(error):
+            raise
 
 
 def _unneeded_records(work: Workspace, host: str, keep_since: date | None) -> list[Path]:

@@ -150,15 +150,12 @@ def judge_trials(work: Workspace, waiting: Sequence[Waiting], *, keep: bool = Tr
 
     Once the budget is spent, only what this command has parsed is still judged.
     """
-    by_sample = defaultdict(list)
-    for each in sorted(waiting, key=lambda each: (each.day, each.trial.is_check), reverse=True):
-        work.locks.share(each.host)
-        by_sample[each.trial.sample].append(each.trial)
-    is_much = len(by_sample) > 1 and sum(each.pages for each in waiting) > _FEW_PAGES
+    samples = _by_sample(work, waiting)
+    is_much = len(samples) > 1 and sum(each.pages for each in waiting) > _FEW_PAGES
     left = {each.trial for each in waiting if each.is_outdated}
     done, last_commit = list[_Finding](), time.monotonic()
     with (
-        _judging(work, list(by_sample.values()), work.jobs if is_much else 1) as results,
+        _judging(work, samples, work.jobs if is_much else 1) as results,
         terminal.progress("Judging", len(waiting), is_brief=True) as advance,
     ):
         try:
@@ -176,6 +173,24 @@ def judge_trials(work: Workspace, waiting: Sequence[Waiting], *, keep: bool = Tr
             "The budget is spent with %s still to judge, which are compared with no others. `tardir report` goes on.",
             count(len(left), "result"),
         )
+
+
+@contextmanager
+def storing_afterwards(work: Workspace, waiting: Sequence[Waiting], *, keep: bool) -> Iterator[None]:
+    """Judge before the block and write after it, so that the block can make room by deleting the pages."""
+    findings = [found for trials in _by_sample(work, waiting) for found in _judge_sample(work, trials)]
+    _store(work, findings.copy(), keep=False)
+    yield
+    _store(work, findings, keep)
+
+
+def _by_sample(work: Workspace, waiting: Sequence[Waiting]) -> list[list[Trial]]:
+    """Group trials, the newest date first, and keep their pages from being pruned."""
+    by_sample = defaultdict(list)
+    for each in sorted(waiting, key=lambda each: (each.day, each.trial.is_check), reverse=True):
+        work.locks.share(each.host)
+        by_sample[each.trial.sample].append(each.trial)
+    return list(by_sample.values())
 
 
 def _store(work: Workspace, done: list[_Finding], keep: bool) -> None:

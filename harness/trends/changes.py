@@ -31,7 +31,7 @@ class Change(NamedTuple):
     def is_worse(self) -> bool:
         """Whether it counts as broken. A host that loses its score is never mended."""
         if self.before.condition == self.after.condition == "scored":
-            return self._gain < 0
+            return self.gain < 0
         return self.after.condition != "scored" or urgency(self.after)[0] < urgency(self.before, had_recipes=True)[0]
 
     @property
@@ -54,7 +54,8 @@ class Change(NamedTuple):
         return pages > 1 and (before.condition != after.condition or size >= 1 / math.sqrt(pages))
 
     @property
-    def _gain(self) -> float:
+    def gain(self) -> float:
+        """The points that the score rose by, or between different rules the share of pages without an error."""
         then, now = self.before.summary, self.after.summary
         if then and now and then.pages and now.pages and not self.is_comparable:
             return 100 * (then.error_share - now.error_share)
@@ -62,7 +63,7 @@ class Change(NamedTuple):
 
     @property
     def _points(self) -> float:
-        return round(abs(self._gain), 6)
+        return round(abs(self.gain), 6)
 
 
 def evidence_in(points: Sequence[HostStatus], order: Mapping[str, int]) -> list[HostStatus]:

@@ -1,7 +1,9 @@
 import gzip
+import resource
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -73,3 +75,19 @@ def test_a_data_folder_of_each_released_format_opens_whole(tardir, released):
     records = len(list(frozen.rglob("*.warc.gz")))
     assert f"{records} of {records} record" in tardir("cache", "verify", "--source=demo").stdout
     assert "Score 100" in tardir("debug", "closetcooking.com", "--source=demo", "--releases=15.13.0").stdout
+
+
+@pytest.mark.parametrize("released", range(1, FORMAT + 1))
+def test_a_released_folder_is_pruned_on_a_full_disk_and_then_shows_no_false_change(tardir, released):
+    frozen = ROOT / "tests/formats" / str(released)
+    shutil.copytree(frozen / "data", tardir.data / "demo")
+    (tardir.data / "demo/results.sqlite").write_bytes(gzip.decompress((frozen / "results.sqlite.gz").read_bytes()))
+    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (0, 0))
+    tardir("cache", "prune", "--all", "--source=demo", preexec_fn=no_room)
+    assert list(tardir.data.rglob("*.warc.gz")) == []
+    tardir("report", "--source=demo")
+    assert counts_in(tardir.out / "metrics.txt") == counts_in(frozen / "metrics.txt")
+    unchecked = {row["host"] for row in tardir.health["hosts"] if row["unchecked"]}
+    assert [
+        c for c in (*tardir.health["broke"], *tardir.health["mended"]) if c["host"] in unchecked and c["sure"]
+    ] == []

@@ -1,5 +1,6 @@
 """Judging beside other runs, and after the rules have changed."""
 
+import errno
 import json
 import sqlite3
 from dataclasses import replace
@@ -10,7 +11,7 @@ from harness.budget import Budget
 from harness.judge import scoring, verdicts
 from harness.records.metrics import NO_SCORE
 from harness.records.parsing import Limits
-from harness.steps import judging
+from harness.steps import housekeeping, judging
 from harness.steps.reporting import Reports, stored_metrics
 from harness.store.merging import merge_into
 from tests.support.facts import CRASH, MISSING, Lab, MadeUpPages, environment, parse
@@ -170,3 +171,22 @@ def test_a_stop_under_limits_that_may_not_have_been_granted_is_tried_again(lab):
     assert lab.row().latest.score == 0
     lab.add(NOW, ONE)
     assert lab.row().latest.score == 100
+
+
+def test_on_a_full_disk_prune_deletes_first_and_then_stores_what_it_judged(lab, monkeypatch):
+    for day in DAYS:
+        lab.add(day, ONE, yields=MISSING)
+    (record := lab.work.cache.path("a.example", "unneeded")).parent.mkdir(parents=True)
+    record.touch()
+    set_score, reading = lab.store.set_score, MadeUpPages.reading
+
+    def needing_room(*args):
+        if record.exists():
+            raise OSError(errno.ENOSPC, "No space left on device")
+        set_score(*args)
+
+    monkeypatch.setattr(lab.store, "set_score", needing_room)
+    monkeypatch.setattr(MadeUpPages, "reading", lambda *args: reading(*args) if record.exists() else None)
+    assert housekeeping.prune(lab.work, (), None, dry_run=False) == ([0], [], [])
+    with Lab(lab.work.data_dir) as later:
+        assert [span.summary.is_comparable for span in later.row().spans] == [True, True]

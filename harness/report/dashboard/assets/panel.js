@@ -37,7 +37,7 @@ function status(latest) {
       !latest.complete && " The sample is not complete.", parse && ` Outcomes: ${tally(parse.outcomes)}.`),
     !latest.is_current && labelled("Not checked", "the last run did not get to this host, so this is an earlier result."),
     parse && parse.version !== heading && labelled("Another release", `this rests on ${parse.version}, not on ${heading}.`),
-    parse?.unchecked > 0 && labelled("Unchecked", `${counted(parse.unchecked)} had been pruned, or not yet reached, when today's rules were applied.${parse.comparable ? "" : " The score is compared with no other."}`),
+    parse?.unchecked > 0 && labelled("Unchecked", `${counted(parse.unchecked)} had been pruned, or lay beyond the budget, and are not judged by today's rules.${parse.comparable ? "" : " The score is compared with no other until they are: by tardir report, or by a check for that date, which fetches pruned pages."}`),
     seen && labelled("Last seen", `${seen.state} on ${seen.day}`, seen.failing && `, failing at ${seen.failing}`, "."),
     seen?.debug && copyable(seen.debug),
     rows.has(latest.moved_to) && el("p", {}, "Its history goes on at ", el("a", { href: `#host=${latest.moved_to}` }, latest.moved_to)),
