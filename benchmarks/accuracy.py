@@ -1,30 +1,28 @@
-"""How well the checks of ingredients and instructions do on real pages with known answers.
+"""How well the checks do on real pages with known answers.
 
-Run `python -m benchmarks.accuracy`. No release is needed: the files of answers hold what the scrapers gave.
+Run `python -m benchmarks.accuracy`. It measures the hosts that the rules were tuned on; `--held-out` the others.
 """
 
-import argparse
-import hashlib
-import json
-import time
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from w3lib.encoding import html_to_unicode
-from warcio.archiveiterator import ArchiveIterator
-
-from benchmarks.planting import PLANTS
-from harness.judge.checks import check_fields
-from harness.judge.lists.words import share_in, words_in
+from benchmarks.corpus import (
+    Judged,
+    cases_in,
+    command_line,
+    judged_cases,
+    parse_giving,
+    records_in,
+    right_answers,
+    verdict_on,
+)
+from benchmarks.planting import PLANTS, spoiled
+from harness.judge.evidence import evidence_lines
 from harness.judge.suspects import lines_of
-from harness.judge.template import Template
-from harness.page.reading import read_page
 from harness.records.checks import FieldCheck
-from harness.records.stated import PageReading
-
-FIELDS = ("ingredients", "instructions")
+from harness.records.outcomes import CORE, DECIDING
+from harness.text.words import numbers_in, share_in, shared_words, words_in
 
 
 class Tally:
@@ -41,91 +39,102 @@ class Tally:
 
     def show(self) -> None:
         """Print each share."""
-        for question, cases in self._all.items():
+        for question, cases in sorted(self._all.items()):
             print(f"{question}: {self._right[question]} of {cases} ({self._right[question] / cases:.1%})")
 
 
-def pages_in(folder: Path) -> Iterator[tuple[str, str, str]]:
-    """Yield each page's address, the SHA-256 of its body, and its text."""
-    for path in sorted(folder.rglob("*.warc.gz")):
-        with path.open("rb") as stream:
-            for record in ArchiveIterator(stream):
-                if record.rec_type == "response" and record.http_headers.get_statuscode() == "200":
-                    body = record.content_stream().read()
-                    _, text = html_to_unicode(record.http_headers.get("Content-Type"), body)
-                    yield record.rec_headers["WARC-Target-URI"], hashlib.sha256(body).hexdigest(), text
+def _holds(check: FieldCheck, field: str, right: Any) -> bool:
+    """Whether the evidence has the right value. A list needs 80% of the right words, and 70% of its own right."""
+    if field in PLANTS:
+        stated, wanted = (set(words_in(" ".join(lines_of(lines)))) for lines in (check.stated, right))
+        return share_in(wanted, stated) >= 0.8 and share_in(stated, wanted) >= 0.7
+    if field == "total_time" or check.stated is None:
+        return bool(check.stated == right)
+    if field == "yields":
+        return numbers_in(str(right))[0] in numbers_in(str(check.stated))
+    return 1 in (shared_words(str(check.stated), right), shared_words(right, str(check.stated)))
 
 
-def records_in(path: Path) -> list[Any]:
-    """Read a file with one JSON value a line."""
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
+def _measure_plants(judged: Judged, tally: Tally) -> None:
+    if not (judged.reading and judged.verdict):
+        return
+    reading, right = judged.reading, judged.verdict.parse.values
+
+    def check(field: str, value: Any) -> FieldCheck:
+        value = "\n".join(value) if field == "instructions" else value
+        return verdict_on(reading, judged.template, parse_giving(right | {field: value})).fields[field].check
+
+    for field, result in judged.verdict.fields.items():
+        if field in PLANTS and len(lines := lines_of(result.value)) > 2 and not result.check.is_fault:
+            tally.add(f"{field}: found when the scraper gives nothing", _holds(check(field, []), field, lines))
+            for fault, plant in PLANTS[field].items():
+                if plant(lines) != lines:
+                    tally.add(f"{field}: differs when {fault}", check(field, plant(lines)).is_fault)
+        elif field in ("title", "total_time", "yields", "author") and result.value:
+            tally.add(f"{field}: differs when spoiled", check(field, spoiled(field, result.value)).is_fault)
 
 
-def _check(reading: PageReading, lines: dict[str, list[str]]) -> dict[str, FieldCheck]:
-    given = {field: found if field == "ingredients" else "\n".join(found) for field, found in lines.items() if found}
-    return check_fields(reading, FIELDS, given, Template())
+def _measure_faults(root: Path, tally: Tally) -> None:
+    found = judged_cases(root, list(cases_in(root, "faults")))
+    verdicts = {(each.case.release, each.case.url): each.verdict for each in found}
+    for fault in records_in(root / "faults/faults.jsonl"):
+        verdict, field = verdicts[fault["release"], fault["url"]], fault["field"]
+        check = verdict.fields[field].check if verdict else FieldCheck("unchecked")
+        if fault["kind"] == "silent":
+            tally.add("faults/: silent faults differ", check.is_fault)
+        else:
+            tally.add("faults/: loud faults have the right evidence", _holds(check, field, fault["right"]))
 
 
-def _holds(check: FieldCheck, right: list[str]) -> bool:
-    """Whether the evidence has 80% of the right words, and 70% of its own are right."""
-    stated, wanted = (set(words_in(" ".join(lines))) for lines in (lines_of(check.stated), right))
-    return share_in(wanted, stated) >= 0.8 and share_in(stated, wanted) >= 0.7
+def _measure_labels(root: Path, pages: list[Judged], tally: Tally) -> None:
+    labelled = {each.case.url: each.verdict for each in pages if each.case.archive == "labelled"}
+    for label in records_in(root / "labelled/labels.jsonl"):
+        if label["url"] in labelled:
+            verdict = labelled[label["url"]]
+            check = verdict.fields[label["field"]].check if verdict else FieldCheck("unchecked")
+            if label["label"] == "fault":
+                tally.add("labelled/: faults are shown", check.is_fault)
+                is_wrong = not check.is_fault
+            else:
+                tally.add(
+                    "labelled/: right values lose beyond minor", is_wrong := check.is_fault and not check.is_minor
+                )
+            if is_wrong:
+                print(f"{label['url']} {label['field']}: {check.check}, but labelled {label['label']} {label['why']}")
 
 
-def _measure_plants(reading: PageReading, right: dict[str, list[str]], field: str, tally: Tally) -> None:
-    for fault, plant in PLANTS[field].items():
-        if (lines := plant(right[field])) != right[field]:
-            tally.add(f"{field}: differs when {fault}", _check(reading, right | {field: lines})[field].is_fault)
-
-
-def _measure_answers(folder: Path, tally: Tally) -> None:
-    answers = {answer["sha256"]: answer["right"] for answer in records_in(folder / "answers.jsonl")}
-    seconds = []
-    for url, sha256, html in pages_in(folder):
-        if (answer := answers.pop(sha256, None)) is None:
-            continue
-        right = {field: lines_of(answer.get(field)) for field in FIELDS}
-        started = time.process_time()
-        checks = _check(reading := read_page(html, url), right)
-        seconds.append(time.process_time() - started)
-        tally.add("both lists are checked", all(check.check != "unchecked" for check in checks.values()))
-        tally.add("a list differs", any(check.check == "differs" for check in checks.values()))
-        for field, check in checks.items():
-            if check.check == "differs":
-                print(f"{url} {field}: {check.kind}: {(*check.lacking, *check.extra, check.suspect)[0][:60]}")
-            if len(lines := right[field]) > 1:
-                tally.add(f"{field}: found with no value to go by", _holds(_check(reading, {})[field], lines))
-            if len(lines) > 2 and check.check == "agrees":
-                _measure_plants(reading, right, field, tally)
-    print(f"CPU to read a page and check its lists: {1000 * sum(seconds) / len(seconds):.1f} ms")
-
-
-def _measure_faults(folder: Path, tally: Tally) -> None:
-    faults = [fault for fault in records_in(folder / "faults.jsonl") if fault["field"] in FIELDS]
-    for release in sorted({fault["release"] for fault in faults}):
-        pages = {url: html for url, _, html in pages_in(folder / release)}
-        for fault in (fault for fault in faults if fault["release"] == release):
-            field, is_silent = fault["field"], fault["kind"] == "silent"
-            reading = read_page(pages[fault["url"]], fault["url"])
-            check = _check(reading, {field: lines_of(fault["got"]) if is_silent else []})[field]
-            is_caught = check.check == "differs" if is_silent else _holds(check, lines_of(fault["right"]))
-            tally.add("silent faults differ" if is_silent else "loud faults have the right evidence", is_caught)
-            if not is_caught:
-                print(f"{fault['url']} {field}: a {fault['kind']} fault is not caught")
-
-
-def archive_of_command(description: str) -> Path:
-    """Read the folder of the test archives from the command line."""
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--archive", type=Path, default=Path("../shared/archive"), help="has real/ and faults/")
-    archive: Path = parser.parse_args().archive
-    if not (archive / "real").is_dir():
-        parser.error(f"{archive} has no folder real/")
-    return archive
+def _show_grave_flags(judged: Judged, tally: Tally) -> None:
+    """Print each loss beyond minor that takes a reader to confirm. A core field that is not given takes none."""
+    fields = judged.verdict.fields if judged.verdict else {}
+    grave = {
+        field: result
+        for field, result in fields.items()
+        if field in DECIDING
+        and result.check.is_fault
+        and not result.check.is_minor
+        and (result.is_given or field not in CORE)
+    }
+    if fields:
+        tally.add("pages with a flag beyond minor", bool(grave))
+    for field, result in grave.items():
+        print(judged.case.url, *evidence_lines(field, result, most_lines=2), sep="\n    ")
 
 
 if __name__ == "__main__":
-    archive, figures = archive_of_command(__doc__), Tally()
-    _measure_answers(archive / "real", figures)
-    _measure_faults(archive / "faults", figures)
+    parser = command_line(__doc__)
+    parser.add_argument(
+        "--held-out", action="store_true", help="measure the third of the hosts that no rule is tuned on"
+    )
+    parser.add_argument("--flags", action="store_true", help="also print each flag beyond minor, to be read")
+    args, figures = parser.parse_args(), Tally()
+    every = (case for archive in ("labelled", "real", "wild") for case in cases_in(args.archive, archive))
+    cases, answers = [case for case in every if case.is_held_out == args.held_out], right_answers(args.archive)
+    answered = {case.sha256: case for case in cases if case.archive == "real" and case.sha256 in answers}
+    for page in judged_cases(args.archive, list(answered.values()), answers):
+        _measure_plants(page, figures)
+    parsed = list(judged_cases(args.archive, [case for case in cases if args.flags or case.archive == "labelled"]))
+    for page in parsed if args.flags else ():
+        _show_grave_flags(page, figures)
+    _measure_labels(args.archive, parsed, figures)
+    _measure_faults(args.archive, figures)
     figures.show()

@@ -18,12 +18,12 @@ from warcio.archiveiterator import ArchiveIterator
 from benchmarks.workload import VERSION, environment_of
 from harness.addresses import host_of
 from harness.files import environments_dir, write_atomically
-from harness.judge.checks import check_fields
-from harness.judge.template import TEMPLATE_PAGES, Template, template_of
-from harness.judge.values import stated_fields
+from harness.judge.checks import check_fields, lists_in, stated_fields
 from harness.judge.verdicts import Verdict, given_values, judge
-from harness.page.reading import read_page
-from harness.page.recognition import recognise
+from harness.page.document import Document
+from harness.page.reading import reading_of
+from harness.page.recognition import is_recipe
+from harness.page.template import TEMPLATE_PAGES, Template, state, template_of
 from harness.probe.reader import Reader
 from harness.records import page_file
 from harness.records.content import SampledPage
@@ -123,8 +123,9 @@ def _parsed(release: str, cases: Sequence[Case]) -> dict[Case, Parse]:
 
 def verdict_on(reading: PageReading, template: Template, parse: Parse) -> Verdict:
     """Judge one parse, as a health check does."""
-    fields = check_fields(reading, parse.fields, given_values(parse), template)
-    checks = PageChecks("", 1, fields, sorted(stated_fields(reading)))
+    given = given_values(parse)
+    page = state(reading, template, lists_in(given))
+    checks = PageChecks("", 1, check_fields(page, parse.fields, given), sorted(stated_fields(page)))
     return judge(SampledPage(reading.url, "", "retrieved", 200), StoredParse(parse, ""), checks)
 
 
@@ -143,12 +144,18 @@ def right_answers(root: Path) -> dict[str, Parse]:
     }
 
 
+def recipes_among(cases: Sequence[Case]) -> dict[Case, PageReading]:
+    """Read the cases that are recipes."""
+    pages = ((case, Document(case.html)) for case in cases)
+    return {case: reading_of(page, case.url) for case, page in pages if is_recipe(page)}
+
+
 def judged_cases(root: Path, cases: Sequence[Case], answers: Mapping[str, Parse] = {}) -> Iterator[Judged]:
     """Recognise, read and judge some cases. One of `answers` takes the place of what the release gives.
 
     The recipes of one host in one source share a template.
     """
-    recipes = {case: read_page(case.html, case.url) for case in cases if recognise(case.html).is_recipe}
+    recipes = recipes_among(cases)
     answered = {case: answers[case.sha256] for case in recipes if case.archive == "real" and case.sha256 in answers}
     parses = parses_of(root, [case for case in recipes if case not in answered]) | answered
     samples: dict[tuple[str, str], list[PageReading]] = {}

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from packaging.version import Version
 
-from benchmarks.accuracy import archive_of_command, pages_in, records_in
+from benchmarks.corpus import cases_in, command_line, records_in
 from harness.addresses import host_of
 from harness.commands import setup
 from harness.fix.examples import likeness
@@ -57,7 +57,7 @@ def results_of(source: Path, faults: list[Any], folder: Path) -> Iterator[Result
     done = subprocess.run([sys.executable, "-m", "harness", "fix", *hosts, *options], check=True, capture_output=True)
     (folder / "fix.txt").write_bytes(done.stdout)
     args = argparse.Namespace(data_dir=folder / "data", releases=[release], checkout=None)
-    texts = {url: text for url, _, text in pages_in(source)}
+    texts = {case.url: case.html for case in cases_in(source.parent, source.name)}
     pages = [(host_of(url), text) for url, text in texts.items()]
     with setup.workspace(args) as work, patched_copy(work, old := setup.one_environment(args, work)) as copy:
         for patch in sorted(folder.glob("fixes/*.patch")):
@@ -91,7 +91,7 @@ def is_held_out(host: str) -> bool:
 
 
 if __name__ == "__main__":
-    archive, found = archive_of_command(__doc__) / "faults", list[Result]()
+    archive, found = command_line(__doc__).parse_args().archive / "faults", list[Result]()
     known = [fault for fault in records_in(archive / "faults.jsonl") if Version(fault["release"]) >= _OLDEST]
     for version in sorted({fault["release"] for fault in known}, key=Version):
         with tempfile.TemporaryDirectory() as scratch:

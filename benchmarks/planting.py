@@ -3,6 +3,9 @@
 import math
 import re
 from collections.abc import Callable
+from typing import Any
+
+from harness.text.roles import FOODS
 
 Plant = Callable[[list[str]], list[str]]
 _AMOUNT = r"^[\d¼-¾⅐-⅞/., -]+"
@@ -18,6 +21,22 @@ def _in_one(pattern: str, replacement: str) -> Plant:
         return [*lines[:at], *_in_each(pattern, replacement)(lines[at : at + 1]), *lines[at + 1 :]]
 
     return plant
+
+
+def _another_food(lines: list[str]) -> list[str]:
+    """Replace one word of the middle line: a known food if it has one, or else its longest."""
+    middle = len(lines) // 2
+    word = max(re.findall(r"[^\W\d]+", lines[middle]), key=lambda word: (bool(FOODS.find(word)), len(word)), default="")
+    return [*lines[:middle], lines[middle].replace(word, "quince", bool(word)), *lines[middle + 1 :]]
+
+
+def spoiled(field: str, value: Any) -> Any:
+    """Double a number, or put another name in the place of a name."""
+    if field in ("title", "author"):
+        return "Quince marmalade" if field == "title" else "Zora Quill"
+    return (
+        re.sub(r"\d+", lambda number: str(2 * int(number[0])), value, count=1) if isinstance(value, str) else 2 * value
+    )
 
 
 _OF_ANY_LIST: dict[str, Plant] = {
@@ -38,10 +57,16 @@ PLANTS: dict[str, dict[str, Plant]] = {
         "one amount is changed": _in_one(r"^\d+(?= )", r"1\g<0>"),
         "fractions are lost": _in_each(r"^(\d+) ?(?: \d/\d|[¼-¾])", r"\1"),
         "units are lost": _in_each(rf"({_AMOUNT})(?:cups?|g|ml|tbsp|tsp|tablespoons?|teaspoons?) ", r"\1 "),
+        "teaspoons are cups": _in_each(r"(?<=[\d¼-¾⅐-⅞]) ?(?:tsps?|teaspoons?|TL|tl|tsk)\b", " cups"),
+        "one unit is another": _in_one(r"(?<=[\d¼-¾⅐-⅞]) ?(?:g|ml|cups?|tbsp|tablespoons?)\b", " kg"),
+        "one food is another": _another_food,
+        "the whole list is one more line": lambda lines: [*lines, " ".join(lines)],
         "a heading is added": lambda lines: [*lines[:2], "For the sauce", *lines[2:]],
     },
     "instructions": {
         **_OF_ANY_LIST,
+        "the steps are reversed": lambda lines: lines[::-1],
+        "the last two steps are swapped": lambda lines: [*lines[:-2], lines[-1], lines[-2]],
         "an advert is added": lambda lines: [lines[0], "Advertisement", *lines[1:]],
         "labels are added": lambda lines: [text for n, line in enumerate(lines, 1) for text in (f"Step {n}", line)],
     },

@@ -12,7 +12,8 @@ from warcio.archiveiterator import ArchiveIterator
 from benchmarks.measuring import Usage, measure, tardir
 from harness.addresses import host_of
 from harness.archive import warc
-from harness.page.recognition import recognise
+from harness.page.document import Document
+from harness.page.recognition import is_recipe
 from harness.records.content import MAX_PAGES, Capture
 from harness.records.parsing import Environment
 from harness.releases import catalog, environments
@@ -35,7 +36,7 @@ def real_recipes(archive: Path, hosts: Collection[str]) -> Iterator[Page]:
                 url = record.rec_headers.get_header("WARC-Target-URI") or ""
                 if record.rec_type == "response" and host_of(url) in hosts:
                     _, text = html_to_unicode(record.http_headers["Content-Type"], record.content_stream().read())
-                    if recognise(text).is_recipe:
+                    if is_recipe(Document(text)):
                         yield url, text
 
 

@@ -3,6 +3,9 @@
 import errno
 import sqlite3
 
+# What a bug raises on an odd page.
+FAULTS_OF_TARDIR = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
 
 class TardirError(Exception):
     """tardir could not do its job."""

@@ -12,12 +12,13 @@ MAY_IMPORT = {
     "records": {"addresses"},
     "probe": {"records"},
     "releases": {"records", *SMALL_HELPERS},
-    "page": {"records", *SMALL_HELPERS},
+    "text": set(),
+    "page": {"records", "text", *SMALL_HELPERS},
     "archive": {"records", "page", *SMALL_HELPERS},
-    "judge": {"records", *SMALL_HELPERS},
+    "judge": {"records", "text", *SMALL_HELPERS},
     "store": {"records", *SMALL_HELPERS},
     "trends": {"records", "judge", *SMALL_HELPERS},
-    "fix": {"records", "page", "judge", *SMALL_HELPERS},
+    "fix": {"records", "text", "page", "judge", *SMALL_HELPERS},
     "report": {"records", "fix", "judge", "trends", *SMALL_HELPERS},
 }
 

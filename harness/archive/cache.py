@@ -16,8 +16,10 @@ from w3lib.encoding import html_to_unicode
 from harness.archive import warc
 from harness.archive.compression import DecompressionError, pack, unpack
 from harness.archive.sources.protocol import Source
+from harness.errors import FAULTS_OF_TARDIR
 from harness.files import write_atomically
 from harness.page import reading, recognition
+from harness.page.document import Document
 from harness.records import page_file
 from harness.records.content import Capture, SampledPage, SkipReason
 from harness.records.stated import PageReading
@@ -156,7 +158,7 @@ class PageCache:
 
     def reading(self, host: str, page: SampledPage) -> PageReading | None:
         """Give what a page states, which is read only once. Give None if its record is gone or damaged."""
-        heading = f"{reading.VERSION} {page.page_id}\n".encode()
+        heading = _heading(page.page_id)
         with suppress(FileNotFoundError, DecompressionError):
             kept = unpack(_reading_path(self.path(host, page.record_id)).read_bytes())
             if kept.startswith(heading):
@@ -166,9 +168,7 @@ class PageCache:
         except _GONE_OR_DAMAGED:
             return None
         found = reading.read_page(bytes(utf8), page.url)
-        path = _reading_path(self._own_path(host, page.record_id or ""))
-        with suppress(OSError):  # It only saves time, and judging must go on when the disk is full.
-            write_atomically(path, pack(heading + found.to_json().encode()))
+        _keep_reading(self._own_path(host, page.record_id or ""), page.page_id, found)
         return found
 
     def add_text(self, host: str, page: SampledPage, url: str, text: str) -> SampledPage:
@@ -176,6 +176,15 @@ class PageCache:
         page_id = _page_id(url, text.encode())
         write_atomically(self._own_path(host, page_id), warc.conversion_record(page.url, page.captured, text.encode()))
         return page._replace(url=url, record_id=page_id, page_id=page_id)
+
+
+def _heading(page_id: str | None) -> bytes:
+    return f"{reading.VERSION} {page_id}\n".encode()
+
+
+def _keep_reading(record: Path, page_id: str | None, found: PageReading) -> None:
+    with suppress(OSError):  # It only saves time, and judging must go on when the disk is full.
+        write_atomically(_reading_path(record), pack(_heading(page_id) + found.to_json().encode()))
 
 
 def _page_id(url: str, utf8: bytes) -> str:
@@ -196,8 +205,12 @@ def _keep(path: Path, capture: Capture, packed: bytes, response: warc.Response) 
         utf8 = text.encode(errors="replace")
         if not page_file.ends_with_text(response.unpacked, utf8):
             packed += warc.conversion_record(capture.url, capture.moment, utf8)
-        skipped: SkipReason | None = None if recognition.recognise(text).is_recipe else "not-recipe"
-        note = note._replace(skipped=skipped, page_id=_page_id(capture.url, utf8))
+        note = note._replace(page_id=_page_id(capture.url, utf8))
+        if recognition.is_recipe(page := Document(utf8)):
+            with suppress(*FAULTS_OF_TARDIR):  # Judging reads the page again, and reports the fault.
+                _keep_reading(path, note.page_id, reading.reading_of(page, capture.url))
+        else:
+            note = note._replace(skipped="not-recipe")
     note = note._replace(checksum=zlib.crc32(packed))
     write_atomically(path, packed)
     write_atomically(note_path(path), json.dumps(note._asdict()))

@@ -16,7 +16,8 @@ from harness.collector.downloader import NoAnswerError
 from harness.collector.job import Job, Tally
 from harness.collector.sites import request_url
 from harness.collector.warcs import Warc
-from harness.page.recognition import recognise
+from harness.page import recognition
+from harness.page.document import Document
 
 _KINDS_THAT_BUILD_A_PAGE = {"script", "stylesheet", "xhr", "fetch"}
 _QUIET_SECONDS = 1.0
@@ -52,7 +53,7 @@ class Renderer:
         except (Error, TimeoutError):
             self._tally.failed_renderings += 1
             return None
-        is_recipe = recognise(html).is_recipe
+        is_recipe = recognition.is_recipe(Document(html))
         only_after_scripts = is_recipe and not served_is_recipe
         self._tally.only_after_scripts += only_after_scripts
         renderings.keep(

@@ -17,7 +17,8 @@ from harness.collector.outages import ErrorStreak
 from harness.collector.schedule import Schedule
 from harness.collector.sitemaps import pages_in_sitemaps
 from harness.collector.sites import Site, site_name
-from harness.page.recognition import recognise
+from harness.page import recognition
+from harness.page.document import Document
 
 
 async def _reach(site: Site, client: Client) -> Site:
@@ -160,7 +161,7 @@ class _Visit:
     async def _take_page(self, entry: Entry, answer: Answer) -> None:
         self._streak.note_page(answer.url)
         html = answer.text if answer.is_html else ""
-        is_recipe = bool(html) and recognise(html).is_recipe
+        is_recipe = bool(html) and recognition.is_recipe(Document(html))
         self._add_links(entry, answer, html)
         self._note_page(entry, is_recipe=is_recipe, unrendered=bool(html))
         if html and self._renderer and (rendered := await self._renderer.render(answer, is_recipe)):

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from harness.judge.checks import check_fields
+from harness.judge.checks import check_fields, lists_in
 from harness.judge.suspects import lines_of
-from harness.judge.template import Template
 from harness.judge.verdicts import Verdict, given_values
+from harness.page.template import Template, state
 from harness.records.checks import FieldCheck
 from harness.records.stated import PROPERTY_OF, PageReading
 
@@ -37,7 +37,7 @@ class Example:
         given = {field: other for field, other in given_values(self.verdict.parse).items() if field != self.field}
         if value:
             given[self.field] = value
-        return check_fields(self.reading, [self.field], given, self.template)[self.field]
+        return check_fields(state(self.reading, self.template, lists_in(given)), [self.field], given)[self.field]
 
 
 class Fit(NamedTuple):

@@ -11,7 +11,6 @@ from harness.fix.examples import Example, Reader, fit_of, likeness, seeds_of
 from harness.fix.rows import COST_OF_CUT, MOST_ROWS, Cut, Rows
 from harness.fix.selectors import BY_POSITION, Selector, squeezed
 from harness.judge.suspects import lines_of
-from harness.records.stated import HEADING_OF
 
 _MOST_SELECTORS, _MOST_FINALISTS = 30, 8
 _LEAST_LIKENESS, _FAITHFUL = 0.5, 0.7
@@ -78,7 +77,7 @@ def _ways_on(seed: Example) -> Iterator[Rows]:
 
 def _selectors_on(seed: Example) -> Iterator[Selector]:
     lines, field = lines_of(seed.evidence.stated), seed.field
-    headings = (seed.reading.lines[n].text for n in seed.reading.cues.get(HEADING_OF[field], ())[:3])
+    headings = (seed.reading.lines[n].text for n in seed.reading.headings.get(field, ())[:3])
     labels = {found[0].split()[0] for text in headings if (found := selectors.LABEL.match(text))}
     yield from selectors.positional(seed.evidence.where)
     for line in {lines[0], lines[len(lines) // 2], lines[-1]}:

@@ -7,7 +7,7 @@ from typing import Any
 
 from harness.fix.examples import Example
 from harness.fix.source import Repair, method_of
-from harness.page.markup import json_ld_items
+from harness.page.json_ld import json_ld_items
 
 PROPERTIES = {
     "title": "name",

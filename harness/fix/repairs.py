@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from harness.addresses import host_of
 from harness.fix.examples import Example, Reader
 from harness.fix.exceptions import exception_repairs
 from harness.fix.lists import list_readers
@@ -10,7 +11,6 @@ from harness.fix.markup import PROPERTIES, markup_repairs
 from harness.fix.selectors import squeezed
 from harness.fix.source import Repair, ScraperSource, method_of
 from harness.fix.values import value_readers
-from harness.judge.values.addresses import host_of
 from harness.records.outcomes import DECIDING
 from harness.records.stated import PROPERTY_OF
 

@@ -9,8 +9,8 @@ from harness.fix.examples import Example
 from harness.fix.repairs import repairs_for, without_setup
 from harness.fix.source import Repair, ScraperSource
 from harness.fix.statements import names_in
-from harness.judge.template import TEMPLATE_PAGES, template_of
 from harness.judge.verdicts import Verdict, groups_hold_ingredients
+from harness.page.template import TEMPLATE_PAGES, template_of
 from harness.page.tree import parse_html
 from harness.phrases import count
 from harness.records.outcomes import is_unbuilt

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from harness.page.selectors import meaningful_classes
 from harness.records.checks import MARKUP
-from harness.records.selectors import meaningful_classes
 
 # Only names of these shapes get into a selector, so nothing in one needs escaping.
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,60}")

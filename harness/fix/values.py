@@ -10,9 +10,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from harness.fix import selectors
 from harness.fix.examples import Example, Reader, fit_of, likeness, seeds_of
 from harness.fix.selectors import BY_POSITION, NAMES_RECIPE, Selector, squeezed
-from harness.page.values.durations import durations_in, marked_duration
 from harness.records.checks import MARKUP
-from harness.records.quantities import quantities_in
+from harness.text.amounts import yields_in
+from harness.text.durations import durations_in, marked_duration
 
 _MOST_A_SEED, _MOST_FINALISTS, _LONGEST_TEXT = 25, 12, 300
 _IN_THE_HEAD = {
@@ -86,7 +86,7 @@ def _is_stated(example: Example, value: Any) -> bool:
     if example.field == "total_time":
         return isinstance(value, int) and example.check(value).check == "agrees"
     if example.field == "yields":
-        return [found.most for found in quantities_in(value)[:1]] == [q.most for q in quantities_in(str(stated))[:1]]
+        return [found.most for found in yields_in(value)[:1]] == [q.most for q in yields_in(str(stated))[:1]]
     return likeness(value, str(stated)) > 0.9 or squeezed(value) == squeezed(str(stated))
 
 

@@ -3,55 +3,107 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from harness.judge.lists import check_lists
-from harness.judge.shown import is_shown
-from harness.judge.suspects import Suspect, find_suspects
-from harness.judge.template import Template
-from harness.judge.values import check_value
-from harness.records.checks import FieldCheck
+from harness.addresses import host_of
+from harness.judge.fields import field_named
+from harness.judge.lists import given_lines, list_evidence
+from harness.judge.suspects import Suspect, find_suspects, is_shown
+from harness.records.checks import MARKUP, UNCHECKED, FieldCheck
 from harness.records.outcomes import CORE, DECIDING
-from harness.records.stated import PageReading
+from harness.records.stated import PROPERTY_OF, Stated, Statement
 
 _EXPLAIN_A_LOSS = ("placeholder", "wrong type", "single characters", "mojibake")
 
 
-def check_fields(
-    reading: PageReading | None, fields: Sequence[str], given: Mapping[str, Any], template: Template
-) -> dict[str, FieldCheck]:
+def lists_in(given: Mapping[str, Any]) -> dict[str, list[str]]:
+    """Give the lines of the ingredients and the instructions among a scraper's values."""
+    return {field: given_lines(given.get(field)) for field in PROPERTY_OF}
+
+
+def stated_fields(page: Stated) -> frozenset[str]:
+    """Name every field of `AbstractScraper` that a recipe's page states."""
+    return frozenset((*CORE, "instructions_list", "host", *(field for field in page.values if _first(page, field))))
+
+
+def check_fields(page: Stated | None, fields: Sequence[str], given: Mapping[str, Any]) -> dict[str, FieldCheck]:
     """Check each core and expected field among `fields`, and add the optional ones that are at fault.
 
-    `given` has the fields for which the scraper gave a value. `reading` is None for a page that is no longer cached.
+    `given` has the fields for which the scraper gave a value. `page` is None for one that is no longer cached.
     """
     suspects: dict[str, Suspect] = {}
     for suspect in find_suspects(given):
-        if suspect.field not in suspects and not (reading and is_shown(reading, suspect, given[suspect.field])):
+        if suspect.field not in suspects and not (page and is_shown(page.reading, suspect, given[suspect.field])):
             suspects[suspect.field] = suspect
-    lists = check_lists(reading, given, template, suspects) if reading else {}
     checks = {}
     for field in fields:
-        if reading is None:
-            check = _without_page(field, given)
+        if field not in given or (field == "ingredient_groups" and _is_ungrouped(given[field])):
+            check = _check_absence(page, field)
         else:
-            check = lists[field] if field in lists else check_value(reading, field, given, template)
+            check = _check_value(page, field, given[field]) if page else UNCHECKED
         if field in suspects:
             check = _with_suspect(check, suspects[field])
-        if check.is_fault or field in DECIDING:
+        if check.is_fault:
+            check = check._replace(is_total_loss=check.is_total_loss and field in CORE)
+            checks[field] = _with_evidence(check, page, field, given.get(field)) if page else check
+        elif field in DECIDING:
             checks[field] = check
     return checks
 
 
-def _without_page(field: str, given: Mapping[str, Any]) -> FieldCheck:
-    if field in CORE and field not in given:
-        return FieldCheck("missed", "gives nothing", is_total_loss=True)
-    return FieldCheck("unchecked")
+def _first(page: Stated, field: str) -> Statement | None:
+    """Give the statement that is a field's evidence."""
+    if field == "host":
+        return Statement(host_of(page.reading.url), MARKUP)
+    return next((first for first in page.values.get(field, ())[:1] if first.weight != "hint"), None)
+
+
+def _is_ungrouped(groups: Any) -> bool:
+    """The library gives one group without a purpose when a scraper knows of no groups."""
+    is_one = isinstance(groups, list) and len(groups) == 1
+    return is_one and isinstance(groups[0], dict) and not groups[0].get("purpose")
+
+
+def _check_absence(page: Stated | None, field: str) -> FieldCheck:
+    if field in CORE or (page and _first(page, field)):
+        items = page.lists[field].items if page and field in page.lists else ()
+        lacking = tuple(item.text for item in items if item.is_sure)
+        return FieldCheck("missed", "gives nothing", lacking=lacking, is_total_loss=True)
+    return FieldCheck("unstated") if page else UNCHECKED
+
+
+def _check_value(page: Stated, field: str, value: Any) -> FieldCheck:
+    entry, statements = field_named(field), page.values.get(field, ())
+    if entry.types and type(value) not in entry.types:
+        return FieldCheck("differs", "wrong type")
+    check = entry.compare(value, [each for each in statements if each.weight != "overruled"], page)
+    overruled = [each for each in statements if each.weight == "overruled"]
+    # A page can contradict itself, and its text can be misread. So to follow the markup is no grave fault.
+    if check.is_fault and overruled and entry.compare(value, overruled, page).check == "agrees":
+        return check._replace(is_total_loss=False, is_minor=True, as_markup=True)
+    return check
 
 
 def _with_suspect(check: FieldCheck, suspect: Suspect) -> FieldCheck:
-    """Add a suspect value to a check. It names the fault, unless the page shows a loss that it does not explain."""
-    is_graver = check.kind == "lacks lines" and suspect.kind not in _EXPLAIN_A_LOSS
+    """Add a suspect value to a check. It names the fault, unless the page shows a graver, unexplained one."""
+    is_grave = check.is_fault and not check.is_minor
+    is_graver = is_grave and (suspect.is_minor or check.kind == "lacks lines") and suspect.kind not in _EXPLAIN_A_LOSS
+    # What the markup has is weighed as the comparison weighed it.
+    is_minor = not suspect.is_total_loss and (check.is_minor if check.as_markup else suspect.is_minor and not is_grave)
     return check._replace(
         check="differs",
         kind=check.kind if is_graver else suspect.kind,
         suspect=suspect.reason,
-        is_total_loss=suspect.field in CORE and (check.is_total_loss or suspect.is_total_loss),
+        is_total_loss=check.is_total_loss or suspect.is_total_loss,
+        is_minor=is_minor,
     )
+
+
+def _with_evidence(check: FieldCheck, page: Stated, field: str, value: Any) -> FieldCheck:
+    if field in page.lists:
+        stated, where = list_evidence(field, page)
+        return check._replace(stated=stated, where=where)
+    if (first := _first(page, field)) is None:
+        return check
+    quote = first.quote or str(first.value)
+    marked = [each.quote or str(each.value) for each in page.values.get(field, ()) if each.weight == "overruled"]
+    rows = check.rows or [(quote, str(value or ""), text) for text in marked[:1]]
+    return check._replace(stated=first.value, where=first.where, quote=quote, rows=rows)

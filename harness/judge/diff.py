@@ -10,8 +10,8 @@ from typing import NamedTuple
 from harness.judge.comparison import DIRECTIONS, FieldChange, HostComparison, Support
 from harness.judge.costs import Cost, Measurement
 from harness.judge.direction import Direction
-from harness.judge.verdicts import POINTS
-from harness.records.outcomes import is_unbuilt
+from harness.judge.fields import FIELDS
+from harness.records.outcomes import DECIDING, is_unbuilt
 from harness.records.parsing import BUILDING
 
 
@@ -106,7 +106,7 @@ class Diff:
 
 
 def _gravity(group: Group) -> tuple[int, int, int, str, str]:
-    points = 100 if group.field == BUILDING else POINTS.get(group.field, 0)
+    points = 100 if group.field == BUILDING else FIELDS[group.field].points if group.field in DECIDING else 0
     # Of what is no regression, the most widespread is the most telling.
     weights = (-points, -len(group.changes)) if group.direction == "worse" else (-len(group.changes), -points)
     return DIRECTIONS.index(group.direction), *weights, group.field, group.how

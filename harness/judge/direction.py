@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
-from harness.judge.lists.words import letters_in, numbers_in, weight, words_in
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import FieldResult
-from harness.records.names import shared_words
 from harness.records.stated import PageReading
+from harness.text.words import letters_in, numbers_in, shared_words, weight, words_in
 
 Direction = Literal["worse", "better", "changed"]
 IsOnPage = Callable[[str], bool]
@@ -111,7 +110,7 @@ def _loses_unchecked_text(first: FieldResult, second: FieldResult, is_on_page: I
         return ""
     if first.check.check == "agrees":
         return "not what the page states"
-    kept = _key(" ".join(_parts(second.value))) if second.is_given else (b"", [])
+    kept = _key(" ".join(_parts(second.value))) if second.is_given else ("", [])
     lost = (part for part in _parts(first.value) if not _holds(kept, part) and not _FOR_MACHINES.fullmatch(part))
     return "lacks part of what the page states" * any(map(is_on_page, lost))
 
@@ -137,11 +136,11 @@ def _parts(value: Any) -> Iterator[str]:
         yield from lines_of(f"{value:g}" if isinstance(value, float) else str(value))
 
 
-def _key(text: str) -> tuple[bytes, list[bytes]]:
+def _key(text: str) -> tuple[str, list[str]]:
     return letters_in(text), numbers_in(text)
 
 
-def _holds(whole: tuple[bytes, list[bytes]], part: str) -> bool:
+def _holds(whole: tuple[str, list[str]], part: str) -> bool:
     letters, numbers = _key(part)
     return letters in whole[0] and all(number in whole[1] for number in numbers)
 

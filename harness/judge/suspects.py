@@ -1,4 +1,4 @@
-"""Values that raised nothing, and are probably wrong. No check depends on one language."""
+"""Values that raised nothing and look wrong in themselves, unless the page shows them so."""
 
 import html.entities
 import re
@@ -6,6 +6,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+
+from harness.records.checks import MARKUP
+from harness.records.stated import PROPERTY_OF, PageReading
+from harness.text.amounts import MEASURES, NUMBER_OF_WORD, NUMBER_WORD, amounts_in
+from harness.text.words import numbers_in, phrases_in, share_in, words_in
 
 MANY_INGREDIENTS = 4
 LONGEST_STEP = 500
@@ -34,14 +39,10 @@ _MOJIBAKE = re.compile(
     rf"|(?:[Î-ÑÖ-Û]{_NEXT}){{2}}|(?:[à-ï]{_NEXT}{{2}}){{2}}|\ufffd"
 )
 _MAY_BE_MOJIBAKE = re.compile(rf"[Â-ð\ufffd](?:{_NEXT}|(?<=[Ã\ufffd]))")  # a quick first sieve
-_NUMBER_WORDS = {
-    word: str(number)
-    for words in ("one two three four five six seven eight nine ten", "一 二 三 四 五 六 七 八 九 十")
-    for number, word in enumerate(words.split(), 1)
-}
-_NUMBER = re.compile(r"\d{1,2}|\b(?:one|two|three|four|five|six|seven|eight|nine|ten)\b|[一二三四五六七八九十]")
-_AMOUNT = re.compile(r"\s*(\d{1,3}(?:[,. ]\d{3}){1,9}|\d{1,30})\s*(\w*)")
-_MEASURES = frozenset({"g", "gr", "gram", "grams", "ml", "cl", "cc", "kcal", "г", "мл", "克", "毫升"})
+_NUMBER = re.compile(rf"\d{{1,2}}|{NUMBER_WORD}|[一二三四五六七八九十]")
+_UNROUNDED = re.compile(r"\d[.,]\d{5,}")
+_MINOR_KINDS = ("entity", "tag", "mojibake", "labels as steps", "one lump", "unrounded number", "placeholder")
+_OF_WHOLE_LINES = ("labels as steps", "single characters", "one ingredient")
 
 
 class Suspect(NamedTuple):
@@ -52,6 +53,11 @@ class Suspect(NamedTuple):
     reason: str
     texts: Sequence[str] = ()  # what a page would have to show its readers for the value to be right after all
     is_total_loss: bool = False
+
+    @property
+    def is_minor(self) -> bool:
+        """Whether it leaves all that a cook needs."""
+        return self.kind in _MINOR_KINDS and not self.is_total_loss
 
 
 def find_suspects(values: Mapping[str, Any]) -> list[Suspect]:
@@ -109,7 +115,7 @@ def _width(text: str) -> int:
 def _ingredient_faults(items: list[str]) -> Iterator[Suspect]:
     if len(items) != 1:
         return
-    amounts = len(re.findall(r"\d+(?:[.,/]\d+)?", items[0][:1000]))
+    amounts = len(numbers_in(items[0][:1000]))
     if _width(items[0]) > _LONGEST_INGREDIENT or amounts >= MANY_INGREDIENTS or items[0].count("\n") > 1:
         yield Suspect("ingredients", "one ingredient", "the whole list seems to be in one lump", items)
 
@@ -132,9 +138,9 @@ def _step_faults(steps: list[str]) -> Iterator[Suspect]:
     numbers: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for step in steps:
         if len(step) <= 24 and (number := _NUMBER.search(text := step.lower())):
-            words = re.findall(r"[^\W\d]+", _NUMBER.sub(" ", text))
+            words = words_in(_NUMBER.sub(" ", text))
             if len(words) <= 2:
-                numbers[" ".join(words)][int(_NUMBER_WORDS.get(number[0], number[0]))] = step
+                numbers[" ".join(words)][int(NUMBER_OF_WORD.get(number[0], number[0]))] = step
     for labels in numbers.values():
         if first := next((labels[n] for n in (1, 2) if n in labels and n + 1 in labels), None):
             reason = f"{len(labels)} steps are only a label, like {first!r}"
@@ -152,8 +158,8 @@ def _number_faults(values: Mapping[str, Any]) -> Iterator[Suspect]:
         elif total and 0 < total < value:
             yield Suspect("total_time", "impossible time", f"{total:g} minutes in all, but {name} is {value:g}")
             return
-    amount = _AMOUNT.match(str(values.get("yields") or ""))
-    if amount and int(re.sub(r"\D", "", amount[1])) > MOST_SERVINGS and amount[2].lower() not in _MEASURES:
+    amounts = amounts_in(str(values.get("yields") or ""))
+    if amounts and amounts[0].least > MOST_SERVINGS and amounts[0].unit not in MEASURES and amounts[0].word != "kcal":
         yield Suspect("yields", "impossible yield", f"{str(values['yields'])[:40]!r}")
 
 
@@ -165,9 +171,60 @@ def _text_faults(field: str, text: str) -> Iterator[Suspect]:
             next(entities, None) or (_ESCAPE.search(text) if "\\u" in text or "u00" in text or "u20" in text else None),
         ),
         ("placeholder", _PRINTED.search(text) if any(hint in text for hint in _HINTS) else None),
+        ("unrounded number", _UNROUNDED.search(text) if field in PROPERTY_OF or field == "yields" else None),
         ("tag", _TAG.search(text)),
         ("mojibake", not text.isascii() and _MAY_BE_MOJIBAKE.search(text) and _MOJIBAKE.search(text)),
     ):
         if found:
             excerpt = text[max(0, found.start() - 15) : found.start() + 30]
             yield Suspect(field, kind, f"{found[0][:30]!r} in {excerpt!r}", [found[0]])
+
+
+def is_shown(reading: PageReading, suspect: Suspect, value: Any) -> bool:
+    """Whether a reader sees what makes this value suspect."""
+    if suspect.kind in ("impossible time", "impossible yield"):
+        shown = [each for each in reading.statements.get(suspect.field, ()) if each.where != MARKUP]
+        return any(each.value == value or _digits(each.value) == _digits(value) for each in shown)
+    lines = [_compact(line.text) for line in reading.lines if not reading.elements[line.element].is_hidden]
+    if suspect.kind == "doubled":
+        # A second copy for another size of screen does not count, and that never follows the first directly.
+        return "\n".join(map(_compact, lines_of(value))) in "\n".join(lines)
+    if not suspect.texts or suspect.is_total_loss:
+        return False
+    if suspect.kind == "one lump":
+        return _is_one_paragraph(reading, suspect.texts[0])
+    if suspect.kind == "labels as steps" and _is_numbering(reading, suspect.texts[0]):
+        return False
+    texts = set(map(_compact, suspect.texts))
+    if suspect.kind in _OF_WHOLE_LINES or (suspect.kind == "placeholder" and suspect.texts[0].isalpha()):
+        # A label may also open its step: "Day 1: Mix the dough."
+        return texts <= {*lines, *(f"{line.partition(':')[0]}:" for line in lines if ":" in line)}
+    return all(any(text in line for line in lines) for text in texts)
+
+
+def _is_numbering(reading: PageReading, label: str) -> bool:
+    """Whether a label such as "Step 1" only numbers the steps: it is a bare number, or no heading and not marked up."""
+    if not words_in(label):
+        return True
+    marked = reading.markup.get(PROPERTY_OF["instructions"], ())
+    headings = (reading.lines[index] for index in reading.headings.get("instructions", ()))
+    shown = [line for line in headings if _compact(line.text) == _compact(label)]
+    return bool(marked and shown) and label not in marked and not any(map(reading.heading_level, shown))
+
+
+def _is_one_paragraph(reading: PageReading, text: str) -> bool:
+    """Whether one element has all of a text, or all but a heading or a last remark."""
+    paragraphs: dict[int, list[str]] = {}
+    for line in reading.lines:
+        paragraphs.setdefault(line.element, []).append(line.text)
+    phrases = phrases_in(words_in(text))
+    texts = (" ".join(lines) for lines in paragraphs.values() if len(lines) < 3)
+    return any(2 * len(shown) > len(text) and share_in(phrases, phrases_in(words_in(shown))) > 0.8 for shown in texts)
+
+
+def _compact(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+def _digits(value: object) -> str:
+    return "".join(filter(str.isdigit, str(value).removesuffix(".0")))

@@ -3,21 +3,15 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+from harness.judge.fields import field_named
 from harness.judge.suspects import lines_of
-from harness.records.checks import FieldCheck
+from harness.records.checks import UNCHECKED, FieldCheck
 from harness.records.content import SampledPage
 from harness.records.observations import PageChecks, StoredParse
 from harness.records.outcomes import CORE, DECIDING, Outcome, State, is_unbuilt, outcome_of, states_of
 from harness.records.parsing import BUILDING, Parse
 
-# What a field loses when it is at fault. An optional field that a team counts loses as much as a time does.
-POINTS = {
-    **dict.fromkeys(CORE, 50),
-    **dict.fromkeys(("total_time", "yields", "author", "image"), 20),
-    **dict.fromkeys(("site_name", "language", "canonical_url", "host"), 5),
-}
-_POINTS_IF_COUNTED, _ALL_POINTS = 20, 100
-_UNCHECKED = FieldCheck("unchecked")
+_ALL_POINTS, _MINOR_PART = 100, 5
 
 
 class FieldResult(NamedTuple):
@@ -69,11 +63,11 @@ def judge(page: SampledPage, stored: StoredParse, checks: PageChecks, counted: C
     parse, fields = stored.parse, {}
     states = states_of(parse)
     for field, state in states.items():
-        value, check = parse.values.get(field), checks.fields.get(field, _UNCHECKED)
+        value, check = parse.values.get(field), checks.fields.get(field, UNCHECKED)
         is_given = state == "value" and (field != "ingredient_groups" or has_groups(parse))
         is_stated = check.check in ("agrees", "differs", "missed") if field in DECIDING else field in checks.stated
         if is_stated and not is_given and not check.is_fault:
-            check = FieldCheck("missed")
+            check = FieldCheck("missed", "gives nothing")
         fields[field] = FieldResult(state, value, check, is_given, is_stated, _loss(field, state, check, counted))
     return Verdict(page, parse, stored.version, outcome_of(parse, states), fields, bool(checks.rules))
 
@@ -94,8 +88,8 @@ def groups_hold_ingredients(parse: Parse) -> bool:
 
 
 def _loss(field: str, state: State, check: FieldCheck, counted: Collection[str]) -> int:
-    if field not in DECIDING:
-        return _POINTS_IF_COUNTED if check.is_fault and field in counted else 0
-    if state == "crash" or (field in CORE and (state != "value" or check.is_total_loss)):
+    if field not in DECIDING and field not in counted:
+        return 0
+    if field in DECIDING and (state == "crash" or (field in CORE and (state != "value" or check.is_total_loss))):
         return _ALL_POINTS
-    return POINTS[field] if check.is_fault else 0
+    return field_named(field).points // (_MINOR_PART if check.is_minor else 1) if check.is_fault else 0

@@ -5,7 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from harness.page.source import decode_entities
+from selectolax.lexbor import LexborHTMLParser
+
+from harness.page.tree import decode_entities
+
+Item = dict[str, Any]
 
 _MOST_BLOCKS = 2000
 _MOST_NODES = 50_000
@@ -25,8 +29,9 @@ _TOKEN = re.compile(
 )
 
 
-def json_ld_nodes(blocks: list[str]) -> Iterator[tuple[dict[str, Any], bool]]:
-    """Yield every typed object in a page's JSON-LD blocks, and whether it lies in a list of other pages."""
+def json_ld_items(tree: LexborHTMLParser) -> list[tuple[Item, bool]]:
+    """Give every typed JSON-LD object of a page, and whether it lies in a list of other pages."""
+    blocks = [script.text() for script in tree.tags("script") if "ld+json" in (script.attrs.get("type") or "").lower()]
     documents = []
     repair_allowance = _LONGEST_REPAIR
     for block in blocks if len(blocks) <= _MOST_BLOCKS else [b for b in blocks if "ecipe" in b][:_MOST_BLOCKS]:
@@ -36,7 +41,13 @@ def json_ld_nodes(blocks: list[str]) -> Iterator[tuple[dict[str, Any], bool]]:
             if "ecipe" in block or "WebSite" in block:
                 documents.append(_repair(block[:repair_allowance]))
                 repair_allowance = max(0, repair_allowance - len(block))
-    return _nodes(documents)
+    return list(_nodes(documents))
+
+
+def types_of(item: Item) -> set[str]:
+    """Give the local names of an item's types."""
+    types = item.get("@type") or item.get("type")
+    return {local_name(name) for name in (types if isinstance(types, list) else [types]) if isinstance(name, str)}
 
 
 def local_name(term: str) -> str:
@@ -44,7 +55,7 @@ def local_name(term: str) -> str:
     return term.strip().rstrip("/").rpartition("/")[2].rpartition(":")[2].rpartition("#")[2].lower()
 
 
-def _nodes(documents: list[Any]) -> Iterator[tuple[dict[str, Any], bool]]:
+def _nodes(documents: list[Any]) -> Iterator[tuple[Item, bool]]:
     """Every typed object, outermost first, and whether it lies in a list of other pages."""
     queue: list[tuple[Any, bool]] = [(documents, False)]
     for value, is_listed in queue:

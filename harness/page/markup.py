@@ -1,97 +1,195 @@
-"""What a page's Recipe markup states, in full, whether it is JSON-LD or microdata."""
+"""The Recipe items of a page, whether they are marked in JSON-LD, microdata, RDFa or hRecipe."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from harness.page.cues import is_label
-from harness.page.json_ld import json_ld_nodes, local_name
-from harness.page.source import decode_entities
-from harness.page.visible import visible_text
+from harness.page.json_ld import Item, local_name, types_of
+from harness.page.lines import visible_text
+from harness.page.tree import decode_entities
+from harness.records.stated import PROPERTY_OF
+from harness.text.roles import is_label
 
-Item = dict[str, Any]
+Attributes = Mapping[str, str | None]
+_LISTS = _INGREDIENTS, _STEPS = tuple(PROPERTY_OF.values())
+# The older names of schema.org and data-vocabulary.org.
 _SYNONYMS = {
-    "ingredients": "recipeingredient",
-    "recipeingredients": "recipeingredient",
-    "ingredient": "recipeingredient",
-    "instructions": "recipeinstructions",
-    "recipeinstruction": "recipeinstructions",
+    **dict.fromkeys(("ingredients", "recipeingredients", "ingredient"), _INGREDIENTS),
+    **dict.fromkeys(("instructions", "recipeinstruction", "instruction"), _STEPS),
+    "yield": "recipeyield",
 }
-_LISTS = ("recipeingredient", "recipeinstructions")
+_PROPERTY_OF_CLASS = {
+    **{name: name for name in ("ingredient", "instructions", "instruction", "yield", "author", "preptime", "cooktime")},
+    "fn": "name",
+    "duration": "totaltime",
+    "photo": "image",
+}
+_PROPERTY_OF_CLASS |= {
+    f"{kind}-{old}": new for old, new in _PROPERTY_OF_CLASS.items() for kind in ("p", "e", "u", "dt")
+}
+_PROPERTY_OF_CLASS["p-name"] = "name"
 _IGNORED = frozenset({"review", "comment", "video", "haspart", "ispartof", "mainentityofpage"})
 _GROUPS = frozenset({"nutrition", "aggregaterating"})
-_VALUE_KEYS = ("@value", "itemListElement", "text", "name", "url", "contentUrl", "item", "value", "description")
+_NODE = "@node"  # the element of an item that is marked in the HTML
+_VALUE_KEYS = (
+    "@value",
+    "@list",
+    "itemListElement",
+    "text",
+    "name",
+    "url",
+    "contentUrl",
+    "item",
+    "value",
+    "description",
+)
+_IMAGE_KEYS = ("@value", "@list", "url", "contentUrl")
+_PLACEHOLDERS = frozenset({"null", "none", "undefined"})
 _BREAK = re.compile(r"<(?:br|/p|/li|/div|/h\d)\b[^<>]{0,200}>", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,2000}>")
-_DEEPEST, _MOST_VALUES, _MOST_PROPERTIES, _MOST_RECIPES, _LONGEST_VALUE = 6, 500, 100, 20, 50_000
+_DEEPEST, _MOST_VALUES, _MOST_PROPERTIES, _MOST_RECIPES, _MOST_NODES, _LONGEST_VALUE = 6, 500, 100, 30, 5000, 50_000
 
 
-def json_ld_items(tree: LexborHTMLParser) -> list[tuple[Item, bool]]:
-    """Give every typed JSON-LD object of a page, and whether it lies in a list of other pages."""
-    scripts = (script for script in tree.tags("script") if "ld+json" in (script.attrs.get("type") or "").lower())
-    return list(json_ld_nodes([script.text() for script in scripts]))
+class Recipe(NamedTuple):
+    """One Recipe item: a whole recipe, a stub, or a card that points to another page."""
+
+    properties: dict[str, list[str]]  # see `PageReading.markup`
+    is_listed: bool  # the markup places it in a list, or among related pages
+
+    @property
+    def name(self) -> str:
+        """Its name, or a blank."""
+        return next(iter(self.properties.get("name") or self.properties.get("headline") or ()), "")
+
+    @property
+    def ingredients(self) -> list[str]:
+        """The texts of its ingredients."""
+        return self._filled(_INGREDIENTS)
+
+    @property
+    def fullness(self) -> int:
+        """1 with ingredients, 2 with steps too, and else 0."""
+        return 1 + bool(self._filled(_STEPS)) if self.ingredients else 0
+
+    def _filled(self, name: str) -> list[str]:
+        return [text for text in self.properties.get(name, ()) if text.lower() not in _PLACEHOLDERS]
 
 
-def recipe_markup(tree: LexborHTMLParser, items: list[tuple[Item, bool]]) -> dict[str, list[str]]:
-    """Give the texts of the page's own Recipe by property. Microdata fills in when JSON-LD lacks a list."""
+class _Syntax(NamedTuple):
+    """A way to mark items in the HTML itself."""
+
+    recipes: str  # a selector for its recipes
+    nodes: str  # and one for its items and properties
+    types: Callable[[Attributes], str | None]  # of the item that an element opens, if it opens one
+    names: Callable[[Attributes], list[str]]
+
+
+def _words(attributes: Attributes, name: str) -> list[str]:
+    return (attributes.get(name) or "").split()
+
+
+_SYNTAXES = (
+    _Syntax(
+        '[itemtype*="recipe" i]',
+        "[itemprop], [itemscope], [itemtype]",
+        lambda found: found.get("itemtype") or ("" if "itemscope" in found else None),
+        lambda found: _words(found, "itemprop"),
+    ),
+    _Syntax(
+        '[typeof*="recipe" i]',
+        "[property], [typeof]",
+        lambda found: found.get("typeof"),
+        lambda found: [name.rpartition(":")[2] for name in _words(found, "property") if not name.startswith("og:")],
+    ),
+    _Syntax(
+        _HRECIPE := ".hrecipe, .hRecipe, .h-recipe",
+        _HRECIPE + "".join(f", .{name}" for name in _PROPERTY_OF_CLASS),
+        lambda found: "Recipe" if {"hrecipe", "hRecipe", "h-recipe"}.intersection(_words(found, "class")) else None,
+        lambda found: [_PROPERTY_OF_CLASS[name] for name in _words(found, "class") if name in _PROPERTY_OF_CLASS],
+    ),
+)
+
+
+def recipes_in(tree: LexborHTMLParser, items: list[tuple[Item, bool]]) -> list[Recipe]:
+    """Read a page's recipes. `items` are its JSON-LD objects. Other syntaxes are read until a whole recipe is found."""
     by_id = {item["@id"]: item for item, _ in items if isinstance(item.get("@id"), str) and len(item) > 2}
-    recipes = [item for item, _ in sorted(items, key=lambda pair: pair[1]) if _is_recipe(item)]
-    stated = _fullest([_properties(recipe, by_id) for recipe in recipes[:_MOST_RECIPES]])
-    if not all(name in stated for name in _LISTS):
-        scopes = tree.css('[itemtype*="/recipe" i]')[:_MOST_RECIPES]
-        stated = _fullest([_properties(_microdata(scope), {}) for scope in scopes]) | stated
-    return stated
+    recipes = _recipes(items, by_id)
+    for syntax in _SYNTAXES:
+        if not any(recipe.fullness == 2 and not recipe.is_listed for recipe in recipes) and tree.css_first(
+            syntax.recipes
+        ):
+            recipes += _recipes(_inline_items(tree, syntax), {})
+    return recipes
 
 
-def _is_recipe(item: Item) -> bool:
-    types = item.get("@type") or item.get("type")
-    return any(local_name(str(name)) == "recipe" for name in (types if isinstance(types, list) else [types]))
+def _recipes(items: list[tuple[Item, bool]], by_id: Mapping[str, Item]) -> list[Recipe]:
+    found = [(item, is_listed) for item, is_listed in items if "recipe" in types_of(item)]
+    found.sort(key=lambda pair: (pair[1], _INGREDIENTS not in map(_property_name, pair[0])))
+    return [Recipe(_properties(item, by_id), is_listed) for item, is_listed in found[:_MOST_RECIPES]]
 
 
-def _fullest(recipes: list[dict[str, list[str]]]) -> dict[str, list[str]]:
-    return max(recipes, key=lambda recipe: sum(name in recipe for name in _LISTS), default={})
+def _property_name(key: str) -> str:
+    return _SYNONYMS.get(name := local_name(key), name)
 
 
 def _properties(recipe: Item, by_id: Mapping[str, Item]) -> dict[str, list[str]]:
     stated: dict[str, list[str]] = {}
     for key, value in islice(recipe.items(), _MOST_PROPERTIES):
-        name = _SYNONYMS.get(name := local_name(key), name)
-        if name in _GROUPS:
+        if (name := _property_name(key)) in _GROUPS:
             group = value[0] if isinstance(value, list) and value else value
-            for part, text in group.items() if isinstance(group, dict) else ():
+            for part, text in (by_id.get(str(group.get("@id")), {}) | group).items() if isinstance(group, dict) else ():
                 if not part.startswith("@"):
-                    stated[f"{name}.{part.lower()}"] = _plain(_texts(text, {}, _VALUE_KEYS), is_list=False)
-        elif name not in _IGNORED and not name.startswith("@"):
-            keys = ("url", "contentUrl", "@value") if name == "image" else _VALUE_KEYS
-            stated[name] = stated.get(name) or _plain(_texts(value, dict(by_id), keys), is_list=name in _LISTS)
-            if name == "recipeinstructions":
+                    stated[f"{name}.{part.lower()}"] = _plain(_texts(text, {}, name), is_list=False)
+        elif name not in _IGNORED and not name.startswith("@") and not stated.get(name):
+            stated[name] = _plain(_texts(value, dict(by_id), name), is_list=name in _LISTS)
+            if name == _STEPS:
                 stated["headings"] = _plain(_headings(value), is_list=False)
                 stated["labels"] = list(filter(is_label, stated["headings"]))
     return {name: texts for name, texts in stated.items() if texts}
 
 
-def _texts(value: Any, by_id: dict[str, Item], keys: tuple[str, ...], depth: int = 0) -> Iterator[str]:
+def _texts(value: Any, by_id: dict[str, Item], name: str, depth: int = 0) -> Iterator[str]:
+    """Yield the texts in the value of a property."""
     if isinstance(value, str):
         yield value
+    elif isinstance(value, LexborNode):
+        yield _text_of_node(value, name)
     elif isinstance(value, list) and depth < _DEEPEST:
         for child in value[:_MOST_VALUES]:
-            yield from _texts(child, by_id, keys, depth + 1)
+            yield from _texts(child, by_id, name, depth + 1)
     elif isinstance(value, dict) and depth < _DEEPEST:
+        keys = (*(_IMAGE_KEYS if name == "image" else _VALUE_KEYS), _NODE)
         if not any(map(value.get, keys)):
             # A reference is followed once, so that references cannot multiply.
             value, by_id = by_id.pop(str(value.get("@id")), value), {}
-        yield from _texts(next(filter(None, map(value.get, keys)), None), by_id, keys, depth + 1)
+        if name == _INGREDIENTS and _NODE in value:
+            yield _text_of_node(value[_NODE], name)
+        elif name == _INGREDIENTS and value.get("name"):  # A PropertyValue has its amount apart.
+            parts = [value.get("value"), value.get("unitText"), value["name"]]
+            yield " ".join(_texts(parts, {}, "", depth + 1))
+        else:
+            yield from _texts(next(filter(None, map(value.get, keys)), None), by_id, name, depth + 1)
+
+
+def _text_of_node(node: LexborNode, name: str) -> str:
+    keys = ("content", "datetime", "src", "href") if node.tag != "a" or name == "image" else ("content",)
+    if value := next(filter(None, map(node.attributes.get, keys)), None):
+        return value
+    if name.endswith("time") and (inner := node.css_first(".value-title[title]")):
+        return inner.attributes["title"] or ""
+    is_one_line = name == _INGREDIENTS and node.tag in ("li", "tr")
+    return (" " if is_one_line else "\n").join(line.text for line in visible_text(node)[0])
 
 
 def _headings(value: Any, depth: int = 0) -> Iterator[str]:
     for step in value[:_MOST_VALUES] if isinstance(value, list) else [value]:
         if isinstance(step, dict) and depth < _DEEPEST:
             if (step.get("text") or step.get("itemListElement")) and step.get("name") != step.get("text"):
-                yield from _texts(step.get("name"), {}, ())
-            yield from _headings(step.get("itemListElement"), depth + 1)
+                yield from _texts(step.get("name"), {}, "")
+            yield from _headings(step.get("itemListElement") or step.get("@list"), depth + 1)
 
 
 def _plain(texts: Iterator[str], *, is_list: bool) -> list[str]:
@@ -107,30 +205,45 @@ def _plain(texts: Iterator[str], *, is_list: bool) -> list[str]:
     return plain[:_MOST_VALUES]
 
 
-def _microdata(scope: LexborNode, depth: int = 0) -> Item:
-    """Turn a microdata item into the object that JSON-LD would have for it."""
-    item: Item = {}
-    waiting = [(node, 0) for node in scope.iter()][::-1]
-    while waiting:
-        node, nesting = waiting.pop()
-        attributes = node.attributes if node.is_element_node else {}
-        is_item = "itemscope" in attributes or "itemtype" in attributes
-        names = (attributes.get("itemprop") or "").split()[:3]
-        if names and depth < _DEEPEST and _IGNORED.isdisjoint(names):
-            value = (is_item and _microdata(node, depth + 1)) or _microdata_text(node, attributes, names)
-            for name in names:
-                item.setdefault(name, []).append(value)
-        # A list's text has all that is inside it, and reading nested properties again and again would be slow.
-        is_list = any(_SYNONYMS.get(name.lower(), name.lower()) in _LISTS for name in names)
-        if not (is_item or is_list) and nesting < _DEEPEST and sum(map(len, item.values())) < _MOST_VALUES:
-            waiting += [(child, nesting + bool(names)) for child in node.iter()][::-1]
-    return item
+class _Scope(NamedTuple):
+    """What holds for the elements inside one."""
+
+    item: Item  # their properties are this one's
+    is_listed: bool = False
+    nesting: int = 0  # of properties, each of which has the text of those inside it
 
 
-def _microdata_text(node: LexborNode, attributes: dict[str, str | None], names: list[str]) -> str:
-    keys = ("content", "datetime", "src", "href") if node.tag != "a" or "image" in names else ("content",)
-    if value := next(filter(None, map(attributes.get, keys)), None):
-        return value
-    return (" " if "ngredient" in names[0] and node.tag in ("li", "tr") else "\n").join(
-        line.text for line in visible_text(node)[0]
-    )
+def _inline_items(tree: LexborHTMLParser, syntax: _Syntax) -> list[tuple[Item, bool]]:
+    """Turn the items of one syntax into the objects that JSON-LD would have, with elements in the place of texts."""
+    nodes = {node.mem_id: (node, node.attributes) for node in tree.css(syntax.nodes)[:_MOST_NODES]}
+    items: dict[int, Item] = {
+        key: {"@type": types.split(), _NODE: node}
+        for key, (node, attributes) in nodes.items()
+        if (types := syntax.types(attributes)) is not None
+    }
+    referred = {name: _Scope(items[key]) for key in items for name in _words(nodes[key][1], "itemref")}
+    scopes: dict[int, _Scope] = {}
+    found = []
+    for key, (node, attributes) in nodes.items():
+        outer, names = _scope_of(node, scopes, referred), syntax.names(attributes)[:3]
+        for name in names if outer.nesting < _DEEPEST else ():
+            outer.item.setdefault(name.replace("@", ""), []).append(items.get(key, node))
+        is_listed = outer.is_listed or "itemListElement" in names
+        # A list's text has all that is inside it, and an author's name is not the recipe's.
+        is_closed = any(_property_name(name) in (*_LISTS, "author") for name in names)
+        scopes[key] = _Scope(items.get(key, {} if is_closed else outer.item), is_listed, outer.nesting + bool(names))
+        if key in items:
+            found.append((items[key], is_listed))
+    return found
+
+
+def _scope_of(node: LexborNode | None, scopes: dict[int, _Scope], referred: Mapping[str, _Scope]) -> _Scope:
+    """Find the scope that an element is in, and note it for the elements on the way up."""
+    way, scope = [], None
+    while node and node.is_element_node:
+        if scope := scopes.get(node.mem_id) or (referred.get(node.id or "") if referred else None):
+            break
+        way.append(node.mem_id)
+        node = node.parent
+    scopes.update(dict.fromkeys(way, scope := scope or _Scope({})))
+    return scope

@@ -1,23 +1,43 @@
-"""Read what a page states. No scraper takes part."""
+"""Read what a page states by itself. No scraper takes part."""
 
-from harness.page.cues import find_cues
-from harness.page.markup import json_ld_items, recipe_markup
-from harness.page.tree import parse_html
-from harness.page.values import read_statements
-from harness.page.visible import visible_text
+from functools import partial
+
+from harness.page.authors import read_authors
+from harness.page.declared import DECLARED_FIELDS, declared_statements, read_titles
+from harness.page.document import Document
+from harness.page.optional import read_optional
+from harness.page.selectors import selector_of_words
+from harness.page.summary import Summary
+from harness.page.times import read_times
+from harness.page.yields import read_yields
 from harness.records.stated import PageReading
+from harness.text.roles import part_headed_by
 
 # Raise this when a page would be read differently, so that stored readings are made again.
-VERSION = 5
+VERSION = 6
 
 
 def read_page(html: str | bytes, url: str) -> PageReading:
     """Read a page's visible text, its Recipe markup, and the values that it states. Bytes are UTF-8."""
-    tree = parse_html(html)
-    items = json_ld_items(tree)
-    reading = PageReading(url, markup=recipe_markup(tree, items))
-    if tree.body:
-        reading.lines, reading.elements = visible_text(tree.body)
-    reading.cues = find_cues(reading)
-    reading.statements = read_statements(reading, tree, items)
+    return reading_of(Document(html), url)
+
+
+def reading_of(page: Document, url: str) -> PageReading:
+    """Read a page that is already parsed."""
+    reading = PageReading(url, *page.text, page.markup())
+    for index, line in enumerate(reading.lines):
+        if not line.is_link and (part := part_headed_by(line.text)):
+            reading.headings.setdefault(part, []).append(index)
+    locate = partial(selector_of_words, reading, page.tree)
+    titles = read_titles(reading, page.declared, locate)
+    summary = Summary(reading, [str(title.value) for title in titles if title.weight != "overruled"])
+    statements = {
+        "title": titles,
+        "author": read_authors(summary, page.declared, locate),
+        "yields": read_yields(summary, page.tree, locate),
+        **read_times(summary, locate),
+        **{field: declared_statements(field, reading, page.declared) for field in DECLARED_FIELDS},
+        **read_optional(summary, page.declared),
+    }
+    reading.statements = {field: found for field, found in statements.items() if found}
     return reading

@@ -6,12 +6,14 @@ thousands of attributes. A page that could have enough of those to matter first 
 
 import re
 from collections import Counter
+from html import unescape
 from itertools import islice
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from harness.page.source import TAG_REST
-
+# From after a tag's name to its end. A quoted value may hold ">". It always matches, so nothing is read twice.
+_TAG_REST = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+>?"""
+_LONG_NUMBER = re.compile(r"&#\d{9,}+")
 _FEW_TAGS, _FEW_FORMATTING_TAGS, _FEW_LONG_TAGS = 12_000, 300, 5
 _TOO_FEW_TO_PILE_UP = 3500  # Half of them times the other half is less than the two limits above allow.
 _LONG_TAG = 10_000
@@ -20,7 +22,7 @@ _FORMATTING = "b|i|u|s|em|strong|font|small|big|code|tt|strike|nobr"
 # Only with attributes do they pile up. The look ahead spares most tags the slower comparison.
 _FORMATTING_TAG = re.compile(rf"<(?=[biuesfctnBIUESFCTN])(?i:{_FORMATTING})\s".encode())
 _TAG = re.compile(
-    rf"<(script|style)\b.*?(?:</\1|\Z)|<(?P<end>/?)(?P<name>[a-z][^\s/>]*+){TAG_REST}", re.I | re.S | re.A
+    rf"<(script|style)\b.*?(?:</\1|\Z)|<(?P<end>/?)(?P<name>[a-z][^\s/>]*+){_TAG_REST}", re.I | re.S | re.A
 )
 _FORMATTING_TAGS = frozenset(_FORMATTING.split("|"))
 # These are empty, or end where the next of their kind begins.
@@ -38,6 +40,12 @@ def parse_html(html: str | bytes) -> LexborHTMLParser:
     if tags > _FEW_TAGS or may_pile_up or _has_long_tags(utf8):
         utf8 = _flattened(utf8.decode(errors="replace")).encode()
     return LexborHTMLParser(utf8, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def decode_entities(text: str) -> str:
+    """Replace character references with their characters."""
+    # html.unescape raises on a number with thousands of digits.
+    return unescape(_LONG_NUMBER.sub("\ufffd", text)) if "&" in text else text
 
 
 def _has_long_tags(html: bytes) -> bool:

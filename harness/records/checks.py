@@ -1,25 +1,43 @@
 """How a scraped value compares with what its page states."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Check = Literal["agrees", "differs", "missed", "unstated", "unchecked"]
+Severity = Literal["minor", "major", "total"]
 MARKUP = "markup"
 
 
 class FieldCheck(NamedTuple):
-    """One field held against one page. All but `check` is the evidence of a fault, and is blank without one."""
+    """One field held against one page. All but `check` is the evidence of a fault, and is blank without one.
+
+    The store keeps it as a list, so a new part goes at the end.
+    """
 
     check: Check
     kind: str = ""  # a few fixed words that are the same wherever this fault occurs, such as "lacks lines"
     stated: str | float | list[str] | None = None  # lines for ingredients and instructions, minutes for a time
     where: str = ""  # MARKUP, or a CSS selector for the elements that state it
     quote: str = ""  # the page's own words for a single value, such as "Total Time: 1 hr 5 mins"
-    lacking: tuple[str, ...] = ()  # lines that the page has and the scraper did not give
-    extra: tuple[str, ...] = ()  # lines that the scraper gave and the page does not have there
+    lacking: Sequence[str] = ()  # lines that the page has and the scraper did not give
+    extra: Sequence[str] = ()  # lines that the scraper gave and the page does not have there
     suspect: str = ""  # why the value looks wrong in itself, such as "'&amp;' in 'Salt &amp; pepper'"
     is_total_loss: bool = False  # nothing, a placeholder, or under half of what the page states
+    is_minor: bool = False  # all that a cook needs is there and right, or it is a slip of the site's markup
+    as_markup: bool = False  # the scraper gave just what the markup says
+    # What differs, as the page shows it, as the scraper gave it, and as the markup has it. A blank is no such line.
+    # Without markup, the last is the first again.
+    rows: Sequence[tuple[str, str, str]] = ()
 
     @property
     def is_fault(self) -> bool:
         """Whether the scraper failed to give what the page states."""
         return self.check in ("differs", "missed")
+
+    @property
+    def severity(self) -> Severity:
+        """How grave a fault is."""
+        return "total" if self.is_total_loss else "minor" if self.is_minor else "major"
+
+
+AGREES, UNCHECKED = FieldCheck("agrees"), FieldCheck("unchecked")

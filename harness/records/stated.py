@@ -1,21 +1,16 @@
 """What one page states, and where: all that the checks need of it, with no HTML."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
 NO_PARENT = -1
 # A value that matches no statement of a field is wrong if the first is "firm", and may be right if it is "open".
-# A "hint" can bear a value out, but the page does not state the field by it.
-Weight = Literal["firm", "open", "hint"]
-# Cues say what a line seems to be by its words. They are the keys of `PageReading.cues`. So are "ingredients" and
-# "instructions", for lines that read like one, but those are looked for only where the markup has next to none.
-HEADING_OF = {"ingredients": "ingredients heading", "instructions": "instructions heading"}
-ASIDE = "aside"  # it starts notes, tips, nutrition or the like
-EQUIPMENT = "equipment"  # it starts a list of tools
-FOOD = "food"  # it is short, has no amount, and names a food
-ORDER = "order"  # it is a sentence that opens with a verb of cooking
+# A "hint" can bear a value out, but the page does not state the field by it. "Overruled" markup bears nothing out.
+Weight = Literal["firm", "open", "hint", "overruled"]
+# Where a page has a text that is none of a list's sure items. One that stands "beside" them may be given.
+Place = Literal["beside", "heading", "equipment", "control", "advert", "elsewhere", "absent"]
 # The property of the markup that holds each list.
 PROPERTY_OF = {"ingredients": "recipeingredient", "instructions": "recipeinstructions"}
 
@@ -42,6 +37,7 @@ class Line(NamedTuple):
     element: int  # the innermost block around it, as an index into `PageReading.elements`
     is_link: bool  # all of it
     is_bold: bool  # all of it, or it is in italics or underlined throughout
+    has_bold: bool  # any of it is
 
 
 class Statement(NamedTuple):
@@ -55,9 +51,14 @@ class Statement(NamedTuple):
     most: float = 0
 
 
+def overruled(statements: Sequence[Statement]) -> list[Statement]:
+    """Mark statements of the markup as contradicted by the text."""
+    return [statement._replace(weight="overruled") for statement in statements]
+
+
 @dataclass
 class PageReading:
-    """One page's visible text, its Recipe markup, and the values that it states."""
+    """What can be read of a page by itself: its visible text, its Recipe markup, and its single values."""
 
     url: str
     # In the page's order, without menus and readers' comments.
@@ -69,8 +70,8 @@ class PageReading:
     markup: dict[str, list[str]] = field(default_factory=dict)
     # By field, for the fields that have a single value and the optional ones.
     statements: dict[str, list[Statement]] = field(default_factory=dict)
-    # Indexes into `lines`, by what those lines seem to be.
-    cues: dict[str, list[int]] = field(default_factory=dict)
+    # The lines that head the "ingredients", the "instructions", "equipment" or an "aside", as indexes into `lines`.
+    headings: dict[str, list[int]] = field(default_factory=dict)
 
     def text_of(self, start: int, end: int) -> str:
         """Join `lines[start:end]` into one text."""
@@ -89,18 +90,45 @@ class PageReading:
 
     def to_json(self) -> str:
         """Write the reading as compact JSON, in ASCII."""
-        parts = [self.url, self.lines, self.elements, self.markup, self.statements, self.cues]
+        parts = [self.url, self.lines, self.elements, self.markup, self.statements, self.headings]
         return json.dumps(parts, separators=(",", ":"), check_circular=False)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """Read what `to_json` wrote."""
-        url, lines, elements, markup, statements, cues = json.loads(text)
+        url, lines, elements, markup, statements, headings = json.loads(text)
         return cls(
             url,
-            list(map(Line._make, lines)),
-            list(map(Element._make, elements)),
+            [tuple.__new__(Line, parts) for parts in lines],  # This takes half the time of `Line._make`.
+            [tuple.__new__(Element, parts) for parts in elements],
             markup,
             {name: [Statement(*parts) for parts in found] for name, found in statements.items()},
-            cues,
+            headings,
         )
+
+
+class Item(NamedTuple):
+    """One ingredient or step that a page states."""
+
+    text: str
+    line: int = -1  # its main line in the visible text, if it is from there
+    element: int = NO_PARENT
+    is_sure: bool = True  # False for what may as well be a heading or a remark: it need not be given
+    section: str = ""  # "aside" or "equipment", if it stands under such a heading
+
+
+class StatedList(NamedTuple):
+    """The ingredients or the steps of a page. What only a fault needs is worked out on demand."""
+
+    items: list[Item]
+    is_visible: bool  # False if they are from the markup
+    evidence: Callable[[], tuple[list[str], str]]  # the sure items' texts, and a selector for their elements
+    place_of: Callable[[str], Place]
+
+
+class Stated(NamedTuple):
+    """What a page states for each field, in the light of its host's other pages."""
+
+    reading: PageReading
+    values: Mapping[str, Sequence[Statement]]
+    lists: Mapping[str, StatedList]

@@ -96,14 +96,17 @@ def _result(verdict: Verdict) -> dict[str, Any]:
 
 
 def _evidence(check: FieldCheck) -> dict[str, Any]:
-    more: dict[str, Collection[str]] = {
-        "kind": check.kind,
+    more: dict[str, object] = {
+        "as_markup": check.as_markup,
         "quote": check.quote,
         "lacking": check.lacking,
         "extra": check.extra,
+        "lines": [dict(zip(("page", "scraper", "markup"), row, strict=True)) for row in check.rows],
     }
     return {
         "stated": check.stated,
         "where": check.where or None,
+        "kind": check.kind,
+        "severity": check.severity,
         **{name: found for name, found in more.items() if found},
     }

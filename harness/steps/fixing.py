@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import SelectolaxError
 
+from harness.errors import FAULTS_OF_TARDIR
 from harness.fix.library import Library
 from harness.fix.proposal import Proposal, Refusal
 from harness.fix.search import Finding, Search, Trial, Trying, Verdicts
@@ -14,7 +15,7 @@ from harness.records.parsing import Environment
 from harness.records.stated import PageReading
 from harness.report import terminal
 from harness.steps.finishing import finish
-from harness.steps.judging import FAULTS_OF_TARDIR, SampleJudge, judge_of, verdicts_of
+from harness.steps.judging import SampleJudge, judge_of, verdicts_of
 from harness.steps.patched_copy import PatchedCopy, patched_copy
 from harness.steps.workspace import HostSample, Workspace
 

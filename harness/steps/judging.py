@@ -18,12 +18,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from harness.archive.cache import PageCache
-from harness.errors import TardirError
-from harness.judge.checks import check_fields
+from harness.errors import FAULTS_OF_TARDIR, TardirError
+from harness.judge.checks import check_fields, lists_in, stated_fields
 from harness.judge.scoring import Detail, score_sample
-from harness.judge.template import TEMPLATE_PAGES, Template, template_of
-from harness.judge.values import stated_fields
 from harness.judge.verdicts import Verdict, given_values, judge
+from harness.page.template import TEMPLATE_PAGES, Template, state, template_of
 from harness.phrases import count
 from harness.records.content import Sample, SampledPage, fingerprint
 from harness.records.observations import PageChecks, StoredParse, Trial
@@ -40,7 +39,6 @@ log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_COMMITS = 2
 _FEW_PAGES = 100  # Up to this many, starting workers gains nothing.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
-FAULTS_OF_TARDIR = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 class SampleJudge:
@@ -73,11 +71,12 @@ class SampleJudge:
             known = known and known._replace(rules=0)
             try:
                 if found := self.reading(page):
-                    fields = check_fields(found, parse.fields, given, self._template)
-                    known = PageChecks(basis, check_rules(), fields, sorted(stated_fields(found)))
+                    stated = state(found, self._template, lists_in(given))
+                    fields = check_fields(stated, parse.fields, given)
+                    known = PageChecks(basis, check_rules(), fields, sorted(stated_fields(stated)))
             except FAULTS_OF_TARDIR as error:  # One odd page must not stop every report from now on.
                 log.warning("%s is left unchecked, through a fault in tardir: %r", page.url, error)
-            known = known or PageChecks(basis, 0, check_fields(None, parse.fields, given, Template()), ())
+            known = known or PageChecks(basis, 0, check_fields(None, parse.fields, given), ())
             self._known[basis] = known
         return known
 

@@ -145,8 +145,8 @@ def test_the_cache_holds_standard_records_and_mends_itself(folder, read, cache, 
 
 def test_a_page_is_recognised_once_for_each_version_of_the_rules(folder, read, monkeypatch):
     (folder / "a.warc.gz").write_bytes(record(URL, PAGE.encode("utf-16")))
-    calls, recognise = [], recognition.recognise
-    monkeypatch.setattr(recognition, "recognise", lambda text: calls.append(text) or recognise(text))
+    calls, recognise = [], recognition.is_recipe
+    monkeypatch.setattr(recognition, "is_recipe", lambda text: calls.append(text) or recognise(text))
     assert read() == read()
     assert len(calls) == 1
     monkeypatch.setattr(recognition, "VERSION", recognition.VERSION + 1)

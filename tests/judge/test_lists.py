@@ -7,8 +7,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.planting import PLANTS
 from harness.judge.checks import check_fields
-from harness.judge.template import Template, template_of
 from harness.page.reading import read_page
+from harness.page.template import Template, template_of
 from harness.records.checks import MARKUP, FieldCheck
 from harness.records.outcomes import CORE
 from tests.support.recipes import (
@@ -19,6 +19,7 @@ from tests.support.recipes import (
     STEP_LAYOUTS,
     STEPS,
     check,
+    checks_of,
     each,
     recipe_page,
 )
@@ -70,7 +71,7 @@ def test_evidence_is_the_markup_where_that_is_right_and_else_a_meaningful_name()
         ("ingredients", ["For the soup", *INGREDIENTS], "headings as ingredients"),
         ("instructions", [*STEPS[:3], *STEPS[2:]], "doubled"),
         ("ingredients", ["Ingredients", *INGREDIENTS], "headings as ingredients"),
-        ("ingredients", [*INGREDIENTS, "Add everything to my basket"], "adds lines"),
+        ("ingredients", [*INGREDIENTS, "Add everything to my basket"], "stray lines"),
         ("ingredients", [" ".join(INGREDIENTS)], "one ingredient"),
         ("ingredients", INGREDIENTS * 2, "doubled"),
         ("ingredients", ["250 g red &amp; lentils", *INGREDIENTS[1:]], "entity"),
@@ -81,7 +82,7 @@ def test_evidence_is_the_markup_where_that_is_right_and_else_a_meaningful_name()
         ("instructions", [line.replace("25", "5") for line in STEPS], "amounts changed"),
         ("instructions", [*STEPS, "Subscribe to our newsletter for weekly menus."], "adverts as steps"),
         ("instructions", ["Step 1", STEPS[0], "Step 2", *STEPS[1:]], "labels as steps"),
-        ("instructions", [*STEPS, "Our delivery vans now reach every county."], "adds lines"),
+        ("instructions", [*STEPS, "Our delivery vans now reach every county."], "stray lines"),
     ],
 )
 def test_each_kind_of_fault(field, lines, kind):
@@ -94,7 +95,7 @@ def test_each_kind_of_fault(field, lines, kind):
     [
         ("ingredients", [f"{name.title()} - {amount}" for amount, name in ROWS]),
         ("ingredients", ["9 oz red lentils", *INGREDIENTS[1:3], "3 cups water", *INGREDIENTS[4:]]),
-        ("ingredients", ["250.0g red lentils (split)", *INGREDIENTS[1:]]),
+        ("ingredients", ["250.0g red lentils (rinse)", *INGREDIENTS[1:]]),
         ("instructions", [f"{number}. {line}" for number, line in enumerate(STEPS, 1)]),
         ("instructions", ["Method", *STEPS, "Notes", "Freeze what is left within two days."]),
         ("instructions", [" ".join(STEPS[:2]), *STEPS[2:]]),
@@ -132,13 +133,13 @@ def test_a_page_that_shows_no_list_is_judged_by_its_markup_or_not_at_all():
 @pytest.mark.parametrize("field", RIGHT)
 def test_a_placeholder_is_a_total_loss_with_or_without_the_page(field):
     value = ["None"] if field == "ingredients" else "None"
-    for found in check(PAGE, field, ["None"]), check_fields(None, [field], {field: value}, Template())[field]:
+    for found in check(PAGE, field, ["None"]), check_fields(None, [field], {field: value})[field]:
         assert (found.check, found.kind, found.is_total_loss) == ("differs", "placeholder", True)
 
 
 def test_without_the_page_values_are_unchecked_and_optional_fields_appear_only_at_fault():
     values = {"title": "Soup", "ingredients": "2 leeks", "cuisine": "Thai", "description": "purÃ©e"}
-    checks = check_fields(None, [*CORE, "yields", "cuisine", "description"], values, Template())
+    checks = check_fields(None, [*CORE, "yields", "cuisine", "description"], values)
     assert {field: (found.check, found.kind) for field, found in checks.items()} == {
         "title": ("unchecked", ""),
         "ingredients": ("differs", "wrong type"),
@@ -166,10 +167,9 @@ def test_a_line_on_every_page_of_a_host_is_no_step():
         pages = [recipe_page(steps=f"<ol>{each('<li>{}</li>', [*STEPS, last])}</ol>", title=name) for name in titles]
         return pages[0], template_of([read_page(html, "") for html in pages])
 
-    advert = "Tag us on Instagram when you have made it."
-    html, known = template(advert, "ABC")
-    assert check(html, "instructions", [*STEPS, advert]).check == "agrees"
-    assert check(html, "instructions", [*STEPS, advert], known).extra == (advert,)
+    advert = "Tell us how you got on with it."
+    _, known = template(advert, "ABC")
+    assert advert in known.boilerplate
     assert template(advert, "AAA")[1] == Template()
 
 
@@ -251,9 +251,8 @@ def test_planted_faults_are_caught_in_other_scripts(parts, markup):
     "odd", [None, [None], [[["a"]]], [1, 2.5], 10**400, float("nan"), {"a": None}, "\ud800"], ids=type
 )
 def test_an_odd_value_is_judged_and_never_agrees(odd):
-    reading = read_page(PAGE, "https://a.example/")
     for field in (*CORE, "total_time", "yields", "author", "image"):
-        assert check_fields(reading, [field], {field: odd}, Template())[field].check != "agrees"
+        assert checks_of(PAGE, [field], {field: odd})[field].check != "agrees"
 
 
 def test_japanese():

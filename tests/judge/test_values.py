@@ -7,13 +7,13 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from harness.judge.checks import check_fields
-from harness.judge.template import Template
-from harness.judge.values import check_value, stated_fields
+from harness.judge.checks import stated_fields
 from harness.page.reading import read_page
+from harness.page.template import Template, state
 from harness.records.outcomes import CORE, EXPECTED
 from harness.records.stated import PageReading
 from tests.support.pages import INGREDIENTS, STEPS, recipe
+from tests.support.recipes import checks_of
 
 URL = "https://www.example.com/leek-soup/"
 LIST = "".join(f"<li>{item}</li>" for item in INGREDIENTS)
@@ -31,7 +31,7 @@ def page(summary="", *, below="", head="", ingredients=LIST, lang="", **properti
 
 
 def check(html, field, *value):
-    return check_value(read_page(html, URL), field, dict(zip([field], value, strict=False)), Template())
+    return checks_of(html, [field], dict(zip([field], value, strict=False)), URL)[field]
 
 
 def cards(fact):
@@ -252,7 +252,7 @@ def test_bylines(summary, name):
     [
         ("yields", "<p>Zutaten <b>für 4 Portionen</b></p>", "div.intro b", ["für 4 Portionen"]),
         ("total_time", '<p>Total: <span class="total">45 mins</span></p>', "span.total", ["45 mins"]),
-        ("total_time", "<p>Easy</p><p>Total: 9 min</p>", "div.intro > p:nth-of-type(2)", ["Total: 9 min"]),
+        ("total_time", "<p>Easy</p><p>Total: 9 min</p>", "div.intro > p:nth-child(2)", ["Total: 9 min"]),
         ("total_time", "Prep <i>5 min</i> Cook <u>9 min</u>", "div.intro i, div.intro u", ["5 min", "9 min"]),
         ("author", '<p class="2col x:y">By <a href="/a">Ana Lima</a></p>', "div.intro a", ["Ana Lima"]),
     ],
@@ -296,13 +296,13 @@ GROUPED = f"{LIST}<li><strong>For the topping</strong></li><li>2 tbsp cream</li>
     ],
 )
 def test_stated_fields(html, fields):
-    assert stated_fields(read_page(html, URL)) == {*CORE, "host", "instructions_list", *fields}
+    assert stated_fields(state(read_page(html, URL), Template())) == {*CORE, "host", "instructions_list", *fields}
 
 
 def test_optional_fields_that_the_scraper_lacks_are_missed():
-    reading = read_page(page(ingredients=GROUPED, recipeCuisine="Welsh", keywords="leek"), URL)
+    html = page(ingredients=GROUPED, recipeCuisine="Welsh", keywords="leek")
     values = {"ingredient_groups": [{"ingredients": INGREDIENTS, "purpose": None}], "keywords": ["leek"]}
-    checks = check_fields(reading, ["ingredient_groups", "cuisine", "keywords", "notes"], values, Template())
+    checks = checks_of(html, ["ingredient_groups", "cuisine", "keywords", "notes"], values)
     assert {field: (found.check, found.stated) for field, found in checks.items()} == {
         "ingredient_groups": ("missed", "For the topping"),
         "cuisine": ("missed", "Welsh"),
@@ -336,12 +336,12 @@ def test_any_page_and_value_gets_a_check_with_usable_evidence(summary, marked, v
     reading = read_page(html, URL)
     assert PageReading.from_json(reading.to_json()) == reading
     for field in ("title", *EXPECTED):
-        assert check_value(reading, field, {field: value}, Template()).check in ("agrees", "differs", "unchecked")
-        where = check_value(reading, field, {}, Template()).where
+        assert check(html, field, value).check in ("agrees", "differs", "unchecked")
+        where = check(html, field).where
         assert where in ("", "markup") or LexborHTMLParser(html).css(where)
 
 
 def test_english_is_not_stated_of_steps_in_another_script():
     pages = (recipe(recipeInstructions=step) for step in ("Slice the leeks.", "Нарежьте лук и обжарьте."))
-    checks = (check_value(read_page(page, "https://a.example/"), "language", {}, Template()) for page in pages)
+    checks = (check(page, "language") for page in pages)
     assert [found.check for found in checks] == ["missed", "unstated"]

@@ -19,13 +19,13 @@ NO_TIME = page(record_id="no-time")
         ({"total_time": NOT_PROVIDED, "sampled": NO_TIME}, "success", 100),
         ({"total_time": MISSING, "sampled": NO_TIME}, "partial", 100),
         ({"total_time": CRASH, "sampled": NO_TIME}, "error", 0),
-        ({"title": "Leek &amp; soup"}, "success", 50),
+        ({"title": "Leek &amp; soup"}, "success", 90),
         ({"ingredients": INGREDIENTS[:4]}, "success", 50),
         ({"ingredients": INGREDIENTS[:2]}, "success", 0),
         ({"ingredients": ["None"]}, "success", 0),
         ({"total_time": 0}, "partial", 80),
         ({"author": MISSING, "yields": None, "language": ""}, "partial", 55),
-        ({"ingredients": INGREDIENTS[:4], "title": "Leek &amp; soup", "author": None}, "partial", 0),
+        ({"ingredients": INGREDIENTS[:4], "title": "Leek &amp; soup", "author": None}, "partial", 20),
         ({"title": " \n"}, "partial", 0),
         ({"title": NOT_PROVIDED}, "success", 0),
         ({"instructions": MISSING}, "error", 0),
@@ -40,7 +40,7 @@ def test_outcome_and_score(changes, outcome, score):
 def test_an_optional_field_costs_only_a_team_that_counts_it():
     changes = {"fields": (*FIELDS, "description"), "description": "Salt &amp; leeks"}
     assert verdict(**changes).fields["description"].check.is_fault
-    assert (verdict(**changes).score, verdict(counted={"description"}, **changes).score) == (100, 80)
+    assert (verdict(**changes).score, verdict(counted={"description"}, **changes).score) == (100, 96)
 
 
 @pytest.mark.parametrize(("purposes", "is_given"), [([None], False), (["Sauce"], True), ([None, "Sauce"], True)])

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.page.recognition import recognise
-from harness.page.recognition.page import read_page
+from harness.page.document import Document
+from harness.page.recognition import is_recipe
 
 # Title, ingredient heading, ingredients, method heading, method, and the title of a round-up.
 WRITTEN = {
@@ -44,8 +44,12 @@ def page(title, body=""):
     return f"<title>{title} | Sam's Recipes</title><h1>{title}</h1>{body}"
 
 
+def recognise(html):
+    return is_recipe(Document(html))
+
+
 def is_marked(html):
-    return any(recipe.is_whole for recipe in read_page(html).markup.recipes)
+    return any(recipe.fullness == 2 for recipe in Document(html).recipes)
 
 
 def script(data):
@@ -106,28 +110,28 @@ MARKED = {
 @pytest.mark.parametrize("syntax", MARKED)
 def test_markup_makes_a_recipe(syntax):
     html = page("Oat bars", MARKED[syntax])
-    assert recognise(html).is_recipe
+    assert recognise(html)
     assert is_marked(html)
 
 
 @pytest.mark.parametrize("language", WRITTEN)
 def test_text_makes_a_recipe(language):
-    assert recognise(page(WRITTEN[language][0], written(language) + LINKS)).is_recipe
+    assert recognise(page(WRITTEN[language][0], written(language) + LINKS))
 
 
 @pytest.mark.parametrize("language", WRITTEN)
 def test_a_title_that_counts_recipes_makes_a_round_up(language):
-    assert not recognise(page(WRITTEN[language][5], written(language) + LINKS)).is_recipe
+    assert not recognise(page(WRITTEN[language][5], written(language) + LINKS))
 
 
 @pytest.mark.parametrize("language", WRITTEN)
 def test_several_written_recipes_make_a_round_up(language):
-    assert not recognise(page("Menu", "".join(written(language, extra=n) for n in (1, 2, 3)))).is_recipe
+    assert not recognise(page("Menu", "".join(written(language, extra=n) for n in (1, 2, 3))))
 
 
 @pytest.mark.parametrize("language", WRITTEN)
 def test_a_product_with_directions_is_no_recipe(language):
-    assert not recognise(page(WRITTEN[language][0], OFFER + written(language))).is_recipe
+    assert not recognise(page(WRITTEN[language][0], OFFER + written(language)))
 
 
 STUB = script({"@type": "Recipe", "name": "Oat bars"})
@@ -224,12 +228,12 @@ NOT_RECIPES = {
 
 @pytest.mark.parametrize("kind", RECIPES)
 def test_hard_recipes(kind):
-    assert recognise(RECIPES[kind]).is_recipe
+    assert recognise(RECIPES[kind])
 
 
 @pytest.mark.parametrize("kind", NOT_RECIPES)
 def test_hard_look_alikes(kind):
-    assert not recognise(NOT_RECIPES[kind]).is_recipe
+    assert not recognise(NOT_RECIPES[kind])
 
 
 def test_a_nested_item_keeps_its_properties():
@@ -238,7 +242,7 @@ def test_a_nested_item_keeps_its_properties():
         '<p itemprop="author" itemscope><meta itemprop="name" content="Sam"><img itemprop="image" src="a"></p></div>'
         '<meta itemprop="instructions" content="Mix.">'
     )
-    assert [recipe.values for recipe in read_page(html).markup.recipes] == [{"ingredients": ["oats"]}]
+    assert Document(html).markup() == {"recipeingredient": ["oats"], "author": ["Sam"]}
 
 
 # Each would take minutes at this size if its cost were quadratic.
@@ -251,7 +255,7 @@ def test_a_nested_item_keeps_its_properties():
     ],
 )
 def test_repetitive_html(unit):
-    assert not recognise("<h1>Page</h1><a href=/>Home</a>" + unit * (300_000 // len(unit))).is_recipe
+    assert not recognise("<h1>Page</h1><a href=/>Home</a>" + unit * (300_000 // len(unit)))
 
 
 @pytest.mark.parametrize("unit", ["[", '{"a":', '"', "/*", "\\", '" ', "9", '{"@type":"Recipe","name":'])

@@ -1,14 +1,13 @@
 """Recognition on the shared archives. Run with -s to see the figures in docs/recognition.md."""
 
-import json
 import re
 from urllib.parse import urlsplit
 
 import pytest
-from w3lib.encoding import html_to_unicode
-from warcio import ArchiveIterator
 
-from harness.page.recognition import recognise
+from benchmarks.corpus import cases_in, records_in
+from harness.page.document import Document
+from harness.page.recognition import is_recipe
 from tests.support.shared import ARCHIVE, needs_shared
 
 pytestmark = needs_shared
@@ -16,17 +15,16 @@ pytestmark = needs_shared
 MARKUP = re.compile(r"ld\+json|ld&#x2B;json|item[tT]ype|typeof|h-?[rR]ecipe")
 
 
+def recognise(html):
+    return is_recipe(Document(html))
+
+
 def pages(folder):
-    for path in sorted((ARCHIVE / folder).rglob("*.warc.gz")):
-        with path.open("rb") as stream:
-            for record in ArchiveIterator(stream):
-                if record.rec_type == "response" and record.http_headers.get_statuscode() == "200":
-                    _, html = html_to_unicode(record.http_headers.get("Content-Type"), record.content_stream().read())
-                    yield record.rec_headers["WARC-Target-URI"], html
+    return ((case.url, case.html) for case in cases_in(ARCHIVE, folder))
 
 
 def share_of_recipes(label, verdicts):
-    recipes = sum(found.is_recipe for found in verdicts)
+    recipes = sum(verdicts)
     print(f"\n{label}: {recipes} of {len(verdicts)}")
     return recipes / len(verdicts)
 
@@ -46,7 +44,7 @@ def test_other_pages():
 
 def test_pages_from_the_wild():
     sources = (ARCHIVE / "wild").glob("*/sources.jsonl")
-    rows = [json.loads(line) for path in sources for line in path.read_bytes().splitlines()]
+    rows = [row for path in sources for row in records_in(path)]
     labels = {row["url"]: row["is_recipe"] for row in rows}
     verdicts = [(labels[url], recognise(html)) for url, html in pages("wild")]
     assert share_of_recipes("wild recipes", [found for is_recipe, found in verdicts if is_recipe]) >= 0.98
@@ -65,4 +63,4 @@ def test_made_up_hosts(cases, host):
     # In this archive every recipe, and nothing else, shows its ingredients.
     bodies = [html for url, html in cases if urlsplit(url).hostname == host]
     assert bodies
-    assert [recognise(html).is_recipe for html in bodies] == ["<h2>Ingredients" in html for html in bodies]
+    assert [recognise(html) for html in bodies] == ["<h2>Ingredients" in html for html in bodies]

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.errors import StoreError
-from harness.judge import scoring, verdicts
+from harness.judge import scoring
+from harness.judge.fields import FIELDS
 from harness.records.parsing import Limits
 from harness.store import database
 from harness.store.database import FORMAT
@@ -75,7 +76,7 @@ def test_a_merge_that_brings_pruned_pages_back_has_them_checked(lab, tmp_path, m
 def test_a_changed_rule_needs_no_new_parse(lab, monkeypatch):
     lab.add("2026-01-01", ONE, yields=MISSING)
     assert lab.row().latest.score == 80
-    monkeypatch.setitem(verdicts.POINTS, "yields", 30)
+    monkeypatch.setitem(FIELDS, "yields", FIELDS["yields"]._replace(points=30))
     assert lab.row().latest.score == 80
     monkeypatch.setattr(scoring, "RULES", scoring.RULES + 1)
     assert lab.row().latest.score == 70

@@ -8,7 +8,8 @@ from dataclasses import replace
 import pytest
 
 from harness.budget import Budget
-from harness.judge import scoring, verdicts
+from harness.judge import scoring
+from harness.judge.fields import FIELDS
 from harness.records.metrics import NO_SCORE
 from harness.records.parsing import Limits
 from harness.steps import housekeeping, judging
@@ -121,7 +122,7 @@ def test_the_newest_dates_are_judged_first_and_the_budget_holds(lab, monkeypatch
             lab.add(day, release, host=host, yields=MISSING)
     lab.reports()
     upgrade(monkeypatch)
-    monkeypatch.setitem(verdicts.POINTS, "yields", 45)
+    monkeypatch.setitem(FIELDS, "yields", FIELDS["yields"]._replace(points=45))
     judging.judge_stored(replace(lab.work, budget=Countdown(2), jobs=1), hosts)
     data = Reports(lab.work, lab.out, (), ()).gather(lab.work.content_date).data
     assert [[span.summary.is_comparable for span in row.spans] for row in data.rows] == [[False, True]] * 2

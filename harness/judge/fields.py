@@ -1,0 +1,224 @@
+"""The table of fields: what a fault in each costs, and how its value is held against the page."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urljoin
+
+from harness.addresses import host_of, typed_host
+from harness.judge.lists import compare_list
+from harness.records.checks import AGREES, UNCHECKED, FieldCheck
+from harness.records.stated import Stated, Statement
+from harness.text.amounts import Amount, yields_in
+from harness.text.roles import LONGEST_INGREDIENT
+from harness.text.titles import is_stand_in
+from harness.text.vocabulary import listed
+from harness.text.words import letters_in, name_words, shared_words
+
+Statements = Sequence[Statement]
+_RECIPE_WORDS = " ".join(listed("titles.recipe"))
+_SUBTITLE = re.compile(r"(?: [|–—-] |: | ?[(（]).*")
+_ADDRESS = re.compile(r"(?:https?:)?(?://)?(?:www\.)?([^/?#:]*)(?::\d+)?([^?#]*)", re.I)
+_HAS_HOST = re.compile(r"\s*(?:https?:)?//\w", re.I)
+# Sites serve one picture in many sizes: "soup-480x270.jpg".
+_SIZE = re.compile(r"(?:-\d+x\d+|-scaled)*(?:\.\w{3,4})*$")
+_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8})*", re.I)
+_SAME_LANGUAGE = {"nb": "no", "nn": "no", "se": "sv", "dk": "da"}
+_ROUNDING = 0.03
+
+
+class Field(NamedTuple):
+    """How one field is judged."""
+
+    # From the value, the page's statements of this field, and all that it states. Evidence is added to the result.
+    compare: Callable[[Any, Statements, Stated], FieldCheck] = lambda *_: UNCHECKED
+    types: tuple[type, ...] = ()  # a value of any other is at fault; none means any
+    points: int = 20  # lost by a major fault; a minor one loses a fifth. An optional field loses them only if counted.
+
+
+def mismatch(statements: Statements, kind: str) -> FieldCheck:
+    """Judge a value that matches no statement. It is a fault only where the page leaves no room for another."""
+    return FieldCheck("differs", kind) if statements and statements[0].weight == "firm" else UNCHECKED
+
+
+def _texts(statements: Statements) -> list[str]:
+    return [str(statement.value) for statement in statements]
+
+
+def _is_declared(statements: Statements) -> bool:
+    return bool(statements) and statements[0].weight != "hint"
+
+
+def _compare_list(field: str, value: Any, _: Statements, page: Stated) -> FieldCheck:
+    return compare_list(field, value, page)
+
+
+def _compare_title(title: str, statements: Statements, page: Stated) -> FieldCheck:
+    """A subtitle, or a word such as "recipe", may differ."""
+    stated = _texts(statements)
+    if any(_joined(title) in map(_joined, (name, _SUBTITLE.sub("", name))) for name in stated):
+        return AGREES
+    if not stated:
+        return UNCHECKED
+    kept = max(shared_words(name, f"{title} {_RECIPE_WORDS}") for name in stated)
+    from_page = shared_words(title, " ".join([*stated, _RECIPE_WORDS]))
+    sites = [site for site in _texts(page.values.get("site_name", ())) if shared_words(site, title) == 1]
+    adds_site = any(all(shared_words(site, name) < 1 for name in stated) for site in sites)
+    if kept >= 0.7 and not adds_site and (from_page >= 0.7 or _is_shown(title, page)):
+        return AGREES
+    # A recipe's box often has a heading of its own, on the subject of the page's.
+    if from_page >= 0.3 and letters_in(title) in (
+        letters_in(line.text) for line in page.reading.lines if not line.is_link
+    ):
+        return AGREES
+    if kept >= 0.7:
+        return FieldCheck("differs", "adds to the title", is_minor=True)
+    return FieldCheck(
+        "differs", "lacks part of the title" if from_page == 1 else "wrong title", is_total_loss=kept < 0.5
+    )
+
+
+def _compare_author(author: str, statements: Statements, page: Stated) -> FieldCheck:
+    """The site itself may stand for any of those whom the page credits."""
+    if any(_is_same_name(author, name) for name in _texts(statements)):
+        return AGREES
+    sites = [*_texts(page.values.get("site_name", ())), host_of(page.reading.url)]
+    if any(_is_same_name(author, site) for site in sites) or (statements and _is_shown(author, page)):
+        return UNCHECKED
+    return mismatch(statements, "wrong author")
+
+
+def _compare_site_name(name: str, statements: Statements, page: Stated) -> FieldCheck:
+    if any(_is_same_name(name, site) for site in _texts(statements)):
+        return AGREES
+    if not _is_declared(statements) or _is_same_name(name, host_of(page.reading.url)):
+        return UNCHECKED
+    return FieldCheck("differs", "wrong site name")
+
+
+def _joined(name: str) -> str:
+    return "".join(name_words(name))
+
+
+def _is_same_name(one: str, other: str) -> bool:
+    """Whether one is most of the other, as "Beth" is of "Beth - Budget Bytes", or is the other without spaces."""
+    shorter, longer = sorted((_joined(one), _joined(other)), key=len)
+    return (len(shorter) > 2 and shorter in longer) or max(shared_words(one, other), shared_words(other, one)) > 0.5
+
+
+def _is_shown(name: str, page: Stated) -> bool:
+    """Whether a short line of the page, or two such lines together, have this name."""
+    short = (line.text for line in page.reading.lines if len(line.text) <= LONGEST_INGREDIENT)
+    return letters_in(name.replace("'", "")) in letters_in(" ".join(short))
+
+
+def _compare_time(minutes: float, statements: Statements, _: Stated) -> FieldCheck:
+    for statement in statements:
+        slack = max(1, _ROUNDING * float(statement.value))
+        if statement.least - slack <= minutes <= statement.most + slack:
+            return AGREES
+    return mismatch(statements, "wrong time")
+
+
+def _compare_yield(value: str | float, statements: Statements, _: Stated) -> FieldCheck:
+    """The number and the unit must come from one phrase: "8 people (makes 1 loaf)" is not "8 loaves"."""
+    if not (stated := [amount for text in _texts(statements) for amount in yields_in(text)]):
+        return UNCHECKED
+    if not (found := yields_in(str(value))):
+        return mismatch(statements, "no number")
+    given, rivals = found[0], stated
+    if given.unit not in ("", "servings", "dozen") and not given.word.startswith("item"):
+        rivals = [amount for amount in stated if amount.unit not in ("", "servings")] or stated
+    if any(_is_same_yield(given, amount) for amount in rivals):
+        return AGREES
+    has_number = any(amount.least <= given.most <= amount.most for amount in stated)
+    return mismatch(statements, "wrong unit" if has_number else "wrong number")
+
+
+def _is_same_yield(given: Amount, stated: Amount) -> bool:
+    if (given.unit == "dozen") != (stated.unit == "dozen") and stated.unit:
+        given, stated = _counted(given), _counted(stated)
+    # "40 servings" will do for 40 meatballs, but not for 40 grams.
+    if (stated.is_measure and given.dimension != stated.dimension) or (given.is_measure and stated.unit == "servings"):
+        return False
+    return stated.least - 0.01 <= given.most and given.least <= stated.most + 0.01
+
+
+def _counted(amount: Amount) -> Amount:
+    return Amount(12 * amount.least, 12 * amount.most, "things", "") if amount.unit == "dozen" else amount
+
+
+def _compare_image(url: str, statements: Statements, _: Stated) -> FieldCheck:
+    """A declared picture may have any size, and another of the page's pictures is no fault."""
+    if is_stand_in(url) and _is_declared(statements):
+        return FieldCheck("differs", "placeholder")
+    if not _HAS_HOST.match(url):
+        return FieldCheck("differs", "relative address" if "/" in url or "." in url else "no address")
+    return AGREES if _picture(url) in map(_picture, _texts(statements)) else UNCHECKED
+
+
+def _compare_canonical_url(url: str, statements: Statements, page: Stated) -> FieldCheck:
+    own = page.reading.url
+    if _resolved(url, own) in (_resolved(address, own) for address in [own, *_texts(statements)]):
+        return AGREES
+    return FieldCheck("differs", "wrong address") if _is_declared(statements) else UNCHECKED
+
+
+def _compare_host(host: str, _: Statements, page: Stated) -> FieldCheck:
+    """A scraper for several domains names one of them, so another is no fault."""
+    return AGREES if typed_host(host) == host_of(page.reading.url) else UNCHECKED
+
+
+def _host_and_path(url: str) -> tuple[str, str]:
+    found = _ADDRESS.match(url.strip()[:2000])
+    return (found[1].lower(), unquote(found[2]).rstrip("/")) if found else ("", "")
+
+
+def _resolved(url: str, base: str) -> tuple[str, str]:
+    try:
+        return _host_and_path(urljoin(base, url))
+    except ValueError:
+        return "", url
+
+
+def _picture(url: str) -> str:
+    return _SIZE.sub("", _host_and_path(url)[1].rpartition("/")[2][-200:])
+
+
+def _compare_language(code: str, statements: Statements, _: Stated) -> FieldCheck:
+    """The region may differ."""
+    if _language(code) in (stated := set(map(_language, _texts(statements)))):
+        return AGREES
+    # Editors declare "en" by default, so a scraper may well know better.
+    is_declared = any(len(language) <= 3 and language != "en" for language in stated)
+    return FieldCheck("differs", "wrong language") if is_declared else UNCHECKED
+
+
+def _language(code: str) -> str:
+    tag = _LANGUAGE_TAG.fullmatch(first := code.partition(",")[0].strip().lower())
+    return _SAME_LANGUAGE.get(tag[1], tag[1]) if tag else first
+
+
+_TEXT, _NUMBER = (str,), (int, float)
+# A field that is not here is checked only for presence and for suspect values.
+FIELDS = {
+    "title": Field(_compare_title, _TEXT, 50),
+    "ingredients": Field(partial(_compare_list, "ingredients"), points=50),
+    "instructions": Field(partial(_compare_list, "instructions"), points=50),
+    "total_time": Field(_compare_time, _NUMBER),
+    "yields": Field(_compare_yield, _TEXT + _NUMBER),
+    "author": Field(_compare_author, _TEXT),
+    "image": Field(_compare_image, _TEXT),
+    "site_name": Field(_compare_site_name, _TEXT, 5),
+    "language": Field(_compare_language, _TEXT, 5),
+    "canonical_url": Field(_compare_canonical_url, _TEXT, 5),
+    "host": Field(_compare_host, _TEXT, 5),
+    "prep_time": Field(_compare_time, _NUMBER),
+    "cook_time": Field(_compare_time, _NUMBER),
+}
+
+
+def field_named(name: str) -> Field:
+    """Give a field's entry in the table."""
+    return FIELDS.get(name) or Field()

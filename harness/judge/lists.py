@@ -1,0 +1,240 @@
+"""Hold a scraper's ingredients or steps against those that the page states."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from harness.judge.pairing import Comparison, compare_ingredients, compare_steps, glued_lines, misplaced_steps
+from harness.judge.suspects import lines_of
+from harness.judge.wording import ingredient_fault, is_scaled, step_fault
+from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Severity
+from harness.records.stated import PROPERTY_OF, Item, Place, Stated
+from harness.text.roles import INGREDIENT_ROLES, LONGEST_HEADING, STEP_ROLES, is_advert, names_tool, role_of
+from harness.text.words import has_number, letters_in, numbers_in, words_in
+
+# The kinds of fault, the gravest first, and how grave each is unless under half of the list is left.
+KINDS: dict[str, Severity] = {
+    "lacks lines": "major",
+    "names lost": "major",
+    "amounts lost": "major",
+    "amounts changed": "major",
+    "units lost": "major",
+    "units changed": "major",
+    "foods changed": "major",
+    "steps out of order": "major",
+    "doubled": "major",
+    "one ingredient": "major",
+    "adds lines": "major",
+    "one lump": "minor",
+    "headings as ingredients": "minor",
+    "adverts as steps": "minor",
+    "stray lines": "minor",
+    "glued words": "minor",
+    "stray words": "minor",
+}
+_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[^\Wa-z])")
+_MANY, _MOST_LINES, _MOST_LOOKED_FOR = 3, 500, 30
+
+
+class Fault(NamedTuple):
+    """One line that differs from the page."""
+
+    kind: str
+    shown: str = ""
+    given: str = ""
+
+
+def given_lines(value: Any) -> list[str]:
+    """Give those of a list's lines that are checked."""
+    return lines_of(value)[:_MOST_LINES]
+
+
+def compare_list(field: str, value: Any, stated: Stated) -> FieldCheck:
+    """Check the ingredients or the instructions that a scraper gave."""
+    lines = given_lines(value)
+    if not stated.lists[field].items:
+        return UNCHECKED
+    found = _List(field, lines, stated)
+    if not (faults := sorted(found.faults(), key=lambda fault: list(KINDS).index(fault.kind))):
+        return AGREES
+    is_total_loss = found.comparison.share_given < 0.5 and faults[0].kind == "lacks lines"
+    is_total_loss |= 2 * sum(fault.kind == "names lost" for fault in faults) > len(lines)
+    grave = {fault[1:] for fault in faults if KINDS[fault.kind] == "major"}
+    sure = sum(item.is_sure for item in found.items)
+    # A page can contradict itself, and its text can be misread. So a slip of the markup is no grave fault.
+    is_slip = found.is_as_markup and (len(grave) <= 1 or 4 * len(grave) <= sure) and faults[0].kind != "one ingredient"
+    is_loss = [fault.kind.endswith(("lost", "changed")) or not fault.given for fault in faults]
+    return FieldCheck(
+        "differs",
+        faults[0].kind,
+        lacking=tuple(fault.shown for fault, lacks in zip(faults, is_loss, strict=True) if lacks),
+        extra=tuple(dict.fromkeys(fault.given for fault in faults if fault.given)),
+        is_total_loss=is_total_loss and not is_slip,
+        is_minor=is_slip or not grave,
+        as_markup=found.is_as_markup,
+        rows=found.rows(faults),
+    )
+
+
+def list_evidence(field: str, stated: Stated) -> tuple[list[str] | None, str]:
+    """Give the right lines and their place. That is the markup, the easier to read, if it says what the text does."""
+    found, marked = stated.lists[field], stated.reading.markup.get(PROPERTY_OF[field], [])
+    if marked and not (found.is_visible and any(_List(field, marked, stated).faults())):
+        return marked, MARKUP
+    return found.evidence() if found.items else (None, "")
+
+
+def _wording(text: str) -> tuple[str, ...]:
+    return *words_in(text), *numbers_in(text)
+
+
+class _List:
+    """Some lines, beside the list that a page states."""
+
+    def __init__(self, field: str, lines: list[str], stated: Stated) -> None:
+        self._field, self._lines, self._reading, self._stated = field, lines, stated.reading, stated.lists[field]
+        self._marked = stated.reading.markup.get(PROPERTY_OF[field], [])
+        self._is_steps = field == "instructions"
+        self.items = self._stated.items
+        self.comparison = self._compare(lines)
+
+    def _compare(self, lines: Sequence[str]) -> Comparison:
+        return (compare_steps if self._is_steps else compare_ingredients)(lines, self.items)
+
+    @property
+    def is_as_markup(self) -> bool:
+        """Whether the lines are just those of the markup, with or without the names of its steps and sections."""
+        markup = self._reading.markup
+        names = {_wording(text) for text in markup.get("headings", ()) if text not in markup.get("labels", ())}
+        ours, marked = (
+            [each for each in map(_wording, side) if each not in names] for side in (self._lines, self._marked)
+        )
+        return self._stated.is_visible and bool(marked) and ours == marked
+
+    def rows(self, faults: Sequence[Fault]) -> list[tuple[str, str, str]]:
+        """Set the markup's line beside the page's and the scraper's."""
+        if not self._marked or not self._stated.is_visible:
+            return [(fault.shown, fault.given, fault.shown) for fault in faults]
+        of_markup = self._compare(self._marked)
+        by_shown = {item.text: "" for item in of_markup.lacking} | {item.text: text for text, item in of_markup.pairs}
+        by_given = {letters_in(text): text for text in self._marked}
+        return [
+            (shown, given, by_shown.get(shown, shown) if shown else by_given.get(letters_in(given), ""))
+            for _, shown, given in faults
+        ]
+
+    def faults(self) -> Iterator[Fault]:
+        """Yield each line that differs."""
+        yield from (Fault("lacks lines", item.text) for item in self._lacking())
+        if self._is_lump():
+            kind = "one lump" if self._is_steps else "one ingredient"
+            yield Fault(kind, next(item.text for item in self.items if item.is_sure), self._lines[0])
+        else:
+            yield from self._changes()
+            yield from self._repeats()
+            yield from self._additions()
+        yield from (Fault("glued words", *pair) for pair in glued_lines(self._lines, self.items))
+        if self._is_steps:
+            steps = [text for text in self._lines if text not in self._reading.markup.get("headings", ())]
+            yield from (Fault("steps out of order", *pair) for pair in misplaced_steps(steps, self.items))
+
+    def _lacking(self) -> list[Item]:
+        lacking = self.comparison.lacking
+        if self._is_steps or not lacking:
+            return lacking
+        lacking = self._without_tools(lacking)
+        # A few lines with no amount or known food may be headings. A group may be named for a food, such as "Sauce",
+        # but seldom in an item of a `ul`.
+        may_be_headings = 4 * len(lacking) <= len(self.items) and self.items[-1] not in lacking
+        is_ingredient = (
+            has_number(item.text) or (role_of(item.text) in INGREDIENT_ROLES and self._is_listed(item))
+            for item in lacking
+        )
+        return [] if may_be_headings and not any(is_ingredient) else lacking
+
+    def _is_listed(self, item: Item) -> bool:
+        around = self._reading.ancestry(item.element)
+        return any(
+            self._reading.elements[index].tag in ("li", "tr", "dd") for index, _ in zip(around, range(4), strict=False)
+        )
+
+    def _without_tools(self, lacking: list[Item]) -> list[Item]:
+        """Leave out the lacking lines that name a tool, and each lacking group in which a third of the lines do."""
+        tools = {item for item in lacking if names_tool(item.text)}
+        if tools and self._stated.is_visible:
+            for _, members in groupby(self.items, key=lambda item: self._reading.elements[item.element].parent):
+                if (group := set(members)) <= set(lacking) and 3 * len(group & tools) >= len(group):
+                    tools |= group
+        return [item for item in lacking if item not in tools]
+
+    def _is_lump(self) -> bool:
+        if len(self._lines) != 1:
+            return False
+        held = {item for item in self.items if item.is_sure}.difference(self.comparison.lacking)
+        # Line breaks within one paragraph do not make steps.
+        return len({item.element for item in held} if self._is_steps and self._stated.is_visible else held) >= _MANY
+
+    def _changes(self) -> Iterator[Fault]:
+        pairs = [(text, item.text) for text, item in self.comparison.pairs if item.is_sure]
+        if not (changed := [(text, shown) for text, shown in pairs if text != shown]):
+            return
+        faults = [
+            Fault(kind, shown, text)
+            for text, shown in changed
+            if (kind := step_fault(text, shown) if self._is_steps else ingredient_fault(text, shown, self._is_shown))
+        ]
+        # A page may open on another number of servings than its markup is written for.
+        if (
+            any(fault.kind == "amounts changed" for fault in faults)
+            and is_scaled(pairs)
+            and self._keeps_marked_amounts()
+        ):
+            faults = [fault for fault in faults if fault.kind not in ("amounts changed", "units changed")]
+        yield from faults
+
+    def _is_shown(self, word: str) -> bool:
+        return word in self._page_letters
+
+    @cached_property
+    def _page_letters(self) -> str:
+        return letters_in(self._reading.text_of(0, len(self._reading.lines)))
+
+    def _keeps_marked_amounts(self) -> bool:
+        pairs = compare_ingredients(self._lines, list(map(Item, self._marked))).pairs
+        return bool(pairs) and not any(
+            ingredient_fault(text, item.text, self._is_shown).startswith("amounts") for text, item in pairs
+        )
+
+    def _repeats(self) -> Iterator[Fault]:
+        lines, counts = self._lines, Counter(self._lines)
+        repeated = [text for text, count in counts.items() if count > 1]
+        if len(lines) >= 1.5 * len(self.items) and 3 * (len(lines) - len(counts)) >= len(lines) > 2:
+            yield from (Fault("doubled", "", text) for text in repeated)
+        elif self._is_steps and repeated and self._stated.is_visible:
+            shown = self._page_letters
+            long = [text for text in repeated if len(text) > LONGEST_HEADING][:_MOST_LOOKED_FOR]
+            yield from (Fault("doubled", "", text) for text in long if 0 < shown.count(letters_in(text)) < counts[text])
+        yield from (Fault("doubled", "", text) for text in self.comparison.summaries)
+
+    def _additions(self) -> Iterator[Fault]:
+        optional = [text for text, item in self.comparison.pairs if not item.is_sure]
+        for text in [*optional, *self.comparison.unmatched][:_MOST_LOOKED_FOR]:
+            place = self._stated.place_of(text)
+            if kind := self._kind_of_addition(text, "beside" if place == "absent" and text in optional else place):
+                yield Fault(kind, "", text)
+        *step, last_sentence = _SENTENCE_END.split(self._lines[-1]) if self._lines else [""]
+        if self._is_steps and step and is_advert(last_sentence) and not is_advert(self._lines[-1]):
+            yield Fault("adverts as steps", "", last_sentence)
+
+    def _kind_of_addition(self, text: str, place: Place) -> str:
+        if place == "beside" or (place == "heading" and self._is_steps):
+            return ""
+        if place == "heading":
+            return "headings as ingredients"
+        if place == "advert" and self._is_steps:
+            return "adverts as steps"
+        misleads = role_of(text) in (STEP_ROLES if self._is_steps else (*INGREDIENT_ROLES, "counted"))
+        return "adds lines" if misleads and place in ("absent", "elsewhere") else "stray lines"

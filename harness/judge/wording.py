@@ -1,0 +1,145 @@
+"""How two wordings of one ingredient or step differ: in an amount, a unit, a food or a stray word."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from harness.text.amounts import MEASURES, UNITS, Amount, amounts_in, unit_at
+from harness.text.roles import FOODS
+from harness.text.words import Words, has_number, is_unspaced, letters_in, numbers_in, weight, words_in
+
+# What a database computed, and no cook would write: "18.20 gm".
+_UNROUNDED = re.compile(r"\d\d[.,]\d\d+ ?(?:g|gm|ml)\b")
+_STEP_NUMBER = re.compile(r"\W*(?:[^\W\d]{1,8} ?)?\d{1,2}(?![\d/])")
+_DOUBLED_SIGN = re.compile(r"\(\(|\(,|,\s*,|\(\s*\)")
+# How far an amount may be off: by rounding, and by conversion into another unit.
+_ROUNDING, _CONVERSION = 0.07, 0.35
+_LONGEST_STEP = 1500
+
+
+def ingredient_fault(given: str, shown: str, is_on_page: Callable[[str], bool]) -> str:
+    """Name the way in which an ingredient differs from the page's line, or give a blank.
+
+    >>> ingredient_fault("1 cup salt", "1 tsp salt", bool), ingredient_fault("5 ml salt", "1 tsp salt", bool)
+    ('units changed', '')
+    """
+    ours, theirs = name_of(given), name_of(shown)
+    if theirs and not ours and letters_in(given) != letters_in(shown):
+        return "names lost"
+    if fault := _amount_fault(given, shown):
+        return fault
+    new, lost = _absent(ours, theirs), _absent(theirs, ours)
+    if new and lost and (lost == theirs or (FOODS.find(" ".join(lost)))):
+        return "foods changed"
+    if (new and not lost and not any(map(is_on_page, new))) or (
+        _DOUBLED_SIGN.search(given) and not _DOUBLED_SIGN.search(shown)
+    ):
+        return "stray words"
+    return ""
+
+
+def name_of(text: str) -> Words:
+    """Give the words of an ingredient without its units."""
+    words = words_in(text)
+    return words if is_unspaced(text) else [word for word in words if not UNITS.term_of(word)]
+
+
+def is_among(word: str, others: Words, letters: str) -> bool:
+    """Whether other words, whose letters are given, hold a word: also with another ending, or glued together."""
+    return word[: max(len(word) - 2, 4)] in letters if len(word) > 2 else word in others
+
+
+def _absent(words: Words, others: Words) -> Words:
+    letters = "".join(others)
+    absent = [
+        word
+        for word in words
+        if not is_among(word, others, letters)
+        and not any(is_among(other, [word], word) for other in others if len(other) > 2)
+    ]
+    return absent if weight(absent) > 2 else []
+
+
+def _amount_fault(given: str, shown: str) -> str:
+    ours, theirs = amounts_in(given), [amount for amount in amounts_in(shown) if amount.most]
+    if not theirs:
+        return ""
+    if not ours:
+        # A number in a remark is no amount.
+        return "amounts lost" if has_number(shown[:3] + shown[-5:]) or theirs[0].is_measure else ""
+    first, stated = ours[0], theirs[0]
+    is_kept = any(_is_close(each, stated) and each.unit == stated.unit for each in ours)
+    # Where the words are the same, a later number cannot stand in for the first.
+    if (
+        stated.unit
+        and not is_kept
+        and letters_in(given) == letters_in(shown)
+        and numbers_in(given) != numbers_in(shown)
+    ):
+        if len(ours) < len(theirs) and not (theirs[1].unit == stated.unit == first.unit):
+            return "amounts lost"
+        if len(ours) == len(theirs) and first.unit == stated.unit:
+            return "amounts changed"
+    if _UNROUNDED.search(given) and not any(_is_close(first, other) for other in theirs):
+        return "amounts changed"
+    if any(_is_converted(first, other) for other in theirs):
+        return ""
+    if same_number := [other for other in theirs if _is_close(first, other)]:
+        return _unit_fault(first, same_number, given)
+    if any(_is_close(each, stated) for each in ours):
+        return "amounts changed" if first.unit in ("", stated.unit) and len(ours) > len(theirs) else ""
+    return "amounts changed" if any(first.dimension == other.dimension for other in theirs) else ""
+
+
+def _unit_fault(given: Amount, stated: list[Amount], text: str) -> str:
+    """Compare the unit of an amount with those that the page has after the same number."""
+    if not all(each.unit in MEASURES for each in stated):
+        return ""
+    if given.unit in MEASURES:
+        return "" if any(_is_alike_in_size(given, each) for each in stated) else "units changed"
+    has_unit = any(unit_at(word) in (*MEASURES, "other") for word in words_in(text)) or is_unspaced(text)
+    return "" if has_unit else "units lost"
+
+
+def _is_alike_in_size(one: Amount, other: Amount) -> bool:
+    """Whether two units are the same, or as good as that, as a gram and a millilitre are."""
+    return MEASURES[one.unit] == MEASURES[other.unit]
+
+
+def _is_converted(one: Amount, other: Amount) -> bool:
+    if one.unit == other.unit or one.unit not in MEASURES or other.unit not in MEASURES:
+        return False
+    factor = MEASURES[one.unit] / MEASURES[other.unit]
+    return _is_close(one._replace(least=one.least * factor, most=one.most * factor), other, _CONVERSION)
+
+
+def _is_close(one: Amount, other: Amount, tolerance: float = _ROUNDING) -> bool:
+    slack = max(tolerance * other.most, 0.051)
+    return one.least <= other.most + slack and other.least - slack <= one.most
+
+
+def step_fault(given: str, shown: str) -> str:
+    """Compare the numbers in two steps that have the same words, but for the step's own number."""
+    ours, theirs = amounts_in(given), amounts_in(shown)[bool(_STEP_NUMBER.match(shown)) :]
+    if max(len(given), len(shown)) > _LONGEST_STEP:
+        theirs = theirs[:-2]
+    if all(any(_is_close(each, amount) for each in ours) for amount in theirs):
+        return ""
+    return "amounts lost" if len(ours) < len(theirs) else "amounts changed"
+
+
+def is_scaled(pairs: Sequence[tuple[str, str]]) -> bool:
+    """Whether most amounts differ by one factor, as they do for another number of servings."""
+    amounts = [(amounts_in(one), amounts_in(other)) for one, other in pairs]
+    factors = sorted(ours[0].most / theirs[0].most for ours, theirs in amounts if ours and theirs and theirs[0].most)
+    if len(factors) < 3 or abs((usual := factors[len(factors) // 2]) - 1) <= _ROUNDING:
+        return False
+    return 2 * sum(abs(factor - usual) <= max(_ROUNDING * usual, 0.051) for factor in factors) > len(factors)
+
+
+def has_same_total(given: Sequence[str], shown: Sequence[str]) -> bool:
+    """Whether some lines for one food add up to what others do, as "100 g butter" and twice "50 g butter"."""
+    ours, theirs = ([amount for text in side for amount in amounts_in(text)[:1]] for side in (given, shown))
+    if not ours or not theirs:
+        return not ours and not theirs
+    one, other = (sum(each.most * MEASURES.get(each.unit, 1) for each in side) for side in (ours, theirs))
+    return abs(one - other) <= _ROUNDING * other

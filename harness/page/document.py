@@ -1,0 +1,112 @@
+"""A page, parsed once: its tree, its lines, its Recipe items, and which of them is its own."""
+
+from functools import cached_property
+
+from harness.page.declared import read_declared
+from harness.page.json_ld import json_ld_items
+from harness.page.lines import visible_text
+from harness.page.markup import Recipe, recipes_in
+from harness.page.prose import Prose, read_prose
+from harness.page.tree import parse_html
+from harness.records.stated import Element, Line
+from harness.text.titles import is_named_in, names_collection, subject_of
+from harness.text.words import share_in, words_in
+
+_MOST_MAIN_HEADINGS = 5
+# The share of a recipe's words of ingredients that a page shows: if they are its own, and if they cannot be.
+_SHOWN, _NOT_SHOWN = 0.8, 0.5
+
+
+class Document:
+    """A parsed page. Bytes are UTF-8. Its text is read only when it is asked for."""
+
+    def __init__(self, html: str | bytes) -> None:
+        self.tree = parse_html(html)
+        self.items = json_ld_items(self.tree)
+        self.declared = read_declared(self.tree, self.items)
+        self.title = self.declared.get("title", [""])[0]
+
+    @cached_property
+    def text(self) -> tuple[list[Line], list[Element]]:
+        """The lines that a reader sees, and the elements that hold them."""
+        return visible_text(self.tree.body) if self.tree.body else ([], [])
+
+    @cached_property
+    def prose(self) -> Prose:
+        """The recipes in the text."""
+        return read_prose(*self.text)
+
+    @cached_property
+    def main_headings(self) -> dict[int, str]:
+        """The first `h1` headings that are no links, by their lines."""
+        lines, elements = self.text
+        found = [index for index, line in enumerate(lines) if elements[line.element].tag == "h1" and not line.is_link]
+        return {index: lines[index].text for index in found[:_MOST_MAIN_HEADINGS]}
+
+    @cached_property
+    def headline(self) -> str:
+        """The main heading that agrees with the title, since an h1 may be a logo. Failing that, the title."""
+        subject, headings = subject_of(self.title), self.main_headings.values()
+        return next((text for text in headings if is_named_in(subject, text)), subject or next(iter(headings), ""))
+
+    def is_about(self, name: str, share: float = 0.7) -> bool:
+        """Whether the title or a main heading has that share of the words of a name."""
+        return is_named_in(name, self.title, share) or any(
+            is_named_in(name, heading, share) for heading in [*self.main_headings.values()][:2]
+        )
+
+    @cached_property
+    def recipes(self) -> list[Recipe]:
+        """The Recipe items, the likeliest to be the page's own first. Plugins mark one several times; that is one."""
+        found = recipes_in(self.tree, self.items)
+        found.sort(key=lambda recipe: (recipe.is_listed, -recipe.fullness))
+        if sum(bool(recipe.fullness) for recipe in found) > 1:
+            found.sort(key=self._unlikeliness)
+        by_name: dict[str, Recipe] = {}
+        for recipe in found:
+            first = by_name.setdefault(recipe.name.casefold() or "\n".join(recipe.ingredients), recipe)
+            first.properties.update(recipe.properties | first.properties)
+        return sorted(by_name.values(), key=lambda recipe: -recipe.fullness)
+
+    def _unlikeliness(self, recipe: Recipe) -> tuple[bool, int, bool, bool]:
+        is_headline = is_named_in(self.headline, recipe.name)
+        return recipe.is_listed, -recipe.fullness, not is_headline, self._share_shown(recipe) < _SHOWN
+
+    @cached_property
+    def _shown_words(self) -> set[str]:
+        lines, elements = self.text
+        return set(words_in(" ".join(line.text for line in lines if not elements[line.element].is_hidden)))
+
+    def _share_shown(self, recipe: Recipe) -> float:
+        return share_in(set(words_in(" ".join(recipe.ingredients))), self._shown_words)
+
+    @cached_property
+    def own_recipe(self) -> Recipe | None:
+        """The item that describes the page itself, if one does. The others are cards of other pages."""
+        unlisted = [recipe for recipe in self.recipes if not recipe.is_listed]
+        filled = [recipe for recipe in unlisted if recipe.fullness]
+        if len(filled) == 1 and filled[0].fullness == 2:
+            return filled[0]
+        # Some sites wrap a page's only recipe in a list.
+        candidates = self.recipes if len(self.recipes) == 1 else unlisted
+        for recipe in candidates:
+            peers = sum(other.fullness >= recipe.fullness for other in candidates)
+            # Among its like, "Pancakes" is only a card of "Pancakes for every morning".
+            if self.is_about(recipe.name) and (peers <= 2 or is_named_in(self.headline, recipe.name)):
+                return recipe
+        if len(filled) == 2 and not names_collection(self.headline):  # A dish and its sauce.
+            return next((recipe for recipe in filled if self.is_about(recipe.name, share=0.4)), None)
+        return unlisted[0] if len(unlisted) == 1 and (filled or not unlisted[0].name) else None
+
+    def markup(self) -> dict[str, list[str]]:
+        """Give the properties of the page's own recipe. The markup of another recipe is no witness."""
+        own = self.own_recipe or next((each for each in self.recipes if self._share_shown(each) >= _SHOWN), None)
+        if own is None:
+            return {}
+        is_foreign = own.fullness and not self.is_about(own.name, 0.4) and self._share_shown(own) < _NOT_SHOWN
+        if is_foreign and self.prose.recipes:
+            return {}
+        # A second syntax may have the lists that the first lacks, under a name that differs a little.
+        others = (each for each in self.recipes if not each.is_listed and each is not own and own.fullness < 2)
+        more = next((each for each in others if not each.name or self._share_shown(each) >= _SHOWN), own)
+        return more.properties | own.properties

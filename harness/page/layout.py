@@ -1,0 +1,151 @@
+"""A page's lines by the shape of their elements, which is how a reader tells what belongs to one list."""
+
+import re
+from collections.abc import Set
+from functools import lru_cache
+
+from harness.records.stated import NO_PARENT, PROPERTY_OF, PageReading
+from harness.text.roles import INGREDIENT_ROLES, STEP_ROLES, names_group, role_of
+from harness.text.vocabulary import pattern
+from harness.text.words import is_unspaced, words_in
+
+Shape = tuple[str, ...]
+_SERIAL = re.compile(r"(?<=[-_])\d+|(?<=[a-z]{4})\d+\b")
+_STATE = re.compile(r"odd|even|first|last|active|selected|checked|current|wp-block-")
+_NAMES = {field: re.compile(pattern(f"class_names.{field}")) for field in PROPERTY_OF}
+_TITLE = re.compile(r"^h[1-6] |head|title|group-?name|caption")
+_ITEM_TAGS = ("li", "tr", "dd")
+_LONGEST_SET_OFF = 70
+_LONGEST_STUB = {"ingredients": 25, "instructions": 45}
+# In lines: how far what belongs to a list may stand from it.
+NEAR = 8
+
+
+@lru_cache(maxsize=4096)
+def _signature(tag: str, classes: str, label: str) -> str:
+    return " ".join([tag, *filter(None, map(_constant_part, classes.split()))]) + label
+
+
+@lru_cache(maxsize=8192)
+def _constant_part(name: str) -> str:
+    return "" if _STATE.search(name) else _SERIAL.sub("", name)
+
+
+@lru_cache(maxsize=4096)
+def _fields_named(classes: str, element_id: str, label: str) -> tuple[str, ...]:
+    names = f"{classes} {element_id} {label}".lower()
+    return tuple(field for field, known in _NAMES.items() if known.search(names))
+
+
+@lru_cache(maxsize=4096)
+def _is_title(tag: str, classes: str) -> bool:
+    return bool(_TITLE.search(f"{tag} {classes}".lower()))
+
+
+class Layout:
+    """A page reading with the words and shapes of its lines."""
+
+    def __init__(self, reading: PageReading) -> None:
+        self.reading = reading
+        self.lines, self.elements = reading.lines, reading.elements
+        self.words = [words_in(line.text) for line in self.lines]
+        # Each line's words with nothing between them, which is the same however they are spaced.
+        self.letters = list(map("".join, self.words))
+        self.headings = {index: part for part, found in reading.headings.items() for index in found}
+        # The fields of which the markup has nothing, or a mere stub.
+        self.unmarked = {field for field in PROPERTY_OF if self._is_stub(field)}
+        self._shapes: dict[int, Shape] = {}
+        self._lists: dict[int, int | None] = {}
+
+    def marked(self, field: str) -> list[str]:
+        """Give the markup's list."""
+        return self.reading.markup.get(PROPERTY_OF[field], [])
+
+    def _is_stub(self, field: str) -> bool:
+        marked = self.marked(field)
+        return sum(map(len, marked)) < _LONGEST_STUB[field] or marked == self.reading.markup.get("description")
+
+    def reads_like(self, field: str, line: int) -> bool:
+        """Whether a line's words are those of an ingredient, or of a step."""
+        return role_of(self.lines[line].text) in (INGREDIENT_ROLES if field == "ingredients" else STEP_ROLES)
+
+    def is_imperative(self, line: int) -> bool:
+        """Whether a line opens with a verb of cooking."""
+        return not self.lines[line].is_link and role_of(self.lines[line].text) == "imperative"
+
+    def signature(self, element: int) -> str:
+        """Give an element's tag and classes, without those that vary from one item of a list to the next."""
+        found = self.elements[element]
+        return _signature(found.tag, found.classes, found.label)
+
+    def around(self, line: int, levels: int) -> list[int]:
+        """Give the innermost elements around a line, from the inside out."""
+        found = [index := self.lines[line].element]
+        while len(found) < levels and (index := self.elements[index].parent) != NO_PARENT:
+            found.append(index)
+        return found
+
+    def shape(self, line: int) -> Shape:
+        """Give the tags and classes of a line's element and its parent, and the tag around those."""
+        if (shape := self._shapes.get(line)) is None:
+            own = self.elements[self.lines[line].element]
+            parent = self.elements[max(own.parent, 0)]
+            outer = self.elements[max(parent.parent, 0)]
+            shape = (
+                _signature(own.tag, own.classes, own.label),
+                _signature(parent.tag, parent.classes, parent.label),
+                outer.tag,
+            )
+            self._shapes[line] = shape
+        return shape
+
+    def lines_shaped(self, shapes: Set[Shape]) -> list[int]:
+        """List the lines that have words, and one of these shapes."""
+        return (
+            [index for index, words in enumerate(self.words) if words and self.shape(index) in shapes] if shapes else []
+        )
+
+    def list_around(self, line: int) -> int | None:
+        """Give the `ul`, `ol`, `dl` or table body in which a line is an item, if it is one."""
+        if line not in self._lists:
+            self._lists[line] = None
+            for index in self.around(line, 4):
+                if self.elements[index].tag in _ITEM_TAGS:
+                    self._lists[line] = self.elements[index].parent
+                    break
+        return self._lists[line]
+
+    def named_box(self, line: int, field: str) -> int | None:
+        """Give the nearest element around a line whose class or id names the field, and not the other list too."""
+        for index in self.around(line, 4):
+            element = self.elements[index]
+            if named := _fields_named(element.classes, element.id, element.label):
+                is_page = 2 * (element.end - element.start) > len(self.lines) > 60
+                return index if named == (field,) and not is_page else None
+        return None
+
+    def is_hidden(self, line: int) -> bool:
+        """Whether a line is in an element that the HTML hides."""
+        return self.elements[self.lines[line].element].is_hidden
+
+    def is_control(self, line: int) -> bool:
+        """Whether a line is a link or a button."""
+        return self.lines[line].is_link or self.elements[self.lines[line].element].tag == "button"
+
+    def is_titled(self, line: int) -> bool:
+        """Whether a line's own element is a heading by its tag or class."""
+        element = self.elements[self.lines[line].element]
+        return _is_title(element.tag, element.classes)
+
+    def looks_like_heading(self, line: int, *, is_bold_usual: bool = False) -> bool:
+        """Whether a line is short and set off: as a heading, in bold, in capitals or by a colon."""
+        text = self.lines[line].text
+        if len(text) > _LONGEST_SET_OFF:
+            return False
+        is_bold = self.lines[line].is_bold and not is_bold_usual
+        return is_bold or (text.isupper() and not is_unspaced(text)) or self.is_titled(line) or names_group(text)
+
+    def heading_above(self, line: int, reach: int) -> str:
+        """Give the part that the nearest heading within so many lines above opens, or else a blank."""
+        above = range(line - 1, max(line - reach, 0) - 1, -1)
+        return next((self.headings[index] for index in above if index in self.headings), "")

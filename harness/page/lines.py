@@ -1,0 +1,172 @@
+"""A page's visible text, as lines with the elements around them."""
+
+import re
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from harness.records.stated import NO_PARENT, Element, Line
+
+# The roles of tags. The first two are also the bits of a text's style.
+_LINK, _BOLD, _INLINE, _CELL, _UNSEEN, _BREAK = 1, 2, 4, 8, 16, 32
+_IN_LINE = _LINK | _BOLD | _INLINE | _CELL
+_ROLE_OF_TAG = {
+    tag: role
+    for role, tags in {
+        _UNSEEN: "-comment script style svg template noscript iframe nav select textarea img input source link meta "
+        "picture video audio canvas object title rt",
+        _INLINE: "span abbr acronym bdi big cite code data del font ins kbd label mark nobr q ruby s small strike sub "
+        "sup time tt var wbr",
+        _BREAK: "br hr",
+        _CELL: "td th",
+        _LINK: "a",
+        _BOLD: "b strong em i u",
+    }.items()
+    for tag in tags.split()
+}
+# The tags that are part of a line, and so are no `Element`.
+INLINE_TAGS = frozenset(tag for tag, role in _ROLE_OF_TAG.items() if role & _IN_LINE)
+# The classes of menus and of readers' comments.
+_LEFT_OUT = frozenset(("menu-item", "sub-menu", "dropdown-menu", "nav-menu", "mega-menu", "navbar-nav")) | {
+    "commentlist",
+    "comment-list",
+    "commentslist",
+    "comments-list",
+    "comments-area",
+    "comment-body",
+    "wpd-thread-list",
+}
+_HIDDEN = re.compile(r"display: *none")
+_LABELS = ("itemprop", "data-testid", "data-test", "data-test-id")
+_TELLING = frozenset({"hidden", "style", *_LABELS})
+_PLAIN_VALUE = re.compile(r"[\w :.-]{1,60}")
+_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff▢☐□\ue000-\uf8ff]")
+_FIRST_UNSPACED = "\u3040"
+_DEEPEST = 200
+_MOST_LINES = 6000
+_LONGEST_LINE = 10_000
+# Makes a named tuple in half the time that its class takes.
+_new = tuple.__new__
+_PENDING = Element(NO_PARENT, "", "", "", "", 0, 0, 0, False)
+
+
+def visible_text(body: LexborNode) -> tuple[list[Line], list[Element]]:
+    """Read the lines that a reader sees in a page's body, and the elements that hold them."""
+    reader = _Reader()
+    reader.read_block(body, "body", NO_PARENT, 2, 0, 0, False)
+    return reader.lines, reader.elements
+
+
+class _Reader:
+    """Visits every node of a page, which is the costliest part of reading it: each call here counts.
+
+    A `style` has the roles of the inline elements around a node. `_INLINE` is set if any is within the node's block.
+    """
+
+    def __init__(self) -> None:
+        self.lines: list[Line] = []
+        self.elements: list[Element] = []
+        self._pieces: list[str] = []
+        self._line_style = _LINK | _BOLD  # what all of the pieces share
+        self._any_style = 0
+
+    def read_block(
+        self, node: LexborNode, tag: str, parent: int, position: int, depth: int, style: int, is_hidden: bool
+    ) -> None:
+        """Read a block element, and keep it if it has any text."""
+        classes = element_id = label = ""
+        if attributes := node.attributes:
+            classes = attributes.get("class") or ""
+            if classes and _is_left_out(classes):
+                return
+            if len(attributes) > 1 or not classes:
+                element_id = (attributes.get("id") or "")[:100]
+                if not _TELLING.isdisjoint(attributes):
+                    is_hidden, label = is_hidden or _is_hidden(attributes), label_of(attributes)
+        elements, lines = self.elements, self.lines
+        index, start = len(elements), len(lines)
+        if start > _MOST_LINES:
+            return
+        elements.append(_PENDING)
+        self._read_children(node, index, depth + 1, style & ~_INLINE, is_hidden, tag in ("ul", "ol"))
+        if self._pieces:
+            self._end_line(index)
+        if (end := len(lines)) == start:
+            elements.pop()
+        else:
+            is_child = not style & _INLINE
+            elements[index] = _new(
+                Element, (parent, tag, classes[:300], element_id, label, position, start, end, is_hidden, is_child)
+            )
+
+    def _read_children(  # noqa: C901 (a call for each text would cost a fifth more)
+        self, node: LexborNode, block: int, depth: int, style: int, is_hidden: bool, is_list: bool
+    ) -> None:
+        pieces = self._pieces
+        position = 0
+        child = node.first_child if depth <= _DEEPEST else None
+        while child is not None:
+            tag = child.tag or "-comment"
+            if tag == "-text":
+                if (text := child.text_content) and not text.isspace():
+                    if pieces and text[0].isalnum() and _is_set_apart(pieces[-1][-1], text, node, child):
+                        pieces.append(" ")
+                    if self._line_style:
+                        self._line_style &= style | _BOLD if text.strip() == ":" else style
+                    self._any_style |= style
+                    pieces.append(text)
+                elif pieces:
+                    pieces.append(" ")
+            elif (role := _ROLE_OF_TAG.get(tag, 0)) == _UNSEEN:
+                position += tag != "-comment"
+            elif role & _IN_LINE and not is_list:  # Whatever stands directly in a list is an item of it.
+                position += 1
+                if role == _CELL and pieces:
+                    pieces.append(" ")
+                self._read_children(child, block, depth + 1, style | role | _INLINE, is_hidden, False)
+            else:
+                position += 1
+                if pieces:
+                    self._end_line(block)
+                if role != _BREAK:
+                    self.read_block(child, tag, block, position, depth, style, is_hidden)
+            child = child.next
+
+    def _end_line(self, block: int) -> None:
+        text, style = "".join(self._pieces), self._line_style
+        if not text.isascii():
+            text = _INVISIBLE.sub("", text)
+        if len(self.lines) <= _MOST_LINES and (text := " ".join(text.split())[:_LONGEST_LINE]):
+            self.lines.append(
+                _new(Line, (text, block, style & _LINK > 0, style & _BOLD > 0, self._any_style & _BOLD > 0))
+            )
+        self._pieces.clear()
+        self._line_style, self._any_style = _LINK | _BOLD, 0
+
+
+def _is_set_apart(before: str, text: str, parent: LexborNode, node: LexborNode) -> bool:
+    """Whether a text is a new word, though no space precedes it. Style sheets space the parts of a row."""
+    if not before.isalnum() or before >= _FIRST_UNSPACED:
+        return False
+    if before.isnumeric() != text[0].isnumeric() or (before.islower() and text[0].isupper()):
+        return True
+    if before.isdigit():
+        return parent.tag == "sup" or "/" in text[:3]
+    return parent.tag == "span" and node.prev is None and len(text) > 3 and "class" in parent.attrs
+
+
+@lru_cache(maxsize=4096)
+def _is_left_out(classes: str) -> bool:
+    return not _LEFT_OUT.isdisjoint(classes.split())
+
+
+def _is_hidden(attributes: dict[str, str | None]) -> bool:
+    return "hidden" in attributes or _HIDDEN.search(attributes.get("style") or "") is not None
+
+
+def label_of(attributes: dict[str, str | None]) -> str:
+    """Give the attribute that names an element's role, as CSS, or else a blank."""
+    for name in _LABELS:
+        if (value := attributes.get(name)) and _PLAIN_VALUE.fullmatch(value):
+            return f'[{name}="{value}"]'
+    return ""

@@ -1,0 +1,185 @@
+"""Settle which lists a page states, from its visible text and its markup. Where they disagree, the text wins."""
+
+from collections.abc import Mapping, Sequence, Set
+from functools import cached_property, partial
+from statistics import median_low
+
+from harness.page.growth import Growth
+from harness.page.items import first_copy, list_items
+from harness.page.layout import NEAR, Layout, Shape
+from harness.page.locating import WELL_FOUND, Seeds, find_seeds
+from harness.page.selectors import selector_of_elements
+from harness.records.checks import MARKUP
+from harness.records.stated import PROPERTY_OF, Item, Place, StatedList
+from harness.text.roles import (
+    LEADING_NUMBER,
+    LONGEST_HEADING,
+    STEP_NUMBER,
+    is_label,
+    is_promotion,
+    names_group,
+    role_of,
+)
+from harness.text.words import has_number, letters_in, phrases_in, share_in, words_in
+
+_LONGEST_ADVERT, _LONGEST_REMARK = 300, 25
+
+
+def find_lists(
+    layout: Layout, given: Mapping[str, Sequence[str]], boilerplate: Set[str], shapes: Mapping[str, Set[Shape]]
+) -> dict[str, StatedList]:
+    """Find a page's ingredients and steps. `boilerplate` and `shapes` are those of the host's template."""
+    seeds = {field: _seeds(layout, field, given.get(field, ()), shapes.get(field, set())) for field in PROPERTY_OF}
+    lists, others = {}, set(seeds["instructions"].lines)
+    for field, found in seeds.items():
+        items = []
+        if found.lines:
+            items = list_items(Growth(layout, field, found, others, shapes.get(field, set())), boilerplate)
+        if items and not (field == "ingredients" and _is_echo(layout, items, found, others)):
+            items = _without_closing_remark(layout, items) if field == "instructions" else items
+            places = _Places(layout, field, items)
+            lists[field] = StatedList(items, True, partial(_evidence, layout, field, items), places.place_of)
+        else:
+            lists[field] = _marked_list(layout, field)
+        others = {item.line for item in lists[field].items}
+    return lists
+
+
+def _seeds(layout: Layout, field: str, given: Sequence[str], learnt: Set[Shape]) -> Seeds:
+    """Without markup, the template says where a list is. A page that it does not fit is searched as any other."""
+    if field in layout.unmarked and any(layout.reads_like(field, line) for line in layout.lines_shaped(learnt)):
+        return Seeds(layout.lines_shaped(learnt), 1)
+    return find_seeds(layout, field, given)
+
+
+def _is_echo(layout: Layout, items: list[Item], seeds: Seeds, steps: Set[int]) -> bool:
+    """Whether what was found only echoes the markup's ingredients: run together in a line, or beside the steps."""
+    if not (marked := layout.marked("ingredients")):
+        return False
+    if 3 * len(items) <= len(marked) and seeds.recall >= WELL_FOUND:
+        return True
+    is_in_method = layout.heading_above(median_low(seeds.lines), NEAR) == "instructions"
+    return is_in_method and bool(steps) and min(steps) < seeds.lines[-1]
+
+
+def _without_closing_remark(layout: Layout, items: list[Item]) -> list[Item]:
+    """Make a last paragraph optional, if neither the markup, a list nor its words make it a step."""
+    last = next((item for item in reversed(items) if item.is_sure), None)
+    if last is None or layout.list_around(last.line) is not None or layout.is_imperative(last.line):
+        return items
+    is_step = (
+        ("instructions" in layout.unmarked and layout.reads_like("instructions", last.line))
+        or STEP_NUMBER.match(last.text)
+        or layout.heading_above(last.line, 1) == "instructions"
+        or share_in(phrases_in(layout.words[last.line]), phrases_in(words_in(" ".join(layout.marked("instructions")))))
+        >= 0.5
+    )
+    return (
+        items
+        if is_step
+        else [item._replace(is_sure=False, section="remark") if item is last else item for item in items]
+    )
+
+
+def _evidence(layout: Layout, field: str, items: list[Item]) -> tuple[list[str], str]:
+    items = [item for item in items if item.is_sure or item.section == "remark"] or items
+    items = first_copy(items) if field == "ingredients" else items
+    return [item.text for item in items], selector_of_elements(layout.reading, {item.element for item in items})
+
+
+def _marked_list(layout: Layout, field: str) -> StatedList:
+    texts, markup = layout.marked(field), layout.reading.markup
+
+    def place_of(text: str) -> Place:
+        if field == "ingredients":
+            return "heading" if text.endswith((":", "：")) and not has_number(text) else "absent"
+        if text in markup.get("labels", ()):
+            return "control"
+        return "heading" if text in markup.get("headings", ()) or len(text) <= LONGEST_HEADING else "absent"
+
+    items = [Item(text, is_sure=not text.endswith((":", "："))) for text in texts]
+    return StatedList(items, False, lambda: (texts, MARKUP), place_of)
+
+
+class _Places:
+    """Tells where a page has a text, as seen from one of its lists."""
+
+    def __init__(self, layout: Layout, field: str, items: list[Item]) -> None:
+        self._layout, self._field, self._items = layout, field, items
+        self._first, self._last = items[0].line, items[-1].line
+
+    def place_of(self, text: str) -> Place:
+        """Find the place of a text that is none of the sure items."""
+        layout = self._layout
+        letters, marked = letters_in(text), layout.reading.markup
+        shown = [index for index, own in enumerate(layout.letters) if own == letters]
+        is_outside = not any(self._first - 1 <= index <= self._last + 1 for index in shown)
+        if not letters or (shown and is_outside and not has_number(text) and all(map(layout.is_control, shown))):
+            return "control"
+        if len(text) < _LONGEST_ADVERT and is_promotion(text) and role_of(text) not in ("measured", "imperative"):
+            return "advert"
+        if self._field == "ingredients":
+            return self._place_of_ingredient(text, shown)
+        if text in marked.get("headings", ()) and text not in marked.get("labels", ()):
+            return "heading"
+        return self._place_of_step(text)
+
+    def _place_of_ingredient(self, text: str, shown: list[int]) -> Place:
+        layout = self._layout
+        if any(item.section == "equipment" and item.line in shown for item in self._items):
+            return "equipment"
+        is_named = names_group(text) and len(text) <= LONGEST_HEADING
+        if not has_number(text) and (is_named or any(map(self._is_heading, shown))):
+            return "heading"
+        near = layout.words[max(self._first - NEAR, 0) : self._last + NEAR]
+        if share_in(set(words_in(text)), set().union(*near)) >= 0.6:
+            return "beside"
+        if (index := self._line_showing(text, self._last)) is None:
+            return "absent"
+        # The rest of a list, such as what is in any pantry, may stand elsewhere.
+        alike = (
+            each
+            for each in range(index - 1, min(index + 2, len(layout.lines)))
+            if layout.shape(each) == layout.shape(index)
+        )
+        is_among_foods = any(layout.reads_like("ingredients", each) for each in alike)
+        is_ingredient = is_among_foods or text in layout.marked("ingredients") or LEADING_NUMBER.match(text)
+        return "beside" if is_ingredient else "elsewhere"
+
+    @cached_property
+    def _rows(self) -> set[int]:
+        return {
+            item.element for item in self._items if item.is_sure and item.text != self._layout.lines[item.line].text
+        }
+
+    def _is_heading(self, index: int) -> bool:
+        layout, text = self._layout, self._layout.lines[index].text
+        if not self._first - 3 <= index < self._last or text.startswith(("*", "(")):
+            return False
+        if not self._rows.isdisjoint(layout.around(index, 5)):
+            return False
+        is_plain_name = len(text) <= LONGEST_HEADING and layout.list_around(index) is None
+        return layout.looks_like_heading(index) or (is_plain_name and not layout.reads_like("ingredients", index))
+
+    def _place_of_step(self, text: str) -> Place:
+        layout = self._layout
+        if (index := self._line_showing(text, (self._first + self._last) // 2)) is None:
+            return "control" if is_label(text) else "absent"
+        if self._first - NEAR <= index <= self._last + NEAR or len(text) <= _LONGEST_REMARK:
+            return "beside"
+        # Notes stand further down, and a scraper may well add them.
+        is_note = index > self._last and layout.heading_above(index, 2 * NEAR) and not layout.lines[index].is_link
+        is_marked = letters_in(text) in letters_in(" ".join(layout.marked("instructions")))
+        is_named = layout.named_box(index, "instructions") is not None
+        return "beside" if is_note or is_marked or is_named else "elsewhere"
+
+    def _line_showing(self, text: str, near: int) -> int | None:
+        """Find the line nearest to another that shows this text, or a good part of it."""
+        layout, words = self._layout, words_in(text)
+        phrases, vocabulary = phrases_in(words), set(words)
+        found = [
+            index
+            for index, shown in enumerate(layout.words)
+            if shown == words or (not vocabulary.isdisjoint(shown) and share_in(phrases, phrases_in(shown)) >= 0.4)
+        ]
+        return min(found, key=lambda index: abs(index - near), default=None)

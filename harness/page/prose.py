@@ -1,0 +1,222 @@
+"""Recipes in a page's text: a list of ingredients, and a method that goes with it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+
+from harness.records.stated import Element, Line
+from harness.text.durations import durations_in
+from harness.text.roles import (
+    COOKING_VERBS,
+    FOODS,
+    LEADING_NUMBER,
+    LONGEST_HEADING,
+    count_measures,
+    part_headed_by,
+    role_of,
+)
+from harness.text.vocabulary import Terms, has_joined_script
+from harness.text.words import DIGIT, numbers_in
+
+_YIELD_WORDS = Terms("yields.labels", "units.servings")
+_BARE_AMOUNT = re.compile(rf"{DIGIT}(?:{DIGIT}|[ .,/⁄–-]){{0,8}}")
+_COUNT_AND_TIME = re.compile(r"\d++ [^\W\d]++ ?[—–|·•] ?\d")
+# "flour 150 g", "onion 1, chopped".
+_TRAILING_AMOUNT = re.compile(r" [\d¼-¾⅐-⅞][\d/.]{0,4}+(?: ?[^\W\d]{1,12}+\.?)?(?:, \D{1,30})?$")
+# A bare range, or a figure after an amount, as in a table of cooking times or nutrients.
+_TABLE_ROW = re.compile(r"\d\D.* \d{1,3}(?:[-–.,]\d{1,3})?$| \d{1,3}[-–]\d{1,3}$")
+_SEPARATOR = re.compile(r"[,;•·、，]\s*+(?!\d{1,2} ?[a-z]{0,2}$)")
+# Lines that may lie between two ingredients, and between the heading and the first (servings, unit switches).
+_WIDEST_GAP = 4
+_WIDEST_GAP_AFTER_HEADING = 12
+_SENTENCE_LENGTH = 100
+_MOST_LISTS = 50
+_METHOD_LINES = 100
+_METHOD_LINES_BEFORE = 25
+# How far a method without a heading may lie from a list without one.
+_FIRST_STEP_LINES = 8
+_SUMMARY_LINES = 40
+_MOST_CHARACTERS = 2000  # of a line
+
+
+@dataclass(slots=True)
+class IngredientList:
+    """A run of ingredient lines, from the line `start` to the one before `end`."""
+
+    start: int
+    end: int
+    heading: str = ""
+    method_heading: str = ""
+    measured: set[str] = field(default_factory=set)
+    unmeasured: set[str] = field(default_factory=set)
+
+    @property
+    def size(self) -> int:
+        """The number of different ingredients."""
+        return len(self.measured) + len(self.unmeasured)
+
+    @property
+    def is_plausible(self) -> bool:
+        """Whether it is long enough, and names enough foods, to be a recipe's list without other signs."""
+        if self.size < 2 or 2 * sum(bool(_TABLE_ROW.search(text)) for text in self.measured) > self.size:
+            return False
+        foods = sum(bool(FOODS.find(text)) for text in self.measured | self.unmeasured)
+        if self.heading:
+            return len(self.measured) >= 3 or foods >= (1 if self.measured else 2)
+        return len(self.measured) >= 3 and foods >= 2
+
+    def repeats(self, other: "IngredientList") -> bool:
+        """Whether the two have nearly the same ingredients."""
+        shared = len(self.measured & other.measured) + len(self.unmeasured & other.unmeasured)
+        return shared >= 0.8 * min(self.size, other.size)
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """What a page's text has of recipes."""
+
+    # The lists that have a method, without repeats such as a print version.
+    recipes: list[IngredientList]
+    # Whether it has a list of ingredients or a method, perhaps without the other.
+    has_part: bool
+
+
+def read_prose(lines: list[Line], elements: list[Element]) -> Prose:
+    """Find the recipes in a page's lines."""
+    text = _Text(lines, elements)
+    runs = [found for found in text.ingredient_lists() if found.size]
+    lists = list(islice((found for found in runs if found.is_plausible), _MOST_LISTS))
+    recipes: list[IngredientList] = []
+    for found, limit in zip(lists, [*(later.start for later in lists[1:]), len(lines)], strict=False):
+        end = min(limit, found.end + _METHOD_LINES)
+        found.method_heading = text.method_heading(found.end, end)
+        # A drink's whole method may be the next line.
+        has_next_step = len(found.measured) >= 3 and text.verbs(found.end, min(end, found.end + 2)) >= 2
+        has_method = has_next_step or text.verbs(found.end, end) >= _verbs_needed(found)
+        if not (found.heading or found.method_heading or has_next_step):
+            # An article has lists of foods too, and cooking verbs strewn over the rest of it.
+            has_method = has_method and text.is_method_near(found, found.end)
+        if has_method and not any(map(found.repeats, recipes)):
+            recipes.append(found)
+    if lists and not recipes:
+        # The method may come first, or be spread between the ingredients of each step.
+        found = max(lists, key=lambda found: len(found.measured))
+        is_clear = len(found.measured) >= (3 if found.heading else 5)
+        first = max(0, found.start - _METHOD_LINES_BEFORE)
+        is_near = found.heading or text.is_method_near(found, first)
+        if is_clear and is_near and text.verbs(first, found.end + _METHOD_LINES) >= 4:
+            recipes.append(found)
+    if not lists:
+        recipes += islice(_small_recipes(text, runs[:_MOST_LISTS]), 1)
+    return Prose(recipes, bool(lists) or text.has_headed_method())
+
+
+def _small_recipes(text: "_Text", runs: list[IngredientList]) -> Iterator[IngredientList]:
+    """Yield recipes with few or unknown ingredients, or with no list, which headings or a summary vouch for."""
+    for found in runs:
+        end = found.end + _FIRST_STEP_LINES
+        if len(found.measured) > len(found.unmeasured) and text.verbs(found.end, end) >= 2:
+            found.method_heading = text.method_heading(found.end, end)
+            is_summed_up = text.verbs(found.end, found.end + 3) >= 2 and text.has_summary(found.start)
+            if is_summed_up or (found.heading and found.method_heading):
+                yield found
+    for start in text.method_starts():
+        method = text.lines[start + 1 : start + 4]
+        amounts = sum(count_measures(line.text) for line in method)
+        if amounts >= 2 and text.verbs(start, start + 4) >= 2 and text.has_summary(start):
+            yield IngredientList(start, start, method_heading=text.lines[start].text)
+
+
+def _verbs_needed(found: IngredientList) -> int:
+    """The less a page's headings and amounts say, the more its verbs must."""
+    headings = bool(found.heading) + bool(found.method_heading)
+    if len(found.measured) < 2:
+        return 2 if headings == 2 else 6
+    return 3 - headings
+
+
+class _Text:
+    """A page's lines, each with its role or with the part that it heads."""
+
+    def __init__(self, lines: list[Line], elements: list[Element]) -> None:
+        self.lines = [line._replace(text=line.text[:_MOST_CHARACTERS]) for line in lines]
+        for index, (above, line) in enumerate(pairwise(lines), 1):
+            # Layouts often put an amount and its name in boxes of their own.
+            if len(line.text) <= LONGEST_HEADING and _BARE_AMOUNT.fullmatch(above.text):
+                self.lines[index] = line._replace(text=f"{above.text} {line.text}")
+        self.roles = ["other" if elements[line.element].tag == "h1" else _role(line) for line in self.lines]
+
+    def ingredient_lists(self) -> Iterator[IngredientList]:
+        current = IngredientList(0, 0)
+        for index, (line, role) in enumerate(zip(self.lines, self.roles, strict=True)):
+            items = [] if line.is_link else _run_in_ingredients(line.text)
+            if role == "measured" and not items:
+                items = [line.text]
+            is_step = bool(current.size) and not items and (role == "instructions" or _is_instruction(line))
+            is_new = role == "ingredients" and not (current.heading and current.size)
+            if is_step or is_new or index - current.end > (_WIDEST_GAP if current.size else _WIDEST_GAP_AFTER_HEADING):
+                yield current
+                current = IngredientList(index, index, line.text if role == "ingredients" else "")
+            if items:
+                if not current.heading and not current.size:
+                    current.start = index
+                current.measured.update(items)
+                current.end = index + 1
+            elif (role == "food" and current.measured) or (role in ("food", "counted") and current.heading):
+                current.unmeasured.add(line.text)
+                current.end = index + 1
+        yield current
+
+    def verbs(self, start: int, end: int) -> int:
+        """The number of different cooking verbs in these lines."""
+        lines = zip(self.lines[start:end], self.roles[start:end], strict=True)
+        return len({verb for line, role in lines if role != "measured" for verb in _cooking_verbs(line)})
+
+    def method_heading(self, start: int, end: int) -> str:
+        roles = self.roles[start:end]
+        return self.lines[start + roles.index("instructions")].text if "instructions" in roles else ""
+
+    def method_starts(self) -> Iterator[int]:
+        return islice((index for index, role in enumerate(self.roles) if role == "instructions"), 10)
+
+    def has_headed_method(self) -> bool:
+        return any(self.verbs(start, start + 12) >= 3 for start in self.method_starts())
+
+    def is_method_near(self, found: IngredientList, start: int) -> bool:
+        """Whether steps lie between this line and just past the list, or a recipe's summary stands above the list."""
+        return self.verbs(start, found.end + _FIRST_STEP_LINES) >= 3 or self.has_summary(found.start)
+
+    def has_summary(self, end: int) -> bool:
+        """Whether a time and a yield stand above this line, as they do at the top of a recipe."""
+        lines = self.lines[max(0, end - _SUMMARY_LINES) : end + 1]
+        above = [line.text for line in lines if not line.is_link and len(line.text) <= LONGEST_HEADING]
+        times = list(filter(durations_in, above))
+        return bool(times) and (any(map(_YIELD_WORDS.find, above)) or any(map(_COUNT_AND_TIME.match, times)))
+
+
+def _is_instruction(line: Line) -> bool:
+    is_sentence = len(line.text) > _SENTENCE_LENGTH or line.text.endswith((".", "。"))
+    return is_sentence and len(_cooking_verbs(line)) >= 2
+
+
+def _role(line: Line) -> str:
+    if not line.is_link:
+        return part_headed_by(line.text) or role_of(line.text)
+    has_amount = LEADING_NUMBER.match(line.text) or _TRAILING_AMOUNT.search(line.text)
+    return "measured" if has_amount and role_of(line.text) == "measured" else "other"
+
+
+def _run_in_ingredients(text: str) -> list[str]:
+    """Give the measured items of a list written as a paragraph: "2 eggs, 100 g flour, 1 cup milk"."""
+    if len(text) < 15 or len(numbers_in(text)) < 3:
+        return []
+    items = _SEPARATOR.split(text.partition(":")[2] or text)
+    measured = [item for item in items if len(item) <= 60 and role_of(item.strip()) == "measured"]
+    return measured if len(measured) >= 3 and 2 * len(measured) >= len(items) else []
+
+
+def _cooking_verbs(line: Line) -> set[str]:
+    """Give the cooking verbs in a line that is long enough to be a step."""
+    is_short = len(line.text) < (5 if has_joined_script(line.text) else 12)
+    return set() if line.is_link or is_short else COOKING_VERBS.find(line.text)

@@ -1,0 +1,163 @@
+"""How much a page says that its recipe makes: "Serves 4", "Makes 2 dozen cookies", "Zutaten für 4 Portionen"."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser
+
+from harness.page.selectors import Locate, selector_of_node
+from harness.page.summary import Summary, unglued
+from harness.records.checks import MARKUP
+from harness.records.stated import Statement, overruled
+from harness.text.amounts import NUMBER, NUMBER_WORD, TO, Amount, unit_at, yields_in
+from harness.text.durations import durations_in
+from harness.text.vocabulary import Terms, beginnings, has_joined_script, pattern
+from harness.text.words import DIGIT, has_number, words_in
+
+_LABELS, _FILLERS = Terms("yields.labels"), Terms("yields.fillers", "yields.for")
+_BEGINNINGS = beginnings("yields.labels", "units.servings") - {"os"} | {" os."}
+_OF_YIELD = re.compile(pattern("class_names.yields"), re.I)
+_FIELD_NAMES = ("name", "id", "class", "aria-label")
+_AMOUNT = re.compile(rf"(?:{NUMBER}(?:{TO}{NUMBER})?|{NUMBER_WORD}) ?([^\W\d_]*)", re.I)
+_HAS_AMOUNT = re.compile(rf"{DIGIT}|^(?i:(?:serves|makes|yields?)\b.{{0,20}}?{NUMBER_WORD})")
+_ASIDE = re.compile(r" ?\([^\d()]*\)")
+_SEPARATOR = re.compile(r"[|•·;,(（\d]|\. |\s[–—/]\s(?=\w)")
+# Where the words of a yield end: at the next item of a summary.
+_NEXT_ITEM = re.compile(r"[|•·;]|\.(?: |$)|\s[–—/]\s| (?:\S+ )?time\b| \S+:| (?:prep|cook|total|ready)\b", re.I)
+_FOR = re.compile(rf"\b{pattern('yields.for')} $", re.I)
+# "82 people saved this", "per 1 serving".
+_PEOPLE_WHO = re.compile(r"(?:people|per?ss?o\w+|os\w*) (?!or |as |als |ou |oder )[a-zà-ÿ]")
+_EACH = re.compile(r"\b(?:per|pro|par|por) 1 |[あ当]たり", re.I)
+_LONGEST_UNLABELLED, _LONGEST_LABEL, _LONGEST_YIELD = 60, 40, 30
+_MOST_AMOUNTS = 8
+_MOST_LINES = 150
+_MOST_PEOPLE = 100
+
+
+class ShownYield(NamedTuple):
+    """A yield in the text."""
+
+    line: int
+    words: str  # without its label
+    quote: str
+    is_labelled: bool
+
+
+def read_yields(summary: Summary, tree: LexborHTMLParser, locate: Locate) -> list[Statement]:
+    """State a recipe's yield. Where the text and the markup disagree, only the text's is given."""
+    marked = [text for text in summary.reading.markup.get("recipeyield", [])[:4] if yields_in(text)]
+    # Plugins give the number alone, and then with its unit.
+    marked = [text for text in marked if not any(other.startswith(f"{text} ") for other in marked)]
+    markup = [Statement(words, MARKUP) for words in marked]
+    shown = _shown_yields(summary)
+    if not shown:
+        return markup or [*_named_as_yield(summary, tree, locate)][:1]
+    text = [Statement(found.quote, "") for found in shown]
+    in_markup = [quantity for words in marked for quantity in yields_in(words)]
+    pairs = [(one, other) for found in shown for one in yields_in(found.words) for other in in_markup]
+    if any(_bears_out(*pair) for pair in pairs):
+        return markup + text
+    if any(_rules_out(*pair) for pair in pairs):
+        markup = overruled(markup)
+    return [text[0]._replace(where=locate(shown[0].line, shown[0].words)), *text[1:], *markup]
+
+
+def _bears_out(shown: Amount, marked: Amount) -> bool:
+    has_unit = marked.is_measure or not shown.is_measure
+    return has_unit and shown.least <= marked.most and marked.least <= shown.most
+
+
+def _rules_out(shown: Amount, marked: Amount) -> bool:
+    """Whether the text gives another number of the same thing, or a unit or a fraction that the markup lost."""
+    is_same_thing = (shown.dimension or "servings") == (marked.dimension or "servings")
+    return is_same_thing or marked.most in (int(shown.least), int(shown.most))
+
+
+def _named_as_yield(summary: Summary, tree: LexborHTMLParser, locate: Locate) -> Iterator[Statement]:
+    """Yield the numbers that have no label but an icon, or that stand in a field with which readers scale a recipe."""
+    for index in summary.lines_named(_OF_YIELD):
+        text = summary.reading.lines[index].text
+        if len(text) <= _LONGEST_YIELD and text[0].isdigit() and yields_in(text):
+            yield Statement(text, locate(index, text), weight="open")
+    for field in tree.tags("input")[:200]:
+        value = field.attrs.get("value") or ""
+        is_shown_number = field.attrs.get("type") in (None, "text", "number") and len(value) < 4 and value.isdecimal()
+        if is_shown_number and int(value) and any(_OF_YIELD.search(field.attrs.get(key) or "") for key in _FIELD_NAMES):
+            yield Statement(value, selector_of_node(tree, field), weight="open")
+            return
+
+
+def _shown_yields(summary: Summary) -> list[ShownYield]:
+    """Find the yields of the page's own recipe: those with a label first, and otherwise in the page's order."""
+    texts = summary.short_texts
+    named = summary.lines_with(_BEGINNINGS)
+    # A label or a unit may have a line of its own, beside the number's.
+    alone = (index for index in named if len(texts[index]) < _LONGEST_LABEL and not has_number(texts[index]))
+    beside = (other for index in alone for other in (index - 1, index + 1))
+    indexes = sorted({*named, *beside} - {-1, len(texts)})[:_MOST_LINES]
+    found = [
+        shown for index in indexes if _HAS_AMOUNT.search(texts[index]) for shown in _yields_in_line(summary, index)
+    ]
+    lines = [shown.line for shown in found]
+    own = [shown for shown in found if yields_in(shown.words) and not summary.is_elsewhere(shown.line, lines)]
+    return sorted(own, key=lambda shown: not shown.is_labelled)
+
+
+def _yields_in_line(summary: Summary, index: int) -> Iterator[ShownYield]:
+    if summary.is_in_lists(summary.short_texts[index]):
+        return
+    text = _ASIDE.sub("", unglued(_with_label_below(summary, index) or summary.text_with_unit(index)))
+    for amount in islice(_AMOUNT.finditer(text), _MOST_AMOUNTS):
+        before, unit = text[: amount.start()], amount[1]
+        label = _label_at_end(before) if before else _label_above(summary, index)
+        is_servings = unit_at(unit.lower()) == "servings"
+        if not (label or is_servings) or durations_in(amount[0]):
+            continue
+        words = _NEXT_ITEM.split(text[amount.start() :], maxsplit=1)[0].strip()[:_LONGEST_UNLABELLED]
+        if "size" in label.lower() and ((unit and not is_servings) or words.split()[0] == "1"):
+            continue  # "Serving size: 4" is a yield, and "Serving size: 1 cup" is none.
+        if label:
+            yield ShownYield(index, words, label + words, is_labelled=True)
+        elif summary.distance(index) is not None and _counts_servings(before, words, text):
+            preposition = _FOR.search(before)
+            words = (preposition[0] if preposition else "") + words.rstrip(")）")
+            yield ShownYield(index, words, words, is_labelled=False)
+
+
+def _with_label_below(summary: Summary, index: int) -> str:
+    """Give a number that stands above its label as if it followed it, or else nothing."""
+    below = summary.short_texts[index + 1] if summary.has_label_below(index) else ""
+    return f"{below} {summary.short_texts[index]}" if below and _label_at_end(below) == below else ""
+
+
+def _label_above(summary: Summary, index: int) -> str:
+    above = _ASIDE.sub("", summary.short_texts[index - 1]) if index and not summary.has_label_below(index) else ""
+    is_label = above and _label_at_end(above) == above and index - 1 in summary.neighbours(index)
+    return f"{above} " if is_label and len(summary.short_texts[index]) <= _LONGEST_UNLABELLED else ""
+
+
+@lru_cache(maxsize=4096)
+def _label_at_end(text: str) -> str:
+    """Give the label that a text ends with, such as "Serves about ", or nothing if it ends with other words."""
+    part = _SEPARATOR.split(text)[-1].lstrip()
+    words = words_in(part) if len(part) < _LONGEST_LABEL else []
+    if words == ["serving", "size"]:
+        return part
+    if not any(map(_LABELS.term_of, words)):
+        return ""
+    unknown = [word for word in words if not (_LABELS.term_of(word) or _FILLERS.term_of(word))]
+    # One word may be left over from the item before: "10 mins Serves 4".
+    rest = part.partition(" ")[2]
+    return part if not unknown else rest if unknown == words[:1] and rest[:1].isupper() else ""
+
+
+def _counts_servings(before: str, words: str, text: str) -> bool:
+    """Whether words such as "4 Portionen" are a yield, and not part of a sentence or a count of readers."""
+    if len(text) > _LONGEST_UNLABELLED or words[0].isalpha() or _EACH.search(text) or _PEOPLE_WHO.search(words):
+        return False
+    other_words = sum(not _FILLERS.term_of(word) for word in words_in(_SEPARATOR.split(before)[-1]))
+    is_item = has_joined_script(text) or (other_words <= 1 and len(words_in(words)) <= 4)
+    return is_item and all(quantity.least <= _MOST_PEOPLE for quantity in yields_in(words)[:1])

@@ -1,0 +1,81 @@
+"""Lengths of time in text and in markup: "1 hr 5 mins", "1h30", "10–15 Minuten", "PT45M"."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from harness.text.amounts import NUMBER, TO, number_of
+from harness.text.vocabulary import pattern
+from harness.text.words import DIGIT
+
+_SECONDS, _HOURS, _DAYS = (pattern(f"durations.{unit}") for unit in ("seconds", "hours", "days"))
+_MINUTES = f"{pattern('durations.minutes')}|['’′]"
+_MINUTES_IN = {"days": 24 * 60, "hours": 60, "minutes": 1, "seconds": 1 / 60}
+# "Time" is an hour in Danish, but not in "Serves 4 Time: 10 min".
+_END = r"(?:(?<=[\u3040-\ud7af])|(?![^\W\d_]))(?!(?<=time) ?:)"
+# Recipe plugins say a unit twice, once for screen readers: "5 minutes mins".
+_PART = re.compile(
+    rf"({NUMBER})(?:{TO}({NUMBER}))? ?(?:(?P<minutes>{_MINUTES})|(?P<hours>{_HOURS})|(?P<days>{_DAYS})"
+    rf"|(?P<seconds>{_SECONDS})){_END}(?:\(s\))?(?:\.?+ (?:{_MINUTES}|{_HOURS}|{_DAYS}){_END})?\.?",
+    re.I,
+)
+# A quick sieve for the lines in which `durations_in` may find something. The unit may be on the next line.
+NUMBER_AND_UNIT = re.compile(rf"{DIGIT}[ \n]?(?i:{_MINUTES}|{_HOURS}|{_DAYS})(?![a-zà-ÿ])")
+_CLOCK = re.compile(rf"(?<![\d:])(\d{{1,2}}):([0-5]\d) ?{_HOURS}\b\.?", re.I)
+_BARE_MINUTES = re.compile(r" ?([0-5]\d)(?![\w/.,:%°]| ?[^\W\d_])")
+_AND = re.compile(rf"[ ,]*(?:(?:{pattern('numbers.and')}|&) )?", re.I)
+_TO = re.compile(TO, re.I)
+_ISO = re.compile(r"P(?:0+Y)?(?:0+M)?(?:([\d.]{1,9})D)?T?(?:([\d.]{1,9})H)?(?:([\d.]{1,9})M)?(?:([\d.]{1,12})S)?", re.I)
+
+
+class Duration(NamedTuple):
+    """A time or a range of times, in minutes, and where it stands in its text."""
+
+    least: float
+    most: float
+    start: int
+    end: int
+
+
+def durations_in(text: str) -> list[Duration]:
+    """Find the durations in a line. Hours and the minutes after them are one, and so are the ends of a range."""
+    found: list[Duration] = []
+    for duration in _sums(text):
+        if found and duration.least > found[-1].most and _TO.fullmatch(text, found[-1].end, duration.start):
+            found[-1] = found[-1]._replace(most=duration.most, end=duration.end)
+        else:
+            found.append(duration)
+    return found
+
+
+def _sums(text: str) -> Iterator[Duration]:
+    if ":" in text:
+        text = _CLOCK.sub(lambda clock: f"{clock[1]}h{clock[2]}m".ljust(len(clock[0])), text)
+    current, last_scale = None, 0.0
+    for part in _PART.finditer(text):
+        scale = _MINUTES_IN[part.lastgroup or ""]
+        least, most = sorted((number_of(part[1]) * scale, number_of(part[2] or part[1]) * scale))
+        end = part.end()
+        if part.lastgroup == "hours" and (minutes := _BARE_MINUTES.match(text, end)):
+            least, most, end = least + int(minutes[1]), most + int(minutes[1]), minutes.end()
+        if current and scale < last_scale and _AND.fullmatch(text, current.end, part.start()):
+            current = Duration(current.least + least, current.most + most, current.start, end)
+        else:
+            if current:
+                yield current
+            current = Duration(least, most, part.start(), end)
+        last_scale = scale
+    if current:
+        yield current
+
+
+def marked_duration(text: str) -> Duration | None:
+    """Read the value of a property such as `totalTime`: ISO 8601, a number of minutes, or words."""
+    text = text[:100]
+    if iso := _ISO.fullmatch(text):
+        amounts = (float(part) if part and part.replace(".", "", 1).isdecimal() else 0 for part in iso.groups())
+        minutes = sum(amount * scale for amount, scale in zip(amounts, _MINUTES_IN.values(), strict=True))
+        found = [Duration(minutes, minutes, 0, len(text))]
+    else:
+        found = durations_in(f"{text} min" if text.isdecimal() else text)
+    return found[0] if found and found[0].most else None

@@ -1,0 +1,140 @@
+"""What a line would be in a recipe, judged by its words alone."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from harness.text.amounts import UNITS
+from harness.text.vocabulary import Terms, has_joined_script
+from harness.text.words import DIGIT, Words, has_number, words_in
+
+# The parts of a recipe that a heading may open. An aside is notes, tips, nutrition or the like.
+Part = Literal["equipment", "aside", "ingredients", "instructions"]
+Role = Literal[
+    "heading",
+    "measured",  # an ingredient with an amount
+    "food",  # one without
+    "counted",  # a number and a few unknown words, which is an ingredient only among others
+    "imperative",  # a sentence that opens with a verb of cooking
+    "step",  # any other sentence that has one
+    "other",
+]
+INGREDIENT_ROLES, STEP_ROLES = ("measured", "food"), ("imperative", "step")
+LONGEST_HEADING, LONGEST_INGREDIENT = 50, 160
+FOODS, COOKING_VERBS = Terms("cooking.foods"), Terms("cooking.verbs")
+LEADING_NUMBER = re.compile(rf"\W{{0,3}}{DIGIT}")
+STEP_NUMBER = re.compile(r"(?:[^\W\d]{1,8} ?)?\d{1,2} ?[.):、](?!\d)|\d{1,2} [\u3040-\u9fff]|[①-⑳❶-❿]")
+PRICE = re.compile(r"[$€£¥₽₹] ?\d|\d ?(?:[€₽円]|kr\b|zł|Kč|Ft\b|руб)")
+
+_PARTS: tuple[Part, ...] = ("equipment", "aside", "ingredients", "instructions")
+_HEADINGS = {part: Terms(f"headings.{part}") for part in _PARTS}
+_ANY_HEADING, _GROUP = Terms(*(f"headings.{part}" for part in _PARTS)), Terms("headings.group")
+_VAGUE_AMOUNTS, _NUTRIENTS, _TOOLS = Terms("cooking.vague_amounts"), Terms("cooking.nutrients"), Terms("cooking.tools")
+_PROMOTIONS, _FOR = Terms("promotion.adverts", "promotion.purchases"), Terms("yields.for")
+_ADDRESS = re.compile(r"https?://|www\.|[@#][a-zA-Z]{4}|©")
+_LABEL = re.compile(r"instru[ck]|section|untitled|default|heading", re.I)
+_AFTER_NUMBER = re.compile(rf"{DIGIT} ?([^\W\d_¼-¾⅐-⅞]++)")
+# A number that is no year, percentage or number of a step.
+_LEADING_AMOUNT = re.compile(r"\W{0,3}(?:[¼-¾⅐-⅞]|\d{1,3}(?![\d%]|[.):] ))")
+_LONGEST_JOINED_HEADING, _SHORTEST_STEP, _OPENING = 16, 12, 250
+
+
+@lru_cache(maxsize=8192)
+def role_of(text: str) -> Role:
+    """Tell what a line reads like.
+
+    >>> [role_of(text) for text in ("Nutrition facts", "nutritional yeast", "2 EL Öl", "Stir in the oil and the salt.")]
+    ['heading', 'food', 'measured', 'imperative']
+    """
+    if part_headed_by(text):
+        return "heading"
+    words = words_in(text := text[:_OPENING])
+    if len(text) <= LONGEST_INGREDIENT and _is_measured(text, words):
+        return "measured"
+    opens_with_verb = bool(words and COOKING_VERBS.term_of(words[0]))
+    if opens_with_verb and len(words) > 3:
+        return "imperative"
+    is_food = len(text) <= LONGEST_HEADING and bool(FOODS.find(text, words))
+    if len(text) <= LONGEST_INGREDIENT and words and not text.endswith((".", "。")):
+        if is_food:
+            return "food"
+        if _LEADING_AMOUNT.match(text) and not opens_with_verb:
+            return "counted"
+    if (len(text) >= _SHORTEST_STEP or has_joined_script(text)) and COOKING_VERBS.find(text, words):
+        return "step"
+    return "food" if is_food else "other"
+
+
+def part_headed_by(text: str) -> Part | None:
+    """Tell which part of a recipe a line opens, alone or as its label: "Notes", "Tip: add a lime"."""
+    label = text.partition(":")[0]
+    return _part_named(label) if 0 < len(label) <= LONGEST_HEADING and not LEADING_NUMBER.match(label) else None
+
+
+@lru_cache(maxsize=8192)
+def _part_named(label: str) -> Part | None:
+    if len(label) > _LONGEST_JOINED_HEADING and has_joined_script(label):
+        return None
+    words = words_in(label.partition("(")[0])
+    opening = words[:1] if len(words) > 4 else words[:3] if words and COOKING_VERBS.term_of(words[0]) else words
+    if (len(words) > 1 and label.endswith((".", "。"))) or not _ANY_HEADING.find(label, opening):
+        return None
+    part = next(part for part, terms in _HEADINGS.items() if terms.find(label, opening))
+    # "Nutritional yeast" and "asparagus tips" are foods, though "Tips for the sauce" is none.
+    return None if part == "aside" and FOODS.find("", words[:2]) else part
+
+
+def _is_measured(text: str, words: Words) -> bool:
+    if not has_number(text):
+        return len(words) <= 7 and len(text) <= LONGEST_HEADING and bool(_VAGUE_AMOUNTS.find(text, words))
+    leads = bool(_LEADING_AMOUNT.match(text))
+    if _is_step(text, words, leads=leads):
+        return False
+    if count_measures(text) or (has_joined_script(text) and UNITS.find(text, [])):
+        if _NUTRIENTS.find(text, words) and not (len(words) > 3 and FOODS.find(text, words)):
+            return False
+        # Some sites cost each ingredient, after its amount. A shop's amount is part of a product's name.
+        return leads or not PRICE.search(text)
+    is_counted = leads or (len(words) <= 3 and (text[-1].isdigit() or text.partition(", ")[0][-1:].isdigit()))
+    return is_counted and len(words) <= 8 and bool(FOODS.find(text, words))
+
+
+def _is_step(text: str, words: Words, *, leads: bool) -> bool:
+    """Steps name amounts too: "Add 2 tbsp of the oil"."""
+    if has_joined_script(text):
+        return len(text) > 40 or text.endswith("。") or len(COOKING_VERBS.find(text, [])) >= 2
+    if leads:
+        return len(words) > 4 and text.endswith(".") and bool(COOKING_VERBS.term_of(words[0]))
+    return len(words) > (6 if STEP_NUMBER.match(text) else 10) or bool(words and COOKING_VERBS.term_of(words[0]))
+
+
+def count_measures(text: str) -> int:
+    """Count the numbers in a text that a unit of measure follows."""
+    return sum(bool(UNITS.term_of(word)) for word in words_in(" ".join(_AFTER_NUMBER.findall(text))))
+
+
+def is_label(heading: str) -> bool:
+    """Whether a heading says only that a step or a method follows, as "Step 2", "3" and "First instruction" do."""
+    words = words_in(heading)
+    return len(words) <= 2 and bool(not words or _HEADINGS["instructions"].find(heading) or _LABEL.search(heading))
+
+
+def names_group(text: str) -> bool:
+    """Whether a text is worded as the heading of a group: "Topping:", "For the sauce"."""
+    return text.endswith((":", "：")) or bool(text[:1].isalpha() and _GROUP.opening(text[:LONGEST_HEADING]))
+
+
+def names_tool(text: str) -> bool:
+    """Whether a line names a tool. In "butter, for the cake tin", that is only a remark."""
+    words = words_in(text[:LONGEST_INGREDIENT].partition(",")[0].partition("(")[0])
+    return bool(_TOOLS.find("", words[: next((at for at, word in enumerate(words) if _FOR.term_of(word)), None)]))
+
+
+def is_promotion(text: str) -> bool:
+    """Whether a text has an address, or a word of advertising, in it."""
+    return bool(_ADDRESS.search(text) or _PROMOTIONS.find(text))
+
+
+def is_advert(text: str) -> bool:
+    """Whether a text promotes something, and tells a cook nothing."""
+    return len(text) < _OPENING and is_promotion(text) and role_of(text) not in ("measured", *STEP_ROLES)

@@ -1,0 +1,65 @@
+"""What the title of a page, or the name of a picture, says that it is about."""
+
+import re
+
+from harness.text.vocabulary import Terms, has_joined_script
+from harness.text.words import words_in
+
+_COLLECTIONS, _COUNTED = Terms("titles.collections"), Terms("titles.collections", "titles.counted")
+_NOT_COUNTED, _RECIPE_WORDS = Terms("titles.not_counted"), Terms("titles.recipe")
+# "Eggs 3 ways", "Soup for 2 people".
+_AFTER_A_DISH = Terms("titles.after_a_dish", "units.servings")
+_SEPARATOR = re.compile(r" [|–—•·»:-]+ |[|｜]")
+# "Pizza dough (and 5 topping ideas)" is about the dough.
+_ASIDE = re.compile(r" (?:\(|\+ |(?:with|plus) (?=\d))", re.I)
+_COUNT = re.compile(r"(?<![\w.,/$€£#-])(?:[2-9]|[1-9]\d{1,2})\+? (?=(.{1,70}))")
+_COUNT_IN_CJK = re.compile(r"\d ?(?:選|道|款|가지|선)")
+_STAND_IN = re.compile(r"(?<![a-z])(?:logo|placeholder|favicon|spacer|no-?image)(?![a-z])", re.I)
+_LONGEST_TITLE = 300
+
+
+def title_parts(title: str) -> list[str]:
+    """Split the title of a browser's tab into the page's name, the site's, and any between them."""
+    return [part for part in map(str.strip, _SEPARATOR.split(title)) if part]
+
+
+def subject_of(title: str) -> str:
+    """Give a title without the site's name or section, which often has "recipes" in it."""
+    return _SEPARATOR.split(title[:_LONGEST_TITLE], maxsplit=1)[0]
+
+
+def counts_recipes(title: str) -> bool:
+    """Whether it reads like "25 easy dinner ideas", and not like "5 ingredient soup"."""
+    subject = _ASIDE.split(subject_of(title), maxsplit=1)[0]
+    for count in _COUNT.finditer(subject):
+        words = words_in(count[1])[:7]
+        is_one_dish = not words or _NOT_COUNTED.term_of(words[0]) or (count.start() and _AFTER_A_DISH.term_of(words[0]))
+        # Further into a title, a number is more often a yield or part of a name.
+        counted = _COUNTED if len(subject[: count.start()].split()) <= 2 else _COLLECTIONS
+        if not is_one_dish and counted.find(count[1], words):
+            return True
+    return _COUNT_IN_CJK.search(subject) is not None
+
+
+def names_collection(title: str) -> bool:
+    """Whether a title names several dishes, as "Soup recipes" does."""
+    return bool(_COLLECTIONS.find(subject_of(title)))
+
+
+def names_recipe(title: str) -> bool:
+    """Whether a title has the word "recipe", in any language."""
+    return bool(_RECIPE_WORDS.find(title[:_LONGEST_TITLE]))
+
+
+def is_named_in(name: str, title: str, share: float = 0.7) -> bool:
+    """Whether that share of a name's words is in a title."""
+    name, title = subject_of(name), title[:_LONGEST_TITLE]
+    if has_joined_script(name):
+        return name in title
+    words = set(words_in(name))
+    return bool(words) and len(words.intersection(words_in(title))) >= share * len(words)
+
+
+def is_stand_in(image: str) -> bool:
+    """Whether an image's address is that of a logo or a placeholder, and so of no dish."""
+    return image.startswith("data:") or _STAND_IN.search(image[:2000].partition("?")[0].rpartition("/")[2]) is not None

@@ -1,0 +1,95 @@
+"""Texts as the words that they are compared by, whatever their case, accents, punctuation and amounts."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Set
+from functools import lru_cache
+from itertools import pairwise
+
+Words = list[str]
+DIGIT = r"[\d¼-¾⅐-⅞]"
+_NUMBER = re.compile(rf"{DIGIT}(?:[.,/]?{DIGIT})*")
+_ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
+# Thai, Japanese, Chinese and Korean, in which each character is taken for a word.
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
+_APOSTROPHES = re.compile("['’‘`´]")
+_LONGEST_NAME = 500
+
+
+class _Folded(dict[int, str]):
+    """What each character becomes: a letter in lower case without its accent, or else a space."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        # The vowel signs of Indian scripts are marks, and parts of their words.
+        if unicodedata.category(character)[0] not in "LM" or character in "ªº":
+            folded = "" if character in "\xad\u200b" else " "
+        elif _UNSPACED.match(character):
+            folded = f" {character} "
+        else:
+            folded = _ACCENTS.sub("", unicodedata.normalize("NFD", character.casefold())).replace("ı", "i")
+        self[code] = folded
+        return folded
+
+
+_FOLDED = _Folded()
+_FOLDED_BYTES = bytes(range(128)).decode().translate(_FOLDED).encode() * 2
+
+
+def words_in(text: str) -> Words:
+    """Split a text into words in lower case, without accents, numbers or punctuation.
+
+    >>> words_in("2 Œufs, râpés"), words_in("हरी मिर्च")
+    (['œufs', 'rapes'], ['हरी', 'मिर्च'])
+    """
+    if text.isascii():  # Bytes are translated several times faster.
+        return text.encode().translate(_FOLDED_BYTES).decode().split()
+    return text.translate(_FOLDED).split()
+
+
+def letters_in(text: str) -> str:
+    """Give a text's words with nothing between them, which is the same however they are spaced."""
+    return "".join(words_in(text))
+
+
+def numbers_in(text: str) -> Words:
+    """Give the numbers of a text as they are written."""
+    return _NUMBER.findall(text)
+
+
+def has_number(text: str) -> bool:
+    """Whether a text has a digit or a fraction."""
+    return _NUMBER.search(text) is not None
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether a text is in a script whose words cannot be told by the spaces."""
+    return not text.isascii() and _UNSPACED.search(text) is not None
+
+
+def phrases_in(words: Words) -> set[str]:
+    """Give each two words in a row. Steps share most of their words with each other, but few of these."""
+    return set(map(" ".join, pairwise(words))) or set(words)
+
+
+def weight(pieces: Iterable[str]) -> int:
+    """Measure words or phrases by their length in UTF-8, so that the short and common ones count least."""
+    return len("".join(pieces).encode())
+
+
+def share_in(pieces: Set[str], others: Set[str]) -> float:
+    """Give the part of `pieces`, by weight, that `others` has too."""
+    return weight(pieces & others) / (weight(pieces) or 1)
+
+
+@lru_cache(maxsize=1024)
+def name_words(name: str) -> tuple[str, ...]:
+    """Give the words of a name, in which an apostrophe parts none, and then its numbers."""
+    name = name[:_LONGEST_NAME]
+    return *words_in(_APOSTROPHES.sub("", name)), *numbers_in(name)
+
+
+def shared_words(name: str, other: str) -> float:
+    """Give the share of a name's words that another has too, from 0 to 1."""
+    words = set(name_words(name))
+    return len(words.intersection(name_words(other))) / len(words) if words else 0
