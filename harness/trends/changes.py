@@ -7,6 +7,7 @@ from typing import NamedTuple
 from harness.trends.status import TELLING, HostStatus, urgency
 
 LEAST_CHANGE = 5  # points
+_LEAST_CHANGE_IN_ERRORS = 25  # percent of the pages; faults that only some rules find could outweigh fewer
 
 
 class Change(NamedTuple):
@@ -55,11 +56,12 @@ class Change(NamedTuple):
 
     @property
     def gain(self) -> float:
-        """The points that the score rose by, or between different rules the share of pages without an error."""
-        then, now = self.before.summary, self.after.summary
+        """The points that the score rose by. Between different rules, only those that many outright errors explain."""
+        then, now, gain = self.before.summary, self.after.summary, (self.after.score or 0) - (self.before.score or 0)
         if then and now and then.pages and now.pages and not self.is_comparable:
-            return 100 * (then.error_share - now.error_share)
-        return (self.after.score or 0) - (self.before.score or 0)
+            by_errors = 100 * (then.error_share - now.error_share)
+            return by_errors if abs(by_errors) >= _LEAST_CHANGE_IN_ERRORS and by_errors * gain > 0 else 0
+        return gain
 
     @property
     def _points(self) -> float:

@@ -191,3 +191,11 @@ def test_on_a_full_disk_prune_deletes_first_and_then_stores_what_it_judged(lab, 
     assert housekeeping.prune(lab.work, (), None, dry_run=False) == ([0], [], [])
     with Lab(lab.work.data_dir) as later:
         assert [span.summary.is_comparable for span in later.row().spans] == [True, True]
+
+
+@pytest.mark.parametrize(("then", "now", "broke", "mended"), [(1, 0, 0, 0), (0, 1, 0, 0), (0, 9, 1, 0), (9, 0, 0, 1)])
+def test_between_different_rules_only_many_errors_are_a_change(lab, monkeypatch, then, now, broke, mended):
+    lab.add(THEN, ONE, title=CRASH, failing=then)
+    lab.add(NOW, ONE, title=CRASH, failing=now, always={"yields": MISSING})
+    upgrade(monkeypatch, pruned=[THEN])
+    assert (len(lab.changes()), len(lab.changes(worse=False))) == (broke, mended)
