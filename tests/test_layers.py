@@ -39,4 +39,5 @@ def test_a_layer_imports_only_what_lies_below_it(layer):
 
 @pytest.mark.parametrize("layer", ["probe", "records"])
 def test_the_probe_needs_only_the_standard_library_and_pytest(layer):
-    assert {name[0] for name in imports_of(layer)} - sys.stdlib_module_names <= {"harness", "pytest"}
+    # coverage is lent from tardir's own environment, to the one process that traces lines.
+    assert {name[0] for name in imports_of(layer)} - sys.stdlib_module_names <= {"harness", "pytest", "coverage"}

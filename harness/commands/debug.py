@@ -55,7 +55,9 @@ def run(args: argparse.Namespace) -> int:
         _show_renderings(work, sample)
         if args.profile:
             pages, file = work.pages_to_parse(sample, sample.to_parse), args.out / "profiles" / f"{args.host}.prof"
-            show_profile(profile_pages(environment, pages, file, limits=work.limits, budget=work.budget))
+            show_profile(
+                profile_pages(environment, pages, file, limits=work.limits, budget=work.budget), work.team_fields
+            )
         if work.store.made_up:
             terminal.say(f"\n{MADE_UP}", "bold")
         if args.pdb:

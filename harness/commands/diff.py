@@ -19,6 +19,7 @@ from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.looking import samples_with_recipes
 from harness.steps.parsing import parse_samples
+from harness.steps.tracing import trace_changed_lines
 from harness.steps.upstream_cases import changed_cases
 from harness.steps.workspace import Workspace
 
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("old", metavar="OLD", help="a version, latest, or the path of a checkout")
     parser.add_argument("new", metavar="NEW", help="the same")
+    parser.add_argument("--same", action="store_true", help="any value that changes is a regression")
     options.add(parser, "host", *options.SAMPLING, *options.PARSING, "budget", "out", "counted")
 
 
@@ -44,8 +46,9 @@ def run(args: argparse.Namespace) -> int:
         may_fetch = setup.is_typed(args, "host") or work.source_is_named
         samples = samples_with_recipes(work, reached, new, may_fetch=may_fetch)
         parse_samples(work, sides, list(samples.values()))
-        compared = [compare_host(work, sides, host, samples.get(host)) for host in reached]
+        compared = [compare_host(work, sides, host, samples.get(host), same=args.same) for host in reached]
         compared, measurements, unmeasured = confirm_costs(work, sides, compared, samples)
+        lines = trace_changed_lines(work, sides, samples)
 
         # Whatever else a reviewer should know, a sentence each. They stand under the totals, and decide nothing.
         remarks: list[str] = []
@@ -60,7 +63,8 @@ def run(args: argparse.Namespace) -> int:
         ]
 
         unreached = len(hosts) - len(reached)
-        diff = Diff(old.name, new.name, compared, unreached, measurements, unmeasured, remarks, work.store.made_up)
+        made_up = work.store.made_up
+        diff = Diff(old.name, new.name, compared, unreached, measurements, unmeasured, remarks, made_up, lines)
     write_atomically(args.out / "diff.md", markdown(diff))
     write_atomically(args.out / "diff.json", as_json(diff))
     show_diff(diff)

@@ -1,12 +1,13 @@
 """One host under two releases or checkouts, on the same pages."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from harness.judge.costs import Growth
+from harness.judge.costs import Ratio
 from harness.judge.direction import Direction, IsOnPage, shift_of, text_finder
 from harness.judge.verdicts import FieldResult, Verdict
 from harness.records.content import SampledPage
@@ -41,7 +42,8 @@ class HostComparison:
     after: float | None
     pairs: Sequence[tuple[Verdict, Verdict]] = ()  # each recipe that both sides parsed
     changes: Sequence[FieldChange] = ()
-    growth: Sequence[Growth] = ()  # only what repeated rounds have confirmed
+    growth: Sequence[Ratio] = ()  # only what repeated rounds have confirmed
+    must_be_same: bool = False
 
     @property
     def fields(self) -> dict[str, Direction]:
@@ -55,12 +57,13 @@ class HostComparison:
     def is_too_costly(self) -> bool:
         """Whether it takes more time or memory than what it gains can excuse."""
         allowed = _PRICE_OF_A_FIX if "better" in self.fields.values() else 0
-        return any(found.ratio >= allowed for found in self.growth)
+        return any(found.times >= allowed for found in self.growth)
 
     @property
     def is_regression(self) -> bool:
         """Whether it was dropped, has a worse field or is too costly. The score alone decides nothing."""
-        return self.support == "dropped" or "worse" in self.fields.values() or self.is_too_costly
+        is_worse = bool(self.changes) if self.must_be_same else "worse" in self.fields.values()
+        return self.support == "dropped" or is_worse or self.is_too_costly
 
     @property
     def has_changed(self) -> bool:
@@ -69,14 +72,22 @@ class HostComparison:
 
 
 def compare(
-    host: str, old: Mapping[int, Verdict] | None, new: Mapping[int, Verdict] | None, reading_of: ReadingOf
+    host: str,
+    old: Mapping[int, Verdict] | None,
+    new: Mapping[int, Verdict] | None,
+    reading_of: ReadingOf,
+    *,
+    same: bool = False,
 ) -> HostComparison:
-    """Compare the verdicts of two sides, by their pages' positions. A side that does not support the host is None."""
+    """Compare the verdicts of two sides, by their pages' positions. A side that does not support the host is None.
+
+    With `same`, every difference that a caller could see is a change, and every change is a regression.
+    """
     if old is None or new is None:
         return HostComparison(host, "added" if old is None else "dropped", _score(old or {}), _score(new or {}))
     pairs = [(old[position], new[position]) for position in old if position in new and not old[position].page.skipped]
-    changes = [change for pair in pairs for change in _changes(*pair, reading_of)]
-    return HostComparison(host, "both", _score(old), _score(new), pairs, changes)
+    changes = [change for pair in pairs for change in _changes(*pair, reading_of, same)]
+    return HostComparison(host, "both", _score(old), _score(new), pairs, changes, must_be_same=same)
 
 
 def _score(verdicts: Mapping[int, Verdict]) -> float | None:
@@ -84,13 +95,15 @@ def _score(verdicts: Mapping[int, Verdict]) -> float | None:
     return fmean(scores) if scores else None
 
 
-def _changes(old: Verdict, new: Verdict, reading_of: ReadingOf) -> Iterator[FieldChange]:
+def _changes(old: Verdict, new: Verdict, reading_of: ReadingOf, same: bool) -> Iterator[FieldChange]:
     @cache
     def finder() -> IsOnPage:
         return text_finder(reading_of(new.page))
 
     def differs(field: str) -> bool:
-        return _gave(old.fields.get(field)) != _gave(new.fields.get(field))
+        before, after = _gave(old.fields.get(field)), _gave(new.fields.get(field))
+        # 30 equals 30.0 in Python, and not in what a caller saves.
+        return before != after or (same and json.dumps(before, sort_keys=True) != json.dumps(after, sort_keys=True))
 
     for field in filter(differs, {**old.fields, **new.fields}):
         was, now = old.fields.get(field), new.fields.get(field)
@@ -98,6 +111,8 @@ def _changes(old: Verdict, new: Verdict, reading_of: ReadingOf) -> Iterator[Fiel
             continue
         if shift := shift_of(was, now, lambda text: finder()(text)):
             yield FieldChange(field, *shift, old, new)
+        elif same and was:
+            yield FieldChange(field, "changed", "gives nothing in another way", old, new)
 
 
 def _gave(result: FieldResult | None) -> object:

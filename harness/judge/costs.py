@@ -1,10 +1,10 @@
 """Time, memory and energy, and when a difference in them is more than noise."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from statistics import median, median_low
 from typing import Literal, NamedTuple
 
-from harness.records.parsing import AVOIDABLE_STEPS, MARKUP, SOUP, Parse
+from harness.records.parsing import MARKUP, REST, SIDE_SOUP, SOUP, UNREAD_SOUP, Parse
 
 # An assumption, not a measurement: about what one busy core of a server draws.
 WATTS_A_CORE = 10
@@ -16,6 +16,8 @@ _NOISE = {"time": ((1.25, 0.002), (2.0, 0.05)), "memory": ((1.15, 2**20), (1.5, 
 # The least part of a parse that can tell a machine's speed, and the most that a slower machine is taken to explain.
 _LEAST_SHARE, _SLOWEST_MACHINE = 0.02, 1.5
 _MEMORY_NOISE = 2**20
+# What a change takes when it is measured in turns, either way: the ratio, its nearer quartile, and seconds or bytes.
+_LEAST_RATIO, _LEAST_QUARTILE, _LEAST_DIFFERENCE = 1.15, 1.05, (0.0005, 2 * 2**20)
 
 
 class Cost(NamedTuple):
@@ -25,14 +27,22 @@ class Cost(NamedTuple):
     memory: float  # bytes
 
 
-class Growth(NamedTuple):
-    """A cost that grew beyond noise."""
+class Ratio(NamedTuple):
+    """A cost, as a multiple of what it was."""
 
     resource: Resource
-    ratio: float
+    times: float
+    spread: tuple[float, float] | None = None  # the quartiles, where it was measured in several passes
 
     def __str__(self) -> str:
-        return f"{self.ratio:.1f} times the {self.resource}"
+        if self.spread is None:
+            return f"{self.times:.1f} times the {self.resource}"
+        return f"{self.times:.2f} times the {self.resource} ({self.spread[0]:.2f} to {self.spread[1]:.2f})"
+
+    def scaled(self, factor: float) -> "Ratio":
+        """Multiply it, and its spread."""
+        spread = self.spread and (self.spread[0] * factor, self.spread[1] * factor)
+        return Ratio(self.resource, self.times * factor, spread)
 
 
 class Measurement(NamedTuple):
@@ -42,7 +52,32 @@ class Measurement(NamedTuple):
     pages: int
     old: Cost
     new: Cost
-    growth: Sequence[Growth]
+    time: Ratio
+    memory: Ratio
+    in_new_fields: float = 0  # the share of the new side's time that goes to fields which the old one lacks
+
+    @property
+    def growth(self) -> list[Ratio]:
+        """The costs that grew beyond noise. Only a caller who asks for a new field pays for it, so that is left out."""
+        return [found for found in self._beyond_noise(self.time.scaled(1 - self.in_new_fields)) if found.times > 1]
+
+    @property
+    def gains(self) -> list[Ratio]:
+        """The costs that fell beyond noise."""
+        return [found for found in self._beyond_noise(self.time) if found.times < 1]
+
+    def _beyond_noise(self, time: Ratio) -> Iterator[Ratio]:
+        for ratio, old, new, least in zip((time, self.memory), self.old, self.new, _LEAST_DIFFERENCE, strict=True):
+            low, high = ratio.spread or (ratio.times, ratio.times)
+            grew = ratio.times >= _LEAST_RATIO and low >= _LEAST_QUARTILE
+            fell = ratio.times <= 1 / _LEAST_RATIO and high <= 1 / _LEAST_QUARTILE
+            if (grew or fell) and abs(new - old) >= least:
+                yield ratio
+
+
+def is_paid_for(step: str, fields: Collection[str]) -> bool:
+    """Tell whether a caller who reads only these fields pays for a step. Every caller builds the scraper."""
+    return step in fields or step in (SOUP, UNREAD_SOUP, MARKUP, REST)
 
 
 def joules(cpu_seconds: float) -> float:
@@ -50,7 +85,7 @@ def joules(cpu_seconds: float) -> float:
     return cpu_seconds * WATTS_A_CORE
 
 
-def growth(pairs: Sequence[tuple[Cost, Cost]]) -> list[Growth]:
+def growth(pairs: Sequence[tuple[Cost, Cost]]) -> list[Ratio]:
     """Say what grew beyond noise from the first of each pair to the second. Each pair is of the same pages."""
     found = []
     resources: tuple[Resource, ...] = ("time", "memory")
@@ -65,7 +100,7 @@ def growth(pairs: Sequence[tuple[Cost, Cost]]) -> list[Growth]:
             and median(new - old for old, new in measured) >= least_difference
             and sum(new > old for old, new in measured) >= _AGREEMENT * len(measured)
         ):
-            found.append(Growth(resource, ratio))
+            found.append(Ratio(resource, ratio))
     return found
 
 
@@ -87,6 +122,6 @@ def apparent_growth(pairs: Sequence[tuple[Parse, Parse]]) -> float:
 
 
 def _seconds_by_step(parses: Sequence[Parse]) -> tuple[float, float, float]:
-    soup = sum(parse.steps.get(step, 0) for parse in parses for step in (SOUP, *AVOIDABLE_STEPS))
+    soup = sum(parse.steps.get(step, 0) for parse in parses for step in (SOUP, SIDE_SOUP, UNREAD_SOUP))
     markup = sum(parse.steps.get(MARKUP, 0) for parse in parses)
     return soup, markup, sum(parse.duration for parse in parses) - soup - markup

@@ -15,6 +15,24 @@ from harness.records.outcomes import DECIDING, is_unbuilt
 from harness.records.parsing import BUILDING
 
 
+class Line(NamedTuple):
+    """A line of the library that differs between the sides."""
+
+    file: str  # from the folder that holds the library
+    number: int
+    is_removed: bool  # then it is the old side's
+
+
+class ChangedLines(NamedTuple):
+    """How much of the change the pages have tested."""
+
+    total: int
+    not_run: Sequence[Line]
+
+
+_NO_LINES = ChangedLines(0, ())
+
+
 class Group(NamedTuple):
     """Hosts on which one field changed in one way."""
 
@@ -36,6 +54,7 @@ class Diff:
     unmeasured: Sequence[str] = ()  # hosts that look costlier, which was neither confirmed nor ruled out
     remarks: Sequence[str] = ()  # further sentences for the report, in Markdown
     made_up: bool = False
+    lines: ChangedLines | None = _NO_LINES  # None if the budget left no time to trace them
 
     @cached_property
     def changed(self) -> list[HostComparison]:
@@ -56,6 +75,11 @@ class Diff:
     def whole(self) -> Measurement | None:
         """The costs of the library as a whole, if they were measured."""
         return next((found for found in self.measurements if found.host is None), None)
+
+    @property
+    def gains(self) -> list[Measurement]:
+        """What got faster or smaller: the library as a whole if that was measured, or else single hosts."""
+        return [found for found in ([self.whole] if self.whole else self.measurements) if found.gains]
 
     @property
     def is_regression(self) -> bool:

@@ -3,13 +3,11 @@
 import functools
 import resource
 import sys
-import weakref
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from harness.records.outcomes import CORE
-from harness.records.parsing import BUILDING, LIBRARY, MARKUP, REST, SIDE_SOUP, SOUP, UNREAD_SOUP
+from harness.records.parsing import LIBRARY, MARKUP, REST, SOUP, UNREAD_SOUP
 
 
 def spent(usage: resource.struct_rusage | None = None) -> tuple[float, int]:
@@ -36,28 +34,18 @@ class Meter:
         """Begin to measure the parse of a page."""
         self.seconds: dict[str, float] = defaultdict(float)
         self.memory: dict[str, int] = defaultdict(int)
-        self._page_size, self._field, self._step = len(text), BUILDING, REST
-        self._soups: list[weakref.ref[Any]] = []
-        self._soup_readers: set[str] = set()
+        self._page_size, self._step, self._is_soup_read = len(text), REST, False
         self._clock, self._peak = spent()
 
     def enter(self, field: str) -> None:
         """Charge what follows to a field."""
-        self._field = field
         self._switch_to(field or REST)
-        for kept in self._soups:
-            if (soup := kept()) is not None:
-                soup.__class__ = self._watched
 
-    def stop(self, cached_by: set[str]) -> None:
-        """Stop measuring, and name the soup's step by what read it.
-
-        `cached_by` has the fields that left something on the scraper, through which any other may have read the soup.
-        """
+    def stop(self) -> None:
+        """Stop measuring. A soup that nothing has read becomes a step of its own."""
         self._switch_to(REST)
-        if SOUP in self.seconds and self._soup_readers.isdisjoint({BUILDING, *CORE, *cached_by}):
-            step = SIDE_SOUP if self._soup_readers else UNREAD_SOUP
-            self.seconds[step], self.memory[step] = self.seconds.pop(SOUP), self.memory.pop(SOUP)
+        if SOUP in self.seconds and not self._is_soup_read:
+            self.seconds[UNREAD_SOUP], self.memory[UNREAD_SOUP] = self.seconds.pop(SOUP), self.memory.pop(SOUP)
 
     def _switch_to(self, step: str) -> None:
         clock, peak = spent()
@@ -87,7 +75,6 @@ class Meter:
             is_of_page = isinstance(markup, str | bytes) and 2 * len(markup) > self._page_size
             if is_of_page and type(soup) is soup_class and self._step != MARKUP:
                 measured_init(soup, markup, *args, **options)
-                self._soups.append(weakref.ref(soup))
                 soup.__class__ = self._watched
             else:
                 plain_init(soup, markup, *args, **options)
@@ -95,8 +82,8 @@ class Meter:
         def first_read(soup: Any, name: str) -> Any:
             if name == "__class__":  # isinstance() asks for it.
                 return soup_class
-            soup.__class__ = soup_class  # So only a field's first read costs anything.
-            self._soup_readers.add(self._field)
+            soup.__class__ = soup_class  # So only the first read costs anything.
+            self._is_soup_read = True
             return getattr(soup, name)
 
         members = {"__getattribute__": first_read, "__module__": soup_class.__module__}

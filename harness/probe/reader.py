@@ -2,8 +2,9 @@
 
 import json
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from harness.records.parsing import Limits, PageToParse, Parse
 
@@ -20,12 +21,24 @@ class Reader:
     """Parses pages, one at a time, with the library that an interpreter has, or with a checkout."""
 
     def __init__(
-        self, python: str, limits: Limits, checkout: str | None, variables: Mapping[str, str] | None = None
+        self,
+        python: str,
+        limits: Limits,
+        checkout: str | None,
+        variables: Mapping[str, str] | None = None,
+        rehearsed: Sequence[PageToParse] = (),
+        traced: Sequence[str] = (),
     ) -> None:
-        command = [python, "-m", "harness.probe.zygote", json.dumps([*limits, checkout])]
+        """The library first parses the `rehearsed` pages, which should be known to keep within the limits.
+
+        If some of its files are to be `traced`, each answer has their lines that ran, and its costs mean nothing.
+        """
+        program = "harness.probe.tracing" if traced else "harness.probe.zygote"
+        command = [python, "-m", program, json.dumps([*limits, checkout, traced or rehearsed])]
         self._zygote = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables)
         self._library_seconds = 0.0
-        self.memory_by_step: Mapping[str, int] = {}  # of the last page
+        self._paces: dict[str, dict[str, float]] = {}  # by host: the slowest that a second measurement has confirmed
+        self.answer: Mapping[str, Any] = {}  # all that the zygote said of the last page
 
     def library_clock(self) -> float:
         """Give the CPU seconds that the library has had so far. This is pytest-benchmark's timer."""
@@ -45,17 +58,18 @@ class Reader:
     def _ask(self, page: PageToParse, profile: Path | None) -> Parse:
         assert self._zygote.stdin
         assert self._zygote.stdout
-        request = [page.url, page.page_id, page.path, profile and str(profile)]
+        pace = self._paces.setdefault(page.host, {})
+        request = [page.url, page.page_id, page.path, profile and str(profile), pace]
         self._zygote.stdin.write(json.dumps(request).encode() + b"\n")
         self._zygote.stdin.flush()
         if not (line := self._zygote.stdout.readline()):
             raise ChildProcessError("the process that holds the library has ended")
-        answer = json.loads(line)
+        self.answer = answer = json.loads(line)
         if "unreadable" in answer:
             raise UnreadablePageError(answer["unreadable"])
         if "trouble" in answer:
             raise MachineLimitError(answer["trouble"])
-        self.memory_by_step = answer.get("memory_by_step", {})
+        pace |= {step: max(seconds, pace.get(step, 0)) for step, seconds in answer.get("pace", {}).items()}
         return Parse(page.page_id, *answer["parse"][1:])
 
     def close(self) -> None:

@@ -31,7 +31,7 @@ def read_page(
     values: dict[str, Any] = {}
     raised: dict[str, BaseException] = {}
     errors = no_errors()
-    scraper, cached_by = None, set()
+    scraper = None
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         meter.start(text)
@@ -39,7 +39,6 @@ def read_page(
             entering(field)
             meter.enter(field)
             warned.clear()
-            attributes = len(getattr(scraper, "__dict__", ()))
             try:
                 if field == BUILDING:
                     scraper = build()
@@ -52,11 +51,9 @@ def read_page(
                 raised[field] = error
                 if field == BUILDING:
                     break
-            if len(getattr(scraper, "__dict__", ())) > attributes:
-                cached_by.add(field)
             if _is_declared_absent(field, raised.get(field), warned):
                 errors["not_provided"].append(field)
-        meter.stop(cached_by)
+        meter.stop()
         steps = {step: round(seconds, 6) for step, seconds in meter.seconds.items()}
         memory = sum(meter.memory.values())
         if BUILDING in raised:
@@ -65,6 +62,7 @@ def read_page(
     errors["raised"] = {field: _described(error, root, url) for field, error in raised.items()}
     errors["defined_at"] = dict(_definitions(type(scraper), values, root))
     errors["asked_for"] = library.network.asked_for
+    errors["is_warm"] = True
     return Parse(page_id, library.fields, _plain(values), errors, sum(steps.values()), memory, steps)
 
 

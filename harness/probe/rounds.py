@@ -2,6 +2,7 @@
 
 The job has `pages`, `limits` and two `sides`, each an interpreter and a checkout or null. Its one test hands
 pytest-benchmark a round for each parse. The sides take turns on every page, so whatever slows the machine slows both.
+Each side has parsed all of the pages before, so no round pays for what a process does once.
 """
 
 import json
@@ -15,11 +16,10 @@ import pytest
 from harness.probe.plugin import record_facts
 from harness.probe.reader import Reader, UnreadablePageError
 from harness.records.outcomes import is_unbuilt
-from harness.records.parsing import Limits, PageToParse
+from harness.records.parsing import Limits, PageToParse, Parse
 
 # A pass is one parse of every page by each side.
-_MOST_PAGES, _MOST_SECONDS_A_PASS = 4, 2.0
-_LEAST_PASSES, _LEAST_PAIRS = 8, 16
+_LEAST_PASSES, _MOST_PASSES, _PAIRS_WANTED = 4, 12, 32
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -43,23 +43,10 @@ class Comparison(pytest.File):
         self.addfinalizer(stack.close)
         self.pages = [PageToParse(*page) for page in job["pages"]]
         self.readers = [
-            stack.enter_context(closing(Reader(python, Limits(*job["limits"]), checkout)))
+            stack.enter_context(closing(Reader(python, Limits(*job["limits"]), checkout, rehearsed=self.pages)))
             for python, checkout in job["sides"]
         ]
         self.add_marker(pytest.mark.benchmark(timer=lambda: sum(reader.library_clock() for reader in self.readers)))
-
-
-def _comparable(pages: Sequence[PageToParse], readers: Sequence[Reader]) -> list[PageToParse]:
-    """The first few pages that both sides get through. A scraper that fails at once is not faster."""
-    found, seconds = [], 0.0
-    for page in pages:
-        with suppress(UnreadablePageError):
-            if not any(map(is_unbuilt, parses := [reader.read(page) for reader in readers])):
-                found.append(page)
-                seconds += sum(parse.duration for parse in parses)
-        if len(found) == _MOST_PAGES or seconds > _MOST_SECONDS_A_PASS:
-            break
-    return found
 
 
 def _turns(pages: Sequence[PageToParse], passes: int) -> Iterator[tuple[int, int, PageToParse]]:
@@ -71,32 +58,43 @@ def _turns(pages: Sequence[PageToParse], passes: int) -> Iterator[tuple[int, int
 
 
 def _test_rounds(request: pytest.FixtureRequest, benchmark: Any) -> None:
-    readers = request.node.parent.readers
-    if not (pages := _comparable(request.node.parent.pages, readers)):
-        record_facts(request, None)
-        pytest.skip("no page can be read by both sides")
-    passes = max(_LEAST_PASSES, _LEAST_PAIRS // len(pages))
+    readers, pages = request.node.parent.readers, request.node.parent.pages
+    passes = min(max(_PAIRS_WANTED // len(pages), _LEAST_PASSES), _MOST_PASSES)
     turns = list(_turns(pages, passes))
-    memory, seconds = ([[0.0] * passes for _ in readers] for _ in range(2))
+    parses: dict[tuple[int, int, PageToParse], Parse] = {}
 
     def parse(number: int, side: int, page: PageToParse) -> None:
-        memory[side][number] = max(memory[side][number], readers[side].read(page).memory)
+        with suppress(UnreadablePageError):
+            parses[number, side, page] = readers[side].read(page)
 
     waiting = iter(turns)
     benchmark.disabled = False
     benchmark.pedantic(parse, setup=lambda: (next(waiting), {}), rounds=len(turns))
     recorded = benchmark.stats.stats
-    for (number, side, _), duration in zip(turns, recorded.data, strict=True):
-        seconds[side][number] += duration / len(pages)
+    # A scraper that fails at once is not faster.
+    failed = {turn[2] for turn in turns if turn not in parses or is_unbuilt(parses[turn])}
+    if not (pages := [page for page in pages if page not in failed]):
+        record_facts(request, None)
+        pytest.skip("no page can be read by both sides")
+    memory, seconds = ([[0.0] * passes for _ in readers] for _ in range(2))
+    in_new_fields = 0.0
+    for (number, side, page), duration in zip(turns, recorded.data, strict=True):
+        if page not in failed:
+            own, old = parses[number, side, page], parses[number, 0, page]
+            seconds[side][number] += duration / len(pages)
+            memory[side][number] = max(memory[side][number], own.memory)
+            in_new_fields += own.seconds_beyond(old.fields) / len(pages)
     compared = {"time": _compared(type(recorded), *seconds), "memory": _compared(type(recorded), *memory)}
-    record_facts(request, {"pages": len(pages), "rounds": recorded.rounds, **compared})
+    share = in_new_fields / (sum(seconds[1]) or 1)
+    record_facts(request, {"pages": len(pages), "rounds": recorded.rounds, "in_new_fields": share, **compared})
 
 
-def _compared(stats_class: type, old: Sequence[float], new: Sequence[float]) -> dict[str, float]:
+def _compared(stats_class: type, old: Sequence[float], new: Sequence[float]) -> dict[str, object]:
     """Each pass is held against its own other side, so a change in the machine's speed cancels out."""
     of_old, of_new, of_ratios = stats_class(), stats_class(), stats_class()
     for before, after in zip(old, new, strict=True):
         of_old.update(before)
         of_new.update(after)
         of_ratios.update(after / before if before else 1.0)
-    return {"old": of_old.median, "new": of_new.median, "ratio": of_ratios.median, "low_ratio": of_ratios.q1}
+    spread = of_ratios.q1, of_ratios.q3
+    return {"old": of_old.median, "new": of_new.median, "ratio": of_ratios.median, "spread": spread}

@@ -1,6 +1,12 @@
-"""Does once what the library does on its first page (lazy imports, caches), so that no page is charged for it."""
+"""Keeps the work that a process does once (lazy imports, compiled patterns, caches) out of every page's costs.
+
+A made-up page gets the common part of it done before any fork. It also tells what each step should take for a page of a
+given size. A page on which a step takes much more may have met some other first use, and is measured a second time.
+"""
 
 import json
+import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +14,11 @@ from harness.probe.adapter import Library
 from harness.probe.meter import Meter
 from harness.probe.reading import read_page
 from harness.probe.waiting import OverTimeError, time_limit
+from harness.records.parsing import Parse
 
+Pace = Mapping[str, float]  # for each step, its CPU seconds for one of the page's tags
+# A step stands out if it passes its pace by half of what the whole page should take, kept between these seconds.
+_LEAST_EXCESS, _MOST_EXCESS = 0.004, 0.025
 _HOST = "warm-up.invalid"
 _RECIPE = {
     "@context": "https://schema.org",
@@ -21,22 +31,44 @@ _RECIPE = {
     "recipeIngredient": ["2 slices of bread", "10 g butter"],
     "recipeInstructions": [{"@type": "HowToStep", "text": "Toast the bread, and <b>butter</b> it."}],
 }
-_ROW = '<li class="a b" itemprop="name"><a href="/x?a=1&amp;b=2">Toast&nbsp;&#233;</a><br/><img src=x alt=""></li>'
+_ROW = '<li class="a b"><a href="/x?a=1&amp;b=2">Toast&nbsp;&#233;</a><br/><img src=x alt=""></li>'
 _PAGE = (
     '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8"><meta property="og:site_name" content="Toast">'
     "<title>Toast</title><style>a {}</style>"
     f'<link rel="canonical" href="/toast"><script type="application/ld+json">{json.dumps(_RECIPE)}</script></head>'
-    f'<body><!-- list --><ul itemscope itemtype="https://schema.org/ItemList">{_ROW * 20}</ul></body></html>'
+    '<body><!-- list --><p itemscope itemtype="https://schema.org/Thing"><b itemprop="name">Toast</b></p>'
+    f"<ul>{_ROW * 40}</ul></body></html>"
 )
 
 
-def warm_up(library: Library, meter: Meter, seconds: float) -> None:
-    """Parse a made-up page a few times, for at most `seconds`, or one second if that is more."""
+def warm_up(library: Library, meter: Meter, seconds: float) -> Pace:
+    """Parse a made-up page a few times, for at most `seconds` or one second, and give the best pace of each step."""
     # A class of its own, because some releases alter a scraper's class each time that they use it.
     members: dict[str, Any] = {"host": classmethod(lambda _: _HOST)}
     library.register(_HOST, type(library.base_class)("WarmUp", (library.base_class,), members))
+    # Many releases use selectors only in their scrapers, and each of those pages would be measured twice.
+    if selectors := sys.modules.get("soupsieve"):
+        selectors.compile("ul.a > li[class='b']:not(#c), p:nth-child(2)")
+    best: dict[str, float] = {}
     with suppress(MemoryError, OverTimeError), time_limit(max(seconds, 1)):
-        for _ in range(3):
-            read_page(library, meter, "", f"https://{_HOST}/toast", _PAGE, lambda _: None)
+        for number in range(3):
+            # No two texts are the same, in case the library keeps its results by the text.
+            parse = read_page(library, meter, "", f"https://{_HOST}/toast", _PAGE + "\n" * number, lambda _: None)
+            best = {step: min(pace, best.get(step, pace)) for step, pace in pace_of(parse, _PAGE).items()}
     meter.start("")
     library.network.asked_for = None
+    return best
+
+
+def pace_of(parse: Parse, text: str) -> Pace:
+    """Divide the time of each step by the page's tags, which foretell it far better than its bytes do."""
+    tags = text.count("<") + 1
+    return {step: seconds / tags for step, seconds in parse.steps.items()}
+
+
+def stands_out(parse: Parse, text: str, *warm: Pace) -> bool:
+    """Tell whether a step took longer than any of these paces can explain."""
+    tags = text.count("<") + 1
+    expected = {step: tags * max(pace.get(step, 0) for pace in warm) for step in parse.steps}
+    margin = min(max(sum(expected.values()) / 2, _LEAST_EXCESS), _MOST_EXCESS)
+    return any(seconds > expected[step] + margin for step, seconds in parse.steps.items())

@@ -4,6 +4,7 @@ Every page thus meets the same untouched library, whatever came before it, and a
 memory takes only its own copy down. Requests and answers are lines of JSON on standard input and output.
 """
 
+import ctypes
 import gc
 import json
 import mmap
@@ -12,18 +13,20 @@ import resource
 import signal
 import struct
 import sys
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any
 
 from harness.probe.adapter import Library
 from harness.probe.huge_pages import use_huge_pages
 from harness.probe.meter import Meter, spent
 from harness.probe.reading import read_page
-from harness.probe.waiting import wait_for
-from harness.probe.warm_up import warm_up
+from harness.probe.waiting import OverTimeError, time_limit, wait_for
+from harness.probe.warm_up import Pace, pace_of, stands_out, warm_up
 from harness.records.page_file import read_text
-from harness.records.parsing import Limits, Parse, Stop, no_errors
+from harness.records.parsing import Limits, PageToParse, Parse, Stop, no_errors
 
 # Exit statuses that a scraper is unlikely to choose.
 _ANSWERED, _OUT_OF_MEMORY, _FAILED = 101, 103, 104
@@ -34,13 +37,15 @@ _TRACE = struct.Struct("? 64p d q")
 _ADDRESS_SPACE_SLACK = 128 * 2**20
 # Most pages end before their first garbage collection, which would find next to nothing to free.
 _COLLECTOR_THRESHOLDS = 50_000, 1, 1
+Answer = dict[str, Any]
 
 
 class Zygote:
     """Holds the imported library, and answers each request in a copy of this process."""
 
-    def __init__(self, limits: Limits, checkout: str | None) -> None:
-        self._limits = limits
+    def __init__(self, limits: Limits, checkout: str | None, rehearsed: Sequence[PageToParse] = ()) -> None:
+        """Pages that are `rehearsed` leave the library warm, and no longer untouched: that is only for measuring."""
+        self._limits, self._rehearsed = limits, rehearsed
         self._requests, self._answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         self._nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(self._nowhere, 0)
@@ -54,11 +59,10 @@ class Zygote:
 
     def serve(self) -> None:
         """Answer requests until standard input ends."""
-        warm_up(self._library, self._meter, self._limits.seconds)
+        self._pace = self._warm_up()
         os.dup2(self._nowhere, 2)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         self._lower_limit = self._limit_address_space()
-        gc.collect()
         # Pages would otherwise settle in the heap's gaps, where they count as no memory and make pages be copied.
         self._filler = [[bytes(size - 33) for _ in range(100_000 // size)] for size in range(48, 513, 16)]
         gc.freeze()  # Or each copy's collector would touch, and so copy, all of the library.
@@ -66,16 +70,29 @@ class Zygote:
         use_huge_pages()
         for request in self._requests:
             _TRACE.pack_into(self._trace, 0, False, b"", 0, 0)
-            lifeline, its_end = os.pipe()
-            if not (copy := os.fork()):
-                self._answer_and_exit(request)
-            os.close(its_end)
-            status, usage = wait_for(copy, lifeline, self._limits.seconds, lambda: bool(self._trace[0]))
-            os.close(lifeline)
+            status, usage = self._in_copy(partial(self._answer, *json.loads(request)), lambda: bool(self._trace[0]))
             if status != _ANSWERED:
                 parse = self._stopped_parse(status, usage)
                 trouble = self._trouble_behind(status, parse)
                 self._send({"trouble": trouble} if trouble else {"parse": parse})
+
+    def _warm_up(self) -> Pace | None:
+        """Give the pace that pages should keep, or None if none is to be measured a second time."""
+        pace = warm_up(self._library, self._meter, self._limits.seconds)
+        gc.collect()
+        if not self._rehearsed:
+            return pace
+        gc.disable()
+        for page in self._rehearsed:
+            with suppress(Exception, OverTimeError), time_limit(self._limits.seconds):
+                self._read_variant(page.url, read_text(page.path, page.page_id))
+        _set_heap_aside()
+        gc.enable()
+        return None
+
+    def _read_variant(self, url: str, text: str) -> Parse:
+        """Parse a page with a line break more, so that a cache of whole pages cannot pass for a warm library."""
+        return read_page(self._library, self._meter, "", url, text + "\n", lambda _: None)
 
     def _limit_address_space(self) -> str | None:
         """Set the limit on memory. Name the machine's own limit, if that leaves a page less."""
@@ -100,17 +117,28 @@ class Zygote:
             return f"{by} allows less than --memory-limit. Raise the one or lower the other"
         return None
 
-    def _answer_and_exit(self, request: bytes) -> NoReturn:
-        status = _FAILED
-        try:
-            self._send(self._answer(*json.loads(request)))
-            status = _ANSWERED
-        except MemoryError:
-            status = _OUT_OF_MEMORY
-        finally:
-            os._exit(status)
+    def _in_copy(
+        self, answer: Callable[[], Answer | None], is_timed: Callable[[], bool]
+    ) -> tuple[int | None, resource.struct_rusage]:
+        """Have a copy of this process work out an answer and send it. Give the copy's exit status and usage."""
+        lifeline, its_end = os.pipe()
+        if not (copy := os.fork()):
+            status = _FAILED
+            try:
+                if found := answer():
+                    self._send(found)
+                status = _ANSWERED
+            except MemoryError:
+                status = _OUT_OF_MEMORY
+            finally:
+                os._exit(status)
+        os.close(its_end)
+        ending = wait_for(copy, lifeline, self._limits.seconds, is_timed)
+        os.close(lifeline)
+        return ending
 
-    def _answer(self, url: str, page_id: str, path: str, profile_path: str | None) -> dict[str, object]:
+    def _answer(self, url: str, page_id: str, path: str, profile_path: str | None, host_pace: Pace) -> Answer | None:
+        """Parse a page. Give None if a further copy has sent the answer."""
         try:
             text = read_text(path, page_id)
         except Exception as error:
@@ -135,7 +163,23 @@ class Zygote:
         _TRACE.pack_into(self._trace, 0, False, b"", *before)
         if parse.memory > self._limits.memory:
             raise MemoryError
+        if self._pace is not None and not profile_path and stands_out(parse, text, self._pace, host_pace):
+            _set_heap_aside()
+            if self._in_copy(partial(self._measured_again, parse, url, text), lambda: True)[0] == _ANSWERED:
+                return None
         return {"parse": parse, "memory_by_step": self._meter.memory}
+
+    def _measured_again(self, first: Parse, url: str, text: str) -> Answer:
+        """Give the values of the first parse with the costs of a second, for which the first has warmed the library."""
+        first_memory = self._meter.memory
+        signal.setitimer(signal.ITIMER_PROF, self._limits.seconds)
+        second = self._read_variant(url, text)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        # A parse that fails sooner is not quicker.
+        timed = second if second.values.keys() == first.values.keys() and second.duration < first.duration else first
+        parse = first._replace(duration=timed.duration, steps=timed.steps, memory=min(first.memory, second.memory))
+        memory_by_step = self._meter.memory if second.memory < first.memory else first_memory
+        return {"parse": parse, "memory_by_step": memory_by_step, "pace": pace_of(parse, text)}
 
     def _stopped_parse(self, status: int | None, usage: resource.struct_rusage) -> Parse:
         """A stop that chance may have caused is left for the reader to confirm."""
@@ -153,12 +197,19 @@ class Zygote:
         time, peak = spent(usage)
         return Parse("", self._library.fields, {}, errors, max(0.0, time - time_before), max(0, peak - peak_before))
 
-    def _send(self, answer: dict[str, object]) -> None:
+    def _send(self, answer: Answer) -> None:
         self._answers.write(json.dumps(answer).encode() + b"\n")
         self._answers.flush()
 
 
+def _set_heap_aside() -> None:
+    """Keep the next parse out of the memory that earlier ones have used, where it would seem to take none."""
+    gc.freeze()
+    with suppress(AttributeError):  # Only glibc has it.
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 if __name__ == "__main__":
-    seconds, memory, checkout = json.loads(sys.argv[1])
-    Zygote(Limits(seconds, memory), checkout).serve()
+    seconds, memory, checkout, rehearsed = json.loads(sys.argv[1])
+    Zygote(Limits(seconds, memory), checkout, [PageToParse(*page) for page in rehearsed]).serve()
     os._exit(0)  # Tidying up the library would take longer than a page.

@@ -1,7 +1,7 @@
 """What parses a page, and the raw facts that come of it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -13,12 +13,11 @@ LIBRARY = "recipe_scrapers"
 # In the place of a field's name: the scraper as a whole.
 BUILDING = ""
 # The steps of a parse, beside its fields. Each second counts for one step only.
-SOUP = "soup"  # building a BeautifulSoup of the page, which a core field needed
+SOUP = "soup"  # building a BeautifulSoup of the page
 UNREAD_SOUP = "unread soup"  # building one that nothing read
-SIDE_SOUP = "soup unread by core fields"  # building one that title, ingredients and instructions did without
+SIDE_SOUP = "soup unread by core fields"  # only in stored parses of format 2, and the same as SOUP
 MARKUP = "markup"  # extracting the schema.org data
 REST = "rest"  # whatever else building the scraper took
-AVOIDABLE_STEPS = (UNREAD_SOUP, SIDE_SOUP)
 # No index, network or disk causes these. Other ImportErrors come from shared libraries that cannot be loaded.
 _FAULTS_IN_CODE = (
     "AttributeError",
@@ -141,6 +140,7 @@ class ParseErrors(TypedDict):
     defined_at: dict[str, tuple[str, int]]  # the file and line of each field that returned
     asked_for: str | None  # the first address that it tried to reach
     stop: Stop | None
+    is_warm: NotRequired[bool]  # a stored parse without this may have been charged for what a process does once
 
 
 class Parse(NamedTuple):
@@ -153,6 +153,10 @@ class Parse(NamedTuple):
     duration: float  # CPU seconds
     memory: int  # bytes added to the peak resident memory
     steps: Mapping[str, float] = {}  # `duration` by step: the steps named above, and each field; may be empty
+
+    def seconds_beyond(self, fields: Collection[str]) -> float:
+        """Give the time of all its fields but those."""
+        return sum(self.steps.get(field, 0) for field in self.fields if field not in fields)
 
 
 def no_errors() -> ParseErrors:

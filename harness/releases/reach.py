@@ -32,12 +32,20 @@ def code_ids(library: Path, scrapers: Mapping[str, str]) -> dict[str, str]:
     shared_id = code.id_of(shared)
 
     def id_of(place: str) -> str:
-        own = code.files_for([place.partition(":")[0].removeprefix(LIBRARY).lstrip(".").replace(".", "/")])
+        own = code.files_of(place)
         # A class from the package's own file has no module, and lines that the digest of that file ignores.
         own_id = code.id_of(code.with_imports(own, beside=shared)) if own else None
         return fingerprint(shared_id, data, place, own_id) if shared_id and own_id else everything
 
     return {host: id_of(place) for host, place in scrapers.items()}
+
+
+def files_of_scrapers(library: Path, scrapers: Mapping[str, str]) -> dict[str, set[str]]:
+    """Give the files that each host runs beside the shared code, from the folder that holds the library."""
+    code = _Code(library)
+    shared = code.with_imports({ROOT, *code.files_for(["_abstract"])})
+    own = {host: code.with_imports(code.files_of(place), beside=shared) for host, place in scrapers.items()}
+    return {host: {f"{LIBRARY}/{file}" for file in files} for host, files in own.items()}
 
 
 class _Code:
@@ -54,6 +62,10 @@ class _Code:
         """The files that importing these names runs, but for the package's own."""
         prefixes = {"/".join(name.split("/")[: n + 1]) for name in names for n in range(name.count("/") + 1)}
         return {file for name in prefixes for file in (f"{name}.py", f"{name}/{ROOT}") if file in self.modules}
+
+    def files_of(self, place: str) -> set[str]:
+        """The files of a class that is given as "module:Name"."""
+        return self.files_for([place.partition(":")[0].removeprefix(LIBRARY).lstrip(".").replace(".", "/")])
 
     def with_imports(self, files: set[str], beside: Set[str] = frozenset()) -> set[str]:
         found: set[str] = set()

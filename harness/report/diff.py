@@ -1,11 +1,13 @@
 """`diff.md`, fit for a pull request, and the same in the terminal."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from os.path import commonprefix
 
 from harness.judge.causes import faults_of
 from harness.judge.comparison import DIRECTIONS, FieldChange, HostComparison
+from harness.judge.costs import Ratio
 from harness.judge.diff import Diff, Group
 from harness.judge.verdicts import Verdict
 from harness.phrases import count, some_of
@@ -17,20 +19,38 @@ from harness.report.wording import code
 # So much fits on two screens. The JSON file has the rest.
 _MOST_GROUPS = {"worse": 16, "better": 6, "changed": 3}
 _MOST_NAMES, _MOST_HOSTS_SHOWN, _EXCERPT, _CONTEXT = 3, 15, 50, 15
-_MOST_REMARKS = 6
+_MOST_REMARKS, _MOST_FILES = 6, 8
 Quote = Callable[[str], str]
 
 
 def verdict(diff: Diff) -> str:
-    """Say in a sentence whether the change is safe."""
+    """Say whether the change is safe, and what it gains."""
     places = [f"on {count(len(diff.regressions), 'host')}"] * bool(diff.regressions)
     if diff.whole and diff.whole.growth:
-        places.append(f"in the library as a whole, which takes {' and '.join(map(str, diff.whole.growth))}")
+        places.append(f"in the library as a whole, which takes {_ratios(diff.whole.growth)}")
     if places:
-        return f"Regression {', and '.join(places)}."
-    if diff.without_pages and not any(host.pairs for host in diff.hosts):
+        is_by_same = any(host.must_be_same and host.changes for host in diff.hosts)
+        safety = f"Regression {', and '.join(places)}{': with --same, no value may change' * is_by_same}."
+    elif diff.without_pages and not any(host.pairs for host in diff.hosts):
         return "Nothing could be compared."
-    return f"No regression. Changes on {count(len(diff.changed), 'host')}." if diff.changed else "No differences."
+    elif diff.lines and diff.lines.not_run:
+        untested = f"no page ran {len(diff.lines.not_run)} of {count(diff.lines.total, 'changed line')}"
+        safety = (
+            f"Not fully tested: {untested}. {_changes(diff) if diff.changed else 'The pages give the same values.'}"
+        )
+    else:
+        safety = _changes(diff) if diff.changed else f"No differences{' in the values' * bool(diff.gains)}."
+    if len(diff.gains) == 1:
+        return f"{safety} {diff.gains[0].host or 'The library as a whole'} takes {_ratios(diff.gains[0].gains)}."
+    return f"{safety} {count(len(diff.gains), 'host')} are faster or smaller." if diff.gains else safety
+
+
+def _changes(diff: Diff) -> str:
+    return f"No regression. Changes on {count(len(diff.changed), 'host')}."
+
+
+def _ratios(ratios: Sequence[Ratio]) -> str:
+    return " and ".join(map(str, ratios))
 
 
 def markdown(diff: Diff) -> str:
@@ -84,24 +104,58 @@ def _totals(diff: Diff, quote: Quote) -> Iterator[str]:
         if counts:
             fields = some_of([f"{quote(field)} ({hosts})" for field, hosts in counts.items()], 6)
             yield f"Fields {label}, with the number of hosts: {fields}."
+    yield from _untested_lines(diff, quote)
     yield from _cost_lines(diff, quote)
     yield from diff.remarks[:_MOST_REMARKS]
     if len(diff.remarks) > _MOST_REMARKS:
         yield f"And {count(len(diff.remarks) - _MOST_REMARKS, 'more remark')} in {quote('diff.json')}."
 
 
+def _untested_lines(diff: Diff, quote: Quote) -> Iterator[str]:
+    if diff.lines is None:
+        yield "The budget left no time to see which of the changed lines ran."
+    elif diff.lines.not_run:
+        numbers = defaultdict[tuple[str, bool], list[int]](list)
+        for line in diff.lines.not_run:
+            numbers[line.file, line.is_removed].append(line.number)
+        places = [
+            quote(f"{file}:{_stretches(some)}") + " (removed)" * is_removed
+            for (file, is_removed), some in numbers.items()
+        ]
+        yield f"Changed lines that no page ran: {some_of(places, _MOST_FILES)}."
+    elif diff.lines.total:
+        yield f"Every changed line ran, {diff.lines.total:,} in all."
+
+
+def _stretches(numbers: Sequence[int]) -> str:
+    """Join line numbers that follow each other.
+
+    >>> _stretches([3, 4, 5, 9])
+    '3-5,9'
+    """
+    firsts, lasts = ([n for n in numbers if n + step not in numbers] for step in (-1, 1))
+    return ",".join(
+        f"{first}-{last}" if last > first else str(first) for first, last in zip(firsts, lasts, strict=True)
+    )
+
+
 def _cost_lines(diff: Diff, quote: Quote) -> Iterator[str]:
     if stored := diff.stored_costs:
         times = " → ".join(wording.milliseconds(side.time) for side in stored)
         peaks = " → ".join(wording.megabytes(side.memory) for side in stored)
-        is_cleared = diff.measurements and not any(found.growth for found in diff.measurements)
-        yield f"CPU time a page: {times}. Peak memory: {peaks}. " + (
-            "Measured again in turns, nothing is slower or larger." if is_cleared else "These are of one parse a page."
-        )
+        yield f"CPU time a page: {times}. Peak memory: {peaks}. These are of one parse a page, maybe of other days."
+    if (main := diff.whole) or (len(diff.measurements) == 1 and (main := diff.measurements[0])):
+        subject = quote(main.host) if main.host else "the library as a whole"
+        yield f"Measured in turns on {count(main.pages)}, {subject} takes {_ratios([main.time, main.memory])}."
+        if main.in_new_fields >= 0.01:
+            yield f"New fields take {main.in_new_fields:.0%} of that time, which is no regression."
+    elif diff.measurements and not any(found.growth or found.gains for found in diff.measurements):
+        yield f"Measured in turns, the costs of {count(len(diff.measurements), 'host')} differ by no more than noise."
+    if len(diff.measurements) > 1 and (hosts := [(found.host, found.gains) for found in diff.gains if found.host]):
+        yield f"Faster or smaller: {'; '.join(f'{quote(host)}, {_ratios(gains)}' for host, gains in hosts)}."
     for is_too_costly, label in ((True, "Slower or larger"), (False, "Slower or larger, for giving more")):
-        if hosts := [host for host in diff.changed if host.growth and host.is_too_costly == is_too_costly]:
-            grown = (f"{quote(host.host)} ({' and '.join(map(str, host.growth))})" for host in hosts)
-            yield f"{label}: {', '.join(grown)}."
+        if grown := [host for host in diff.changed if host.growth and host.is_too_costly == is_too_costly]:
+            yield f"{label}: {'; '.join(f'{quote(host.host)}, {_ratios(host.growth)}' for host in grown)}."
     # If the most suspect were false alarms, so are the rest.
     if diff.unmeasured and (not diff.measurements or any(host.growth for host in diff.hosts)):
         yield f"May be slower or larger, and not measured again: {_names(diff.unmeasured, quote)}."

@@ -1,11 +1,12 @@
 """`diff.json`: all that `diff` found, for scripts."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from harness.judge.comparison import FieldChange, HostComparison
-from harness.judge.costs import Measurement
-from harness.judge.diff import Diff
+from harness.judge.costs import Measurement, Ratio
+from harness.judge.diff import Diff, Line
 from harness.judge.verdicts import Verdict
 from harness.report import wording
 from harness.report.diff import raised_by, verdict
@@ -28,6 +29,7 @@ def as_json(diff: Diff) -> str:
         },
         "measured": list(map(_measurement, diff.measurements)),
         "unmeasured": diff.unmeasured,
+        "lines": diff.lines and {"changed": diff.lines.total, "not_run": list(map(_line, diff.lines.not_run))},
         "without_pages": diff.without_pages,
         "unreached": diff.unreached,
         "remarks": diff.remarks,
@@ -37,9 +39,20 @@ def as_json(diff: Diff) -> str:
     return json.dumps(document, ensure_ascii=False) + "\n"
 
 
+def _line(line: Line) -> dict[str, Any]:
+    return {"file": line.file, "line": line.number, "removed": line.is_removed}
+
+
 def _measurement(found: Measurement) -> dict[str, Any]:
     costs = {"before": found.old._asdict(), "after": found.new._asdict()}
-    return {"host": found.host, "pages": found.pages, **costs, "grew": dict(found.growth)}
+    both = found.time, found.memory
+    ratios = {"ratio": _times(both), "spread": {ratio.resource: ratio.spread for ratio in both}}
+    changes = {"grew": _times(found.growth), "fell": _times(found.gains), "in_new_fields": found.in_new_fields}
+    return {"host": found.host, "pages": found.pages, **costs, **ratios, **changes}
+
+
+def _times(ratios: Iterable[Ratio]) -> dict[str, float]:
+    return {ratio.resource: ratio.times for ratio in ratios}
 
 
 def _host(host: HostComparison) -> dict[str, Any]:
@@ -50,7 +63,7 @@ def _host(host: HostComparison) -> dict[str, Any]:
         "fields": host.fields,
         "regression": host.is_regression,
         "support": host.support,
-        "grew": dict(host.growth),
+        "grew": _times(host.growth),
         "pages": len(host.pairs),
         "changes": list(map(_change, host.changes)),
     }

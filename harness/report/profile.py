@@ -1,17 +1,19 @@
 """The table that says where a scraper's time and memory go."""
 
 import shlex
+from collections.abc import Collection
 
+from harness.judge.costs import is_paid_for
 from harness.phrases import count
-from harness.records.parsing import AVOIDABLE_STEPS, MARKUP, REST, SIDE_SOUP, SOUP, UNREAD_SOUP
+from harness.records.parsing import MARKUP, REST, SOUP, UNREAD_SOUP
 from harness.records.profile import Profile, StepCost
 from harness.report import terminal, wording
 from harness.report.tables import plain_table
 
+ALL_FIELDS, TEAM_FIELDS = "in all", "for the fields that you count"
 _STEP_NAMES = {
     SOUP: "building the soup",
-    SIDE_SOUP: "building a soup that no core field reads",
-    UNREAD_SOUP: "building a soup that nothing reads",
+    UNREAD_SOUP: "building a soup that nothing reads (avoidable)",
     MARKUP: "extracting the markup",
     REST: "the rest of building the scraper",
 }
@@ -19,9 +21,10 @@ _STEP_NAMES = {
 _LEAST_SHARE = 0.01
 
 
-def show_profile(profile: Profile) -> None:
-    """Print the steps, the slowest first, and how to open the saved profile."""
-    total = _sum_of("in all", profile.steps)
+def show_profile(profile: Profile, team_fields: Collection[str]) -> None:
+    """Print the steps, the slowest first, their sum for the team's fields, and how to open the saved profile."""
+    total = _sum_of(ALL_FIELDS, profile.steps)
+    of_team = _sum_of(TEAM_FIELDS, [cost for cost in profile.steps if is_paid_for(cost.step, team_fields)])
     small = [
         cost
         for cost in profile.steps
@@ -30,7 +33,7 @@ def show_profile(profile: Profile) -> None:
     rows = [cost._replace(step=step_name(cost.step)) for cost in profile.steps if cost not in small]
     rows += [_sum_of(count(len(small), "smaller step"), small)] if small else []
     table = plain_table(f"Mean of {count(profile.pages)}", "Time", "Share", "Memory", numbers=(1, 2, 3))
-    for name, seconds, memory in [*rows, total]:
+    for name, seconds, memory in [*rows, total, of_team]:
         share = f"{seconds / (total.seconds or 1):.0%}"
         table.add_row(terminal.inert(name), wording.milliseconds(seconds), share, wording.megabytes(memory))
     terminal.say()
@@ -44,7 +47,7 @@ def show_profile(profile: Profile) -> None:
 
 def step_name(step: str) -> str:
     """Name a step for a reader."""
-    return _STEP_NAMES.get(step, f"{step}()") + (" (avoidable)" if step in AVOIDABLE_STEPS else "")
+    return _STEP_NAMES.get(step, f"{step}()")
 
 
 def _sum_of(name: str, costs: list[StepCost]) -> StepCost:

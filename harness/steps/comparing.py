@@ -1,25 +1,28 @@
-"""The steps of `diff`: hold two sides against each other, and measure again what looks slower or larger."""
+"""The steps of `diff`: hold two sides against each other, and measure again what looks dearer or cheaper."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from math import ceil
 from typing import NamedTuple
 
 from harness.budget import OutOfTimeError
 from harness.judge.comparison import HostComparison, compare
-from harness.judge.costs import Cost, Growth, Measurement, apparent_growth
+from harness.judge.costs import Measurement, apparent_growth
 from harness.judge.verdicts import Verdict
 from harness.records.parsing import Environment, Parse
 from harness.report import terminal
 from harness.steps.judging import judge_of, verdicts_of
-from harness.steps.timing import LEAST_RATIO, compare_costs
+from harness.steps.timing import compare_costs
 from harness.steps.workspace import HostSample, Workspace
 
-# Stored figures clear a host only if it has this many pages, and they grew by less than this.
-_ENOUGH_PAGES, _SUSPECT_GROWTH = 8, 1.1
-# Hosts are measured, the most suspect first, until this many were found innocent or this many were measured.
+# Stored figures settle a host only if it has this many pages, and they moved by less than this.
+_ENOUGH_PAGES, _SUSPECT_RATIO = 8, 1.1
+# Hosts are measured, the most suspect first, until this many were false alarms or this many were measured.
 _MOST_CLEARED, _MOST_MEASURED = 3, 8
-_PAGES_MEASURED = 4
+_HOSTS_OF_A_WHOLE = 4
+# The most pages that are measured, and the most seconds that one parse of them by both sides may take.
+_FOR_A_HOST, _FOR_THE_WHOLE = (4, 2.0), (20, 8.0)
 _Sides = tuple[Environment, Environment]
 
 
@@ -31,100 +34,102 @@ class Costs(NamedTuple):
     unmeasured: list[str]  # hosts that look costlier in the stored figures, and had no turn
 
 
-class _Candidate(NamedTuple):
-    growth: float
+class _Pair(NamedTuple):
     host: str
-    pairs: list[tuple[Parse, Parse]]  # without the time of new fields; the page that grew most comes first
+    old: Parse
+    new: Parse
 
 
-def compare_host(work: Workspace, sides: _Sides, host: str, sample: HostSample | None) -> HostComparison:
-    """Judge both sides' parses of a host's sample, and compare them."""
+class _Candidate(NamedTuple):
+    host: str
+    pairs: list[_Pair]
+    growth: float  # by the stored figures
+    gain: float  # the same, from the new side to the old one
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether its stored figures are too few to rely on, or may hold work that a process does once."""
+        is_warm = all(parse.errors.get("is_warm") for _, *parses in self.pairs for parse in parses)
+        return len(self.pairs) < _ENOUGH_PAGES or not is_warm
+
+
+def compare_host(work: Workspace, sides: _Sides, host: str, sample: HostSample | None, *, same: bool) -> HostComparison:
+    """Judge both sides' parses of a host's sample, and compare them. With `same`, any change is a regression."""
     if sample is None:
         old, new = (dict[int, Verdict]() if host in side.scrapers else None for side in sides)
         return compare(host, old, new, lambda _: None)
     own = judge_of(work, sample)
     old, new = (verdicts_of(work, side, sample, own) if host in side.scrapers else None for side in sides)
-    return compare(host, old, new, own.reading)
+    return compare(host, old, new, own.reading, same=same)
 
 
 def confirm_costs(
     work: Workspace, sides: _Sides, hosts: Sequence[HostComparison], samples: Mapping[str, HostSample]
 ) -> Costs:
-    """Measure both sides in turns wherever the stored figures cannot rule out that the new one costs more."""
+    """Measure both sides in turns wherever the stored figures cannot rule out that their costs differ."""
     candidates = sorted(filter(None, map(_candidate, hosts)), key=lambda found: -found.growth)
     old, new = sides
-    changes_shared_code = not any(old.id_for(host) == new.id_for(host) for host in old.scrapers.keys() & new.scrapers)
-    waiting = [
-        found
-        for found in candidates
-        if changes_shared_code or found.growth >= _SUSPECT_GROWTH or len(found.pairs) < _ENOUGH_PAGES
-    ]
+    is_shared = not any(old.id_for(host) == new.id_for(host) for host in old.scrapers.keys() & new.scrapers)
+    cheaper = sorted((found for found in candidates if found.gain >= _SUSPECT_RATIO), key=lambda found: -found.gain)
+    suspects = [found for found in candidates if is_shared or found.growth >= _SUSPECT_RATIO or found.is_doubtful]
+    whole, of_hosts = None, dict[str, Measurement]()
 
-    whole, of_hosts = None, list[Measurement]()
-    with suppress(OutOfTimeError):
-        if changes_shared_code and len(candidates) >= _PAGES_MEASURED:
-            whole = _measure(work, sides, _typical(candidates), samples)
-        # Where the whole library grew, so did nearly every host.
-        while waiting and not (whole and whole.growth) and not _is_enough(of_hosts):
-            of_hosts += filter(None, [_measure(work, sides, waiting[:1], samples)])
+    def measure(pairs: Sequence[_Pair], host: str | None) -> Measurement | None:
+        terminal.note(f"Measuring both sides in turns: {host or 'the library as a whole'}")
+        pages = [page for pair in pairs for page in work.pages_to_parse(samples[pair.host], [pair.old.page_id])]
+        found = compare_costs(old, new, pages, limits=work.limits, budget=work.budget)
+        return found and found._replace(host=host)
+
+    def measure_hosts(waiting: list[_Candidate], confirmed: Callable[[Measurement], object]) -> None:
+        measured: list[Measurement] = []
+        while waiting and len(measured) < _MOST_MEASURED and sum(not confirmed(m) for m in measured) < _MOST_CLEARED:
+            host = waiting[0].host
+            if found := of_hosts.get(host) or measure(_telling(waiting[0]), host):
+                measured.append(of_hosts.setdefault(host, found))
             del waiting[0]
-    grown = {found.host: found.growth for found in of_hosts}
+
+    with suppress(OutOfTimeError):
+        if is_shared and len(candidates) >= _HOSTS_OF_A_WHOLE:
+            whole = measure(_typical([pair for found in candidates for pair in found.pairs], *_FOR_THE_WHOLE), None)
+        if not (whole and whole.growth):  # Where the whole library grew, so did nearly every host.
+            measure_hosts(suspects, lambda found: found.growth)
+        if not whole:
+            measure_hosts(cheaper, lambda found: found.gains)
     return Costs(
-        [replace(host, growth=grown.get(host.host, ())) for host in hosts],
-        [whole, *of_hosts] if whole else of_hosts,
-        [found.host for found in waiting if found.growth >= _SUSPECT_GROWTH],
+        [replace(host, growth=of_hosts[host.host].growth) if host.host in of_hosts else host for host in hosts],
+        [*filter(None, [whole]), *of_hosts.values()],
+        [found.host for found in suspects if found.growth >= _SUSPECT_RATIO and found.host not in of_hosts],
     )
 
 
 def _candidate(host: HostComparison) -> _Candidate | None:
     # A scraper that gives up is cheap, and mending it is no regression.
-    working = [
-        (old.parse, new.parse) for old, new in host.pairs if {old.outcome, new.outcome} <= {"success", "partial"}
-    ]
-    pairs = [(old, new._replace(duration=new.duration - _seconds_in_new_fields(old, new))) for old, new in working]
-    if not pairs:
+    working = [(old, new) for old, new in host.pairs if {old.outcome, new.outcome} <= {"success", "partial"}]
+    if not (pairs := [_Pair(host.host, old.parse, new.parse) for old, new in working]):
         return None
-    return _Candidate(apparent_growth(pairs), host.host, sorted(pairs, key=lambda pair: -apparent_growth([pair])))
+    return _Candidate(host.host, pairs, _growth(pairs), _growth([_Pair(name, new, old) for name, old, new in pairs]))
 
 
-def _seconds_in_new_fields(old: Parse, new: Parse) -> float:
-    """Only a caller who asks for a new field pays for it, so its time is no regression."""
-    return sum(new.steps.get(field, 0) for field in new.fields if field not in old.fields)
+def _growth(pairs: Sequence[_Pair]) -> float:
+    return apparent_growth(
+        [(old, new._replace(duration=new.duration - new.seconds_beyond(old.fields))) for _, old, new in pairs]
+    )
 
 
-def _typical(candidates: Sequence[_Candidate]) -> list[_Candidate]:
-    """Pick a page each of a few hosts, whose time changed as the total did. Hosts can go both ways, by far."""
-
-    def ratio(pairs: Sequence[tuple[Parse, Parse]]) -> float:
-        return sum(new.duration for _, new in pairs) / (sum(old.duration for old, _ in pairs) or 1)
-
-    def distance(pair: tuple[Parse, Parse]) -> float:
-        return abs(ratio([pair]) - total)
-
-    total = ratio([pair for found in candidates for pair in found.pairs])
-    narrowed = (found._replace(pairs=[min(found.pairs, key=distance)]) for found in candidates)
-    return sorted(narrowed, key=lambda found: distance(found.pairs[0]))[:_PAGES_MEASURED]
+def _telling(host: _Candidate) -> list[_Pair]:
+    """Pick the pages that grew most, since a few may hold all of a loss. A gain is claimed only for typical ones."""
+    if host.growth < _SUSPECT_RATIO <= host.gain:
+        return _typical(host.pairs, *_FOR_A_HOST)
+    return sorted(host.pairs, key=lambda pair: -_growth([pair]))[: _affordable(host.pairs, *_FOR_A_HOST)]
 
 
-def _is_enough(measured: Sequence[Measurement]) -> bool:
-    return len(measured) >= _MOST_MEASURED or sum(not found.growth for found in measured) >= _MOST_CLEARED
+def _typical(pairs: Sequence[_Pair], most: int, seconds: float) -> list[_Pair]:
+    """Pick pages at even steps from the one that gained most to the one that lost most, so that they stand for all."""
+    ranked = sorted(pairs, key=lambda pair: pair.new.duration - pair.old.duration)
+    wanted = _affordable(pairs, most, seconds)
+    return [ranked[int((n + 0.5) * len(ranked) / wanted)] for n in range(wanted)]
 
 
-def _measure(
-    work: Workspace, sides: _Sides, chosen: Sequence[_Candidate], samples: Mapping[str, HostSample]
-) -> Measurement | None:
-    """Measure one host, or several for the library as a whole."""
-    host = chosen[0].host if len(chosen) == 1 else None
-    terminal.note(f"Measuring both sides in turns: {host or 'the library as a whole'}")
-    pairs = [(found.host, *pair) for found in chosen for pair in found.pairs[:_PAGES_MEASURED]]
-    pages = [page for name, old, _ in pairs for page in work.pages_to_parse(samples[name], [old.page_id])]
-    if not (timing := compare_costs(*sides, pages, limits=work.limits, budget=work.budget)):
-        return None
-    time, memory = timing.time, timing.memory
-    seconds = sum(new.duration for *_, new in pairs)
-    added = sum(_seconds_in_new_fields(old, new) for _, old, new in pairs)
-    ratio = time.ratio * seconds / (seconds + added) if added else time.ratio
-    growth = [Growth("time", ratio)] * (time.grew and ratio >= LEAST_RATIO) + [
-        Growth("memory", memory.ratio)
-    ] * memory.grew
-    return Measurement(host, timing.pages, Cost(time.old, memory.old), Cost(time.new, memory.new), growth)
+def _affordable(pairs: Sequence[_Pair], most: int, seconds: float) -> int:
+    a_pair = sum(old.duration + new.duration for _, old, new in pairs) / len(pairs)
+    return min(len(pairs), most, ceil(seconds / (a_pair or 1)))

@@ -38,7 +38,7 @@ def profile_pages(
                     durations[page] = parse.duration
                     for step, taken in parse.steps.items():
                         seconds[step] += taken
-                        memory[step] += reader.memory_by_step[step]
+                        memory[step] += reader.answer["memory_by_step"].get(step, 0)
     slowest = sorted(durations, key=durations.__getitem__, reverse=True)[:_PAGES_IN_FILE]
     pages_in_file = _save_calls(environment, slowest, file, limits, budget)
     steps = [StepCost(step, seconds[step] / len(durations), memory[step] / len(durations)) for step in seconds]

@@ -92,7 +92,7 @@ class Reports:
             findings += filter(None, [findings_of(history)])
             if with_panels:
                 sample = row.latest.sampling and work.store.sample(row.latest.sampling.sample)
-                write_panel(self.out, history, row, detail, sample, self.commands)
+                write_panel(self.out, history, row, detail, sample, self.commands, work.team_fields)
         return Report(
             DashboardData(rows, timeline, made_up=work.store.made_up, is_focused=bool(self.focus)), findings, day
         )
@@ -124,7 +124,7 @@ class Reports:
     @seldom_collecting()
     def _write(self, day: date, findings_of: FindingsOf) -> Report:
         report = self.gather(day, findings_of, with_panels=True)
-        write_dashboard(self.out, report.data)
+        write_dashboard(self.out, report.data, self.work.team_fields)
         summary.write_summary(self.out / "summary.md", report.data)
         health.write_health(self.out / "health.json", report.data)
         metrics.write_metrics(self.out / "metrics.txt", report.metrics())

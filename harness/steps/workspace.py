@@ -13,6 +13,7 @@ from harness.judge import scoring
 from harness.page import reading
 from harness.records.content import Sample, SampledPage, Shard, fingerprint
 from harness.records.observations import Sampling
+from harness.records.outcomes import DECIDING
 from harness.records.parsing import Limits, PageToParse
 from harness.store.database import key
 from harness.store.store import Store
@@ -81,6 +82,11 @@ class Workspace:
     def rules(self) -> int:
         """The id of the rules by which this command scores."""
         return rules_of(self.counted)
+
+    @property
+    def team_fields(self) -> frozenset[str]:
+        """The fields that the team is taken to read."""
+        return DECIDING | self.counted
 
     def timeline(self) -> Timeline:
         """Read the dates that were checked, and the releases."""

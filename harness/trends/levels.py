@@ -1,7 +1,7 @@
 """Figures over all hosts, date by date: the mean score, the costs, and how well each field is covered."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import lru_cache
@@ -9,7 +9,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from harness.records.observations import SampleScore
-from harness.records.parsing import AVOIDABLE_STEPS
+from harness.records.parsing import SIDE_SOUP, SOUP
 from harness.trends.rows import Row, Span
 
 
@@ -70,15 +70,15 @@ def missed_in(summary: SampleScore | None) -> dict[str, int]:
 
 
 def time_by_step(rows: Iterable[Row]) -> dict[str, float]:
-    """Give the library's CPU seconds a page for each step: the avoidable steps first, and then the slowest."""
-    seconds: Counter[str] = Counter()
+    """Give the library's CPU seconds a page for each step, the slowest first."""
+    seconds = defaultdict[str, float](float)
     pages = 0
     for row in rows:
         if row.steps and row.latest.summary:
-            seconds.update(row.steps)
+            for step, taken in row.steps.items():
+                seconds[SOUP if step == SIDE_SOUP else step] += taken
             pages += row.latest.summary.pages
-    ranked = sorted(seconds, key=lambda step: (step not in AVOIDABLE_STEPS, -seconds[step], step))
-    return {step: seconds[step] / pages for step in ranked if seconds[step]}
+    return {step: seconds[step] / pages for step in sorted(seconds, key=lambda s: (-seconds[s], s)) if seconds[step]}
 
 
 @lru_cache(maxsize=2000)

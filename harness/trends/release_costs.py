@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
 
-from harness.judge.costs import Cost, Growth, growth
+from harness.judge.costs import Cost, Ratio, growth
 from harness.records.observations import SampleScore
 from harness.trends.rows import Row
 
@@ -50,11 +50,11 @@ class ReleaseCost:
         """The release before it on most hosts."""
         return max(self.pairs, key=lambda version: len(self.pairs[version]), default=None)
 
-    def growth(self) -> list[Growth]:
+    def growth(self) -> list[Ratio]:
         """Say what grew beyond noise since the previous release."""
         return growth(list(self.pairs[self.previous].values())) if self.previous else []
 
-    def grown_hosts(self) -> dict[str, list[Growth]]:
+    def grown_hosts(self) -> dict[str, list[Ratio]]:
         """Name the hosts whose time or memory grew, where that of the release as a whole did not."""
         general = {found.resource for found in self.growth()}
         grown = {host: growth([pair]) for pairs in self.pairs.values() for host, pair in pairs.items()}

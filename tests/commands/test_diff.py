@@ -67,3 +67,34 @@ def test_a_slower_scraper_is_measured_again_and_is_a_regression(stored, checkout
     assert "times the time" in stored("diff", RELEASE, checkout, status=1).stdout
     [measured] = written(stored)[1]["measured"]
     assert (measured["host"], list(measured["grew"])) == (HOST, ["time"])
+    assert f"{HOST} takes 0." in stored("diff", checkout, RELEASE).stdout
+
+
+UNTESTED = """
+def title(self):
+    name = self.schema.title()
+    if name == "Stew":
+        return "A stew"
+    if not name:
+        # No page gets here.
+        return (
+            "Untitled"
+        )
+    return name
+"""
+
+
+def test_changed_lines_that_no_page_ran_are_named_and_same_allows_no_change(stored, checkout):
+    start = len((checkout.library / FILE).read_text().splitlines()) + 2
+    checkout.plant(FILE, UNTESTED.replace('"A stew"', "name"))
+    checkout.plant("_abstract.py", "def _unused(self):\n    return 1\n")
+    checkout.plant("bbcfood.py", "def title(self):\n    return 'of a host without pages'\n")
+    assert "Not fully tested: no page ran 4 of 11 changed lines." in stored("diff", RELEASE, checkout, "--same").stdout
+    report, found = written(stored)
+    assert f"`recipe_scrapers/{FILE}:{start + 7}-{start + 9}`" in report
+    assert [line["file"].partition("/")[2] for line in found["lines"]["not_run"]] == ["_abstract.py", *[FILE] * 3]
+    checkout.mend("_abstract.py")
+    checkout.plant(FILE, UNTESTED)
+    shown = stored("diff", checkout, RELEASE, "--same", status=1).stdout
+    assert "with --same, no value may change" in shown
+    assert f"{FILE}:{start + 7}-{start + 9} (removed)" in shown

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from harness.judge.comparison import compare
-from harness.judge.costs import Cost, Growth, Measurement, apparent_growth
+from harness.judge.costs import Cost, Measurement, Ratio, apparent_growth
 from harness.judge.diff import Diff
 from harness.page.reading import read_page
 from harness.records.parsing import MARKUP, SOUP
@@ -123,9 +123,39 @@ def test_a_field_that_is_built_from_another_is_listed_only_when_it_changes_alone
 def test_confirmed_growth_is_a_regression_unless_it_is_the_price_of_a_fix():
     same, mended = compared(verdict(), verdict()), compared(verdict(total_time=None), verdict())
     cases = (same, 1.3), (mended, 1.3), (mended, 3)
-    assert [replace(host, growth=[Growth("time", n)]).is_regression for host, n in cases] == [True, False, True]
-    whole = Measurement(None, 4, Cost(1, 1), Cost(1.3, 1), [Growth("time", 1.3)])
-    assert "Regression in the library as a whole" in markdown(Diff("1", "2", [same], 0, [whole]))
+    assert [replace(host, growth=[Ratio("time", n)]).is_regression for host, n in cases] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("times", "spread", "said"),
+    [
+        (1.3, (1.25, 1.35), "Regression in the library as a whole, which takes 1.30 times the time (1.25 to 1.35)."),
+        (
+            0.7,
+            (0.68, 0.72),
+            "No differences in the values. The library as a whole takes 0.70 times the time (0.68 to 0.72).",
+        ),
+        (1.3, (1.0, 1.6), "No differences."),
+        (0.7, (0.5, 1.0), "No differences."),
+        (0.9, (0.89, 0.91), "No differences."),
+    ],
+)
+def test_a_gain_takes_what_a_loss_takes_and_every_ratio_is_shown(times, spread, said):
+    whole = Measurement(None, 4, Cost(1, 1), Cost(times, 1), Ratio("time", times, spread), Ratio("memory", 1, (1, 1)))
+    diff = Diff("1", "2", [compared(verdict(), verdict())], 0, [whole])
+    found = json.loads(as_json(diff))
+    assert (found["verdict"], found["measured"][0]["spread"]["time"]) == (said, list(spread))
+    assert str(whole.time) in markdown(diff)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(None, 30), (30, 30.0), (None, MISSING), (None, 0), (CRASH, 30), (30, 31), (300, 30)]
+)
+def test_with_same_any_change_is_a_regression(old, new):
+    sides = {0: verdict(total_time=old)}, {0: verdict(total_time=new)}
+    assert not compare("a.example", *sides, lambda _: READING).is_regression
+    assert compare("a.example", *sides, lambda _: READING, same=True).is_regression
+    assert not compare("a.example", sides[0], sides[0], lambda _: READING, same=True).is_regression
 
 
 @pytest.mark.parametrize("machine", [0.6, 1, 1.4])

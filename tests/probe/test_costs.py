@@ -2,6 +2,7 @@
 
 import json
 import pstats
+import re
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 
 from harness.budget import Budget
 from harness.errors import TardirError
+from harness.records.outcomes import CORE
 from harness.records.parsing import MARKUP, Limits
 from harness.releases.launching import probe_variables
 from harness.report.profile import show_profile
@@ -32,6 +34,12 @@ def title(self):
     if self.url.endswith("hangs"): time.sleep(600)
     return "Soup"
 """
+# Too small to stand out in a single parse, and yet as much as the rest of this page.
+FIRST_USE = """
+def title(self, done=[]):
+    done or done.append(sum(range(100_000)))
+    return "Soup"
+"""
 
 
 def pages(folder, *names):
@@ -43,14 +51,22 @@ def compare(old, new, some_pages):
 
 
 def test_a_planted_cost_is_found_and_the_same_code_has_none(tmp_path, checkout):
-    release, job = environment_of(RELEASE), pages(tmp_path, *"abcdef")
+    release, job = environment_of(RELEASE), pages(tmp_path, *"abcd")
+    checkout.plant("copykat.py", FIRST_USE)
     same = compare(release, running(checkout), job)
-    assert (same.pages, same.rounds, same.time.grew, same.memory.grew) == (4, 64, False, False)
+    assert (same.pages, same.growth, same.gains) == (4, [], [])
     checkout.plant("copykat.py", COSTLY_TITLE.format(seconds=0.01))
     planted = compare(release, running(checkout), job[:1])
-    assert (planted.time.grew, planted.memory.grew) == (True, True)
-    assert planted.time.new - planted.time.old > 0.005
-    assert planted.memory.new - planted.memory.old == pytest.approx(30e6, rel=0.1)
+    assert (planted.growth, planted.gains) == ([planted.time, planted.memory], [])
+    assert planted.time.spread[0] <= planted.time.times <= planted.time.spread[1]
+    assert planted.new.time - planted.old.time > 0.005
+    assert planted.new.memory - planted.old.memory == pytest.approx(30e6, rel=0.1)
+
+
+def test_a_new_field_is_in_the_ratio_and_is_no_growth(tmp_path, checkout):
+    checkout.plant("_abstract.py", "def wine(self): return sum(range(500_000))")
+    found = compare(environment_of(RELEASE), running(checkout), pages(tmp_path, *"abcd"))
+    assert (found.time.times > 1.5, found.in_new_fields > 0.3, found.growth) == (True, True, [])
 
 
 def test_a_scraper_that_fails_at_once_is_not_compared(tmp_path, checkout):
@@ -70,8 +86,8 @@ def test_the_comparison_rests_on_the_rounds_that_pytest_benchmark_records(tmp_pa
     subprocess.run(command, cwd=tmp_path, env=probe_variables(), check=True)
     facts = json.loads((tmp_path / "facts").read_text())
     # The sides take turns as old, new, new, old: the old one has rounds 1, 4, 5, 8 ... and the new one 2, 3, 6, 7 ...
-    assert (facts["rounds"], facts["time"]["old"], facts["time"]["new"]) == (32, 16.5, 16.5)
-    assert facts["time"]["ratio"] == pytest.approx((30 / 29 + 31 / 32) / 2)
+    assert (facts["rounds"], facts["time"]["old"], facts["time"]["new"]) == (24, 12.5, 12.5)
+    assert facts["time"]["ratio"] == pytest.approx((22 / 21 + 23 / 24) / 2)
 
 
 def test_the_duration_of_a_page_is_what_pytest_benchmark_records(pytester):
@@ -91,10 +107,11 @@ def test_a_profile_names_the_costly_step_and_opens_in_pstats(tmp_path, checkout,
     assert MARKUP in [cost.step for cost in others]
     calls = {(Path(path).name, name): found[1] for (path, _, name), found in pstats.Stats(str(file)).stats.items()}
     assert calls["copykat.py", "title"] == 2
-    show_profile(profile)
+    show_profile(profile, CORE)
     shown = capsys.readouterr().out
     assert shown.split("\n")[2].startswith("title()")
-    assert "building a soup that no core field reads (avoidable)" in shown
+    [of_team] = re.findall(r"for the fields that you count .* (\d+)%", shown)
+    assert 50 < int(of_team) < 100
     assert f"python -m pstats {file}" in shown
 
 

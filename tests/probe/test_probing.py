@@ -10,7 +10,7 @@ import pytest
 
 from harness.budget import Budget, OutOfTimeError
 from harness.errors import TardirError
-from harness.records.parsing import MARKUP, REST, SIDE_SOUP, SOUP, UNREAD_SOUP, Limits
+from harness.records.parsing import MARKUP, REST, SOUP, UNREAD_SOUP, Limits
 from harness.steps.probing import parse_pages
 from tests.support.pages import recipe
 from tests.support.probing import cached, parses_of, running
@@ -114,7 +114,7 @@ def test_closing_a_job_or_spending_its_budget_ends_its_processes(tmp_path, check
 @pytest.mark.parametrize(("version", "host"), [("5.0.0", "budgetbytes.com"), ("10.1.0", "thewoksoflife.com")])
 def test_old_releases_have_steps_too(tmp_path, version, host):
     [parse] = parses_of(environment_of(version), cached(tmp_path, [(f"https://{host}/a", recipe())]))
-    expected = {SOUP} if version == "5.0.0" else {SIDE_SOUP, MARKUP}
+    expected = {SOUP} if version == "5.0.0" else {SOUP, MARKUP}
     assert parse.steps.keys() == {REST, *parse.fields, *expected}
 
 
@@ -127,10 +127,7 @@ def test_steps_add_up_and_say_what_the_soup_was_good_for(tmp_path, checkout):
             if url.endswith("unread"):
                 self.kept, self.soup = self.soup, type(self.soup).__base__("<p>", "html.parser")
                 self.opengraph.soup = self.soup
-        def author(self):
-            if self.url.endswith("cached"): self.heading = self.soup.h1
-        def title(self):
-            return self.soup.h1.text if self.url.endswith("core") else "Soup"
+        def title(self): return "Soup"
         def ingredients(self): return ["leeks"]
         def instructions(self): return "Boil."
         def yields(self):
@@ -139,13 +136,47 @@ def test_steps_add_up_and_say_what_the_soup_was_good_for(tmp_path, checkout):
             while time.process_time() < end: pass
         """,
     )
-    parses = parses_of(running(checkout), pages(tmp_path, "core", "cached", "side", "unread"))
-    soups = [parse.steps.keys() & {SOUP, SIDE_SOUP, UNREAD_SOUP} for parse in parses]
-    assert soups == [{SOUP}, {SOUP}, {SIDE_SOUP}, {UNREAD_SOUP}]
+    parses = parses_of(running(checkout), pages(tmp_path, "plain", "unread"))
+    soups = [parse.steps.keys() & {SOUP, UNREAD_SOUP} for parse in parses]
+    assert soups == [{SOUP}, {UNREAD_SOUP}]
     for parse in parses:
         assert sum(parse.steps.values()) == pytest.approx(parse.duration, abs=1e-5)
         assert parse.steps["yields"] > 0.04 > parse.steps["title"]
         assert min(parse.steps.values()) > 0, "the clock is too coarse"
+
+
+def test_no_page_is_charged_for_a_first_use_and_each_keeps_its_first_values(tmp_path, checkout):
+    checkout.plant(
+        "copykat.py",
+        """
+        def title(self, done=[]):
+            import time
+            done.append(b"x" * (0 if done else 30_000_000))
+            end = time.process_time() + 0.1 * (len(done) == 1 or self.url.endswith("slow"))
+            while time.process_time() < end: pass
+            return f"Call {len(done)}"
+        def yields(self, kept={}):
+            import time
+            if self.url.endswith("cached") and self.page_data not in kept:
+                kept[self.page_data] = end = time.process_time() + 0.1
+                while time.process_time() < end: pass
+            return "4 servings"
+        def author(self, done=[]):
+            if done and self.url.endswith("dies"): __import__("os")._exit(1)
+            done.append(1)
+            return "Ann"
+        """,
+    )
+    parses = parses_of(running(checkout), pages(tmp_path, "a", "b", "cached", "dies", "slow"))
+    assert {(parse.values["title"], parse.errors["stop"]) for parse in parses} == {("Call 1", None)}
+    assert [parse.duration > 0.09 for parse in parses] == [False, False, True, True, True]
+    assert max(parse.memory for parse in parses[:3]) < 10e6
+
+
+def test_a_host_that_is_really_slow_is_measured_twice_only_once(tmp_path, checkout):
+    mark = plant_title(checkout, "sum(range(100_000 * (20 if self.url.endswith('a') else 10)))")
+    parses_of(running(checkout), pages(tmp_path, *"abcd"))
+    assert len(groups(mark)) == 5
 
 
 def test_a_checkout_is_read_from_its_source_and_left_clean(tmp_path, checkout):

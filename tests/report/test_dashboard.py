@@ -52,7 +52,13 @@ def site(request, tmp_path_factory):
         add(FIRST, OLDEST, "food.com", yields=MISSING)
         add(THEN, OLD, "food.com")
         add(NOW, NEW, "food.com", memory=9e6, steps={MARKUP: 0.04, SIDE_SOUP: 0.01})
-        add(NOW, NEW, "slow.example", duration=0.15, steps={MARKUP: 0.06, UNREAD_SOUP: 0.089, "title": 0.001})
+        add(
+            NOW,
+            NEW,
+            "slow.example",
+            duration=0.15,
+            steps={MARKUP: 0.04, UNREAD_SOUP: 0.088, "nutrients": 0.02, "notes": 0.002},
+        )
         add(THEN, OLD, "aged.example", title=CRASH)
         add(NOW, NEW, "aged.example", pages=0)
         add(NOW, NEW, "barred.example", pages=0, barred=True)
@@ -161,7 +167,7 @@ def test_a_host_opens_to_its_causes_and_a_command_that_works(visit, demo):
     panel = panel_of(page, "castironketo.net")
     expect(panel).to_contain_text('total_time: the page says "Total time: 35 minutes"')
     expect(panel.get_by_role("link", name="/made-up/").first).to_be_visible()
-    expect(panel.locator(".steps tbody tr").first).to_contain_text("(avoidable)")
+    expect(panel.locator(".steps")).to_contain_text("for the fields that you count")
     assert "Total time: 35" in demo(*panel.locator("pre", has_text="tardir debug").inner_text().split()[1:]).stdout
 
 
@@ -305,16 +311,19 @@ def test_a_figure_from_another_release_says_so(visit, lab):
     ]
 
 
-def test_the_largest_avoidable_step_comes_first(visit, site):
+def test_the_costs_of_the_counted_fields_stand_beside_those_of_all(visit, site):
     page = visit(site, "#view=costs&host=food.com")
-    assert [(name.split()[-3:], share) for name, _, share, _ in cells(page, "#steps tbody tr")] == [
-        (["nothing", "reads", "(avoidable)"], "44%"),
-        (["field", "reads", "(avoidable)"], "5%"),
-        (["extracting", "the", "markup"], "50%"),
-        (["1", "smaller", "step"], "1%"),
+    assert [(name, share) for name, _, share, _ in cells(page, "#steps tbody tr")] == [
+        ("building a soup that nothing reads (avoidable)", "44%"),
+        ("extracting the markup", "40%"),
+        ("building the soup", "5%"),
+        ("for the fields that you count", "89%"),
+        ("nutrients()", "10%"),
+        ("1 other field", "1%"),
+        ("in all", "100%"),
     ]
     own = cells(panel_of(page, "food.com"), ".steps tbody tr")
-    assert [line[1:3] for line in own] == [["10 ms", "20%"], ["40 ms", "80%"]]
+    assert [line[1:3] for line in own] == [["40 ms", "80%"], ["10 ms", "20%"], *[["50 ms", "100%"]] * 2]
 
 
 def test_coverage_agrees_with_the_pages_and_leads_to_the_hosts(visit, site):

@@ -1,6 +1,7 @@
 """What the page shows when a host is opened."""
 
 import json
+from collections.abc import Collection
 from datetime import date
 from functools import cache
 from typing import Any
@@ -24,7 +25,12 @@ _day = cache(date.isoformat)  # Every host has the same dates.
 
 
 def host_data(
-    history: HostHistory, row: Row, detail: Detail | None, sample: Sample, commands: Commands
+    history: HostHistory,
+    row: Row,
+    detail: Detail | None,
+    sample: Sample,
+    commands: Commands,
+    team_fields: Collection[str],
 ) -> dict[str, Any]:
     """Gather a host's panel, given the detail and the sample of its latest result."""
     latest = row.latest
@@ -47,7 +53,7 @@ def host_data(
         "unstated": list(detail["unstated"]) if detail else [],
         "letter": detail and letter_to_owner(sample, detail["unstated"]),
         "coverage": _coverage(latest, detail),
-        "steps": step_views([row]),
+        "steps": step_views([row], team_fields),
         "other_pages": [
             [page.url, page.skipped or f"{page.content} ({page.status})", page.target]
             for page in sample.pages

@@ -1,6 +1,7 @@
 """Writes the dashboard's files."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path
 
 import jinja2
@@ -26,23 +27,29 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 def write_panel(
-    out: Path, history: HostHistory, row: Row, detail: Detail | None, sample: Sample | None, commands: Commands
+    out: Path,
+    history: HostHistory,
+    row: Row,
+    detail: Detail | None,
+    sample: Sample | None,
+    commands: Commands,
+    team_fields: Collection[str],
 ) -> None:
     """Write the script that the page loads when a host is opened."""
-    data = _ENCODER.encode(host_data(history, row, detail, sample or Sample(row.host, ()), commands))
+    data = _ENCODER.encode(host_data(history, row, detail, sample or Sample(row.host, ()), commands, team_fields))
     write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{data.replace('<', chr(92) + 'u003c')})\n")
 
 
-def write_dashboard(out: Path, data: DashboardData) -> None:
+def write_dashboard(out: Path, data: DashboardData, team_fields: Collection[str]) -> None:
     """Write the page, and delete the panels of hosts that it no longer has."""
-    write_atomically(out / "index.html", _index(data))
+    write_atomically(out / "index.html", _index(data, team_fields))
     folder, current = out / "hosts", {row.host for row in data.rows}
     for file in folder.glob("*.js"):
         if file.stem not in current and file.read_bytes().startswith(_CALL.encode()):
             file.unlink(missing_ok=True)
 
 
-def _index(data: DashboardData) -> str:
+def _index(data: DashboardData, team_fields: Collection[str]) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -68,7 +75,7 @@ def _index(data: DashboardData) -> str:
         rows=[rows.view_of(row, axis, data.newest) for row in data.rows],
         tiles=headline.tiles(data),
         fields=fields.field_views(data),
-        steps=steps.step_views(data.rows),
+        steps=steps.step_views(data.rows, team_fields),
         palette=palette,
         sizes=bars.SIZES,
         headlines=HEADLINES,

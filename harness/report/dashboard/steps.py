@@ -1,12 +1,12 @@
 """The table of where the library's time goes, for all hosts or for one."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from harness.judge.costs import is_paid_for
 from harness.phrases import count
-from harness.records.parsing import AVOIDABLE_STEPS
 from harness.report import wording
-from harness.report.profile import step_name
+from harness.report.profile import ALL_FIELDS, TEAM_FIELDS, step_name
 from harness.trends.levels import time_by_step
 from harness.trends.rows import Row
 
@@ -15,23 +15,38 @@ _LEAST_SHARE = 0.03
 
 
 class StepView(NamedTuple):
-    """One step of a parse."""
+    """One step of a parse, or a sum of steps."""
 
     name: str
     time: str  # a page
     share: str
-    is_avoidable: bool
+    is_paid_for: bool  # by a caller who reads only the team's fields
+    is_sum: bool
 
 
-def step_views(rows: Iterable[Row]) -> list[StepView]:
-    """Give the steps on those hosts' latest pages, with the largest avoidable cost first."""
-    seconds = time_by_step(rows)
+def step_views(rows: Iterable[Row], team_fields: Collection[str]) -> list[StepView]:
+    """Give the steps on those hosts' latest pages: the team's and their sum, then the others and the sum of all."""
+    if not (seconds := time_by_step(rows)):
+        return []
     total = sum(seconds.values())
-    small = [step for step in seconds if seconds[step] < _LEAST_SHARE * total and step not in AVOIDABLE_STEPS]
-    lines = [(step_name(step), seconds[step], step in AVOIDABLE_STEPS) for step in seconds if step not in small]
-    if small:
-        lines.append((count(len(small), "smaller step"), sum(seconds[step] for step in small), False))
-    return [
-        StepView(name, wording.milliseconds(time), wording.percent(time, total), is_avoidable)
-        for name, time, is_avoidable in lines
+    of_team = {step: time for step, time in seconds.items() if is_paid_for(step, team_fields)}
+    others = {step: time for step, time in seconds.items() if step not in of_team}
+    lines = [
+        *((name, time, True) for name, time in _lines(of_team, total, "smaller step")),
+        (TEAM_FIELDS, sum(of_team.values()), True),
+        *((name, time, False) for name, time in _lines(others, total, "other field")),
+        (ALL_FIELDS, total, False),
     ]
+    return [
+        StepView(
+            name, wording.milliseconds(time), wording.percent(time, total), paid, name in (TEAM_FIELDS, ALL_FIELDS)
+        )
+        for name, time, paid in lines
+    ]
+
+
+def _lines(seconds: Mapping[str, float], total: float, small_one: str) -> Iterator[tuple[str, float]]:
+    small = [time for time in seconds.values() if time < _LEAST_SHARE * total]
+    yield from ((step_name(step), time) for step, time in seconds.items() if time not in small)
+    if small:
+        yield count(len(small), small_one), sum(small)

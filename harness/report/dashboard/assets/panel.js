@@ -109,7 +109,7 @@ function coverageSection({ coverage, latest: { parse: { pages } } }) {
 }
 
 function costsSection({ steps, latest: { parse } }) {
-  const stepLine = ([name, time, share, isAvoidable]) => line(name, time, share, stack([isAvoidable ? "s1" : "size", share]));
+  const stepLine = ([name, time, share, isPaidFor, isSum]) => line(isSum ? el("b", {}, name) : name, time, share, stack([isPaidFor ? "s1" : "size", share]));
   return section("Costs",
     el("p", {}, `${milliseconds(parse.time)} of CPU a page, about ${energy(parse.time)} (an estimate); ${megabytes(parse.memory)} at the peak.`,
       parse.measured_with && ` Measured under ${parse.measured_with}, with the same code.`),
