@@ -23,7 +23,7 @@ from harness.commands import setup
 from harness.fix.examples import likeness
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import given_values
-from harness.steps.patched_copy import patched_copy
+from harness.steps.fixing import patched_copy
 from harness.steps.upstream_cases import parse_as_cases
 
 _OLDEST = Version("14.36.1")
@@ -35,6 +35,7 @@ class Result(NamedTuple):
     host: str
     release: str
     field: str
+    has_drafts: bool
     is_changed: bool
     is_right: bool
 
@@ -59,18 +60,21 @@ def results_of(source: Path, faults: list[Any], folder: Path) -> Iterator[Result
     args = argparse.Namespace(data_dir=folder / "data", releases=[release], checkout=None)
     texts = {case.url: case.html for case in cases_in(source.parent, source.name)}
     pages = [(host_of(url), text) for url, text in texts.items()]
-    with setup.workspace(args) as work, patched_copy(work, old := setup.one_environment(args, work)) as copy:
-        for patch in sorted(folder.glob("fixes/*.patch")):
-            subprocess.run(["git", "apply", patch.absolute()], cwd=copy.environment.library.parent, check=True)
-        before, after = (
-            dict(zip(texts, map(given_values, parse_as_cases(work, side, pages)), strict=True))
-            for side in (old, copy.environment)
-        )
+    values = []
+    with setup.workspace(args) as work:
+        old = setup.one_environment(args, work)
+        for places in ([], ["fixes"], ["fixes", "fixes/drafts"]):  # A draft takes the place of a safe patch.
+            patches = {old.file_of(path.stem): path for place in places for path in (folder / place).glob("*.patch")}
+            with patched_copy(old) as copy:
+                for patch in patches.values():
+                    subprocess.run(["git", "apply", patch.absolute()], cwd=copy.environment.library.parent, check=True)
+                parses = parse_as_cases(work, copy.environment, pages)
+            values.append(dict(zip(texts, map(given_values, parses), strict=True)))
     for fault in faults:
-        field, was, now = fault["field"], *(side[fault["url"]].get(fault["field"]) for side in (before, after))
-        yield Result(
-            host_of(fault["url"]), release, field, now != was, now != was and _is_right(field, now, fault["right"])
-        )
+        field, was, *patched = fault["field"], *(side[fault["url"]].get(fault["field"]) for side in values)
+        for has_drafts, now in zip((False, True), patched, strict=True):
+            is_right = now != was and _is_right(field, now, fault["right"])
+            yield Result(host_of(fault["url"]), release, field, has_drafts, now != was, is_right)
 
 
 def show(title: str, results: list[Result]) -> None:
@@ -96,5 +100,9 @@ if __name__ == "__main__":
     for version in sorted({fault["release"] for fault in known}, key=Version):
         with tempfile.TemporaryDirectory() as scratch:
             found += results_of(archive / version, [f for f in known if f["release"] == version], Path(scratch))
-    show("All", found)
-    show("Held out", [result for result in found if is_held_out(result.host)])
+    for each in found:
+        if each.is_changed and not each.is_right:
+            print(f"Wrong{' with drafts' * each.has_drafts}: {each.field} of {each.host}, {each.release}")
+    show("Safe patches", [each for each in found if not each.has_drafts])
+    show("With drafts", [each for each in found if each.has_drafts])
+    show("With drafts, held out", [each for each in found if each.has_drafts and is_held_out(each.host)])

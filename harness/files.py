@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+# In the data folder. Test cases are whole pages, so they are kept out of the reports, which get published.
+CASES_FOLDER = "test-cases"
+
 
 def environments_dir() -> Path:
     """Give the folder for virtualenvs: under the working folder, never in the installation."""

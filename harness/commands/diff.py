@@ -58,8 +58,8 @@ def run(args: argparse.Namespace) -> int:
                 f"{some_of(list(map(code, others)), 3)}. `--no-config` compares all."
             )
         remarks += [
-            f"The test case {code(case.file)} no longer passes: it expects another {', '.join(case.fields)}."
-            for case in changed_cases(work, old, new, reached)
+            f"The test case {code(file)} no longer passes: it expects another {', '.join(fields)}."
+            for file, fields in changed_cases(work, old, new, reached).items()
         ]
 
         unreached = len(hosts) - len(reached)

@@ -5,10 +5,11 @@ import argparse
 from harness.addresses import typed_host
 from harness.commands import options, setup
 from harness.errors import UsageError
-from harness.files import write_atomically
+from harness.files import CASES_FOLDER
 from harness.records.outcomes import is_unbuilt
 from harness.report import terminal, upstream
 from harness.steps import examining, looking
+from harness.steps.applying import OwnFiles
 from harness.steps.hosts import require_supported
 from harness.steps.install import release_behind
 from harness.steps.judging import verdicts_of
@@ -43,18 +44,17 @@ def run(args: argparse.Namespace) -> int:
         if is_unbuilt(case) and not is_unbuilt(verdict.parse):
             raise UsageError(f"{parser.title} fails on a bare host, which upstream's tests give; use 14.0.0 or later")
 
-        html = upstream.case_path(args.out, parser, host, text)
-        expected, report = html.with_suffix(".json"), args.out / "bug-reports" / f"{host}-{html.stem}.md"
-        write_atomically(html, text)
-        terminal.say(f"Page:       {html}")
-        for label, path, content in (
-            ("Expected:  ", expected, upstream.case_json(upstream.expected_values(case, parser))),
-            ("Bug report:", report, upstream.bug_report(host, verdict, reported.title, made_up=work.store.made_up)),
+        cases, reports = work.data_dir / CASES_FOLDER, args.out / "bug-reports"
+        html = upstream.case_path(cases, parser, host, text)
+        expected, report = html.with_suffix(".json"), reports / f"{host}-{html.stem}.md"
+        values = upstream.case_json(upstream.expected_values(case, parser))
+        draft = upstream.bug_report(host, verdict, reported.title, made_up=work.store.made_up)
+        terminal.say(f"Page:       {html}\nExpected:   {expected}\nBug report: {report}")
+        for remark in (
+            *OwnFiles(cases).renew({html: text, expected: values}),
+            *OwnFiles(reports).renew({report: draft}),
         ):
-            is_kept = path.exists() and path.read_bytes() != content.encode(errors="replace")
-            if not is_kept:  # A person may have corrected it.
-                write_atomically(path, content)
-            terminal.say(f"{label} {path}{' (kept as it was; delete it to write it anew)' if is_kept else ''}")
+            terminal.say(remark, "yellow")
     terminal.say("The expected values are what the scraper gave. Correct them from the page before you commit them.")
     if conflicts := upstream.parse_conflicts(case):
         terminal.say(f"Upstream's suite fails on this page until the scraper's {conflicts[0]}() is mended.", "yellow")

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from harness.commands import options, setup
 from harness.errors import TardirError, UsageError
-from harness.files import write_atomically
-from harness.fix.proposal import Proposal, Refusal
+from harness.files import CASES_FOLDER
+from harness.fix.proposal import Outcome, Proposal
 from harness.phrases import count, some_of
 from harness.records.parsing import Environment
 from harness.report import fixes, terminal
 from harness.report.tables import MADE_UP
 from harness.steps import applying, looking
-from harness.steps.fixing import NO_FAULT, propose
+from harness.steps.fixing import NO_FAULT, Fixer, patched_copy
 from harness.steps.hosts import hosts_of_run, require_supported
 from harness.steps.install import release_behind
 from harness.steps.parsing import parse_samples
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("hosts", nargs="*", type=options.host, metavar="HOST", help="default: all stored hosts")
     parser.add_argument("--url", help="make the test case from this sampled page")
-    parser.add_argument("--apply", action="store_true", help="write the patches and test cases into --checkout")
+    parser.add_argument("--apply", action="store_true", help="write the safe patches and their cases into --checkout")
     options.add(parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "budget", "out", "counted")
 
 
@@ -42,19 +42,15 @@ def run(args: argparse.Namespace) -> int:
         url = _sampled_url(work, list(samples.values()), args.url)
         parse_samples(work, [environment], list(samples.values()))
 
-        applying.discard_fixes(args.out / "fixes", args.hosts or environment.scrapers)
-        patches, to_apply = 0, []
-        refusals = list(_without_pages(work, [host for host in hosts if host not in samples], args.hosts))
-        for outcome in propose(work, environment, list(samples.values()), url):
-            if isinstance(outcome, Proposal):
+        outcomes = list(_without_pages(work, [host for host in hosts if host not in samples], args.hosts))
+        with patched_copy(environment) as copy:
+            for outcome in Fixer(work, environment, copy).outcomes(list(samples.values()), url):
                 _write(args, work, environment, outcome)
-                patches += 1
-                to_apply += [outcome] * args.apply
-            elif args.hosts or outcome.reason != NO_FAULT:
-                refusals.append(outcome)
-        _show_summary(work, patches, refusals)
+                outcomes += [outcome] * (bool(args.hosts) or outcome.reason != NO_FAULT)
+        _show_summary(work, outcomes)
         if args.apply:
-            _apply(to_apply, environment, release_behind(work, environment))
+            safe = [each for outcome in outcomes for each in outcome.proposals if not each.doubts]
+            _apply(safe, environment, release_behind(work, environment))
     return 0
 
 
@@ -64,13 +60,13 @@ def _hosts(work: Workspace, named: Sequence[str], environment: Environment) -> l
     return hosts_of_run(work, named or ([] if is_unread else work.store.hosts(looks_too=True)), environment.scrapers)
 
 
-def _without_pages(work: Workspace, hosts: Sequence[str], named: Sequence[str]) -> Iterator[Refusal]:
+def _without_pages(work: Workspace, hosts: Sequence[str], named: Sequence[str]) -> Iterator[Outcome]:
     stored = looking.stored_samples(work, hosts)
     for host in hosts:
         if host in stored and stored[host].sample.recipes and not looking.is_cached(work, stored[host]):
-            yield Refusal(host, "its pages were pruned; name the host to fetch them again")
+            yield Outcome(host, reason="its pages were pruned; name the host to fetch them again")
         elif host in named:
-            yield Refusal(host, "its sample has no recipe to learn from")
+            yield Outcome(host, reason="its sample has no recipe to learn from")
 
 
 def _sampled_url(work: Workspace, samples: Sequence[HostSample], url: str | None) -> str | None:
@@ -82,23 +78,39 @@ def _sampled_url(work: Workspace, samples: Sequence[HostSample], url: str | None
     return page.url
 
 
-def _write(args: argparse.Namespace, work: Workspace, environment: Environment, proposal: Proposal) -> None:
-    folder, host = args.out / "fixes", proposal.host
-    description = fixes.pull_request(proposal, f"recipe-scrapers {environment.origin}", made_up=work.store.made_up)
-    files = applying.case_files(proposal, environment, folder / host)
-    for path, text in (files | {folder / f"{host}.md": description, folder / f"{host}.patch": proposal.patch}).items():
-        write_atomically(path, text)
-    fixes.show_proposal(proposal, folder / f"{host}.patch", in_full=len(args.hosts) == 1)
+def _write(args: argparse.Namespace, work: Workspace, environment: Environment, outcome: Outcome) -> None:
+    """Write a host's patches in the place of earlier ones, which may no longer apply, and show them."""
+    safe, drafts, host = args.out / "fixes", args.out / "fixes" / "drafts", outcome.host
+    files = dict.fromkeys(folder / f"{host}{suffix}" for folder in (safe, drafts) for suffix in (".patch", ".md"))
+    cases, remarks = work.data_dir / CASES_FOLDER, list[str]()
+    for proposal in outcome.proposals:
+        folder, remaining = drafts if proposal.doubts else safe, outcome.reason * (proposal is outcome.proposals[-1])
+        parser = f"recipe-scrapers {environment.origin}"
+        files[folder / f"{host}.md"] = fixes.pull_request(proposal, parser, remaining, made_up=work.store.made_up)
+        files[folder / f"{host}.patch"] = proposal.diff
+        fixes.show_proposal(proposal, in_full=len(args.hosts) == 1)
+        if remaining:
+            terminal.say(f"  Not mended: {remaining}.")
+        terminal.say(f"  Patch: {folder / host}.patch")
+        if case := applying.case_files(proposal, environment, cases):
+            remarks += applying.OwnFiles(cases).renew(case)
+            terminal.say(f"  Test case: {next(iter(case))}")
+    for remark in (*remarks, *applying.OwnFiles(safe).renew(files)):
+        terminal.say(remark, "yellow")
 
 
-def _show_summary(work: Workspace, patches: int, refusals: Sequence[Refusal]) -> None:
-    if refusals:
+def _show_summary(work: Workspace, outcomes: Sequence[Outcome]) -> None:
+    if refusals := sorted((each.host, each.reason) for each in outcomes if not each.proposals):
         terminal.say("\nNo patch:", "bold")
-    for refusal in sorted(refusals):
-        terminal.say(f"  {refusal.host}  {refusal.reason}")
-    if faulty := patches + sum(refusal.reason != NO_FAULT for refusal in refusals):
-        beside = " Beside each are its pull request's text and a test case." * bool(patches)
-        terminal.say(f"\nA patch for {patches} of {count(faulty, 'host')}.{beside}")
+    for host, reason in refusals:
+        terminal.say(f"  {host}  {reason}")
+    if faulty := sum(each.reason != NO_FAULT for each in outcomes):
+        best = [each.proposals[0] for each in outcomes if each.proposals]
+        drafts = sum(bool(each.doubts) for each in best)
+        terminal.say(
+            f"\nOf {count(faulty, 'host')}: a safe patch for {len(best) - drafts}, and only a draft for {drafts}."
+            + " Beside each is its pull request's text." * bool(best)
+        )
     elif not refusals:
         terminal.say("No stored host has a fault.", "green")
     if work.store.made_up:
@@ -111,8 +123,9 @@ def _apply(proposals: Sequence[Proposal], checkout: Environment, release: Enviro
         if edited := applying.apply(proposal, checkout, release):
             blocked[proposal.host] = edited
         else:
-            refreshed = f", and refreshed {count(len(proposal.changed_cases), 'case')}" * bool(proposal.changed_cases)
-            terminal.say(f"Applied to {checkout.name}: {proposal.file} with a test case{refreshed}.")
+            case = " with a test case" * bool(proposal.case)
+            refreshed = f", and refreshed {count(len(proposal.refreshed), 'case')}" * bool(proposal.refreshed)
+            terminal.say(f"Applied to {checkout.name}: {proposal.file}{case}{refreshed}.")
     if blocked:
         files = sorted({file for edited in blocked.values() for file in edited})
         raise TardirError(

@@ -16,6 +16,7 @@ from harness.budget import Budget
 from harness.commands import config, options
 from harness.dates import today
 from harness.errors import StoreError, TardirError, UsageError
+from harness.files import CASES_FOLDER
 from harness.records.outcomes import OPTIONAL
 from harness.records.parsing import Environment, Limits
 from harness.releases.checkouts import prepare_checkout
@@ -94,7 +95,7 @@ def workspace(
 
 @contextmanager
 def _scratch_copy(data_dir: Path) -> Iterator[Path]:
-    """Stand in for a read-only data folder. Only the pages that `debug` saves outlast the command."""
+    """Stand in for a read-only data folder. Only saved pages and test cases outlast the command."""
     folder = Path(tempfile.mkdtemp(prefix="tardir-"))
     try:
         for file in data_dir.glob(f"{FILE_NAME}*"):
@@ -104,7 +105,7 @@ def _scratch_copy(data_dir: Path) -> Iterator[Path]:
         yield folder
     finally:
         for path in folder.iterdir():
-            if path.name != "saved":
+            if path.name not in ("saved", CASES_FOLDER):
                 shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
         with suppress(OSError):
             folder.rmdir()

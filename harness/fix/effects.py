@@ -1,6 +1,6 @@
 """What a patch does to each field of some pages."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
 from harness.judge.verdicts import FieldResult, Verdict, groups_hold_ingredients
@@ -10,7 +10,7 @@ from harness.records.outcomes import DECIDING
 _MADE_FROM = {"ingredient_groups": "ingredients", "instructions_list": "instructions"}
 # A large sample has a few odd pages, and a few on which a check is wrong. They were faulty before, too.
 _MENDED_FOR_A_DOUBT = 4
-_Change = Literal["mended", "worse", "doubtful", "eased"]
+_Change = Literal["mended", "worse", "doubtful", "eased", "other"]
 
 
 class Effect(NamedTuple):
@@ -19,17 +19,22 @@ class Effect(NamedTuple):
     mended: frozenset[int] = frozenset()
     worse: frozenset[int] = frozenset()
     doubtful: frozenset[int] = frozenset()  # it has a new value, which the page does not bear out
-    eased: frozenset[int] = frozenset()  # it still gives nothing, but no longer crashes
+    eased: frozenset[int] = frozenset()  # it no longer crashes, or its fault is only a minor one now
+    other: frozenset[int] = frozenset()  # it changed in a way that no check can weigh
 
     @property
-    def worth(self) -> tuple[int, int]:
-        """What it gains, for comparing two repairs."""
-        return len(self.mended), len(self.eased)
+    def changed(self) -> frozenset[int]:
+        """All of them."""
+        return frozenset().union(*self)
+
+    def on(self, positions: Collection[int]) -> "Effect":
+        """Give the effect on some of the pages."""
+        return Effect(*(pages.intersection(positions) for pages in self))
 
     @property
     def is_harmless(self) -> bool:
         """Whether nothing gets worse, and four in five of the new values agree with their page."""
-        return not self.worse and _MENDED_FOR_A_DOUBT * len(self.doubtful) <= len(self.mended)
+        return not self.worse and _MENDED_FOR_A_DOUBT * len(self.doubtful) <= len(self.mended | self.eased)
 
 
 def effects_of(before: Mapping[int, Verdict], after: Mapping[int, Verdict]) -> dict[str, Effect]:
@@ -41,10 +46,12 @@ def effects_of(before: Mapping[int, Verdict], after: Mapping[int, Verdict]) -> d
         fields = (field for field in new.fields if field != "ingredient_groups" or old.fields["ingredients"].is_given)
         changes = [(field, _change(field, old.fields[field], new.fields[field])) for field in fields]
         if groups_hold_ingredients(old.parse) and not groups_hold_ingredients(new.parse):
-            changes.append(("ingredients", "worse"))
+            changes.append(("ingredient_groups", "worse"))
         for field, change in changes:
-            if change:
-                pages.setdefault(_MADE_FROM.get(field, field), {}).setdefault(change, set()).add(position)
+            source = _MADE_FROM.get(field, field)
+            follows = source != field and old.fields[source].value != new.fields[source].value
+            if change and (change == "worse" or not follows):
+                pages.setdefault(source if follows else field, {}).setdefault(change, set()).add(position)
     return {field: Effect(**{name: frozenset(at) for name, at in found.items()}) for field, found in pages.items()}
 
 
@@ -61,6 +68,6 @@ def _change(field: str, was: FieldResult, now: FieldResult) -> _Change | None:
     # Of an optional field, only the presence is checked.
     if was.loss and not now.loss and (now.check.check == "agrees" or was.check.stated is None or field not in DECIDING):
         return "mended"
-    if not now.is_given:
-        return "eased" if now.loss < was.loss else None
-    return "doubtful" if field in DECIDING and now.check.check != "agrees" else None
+    if now.loss < was.loss and (not now.is_given or (now.check.is_minor and not now.check.as_markup)):
+        return "eased"
+    return "doubtful" if now.is_given and (now.loss or field in DECIDING) and now.check.check != "agrees" else "other"

@@ -7,12 +7,19 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
+from harness.fix.selectors import is_label_word
 from harness.judge.checks import check_fields, lists_in
 from harness.judge.suspects import lines_of
-from harness.judge.verdicts import Verdict, given_values
+from harness.judge.verdicts import FieldResult, Verdict, given_values
 from harness.page.template import Template, state
-from harness.records.checks import FieldCheck
+from harness.records.checks import UNCHECKED, FieldCheck
 from harness.records.stated import PROPERTY_OF, PageReading
+from harness.text.words import words_in
+
+
+def value_of(result: FieldResult) -> Any:
+    """Give what a scraper gave, or None for nothing. A plugin of the library makes the text "None" of nothing."""
+    return result.value if result.is_given and result.value not in ("None", ["None"]) else None
 
 
 @dataclass
@@ -28,16 +35,25 @@ class Example:
     def __post_init__(self) -> None:
         result = self.verdict.fields[self.field]
         self.is_faulty, self.works = result.loss > 0, result.is_given and not result.loss
+        self.value = value_of(result)
         self.evidence = result.check if result.check.is_fault else self.check(None)
         if self.works and self.field in PROPERTY_OF:
             self.evidence = self.evidence._replace(stated=lines_of(result.value))
+
+    def is_own_word(self, label: str) -> bool:
+        """Tell whether a label quotes this recipe, by its title or its ingredients, and so is on no other page."""
+        own = [*self.reading.markup.get("name", ()), *(node.text() for node in self.tree.css("h1")[:2])]
+        own += lines_of(self.verdict.parse.values.get("ingredients")) or self.reading.markup.get("recipeingredient", ())
+        words = set(words_in(" ".join(own)))
+        return any(words.intersection(words_in(word)) and not is_label_word(word) for word in label.split())
 
     def check(self, value: Any) -> FieldCheck:
         """Hold a value against the page, as if the scraper had given it."""
         given = {field: other for field, other in given_values(self.verdict.parse).items() if field != self.field}
         if value:
             given[self.field] = value
-        return check_fields(state(self.reading, self.template, lists_in(given)), [self.field], given)[self.field]
+        checks = check_fields(state(self.reading, self.template, lists_in(given)), [self.field], given)
+        return checks.get(self.field, UNCHECKED)
 
 
 class Fit(NamedTuple):
@@ -46,7 +62,6 @@ class Fit(NamedTuple):
     mended: int
     wrong: int  # values that do not agree with their page
     broken: int  # of those, on pages that work today
-    unread: int  # pages that work today, and on which it finds nothing
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -58,26 +73,11 @@ def fit_of(examples: Sequence[Example], values: Iterable[Any]) -> Fit:
     """Judge a value for each example. None stands for nothing found."""
     found: Counter[str] = Counter()
     for example, value in zip(examples, values, strict=True):
-        if not value:
-            found["unread"] += example.works
-        elif example.check(value).check == "agrees":
+        if value and example.check(value).check == "agrees":
             found["mended"] += example.is_faulty
-        else:
+        elif value:
             found.update(["wrong", *["broken"] * example.works])
     return Fit(*(found[name] for name in Fit._fields))
-
-
-class Reader(NamedTuple):
-    """Code that reads a field from a page: `variable = lookup`, and then a value made of that variable."""
-
-    selector: str
-    variable: str
-    lookup: str
-    value: str
-    steps: tuple[str, ...] = ()  # statements between the two
-    summary: str = "read {}"
-    is_brittle: bool = False
-    needs_old_code: bool = False  # it finds nothing on some pages that work today
 
 
 def seeds_of(examples: Sequence[Example], most: int = 4) -> Iterator[Example]:

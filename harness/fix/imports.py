@@ -5,10 +5,11 @@ from collections.abc import Collection
 
 from harness.fix.statements import spliced, without
 
+LIBRARY_EXCEPTIONS = ("ElementNotFoundInHtml", "RecipeSchemaNotFound", "SchemaOrgException", "StaticValueException")
 _STANDARD = ("json", "re")
 _HELPERS = {
     **dict.fromkeys(("get_minutes", "get_yields", "normalize_string"), "_utils"),
-    "StaticValueException": "_exceptions",
+    **dict.fromkeys(LIBRARY_EXCEPTIONS, "_exceptions"),
 }
 
 

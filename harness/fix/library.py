@@ -1,5 +1,6 @@
 """What a patch must know of the library's source: who else runs a scraper's code, and which helpers there are."""
 
+import ast
 import re
 from collections.abc import Mapping
 from functools import cached_property
@@ -25,8 +26,10 @@ class Library:
 
     @cached_property
     def _imported(self) -> Mapping[str, set[str]]:
-        files = set(self.files.values())
-        return {file: {f"{LIBRARY}/{name}.py" for name in _IMPORT.findall(self.text_of(file))} for file in files}
+        return {file: self._imports_of(file) for file in set(self.files.values())}
+
+    def _imports_of(self, file: str) -> set[str]:
+        return {f"{LIBRARY}/{name}.py" for name in _IMPORT.findall(self.text_of(file))}
 
     def files_reached_by(self, host: str) -> set[str]:
         """Give a host's file, and those of the scrapers that build on it."""
@@ -47,7 +50,17 @@ class Library:
             word for other in self.files_reached_by(host) - {file} for word in re.findall(r"\w+", self.text_of(other))
         }
         name = self.environment.scrapers[host].rpartition(":")[2]
-        return ScraperSource(self.text_of(file).replace("\r\n", "\n"), name, self.environment.fields, elsewhere)
+        text = self.text_of(file).replace("\r\n", "\n")
+        return ScraperSource(text, name, self.environment.fields, elsewhere, self._inherited(file, name))
+
+    def _inherited(self, file: str, name: str) -> set[str]:
+        """Name the methods that a class has from its bases, but for `AbstractScraper`."""
+        definition, methods = ScraperSource(self.text_of(file), name, ()).definition, set[str]()
+        for base in {*map(ast.unparse, definition.bases if definition else ())} - {"AbstractScraper", name}:
+            for other in (file, *self._imports_of(file)):
+                if own := ScraperSource(self.text_of(other), base, ()).methods:
+                    methods |= {*own, *self._inherited(other, base)}
+        return methods
 
     @cached_property
     def static_fields(self) -> list[str]:

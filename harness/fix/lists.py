@@ -7,8 +7,9 @@ from statistics import fmean
 from selectolax.lexbor import LexborNode
 
 from harness.fix import selectors
-from harness.fix.examples import Example, Reader, fit_of, likeness, seeds_of
-from harness.fix.rows import COST_OF_CUT, MOST_ROWS, Cut, Rows
+from harness.fix.examples import Example, fit_of, likeness, seeds_of
+from harness.fix.placing import Reader
+from harness.fix.rows import COST_OF_CUT, MOST_ROWS, Cut, Rows, heading_pattern
 from harness.fix.selectors import BY_POSITION, Selector, squeezed
 from harness.judge.suspects import lines_of
 
@@ -42,7 +43,7 @@ def list_readers(examples: Sequence[Example]) -> list[Reader]:
     finalists = [_tidied(way, examples) for way in sorted(distinct.values(), key=worth, reverse=True)[:_MOST_FINALISTS]]
     fits = {way: fit_of(examples, (_value(way, each) for each in examples)) for way in finalists}
     best = sorted((way for way, fit in fits.items() if fit.mended), key=lambda way: fits[way].rank)
-    return [way.reader(examples[0].field)._replace(needs_old_code=fits[way].unread > 0) for way in best]
+    return [way.reader(examples[0].field) for way in best]
 
 
 def _value(way: Rows, example: Example) -> str | list[str]:
@@ -79,6 +80,7 @@ def _selectors_on(seed: Example) -> Iterator[Selector]:
     lines, field = lines_of(seed.evidence.stated), seed.field
     headings = (seed.reading.lines[n].text for n in seed.reading.headings.get(field, ())[:3])
     labels = {found[0].split()[0] for text in headings if (found := selectors.LABEL.match(text))}
+    labels = {label for label in labels if not seed.is_own_word(label)}
     yield from selectors.positional(seed.evidence.where)
     for line in {lines[0], lines[len(lines) // 2], lines[-1]}:
         # The markup's wording may differ a little from the text's.
@@ -122,4 +124,4 @@ def _tidied(way: Rows, examples: Sequence[Example]) -> Rows:
     for example in examples:
         way = way.without_prefix(way.read(example.tree), example.field)
     checks = (example.check(_value(way, example)) for example in examples if example.field == "ingredients")
-    return way.without_headings([row for check in checks for row in check.extra])
+    return way._replace(heading=heading_pattern(row for check in checks for row in check.extra))

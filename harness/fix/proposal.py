@@ -1,12 +1,12 @@
-"""A tested patch with all that its pull request needs, or the reason why there is none."""
+"""A host's patches, with all that a pull request needs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from harness.fix.effects import effects_of
-from harness.fix.search import Finding, Verdicts
+from harness.fix.search import Finding, Patch, Role
 from harness.fix.source import unified_diff
 
 
@@ -16,13 +16,6 @@ class Comparison(NamedTuple):
     before: float
     after: float
     pages: int
-    worse: list[str]  # the fields that get worse on any of them
-
-    @classmethod
-    def of(cls, before: Verdicts, after: Verdicts) -> "Comparison":
-        """Sum up two sets of verdicts on the same pages."""
-        old, new = (fmean(side[at].score or 0 for at in after) for side in (before, after))
-        return cls(old, new, len(after), [field for field, effect in effects_of(before, after).items() if effect.worse])
 
 
 class TestCase(NamedTuple):
@@ -31,59 +24,67 @@ class TestCase(NamedTuple):
     url: str
     text: str
     expected: dict[str, Any]
-    conflicts: list[str]  # fields for which the suite fails whatever is expected
+    faults: list[str]  # the fields whose expected value is still not what the page states
 
 
-class ChangedCase(NamedTuple):
-    """One of a checkout's test cases, with the fields that passed before a change and fail after it."""
+class RefreshedCase(NamedTuple):
+    """One of a checkout's test cases, of which a patch makes some values better."""
 
-    host: str
     file: str  # the expected values, from the checkout's root
     fields: list[str]
-    refreshed: dict[str, Any]  # the expected values with which those fields pass again
-    lost: list[str]  # those of the fields that now give nothing
-
-    def __str__(self) -> str:
-        return f"{self.file} ({', '.join(self.fields)})"
+    expected: dict[str, Any]
 
 
 @dataclass
 class Proposal:
-    """A patch for one host."""
+    """One patch for one host."""
 
     host: str
     file: str  # from the root of a checkout
     old_text: str
     finding: Finding
-    older: dict[str, Comparison] = field(default_factory=dict)  # by the day of a stored sample
-    relatives: dict[str, Comparison | None] = field(default_factory=dict)  # None for a host without stored pages
+    patch: Patch
+    untested: Sequence[str] = ()  # hosts that run the same code, and have no stored pages
     case: TestCase | None = None
-    changed_cases: list[ChangedCase] = field(default_factory=list)
+    refreshed: list[RefreshedCase] = field(default_factory=list)
+    rival: str = ""  # a host with a safe patch for the same file
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why it is a draft. A safe patch has none."""
+        doubts = [f"{each.repair.field}: {doubt}" for each in self.patch.repairs if (doubt := each.testimony.doubt)]
+        return doubts + [f"it edits the same file as the patch for {self.rival}"] * bool(self.rival)
 
     @property
     def new_text(self) -> str:
         """The patched file, with the line endings that it had."""
-        return self.finding.source.replace("\n", "\r\n" if "\r\n" in self.old_text else "\n")
+        return self.patch.source.replace("\n", "\r\n" if "\r\n" in self.old_text else "\n")
 
     @property
-    def patch(self) -> str:
+    def diff(self) -> str:
         """The change, for `git apply`."""
         return unified_diff(self.file, self.old_text, self.new_text)
 
-    @property
-    def result(self) -> Comparison:
-        """What it does on the host's whole sample."""
-        return Comparison.of(self.finding.before, self.finding.after)
+    def positions(self, role: Role) -> list[int]:
+        """List the trial pages of one kind."""
+        return [at for at, page in self.finding.pages.items() if page.role == role]
 
-    @property
-    def mended(self) -> Mapping[str, int]:
-        """On how many pages each field is mended."""
-        effects = effects_of(self.finding.before, self.finding.after)
-        return {name: len(effect.mended) for name, effect in effects.items() if effect.mended}
+    def result(self, role: Role = "sample") -> Comparison | None:
+        """Give what it does to the score of the pages of one kind, if there are any."""
+        if not (positions := self.positions(role)):
+            return None
+        old, new = (fmean(side[at].score or 0 for at in positions) for side in (self.finding.before, self.patch.after))
+        return Comparison(old, new, len(positions))
+
+    def changes(self) -> Iterator[tuple[str, list[int]]]:
+        """Yield each field that changes with its pages: first those that it does not mend, then the sample's."""
+        for name, effect in effects_of(self.finding.before, self.patch.after).items():
+            yield name, sorted(effect.changed, key=lambda at: (at not in effect.worse | effect.doubtful, at))
 
 
-class Refusal(NamedTuple):
-    """Why a host gets no patch."""
+class Outcome(NamedTuple):
+    """What `fix` found for one host."""
 
     host: str
-    reason: str
+    proposals: Sequence[Proposal] = ()  # a safe one, a draft, or both in that order
+    reason: str = ""  # why faults remain

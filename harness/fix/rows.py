@@ -1,23 +1,37 @@
 """One way to read a list from a page: what it gives, and the code that does the same in a scraper."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import unescape
 from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from harness.fix.examples import Reader
-from harness.fix.selectors import BY_POSITION, Selector, ancestors
+from harness.fix.placing import Reader
+from harness.fix.selectors import Selector, ancestors
+from harness.text.vocabulary import pattern
 
 MOST_ROWS = 300
 # An element is one row, with or without spaces between its parts, or else has a row on each line or after each <br>.
 Cut = Literal["whole", "spaced", "lines", "breaks"]
 COST_OF_CUT: dict[Cut, float] = {"whole": 0, "spaced": 0.2, "lines": 1, "breaks": 1.3}
 _TAG = re.compile("<[^<>]*>")
-_BULLET = r"^[•·*–-]\s*"
+_BULLET = r"^[•·*–▢☐□-]\s*"
 _NUMBER = re.compile(r"([^\W\d_]{3,12} )?1(?:[.):]|(?(1)|(?= ?[A-ZÀ-Ý])))")
-_OPENS_A_HEADING = re.compile(r"(?:For the|For|To|Für|Pour|Para|Per|Voor|Til|Till) ")
+_OPENS_A_HEADING = re.compile(pattern("headings.group") + "(?= )", re.I)
+
+
+def heading_pattern(rows: Iterable[str]) -> str:
+    """Give a pattern for those of these rows whose wording shows them to be headings. It is blank without any.
+
+    >>> heading_pattern(["For the sauce", "For the dip: 1 egg", "2 eggs:"])
+    'For the( [^\\\\W\\\\d]+){1,3}'
+    """
+    patterns: set[str] = set()
+    for row in rows:
+        opened = [rf"{found[0]}( [^\W\d]+){{1,3}}"] if (found := _OPENS_A_HEADING.match(row)) else []
+        patterns.update(each for each in (r"[^\d.]{1,40}:", *opened) if re.fullmatch(each, row))
+    return "|".join(sorted(patterns))
 
 
 class Rows(NamedTuple):
@@ -56,12 +70,6 @@ class Rows(NamedTuple):
         fitting = (each for each in patterns if len(rows) > 1 and all(re.match(f"{each}.", row) for row in rows))
         return self._replace(prefix=next(fitting, self.prefix))
 
-    def without_headings(self, extra: Sequence[str]) -> "Rows":
-        """Leave out rows like these, as far as their wording shows them to be headings."""
-        patterns = {f"{found[0]}.*" for row in extra if (found := _OPENS_A_HEADING.match(row)) and row[-1] != ":"}
-        patterns |= {".*:" for row in extra if row.endswith(":")}
-        return self._replace(heading="|".join(sorted(patterns)))
-
     def reader(self, field: str) -> Reader:
         """Write the code."""
         one = "step" if field == "instructions" else "item"
@@ -76,12 +84,15 @@ class Rows(NamedTuple):
         kept = f"{line} for line in lines if line" + f' and not re.fullmatch(r"{self.heading}", line)' * bool(
             self.heading
         )
-        scope = f"self.soup.select_one({self.box!r})" if self.box else "self.soup"
+        css = str(self.selector)
+        lookup = f"self.soup.select({css!r})"
+        if self.box:
+            lookup = f"[{one} for box in self.soup.select({self.box!r})[:1] for {one} in box.select({css!r})]"
         return Reader(
-            selector=str(self.selector),
-            variable=f"{one}s",
-            lookup=f"{scope}.select({str(self.selector)!r})",
+            summary="read {}",
             value=f'"\\n".join({kept})' if field == "instructions" else f"[{kept}]",
+            condition=f"{one}s",
+            lookup=f"{one}s = {lookup}",
             steps=(f"lines = [{text} {loop}]",),
-            is_brittle=self.selector.cost >= BY_POSITION,
+            selectors=(self.selector,),
         )

@@ -1,27 +1,40 @@
-"""The search for one host's patch. It asks for trials and is sent their verdicts, so many hosts can share a run."""
+"""The search for one host's patches. It asks for trials and is sent their verdicts, so many hosts can share a run."""
 
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from harness.fix.effects import Effect, effects_of
-from harness.fix.examples import Example
-from harness.fix.repairs import repairs_for, without_setup
-from harness.fix.source import Repair, ScraperSource
+from harness.fix.examples import Example, value_of
+from harness.fix.placing import TIMES, Repair
+from harness.fix.repairs import repairs_for, with_plain_groups, without_setup
+from harness.fix.source import ScraperSource
 from harness.fix.statements import names_in
+from harness.fix.witnesses import NewValue, Testimony, has_form, is_confirmed, loss_of, testify
 from harness.judge.verdicts import Verdict, groups_hold_ingredients
 from harness.page.template import TEMPLATE_PAGES, template_of
 from harness.page.tree import parse_html
-from harness.phrases import count
-from harness.records.outcomes import is_unbuilt
+from harness.phrases import count, some_of
+from harness.records.outcomes import DECIDING, is_unbuilt
 from harness.records.stated import PageReading
 
 FEWEST_TO_HOLD_OUT, MOST_TO_LEARN_FROM = 4, 20
 _FEWEST_TO_SHOW_OVERFITTING = 3
 # In a sample of this size, a page that alone needs a selector is an oddity, and no layout.
 _FEWEST_TO_SHOW_AN_ODDITY = 10
-Verdicts = Mapping[int, Verdict]  # by position in the sample
+Verdicts = Mapping[int, Verdict]  # by position among the host's trial pages
+# A page of the sample, of another stored date, of a host that runs the same code, or of a checkout's test case.
+Role = Literal["sample", "other date", "relative", "case"]
 _T = TypeVar("_T")
+
+
+class TrialPage(NamedTuple):
+    """A page that patches are tried on."""
+
+    host: str
+    role: Role
+    name: str  # its address, or the file of a test case
+    load: Callable[[], tuple[PageReading, str] | None]  # its reading and its text
 
 
 class Trial(NamedTuple):
@@ -34,23 +47,32 @@ class Trial(NamedTuple):
 Trying = Generator[Trial, Verdicts, _T]
 
 
-class Finding(NamedTuple):
-    """The end of a search. Without repairs there is no patch."""
+class Tested(NamedTuple):
+    """A repair that does no harm that the checks can see."""
 
-    repairs: list[Repair]
+    repair: Repair
+    effect: Effect  # on the sample
+    testimony: Testimony
+    gain: int = 0  # the points that its field no longer loses on the sample
+
+
+class Patch(NamedTuple):
+    """Some repairs together, and what the scraper then gives."""
+
+    repairs: Sequence[Tested]
     source: str
-    before: Verdicts
     after: Verdicts
-    learnt_from: int  # pages
-    unmended: dict[str, str]  # why, for each field that still loses points
 
-    @property
-    def reasons(self) -> str:
-        """Why fields are not mended, with each reason once."""
-        fields: dict[str, list[str]] = {}
-        for field, reason in self.unmended.items():
-            fields.setdefault(reason, []).append(field)
-        return "; ".join(f"{', '.join(alike)}: {reason}" for reason, alike in fields.items())
+
+class Finding(NamedTuple):
+    """The end of a search."""
+
+    pages: Mapping[int, TrialPage]
+    before: Verdicts
+    learnt_from: int  # pages
+    safe: Patch | None
+    draft: Patch | None  # it takes the safe one's place, and gains more
+    reasons: dict[str, str]  # why, for each field that the best of them leaves at fault
 
 
 def pages_to_learn_from(verdicts: Verdicts) -> list[int]:
@@ -65,130 +87,218 @@ def pages_to_learn_from(verdicts: Verdicts) -> list[int]:
 
 
 class Search:
-    """Tries repairs for all of a host's faulty fields side by side, and keeps the best harmless one of each."""
+    """Tries repairs for all of a host's faulty fields side by side, and keeps the best safe one and the best of all."""
 
     def __init__(
         self,
         scraper: ScraperSource,
-        before: Verdicts,
-        page_at: Callable[[int], tuple[PageReading, str] | None],
+        pages: Mapping[int, TrialPage],
+        sample: Verdicts,
         constants: Collection[str] | None,
+        untested: Sequence[str] = (),
     ) -> None:
-        """`page_at` gives a page's reading and text. For `constants`, see `repairs_for`."""
-        self._scraper, self._before, self._page_at, self._constants = scraper, before, page_at, constants
-        self._learning = pages_to_learn_from(before)
-        self._base = before  # what repairs are measured against: the verdicts once the scraper can be built
-        self._known: dict[str, dict[int, Verdict]] = {}
-        self._queues: dict[str, Iterator[Repair]] = {}
-        self._kept: dict[str, tuple[Repair, Effect]] = {}  # each with its effect on the pages to learn from
+        """For `constants`, see `repairs_for`. The hosts in `untested` run the same code, and have no pages."""
+        self._scraper, self._pages, self._constants, self._untested = scraper, pages, constants, untested
+        self._sample, self._learning = list(sample), pages_to_learn_from(sample)
+        self._known: dict[str, dict[int, Verdict]] = {scraper.text: dict(sample)}
+        self._base = sample  # what repairs are measured against: the verdicts once the scraper can be built
+        self._setup: list[Tested] = []
+        self._tested: list[Tested] = []
         self._refusals: dict[str, str] = {}
 
     def run(self) -> Trying[Finding]:
-        """Search, and check the result on the whole sample."""
-        original, setup = self._scraper, []
-        if any(is_unbuilt(verdict.parse) for verdict in self._before.values()) and (gone := without_setup(original)):
-            self._scraper, setup = original.repaired([gone]), [gone]
-            self._base = yield from self._try([], self._before)
-        fields = dict.fromkeys(field for at in self._learning for field in self._base[at].losses if field)
-        self._queues = {field: self._repairs_for(field) for field in fields}
-        while True:
-            yield from self._improve()
-            repairs = [repair for repair, _ in self._kept.values()]
-            after = (yield from self._try(repairs, self._before)) if repairs else self._base
-            if not self._reject_on_whole_sample(after):
-                break
-        effects = effects_of(self._before, after).values()
-        if not any(effect.mended for effect in effects) or any(effect.worse for effect in effects):
-            repairs, setup, after = [], [], self._before
-        source = self._scraper.repaired(repairs).text
-        return Finding([*setup, *repairs], source, self._before, after, len(self._learning), self._unmended(after))
+        """Search, and try what was found together on all pages."""
+        before = self._base = yield from self._try([], self._pages)
+        if any(is_unbuilt(before[at].parse) for at in self._sample) and (gone := without_setup(self._scraper)):
+            self._scraper = self._scraper.edited(gone.methods)
+            self._setup = [Tested(gone, Effect(), Testimony(doubt=gone.reader.doubt))]
+            self._base = yield from self._try([], self._pages)
+        yield from self._test_repairs()
+        safe = None if self._setup else (yield from self._joined(before, is_safe=True))
+        draft = yield from self._joined(before, is_safe=False)
+        if draft and safe and self._points(draft.after) <= self._points(safe.after):
+            draft = None
+        reasons = self._reasons(best.after if (best := draft or safe) else before)
+        return Finding(self._pages, before, len(self._learning), safe, draft, reasons)
 
-    def _try(self, repairs: Sequence[Repair], positions: Collection[int]) -> Trying[Verdicts]:
-        source = self._scraper.repaired(repairs).text
-        known = self._known.setdefault(source, {})
+    def _source(self, repairs: Iterable[Repair]) -> str:
+        return self._scraper.edited({name: text for each in repairs for name, text in each.methods.items()}).text
+
+    def _try(self, repairs: Iterable[Repair], positions: Collection[int]) -> Trying[Verdicts]:
+        known = self._known.setdefault(source := self._source(repairs), {})
         if lacking := [at for at in positions if at not in known]:
             known |= yield Trial(source, lacking)
         return {at: known[at] for at in positions}
 
-    def _repairs_for(self, field: str) -> Iterator[Repair]:
-        def load() -> list[Example]:
-            pages = {at: page for at in self._learning if (page := self._page_at(at))}
-            template = template_of([reading for reading, _ in pages.values()][:TEMPLATE_PAGES])
-            return [
-                Example(field, self._base[at], page[0], parse_html(page[1]), template) for at, page in pages.items()
-            ]
+    def _points(self, verdicts: Verdicts) -> int:
+        return sum(verdicts[at].score or 0 for at in self._sample)
 
-        works = any(v.fields[field].is_given and field not in v.losses for v in self._base.values())
-        return repairs_for(self._scraper, field, load, works_somewhere=works, constants=self._constants)
-
-    def _faulty(self, field: str, positions: Collection[int]) -> set[int]:
+    def _faulty(self, field: str, positions: Iterable[int]) -> set[int]:
         return {at for at in positions if field in self._base[at].losses}
 
-    def _improve(self) -> Trying[None]:
-        """Try the next repair of each field, until it is mended on all the pages to learn from or has none left."""
-        while trying := {field: repair for field in self._open_fields() if (repair := next(self._queues[field], None))}:
-            repairs = {field: repair for field, (repair, _) in self._kept.items()} | trying
-            after = yield from self._try(list(repairs.values()), self._learning)
-            effects = effects_of(self._base, after)
+    def _queues(self) -> dict[str, Iterator[Repair]]:
+        """Work out the repairs of each faulty field at once, so that the pages need not stay in memory."""
+        pages = {at: page for at in self._learning if (page := self._pages[at].load())}
+        trees = {at: parse_html(text) for at, (_, text) in pages.items()}
+        template = template_of([reading for reading, _ in pages.values()][:TEMPLATE_PAGES])
+        queues: dict[str, Iterator[Repair]] = {}
+        for field in dict.fromkeys(field for at in pages for field in self._base[at].losses if field):
+            examples = [Example(field, self._base[at], pages[at][0], trees[at], template) for at in pages]
+            queues[field] = iter(list(repairs_for(self._scraper, examples, self._constants)))
+        return queues
+
+    def _test_repairs(self) -> Trying[None]:
+        """Try the next repair of each field, until one mends it safely on all pages or none is left."""
+        queues = self._queues()
+        while trying := {
+            field: repair for field in queues if (repair := next(filter(self._may_win, queues[field]), None))
+        }:
+            after = yield from self._try(trying.values(), self._learning)
+            effects, promising = effects_of(self._base, after), []
             for field, repair in trying.items():
                 effect = effects.get(field, Effect())
-                if self._leaves_stale_groups(repair, effect, after):
-                    also = repair._replace(drops=(*repair.drops, "ingredient_groups"))
-                    self._queues[field] = chain([also], self._queues[field])
-                elif not effect.is_harmless:
+                stale = [after[at].parse for at in effect.changed if not groups_hold_ingredients(after[at].parse)]
+                if field == "ingredients" and stale:
+                    queues[field] = chain(with_plain_groups(self._scraper, repair, stale), queues[field])
+                if not effect.is_harmless:
                     self._refuse(field, effect)
-                elif effect.worth > self._kept.get(field, (repair, Effect()))[1].worth:
-                    self._kept[field] = repair, effect
+                elif effect.mended or effect.eased:
+                    promising.append(repair)
+            if promising:
+                after = yield from self._try(trying.values(), self._pages)
+                self._tested += filter(None, (self._vetted(repair, after) for repair in promising))
 
-    def _open_fields(self) -> list[str]:
-        mended = {field: len(effect.mended) for field, (_, effect) in self._kept.items()}
-        return [field for field in self._queues if mended.get(field, 0) < len(self._faulty(field, self._learning))]
+    def _may_win(self, repair: Repair) -> bool:
+        """Tell whether a repair is worth a trial: none so far mends every page, or none as safely as it could."""
+        can_be_safe = not repair.reader.doubt and (
+            repair.reach != "replaces" or len(self._learning) < len(self._sample)
+        )
+        faulty = self._faulty(repair.field, self._sample)
+        rivals = (each for each in self._tested if each.repair.methods.keys() >= repair.methods.keys())
+        whole = (each.testimony for each in rivals if each.effect.mended >= faulty)
+        return not any(each.witness or not (can_be_safe or each.shows_harm) for each in whole)
 
-    def _leaves_stale_groups(self, repair: Repair, effect: Effect, after: Verdicts) -> bool:
-        can_drop = "ingredient_groups" in self._scraper.methods and "ingredient_groups" not in repair.drops
-        is_stale = not all(groups_hold_ingredients(after[at].parse) for at in effect.mended)
-        return repair.field == "ingredients" and can_drop and is_stale
+    def _vetted(self, repair: Repair, after: Verdicts) -> Tested | None:
+        """Weigh a repair on all pages. Give None, and keep the reason, if it must not even be a draft."""
+        field = repair.field
+        everywhere = effects_of(self._base, after).get(field, Effect())
+        effect, given = (
+            everywhere.on(self._sample),
+            (at for at in everywhere.changed if after[at].fields[field].is_given),
+        )
+        values = {at: value for at in sorted(given) if (value := self._new_value(field, at, after))}
+        if not effect.is_harmless:
+            self._refuse(field, effect)
+        elif refusal := next(self._refusals_of(repair, everywhere, values), ""):
+            self._refusals[field] = f"a repair {refusal}"
+        elif effect.mended or effect.eased:
+            gain = sum(self._base[at].fields[field].loss - after[at].fields[field].loss for at in effect.changed)
+            return Tested(repair, effect, self._testimony(repair, everywhere, values), gain)
+        return None
 
-    def _reject_on_whole_sample(self, after: Verdicts) -> bool:
-        """Give up the repairs that do harm, or that mend only the pages they were learnt from. Say if any did."""
-        effects, kept = effects_of(self._base, after), list(self._kept)
-        for field in kept:
-            effect = effects.get(field, Effect())
-            unseen = self._faulty(field, self._base.keys() - self._learning)
-            if not effect.is_harmless:
-                self._refuse(field, effect)
-                del self._kept[field]
-            elif effect.mended and len(unseen) >= _FEWEST_TO_SHOW_OVERFITTING and not unseen & effect.mended:
-                self._refusals[field] = "a repair mends only the pages that it was learnt from"
-                del self._kept[field]
-            elif self._kept[field][0].selector and len(effect.mended) == 1 and len(after) >= _FEWEST_TO_SHOW_AN_ODDITY:
-                self._refusals[field] = f"a repair would add a selector for one page of {len(after)}"
-                del self._kept[field]
-        harmed = [field for field, effect in effects.items() if field not in kept and not effect.is_harmless]
-        if harmed and len(self._kept) == len(kept) > 0:
-            # One method may call another. Suspect first the repair of a field that the harmed one reads.
-            method = self._scraper.methods.get(harmed[0])
-            suspect = next((field for field in kept if method and field in names_in(method)), kept[-1])
-            self._refusals[suspect] = f"a repair makes {harmed[0]} worse"
-            del self._kept[suspect]
-        return len(self._kept) < len(kept)
+    def _new_value(self, field: str, at: int, after: Verdicts) -> NewValue | None:
+        old, page = self._base[at].fields[field], self._pages[at].load()
+        new, is_usable = after[at].fields[field].value, old.is_given and (old.check.is_minor or not old.loss)
+        return page and NewValue(value_of(old), new, page[0], parse_html(page[1]), is_usable)
+
+    def _refusals_of(self, repair: Repair, everywhere: Effect, values: Mapping[int, NewValue]) -> Iterator[str]:
+        field, mended = repair.field, everywhere.on(self._sample).mended
+        for at in sorted(everywhere.changed):
+            page, value = self._pages[at], values.get(at)
+            if page.role == "relative" and at in everywhere.worse:
+                yield f"harms {page.host}, which runs the same code"
+            # A person has read a case's expected values, so one may change only if it plainly gets better.
+            is_lossy = value and loss_of(value.old, value.new) and not is_confirmed(field, value)
+            if page.role == "case" and (at not in everywhere.mended or at in everywhere.worse or is_lossy):
+                yield f"changes {page.name}, and not for the better"
+            if value and not has_form(field, value.new) and repair.reach != "tidies":
+                yield f"gives {value.new!r:.60}, which is not the library's form"
+        unseen = self._faulty(field, set(self._sample) - set(self._learning))
+        if mended and len(unseen) >= _FEWEST_TO_SHOW_OVERFITTING and not unseen & mended:
+            yield "mends only the pages that it was learnt from"
+        if repair.reader.selectors and len(mended) == 1 and len(self._sample) >= _FEWEST_TO_SHOW_AN_ODDITY:
+            yield f"would add a selector for one page of {len(self._sample)}"
+
+    def _testimony(self, repair: Repair, everywhere: Effect, values: Mapping[int, NewValue]) -> Testimony:
+        held_out = len(everywhere.mended.difference(self._learning))
+        is_overridden = not self._scraper.only_reads_markup(repair.field)
+        testimony = testify(repair, list(values.values()), held_out=held_out, is_overridden=is_overridden)
+        if testimony.doubt:
+            return testimony
+        if everywhere.worse:
+            return Testimony(doubt=f"it makes {count(len(everywhere.worse))} of other dates worse", shows_harm=True)
+        # A large sample has a few pages on which a check is wrong.
+        if 10 * len(everywhere.doubtful) > len(everywhere.changed):
+            return Testimony(doubt=f"its value is not what the page states on {count(len(everywhere.doubtful))}")
+        if repair.reach == "replaces" and (right := everywhere.changed - self._faulty(repair.field, self._pages)):
+            return Testimony(doubt=f"it also changes {count(len(right))} that had no fault")
+        if repair.reach == "replaces" and self._untested:
+            return Testimony(doubt=f"it also replaces the values of {some_of(self._untested)}, with no pages to try")
+        return testimony
+
+    def _joined(self, before: Verdicts, *, is_safe: bool) -> Trying[Patch | None]:
+        """Join the best repair of each field. One method may call another, so they are weighed again together."""
+        fit = [each for each in self._tested if each.testimony.witness or not is_safe]
+        fields = dict.fromkeys(each.repair.field for each in fit)
+        kept = {field: max((each for each in fit if each.repair.field == field), key=_merit) for field in fields}
+        while kept or self._setup:
+            after = yield from self._try((each.repair for each in kept.values()), self._pages)
+            again = {field: self._vetted(each.repair, after) for field, each in kept.items()}
+            sound = {field: each for field, each in again.items() if each and (each.testimony.witness or not is_safe)}
+            harmed = [] if len(sound) < len(kept) else self._harmed(before, after, kept, is_safe=is_safe)
+            if harmed and not kept:
+                break
+            if harmed:
+                method = self._scraper.methods.get(harmed[0])
+                suspect = next((field for field in kept if method and field in names_in(method)), list(kept)[-1])
+                self._refusals[suspect] = f"a repair changes {harmed[0]}, and not for the better"
+                del sound[suspect]
+            if len(sound) == len(kept):
+                source = self._source(each.repair for each in kept.values())
+                gains = self._points(after) > self._points(before)
+                return Patch([*self._setup, *sound.values()], source, after) if gains else None
+            kept = sound
+        return None
+
+    def _harmed(self, before: Verdicts, after: Verdicts, kept: Collection[str], *, is_safe: bool) -> list[str]:
+        """Name the fields that no repair was meant for, and that change in a way which the patch must not."""
+        strict = [at for at, page in self._pages.items() if is_safe or page.role == "case"]
+        counted = [at for at, page in self._pages.items() if page.role != "other date"]
+        return [
+            field
+            for field, effect in effects_of(before, after).items()
+            if effect.on(counted).worse or (field not in kept and effect.on(strict).changed - effect.mended)
+        ]
 
     def _refuse(self, field: str, effect: Effect) -> None:
-        if effect.mended and effect.worse:
-            self._refusals[field] = f"a repair mends {count(len(effect.mended))}, but makes {len(effect.worse)} worse"
-        elif effect.mended:
-            wrong = len(effect.doubtful)
-            self._refusals[field] = f"a repair mends {count(len(effect.mended))}, but gives a wrong value on {wrong}"
+        if effect.mended:
+            harm = f"makes {len(effect.worse)} worse" if effect.worse else f"is wrong on {len(effect.doubtful)}"
+            self._refusals[field] = f"a repair mends {count(len(effect.mended))}, but {harm}"
 
-    def _unmended(self, after: Verdicts) -> dict[str, str]:
+    def _reasons(self, after: Verdicts) -> dict[str, str]:
         reasons = {}
-        for field in dict.fromkeys(field for verdict in after.values() for field in verdict.losses):
-            left = [verdict for verdict in after.values() if field in verdict.losses]
+        for field in dict.fromkeys(field for at in self._sample for field in after[at].losses):
+            left = [after[at] for at in self._sample if field in after[at].losses]
             if not field:
                 why = "it cannot be built, or runs into a limit"
+            elif field in self._refusals:
+                why = self._refusals[field]
+            elif any(each.repair.field == field and after is self._base for each in self._tested):
+                why = "a repair gains nothing while the other faults remain"
+            elif field not in (*DECIDING, *TIMES):
+                why = "tardir tries only the library's reading of the markup for this field, which does not give it"
             elif not any(verdict.fields[field].check.stated for verdict in left):
-                why = "tardir cannot find it on the page"
+                why = f"tardir cannot find it on {count(len(left))}"
             else:
-                why = self._refusals.get(field, "neither the markup nor a selector gives what the page states")
-            reasons[field or "the scraper"] = f"{why} ({count(len(left))})" if "repair" not in why else why
+                why = f"neither the markup nor a selector gives what the page states, on {count(len(left))}"
+            reasons[field or "the scraper"] = why
         return reasons
+
+
+def _merit(tested: Tested) -> tuple[object, ...]:
+    return (
+        not tested.testimony.shows_harm,
+        tested.gain,
+        bool(tested.testimony.witness),
+        len(tested.repair.methods),
+    )

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from harness.page.selectors import meaningful_classes
 from harness.records.checks import MARKUP
+from harness.text.vocabulary import Terms, pattern
 
 # Only names of these shapes get into a selector, so nothing in one needs escaping.
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,60}")
@@ -18,20 +19,30 @@ _ROLE_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-test-id", "dat
 _MODULE_CLASS = re.compile(r"([A-Za-z][A-Za-z0-9-]*_{1,2}[A-Za-z][A-Za-z-]*?)_{2,3}[\w-]{5,6}")
 # Names that tell of one post or of how an element looks, and hashes.
 _UNSTABLE = re.compile(
-    r"^(?:tag|category|cuisine|course|status|format|max|min|space|select|rounded|shadow|leading|tracking|overflow|list"
+    r"^(?:tag|comment|category|cuisine|course|status|format|max|min|space|select|rounded|shadow|leading|tracking|overflow|list"
     r"|order|self|inline|gap|pull|float|cursor|no|prose|whitespace|break|uppercase|ng|transition|xs|sm|md|lg|xl)(?:-|$)(?!.*ingred)"
     r"|\d[a-z]|^[a-z]{5,}\d+$|^(?=.*[A-Z].*[A-Z])(?!.*[a-z]{4})[A-Za-z]{5,7}$"
 )
-_WORDS_OF = {
-    "ingredients": "ingred|zutat|indgred|składn|sklad|malzeme|hozzaval",
-    "instructions": "instruc|direction|method|step|prepar|zubereit|bereid|procedi|etape|passo",
-    "title": "title|titel|titre|titolo|headline|heading|name",
-    "author": "author|autor|auteur|byline|chef|writer",
-    "total_time": "time|durat|zeit|dauer|temp[so]|tid|prep|cook",
-    "yields": "yield|serv|portion|porzion|person|makes",
-    "image": "image|photo|hero",
+# What a site's HTML, and then its text, calls each field.
+_CLASS_NAMES = {
+    **{field: pattern(f"class_names.{field}") for field in ("ingredients", "instructions", "title", "author", "image")},
+    "total_time": pattern("class_names.time", "times.prep", "times.cook"),
+    "prep_time": pattern("times.prep"),
+    "cook_time": pattern("times.cook"),
+    "yields": pattern("class_names.yields", "yields.labels"),
+    "canonical_url": "canonical|og:url",
 }
-_OF_RECIPES = re.compile("recipe|rezept|rec[ei]?et|ricett|opskrift|content|article|entry|post", re.I)
+_LABELS_OF = {
+    "ingredients": Terms("headings.ingredients"),
+    "instructions": Terms("headings.instructions"),
+    "author": Terms("credits.labels", "credits.by"),
+    "total_time": Terms("times.total", "times.any", "times.prep", "times.cook"),
+    "prep_time": Terms("times.prep"),
+    "cook_time": Terms("times.cook"),
+    "yields": Terms("yields.labels", "units.servings"),
+}
+_FILLERS = Terms("times.fillers", "yields.fillers", "credits.before")
+_OF_RECIPES = re.compile(pattern("class_names.recipe") + "|content|article|entry|post", re.I)
 _MOST_ANCESTORS, _MOST_CLASSES, _LONGEST_PATH, _MOST_HOLDERS = 7, 3, 3, 4
 _UNREAD = ("script", "style", "svg", "noscript", "template", "nav")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
@@ -52,6 +63,19 @@ class Selector(NamedTuple):
         contains = f':-soup-contains("{self.label}")' if self.label else ""
         return " ".join(filter(None, [self.css + contains, self.sibling and f"+ {self.sibling}", self.inner]))
 
+    def names(self, field: str) -> bool:
+        """Tell whether the site itself calls the element by the field's name, in a class, an attribute or a label."""
+        parts = re.sub(r":not\([^,]*\)", "", f"{self.css} {self.inner}").split(", ")
+        is_named = all(is_name_of(field, " ".join(re.findall(r"[.#'][\w:-]+", part))) for part in parts)
+        is_labelled = field in _LABELS_OF and bool(_LABELS_OF[field].find(self.label))
+        return is_labelled or is_named or (field, self.css) == ("title", "h1")
+
+    def is_ambiguous(self, tree: LexborHTMLParser) -> bool:
+        """Tell whether it finds several texts on a page, apart from one inside another."""
+        nodes = self.select(tree)[:8]
+        around = {outer.mem_id for node in nodes[1:] for outer in ancestors(node)}
+        return len({squeezed(node.text()) for node in nodes if node.mem_id not in around}) > 1
+
     def select(self, tree: LexborHTMLParser) -> list[LexborNode]:
         """Find the elements, as BeautifulSoup would."""
         nodes = tree.css(self.css)
@@ -62,6 +86,16 @@ class Selector(NamedTuple):
         if self.inner:
             nodes = [inner for node in nodes for inner in node.css(self.inner) if inner.mem_id != node.mem_id]
         return list({node.mem_id: node for node in nodes}.values())
+
+
+def is_name_of(field: str, name: str) -> bool:
+    """Tell whether a class or another name in the HTML speaks of a field."""
+    return bool(re.search(_CLASS_NAMES.get(field, field), name, re.I))
+
+
+def is_label_word(word: str) -> bool:
+    """Tell whether a word may stand in the label of any recipe's field."""
+    return any(terms.find(word) for terms in (*_LABELS_OF.values(), _FILLERS))
 
 
 def _beside(node: LexborNode, side: str) -> LexborNode | None:
@@ -116,7 +150,7 @@ def _stable(names: str) -> list[str]:
 
 
 def _cost(name: str, field: str) -> float:
-    if re.search(_WORDS_OF.get(field, field), name.rpartition("=")[2], re.I):
+    if is_name_of(field, name.rpartition("=")[2]):
         return _NAMES_FIELD
     return NAMES_RECIPE if _OF_RECIPES.search(name) else _OTHER_NAME
 

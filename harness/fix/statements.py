@@ -10,6 +10,12 @@ def names_in(tree: ast.AST) -> set[str]:
     return {node.id if isinstance(node, ast.Name) else node.attr for node in nodes}
 
 
+def own_attributes(tree: ast.AST, use: type[ast.expr_context] = ast.Load) -> set[str]:
+    """Give the attributes of `self` that some code reads, or uses in another way."""
+    attributes = (node for node in ast.walk(tree) if isinstance(node, ast.Attribute) and isinstance(node.ctx, use))
+    return {node.attr for node in attributes if ast.unparse(node.value) == "self"}
+
+
 def span_of(node: ast.stmt, lines: list[str]) -> tuple[int, int]:
     """Give a statement's lines as a slice, with its decorators and the comments that belong to it."""
     start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1

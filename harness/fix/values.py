@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from harness.fix import selectors
-from harness.fix.examples import Example, Reader, fit_of, likeness, seeds_of
+from harness.fix.examples import Example, fit_of, likeness, seeds_of
+from harness.fix.placing import TIMES, Reader
 from harness.fix.selectors import BY_POSITION, NAMES_RECIPE, Selector, squeezed
 from harness.records.checks import MARKUP
-from harness.text.amounts import yields_in
+from harness.text.amounts import unit_at, yields_in
 from harness.text.durations import durations_in, marked_duration
 
 _MOST_A_SEED, _MOST_FINALISTS, _LONGEST_TEXT = 25, 12, 300
@@ -25,6 +26,8 @@ _IN_THE_HEAD = {
     "yields": [("[itemprop='recipeYield']", "content")],
     "language": [("html", "lang")],
 }
+_NUMBER_AND_UNIT = r"(?<![\d/.,])\d+ [^\W\d]+(?: [^\W\d]+)?"
+_PART_OF_THE_TIME = re.compile(r"prep|cook(?:ing)?[-_ ]?time|cook\b|bak(?:e|ing)|active", re.I)
 _WORDS = re.compile(r"(?<=\d) ?([^\W\d_]+)")
 
 
@@ -39,6 +42,10 @@ class _Way(NamedTuple):
     def cost(self) -> float:
         """How hard it is to read and to trust."""
         return max(selector.cost for selector in self.selectors) + 1.5 * len(self.labels)
+
+    def is_doubtful(self, example: Example) -> bool:
+        """Tell whether it may hit the value by chance."""
+        return any(not each.names(example.field) or each.is_ambiguous(example.tree) for each in self.selectors)
 
     def texts(self, tree: LexborHTMLParser) -> list[str]:
         """Read a page as the written method will, up to the library's own conversion."""
@@ -57,23 +64,19 @@ def value_readers(examples: Sequence[Example]) -> list[Reader]:
     ways = list(dict.fromkeys(way for seed in seeds_of(examples) for way in _ways_on(seed)))
     values = {way: tuple(_value(way, example) for example in examples) for way in ways}
     exact = {way: sum(map(_is_stated, examples, values[way])) for way in ways}
-    finalists = sorted(ways, key=lambda way: (-exact[way], way.cost))[:_MOST_FINALISTS]
+    finalists = sorted(ways, key=lambda way: (-exact[way], way.is_doubtful(examples[0]), way.cost))[:_MOST_FINALISTS]
     fits = {way: fit_of(examples, values[way]) for way in finalists}
     # The library may make something else of one text than of another, so the runners-up must read other texts.
     distinct: dict[object, _Way] = {}
     for way in sorted((way for way in finalists if fits[way].mended), key=lambda way: fits[way].rank):
         distinct.setdefault(tuple(tuple(way.texts(example.tree)) for example in examples), way)
-    return [
-        reader._replace(needs_old_code=fits[way].unread > 0, is_brittle=way.cost >= BY_POSITION)
-        for way in distinct.values()
-        for reader in _readers(way, examples)
-    ]
+    return [reader for way in distinct.values() for reader in _readers(way, examples)]
 
 
 def _value(way: _Way, example: Example) -> Any:
     if not (texts := way.texts(example.tree)) or max(map(len, texts)) > _LONGEST_TEXT:
         return texts and "too long to be a value"
-    if example.field == "total_time":
+    if example.field in TIMES:
         return round(sum(found.most for text in texts if (found := marked_duration(text))))
     return texts[0]
 
@@ -83,7 +86,7 @@ def _is_stated(example: Example, value: Any) -> bool:
     stated = example.evidence.stated
     if not value or not stated:
         return False
-    if example.field == "total_time":
+    if example.field in TIMES:
         return isinstance(value, int) and example.check(value).check == "agrees"
     if example.field == "yields":
         return [found.most for found in yields_in(value)[:1]] == [q.most for q in yields_in(str(stated))[:1]]
@@ -109,7 +112,7 @@ def _ways_on(seed: Example) -> Iterator[_Way]:
 def _ways_to(seed: Example, quote: str) -> Iterator[_Way]:
     """Yield ways to the element that shows a quote, such as "Serves 4", or to the part of it with the value."""
     field, tree = seed.field, seed.tree
-    if field in ("total_time", "yields"):
+    if field in (*TIMES, "yields"):
         before, after = re.split(r"[\d¼-¾].*?(?=[^\W\d_]{3}|$)|$", quote, maxsplit=1)
         value = quote.removeprefix(before).strip()
     else:
@@ -118,6 +121,10 @@ def _ways_to(seed: Example, quote: str) -> Iterator[_Way]:
     label, unit = (found[0] if (found := selectors.LABEL.search(side)) else "" for side in (before, after))
     # A label's last words may belong to the value, as in "Time: up to 1 h".
     labels = [label.rsplit(" ", cut)[0] for cut in range(label.count(" ") + 1)]
+    labels = [each for each in labels if not seed.is_own_word(each)]
+    label = labels[0] if labels else ""
+    # What a recipe makes, be it "cookies" or "pieces", is its own word too.
+    unit = unit.partition(" ")[0] if field != "yields" or unit_at(unit.partition(" ")[0].lower()) == "servings" else ""
     nodes = [*selectors.holders(tree, quote), *(selectors.holders(tree, value) if len(value) > 2 else ())]
     if seed.evidence.where not in ("", MARKUP):
         nodes += tree.css(seed.evidence.where)[:1]
@@ -136,12 +143,12 @@ def _ways_to(seed: Example, quote: str) -> Iterator[_Way]:
 def _looseness(node: LexborNode, quote: str, field: str) -> float:
     """Give the cost of an element that holds more than the value, or a time without its unit: it may be hours."""
     surplus = len(node.text().split()) - len(quote.split())
-    return min(3, 0.4 * max(0, surplus)) + 3 * (field == "total_time" and node.text().strip().isdecimal())
+    return min(3, 0.4 * max(0, surplus)) + 3 * (field in TIMES and node.text().strip().isdecimal())
 
 
 def _doubted(selector: Selector, tree: LexborHTMLParser) -> Selector:
     """Raise the cost of a selector that may hit the value by chance: it names no such field, or matches others too."""
-    is_ambiguous = len({squeezed(node.text()) for node in selector.select(tree)[:5]}) > 1
+    is_ambiguous = selector.is_ambiguous(tree)
     if selector.cost < NAMES_RECIPE:
         return selector._replace(cost=selector.cost + 1.5 * is_ambiguous)
     return selector._replace(cost=selector.cost + (BY_POSITION if is_ambiguous else 2))
@@ -176,29 +183,49 @@ def _sums(seed: Example, parts: list[str]) -> Iterator[_Way]:
 
 def _readers(way: _Way, examples: Sequence[Example]) -> Iterator[Reader]:
     field, css = examples[0].field, ", ".join(map(str, way.selectors))
-    name = {"total_time": "time", "yields": "servings", "canonical_url": "link"}.get(field, field)
+    name = ("time" if field in TIMES else "link" if field == "canonical_url" else field) + "_tag"
     text = f"{name}[{way.attribute!r}]" if way.attribute else f"{name}.get_text()"
     if len(way.labels) == 1:
         text += f".split({way.labels[0]!r}, 1)[-1]"
-    if field == "total_time":
-        text += "".join(f".replace({word!r}, 'h')" for word in _foreign_hours(way, examples))
-    reader = Reader(css, name, f"self.soup.select_one({css!r})", text)
-    argument = text.removesuffix(".get_text()")
-    if len(way.selectors) > 1:
-        total = f"sum(get_minutes({argument}) or 0 for time in times)"
-        yield Reader(css, "times", f"self.soup.select({css!r})", total, summary="add up {}")
-    elif len(way.labels) > 1:
-        steps = f"text = {text}", f"labels = [label for label in {way.labels!r} if label in text]"
-        yield reader._replace(value="sum(get_minutes(text.split(label)[1]) or 0 for label in labels)", steps=steps)
-    elif field == "total_time":
-        yield reader._replace(value=f"get_minutes({argument})")
-    elif field in ("image", "canonical_url", "language"):
-        yield reader
+    reader = Reader("read {}", text, name, f"{name} = self.soup.select_one({css!r})", selectors=way.selectors)
+    if field in TIMES:
+        yield _time_reader(way, reader, examples)
+    elif field == "yields":
+        yield reader._replace(value=f"get_yields({text.removesuffix('.get_text()')})")
+        yield with_own_unit(reader._replace(summary="read {} with its unit"), f"{name} and ", text)
     else:
-        if field == "yields":
-            yield reader._replace(value=f"get_yields({argument})")
-        # get_yields() knows few units, and makes servings of the others.
-        yield reader._replace(value=f"normalize_string({text})")
+        yield (
+            reader
+            if field in ("image", "canonical_url", "language")
+            else reader._replace(value=f"normalize_string({text})")
+        )
+
+
+def with_own_unit(reader: Reader, condition: str, text: str) -> Reader:
+    """Make a reader give a yield as a number and the word after it. `get_yields` makes servings of unknown units."""
+    return reader._replace(
+        condition=f'{condition}(amount := re.search(r"{_NUMBER_AND_UNIT}", {text}))',
+        value="amount[0]",
+        doubt='it would also give "4 people" where the library gives "4 servings"',
+    )
+
+
+def _time_reader(way: _Way, reader: Reader, examples: Sequence[Example]) -> Reader:
+    text = reader.value + "".join(f".replace({word!r}, 'h')" for word in _foreign_hours(way, examples))
+    argument, css = text.removesuffix(".get_text()"), reader.selector
+    if any(found.isdecimal() for example in examples for found in way.texts(example.tree)):
+        reader = reader._replace(doubt="it reads a number without its unit, which may be hours on another page")
+    if len(way.selectors) > 1:
+        total = f"sum(get_minutes({argument}) or 0 for time_tag in time_tags)"
+        lookup = f"time_tags = self.soup.select({css!r})"
+        return reader._replace(summary="add up {}", value=total, condition="time_tags", lookup=lookup)
+    if len(way.labels) > 1:
+        steps = f"text = {text}", f"labels = [label for label in {way.labels!r} if label in text]"
+        return reader._replace(value="sum(get_minutes(text.split(label)[1]) or 0 for label in labels)", steps=steps)
+    is_a_part = _PART_OF_THE_TIME.search(" ".join([css, *way.labels])) and "total" not in css.lower()
+    if is_a_part and examples[0].field == "total_time":
+        reader = reader._replace(doubt="it reads one part of the time, and other pages may have more")
+    return reader._replace(value=f"get_minutes({argument})")
 
 
 def _foreign_hours(way: _Way, examples: Sequence[Example]) -> list[str]:

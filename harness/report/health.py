@@ -66,6 +66,5 @@ def _task(task: Task) -> dict[str, Any]:
         "gain": number(task.gain),
         "pages": task.pages,
         "title": task.title,
-        "fixable": task.is_fixable,
         "known": task.known and task.known.reason,
     }

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import count as counting
 from pathlib import Path
 from typing import Any
@@ -56,6 +56,22 @@ def failing_keys(expected: Mapping[str, Any], parse: Parse) -> list[str]:
     if has_groups(parse) and "ingredient_groups" not in expected:
         failing.add("ingredient_groups")
     return [field for field in parse.fields if field in failing]
+
+
+def newly_failing(expected: Mapping[str, Any], old: Parse, new: Parse) -> list[str]:
+    """Name the fields of a case that pass with the old parse, and fail with the new one."""
+    failed = failing_keys(expected, old)
+    return [field for field in failing_keys(expected, new) if field not in failed]
+
+
+def refreshed(
+    expected: Mapping[str, Any], fields: Collection[str], parse: Parse, environment: Environment
+) -> dict[str, Any]:
+    """Replace the expected values of these fields. The others stay as a person left them, and no key goes."""
+    fresh = {**parse.values, **expected_values(parse, environment)}
+    values = {**expected, **{field: fresh[field] for field in fields if field in fresh}}
+    order = list(expected) if values.keys() <= expected.keys() else [*parse.fields, *expected]
+    return {key: values[key] for key in order if key in values}
 
 
 def parse_conflicts(parse: Parse) -> list[str]:

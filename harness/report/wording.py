@@ -70,7 +70,7 @@ def task_note(task: Task) -> str:
     """Say who can do a task, and what is known of it."""
     if task.known:
         return f"known until {task.known.expires}: {task.known.reason}"
-    notes = (task.for_owner and "on the site's side", task.is_fixable and "tardir fix can try", task.lapsed)
+    notes = (task.for_owner and "on the site's side", task.lapsed)
     return "; ".join(note for note in notes if note)
 
 

@@ -1,103 +1,250 @@
 """The fix step: search for the patches of many hosts at once, one run of the probe for each round of trials."""
 
 import logging
-from collections.abc import Iterator, Sequence
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from selectolax.lexbor import SelectolaxError
 
-from harness.errors import FAULTS_OF_TARDIR
+from harness.addresses import page_key
+from harness.archive.cache import PageCache
+from harness.dates import today
+from harness.errors import FAULTS_OF_TARDIR, TardirError
 from harness.fix.library import Library
-from harness.fix.proposal import Proposal, Refusal
-from harness.fix.search import Finding, Search, Trial, Trying, Verdicts
+from harness.fix.proposal import Outcome, Proposal, RefreshedCase, TestCase
+from harness.fix.search import Finding, Role, Search, Trial, TrialPage, Trying, Verdicts
+from harness.judge.verdicts import Verdict
 from harness.phrases import count
-from harness.records.parsing import Environment
+from harness.records.content import Sample, SampledPage
+from harness.records.observations import StoredParse
+from harness.records.parsing import LIBRARY, Environment, PageToParse
 from harness.records.stated import PageReading
-from harness.report import terminal
-from harness.steps.finishing import finish
+from harness.report import terminal, upstream
+from harness.steps import looking, upstream_cases
 from harness.steps.judging import SampleJudge, judge_of, verdicts_of
-from harness.steps.patched_copy import PatchedCopy, patched_copy
+from harness.steps.probing import parse_pages
 from harness.steps.workspace import HostSample, Workspace
 
 log = logging.getLogger(__name__)
 NO_FAULT = "no fault on its pages"
 # The readings of a batch's pages stay in memory.
 _PAGES_A_BATCH = 400
+_MOST_OTHER_DATES, _MOST_PAGES_BESIDES = 3, 10
 
 
-class _Job(NamedTuple):
-    sample: HostSample
+class PatchedCopy:
+    """A scratch copy of the library, which is run like a checkout. Its parses are not stored."""
+
+    def __init__(self, original: Environment, root: Path) -> None:
+        self._originals: dict[Path, bytes] = {}
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(original.library, root / LIBRARY, ignore=ignored, copy_function=shutil.copyfile)
+        self.environment = replace(original, name="a patched copy", library=root / LIBRARY, release=None)
+        self.cache = PageCache(root)  # for the pages of test cases
+
+    def patch(self, sources: Mapping[str, str]) -> None:
+        """Give these files a new text, and all others their original one."""
+        for path, content in self._originals.items():
+            path.write_bytes(content)
+        paths = {self.environment.library.parent / file: source for file, source in sources.items()}
+        self._originals = {path: path.read_bytes() for path in paths}
+        for path, source in paths.items():
+            path.write_bytes(source.encode())
+
+
+@contextmanager
+def patched_copy(original: Environment) -> Iterator[PatchedCopy]:
+    """Make the copy, and remove it afterwards."""
+    with tempfile.TemporaryDirectory(prefix="tardir-") as folder:
+        yield PatchedCopy(original, Path(folder))
+
+
+class _Page(NamedTuple):
+    """A trial page, and what it takes to parse and judge it."""
+
+    host: str
+    page: SampledPage
+    cache: PageCache
     judge: SampleJudge
-    search: Trying[Finding]
 
+    @property
+    def to_parse(self) -> PageToParse:
+        path = self.cache.path(self.host, self.page.record_id)
+        return PageToParse(self.host, self.page.url, self.page.page_id or "", str(path))
 
-def propose(
-    work: Workspace, environment: Environment, samples: Sequence[HostSample], case_url: str | None = None
-) -> Iterator[Proposal | Refusal]:
-    """Yield a tested patch or a refusal for each of these parsed samples."""
-    library, waiting = Library(environment), list(samples)
-    with patched_copy(work, environment) as copy:
-        while waiting:
-            jobs: list[_Job] = []
-            reached: set[str] = set()
-            later = []
-            while waiting and sum(len(job.sample.to_parse) for job in jobs) < _PAGES_A_BATCH:
-                work.budget.check()
-                sample = waiting.pop(0)
-                if (files := library.files_reached_by(sample.host)) & reached:  # Each patch must be tried alone.
-                    later.append(sample)
-                elif isinstance(job := _job_for(work, library, sample), Refusal):
-                    yield job
-                else:
-                    jobs.append(job)
-                    reached |= files
-            waiting += later
-            found = list(_search(library, copy, jobs))
-            yield from (each for each in found if isinstance(each, Refusal))
-            proposals = [each for each in found if isinstance(each, Proposal)]
-            yield from finish(work, library, copy, proposals, {job.sample.host: job.sample for job in jobs}, case_url)
-
-
-def _job_for(work: Workspace, library: Library, sample: HostSample) -> _Job | Refusal:
-    host, own = sample.host, judge_of(work, sample)
-    verdicts = verdicts_of(work, library.environment, sample, own)
-    if not (before := {at: verdict for at, verdict in verdicts.items() if verdict.score is not None}):
-        return Refusal(host, "its scraper needs the network, so no patch can be tested")
-    if not any(verdict.losses for verdict in before.values()):
-        return Refusal(host, NO_FAULT)
-    if not (scraper := library.scraper_of(host)).definition:
-        return Refusal(host, "its scraper has no file of its own")
-
-    def page_at(position: int) -> tuple[PageReading, str] | None:
-        reading, text = own.reading(before[position].page), work.cache.text(host, before[position].page)
+    def load(self) -> tuple[PageReading, str] | None:
+        reading, text = self.judge.reading(self.page), self.cache.text(self.host, self.page)
         return (reading, text) if reading and text else None
 
-    constants = None if library.relatives_of(host) else library.static_fields
-    return _Job(sample, own, Search(scraper, before, page_at, constants).run())
+
+@dataclass
+class _Job:
+    """One host's search."""
+
+    host: str
+    pages: list[_Page] = field(default_factory=list)
+    described: dict[int, TrialPage] = field(default_factory=dict)
+    cases: dict[int, upstream_cases.Case] = field(default_factory=dict)
+    untested: list[str] = field(default_factory=list)
+
+    def add(self, page: _Page, role: Role, name: str = "") -> int:
+        self.described[len(self.pages)] = TrialPage(page.host, role, name or page.page.url, page.load)
+        self.pages.append(page)
+        return len(self.pages) - 1
 
 
-def _search(library: Library, copy: PatchedCopy, jobs: Sequence[_Job]) -> Iterator[Proposal | Refusal]:
-    answers: list[tuple[_Job, Verdicts | None]] = [(job, None) for job in jobs]
-    while answers:
-        trials: list[tuple[_Job, Trial]] = []
-        for job, verdicts in answers:
-            try:
-                trials.append((job, next(job.search) if verdicts is None else job.search.send(verdicts)))
-            except StopIteration as end:
-                yield _outcome(library, job.sample.host, end.value)
-            except (*FAULTS_OF_TARDIR, SelectolaxError, SyntaxError) as error:  # One odd host must not stop the rest.
-                log.debug("searching for %s", job.sample.host, exc_info=True)
-                yield Refusal(job.sample.host, f"a fault in tardir: {error!r}")
-        if trials:
-            pages = sum(len(trial.positions) for _, trial in trials)
-            terminal.note(f"Trying repairs for {count(len(trials), 'host')} on {count(pages)}")
-        copy.patch({library.files[job.sample.host]: trial.source for job, trial in trials})
-        parts = [(job.sample._replace(only=frozenset(trial.positions)), job.judge) for job, trial in trials]
-        answers = list(zip((job for job, _ in trials), copy.verdicts(parts), strict=True))
+class Fixer:
+    """Finds the patches for the hosts of one release or checkout."""
+
+    def __init__(self, work: Workspace, environment: Environment, copy: PatchedCopy) -> None:
+        self._work, self._library, self._copy = work, Library(environment), copy
+        self._patched_by: dict[str, str] = {}
+
+    def outcomes(self, samples: Sequence[HostSample], case_url: str | None = None) -> Iterator[Outcome]:
+        """Yield the tested patches, or why there are none, for each of these parsed samples."""
+        waiting = list(samples)
+        while waiting:
+            searches: list[tuple[_Job, Trying[Finding]]] = []
+            reached: set[str] = set()
+            later = []
+            while waiting and sum(len(job.pages) for job, _ in searches) < _PAGES_A_BATCH:
+                self._work.budget.check()
+                sample = waiting.pop(0)
+                if (files := self._library.files_reached_by(sample.host)) & reached:  # Each patch must be tried alone.
+                    later.append(sample)
+                elif isinstance(search := self._search_for(sample), str):
+                    yield Outcome(sample.host, reason=search)
+                else:
+                    searches.append(search)
+                    reached |= files
+            waiting += later
+            outcomes = list(self._run(searches))
+            self._add_cases([each.proposals[0] for each in outcomes if each.proposals], case_url)
+            yield from outcomes
+
+    def _search_for(self, sample: HostSample) -> tuple[_Job, Trying[Finding]] | str:
+        work, library, host = self._work, self._library, sample.host
+        job, own = _Job(host), judge_of(work, sample)
+        verdicts = verdicts_of(work, library.environment, sample, own).values()
+        before = {job.add(_Page(host, v.page, work.cache, own), "sample"): v for v in verdicts if v.score is not None}
+        if not before:
+            return "its scraper needs the network, so no patch can be tested"
+        if not any(verdict.losses for verdict in before.values()):
+            return NO_FAULT
+        if not (scraper := library.scraper_of(host)).definition:
+            return "its scraper has no file of its own"
+        relatives = library.relatives_of(host)
+        self._add_witnesses(job, sample, relatives)
+        job.untested = [other for other in relatives if all(page.host != other for page in job.pages)]
+        constants = None if relatives else library.static_fields
+        return job, Search(scraper, job.described, before, constants, job.untested).run()
+
+    def _add_witnesses(self, job: _Job, present: HostSample, relatives: Sequence[str]) -> None:
+        """Add stored pages of other dates and of the hosts that run the same code, and a checkout's test cases."""
+        work, environment = self._work, self._library.environment
+        related = looking.stored_samples(work, relatives).values()
+        others: list[tuple[Role, HostSample]] = [("relative", sample) for sample in related]
+        others += (("other date", sample) for sample in _of_other_dates(work, present))
+        for role, sample in others:
+            own, seen = judge_of(work, sample), {each.page.page_id for each in job.pages}
+            unseen = [page for name, page in sample.sample.recipes.items() if name not in seen]
+            for page in unseen[:_MOST_PAGES_BESIDES]:
+                if work.cache.text(sample.host, page) is not None:
+                    job.add(_Page(sample.host, page, work.cache, own), role)
+        for case in upstream_cases.cases_of(environment, [job.host, *relatives]):
+            page = upstream_cases.add_page(self._copy.cache, case.host, case.text)
+            own = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.counted, {})
+            job.cases[job.add(_Page(case.host, page, self._copy.cache, own), "case", case.file)] = case
+
+    def _run(self, searches: Sequence[tuple[_Job, Trying[Finding]]]) -> Iterator[Outcome]:
+        answers: list[tuple[_Job, Trying[Finding], Verdicts | None]] = [(*each, None) for each in searches]
+        while answers:
+            trials: list[tuple[_Job, Trying[Finding], Trial]] = []
+            for job, search, verdicts in answers:
+                self._work.budget.check()
+                try:
+                    trials.append((job, search, next(search) if verdicts is None else search.send(verdicts)))
+                except StopIteration as end:
+                    yield self._outcome(job, end.value)
+                except (*FAULTS_OF_TARDIR, SelectolaxError, SyntaxError) as error:  # One host must not stop the rest.
+                    log.debug("searching for %s", job.host, exc_info=True)
+                    yield Outcome(job.host, reason=f"a fault in tardir: {error!r}")
+            found = self._verdicts([(job, trial) for job, _, trial in trials]) if trials else []
+            answers = [(job, search, verdicts) for (job, search, _), verdicts in zip(trials, found, strict=True)]
+
+    def _verdicts(self, trials: Sequence[tuple[_Job, Trial]]) -> list[Verdicts]:
+        """Parse the pages of all these trials in one run, and judge each."""
+        work, parses = self._work, {}
+        wanted = [{at: job.pages[at] for at in trial.positions} for job, trial in trials]
+        pages = list({each.to_parse: None for some in wanted for each in some.values()})
+        terminal.note(f"Trying repairs for {count(len(trials), 'host')} on {count(len(pages))}")
+        self._copy.patch({self._library.files[job.host]: trial.source for job, trial in trials})
+        environment = self._copy.environment
+        for page, parse in parse_pages(environment, pages, jobs=work.jobs, limits=work.limits, budget=work.budget):
+            if parse is None:
+                raise TardirError(f"{page.url} was pruned from the cache, or is damaged. Name its --source.")
+            parses[page] = StoredParse(parse, "")
+        return [
+            {at: each.judge.verdict(each.page, parses[each.to_parse]) for at, each in some.items()} for some in wanted
+        ]
+
+    def _outcome(self, job: _Job, finding: Finding) -> Outcome:
+        file, proposals = self._library.files[job.host], []
+        for patch in filter(None, (finding.safe, finding.draft)):
+            proposal = Proposal(job.host, file, self._library.text_of(file), finding, patch, job.untested)
+            for at, case in job.cases.items():
+                old, new = finding.before[at].parse, patch.after[at].parse
+                if fields := upstream.newly_failing(case.expected, old, new):
+                    expected = upstream.refreshed(case.expected, fields, new, self._library.environment)
+                    proposal.refreshed.append(RefreshedCase(case.file, fields, expected))
+            proposals.append(proposal)
+        # Two patches for one file would not both apply.
+        if finding.safe and (first := self._patched_by.setdefault(file, job.host)) != job.host:
+            proposals = [replace(proposals[-1], rival=first)]
+        alike: dict[str, list[str]] = {}
+        for name, reason in finding.reasons.items():
+            alike.setdefault(reason, []).append(name)
+        return Outcome(job.host, proposals, "; ".join(f"{', '.join(names)}: {why}" for why, names in alike.items()))
+
+    def _add_cases(self, proposals: Sequence[Proposal], url: str | None) -> None:
+        """Give each patch a test case, if upstream's suite can pass on one of its pages."""
+        chosen = [(each, at) for each in proposals if (at := _page_for_case(each, url)) is not None]
+        loaded = [(each, at, page[1]) for each, at in chosen if (page := each.finding.pages[at].load())]
+        texts = [(each.host, upstream_cases.as_case_text(text)) for each, _, text in loaded]
+        self._copy.patch({each.file: each.new_text for each in proposals})
+        parses = upstream_cases.parse_as_cases(self._work, self._copy.environment, texts)
+        for (proposal, at, _), (_, text), parse in zip(loaded, texts, parses, strict=True):
+            if not upstream.parse_conflicts(parse):
+                verdict, expected = proposal.patch.after[at], upstream.expected_values(parse, self._library.environment)
+                proposal.case = TestCase(verdict.page.url, text, expected, list(verdict.losses))
 
 
-def _outcome(library: Library, host: str, finding: Finding) -> Proposal | Refusal:
-    if not finding.repairs:
-        return Refusal(host, finding.reasons)
-    file = library.files[host]
-    return Proposal(host, file, library.text_of(file), finding)
+def _of_other_dates(work: Workspace, present: HostSample) -> Iterator[HostSample]:
+    """Yield the newest stored samples that have other pages than the present one."""
+    seen, found = set(present.sample.recipes), 0
+    for sample in map(work.load, looking.stored_samplings(work.history(present.host), today())):
+        if found < _MOST_OTHER_DATES and sample.sample.recipes.keys() - seen:
+            seen.update(sample.sample.recipes)
+            found += 1
+            yield sample
+
+
+def _page_for_case(proposal: Proposal, url: str | None) -> int | None:
+    """Choose the page that was asked for, or else the smallest of those that the patch mends best."""
+    before, after = proposal.finding.before, proposal.patch.after
+
+    def merit(at: int) -> tuple[int, ...]:
+        old: Verdict = before[at]
+        is_named = url is not None and page_key(old.page.url) == page_key(url)
+        mended = len(old.losses.keys() - after[at].losses.keys())
+        return is_named, mended > 0, after[at].score or 0, mended, -old.page.size
+
+    usable = (
+        at for at in proposal.positions("sample") if after[at].score and not upstream.parse_conflicts(after[at].parse)
+    )
+    return max(usable, key=merit, default=None)

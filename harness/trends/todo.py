@@ -10,7 +10,6 @@ from harness.judge.causes import Cause, describe
 from harness.judge.scoring import Detail
 from harness.judge.verdicts import score_after
 from harness.records.observations import KnownIssue
-from harness.records.outcomes import CORE, DECIDING
 from harness.records.parsing import BUILDING
 from harness.trends.status import HostStatus, crashes, in_words
 
@@ -26,7 +25,6 @@ class Task:
     title: str
     gain: float  # points of score once all its fields are mended, over all its hosts
     pages: int  # that it would mend
-    is_fixable: bool = False  # `tardir fix` is likely to mend some or all of it
     for_owner: bool = False  # only the site's owner can mend it
     known: KnownIssue | None = None
     lapsed: str = ""  # why a known issue no longer holds it back
@@ -99,17 +97,8 @@ def _scraper_task(host: str, fields: list[str], pages: int, detail: Detail) -> T
         describe(first, 2) + (f"; also {', '.join(also)}" if also else ""),
         gain / pages,
         len({page for cause in causes for page in cause["pages"]}),
-        is_fixable=any(map(_may_be_mended, causes)),
         shared_crash=describe({**first, "place": ""}, 2) if is_shared else "",
     )
-
-
-def _may_be_mended(cause: Cause) -> bool:
-    """Guess whether `fix` finds a repair: it needs the value on the page, or a crash in the scraper's own code."""
-    fields, is_own_crash = set(cause["fields"]), cause["kind"] == "crash" and ":" in cause["place"]
-    if BUILDING in fields:
-        return is_own_crash and cause["is_located"]
-    return bool(fields & DECIDING) and (cause["is_located"] or (is_own_crash and fields.isdisjoint(CORE)))
 
 
 def todo_list(tasks: Iterable[Task]) -> list[Task]:

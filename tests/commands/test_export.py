@@ -16,8 +16,9 @@ def test_exported_cases_pass_upstreams_suite_and_the_report_is_of_the_release(ta
     ]
     source = saved_pages(tmp_path / "saved", {HOST: pages})
     tardir("export", f"https://{HOST}/page-0", "--source", source)
-    assert passing_cases(tardir.out) == ["copykat.testhtml"]
-    file = tardir.out / f"tests/test_data/{HOST}/copykat.json"
+    assert passing_cases(tardir.data / "test-cases") == ["copykat.testhtml"]
+    assert not list(tardir.out.rglob("*.testhtml"))
+    file = tardir.data / f"test-cases/tests/test_data/{HOST}/copykat.json"
     expected = json.loads(file.read_text())
     assert file.read_text() == json.dumps(expected, indent=2, ensure_ascii=False) + "\n"
     assert expected["title"] == "Żurek"

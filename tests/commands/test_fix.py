@@ -10,15 +10,10 @@ import pytest
 
 from tests.support.pages import SHOWN_TIME, recipe, saved_pages
 from tests.support.running import RELEASE
-from tests.support.upstream import passing_cases
+from tests.support.upstream import git, passing_cases
 
 pytestmark = pytest.mark.needs("git")
 HOST, FILE = "copykat.com", "recipe_scrapers/copykat.py"
-
-
-def git(root, *arguments):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    return subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True, text=True).stdout
 
 
 def test_patches_apply_pass_upstreams_checks_and_change_no_result(tardir, tmp_path, checkout):
@@ -38,41 +33,57 @@ def test_patches_apply_pass_upstreams_checks_and_change_no_result(tardir, tmp_pa
     before, fixes = (tardir.health, tardir.metrics), tardir.out / "fixes"
     fixes.mkdir()
     (fixes / "figjar.com.patch").write_text("stale")
+    (fixes / "allrecipes.com.patch").write_text("of a host that this run is not about")
 
     shown = tardir("fix", "--releases", RELEASE).stdout
-    assert f"{HOST}  0 → 100 on 4 pages, learnt from 2 and checked on the other 2" in shown
-    assert "On older pages, of 2026-06-01: 100 → 0 on 1 page; worse: ingredients." in shown
-    assert "gourmandize.com  0 → 100 on 1 page" in shown
+    assert f"{HOST}  safe  0 → 100 on 4 pages, learnt from 2 and checked on the other 2" in shown
+    assert "gourmandize.com  safe  0 → 100 on 1 page" in shown
+    assert "    - (crashes)\n    + 10 servings\n" in shown
     assert "budgetbytes.com  total_time: neither the markup nor a selector gives what the page states" in shown
-    assert "A patch for 3 of 4 hosts." in shown
-    assert "| `ingredients` | 4 of 4 |" in (fixes / f"{HOST}.md").read_text()
+    assert "On stored pages of other dates: 100 → 100 on 1 page." in shown
+    assert "Of 4 hosts: a safe patch for 3, and only a draft for 0." in shown
+    text = (fixes / "waitrose.com.md").read_text()
+    assert "| `ingredients` | 1 of 1 |" in text
+    assert "```diff\n- None\n+ 2 leeks\n" in text
+    assert not (fixes / "figjar.com.patch").exists()
+    (fixes / "allrecipes.com.patch").unlink()
+    assert not [path for path in tardir.out.rglob("*") if path.is_file() and "<h2>Ingredients" in path.read_text()]
     files = []
-    for patch in fixes.glob("*.patch"):
+    for patch in fixes.rglob("*.patch"):
         git(checkout.root, "apply", patch)
-        shutil.copytree(fixes / patch.stem, checkout.root, dirs_exist_ok=True)
         files.append(checkout.library / f"{patch.stem.removesuffix('.com')}.py")
+    shutil.copytree(tardir.data / "test-cases", checkout.root, dirs_exist_ok=True)
     assert passing_cases(checkout.root) == ["copykat.testhtml", "gourmandize.testhtml", "waitrose.testhtml"]
     assert json.loads(next(checkout.root.rglob("gourmandize.json")).read_text())["yields"] == "10 servings"
-    assert "def ingredients" not in (checkout.library / "waitrose.py").read_text()
+    assert "[data-testid='ingredients'] li" in (checkout.library / "waitrose.py").read_text()
     assert all(file.read_text() == black.format_str(file.read_text(), mode=black.Mode()) for file in files)
     subprocess.run([sys.executable, "-m", "flake8", "--isolated", "-j1", "--extend-ignore=E501", *files], check=True)
     tardir("report")
     assert (tardir.health, tardir.metrics) == before
 
+    (fixes / "gourmandize.com.md").write_text("My own words")
+    assert "gourmandize.com.md has your edits" in tardir("fix", "gourmandize.com", "--releases", RELEASE).stdout
+    assert (fixes / "gourmandize.com.md").read_text() == "My own words"
 
-def test_apply_refreshes_changed_cases_and_spares_uncommitted_edits(tardir, tmp_path, checkout):
-    source = saved_pages(tmp_path / "saved", {HOST: [recipe("Pea soup", totalTime=None, body=SHOWN_TIME)]})
+
+def with_case(checkout, html, expected):
     case = checkout.root / f"tests/test_data/{HOST}/copykat.json"
     case.parent.mkdir(parents=True)
-    case.with_suffix(".testhtml").write_text(recipe(totalTime=None, body=SHOWN_TIME))
+    case.with_suffix(".testhtml").write_text(html)
+    case.write_text(json.dumps(expected))
     git(checkout.root, "init")
     git(checkout.root, "add", FILE)
     git(checkout.root, "commit", "-m", "Release")
-    case.write_text('{"title": "Corrected", "yields": "4 servings"}')
+    return case
+
+
+def test_apply_refreshes_a_case_that_gets_better_and_spares_uncommitted_edits(tardir, tmp_path, checkout):
+    source = saved_pages(tmp_path / "saved", {HOST: [recipe("Pea soup", totalTime=None, body=SHOWN_TIME)]})
+    case = with_case(checkout, recipe(totalTime=None, body=SHOWN_TIME), {"title": "Corrected", "yields": "4 servings"})
     command = "fix", HOST, "--source", source, "--checkout", checkout, "--apply"
 
     refused = tardir(*command, status=3)
-    assert f"It changes the expected total_time in tests/test_data/{HOST}/copykat.json." in refused.stdout
+    assert f"It mends the expected total_time in tests/test_data/{HOST}/copykat.json." in refused.stdout
     assert f"uncommitted edits in tests/test_data/{HOST}/copykat.json" in refused.stderr
     assert not git(checkout.root, "diff")
     git(checkout.root, "add", "tests")
@@ -84,6 +95,36 @@ def test_apply_refreshes_changed_cases_and_spares_uncommitted_edits(tardir, tmp_
 
     git(checkout.root, "checkout", "tests")
     assert "copykat.json` no longer passes: it expects another total_time" in tardir("diff", RELEASE, checkout).stdout
+
+
+def test_no_patch_gives_a_case_a_wrong_value(tardir, tmp_path, checkout):
+    source = saved_pages(tmp_path / "saved", {HOST: [recipe(totalTime=None, body=SHOWN_TIME)]})
+    with_case(
+        checkout, recipe(totalTime=None, body='<p class="time">Posted 20 minutes ago</p>'), {"title": "Leek soup"}
+    )
+    assert "total_time: read p.time," in tardir("fix", HOST, "--source", source).stdout
+    assert "read p.time," not in tardir("fix", HOST, "--source", source, "--checkout", checkout).stdout
+
+
+def test_apply_leaves_a_draft_alone(tardir, tmp_path, checkout):
+    source = saved_pages(tmp_path / "saved", {HOST: [recipe(body=SHOWN_TIME)]})
+    before = (checkout.root / FILE).read_text()
+    assert "Not safe: total_time" in tardir("fix", HOST, "--source", source, "--checkout", checkout, "--apply").stdout
+    assert [path.parent.name for path in tardir.out.rglob("*.patch")] == ["drafts"]
+    assert (checkout.root / FILE).read_text() == before
+
+
+def test_counted_fields_are_tried_or_said_not_to_be(tardir, tmp_path, checkout):
+    checkout.plant("copykat.py", "def ratings(self):\n    return self.soup.find('h9').text\n")
+    groups = "<h3>For the soup</h3><ul><li>2 leeks</li><li>1 tbsp butter</li></ul><h3>For the rest</h3><ul>"
+    page = recipe(aggregateRating={"ratingValue": 4.5}, body="<h2>Equipment</h2><ul><li>Saucepan</li></ul>")
+    source = saved_pages(
+        tmp_path / "saved", {HOST: [page.replace("<ul><li>2 leeks</li><li>1 tbsp butter</li>", groups)]}
+    )
+    counted = [f"--counted={field}" for field in ("ratings", "ingredient_groups", "equipment")]
+    shown = tardir("fix", HOST, "--source", source, "--checkout", checkout, *counted).stdout
+    assert "    - (crashes)\n    + 4.5\n" in shown
+    assert "tardir tries only the library's reading of the markup" in shown
 
 
 def test_apply_needs_a_checkout(tardir):

@@ -22,8 +22,9 @@ ITEMS = each("<li>{}</li>", INGREDIENTS)
 
 def sources(field, *pages):
     scraper = ScraperSource(BARE, "Soup", [field])
-    found = repairs_for(scraper, field, lambda: examples(field, *pages), works_somewhere=False, constants=["site_name"])
-    return [scraper.repaired([repair]).text for repair in found]
+    return [
+        scraper.edited(repair.methods).text for repair in repairs_for(scraper, examples(field, *pages), ["site_name"])
+    ]
 
 
 @pytest.mark.parametrize(
@@ -39,7 +40,7 @@ def sources(field, *pages):
 )
 def test_a_list_is_read_by_names_that_mean_something(html, selector, code):
     best = list_readers(examples("ingredients", recipe_page(ingredients=html)))[0]
-    assert (best.selector, best.is_brittle) == (selector, False)
+    assert best.selector == selector
     assert code in " ".join([*best.steps, best.value])
 
 
@@ -57,16 +58,16 @@ def test_pages_of_two_layouts_get_one_selector():
 @pytest.mark.parametrize(
     ("field", "html", "selector", "value"),
     [
-        ("total_time", '<p class="total-time">Total time: 45 min</p>', "p.total-time", "get_minutes(time)"),
+        ("total_time", '<p class="total-time">Total time: 45 min</p>', "p.total-time", "get_minutes(time_tag)"),
         (
             "total_time",
             "<dl><dt>Serves</dt><dd>4</dd><dt>Total time</dt><dd>45 min</dd></dl>",
             'dt:-soup-contains("Total time") + dd',
-            "get_minutes(time)",
+            "get_minutes(time_tag)",
         ),
         ("total_time", '<p class="prep">Prep: 5 min</p><p class="cook">Cook: 20 min</p>', "p.prep, p.cook", "sum("),
         ("total_time", '<p class="zeit">Gesamtzeit: 1 Std. 20 Min.</p>', "p.zeit", ".replace('Std', 'h')"),
-        ("yields", '<p class="serves">Serves 4</p>', "p.serves", "get_yields(servings)"),
+        ("yields", '<p class="serves">Serves 4</p>', "p.serves", "get_yields(yields_tag)"),
         ("author", '<p class="byline">Written by Ann Quill</p>', "p.byline", ".split('Written by', 1)[-1]"),
     ],
 )
@@ -79,7 +80,14 @@ def test_a_value_is_read_by_its_name_or_its_label(field, html, selector, value):
 def test_a_person_is_no_constant_but_the_sites_name_is():
     page = recipe(markup=False, body='<p class="byline">By Ann Quill</p>')
     assert not any("Ann Quill" in source for source in sources("author", page))
-    assert 'raise StaticValueException(return_value="Test kitchen")' in sources("site_name", page)[0]
+    assert any('raise StaticValueException(return_value="Test kitchen")' in each for each in sources("site_name", page))
+
+
+@pytest.mark.parametrize("html", ["<p>Makes 24 cookies</p>", "<p><b>24 cookies</b></p><p>Makes 24 cookies</p>"])
+def test_no_selector_quotes_the_recipes_own_words(html):
+    written = sources("yields", recipe("Oat cookies", markup=False, body=html))
+    assert written
+    assert not any("cookies" in source.lower() for source in written)
 
 
 ATTACKS = ['"', "'", "\\", '"""', "\n", "{0}", ")", "]", "#", "\u202e", " ", "evil()", "+evil()+", "Step 1", ":"]

@@ -1,11 +1,12 @@
-"""Which repairs are kept. The verdicts on each trial are scripted here; the command's tests run a real release."""
+"""Which repairs are kept, and which are safe. The verdicts are scripted here; the command's tests run a release."""
 
 import pytest
 
 from harness.fix.effects import effects_of
-from harness.fix.search import Search, pages_to_learn_from
+from harness.fix.search import Search, TrialPage, pages_to_learn_from
 from harness.fix.source import ScraperSource
-from tests.support.examples import verdict
+from harness.page.reading import read_page
+from tests.support.examples import URL, verdict
 from tests.support.pages import recipe
 
 PAGE = recipe()
@@ -18,17 +19,22 @@ class Soup(AbstractScraper):
         pass
 
     def yields(self):
-        return None
+        return self.soup.find("b", class_="old")
 """
 
 
-def finding(before, after):
-    """Search where the only repair is to delete the override, which gives `after`."""
-    search = Search(ScraperSource(SOURCE, "Soup", ["yields"]), dict(enumerate(before)), lambda _: None, []).run()
+def finding(before, after, others=(), untested=()):
+    """Search where every repair gives `after`. `others` has further pages: each one's role, before and after."""
+    roles = ["sample"] * len(before) + [role for role, _, _ in others]
+    pages = {
+        at: TrialPage("a.example", role, role, lambda: (read_page(PAGE, URL), PAGE)) for at, role in enumerate(roles)
+    }
+    old, new = [*before, *(each[1] for each in others)], [*after, *(each[2] for each in others)]
+    search = Search(ScraperSource(SOURCE, "Soup", ["yields"]), pages, dict(enumerate(before)), [], untested).run()
     trial = next(search)
     try:
         while True:
-            trial = search.send({at: after[at] for at in trial.positions})
+            trial = search.send({at: (old if trial.source == SOURCE else new)[at] for at in trial.positions})
     except StopIteration as end:
         return end.value
 
@@ -41,24 +47,47 @@ def test_each_kind_of_page_is_learnt_from_and_held_out():
     assert pages_to_learn_from(dict(enumerate([NOTHING] * 3))) == [0, 1, 2]
 
 
-def test_a_repair_that_mends_the_sample_is_kept():
+def test_a_repair_that_fills_a_gap_is_safe_and_the_old_code_stays():
     found = finding([NOTHING] * 6, [RIGHT] * 6)
-    assert ("def yields" in found.source, found.learnt_from, found.unmended) == (False, 3, {})
+    assert 'self.soup.find("b", class_="old")' in found.safe.source
+    assert (found.draft, found.learnt_from, found.reasons) == (None, 3, {})
+
+
+def test_the_markup_never_safely_overrules_an_override():
+    found = finding([WRONG] * 6, [RIGHT] * 6)
+    assert found.safe is None
+    assert "overrule the scraper's own code" in found.draft.repairs[0].testimony.doubt
 
 
 @pytest.mark.parametrize(
-    ("before", "after", "reason"),
+    ("before", "after", "others", "reason"),
     [
-        ([NOTHING] * 4 + [RIGHT] * 2, [RIGHT] * 5 + [NOTHING], "mends 4 pages, but makes 1 worse"),
-        ([NOTHING] * 6, [RIGHT, NOTHING] * 3, "only the pages that it was learnt from"),
-        ([NOTHING] * 6, [RIGHT, WRONG] * 3, "gives a wrong value on 3"),
-        ([NOTHING], [WRONG], "neither the markup nor a selector"),
+        ([NOTHING] * 4 + [RIGHT] * 2, [RIGHT] * 5 + [NOTHING], [], "mends 4 pages, but makes 1 worse"),
+        ([NOTHING] * 6, [RIGHT, NOTHING] * 3, [], "only the pages that it was learnt from"),
+        ([NOTHING] * 6, [RIGHT, WRONG] * 3, [], "is wrong on 3"),
+        ([NOTHING], [WRONG], [], "neither the markup nor a selector"),
+        ([NOTHING], [verdict(PAGE, yields="Servings: 4")], [], "not the library's form"),
+        ([NOTHING], [RIGHT], [("relative", RIGHT, WRONG)], "harms a.example"),
+        ([NOTHING], [RIGHT], [("case", RIGHT, NOTHING)], "not for the better"),
+        ([NOTHING], [RIGHT], [("case", NOTHING, WRONG)], "not for the better"),
+        ([NOTHING], [RIGHT], [("case", WRONG, RIGHT)], "not for the better"),
     ],
 )
-def test_a_repair_that_fails_on_other_pages_is_not_offered(before, after, reason):
-    found = finding(before, after)
-    assert not found.repairs
-    assert reason in found.reasons
+def test_a_repair_that_fails_on_other_pages_is_not_even_a_draft(before, after, others, reason):
+    found = finding(before, after, others)
+    assert (found.safe, found.draft) == (None, None)
+    assert reason in found.reasons["yields"]
+
+
+def test_harm_on_another_date_makes_a_draft():
+    found = finding([NOTHING], [RIGHT], [("other date", RIGHT, WRONG)])
+    assert (found.safe, found.draft.repairs[0].testimony.shows_harm) == (None, True)
+
+
+def test_a_repair_that_gains_nothing_is_no_patch():
+    found = finding(*([verdict(PAGE, title=None, yields=value)] for value in (None, "4 servings")))
+    assert (found.safe, found.draft) == (None, None)
+    assert "gains nothing" in found.reasons["yields"]
 
 
 def test_declaring_a_stated_value_absent_is_no_repair():

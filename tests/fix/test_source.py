@@ -5,9 +5,10 @@ import subprocess
 import black
 import pytest
 
-from harness.fix.exceptions import exception_repairs
-from harness.fix.repairs import without_setup
-from harness.fix.source import Repair, ScraperSource, method_of, unified_diff
+from harness.fix.repairs import repairs_for, without_setup
+from harness.fix.source import ScraperSource, method_of, unified_diff
+from tests.support.examples import examples
+from tests.support.pages import recipe
 
 FIELDS = ("author", "title", "ingredients", "yields")
 OLD = """# mypy: allow-untyped-defs
@@ -41,23 +42,23 @@ HEAD = """class Soup(AbstractScraper):
 """
 
 
-def repaired(text, *repairs, used_elsewhere=()):
-    new = ScraperSource(text, "Soup", FIELDS, used_elsewhere).repaired(repairs).text
+def repaired(text, methods, used_elsewhere=()):
+    new = ScraperSource(text, "Soup", FIELDS, used_elsewhere).edited(methods).text
     assert new == black.format_str(new, mode=black.Mode())
     return new
 
 
 def test_deleting_an_override_takes_along_all_that_only_it_used():
-    assert repaired(OLD, Repair("title", "")) == (
+    assert repaired(OLD, {"title": ""}) == (
         "# mypy: allow-untyped-defs\nfrom ._abstract import AbstractScraper\nfrom ._utils import get_yields\n\n\n"
         f"{HEAD}\n    def yields(self):\n        return get_yields(self.soup.b)\n"
     )
-    assert "NUMBER = re.compile" in repaired(OLD, Repair("title", ""), used_elsewhere={"_clean"})
+    assert "NUMBER = re.compile" in repaired(OLD, {"title": ""}, used_elsewhere={"_clean"})
 
 
 def test_a_new_method_stands_in_the_librarys_order_and_brings_its_imports():
     method = method_of("author", ["raise StaticValueException(return_value=json.dumps(get_minutes('1')))"])
-    new = repaired(OLD, Repair("author", "", method))
+    new = repaired(OLD, {"author": method})
     assert new.index("def host") < new.index("def author") < new.index("# The markup had none")
     assert new.startswith(
         "# mypy: allow-untyped-defs\nimport json\nimport re\n\nfrom ._abstract import AbstractScraper\n"
@@ -67,7 +68,7 @@ def test_a_new_method_stands_in_the_librarys_order_and_brings_its_imports():
 
 def test_code_away_from_the_edit_keeps_its_layout():
     old = OLD.replace('"[0-9]+"', "'[0-9]+'")
-    assert "'[0-9]+'" in ScraperSource(old, "Soup", FIELDS).repaired([Repair("yields", "")]).text
+    assert "'[0-9]+'" in ScraperSource(old, "Soup", FIELDS).edited({"yields": ""}).text
 
 
 @pytest.mark.parametrize(
@@ -83,15 +84,17 @@ def test_code_away_from_the_edit_keeps_its_layout():
         ('raise StaticValueException(return_value="Ann")', None),
     ],
 )
-def test_a_misused_exception_is_corrected(misuse, right):
-    text = f"from ._abstract import AbstractScraper\n\n\n{HEAD}\n    def author(self):\n        {misuse}\n"
-    repairs = list(exception_repairs(ScraperSource(text, "Soup", FIELDS), "author"))
-    assert [repaired(text, each).splitlines()[-1].strip() for each in repairs] == [f"raise {right}"] * bool(right)
+def test_a_misused_exception_is_corrected_and_its_comments_stay(misuse, right):
+    method = f"    def author(self):\n        # Why.\n        {misuse}  # How.\n"
+    text = f"from ._abstract import AbstractScraper\n\n\n{HEAD}\n{method}"
+    repairs = repairs_for(ScraperSource(text, "Soup", FIELDS), examples("author", recipe()), None)
+    corrected = [repaired(text, each.methods).splitlines()[-2:] for each in repairs if each.reach == "corrects"]
+    assert corrected == [["        # Why.", f"        raise {right}  # How."]] * bool(right)
 
 
 def test_a_failing_setup_goes_with_the_methods_that_need_it():
     text = OLD.replace("NUMBER.sub", "self.pattern.sub") + "\n    def __init__(self):\n        self.pattern = NUMBER\n"
-    new = repaired(text, without_setup(ScraperSource(text, "Soup", FIELDS)))
+    new = repaired(text, without_setup(ScraperSource(text, "Soup", FIELDS)).methods)
     assert list(ScraperSource(new, "Soup", FIELDS).methods) == ["host", "yields"]
 
 

@@ -397,7 +397,7 @@ def test_the_chart_comes_first_and_nothing_is_cut_at_any_width(visit, site, view
         assert page.evaluate(OVERFLOWING) == []
     task = page.locator("#todo li").first
     expect(task).to_be_in_viewport(ratio=1)
-    expect(task).to_contain_text(re.compile(rf"\+80\s+goodfood.com .*site.py:7.*{site.pages} pages?; tardir fix", re.S))
+    expect(task).to_contain_text(re.compile(rf"\+80\s+goodfood.com .*site.py:7.*{site.pages} pages?", re.S))
     task.get_by_role("link").click()
     expect(panel_of(page, "goodfood.com")).to_contain_text("Each date")
     assert page.evaluate(OVERFLOWING) == []

@@ -27,6 +27,11 @@ for page in pathlib.Path("tests/test_data").glob("*/*.testhtml"):
 """
 
 
+def git(root, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    return subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True, text=True).stdout
+
+
 def passing_cases(root):
     """Run the cases under a folder, with the library that is there or else the release. Name them, or fail."""
     command = [environment_of(RELEASE).python, "-B", "-c", _SUITE]

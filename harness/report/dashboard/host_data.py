@@ -48,7 +48,7 @@ def host_data(
         "known_issues": [[issue.field, issue.reason, str(issue.expires), issue.link] for issue in row.known_issues],
         "lapsed": [task.lapsed for task in row.tasks if task.lapsed],
         "debug": commands.repeat("debug", row.host, latest) if latest.sampling else None,
-        "fix": commands.repeat("fix", row.host, latest) if any(task.is_fixable for task in row.tasks) else None,
+        "fix": commands.repeat("fix", row.host, latest) if any(task.fields for task in row.tasks) else None,
         "causes": [_cause(cause, sample) for cause in (detail["causes"] if detail else [])],
         "unstated": list(detail["unstated"]) if detail else [],
         "letter": detail and letter_to_owner(sample, detail["unstated"]),

@@ -67,7 +67,6 @@ def _tags(row: Row) -> list[str]:
         "degraded": score is not None and BROKEN_UNDER <= score < 100,
         "was-faulty": row.is_last_seen_faulty,
         "suspect": bool(latest.summary and latest.summary.suspect),
-        "fixable": any(task.is_fixable for task in row.tasks),
         "old": latest.is_old,
         "pruned": latest.is_unchecked,
     }

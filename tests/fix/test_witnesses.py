@@ -1,0 +1,106 @@
+"""What makes a repair safe, whatever the checks say of it."""
+
+import pytest
+
+from harness.fix import witnesses
+from harness.fix.placing import Reader, Repair
+from harness.fix.selectors import Selector
+from harness.page.reading import read_page
+from harness.page.tree import parse_html
+from tests.support.examples import URL
+from tests.support.pages import INGREDIENTS, STEPS, recipe
+
+METHOD = "\n".join(STEPS)
+
+
+def heard(field, old, new, *, css="", reach=None, held_out=0, html=None, is_overridden=False, was_usable=False):
+    html = html or recipe()
+    reader = Reader("", "", selectors=(Selector(css, 0),) * bool(css))
+    value = witnesses.NewValue(old, new, read_page(html, URL), parse_html(html), was_usable)
+    repair = Repair(field, reach or ("replaces" if old else "fills"), reader, {})
+    return witnesses.testify(repair, [value], held_out=held_out, is_overridden=is_overridden)
+
+
+@pytest.mark.parametrize(
+    ("field", "new", "doubt"),
+    [
+        ("ingredients", ["leeks", "butter", "potatoes", "stock", "salt"], "no amounts"),
+        ("ingredients", [*INGREDIENTS[:4], "5 tsp salt"], "loses an amount"),
+        ("ingredients", INGREDIENTS[:-1], "loses"),
+        ("ingredients", [" ".join(INGREDIENTS[:2]), *INGREDIENTS[2:]], "makes 4 lines of 5"),
+        ("ingredients", [" ".join(INGREDIENTS) + " and more of the same", *INGREDIENTS], "holds the others"),
+        ("ingredients", INGREDIENTS * 2, "twice"),
+        ("ingredients", [f"▢ {line}" for line in INGREDIENTS], "begin with"),
+        ("instructions", "Prepare the leeks\nSimmer", "headings"),
+        ("instructions", STEPS[0], "loses"),
+    ],
+)
+def test_a_list_that_loses_or_doubles_anything_is_never_safe(field, new, doubt):
+    old = INGREDIENTS if field == "ingredients" else METHOD
+    found = heard(field, old, new, css=f"li.{field}", held_out=50)
+    assert (found.witness, found.shows_harm) == ("", True)
+    assert doubt in found.doubt
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (["For the soup", "Topping:", *INGREDIENTS], INGREDIENTS),
+        (
+            ["1 tbspbutter", "Salt &amp; pepper", "Oil u0026 <b>salt</b>"],
+            ["1 tbsp butter", "Salt & pepper", "Oil & salt"],
+        ),
+        (f"Step 1\n{STEPS[0]}\nStep 2\n{STEPS[1]}", METHOD),
+        (f"1. {STEPS[0]} 2. {STEPS[1]}", METHOD),
+        (INGREDIENTS * 2, INGREDIENTS),
+        ("27 minutes", 27),
+    ],
+)
+def test_labels_headings_tags_and_repeats_are_no_loss(old, new):
+    assert not witnesses.loss_of(old, new)
+
+
+@pytest.mark.parametrize(
+    ("body", "css", "said"),
+    [
+        ('<p class="total-time">45 min</p>', "p.total-time", "names the element"),
+        ('<p class="meta">45 min</p>', "p.meta", "only tardir's checks"),
+        ('<p class="time">45 min</p><p class="time">10 min</p>', "p.time", "several values"),
+        ('<a href="/other"><p class="time">45 min</p></a>', "p.time", "teaser"),
+        ('<div class="related"><p class="time">45 min</p></div>', "p.time", "teaser"),
+    ],
+)
+def test_a_gap_is_filled_from_the_one_element_that_the_site_names_so(body, css, said):
+    found = heard("total_time", None, 45, css=css, html=recipe(totalTime=None, body=body))
+    assert said in found.witness + found.doubt
+    assert bool(found.witness) == (said == "names the element")
+
+
+def test_a_replacement_needs_held_out_pages_or_both_the_markup_and_the_text():
+    html = recipe(body='<p class="total-time">45 min</p>')
+    assert not heard("total_time", 30, 45, css="p.total-time", html=html).witness
+    assert heard("total_time", 30, 45, css="p.total-time", html=html, held_out=2).witness
+    assert heard("ingredients", INGREDIENTS[:2], INGREDIENTS, css="ul li").witness
+    assert not heard("ingredients", INGREDIENTS[:2], INGREDIENTS, css="ul li", is_overridden=True).witness
+    assert not heard("ingredients", INGREDIENTS[:4], INGREDIENTS, css="ul li", was_usable=True).witness
+
+
+def test_a_list_inside_one_step_is_not_the_method():
+    inner = "<li>Rinse the rice well in cold water.</li><li>Boil it for ten minutes under a lid.</li>"
+    rest = "".join(f"<p>{step}</p>" for step in STEPS)
+    html = recipe(markup=False, body=f'<div class="method"><div><ol>{inner}</ol></div>{rest}</div>')
+    lines = ["Rinse the rice well in cold water.", "Boil it for ten minutes under a lid."]
+    assert not heard("instructions", None, "\n".join(lines), css="div.method li", html=html).witness
+    assert heard("instructions", None, "\n".join(lines + STEPS), css="div.method li, div.method p", html=html).witness
+
+
+def test_held_out_pages_do_not_vouch_for_a_list_that_has_no_name():
+    html = recipe(markup=False)
+    assert not heard("instructions", None, METHOD, css="div.post p", html=html, held_out=9).witness
+    assert not heard("instructions", None, METHOD, css="ol.steps li, div.videos p", html=html, held_out=9).witness
+    assert heard("instructions", None, METHOD, css="ol.steps li", html=html, held_out=9).witness
+
+
+@pytest.mark.parametrize("name", ["kevin", "SoupsRUS", "cook_42"])
+def test_a_login_is_no_author(name):
+    assert heard("author", None, name).shows_harm
