@@ -5,9 +5,9 @@ from typing import Any
 
 from harness.addresses import host_of
 from harness.judge.fields import field_named
-from harness.judge.lists import given_lines, list_evidence
+from harness.judge.lists import given_lines, list_evidence, rows_holding
 from harness.judge.suspects import Suspect, find_suspects, is_shown
-from harness.records.checks import MARKUP, UNCHECKED, FieldCheck
+from harness.records.checks import MARKUP, UNCHECKED, FieldCheck, Row
 from harness.records.outcomes import CORE, DECIDING
 from harness.records.stated import PROPERTY_OF, Stated, Statement
 
@@ -41,6 +41,8 @@ def check_fields(page: Stated | None, fields: Sequence[str], given: Mapping[str,
             check = _check_value(page, field, given[field]) if page else UNCHECKED
         if field in suspects:
             check = _with_suspect(check, suspects[field])
+            if page and field in page.lists and not check.rows:
+                check = _with_suspect_lines(check, page, suspects[field], given[field])
         if check.is_fault:
             check = check._replace(is_total_loss=check.is_total_loss and field in CORE)
             checks[field] = _with_evidence(check, page, field, given.get(field)) if page else check
@@ -97,6 +99,14 @@ def _with_suspect(check: FieldCheck, suspect: Suspect) -> FieldCheck:
     )
 
 
+def _with_suspect_lines(check: FieldCheck, page: Stated, suspect: Suspect, value: Any) -> FieldCheck:
+    """Add the lines that are suspect, where nothing else is wrong with a list."""
+    rows = rows_holding(suspect.texts, suspect.field, value, page)
+    if given_lines(value) != page.reading.markup.get(PROPERTY_OF[suspect.field]):
+        return check._replace(rows=rows)
+    return check._replace(rows=[row._replace(markup=row.scraper) for row in rows], as_markup=True)
+
+
 def _with_evidence(check: FieldCheck, page: Stated, field: str, value: Any) -> FieldCheck:
     if field in page.lists:
         stated, where = list_evidence(field, page)
@@ -105,5 +115,5 @@ def _with_evidence(check: FieldCheck, page: Stated, field: str, value: Any) -> F
         return check
     quote = first.quote or str(first.value)
     marked = [each.quote or str(each.value) for each in page.values.get(field, ()) if each.weight == "overruled"]
-    rows = check.rows or [(quote, str(value or ""), text) for text in marked[:1]]
+    rows = check.rows or [Row(quote, str(value or ""), text) for text in marked[:1]]
     return check._replace(stated=first.value, where=first.where, quote=quote, rows=rows)

@@ -1,12 +1,14 @@
 """The evidence of a fault, in lines of text: what the scraper gave, what the page says, and where."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from harness.judge.verdicts import FieldResult
 from harness.phrases import count
-from harness.records.checks import MARKUP
+from harness.records.checks import MARKUP, Row
+from harness.records.stated import PROPERTY_OF
 
 
 def excerpt(value: Any, longest: int) -> str:
@@ -38,16 +40,50 @@ def evidence_lines(field: str, result: FieldResult, *, longest: int = 110, most_
         yield f"{field}: the value is suspect"
     else:
         yield f"{field}: " + ("tardir did not find it on the page either" if result.loss > 20 else "the page states it")
-    lacking = check.lacking or (check.stated if isinstance(check.stated, list) and not result.is_given else ())
-    yield from _some("lacks", lacking, longest, most_lines)
-    yield from _some("adds", check.extra, longest, most_lines)
-    if not (check.lacking or check.extra) and result.state == "value":
+    rows = rows_of(result)
+    for row in rows[:most_lines]:
+        yield from _row_lines(shortened(row, longest), is_list=field in PROPERTY_OF)
+    if len(rows) > most_lines:
+        yield f"  and {len(rows) - most_lines} more"
+    if not rows and result.state == "value":
         yield f"  the scraper gave {excerpt(result.value, longest)}"
     if check.suspect:
         yield f"  suspect: {check.suspect[:longest]}"
 
 
-def _some(verb: str, lines: Sequence[str], longest: int, most: int) -> Iterator[str]:
-    yield from (f"  {verb} {excerpt(line, longest)}" for line in lines[:most])
-    if len(lines) > most:
-        yield f"  {verb} {len(lines) - most} more"
+def rows_of(result: FieldResult) -> list[Row]:
+    """Give the lines in which a field differs from its page. A single value has one if the markup differs too."""
+    check = result.check
+    lacking = check.lacking or (check.stated if isinstance(check.stated, list) and not result.is_given else ())
+    rows = [Row(*row) for row in check.rows]
+    return rows or [*(Row(text, "") for text in lacking), *(Row("", text) for text in check.extra)]
+
+
+def shortened(row: Row, longest: int) -> Row:
+    """Cut a row's texts to about that length, around the place where the page's and the scraper's part.
+
+    >>> shortened(Row("Boil it, then add the oil", "Boil it, then add theoil"), 10)[:2]
+    ('…d the oil', '…d theoil')
+    """
+    same = len(list(takewhile(bool, map(str.__eq__, row.page.lower(), row.scraper.lower()))))
+    start = same - longest // 2 if same > 0.8 * longest else 0
+
+    def cut(text: str) -> str:
+        at = start if len(text) > start else 0
+        return "…" * bool(at) + text[at : at + longest] + "…" * (len(text) > at + longest)
+
+    return Row(cut(row.page), cut(row.scraper), row.markup and cut(row.markup), row.remark)
+
+
+def _row_lines(row: Row, *, is_list: bool) -> Iterator[str]:
+    page, scraper, markup = (json.dumps(text, ensure_ascii=False) for text in row[:3])
+    remarks = [row.remark] * bool(row.remark) + ["as in the markup"] * (row.markup == row.scraper)
+    remark = f" ({'; '.join(remarks)})" if remarks else ""
+    if not is_list:
+        yield f"  the scraper gave {scraper if row.scraper else 'nothing'}{remark}"
+    elif row.page and row.scraper:
+        yield from (f"  the page has {page}", f"   the scraper {scraper}{remark}")
+    else:
+        yield f"  lacks {page}{remark}" if row.page else f"  adds {scraper}{remark}"
+    if row.markup and row.markup not in (row.page, row.scraper):
+        yield f"    the markup {markup}"

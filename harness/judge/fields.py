@@ -90,11 +90,16 @@ def _compare_author(author: str, statements: Statements, page: Stated) -> FieldC
 
 
 def _compare_site_name(name: str, statements: Statements, page: Stated) -> FieldCheck:
-    if any(_is_same_name(name, site) for site in _texts(statements)):
+    """The library falls back on the author, who is not the site even if the two are named alike."""
+    sites, is_host = _texts(statements), _is_same_name(name, host_of(page.reading.url))
+    is_author = _joined(name) in map(_joined, _texts(page.values.get("author", ())))
+    if is_author and not is_host and not any(_joined(name) in _joined(site) for site in sites):
+        return FieldCheck(
+            "differs", "the author as the site", is_minor=any(_is_same_name(name, site) for site in sites)
+        )
+    if any(_is_same_name(name, site) for site in sites):
         return AGREES
-    if not _is_declared(statements) or _is_same_name(name, host_of(page.reading.url)):
-        return UNCHECKED
-    return FieldCheck("differs", "wrong site name")
+    return FieldCheck("differs", "wrong site name") if _is_declared(statements) and not is_host else UNCHECKED
 
 
 def _joined(name: str) -> str:

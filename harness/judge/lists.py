@@ -7,13 +7,13 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from harness.judge.pairing import Comparison, compare_ingredients, compare_steps, glued_lines, misplaced_steps
+from harness.judge.pairing import compare_ingredients, compare_steps, glued_lines, misplaced_steps
 from harness.judge.suspects import lines_of
 from harness.judge.wording import ingredient_fault, is_scaled, step_fault
-from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Severity
+from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row, Severity
 from harness.records.stated import PROPERTY_OF, Item, Place, Stated
 from harness.text.roles import INGREDIENT_ROLES, LONGEST_HEADING, STEP_ROLES, is_advert, names_tool, role_of
-from harness.text.words import has_number, letters_in, numbers_in, words_in
+from harness.text.words import has_number, letters_in, shared_words, words_in
 
 # The kinds of fault, the gravest first, and how grave each is unless under half of the list is left.
 KINDS: dict[str, Severity] = {
@@ -35,7 +35,15 @@ KINDS: dict[str, Severity] = {
     "glued words": "minor",
     "stray words": "minor",
 }
-_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[^\Wa-z])")
+_REMARKS: dict[Place, str] = {
+    "heading": "a heading on the page",
+    "equipment": "equipment on the page",
+    "control": "a button, link or label on the page",
+    "advert": "an advert",
+    "elsewhere": "elsewhere on the page",
+    "absent": "nowhere on the page",
+}
+_SENTENCE_END = re.compile(r"(?<=\w\w\w[.!?]) ")
 _MANY, _MOST_LINES, _MOST_LOOKED_FOR = 3, 500, 30
 
 
@@ -45,6 +53,17 @@ class Fault(NamedTuple):
     kind: str
     shown: str = ""
     given: str = ""
+    remark: str = ""
+
+    @property
+    def is_grave(self) -> bool:
+        """Whether a cook would be misled."""
+        return KINDS[self.kind] == "major"
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """What stays the same if a scraper tidies the spaces and signs of a line."""
+        return self.kind, self.shown, *words_in(self.given)
 
 
 def given_lines(value: Any) -> list[str]:
@@ -58,37 +77,42 @@ def compare_list(field: str, value: Any, stated: Stated) -> FieldCheck:
     if not stated.lists[field].items:
         return UNCHECKED
     found = _List(field, lines, stated)
-    if not (faults := sorted(found.faults(), key=lambda fault: list(KINDS).index(fault.kind))):
+    if not (faults := found.faults):
         return AGREES
+    of_markup = {fault.identity for fault in found.markup.faults} if found.markup else set()
+    grave = {fault[1:3]: fault.identity in of_markup for fault in faults if fault.is_grave}
+    # A page can contradict itself, and its text can be misread. So a slip of the markup is no grave fault.
+    is_slight = (
+        len(grave) <= max(1, sum(item.is_sure for item in found.items) / 4) and faults[0].kind != "one ingredient"
+    )
+    is_minor = is_slight and all(grave.values())
     is_total_loss = found.comparison.share_given < 0.5 and faults[0].kind == "lacks lines"
     is_total_loss |= 2 * sum(fault.kind == "names lost" for fault in faults) > len(lines)
-    grave = {fault[1:] for fault in faults if KINDS[fault.kind] == "major"}
-    sure = sum(item.is_sure for item in found.items)
-    # A page can contradict itself, and its text can be misread. So a slip of the markup is no grave fault.
-    is_slip = found.is_as_markup and (len(grave) <= 1 or 4 * len(grave) <= sure) and faults[0].kind != "one ingredient"
-    is_loss = [fault.kind.endswith(("lost", "changed")) or not fault.given for fault in faults]
     return FieldCheck(
         "differs",
         faults[0].kind,
-        lacking=tuple(fault.shown for fault, lacks in zip(faults, is_loss, strict=True) if lacks),
+        lacking=tuple(fault.shown for fault in faults if not fault.given or fault.kind.endswith(("lost", "changed"))),
         extra=tuple(dict.fromkeys(fault.given for fault in faults if fault.given)),
-        is_total_loss=is_total_loss and not is_slip,
-        is_minor=is_slip or not grave,
-        as_markup=found.is_as_markup,
+        is_total_loss=is_total_loss and not is_minor,
+        is_minor=is_minor or not grave,
+        as_markup=all(fault.identity in of_markup for fault in faults),
         rows=found.rows(faults),
     )
+
+
+def rows_holding(texts: Sequence[str], field: str, value: Any, stated: Stated) -> list[Row]:
+    """Set each given line that holds one of these texts beside the page's line that is most like it."""
+    found = _List(field, given_lines(value), stated)
+    lines = [line for line in given_lines(value) if any(text in line for text in texts)][:_MOST_LOOKED_FOR]
+    return found.rows([Fault("stray words", found.nearest(line), line) for line in lines])
 
 
 def list_evidence(field: str, stated: Stated) -> tuple[list[str] | None, str]:
     """Give the right lines and their place. That is the markup, the easier to read, if it says what the text does."""
     found, marked = stated.lists[field], stated.reading.markup.get(PROPERTY_OF[field], [])
-    if marked and not (found.is_visible and any(_List(field, marked, stated).faults())):
+    if marked and not (found.is_visible and _List(field, marked, stated).faults):
         return marked, MARKUP
     return found.evidence() if found.items else (None, "")
-
-
-def _wording(text: str) -> tuple[str, ...]:
-    return *words_in(text), *numbers_in(text)
 
 
 class _List:
@@ -97,49 +121,55 @@ class _List:
     def __init__(self, field: str, lines: list[str], stated: Stated) -> None:
         self._field, self._lines, self._reading, self._stated = field, lines, stated.reading, stated.lists[field]
         self._marked = stated.reading.markup.get(PROPERTY_OF[field], [])
-        self._is_steps = field == "instructions"
+        self._page, self._is_steps = stated, field == "instructions"
         self.items = self._stated.items
-        self.comparison = self._compare(lines)
+        self.comparison = (compare_steps if self._is_steps else compare_ingredients)(lines, self.items)
 
-    def _compare(self, lines: Sequence[str]) -> Comparison:
-        return (compare_steps if self._is_steps else compare_ingredients)(lines, self.items)
+    @cached_property
+    def markup(self) -> "_List | None":
+        """The markup's lines beside the same list, if the page has both."""
+        if not (self._marked and self._stated.is_visible):
+            return None
+        return self if self._lines == self._marked else _List(self._field, self._marked, self._page)
 
-    @property
-    def is_as_markup(self) -> bool:
-        """Whether the lines are just those of the markup, with or without the names of its steps and sections."""
-        markup = self._reading.markup
-        names = {_wording(text) for text in markup.get("headings", ()) if text not in markup.get("labels", ())}
-        ours, marked = (
-            [each for each in map(_wording, side) if each not in names] for side in (self._lines, self._marked)
-        )
-        return self._stated.is_visible and bool(marked) and ours == marked
+    def nearest(self, line: str) -> str:
+        """Give the item that is most like a line, or a blank if none is much like it."""
+        best = max((item.text for item in self.items), key=lambda text: shared_words(text, line), default="")
+        return best if shared_words(best, line) >= 0.5 else ""
 
-    def rows(self, faults: Sequence[Fault]) -> list[tuple[str, str, str]]:
+    def rows(self, faults: Sequence[Fault]) -> list[Row]:
         """Set the markup's line beside the page's and the scraper's."""
-        if not self._marked or not self._stated.is_visible:
-            return [(fault.shown, fault.given, fault.shown) for fault in faults]
-        of_markup = self._compare(self._marked)
-        by_shown = {item.text: "" for item in of_markup.lacking} | {item.text: text for text, item in of_markup.pairs}
+        if self.markup is None:
+            return [Row(shown, given, None, remark) for _, shown, given, remark in faults]
+        by_shown = {item.text: text for text, item in self.markup.comparison.pairs}
+        by_shown |= {fault.shown: fault.given for fault in self.markup.faults}
         by_given = {letters_in(text): text for text in self._marked}
         return [
-            (shown, given, by_shown.get(shown, shown) if shown else by_given.get(letters_in(given), ""))
-            for _, shown, given in faults
+            Row(shown, given, by_shown.get(shown, shown) if shown else by_given.get(letters_in(given), ""), remark)
+            for _, shown, given, remark in faults
         ]
 
-    def faults(self) -> Iterator[Fault]:
-        """Yield each line that differs."""
+    @cached_property
+    def faults(self) -> list[Fault]:
+        """Each line that differs, the gravest first."""
+        return sorted(self._faults(), key=lambda fault: list(KINDS).index(fault.kind))
+
+    def _faults(self) -> Iterator[Fault]:
         yield from (Fault("lacks lines", item.text) for item in self._lacking())
         if self._is_lump():
             kind = "one lump" if self._is_steps else "one ingredient"
-            yield Fault(kind, next(item.text for item in self.items if item.is_sure), self._lines[0])
+            yield Fault(kind, next(item.text for item in self.items if item.is_sure), self._lines[0], "all in one line")
         else:
             yield from self._changes()
             yield from self._repeats()
             yield from self._additions()
         yield from (Fault("glued words", *pair) for pair in glued_lines(self._lines, self.items))
         if self._is_steps:
+            yield from self._stray_words_in_steps()
             steps = [text for text in self._lines if text not in self._reading.markup.get("headings", ())]
-            yield from (Fault("steps out of order", *pair) for pair in misplaced_steps(steps, self.items))
+            yield from (
+                Fault("steps out of order", *pair, "in its place") for pair in misplaced_steps(steps, self.items)
+            )
 
     def _lacking(self) -> list[Item]:
         lacking = self.comparison.lacking
@@ -195,6 +225,19 @@ class _List:
             faults = [fault for fault in faults if fault.kind not in ("amounts changed", "units changed")]
         yield from faults
 
+    def _stray_words_in_steps(self) -> Iterator[Fault]:
+        """Yield the steps that have, after their last sentence, a few words that the page shows nowhere."""
+        whole = {text for text, _ in self.comparison.pairs}.union(self.comparison.unmatched)
+        for text in [text for text in self._lines if text not in whole and self._stated.is_visible][:_MOST_LOOKED_FOR]:
+            *step, last = _SENTENCE_END.split(text)
+            if (
+                step
+                and last[-1] not in ".!?)"
+                and len(words := words_in(last)) <= _MANY
+                and not self._is_shown("".join(words))
+            ):
+                yield Fault("stray words", self.nearest(text), text)
+
     def _is_shown(self, word: str) -> bool:
         return word in self._page_letters
 
@@ -212,22 +255,26 @@ class _List:
         lines, counts = self._lines, Counter(self._lines)
         repeated = [text for text, count in counts.items() if count > 1]
         if len(lines) >= 1.5 * len(self.items) and 3 * (len(lines) - len(counts)) >= len(lines) > 2:
-            yield from (Fault("doubled", "", text) for text in repeated)
+            yield from (Fault("doubled", "", text, "more often than on the page") for text in repeated)
         elif self._is_steps and repeated and self._stated.is_visible:
             shown = self._page_letters
             long = [text for text in repeated if len(text) > LONGEST_HEADING][:_MOST_LOOKED_FOR]
-            yield from (Fault("doubled", "", text) for text in long if 0 < shown.count(letters_in(text)) < counts[text])
-        yield from (Fault("doubled", "", text) for text in self.comparison.summaries)
+            yield from (
+                Fault("doubled", "", text, "more often than on the page")
+                for text in long
+                if 0 < shown.count(letters_in(text)) < counts[text]
+            )
+        yield from (Fault("doubled", "", text, "more often than on the page") for text in self.comparison.summaries)
 
     def _additions(self) -> Iterator[Fault]:
         optional = [text for text, item in self.comparison.pairs if not item.is_sure]
         for text in [*optional, *self.comparison.unmatched][:_MOST_LOOKED_FOR]:
             place = self._stated.place_of(text)
             if kind := self._kind_of_addition(text, "beside" if place == "absent" and text in optional else place):
-                yield Fault(kind, "", text)
+                yield Fault(kind, "", text, _REMARKS[place])
         *step, last_sentence = _SENTENCE_END.split(self._lines[-1]) if self._lines else [""]
         if self._is_steps and step and is_advert(last_sentence) and not is_advert(self._lines[-1]):
-            yield Fault("adverts as steps", "", last_sentence)
+            yield Fault("adverts as steps", "", last_sentence, _REMARKS["advert"])
 
     def _kind_of_addition(self, text: str, place: Place) -> str:
         if place == "beside" or (place == "heading" and self._is_steps):

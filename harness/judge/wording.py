@@ -10,6 +10,8 @@ from harness.text.words import Words, has_number, is_unspaced, letters_in, numbe
 # What a database computed, and no cook would write: "18.20 gm".
 _UNROUNDED = re.compile(r"\d\d[.,]\d\d+ ?(?:g|gm|ml)\b")
 _STEP_NUMBER = re.compile(r"\W*(?:[^\W\d]{1,8} ?)?\d{1,2}(?![\d/])")
+_REMARK = re.compile(r"\([^()]*\)|, .*")
+_PRINTED = frozenset({"undefined", "null", "none", "nan"})
 _DOUBLED_SIGN = re.compile(r"\(\(|\(,|,\s*,|\(\s*\)")
 # How far an amount may be off: by rounding, and by conversion into another unit.
 _ROUNDING, _CONVERSION = 0.07, 0.35
@@ -28,11 +30,14 @@ def ingredient_fault(given: str, shown: str, is_on_page: Callable[[str], bool]) 
     if fault := _amount_fault(given, shown):
         return fault
     new, lost = _absent(ours, theirs), _absent(theirs, ours)
-    if new and lost and (lost == theirs or (FOODS.find(" ".join(lost)))):
-        return "foods changed"
-    if (new and not lost and not any(map(is_on_page, new))) or (
-        _DOUBLED_SIGN.search(given) and not _DOUBLED_SIGN.search(shown)
-    ):
+    is_new = bool(new) and not any(map(is_on_page, new))
+    if new and lost and not _PRINTED.issuperset(new):
+        # What follows a comma or stands in brackets is a remark, which may be worded in any way.
+        is_of_name = not set(lost).isdisjoint(words_in(_REMARK.sub("", shown)))
+        if lost == theirs or (is_of_name and (is_new or FOODS.find("", lost + new))):
+            return "foods changed"
+    has_doubled_sign = _DOUBLED_SIGN.search(given) and not _DOUBLED_SIGN.search(shown)
+    if has_doubled_sign or (is_new and (not lost or _PRINTED.issuperset(new))):
         return "stray words"
     return ""
 
@@ -84,7 +89,7 @@ def _amount_fault(given: str, shown: str) -> str:
     if any(_is_converted(first, other) for other in theirs):
         return ""
     if same_number := [other for other in theirs if _is_close(first, other)]:
-        return _unit_fault(first, same_number, given)
+        return "" if letters_in(given) == letters_in(shown) else _unit_fault(first, same_number, given)
     if any(_is_close(each, stated) for each in ours):
         return "amounts changed" if first.unit in ("", stated.unit) and len(ours) > len(theirs) else ""
     return "amounts changed" if any(first.dimension == other.dimension for other in theirs) else ""

@@ -73,7 +73,7 @@ def _bylines(summary: Summary, indexes: list[int], enough: Collection[str]) -> I
         if len(lines[index].text) <= _LONGEST_LINE and _CREDIT_WORD.search(lines[index].text.lower())
     ]
     for index in found:
-        text = lines[index].text
+        text = summary.short_texts[index] or lines[index].text
         for credit in _CREDIT.finditer(text):
             before = _ITEM_BEFORE.sub("", text[: credit.start()])
             is_labelled = bool(credit["label"] or before.strip())
@@ -84,7 +84,7 @@ def _bylines(summary: Summary, indexes: list[int], enough: Collection[str]) -> I
             if not rest and index + 1 in summary.neighbours(index):
                 rest, line = lines[index + 1].text, index + 1
             name = _name_at_start(rest, is_certain=is_labelled)
-            if name and not summary.is_elsewhere(index, found) and not summary.is_in_lists(text):
+            if name and not summary.is_elsewhere(index, found) and not summary.is_in_lists(index):
                 yield line, name, f"{before}{credit[0].strip()} {name}".strip()
                 break
 

@@ -165,8 +165,9 @@ def _is_ingredient(growth: Growth, index: int, text: str) -> bool:
     if text == layout.lines[index].text:
         if _is_heading(growth, index):
             return False
-        if layout.lines[index].is_link and not growth.is_linking_usual:  # Alone, it is a product to buy.
-            return growth.fits(index - 1) or growth.fits(min(index + 1, len(layout.lines) - 1))
+        if layout.lines[index].is_link and not growth.is_linking_usual:  # It may be a product or a button.
+            neighbours = growth.fits(index - 1) + growth.fits(min(index + 1, len(layout.lines) - 1))
+            return neighbours >= (1 if index in growth.seeds or layout.reads_like("ingredients", index) else 2)
     if index in growth.seeds:
         return growth.fits(index) or layout.reads_like("ingredients", index) or has_number(text)
     return growth.is_in_structure(index) or growth.is_worded_as_item(index)

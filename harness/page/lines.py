@@ -42,6 +42,7 @@ _TELLING = frozenset({"hidden", "style", *_LABELS})
 _PLAIN_VALUE = re.compile(r"[\w :.-]{1,60}")
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff▢☐□\ue000-\uf8ff]")
 _FIRST_UNSPACED = "\u3040"
+_NEXT_CELL = "\x1f"  # `str.split` takes it for a space
 _DEEPEST = 200
 _MOST_LINES = 6000
 _LONGEST_LINE = 10_000
@@ -122,7 +123,7 @@ class _Reader:
             elif role & _IN_LINE and not is_list:  # Whatever stands directly in a list is an item of it.
                 position += 1
                 if role == _CELL and pieces:
-                    pieces.append(" ")
+                    pieces.append(_NEXT_CELL)
                 self._read_children(child, block, depth + 1, style | role | _INLINE, is_hidden, False)
             else:
                 position += 1
@@ -136,10 +137,14 @@ class _Reader:
         text, style = "".join(self._pieces), self._line_style
         if not text.isascii():
             text = _INVISIBLE.sub("", text)
+        cells = (
+            "\t".join(" ".join(cell.split()) for cell in text.split(_NEXT_CELL))[:_LONGEST_LINE]
+            if _NEXT_CELL in text
+            else ""
+        )
         if len(self.lines) <= _MOST_LINES and (text := " ".join(text.split())[:_LONGEST_LINE]):
-            self.lines.append(
-                _new(Line, (text, block, style & _LINK > 0, style & _BOLD > 0, self._any_style & _BOLD > 0))
-            )
+            is_link, is_bold, has_bold = style & _LINK > 0, style & _BOLD > 0, self._any_style & _BOLD > 0
+            self.lines.append(_new(Line, (text, block, is_link, is_bold, has_bold, cells)))
         self._pieces.clear()
         self._line_style, self._any_style = _LINK | _BOLD, 0
 

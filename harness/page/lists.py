@@ -37,7 +37,7 @@ def find_lists(
             items = list_items(Growth(layout, field, found, others, shapes.get(field, set())), boilerplate)
         if items and not (field == "ingredients" and _is_echo(layout, items, found, others)):
             items = _without_closing_remark(layout, items) if field == "instructions" else items
-            places = _Places(layout, field, items)
+            places = _Places(layout, field, items, boilerplate)
             lists[field] = StatedList(items, True, partial(_evidence, layout, field, items), places.place_of)
         else:
             lists[field] = _marked_list(layout, field)
@@ -104,8 +104,8 @@ def _marked_list(layout: Layout, field: str) -> StatedList:
 class _Places:
     """Tells where a page has a text, as seen from one of its lists."""
 
-    def __init__(self, layout: Layout, field: str, items: list[Item]) -> None:
-        self._layout, self._field, self._items = layout, field, items
+    def __init__(self, layout: Layout, field: str, items: list[Item], boilerplate: Set[str]) -> None:
+        self._layout, self._field, self._items, self._boilerplate = layout, field, items, boilerplate
         self._first, self._last = items[0].line, items[-1].line
 
     def place_of(self, text: str) -> Place:
@@ -113,8 +113,7 @@ class _Places:
         layout = self._layout
         letters, marked = letters_in(text), layout.reading.markup
         shown = [index for index, own in enumerate(layout.letters) if own == letters]
-        is_outside = not any(self._first - 1 <= index <= self._last + 1 for index in shown)
-        if not letters or (shown and is_outside and not has_number(text) and all(map(layout.is_control, shown))):
+        if not letters or (shown and not has_number(text) and all(map(self._is_control, shown))):
             return "control"
         if len(text) < _LONGEST_ADVERT and is_promotion(text) and role_of(text) not in ("measured", "imperative"):
             return "advert"
@@ -123,6 +122,17 @@ class _Places:
         if text in marked.get("headings", ()) and text not in marked.get("labels", ()):
             return "heading"
         return self._place_of_step(text)
+
+    def _is_control(self, index: int) -> bool:
+        """Whether a line outside the list is a link or a button, or stands on every page and heads nothing."""
+        layout = self._layout
+        if self._first - 1 <= index <= self._last + 1 and layout.reads_like(self._field, index):
+            return False
+        is_heading = index in layout.headings or layout.looks_like_heading(index)
+        is_boilerplate = layout.lines[index].text in self._boilerplate and not layout.reads_like(self._field, index)
+        return (is_boilerplate and not is_heading) or (
+            layout.is_control(index) and not self._first <= index <= self._last
+        )
 
     def _place_of_ingredient(self, text: str, shown: list[int]) -> Place:
         layout = self._layout

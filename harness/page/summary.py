@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
 from harness.records.stated import Element, PageReading
 from harness.text.roles import LONGEST_HEADING, LONGEST_INGREDIENT
+from harness.text.words import has_number
 
 _ELSEWHERE = re.compile(
     r"related|similar|recommend|comment(?!s?-(?:open|closed))|reviews?(?![a-z])|popular|trending|teaser|filter"
@@ -35,22 +36,18 @@ class Summary:
         found = (index for index, line in enumerate(lines) if len(line.text) in lengths and line.text.lower() in names)
         self.title_lines = list(islice(found, _MOST_ANCHORS))
         # Each line's text if it could be part of a summary, or else nothing. A link counts only below the title.
-        self.short_texts = [
-            "" if is_link or len(text) > LONGEST_INGREDIENT else text for text, _, is_link, _, _ in lines
-        ]
+        self.short_texts = ["" if line.is_link or len(line.text) > LONGEST_INGREDIENT else line.text for line in lines]
+        first = [text for text in reading.markup.get("recipeingredient", [])[:1] if text in self.short_texts]
+        headings = reading.headings.get("ingredients", [])
+        self.ingredient_starts = sorted([*headings[:_MOST_ANCHORS], *map(self.short_texts.index, first)])
         self._below_title = [title + step for title in self.title_lines[:1] for step in range(1, _JUST_BELOW_TITLE + 1)]
-        for index in self._below_title:
-            if (
-                index < len(lines)
-                and len(lines[index].text) <= LONGEST_HEADING
-                and not reading.heading_level(lines[index])
-            ):
-                self.short_texts[index] = lines[index].text
+        for index, line in enumerate(lines):
+            if index in self._below_title and len(line.text) <= LONGEST_HEADING and not reading.heading_level(line):
+                self.short_texts[index] = line.text
+            if line.cells and self.short_texts[index]:
+                self.short_texts[index] = _items_of_row(line.cells, lines[index - 1].cells if index else "")
         self._text = "\n".join(self.short_texts)
         self._lower = self._text.lower().encode(errors="replace")
-        headings = reading.headings.get("ingredients", [])
-        first = [text for text in reading.markup.get("recipeingredient", [])[:1] if text in self.short_texts]
-        self.ingredient_starts = sorted([*headings[:_MOST_ANCHORS], *map(self.short_texts.index, first)])
         self._spans = [(line, *_AROUND_TITLE) for line in self.title_lines]
         self._spans += [(line, *_AROUND_INGREDIENTS) for line in self.ingredient_starts]
 
@@ -153,14 +150,27 @@ class Summary:
         elements, own = self.reading.elements, self.reading.lines[index].element
         return [elements[own].classes, *(elements[at].tag for at in islice(self.reading.ancestry(own), _DEEPEST))]
 
-    def is_in_lists(self, text: str) -> bool:
-        """Whether the markup has this text among the ingredients or the steps."""
-        return len(text) > 12 and text in self._lists
+    def is_in_lists(self, index: int) -> bool:
+        """Whether the markup has a line among the ingredients or the steps."""
+        return len(text := self.reading.lines[index].text) > 12 and text in self._lists
 
     @cached_property
     def _lists(self) -> str:
         markup = self.reading.markup
         return "\n".join(markup.get("recipeinstructions", []) + markup.get("recipeingredient", []))
+
+
+def _items_of_row(row: str, above: str) -> str:
+    """Write the cells of a table row as items, each with the label before or above it: "Serves 4 | Prep 10 min"."""
+    cells, labels = row.split("\t"), above.split("\t")
+    if len(labels) == len(cells) and not has_number(above) and has_number(cells[0]):
+        return " | ".join(map("{} {}".format, labels, cells))
+    text = next(filter(None, cells))
+    for before, cell in pairwise(filter(None, cells)):
+        is_label = not has_number(before) and (has_number(cell) or " " not in before or before.endswith(":"))
+        is_unit = before.isdecimal() and not has_number(cell) and cell == cells[-1]
+        text += f" {cell}" if is_label or is_unit else f" | {cell}"
+    return text
 
 
 @lru_cache(maxsize=4096)

@@ -27,7 +27,7 @@ _IN_MARKUP = -1
 # Sites round what they show to five minutes.
 _ROUNDING = 4
 _MOST_EXTRAS = 3
-_UP_TO, _MORE_THAN = Terms("times.up_to"), Terms("times.more_than")
+_PARTIAL, _UP_TO, _MORE_THAN = Terms("times.never_total"), Terms("times.up_to"), Terms("times.more_than")
 _FILLERS = frozenset(words_in(" ".join(listed("times.fillers", "times.up_to", "times.more_than"))))
 _SEPARATOR = re.compile(r"[|•·/,;()\d]|\. |\s[–—]\s(?=\S)")
 # Without a label, these may be teaspoons or inches.
@@ -100,7 +100,8 @@ def _total(shown: list[Time], marked: list[Time], locate: Locate) -> list[Statem
         return markup + text
     # A lone preparation time may well have a cooking time beside it, under a label that was not understood.
     is_part = [time.kind for time in ways[0]] in (["prep"], ["cook"]) and not marked
-    return [_statement(ways[0], "open" if is_part else "firm", locate), *text[1:], *markup[:1]]
+    weight = "hint" if is_part and _PARTIAL.find(ways[0][0].quote) else "open" if is_part else "firm"
+    return [_statement(ways[0], weight, locate), *text[1:], *markup[:1]]
 
 
 def _contradicts(shown: list[Time], marked: list[Time], text: list[Statement], total: Statement) -> bool:
@@ -164,7 +165,7 @@ def _times_in_line(summary: Summary, index: int) -> Iterator[Time]:
     text = unglued(summary.text_with_unit(index))
     if text.count("|") == 1 and _kind_of(text.partition("|")[0]) and not has_number(text.partition("|")[0]):
         text = text.replace(" |", ":")  # In "Prep time | 10 minutes", the bar parts no two items.
-    if index in summary.title_lines or summary.is_in_lists(summary.short_texts[index]):
+    if index in summary.title_lines or summary.is_in_lists(index):
         return
     durations = durations_in(text)[:_MOST_IN_LINE]
     distance = summary.distance(index)

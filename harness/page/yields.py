@@ -107,7 +107,7 @@ def _shown_yields(summary: Summary) -> list[ShownYield]:
 
 
 def _yields_in_line(summary: Summary, index: int) -> Iterator[ShownYield]:
-    if summary.is_in_lists(summary.short_texts[index]):
+    if summary.is_in_lists(index):
         return
     text = _ASIDE.sub("", unglued(_with_label_below(summary, index) or summary.text_with_unit(index)))
     for amount in islice(_AMOUNT.finditer(text), _MOST_AMOUNTS):

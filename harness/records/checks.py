@@ -8,6 +8,15 @@ Severity = Literal["minor", "major", "total"]
 MARKUP = "markup"
 
 
+class Row(NamedTuple):
+    """One line or value that differs, as each witness has it. A blank means that it has none."""
+
+    page: str
+    scraper: str
+    markup: str | None = None  # None without markup
+    remark: str = ""  # such as "a heading on the page"
+
+
 class FieldCheck(NamedTuple):
     """One field held against one page. All but `check` is the evidence of a fault, and is blank without one.
 
@@ -25,9 +34,7 @@ class FieldCheck(NamedTuple):
     is_total_loss: bool = False  # nothing, a placeholder, or under half of what the page states
     is_minor: bool = False  # all that a cook needs is there and right, or it is a slip of the site's markup
     as_markup: bool = False  # the scraper gave just what the markup says
-    # What differs, as the page shows it, as the scraper gave it, and as the markup has it. A blank is no such line.
-    # Without markup, the last is the first again.
-    rows: Sequence[tuple[str, str, str]] = ()
+    rows: Sequence[Row] = ()
 
     @property
     def is_fault(self) -> bool:

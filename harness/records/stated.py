@@ -38,6 +38,7 @@ class Line(NamedTuple):
     is_link: bool  # all of it
     is_bold: bool  # all of it, or it is in italics or underlined throughout
     has_bold: bool  # any of it is
+    cells: str  # of a table row, with a tab between them; blank for any other line
 
 
 class Statement(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from harness.files import replacing
 from harness.judge.verdicts import Verdict, has_groups, judge
-from harness.records.checks import FieldCheck
+from harness.records.checks import FieldCheck, Row
 from harness.records.content import Sample
 from harness.records.observations import PageChecks, StoredParse
 from harness.records.outcomes import DECIDING, is_empty
@@ -101,7 +101,7 @@ def _evidence(check: FieldCheck) -> dict[str, Any]:
         "quote": check.quote,
         "lacking": check.lacking,
         "extra": check.extra,
-        "lines": [dict(zip(("page", "scraper", "markup"), row, strict=True)) for row in check.rows],
+        "lines": [Row(*row)._asdict() for row in check.rows],
     }
     return {
         "stated": check.stated,

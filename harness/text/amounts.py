@@ -34,6 +34,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}[., ]\d{3}")
 _SPACED_GLYPH = re.compile(f" ?â?({_GLYPH})")
 _NUMBER_WORD = re.compile(NUMBER_WORD)
 _SLASHED_RANGE = re.compile(r"(?<![\d/] )(?<![\d/])(\d\d?) ?/ ?(\d\d?)(?![\d/])(?= ?(\D{0,20}))")
+_SIZE = re.compile(r"(?<=\d) \([^()]*\) (?=[^\W\d])")  # "8 (1/2-cup) servings"
 _LONGEST = 1500
 
 
@@ -101,7 +102,7 @@ def yields_in(text: str) -> list[Amount]:
     >>> [amount[:3] for amount in yields_in("6/8 people") + yields_in("one 9 inch pie, or 3/4 cup")]
     [(6.0, 8.0, 'servings'), (1.0, 1.0, ''), (0.75, 0.75, 'cup')]
     """
-    text = text[:300].lower().partition("(serving size")[0]
+    text = _SIZE.sub(" ", text[:300].lower().partition("(serving size")[0])
     text = _NUMBER_WORD.sub(lambda word: str(NUMBER_OF_WORD[word[0]]), _SLASHED_RANGE.sub(_as_range, text))
     return [amount for amount in amounts_in(text) if amount.most and amount.unit != "length"]
 

@@ -14,7 +14,7 @@ _SEPARATOR = re.compile(r" [|–—•·»:-]+ |[|｜]")
 _ASIDE = re.compile(r" (?:\(|\+ |(?:with|plus) (?=\d))", re.I)
 _COUNT = re.compile(r"(?<![\w.,/$€£#-])(?:[2-9]|[1-9]\d{1,2})\+? (?=(.{1,70}))")
 _COUNT_IN_CJK = re.compile(r"\d ?(?:選|道|款|가지|선)")
-_STAND_IN = re.compile(r"(?<![a-z])(?:logo|placeholder|favicon|spacer|no-?image)(?![a-z])", re.I)
+_STAND_IN = re.compile(r"(?<![a-z])(?:logo|placeholder|favicon|spacer|no-?image|badge|icon)(?![a-z])|\.svg$", re.I)
 _LONGEST_TITLE = 300
 
 
@@ -61,5 +61,5 @@ def is_named_in(name: str, title: str, share: float = 0.7) -> bool:
 
 
 def is_stand_in(image: str) -> bool:
-    """Whether an image's address is that of a logo or a placeholder, and so of no dish."""
+    """Whether an image's address is that of a logo, a badge or a placeholder, and so of no dish."""
     return image.startswith("data:") or _STAND_IN.search(image[:2000].partition("?")[0].rpartition("/")[2]) is not None

@@ -7,9 +7,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.planting import PLANTS
 from harness.judge.checks import check_fields
+from harness.judge.lists import KINDS
 from harness.page.reading import read_page
 from harness.page.template import Template, template_of
-from harness.records.checks import MARKUP, FieldCheck
+from harness.records.checks import MARKUP, FieldCheck, Row
 from harness.records.outcomes import CORE
 from tests.support.recipes import (
     INGREDIENT_LAYOUTS,
@@ -83,11 +84,28 @@ def test_evidence_is_the_markup_where_that_is_right_and_else_a_meaningful_name()
         ("instructions", [*STEPS, "Subscribe to our newsletter for weekly menus."], "adverts as steps"),
         ("instructions", ["Step 1", STEPS[0], "Step 2", *STEPS[1:]], "labels as steps"),
         ("instructions", [*STEPS, "Our delivery vans now reach every county."], "stray lines"),
+        ("instructions", [*STEPS, "Roast the chicken until golden."], "adds lines"),
+        ("ingredients", [*INGREDIENTS, "2 cups sugar"], "adds lines"),
+        ("ingredients", [line.replace("tsp", "cup") for line in INGREDIENTS], "units changed"),
+        ("ingredients", ["2 kg red lentils", *INGREDIENTS[1:]], "amounts changed"),
+        ("ingredients", [line.replace("yogurt", "tahini") for line in INGREDIENTS], "foods changed"),
+        ("ingredients", [line.replace("sunflower", "truffle") for line in INGREDIENTS], "foods changed"),
+        ("ingredients", [*INGREDIENTS, ", ".join(INGREDIENTS)], "doubled"),
+        ("ingredients", [f"{INGREDIENTS[0]}, undefined", *INGREDIENTS[1:]], "stray words"),
+        ("ingredients", ["250.0000012 g red lentils", *INGREDIENTS[1:]], "unrounded number"),
+        ("instructions", [f"{STEPS[0]} rich_text", *STEPS[1:]], "stray words"),
+        ("instructions", [*STEPS[:-1], f"{STEPS[-1]} Follow us on Instagram!"], "adverts as steps"),
+        ("instructions", STEPS[::-1], "steps out of order"),
+        ("instructions", [*STEPS[1:], STEPS[0]], "steps out of order"),
     ],
 )
 def test_each_kind_of_fault(field, lines, kind):
     found = check(PAGE, field, lines)
     assert (found.check, found.kind, found.stated, found.is_total_loss) == ("differs", kind, RIGHT[field], False)
+    assert found.severity == KINDS.get(kind, found.severity)
+    assert not found.as_markup
+    assert found.rows
+    assert all(row.scraper in "\n".join(lines) and row.page in ("", *RIGHT[field]) for row in found.rows)
 
 
 @pytest.mark.parametrize(
@@ -162,15 +180,106 @@ def test_a_suspect_value_is_right_where_the_page_shows_it_so(steps, lines):
     assert check(PAGE, "instructions", lines).suspect
 
 
-def test_a_line_on_every_page_of_a_host_is_no_step():
-    def template(last, titles):
-        pages = [recipe_page(steps=f"<ol>{each('<li>{}</li>', [*STEPS, last])}</ol>", title=name) for name in titles]
-        return pages[0], template_of([read_page(html, "") for html in pages])
+def learnt_from(*pages):
+    return template_of([read_page(html, "") for html in pages])
 
-    advert = "Tell us how you got on with it."
-    _, known = template(advert, "ABC")
-    assert advert in known.boilerplate
-    assert template(advert, "AAA")[1] == Template()
+
+def test_a_line_on_every_page_of_a_host_is_no_step():
+    plea = "Tell us how you got on with it."
+    pages = [recipe_page(steps=f"<ol>{each('<li>{}</li>', [*STEPS, plea])}</ol>", title=name) for name in "ABC"]
+    marked = recipe_page(steps=f"<ol>{each('<li>{}</li>', [*STEPS, plea])}</ol>", markup=RIGHT)
+    assert check(marked, "instructions", STEPS).lacking == (plea,)
+    assert check(marked, "instructions", STEPS, learnt_from(*pages)).check == "agrees"
+    assert learnt_from(*pages[:1] * 3) == Template()
+
+
+def host_page(name, ingredients, *, between="", heading="Ingredients"):
+    first, second = (
+        f"<div class=a>{each('<p class=b>{}</p>', part)}</div>" for part in (ingredients[:4], ingredients[4:])
+    )
+    return recipe_page(first + between + second, title=name).replace(">Ingredients<", f">{heading}<")
+
+
+def test_the_template_finds_a_list_that_one_page_alone_does_not_show():
+    template = learnt_from(
+        *(host_page(name, [f"{line} {name}" for line in INGREDIENTS]) for name in ("aa", "bb", "cc"))
+    )
+    parted = host_page("Soup", INGREDIENTS, between="<p>A word from our readers</p>" * 30, heading="Basket")
+    assert check(parted, "ingredients", INGREDIENTS[:4]).check == "agrees"
+    assert check(parted, "ingredients", INGREDIENTS[:4], template).lacking == tuple(INGREDIENTS[4:])
+    assert check(parted, "ingredients", [], template).stated == INGREDIENTS
+    # A page that the template does not fit is searched as any other.
+    assert check(recipe_page(), "ingredients", [], template).stated == INGREDIENTS
+
+
+@pytest.mark.parametrize(("kept", "severity"), [(6, "minor"), (5, "major"), (3, "total")])
+def test_a_fault_of_the_markup_is_minor_unless_it_touches_much_of_the_list(kept, severity):
+    short = INGREDIENTS[:kept]
+    found = check(recipe_page(markup=RIGHT | {"ingredients": short}), "ingredients", short)
+    assert (found.severity, found.as_markup) == (severity, True)
+    own = check(PAGE, "ingredients", short)
+    assert (own.severity, own.as_markup) == (severity.replace("minor", "major"), False)
+
+
+def test_a_slip_of_the_markup_stays_minor_beside_a_scrapers_own():
+    marked = ["500 g red lentils", *INGREDIENTS[1:]]
+    found = check(recipe_page(markup=RIGHT | {"ingredients": marked}), "ingredients", ["For the soup", *marked])
+    assert (found.severity, found.as_markup) == ("minor", False)
+    assert found.rows == [
+        Row(INGREDIENTS[0], marked[0], marked[0]),
+        Row("", "For the soup", "", "a heading on the page"),
+    ]
+
+
+def listed(lines, pattern="<li>{}</li>"):
+    return f"<ul>{each(pattern, lines)}</ul>"
+
+
+WITH_SALT = [*INGREDIENTS, "Salt"]
+OTHER = {
+    "ingredients": ["1 cup berries", "2 tbsp honey", "1 lemon"],
+    "instructions": ["Crush the berries with a fork."],
+}
+
+
+@pytest.mark.parametrize(
+    ("html", "given"),
+    [
+        (listed([f"{amount} <b>{name}</b>" for amount, name in ROWS] + ["<b>Salt</b>"]), WITH_SALT),
+        (each("<p>{}</p>", [*INGREDIENTS[:3], "Za'atar", *INGREDIENTS[3:]]), [*INGREDIENTS, "Za'atar"]),
+        (listed([*INGREDIENTS, "<button>Shop the list</button>"]), INGREDIENTS),
+        (listed([*INGREDIENTS, "<a href=/shop>Shop the list</a>"]), INGREDIENTS),
+        (listed([*INGREDIENTS, "Rinse them all well before you begin."]), INGREDIENTS),
+        (listed([*INGREDIENTS, "2 tbsp sunflower oil"]), [line.replace("1 tbsp", "3 tbsp") for line in INGREDIENTS]),
+        (listed(INGREDIENTS), ["500 ml water", *(line.replace("750", "250") for line in INGREDIENTS)]),
+        (listed(["1,250 g red lentils", *INGREDIENTS[1:]]), ["1250 g red lentils", *INGREDIENTS[1:]]),
+        (listed(["1,250 g red lentils", *INGREDIENTS[1:]]), ["1.25 kg red lentils", *INGREDIENTS[1:]]),
+        (listed(["nutritional yeast", *INGREDIENTS]), ["nutritional yeast", *INGREDIENTS]),
+        (f"<table>{each('<tr><td>{}<td>{}<td>90 kcal<td>€1.20', ROWS)}</table>", INGREDIENTS),
+        (f"<table>{each('<tr><td>{}<td>{}', zip(WITH_SALT[:4], WITH_SALT[4:], strict=True))}</table>", WITH_SALT),
+    ],
+)
+@pytest.mark.parametrize("is_marked", [True, False])
+def test_right_ingredients_in_an_odd_layout_agree(html, given, is_marked):
+    html = recipe_page(html, markup=is_marked and RIGHT | {"ingredients": given})
+    assert check(html, "ingredients", given) == FieldCheck("agrees")
+
+
+@pytest.mark.parametrize("markup", [RIGHT, None])
+@pytest.mark.parametrize("pattern", ["<li>{}<ul><li>{}</ul>", "<li><p>{}</p><p>{}</p>"])
+def test_ingredients_beside_the_steps_are_no_steps(markup, pattern):
+    html = recipe_page(steps=f"<ol>{each(pattern, zip(STEPS, INGREDIENTS, strict=False))}</ol>", markup=markup)
+    assert [check(html, field, lines).check for field, lines in RIGHT.items()] == ["agrees", "agrees"]
+
+
+@pytest.mark.parametrize(("name", "has_own"), [("Lentil soup", True), ("Berry sauce", True), ("Berry sauce", False)])
+def test_the_recipe_of_a_closed_tab_is_not_the_pages_own(name, has_own):
+    script = recipe_page(markup=OTHER, title=name).partition("<body>")[0]
+    tab = f"<div hidden>{listed(OTHER['ingredients'])}<p>{OTHER['instructions'][0]}</div>"
+    html = script + recipe_page(markup=has_own and RIGHT).replace("<article>", f"{tab}<article>")
+    assert check(html, "ingredients", INGREDIENTS).check == "agrees"
+    found = check(html, "ingredients", OTHER["ingredients"])
+    assert (found.severity, found.stated) == ("total", INGREDIENTS)
 
 
 def test_labels_that_only_number_the_steps_are_a_fault_where_headings_are_none():

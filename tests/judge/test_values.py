@@ -66,6 +66,10 @@ def cards(fact):
         ("Tid i alt 1 time og 5 min", 65),
         ("Czas przygotowania: 40 minut", 40),
         ("Elkészítési idő: 1 óra 30 perc", 90),
+        ("Συνολικός χρόνος: 1 ώρα και 15 λεπτά", 75),
+        ("कुल समय: 1 घंटा 10 मिनट", 70),
+        ("<table><tr><td>Serves<td>4<td>Total time<td>30 min</table>", 30),
+        ("<table><tr><th>Prep<th>Cook<th>Serves<tr><td>10 min<td>20 min<td>4</table>", 30),
         ("Время приготовления: 1 час", 60),
         ("調理時間 約1時間30分", 90),
     ],
@@ -140,6 +144,9 @@ def test_a_time_is_held_against_text_and_markup(html, minutes, expected):
         ("<div><p>6<p>porcií</div>", "6 porcií"),
         ("Zutaten für 4 Portionen", "für 4 Portionen"),
         ("<div><p>20<p>Makes<p>4.5<p>Rating</div>", "Makes 20"),
+        ("<table><tr><td>Serves<td>4<td>1/2 hour<td>Easy</table>", "Serves 4"),
+        ("<table><tr><td>Serves 4<td>Cups needed: 2</table>", "Serves 4"),
+        ("<table><tr><th>Prep<th>Cook<th>Serves<tr><td>10 min<td>20 min<td>4</table>", "Serves 4"),
         ("Pour 6 personnes", "Pour 6 personnes"),
         ("Rendimento: 30 porções", "Rendimento: 30 porções"),
         ("材料（2人分）", "2人分"),
@@ -179,6 +186,12 @@ def test_other_numbers_are_no_yield(summary):
         (page(recipeYield=["40", "40 meatballs"]), "40 servings", "agrees"),
         (page(recipeYield="8 people (makes 1 loaf)"), "8 loaves", "differs"),
         (page(recipeYield="Serves 6 (serving size: 1 slice)"), "6 slices", "agrees"),
+        (page("Servings 4 (about 6 cups total)"), "4 cups", "differs"),
+        (page("Servings 4 (about 6 cups total)"), "6 cups", "agrees"),
+        (page("Makes 8 (1/2-cup) servings"), "8 cups", "differs"),
+        (page("Pour 6/8 personnes"), "8 servings", "agrees"),
+        (page("Yield: 600 grammes"), "600 grammes", "agrees"),
+        (page("Yield: 1,250 g"), "1250 grams", "agrees"),
         (page(recipeYield="4"), "0 servings", "differs"),
         (page(), "4 servings", "unchecked"),
     ],
@@ -214,6 +227,11 @@ IMAGE = "https://cdn.example.com/soup.jpg"
         ("image", page(image=IMAGE), "https://example.com/step-1.jpg", "unchecked"),
         ("image", page(image=IMAGE), "https://example.com/logo.png", "differs"),
         ("image", page(image=IMAGE), "data:image/svg+xml,", "differs"),
+        ("image", page(image=IMAGE), "https://example.com/award-badge.png", "differs"),
+        ("image", page(image="/soup.jpg"), "/soup.jpg", "differs"),
+        ("site_name", page(author="Ana Lima"), "Ana Lima", "differs"),
+        ("site_name", page(author="Green Pot Kitchen", head=SITE), "Green Pot Kitchen", "differs"),
+        ("site_name", page(author="Green Pot", head=SITE), "Green Pot", "agrees"),
         ("site_name", page(head=SITE), "greenpot.com", "agrees"),
         ("site_name", page(head=SITE), "Ana Lima", "differs"),
         ("language", page(lang="de-AT"), "de", "agrees"),
@@ -238,6 +256,7 @@ def test_names_and_addresses(field, html, value, expected):
         ("Ein Rezept von Bo Berg", "Bo Berg"),
         ("publié par minou", "minou"),
         ('<p class="post-author">Bo Berg</p>', "Bo Berg"),
+        ("<table><tr><td>By Ana Lima<td>Main Course</table>", "Ana Lima"),
         ("By Category", None),
         ("DIYs", None),
         ("By the time it boils, the leeks are soft", None),
@@ -274,6 +293,20 @@ def test_only_a_lost_title_is_a_total_loss():
     assert check(html, "title", "Plum jam").is_total_loss
     assert not check(html, "title", "Leek soup | Green Pot").is_total_loss
     assert not check(html, "yields").is_total_loss
+
+
+@pytest.mark.parametrize(
+    ("field", "html", "marked", "other"),
+    [
+        ("total_time", page("Total: 75 min", totalTime="PT90M"), 90, 120),
+        ("yields", page("Serves 6", recipeYield="4"), "4 servings", "2 servings"),
+        ("author", page("By Ana Lima", author="Site Desk"), "Site Desk", "Bo Berg"),
+    ],
+)
+def test_a_value_that_only_follows_the_markup_is_a_minor_fault(field, html, marked, other):
+    found = [check(html, field, value) for value in (marked, other)]
+    assert [(each.severity, each.as_markup) for each in found] == [("minor", True), ("major", False)]
+    assert all(each.rows[0].markup and each.rows[0].page == each.quote for each in found)
 
 
 GROUPED = f"{LIST}<li><strong>For the topping</strong></li><li>2 tbsp cream</li>"

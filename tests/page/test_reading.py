@@ -73,6 +73,75 @@ def test_microdata_is_read():
     }
 
 
+ITEMS = each("<li {{ingredient}}>{}</li>", INGREDIENTS) + f"</ul><ol {{steps}}>{each('<li>{}', STEPS)}</ol>"
+
+
+@pytest.mark.parametrize(
+    ("scope", "name", "time", "ingredient", "steps"),
+    [
+        (
+            "typeof=Recipe",
+            "property=name",
+            "property=totalTime content=PT5M",
+            "property=s:recipeIngredient",
+            "property=recipeInstructions",
+        ),
+        (
+            "class=hrecipe",
+            "class=fn",
+            "class=duration><i class=value-title title=PT5M></i",
+            "class=ingredient",
+            "class=instructions",
+        ),
+        (
+            "class=h-recipe",
+            "class=p-name",
+            "class=dt-duration datetime=PT5M",
+            "class=p-ingredient",
+            "class=e-instructions",
+        ),
+        (
+            "itemscope itemtype=//schema.org/Recipe itemref=rest></div><div id=rest",
+            "itemprop=name",
+            "itemprop=totalTime content=PT5M",
+            "itemprop=recipeIngredient",
+            "itemprop=recipeInstructions",
+        ),
+    ],
+    ids=["RDFa", "hRecipe", "h-recipe", "itemref"],
+)
+def test_the_other_syntaxes_are_read(scope, name, time, ingredient, steps):
+    html = f"<div {scope}><h1 {name}>Soup</h1><time {time}></time><ul>" + ITEMS.format(
+        ingredient=ingredient, steps=steps
+    )
+    markup = read_page(html, "").markup
+    assert markup == {
+        "name": ["Soup"],
+        "totaltime": ["PT5M"],
+        "recipeingredient": INGREDIENTS,
+        "recipeinstructions": STEPS,
+    }
+
+
+def test_values_lists_and_references_in_json_ld():
+    flour = {"@type": "PropertyValue", "value": 2, "unitText": "cups", "name": "flour"}
+    recipe = {
+        "@type": "Recipe",
+        "recipeIngredient": {"@list": [flour, "salt"]},
+        "nutrition": {"@id": "#n"},
+        "aggregateRating": {"@id": "#r"},
+    }
+    others = (
+        {"@id": "#n", "@type": "NutritionInformation", "calories": "90"},
+        {"@id": "#r", "@type": "AggregateRating", "ratingValue": 4},
+    )
+    assert read_page(f'<script type="application/ld+json">{json.dumps([recipe, *others])}</script>', "").markup == {
+        "recipeingredient": ["2 cups flour", "salt"],
+        "nutrition.calories": ["90"],
+        "aggregaterating.ratingvalue": ["4"],
+    }
+
+
 def test_nesting_that_would_take_quadratic_time_is_flattened():
     node, depth = parse_html("<div>" * 20_000 + "<p>end").css_first("p"), 0
     while node := node.parent:
