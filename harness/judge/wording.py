@@ -24,6 +24,9 @@ def ingredient_fault(given: str, shown: str, is_on_page: Callable[[str], bool]) 
     >>> ingredient_fault("1 cup salt", "1 tsp salt", bool), ingredient_fault("5 ml salt", "1 tsp salt", bool)
     ('units changed', '')
     """
+    has_doubled_sign = _DOUBLED_SIGN.search(given) and not _DOUBLED_SIGN.search(shown)
+    if not has_doubled_sign and words_in(given) == words_in(shown) and numbers_in(given) == numbers_in(shown):
+        return ""
     ours, theirs = name_of(given), name_of(shown)
     if theirs and not ours and letters_in(given) != letters_in(shown):
         return "names lost"
@@ -36,7 +39,6 @@ def ingredient_fault(given: str, shown: str, is_on_page: Callable[[str], bool]) 
         is_of_name = not set(lost).isdisjoint(words_in(_REMARK.sub("", shown)))
         if lost == theirs or (is_of_name and (is_new or FOODS.find("", lost + new))):
             return "foods changed"
-    has_doubled_sign = _DOUBLED_SIGN.search(given) and not _DOUBLED_SIGN.search(shown)
     if has_doubled_sign or (is_new and (not lost or _PRINTED.issuperset(new))):
         return "stray words"
     return ""

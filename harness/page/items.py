@@ -180,10 +180,10 @@ def _is_yield_or_time(text: str) -> bool:
     label = words_in(text.partition(numbers[0])[0])
     if any(map(_YIELD_LABELS.term_of, label)) and all(map(_YIELD_WORDS.term_of, label)):
         return True
+    if role_of(text) in INGREDIENT_ROLES:
+        return False
     is_time = any(duration.end == len(text) for duration in durations_in(text))
-    return role_of(text) not in INGREDIENT_ROLES and (
-        is_time or any(each.unit == "servings" for each in amounts_in(text))
-    )
+    return is_time or any(each.unit == "servings" for each in amounts_in(text))
 
 
 def _is_step(growth: Growth, index: int, text: str) -> bool:

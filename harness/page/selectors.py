@@ -5,7 +5,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -67,10 +67,13 @@ class Selector(tuple[Step, ...]):
     def matches(self, reading: PageReading, index: int, last: int = -1) -> bool:
         """Whether it selects an element of a reading. `last` is the step that the element itself must match."""
         element, step = reading.elements[index], self[last]
-        if not step.matches(element) or -last == len(self):
-            return step.matches(element)
-        outer = islice(reading.ancestry(element.parent), int(element.is_child) if step.is_child else None)
-        return any(self.matches(reading, each, last - 1) for each in outer)
+        if not step.matches(element):
+            return False
+        if -last == len(self):
+            return True
+        if step.is_child:
+            return element.is_child and element.parent != NO_PARENT and self.matches(reading, element.parent, last - 1)
+        return any(self.matches(reading, each, last - 1) for each in reading.ancestry(element.parent))
 
 
 @lru_cache(maxsize=4096)
@@ -158,11 +161,21 @@ def _closest(reading: PageReading, wanted: set[int]) -> tuple[str, int]:
     tag = reading.elements[min(wanted)].tag
     others = [index for index, element in enumerate(reading.elements) if element.tag == tag and index not in wanted]
     best, fewest = str(Step(tag)), len(others) + 1
+
+    @cache
+    def inside(outer: Step) -> list[int]:
+        """Give those of the others whose text lies in an element that a step matches, which is a quick sieve."""
+        holders = (element for element in reading.elements if element.tag == outer.tag and outer.matches(element))
+        lines = {line for holder in holders for line in range(holder.start, holder.end)}
+        return [index for index in others if reading.elements[index].start in lines]
+
     for selector in candidates(path_in(reading, min(wanted))):
         if all(selector.matches(reading, index) for index in wanted):
             # One that counts is worth having only if it is exact.
             most = 1 if selector.counts else fewest
-            strays = len(list(islice((index for index in others if selector.matches(reading, index)), most)))
+            strays = len(
+                list(islice((index for index in inside(selector[0]) if selector.matches(reading, index)), most))
+            )
             if not strays:
                 return str(selector), 0
             if strays < most:

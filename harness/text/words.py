@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
 from itertools import pairwise
 
@@ -33,7 +33,7 @@ class _Folded(dict[int, str]):
 
 
 _FOLDED = _Folded()
-_FOLDED_BYTES = bytes(range(128)).decode().translate(_FOLDED).encode() * 2
+_FOLDED_BYTES = bytes(code if code == ord("\n") or code > 127 else ord(_FOLDED[code]) for code in range(256))
 
 
 def words_in(text: str) -> Words:
@@ -45,6 +45,12 @@ def words_in(text: str) -> Words:
     if text.isascii():  # Bytes are translated several times faster.
         return text.encode().translate(_FOLDED_BYTES).decode().split()
     return text.translate(_FOLDED).split()
+
+
+def words_of_lines(texts: Sequence[str]) -> list[Words]:
+    """Give `words_in` each of some texts that have no line breaks. One pass over all is quicker."""
+    joined = "\n".join([text if text.isascii() else text.translate(_FOLDED) for text in texts])
+    return list(map(str.split, joined.encode().translate(_FOLDED_BYTES).decode().split("\n"))) if texts else []
 
 
 def letters_in(text: str) -> str:
