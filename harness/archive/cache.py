@@ -116,6 +116,7 @@ class PageCache:
     def __init__(self, data_dir: Path, read_only_dir: Path | None = None, locks: HostLocks | None = None) -> None:
         self.root = data_dir.absolute() / "pages"
         self.read_only_dir, self._locks = read_only_dir, locks
+        self.keeps_readings = True
         self._read_only = read_only_dir and PageCache(read_only_dir)
 
     def _own_path(self, host: str, record_id: str) -> Path:
@@ -168,7 +169,8 @@ class PageCache:
         except _GONE_OR_DAMAGED:
             return None
         found = reading.read_page(bytes(utf8), page.url)
-        _keep_reading(self._own_path(host, page.record_id or ""), page.page_id, found)
+        if self.keeps_readings:
+            _keep_reading(self._own_path(host, page.record_id or ""), page.page_id, found)
         return found
 
     def add_text(self, host: str, page: SampledPage, url: str, text: str) -> SampledPage:

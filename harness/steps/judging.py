@@ -229,6 +229,8 @@ _of_worker: Workspace
 def _start_worker(work: Workspace) -> None:
     global _of_worker
     _of_worker = replace(work, store=Store(work.store.path, made_up=work.store.made_up))
+    work.cache.keeps_readings = bool(work.parsed)  # Pages that are only judged again are seldom read a third time.
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process hears it too, and ends the pool.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
