@@ -7,7 +7,7 @@ from harness.commands import options, setup
 from harness.errors import UsageError
 from harness.records.parsing import Environment
 from harness.report import failures, terminal, wording
-from harness.report.letter import letter_to_owner
+from harness.report.letter import letter_to_owner, site_side
 from harness.report.profile import show_profile
 from harness.report.tables import MADE_UP
 from harness.steps import examining, looking
@@ -79,7 +79,7 @@ def _other_releases(args: argparse.Namespace, work: Workspace, shown: Environmen
 
 
 def _blame(args: argparse.Namespace, work: Workspace, environment: Environment, found: Examination) -> Blame | None:
-    if found.status.condition == "scored" and (not environment.release or found.status.score == 100):
+    if found.status.condition == "scored" and (not environment.release or not found.status.is_faulty):
         return None
     judge_stored(work, [args.host])
     cross_check(work, [args.host])
@@ -99,9 +99,9 @@ def _show_causes(work: Workspace, environment: Environment, sample: HostSample, 
     if found.status.score == 100:
         terminal.say("No failures.", "green")
     failures.show_harmless([cause for cause in found.detail["causes"] if not cause["loss"]])
-    if letter := letter_to_owner(sample.sample, found.detail["unstated"]):
-        terminal.say(f"\nOn the site's side: its pages do not state {', '.join(found.detail['unstated'])}", "bold")
-        terminal.say("   That costs no points. A draft for the site's owner:\n")
+    if letter := letter_to_owner(sample.sample, found.detail):
+        terminal.say("\nOn the site's side", "bold")
+        terminal.say(f"   {' '.join(site_side(found.detail))} A draft for the site's owner:\n")
         terminal.say("\n".join(f"   {line}".rstrip() for line in letter.splitlines()))
 
 

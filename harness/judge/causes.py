@@ -1,9 +1,9 @@
 """Faults grouped by cause: the field, what went wrong, and where in the scraper to mend it."""
 
 from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from harness.judge.evidence import evidence_lines
+from harness.judge.evidence import Side, evidence_lines, side_by_side
 from harness.judge.verdicts import FieldResult, Verdict
 from harness.phrases import some_of
 from harness.records.outcomes import CORE
@@ -11,7 +11,9 @@ from harness.records.parsing import BUILDING, LIBRARY, ParseErrors, Raised
 
 Kind = Literal["stopped", "crash", "missing", "empty", "declared", "differs", "needs-network"]
 # The dashboard is published, so a cause keeps only short excerpts of a page.
-_LONGEST_EXCERPT, _MOST_LINES, _MOST_FIELDS = 70, 2, 3
+_LONGEST_EXCERPT, _MOST_LINES, _MOST_ROWS, _MOST_FIELDS = 70, 2, 30, 3
+# A cause that costs a host less than this many points is a slip.
+SLIP_UNDER = 2
 
 
 class Fault(NamedTuple):
@@ -38,6 +40,15 @@ class Cause(TypedDict):
     loss: int  # the points that it costs those pages, in all
     evidence: list[str]  # from the first of them
     is_located: bool  # on most of them, tardir found where the page states the fields
+    # What earlier rules found lacks the rest.
+    sides: NotRequired[list[Side]]  # the evidence again, for tables
+    as_markup: NotRequired[bool]  # on most of its pages, the scraper gave just what the markup says
+    is_slip: NotRequired[bool]  # it costs too little to make the host faulty
+
+
+def is_fault(cause: Cause) -> bool:
+    """Whether a cause makes its host faulty: it costs points, and is no slip."""
+    return bool(cause["loss"]) and not cause.get("is_slip")
 
 
 def faults_of(verdict: Verdict) -> Iterator[Fault]:
@@ -117,7 +128,8 @@ def group_causes(verdicts: Mapping[int, Verdict]) -> list[Cause]:
         joined.setdefault(alike, (fault, pages, []))[2].append(fault.field)
     # An optional field that is built on a failing one, as instructions_list is, tells nothing new.
     echoes = {(False, *alike[1:]) for alike in joined if alike[0]}
-    causes = [_cause(*found, verdicts, losses) for alike, found in joined.items() if alike not in echoes]
+    scored = sum(verdict.score is not None for verdict in verdicts.values())
+    causes = [_cause(*found, verdicts, losses, scored) for alike, found in joined.items() if alike not in echoes]
     return sorted(causes, key=lambda cause: (-cause["loss"], cause["fields"][0] not in CORE, cause["fields"]))
 
 
@@ -127,12 +139,19 @@ def _cause(
     fields: list[str],
     verdicts: Mapping[int, Verdict],
     losses: Mapping[int, Mapping[str, int]],
+    scored: int,
 ) -> Cause:
     fields = sorted(fields, key=lambda field: field not in CORE)
     shown = [field for field in (CORE if fields == [BUILDING] else fields) if not verdicts[pages[0]].page.skipped]
-    example = verdicts[pages[0]].fields
     located = sum(all(verdicts[page].fields[field].check.where for field in shown) for page in pages)
     costs = (min(100, sum(losses[page].get(field, 0) for field in fields)) for page in pages)
+    loss = 0 if fault.kind == "needs-network" else sum(costs)
+    as_markup = [
+        page for page in pages if shown and all(verdicts[page].fields[field].check.as_markup for field in shown)
+    ]
+    is_of_markup = 2 * len(as_markup) > len(pages)
+    pages = sorted(pages, key=lambda page: (page in as_markup) != is_of_markup)  # The first is the example.
+    example = verdicts[pages[0]].fields
     return {
         "fields": fields,
         "kind": fault.kind,
@@ -141,13 +160,20 @@ def _cause(
         "place": fault.place,
         "shared_place": fault.shared_place,
         "pages": pages,
-        "loss": 0 if fault.kind == "needs-network" else sum(costs),
+        "loss": loss,
         "evidence": [
             line
             for field in shown[:_MOST_FIELDS]
             for line in evidence_lines(field, example[field], longest=_LONGEST_EXCERPT, most_lines=_MOST_LINES)
         ],
         "is_located": bool(shown) and 2 * located > len(pages),
+        "sides": [
+            side_by_side(field, example[field], longest=_LONGEST_EXCERPT, most_rows=_MOST_ROWS)
+            for field in shown[:_MOST_FIELDS]
+            if example[field].check.is_fault and (loss or fault.kind == "differs")
+        ],
+        "as_markup": is_of_markup,
+        "is_slip": 0 < loss < SLIP_UNDER * scored,
     }
 
 
@@ -155,6 +181,7 @@ def describe(cause: Cause, most_fields: int = 99) -> str:
     """Say what fails and where to mend it, as in "title: AttributeError at example.py:12"."""
     fields, place = cause["fields"], cause["place"] or cause["shared_place"]
     title = f"{some_of([field or 'the scraper' for field in fields], most_fields)}: {cause['what']}"
+    title += ", as in the site's markup" if cause.get("as_markup") else ""
     if place and ":" not in place:
         return f"{title}; write {some_of([f'{field}()' for field in fields], most_fields)} in {place}"
     return f"{title} at {place}" if place else title

@@ -3,12 +3,22 @@
 import json
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import Any
+from typing import Any, TypedDict
 
 from harness.judge.verdicts import FieldResult
 from harness.phrases import count
 from harness.records.checks import MARKUP, Row
+from harness.records.outcomes import CORE
 from harness.records.stated import PROPERTY_OF
+
+
+class Side(TypedDict):
+    """The evidence of one field, for a table."""
+
+    field: str
+    title: str  # what the page has, and where
+    rows: list[Row]  # the store gives each back as a list
+    more: int  # rows that are left out
 
 
 def excerpt(value: Any, longest: int) -> str:
@@ -23,24 +33,38 @@ def excerpt(value: Any, longest: int) -> str:
     return text[:longest] + "…" * (len(text) > longest)
 
 
+def _title(field: str, result: FieldResult, longest: int) -> str:
+    check = result.check
+    where = " in its markup" if check.where == MARKUP else f" at {check.where[:150]}" if check.where else ""
+    if isinstance(check.stated, list):
+        return f"{field}: the page has {count(len(check.stated), 'line')}{where}"
+    if check.stated is not None:
+        minutes = "" if isinstance(check.stated, str) or not field.endswith("_time") else f" ({check.stated:g} minutes)"
+        return f"{field}: the page says {excerpt(check.quote or check.stated, longest)}{minutes}{where}"
+    if check.suspect:
+        return f"{field}: the value is suspect"
+    return f"{field}: " + ("tardir did not find it on the page either" if field in CORE else "the page states it")
+
+
+def side_by_side(field: str, result: FieldResult, *, longest: int, most_rows: int) -> Side:
+    """Set the page's lines, or its value, beside the scraper's."""
+    check, rows = result.check, _rows_of(result)
+    if not rows and (result.is_given or check.quote):
+        value = (
+            "" if not result.is_given else result.value if isinstance(result.value, str) else json.dumps(result.value)
+        )
+        rows = [Row(check.quote, value, remark=check.suspect[:longest])]
+    shown = [shortened(row, longest) for row in rows[:most_rows]]
+    return {"field": field, "title": _title(field, result, longest), "rows": shown, "more": len(rows) - len(shown)}
+
+
 def evidence_lines(field: str, result: FieldResult, *, longest: int = 110, most_lines: int = 5) -> Iterator[str]:
     """Yield what shows that a field is at fault. Of lists, only the lines that differ."""
     check = result.check
     if not check.is_fault:
         return
-    where = " in its markup" if check.where == MARKUP else f" at {check.where[:150]}" if check.where else ""
-    if isinstance(check.stated, list):
-        yield f"{field}: the page has {count(len(check.stated), 'line')}{where}"
-    elif check.stated is not None:
-        minutes = (
-            f" ({check.stated:g} minutes)" if field.endswith("_time") and not isinstance(check.stated, str) else ""
-        )
-        yield f"{field}: the page says {excerpt(check.quote or check.stated, longest)}{minutes}{where}"
-    elif check.suspect:
-        yield f"{field}: the value is suspect"
-    else:
-        yield f"{field}: " + ("tardir did not find it on the page either" if result.loss > 20 else "the page states it")
-    rows = rows_of(result)
+    yield _title(field, result, longest)
+    rows = _rows_of(result)
     for row in rows[:most_lines]:
         yield from _row_lines(shortened(row, longest), is_list=field in PROPERTY_OF)
     if len(rows) > most_lines:
@@ -51,11 +75,13 @@ def evidence_lines(field: str, result: FieldResult, *, longest: int = 110, most_
         yield f"  suspect: {check.suspect[:longest]}"
 
 
-def rows_of(result: FieldResult) -> list[Row]:
+def _rows_of(result: FieldResult) -> list[Row]:
     """Give the lines in which a field differs from its page. A single value has one if the markup differs too."""
     check = result.check
     lacking = check.lacking or (check.stated if isinstance(check.stated, list) and not result.is_given else ())
     rows = [Row(*row) for row in check.rows]
+    if check.kind == "placeholder" and check.is_total_loss and rows:  # What it gave says more than what it lacks.
+        rows.sort(key=lambda row: not row.scraper)
     return rows or [*(Row(text, "") for text in lacking), *(Row("", text) for text in check.extra)]
 
 

@@ -255,16 +255,18 @@ class _List:
         lines, counts = self._lines, Counter(self._lines)
         repeated = [text for text, count in counts.items() if count > 1]
         if len(lines) >= 1.5 * len(self.items) and 3 * (len(lines) - len(counts)) >= len(lines) > 2:
-            yield from (Fault("doubled", "", text, "more often than on the page") for text in repeated)
+            yield from (Fault("doubled", "", text, "there more often than on the page") for text in repeated)
         elif self._is_steps and repeated and self._stated.is_visible:
             shown = self._page_letters
             long = [text for text in repeated if len(text) > LONGEST_HEADING][:_MOST_LOOKED_FOR]
             yield from (
-                Fault("doubled", "", text, "more often than on the page")
+                Fault("doubled", "", text, "there more often than on the page")
                 for text in long
                 if 0 < shown.count(letters_in(text)) < counts[text]
             )
-        yield from (Fault("doubled", "", text, "more often than on the page") for text in self.comparison.summaries)
+        yield from (
+            Fault("doubled", "", text, "there more often than on the page") for text in self.comparison.summaries
+        )
 
     def _additions(self) -> Iterator[Fault]:
         optional = [text for text, item in self.comparison.pairs if not item.is_sure]

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import TypedDict
 
-from harness.judge.causes import Cause, group_causes
+from harness.judge.causes import Cause, group_causes, is_fault
 from harness.judge.verdicts import Verdict
 from harness.records.observations import SampleScore
 from harness.records.outcomes import DECIDING
 
 # Raise it when an outcome, a check, a score or a cause would be judged otherwise. No page is parsed again.
-RULES = 4
+RULES = 5
 
 
 class Detail(TypedDict):
@@ -61,14 +61,14 @@ def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
 
 
 def faults_in(score: SampleScore) -> dict[str, int]:
-    """Say on how many pages each field loses points, the costliest first."""
+    """Say on how many pages each field loses points, the costliest first. Slips are left out."""
     return dict(json.loads(score.faults_json))
 
 
 def _faults(causes: list[Cause]) -> dict[str, int]:
     pages: dict[str, set[int]] = {}
     for cause in causes:
-        for field in cause["fields"] if cause["loss"] else ():
+        for field in cause["fields"] if is_fault(cause) else ():
             pages.setdefault(field, set()).update(cause["pages"])
     return {field: len(positions) for field, positions in pages.items()}
 

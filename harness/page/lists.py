@@ -30,6 +30,9 @@ def find_lists(
 ) -> dict[str, StatedList]:
     """Find a page's ingredients and steps. `boilerplate` and `shapes` are those of the host's template."""
     seeds = {field: _seeds(layout, field, given.get(field, ()), shapes.get(field, set())) for field in PROPERTY_OF}
+    # Variants of one dish share most of their lines, which are then no boilerplate.
+    seeded = [layout.lines[line].text in boilerplate for found in seeds.values() for line in found.lines]
+    boilerplate = set() if 2 * sum(seeded) > len(seeded) else boilerplate
     lists, others = {}, set(seeds["instructions"].lines)
     for field, found in seeds.items():
         items = []

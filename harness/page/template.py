@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from harness.page.layout import Layout, Shape
 from harness.page.lists import find_lists
-from harness.records.stated import PROPERTY_OF, PageReading, Stated, StatedList, Statement
+from harness.records.stated import PROPERTY_OF, PageReading, Stated, StatedList
 
 # A template is made from this many recipes, the first of a host's sample.
 TEMPLATE_PAGES = 8
 _FEWEST_PAGES = 3
 _NEARLY_ALL = 0.85
-_TIMES = ("total_time", "prep_time", "cook_time")
 
 
 class Template(NamedTuple):
@@ -53,12 +52,4 @@ def _elected_shapes(field: str, pages: list[tuple[Layout, dict[str, StatedList]]
 def state(reading: PageReading, template: Template, given: Mapping[str, Sequence[str]] = {}) -> Stated:
     """Settle what a page states. `given` has a scraper's lines, which help to find a list that the template lacks."""
     lists = find_lists(Layout(reading), given, template.boilerplate, template.shapes)
-    times = {field: _own_times(reading.statements.get(field, []), template) for field in _TIMES}
-    return Stated(reading, reading.statements | times, lists)
-
-
-def _own_times(statements: list[Statement], template: Template) -> list[Statement]:
-    """Leave out a time that stands on every page, such as "Dinner in 30 minutes": it is not this recipe's."""
-    if not statements or statements[0].quote not in template.boilerplate:
-        return statements
-    return [each._replace(weight="open") for each in statements if each.quote not in template.boilerplate]
+    return Stated(reading, reading.statements, lists)

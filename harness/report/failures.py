@@ -94,10 +94,14 @@ def show_status(host: str, status: HostStatus, parser: str, blame: Blame | None)
 
 def show_cause(number: int, cause: Cause, example: Verdict, library: Path, saved: Path, *, with_values: bool) -> None:
     """Print a cause that costs points, with the evidence of one page."""
-    terminal.say(f"\n{number}. {describe(cause)}, on {count(len(cause['pages']))}", "bold red")
+    slip = " (a slip: it costs under two points)" if cause.get("is_slip") else ""
+    terminal.say(
+        f"\n{number}. {describe(cause)}, on {count(len(cause['pages']))}{slip}", "bold" if slip else "bold red"
+    )
     raised = example.parse.errors["raised"].get(cause["fields"][0])
+    evidence = _evidence(example, cause["fields"], _LINES_LISTED)
     lines = [
-        *_evidence(example, cause["fields"], _LINES_LISTED),
+        *(f"{line}: --url with the example shows them" if line.startswith("  and ") else line for line in evidence),
         f"Example: {example.page.url}",
         f"Saved page: {saved}",
     ]

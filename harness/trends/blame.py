@@ -1,10 +1,10 @@
-"""Whose fault it is, which the page tells, and since when, which the matrix of releases and dates tells."""
+"""Decide who is at fault for a host's failures, and since when."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from harness.judge.causes import Cause
+from harness.judge.causes import Cause, is_fault
 from harness.judge.scoring import faults_in
 from harness.phrases import count, some_of
 from harness.records.observations import SampleScore
@@ -12,9 +12,10 @@ from harness.records.parsing import BUILDING
 from harness.trends.history import Column, HostHistory
 from harness.trends.status import HostStatus, crashes
 
-Party = Literal["scraper", "release", "never", "site", "moved", "down", "barred", "unknown"]
+Party = Literal["scraper", "markup", "release", "never", "site", "moved", "down", "barred", "unknown"]
 HEADLINES: dict[Party, str] = {
     "scraper": "The scraper is at fault",
+    "markup": "The site's markup is at fault",
     "release": "A release broke it",
     "never": "It never worked",
     "site": "The site changed",
@@ -42,12 +43,21 @@ def blame(history: HostHistory, now: HostStatus, causes: Sequence[Cause]) -> Bla
     """Blame a status, given its causes. Give None for a host that is healthy, or of which nothing is known."""
     if now.condition != "scored":
         return _blame_site(history, now)
-    if now.summary is None or now.score == 100:
+    if now.summary is None or not now.is_faulty:
         return None
     # What has changed matters more than what has always been wrong, even if that costs more.
-    inquiries = [_Inquiry(history, now, field) for field in faults_in(now.summary) or [BUILDING]]
+    inquiries = [_Inquiry(history, now, field) for field in faults_in(now.summary)]
     changes = filter(None, (inquiry.release() or inquiry.site() for inquiry in inquiries))
-    return next(changes, None) or inquiries[0].never() or inquiries[0].scraper(causes)
+    costly = list(filter(is_fault, causes))
+    marked = [field for cause in costly if cause.get("as_markup") for field in cause["fields"]]
+    follows = f"gives what the markup says for {some_of(list(dict.fromkeys(marked)), 3)}, and the text says otherwise."
+    found = next(changes, None)
+    if found is None and costly and costly[0].get("as_markup"):
+        own = [field or "the recipe" for cause in costly for field in cause["fields"] if field not in marked]
+        also = f" It also fails at {some_of(list(dict.fromkeys(own)), 3)}." * bool(own)
+        return Blame("markup", f"the scraper {follows}{also}", inquiries[0].what_is_lacking(), _bisect(history, now))
+    found = found or inquiries[0].never() or inquiries[0].scraper([c for c in costly if not c.get("as_markup")])
+    return found._replace(reason=f"{found.reason} The scraper {follows}") if marked else found
 
 
 def _blame_site(history: HostHistory, now: HostStatus) -> Blame | None:
@@ -198,9 +208,8 @@ class _Inquiry:
             f"At least since the pages of {self.earlier[-1][0]}.",
         )
 
-    def scraper(self, causes: Sequence[Cause]) -> Blame:
+    def scraper(self, costly: Sequence[Cause]) -> Blame:
         """Blame the scraper by the page alone, where nothing tells since when."""
-        costly = [cause for cause in causes if cause["loss"]]
         crashing = [field for c in costly if c["kind"] in ("crash", "stopped") for field in c["fields"]]
         misread = [field for c in costly if c["is_located"] or c["kind"] == "differs" for field in c["fields"]]
         reasons = [
@@ -214,10 +223,11 @@ class _Inquiry:
         why = "its pages were pruned" if self.now.is_unchecked else "tardir cannot find that on the page either"
         reason = ", and ".join(reasons) or f"it fails at {self.name}, and {why}"
         return Blame(
-            "scraper" if reasons else "unknown", f"{reason}.", self._what_is_lacking(), _bisect(self.history, self.now)
+            "scraper" if reasons else "unknown", f"{reason}.", self.what_is_lacking(), _bisect(self.history, self.now)
         )
 
-    def _what_is_lacking(self) -> str:
+    def what_is_lacking(self) -> str:
+        """Say why the stored results do not tell since when."""
         if not self.earlier:
             pages = "there are no older pages to compare with"
         elif not any(version in self.same_pages for _, scores in self.earlier for version in scores):

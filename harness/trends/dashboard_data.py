@@ -29,9 +29,9 @@ def census_state(status: HostStatus, *, is_current: bool = True) -> str:
     """Name the field of the census under which a status counts."""
     if status.condition == "not-checked" or not is_current:
         return "unchecked"
-    if status.score is None or (status.score == 100 and not status.is_comparable):
+    if status.score is None or not (status.is_faulty or status.is_comparable):
         return "unscored"
-    return "healthy" if status.score == 100 else "faulty"
+    return "faulty" if status.is_faulty else "healthy"
 
 
 def census_of(statuses: Iterable[HostStatus]) -> Census:

@@ -55,9 +55,9 @@ class Row:
 
     @property
     def is_last_seen_faulty(self) -> bool:
-        """Whether the archive has no more pages of it, and its last score was under 100."""
+        """Whether the archive has no more pages of it, and it was faulty then."""
         seen, is_out_of_sight = self.last_seen, self.latest.condition in ("no-data", "barred")
-        return bool(is_out_of_sight and seen and seen.condition == "scored" and (seen.score or 0) < 100)
+        return bool(is_out_of_sight and seen and seen.condition == "scored" and seen.is_faulty)
 
     @property
     def urgency(self) -> tuple[tuple[float, int], str]:

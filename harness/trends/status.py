@@ -54,6 +54,11 @@ class HostStatus(NamedTuple):
         return self.result.score.score if self.result else None
 
     @property
+    def is_faulty(self) -> bool:
+        """Whether it has a score, and loses points by more than slips."""
+        return bool(self.summary and self.score is not None and self.score < 100 and faults_in(self.summary))
+
+    @property
     def pages(self) -> int:
         """How many pages it rests on."""
         if self.condition == "scored" and self.result:
@@ -161,7 +166,7 @@ def crashes(status: HostStatus) -> bool:
 def in_words(status: HostStatus) -> str:
     """Say in a few words what is wrong: the faulty fields, or why there is no score."""
     if status.condition == "scored" and (summary := status.summary):
-        return _faulty_fields(summary.faults_json)
+        return _faulty_fields(summary.faults_json) or ("" if summary.score == 100 else "only slips")
     statuses = ", ".join(list(status.sampling.tally.statuses)[:3]) if status.sampling else ""
     return {
         "down": f"site answers {statuses}",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
-from harness.judge.causes import Cause, describe
+from harness.judge.causes import SLIP_UNDER, Cause, describe, is_fault
 from harness.judge.scoring import Detail
 from harness.judge.verdicts import score_after
 from harness.records.observations import KnownIssue
@@ -28,7 +28,8 @@ class Task:
     for_owner: bool = False  # only the site's owner can mend it
     known: KnownIssue | None = None
     lapsed: str = ""  # why a known issue no longer holds it back
-    shared_crash: str = ""  # its title as a fix of shared code, if that is all there is to it
+    shared_title: str = ""  # its title as a fix of shared code, if that is all there is to it
+    is_slip: bool = False  # it is listed only if the same slips of several hosts add up
 
 
 class KnownIssues(NamedTuple):
@@ -67,7 +68,7 @@ def failures_of(status: HostStatus, detail: Detail | None) -> dict[str, list[str
 
 
 def _costly(detail: Detail | None) -> list[Cause]:
-    return [cause for cause in detail["causes"] if cause["loss"]] if detail else []
+    return [cause for cause in detail["causes"] if is_fault(cause)] if detail else []
 
 
 def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownIssues) -> Iterator[Task]:
@@ -81,6 +82,11 @@ def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownI
             for_owner = status.condition != "moved" and not crashes(status)
             task = Task((host,), (), in_words(status), 0, status.pages, for_owner=for_owner)
         yield replace(task, known=issue, lapsed=max(excuses[field][1] for field in fields))
+    for cause in detail["causes"] if detail and status.condition == "scored" else ():
+        if cause.get("is_slip") and not any(issue.field in (None, *cause["fields"]) for issue in known.of(host)):
+            title = describe({**cause, "place": "", "as_markup": False}, 2) + " (a slip on each host)"
+            gain, pages = cause["loss"] / status.pages, len(cause["pages"])
+            yield Task((host,), tuple(cause["fields"]), title, gain, pages, shared_title=title, is_slip=True)
 
 
 def _scraper_task(host: str, fields: list[str], pages: int, detail: Detail) -> Task:
@@ -97,20 +103,25 @@ def _scraper_task(host: str, fields: list[str], pages: int, detail: Detail) -> T
         describe(first, 2) + (f"; also {', '.join(also)}" if also else ""),
         gain / pages,
         len({page for cause in causes for page in cause["pages"]}),
-        shared_crash=describe({**first, "place": ""}, 2) if is_shared else "",
+        shared_title=describe({**first, "place": ""}, 2) if is_shared else "",
     )
 
 
 def todo_list(tasks: Iterable[Task]) -> list[Task]:
-    """Join the hosts that crash at one line of shared code, and put the greatest gain first and known issues last."""
+    """Join the hosts that crash at one line of shared code or slip alike. Put gains first and known issues last."""
     joined: dict[object, Task] = {}
     for task in tasks:
-        name = task.shared_crash if task.shared_crash and not task.known and not task.lapsed else task
+        name = task.shared_title if task.shared_title and not task.known and not task.lapsed else task
         if other := joined.get(name):
-            hosts, gain, pages = (*other.hosts, *task.hosts), other.gain + task.gain, other.pages + task.pages
-            task = replace(task, hosts=hosts, title=task.shared_crash, gain=gain, pages=pages)
+            hosts, gain, pages = (
+                tuple(dict.fromkeys(other.hosts + task.hosts)),
+                other.gain + task.gain,
+                other.pages + task.pages,
+            )
+            task = replace(task, hosts=hosts, title=task.shared_title, gain=gain, pages=pages)
         joined[name] = task
-    return sorted(joined.values(), key=lambda task: (task.known is not None, -task.gain, -task.pages, task.hosts))
+    listed = (task for task in joined.values() if not task.is_slip or (len(task.hosts) > 1 and task.gain >= SLIP_UNDER))
+    return sorted(listed, key=lambda task: (task.known is not None, -task.gain, -task.pages, task.hosts))
 
 
 def unused_entries(

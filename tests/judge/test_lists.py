@@ -186,11 +186,13 @@ def learnt_from(*pages):
 
 def test_a_line_on_every_page_of_a_host_is_no_step():
     plea = "Tell us how you got on with it."
-    pages = [recipe_page(steps=f"<ol>{each('<li>{}</li>', [*STEPS, plea])}</ol>", title=name) for name in "ABC"]
+    pages = [f"<h1>{name}</h1><ol><li>Boil the {name}.<li>{plea}</ol>" for name in ("leeks", "rice", "beans")]
     marked = recipe_page(steps=f"<ol>{each('<li>{}</li>', [*STEPS, plea])}</ol>", markup=RIGHT)
     assert check(marked, "instructions", STEPS).lacking == (plea,)
     assert check(marked, "instructions", STEPS, learnt_from(*pages)).check == "agrees"
     assert learnt_from(*pages[:1] * 3) == Template()
+    variants = learnt_from(*(marked.replace("<h1>", f"<h1>{name}") for name in "ABC"))
+    assert check(marked, "instructions", STEPS, variants).lacking == (plea,)
 
 
 def host_page(name, ingredients, *, between="", heading="Ingredients"):

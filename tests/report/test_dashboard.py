@@ -13,7 +13,7 @@ from harness.records.observations import KnownIssue
 from harness.records.parsing import MARKUP, SIDE_SOUP, UNREAD_SOUP
 from tests.support.facts import CRASH, MISSING, Lab, environment
 from tests.support.mirror import shared_mirror
-from tests.support.pages import recipe
+from tests.support.pages import INGREDIENTS, recipe
 from tests.support.running import RELEASE, Tardir, hosts
 from tests.support.shared import needs_shared
 
@@ -356,6 +356,21 @@ def test_the_panel_folds_away_what_costs_nothing_and_says_whose_fault_it_is(visi
     expect(panel.get_by_text("reviews: AttributeError")).to_be_visible()
     expect(panel.locator(".box").first).to_contain_text(re.compile("Since when: .*tardir bisect goodfood.com"))
     expect(panel).to_contain_text(f"tardir fix goodfood.com --content-date {NOW} --releases 2.0")
+
+
+def test_the_panel_sets_the_witnesses_side_by_side_and_opens_the_rest(visit, lab):
+    lab.add(NOW, NEW, host="food.com", page_changes={"record_id": "wrong-markup"}, ingredients=INGREDIENTS[:4])
+    lab.add(NOW, NEW, host="goodfood.com", pages=60, failing=1, ingredients=[f"1{line}" for line in INGREDIENTS])
+    page = visit(written(lab), "#host=food.com")
+    expect(panel := panel_of(page, "food.com")).to_contain_text("The site's markup is at fault")
+    expect(panel.locator(".sides td")).to_have_text([INGREDIENTS[4], "nothing", "as the scraper"])
+    expect(panel.locator("section", has_text="On the site's side")).to_contain_text("the markup lacks it")
+    panel = panel_of(visit(lab, "#host=goodfood.com"), "goodfood.com")
+    expect(panel).to_contain_text("1 slip, under two points each")
+    expect(last := panel.get_by_text(f"1{INGREDIENTS[4]}")).to_be_hidden()
+    panel.get_by_text("2 more lines").click()
+    expect(last).to_be_visible()
+    expect(row(page, "goodfood.com")).to_have_attribute("data-tags", "healthy scored")
 
 
 def test_the_panel_shows_the_site_s_side_known_issues_and_pruned_pages(visit, lab):

@@ -50,14 +50,15 @@ def parse(page_id="page", *, fields=FIELDS, file="site.py", duration=0.05, memor
 
 
 def page(host="a.example", name="page", day="2026-01-01", **changes):
-    """Its record's id chooses what it states: "no-time" has no time, "pruned" is gone, and any other has it all."""
+    """Its record's id chooses what it states: "no-time", "wrong-markup", "pruned" (it is gone), or else all."""
     whole = SampledPage(f"https://{host}/{name}", f"{day}T00:00:00Z", "retrieved", 200, page_id=f"{host} {name}")
     return whole._replace(**changes)
 
 
 @cache
 def _reading(record_id):
-    html = recipe(totalTime=None) if record_id == "no-time" else recipe()
+    changes = {"no-time": {"totalTime": None}, "wrong-markup": {"recipeIngredient": INGREDIENTS[:4]}}
+    html = recipe(**changes.get(record_id, {}))
     return None if record_id == "pruned" else read_page(html, GOOD["canonical_url"])
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.facts import CRASH, FIELDS, MISSING, environment
+from tests.support.pages import INGREDIENTS
 
 OLD, NEW = environment("1.0"), environment("2.0")
 THEN, NOW = "2025-01-01", "2026-01-01"
@@ -16,6 +17,9 @@ WITHOUT_AUTHOR = environment("0.5", fields=tuple(field for field in FIELDS if fi
     [
         (None, [(NOW, NEW, {})]),
         (None, [(NOW, NEW, {"total_time": MISSING, "page_changes": {"record_id": "no-time"}})]),
+        (None, [(NOW, NEW, BROKEN | {"pages": 60, "failing": 1})]),  # A slip.
+        ("markup", [(NOW, NEW, {"ingredients": INGREDIENTS[:4], "page_changes": {"record_id": "wrong-markup"}})]),
+        ("scraper", [(NOW, NEW, {"ingredients": INGREDIENTS[:4]})]),
         ("scraper", [(NOW, NEW, BROKEN)]),
         ("scraper", [(NOW, NEW, {"total_time": MISSING})]),
         ("release", [(NOW, OLD, {}), (NOW, NEW, BROKEN)]),

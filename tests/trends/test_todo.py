@@ -43,6 +43,16 @@ def test_one_fix_in_shared_code_is_one_item(lab):
     ]
 
 
+def test_a_slip_makes_no_host_faulty_and_is_an_item_only_when_it_adds_up(lab):
+    lab.add(NOW, NEW, pages=20, failing=1, yields=MISSING)
+    assert (lab.row().latest.score, lab.data().census.healthy, listed(lab)) == (99, 1, [])
+    lab.add(NOW, NEW, host=HOSTS[1], pages=20, failing=1, yields=MISSING)
+    lab.add(NOW, NEW, host=HOSTS[2], pages=20, failing=1, author=MISSING)
+    assert [(task.hosts, task.gain) for task in lab.data().tasks] == [(tuple(HOSTS[:2]), 2)]
+    lab.add(NOW, NEW, host=HOSTS[3], pages=20, failing=2, author=MISSING)
+    assert (lab.data().census.healthy, lab.data().census.faulty) == (3, 1)
+
+
 def test_a_known_issue_moves_down_until_it_expires_or_the_failure_changes(lab, monkeypatch):
     lab.add(NOW, NEW, title=CRASH)
     lab.add(NOW, NEW, host="b.example", yields=MISSING)

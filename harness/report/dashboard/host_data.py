@@ -13,7 +13,7 @@ from harness.report import wording
 from harness.report.commands import Commands
 from harness.report.dashboard.fields import by_group
 from harness.report.dashboard.steps import step_views
-from harness.report.letter import letter_to_owner
+from harness.report.letter import letter_to_owner, site_side
 from harness.trends.blame import HEADLINES
 from harness.trends.history import HostHistory
 from harness.trends.rows import Row
@@ -48,10 +48,12 @@ def host_data(
         "known_issues": [[issue.field, issue.reason, str(issue.expires), issue.link] for issue in row.known_issues],
         "lapsed": [task.lapsed for task in row.tasks if task.lapsed],
         "debug": commands.repeat("debug", row.host, latest) if latest.sampling else None,
-        "fix": commands.repeat("fix", row.host, latest) if any(task.fields for task in row.tasks) else None,
+        "fix": commands.repeat("fix", row.host, latest)
+        if any(task.fields and not task.is_slip for task in row.tasks)
+        else None,
         "causes": [_cause(cause, sample) for cause in (detail["causes"] if detail else [])],
-        "unstated": list(detail["unstated"]) if detail else [],
-        "letter": detail and letter_to_owner(sample, detail["unstated"]),
+        "site_side": site_side(detail) if detail else [],
+        "letter": detail and letter_to_owner(sample, detail),
         "coverage": _coverage(latest, detail),
         "steps": step_views([row], team_fields),
         "other_pages": [
@@ -111,7 +113,9 @@ def _cause(cause: Cause, sample: Sample) -> dict[str, Any]:
     return {
         "title": describe(cause),
         "message": cause["message"][:_LONGEST_MESSAGE] + "…" * (len(cause["message"]) > _LONGEST_MESSAGE),
-        "evidence": cause["evidence"],
+        "sides": cause.get("sides", []),
+        "evidence": [] if cause.get("sides") else cause["evidence"],
+        "slip": cause.get("is_slip", False),
         "costs": bool(cause["loss"]),
         "urls": [sample.pages[position].url for position in cause["pages"]],
     }

@@ -62,9 +62,9 @@ def _tags(row: Row) -> list[str]:
     latest = row.latest
     score = latest.score if latest.condition == "scored" else None
     applies = {
-        "attention": row.urgency[0][0] < 100,
+        "attention": row.urgency[0][0] < 100 and (score is None or latest.is_faulty),
         "broken": score is not None and score < BROKEN_UNDER,
-        "degraded": score is not None and BROKEN_UNDER <= score < 100,
+        "degraded": score is not None and score >= BROKEN_UNDER and latest.is_faulty,
         "was-faulty": row.is_last_seen_faulty,
         "suspect": bool(latest.summary and latest.summary.suspect),
         "old": latest.is_old,

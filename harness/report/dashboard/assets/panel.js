@@ -1,6 +1,6 @@
 // The panel of one host.
 const BANDS = document.body.dataset.bands.split(" ").map(Number);
-const CAUSES_SHOWN = 4, PAGES_SHOWN = 2;
+const CAUSES_SHOWN = 4, PAGES_SHOWN = 2, ROWS_SHOWN = 3;
 
 const muted = (...text) => el("span", { className: "muted" }, text);
 const remark = (...text) => el("p", { className: "muted" }, text);
@@ -52,29 +52,49 @@ function knownIssueBox([field, reason, expires, link]) {
   return box(labelled(`Known issue${field ? ` (${field})` : ""} until ${expires}`, reason, link && [" ", pageLink(link)]));
 }
 
-function causeBox({ title, message, evidence, urls }) {
+// The page's lines beside the scraper's. The markup has a column only where it says something else than the page.
+function sideTable({ title, rows, more }) {
+  const hasMarkup = rows.some(([page, , markup]) => markup !== null && markup !== page);
+  const text = (value) => value || muted("nothing");
+  const lines = rows.map(([page, scraper, markup, note]) => line(
+    page || muted(note || "nothing"), [text(scraper), page && note && [" ", muted(`(${note})`)]],
+    ...(hasMarkup ? [markup === page && page ? muted("as the page") : markup === scraper ? muted("as the scraper") : text(markup)] : [])));
+  const headings = ["The page", "The scraper", ...(hasMarkup ? ["The markup"] : [])], rest = lines.splice(ROWS_SHOWN);
+  return [
+    el("p", { className: "where" }, muted(title)),
+    lines.length > 0 && table(headings, lines, "sides"),
+    rest.length > 0 && folded(counted(rest.length + more, "more line"), table(headings, rest, "sides"),
+      more > 0 && remark(`tardir debug with --url shows the last ${more}.`)),
+  ];
+}
+
+function causeBox({ title, message, sides, evidence, urls }) {
   const items = urls.map((url) => el("li", {}, pageLink(url))), rest = items.splice(PAGES_SHOWN);
   return box(
     el("p", {}, el("b", {}, title), " ", muted(`on ${counted(urls.length)}`)),
     message && el("p", {}, el("code", {}, message)),
+    sides.map(sideTable),
     evidence.length > 0 && el("pre", {}, evidence.join("\n")),
     el("ul", {}, items),
-    rest.length > 0 && folded(`${rest.length} more`, el("ul", {}, rest)));
+    rest.length > 0 && folded(counted(rest.length, "more page"), el("ul", {}, rest)));
 }
 
 // Causes that cost nothing are folded away, unless there is no score for them to lower.
 function causesSection({ causes, latest }) {
   const free = latest.parse ? causes.filter((cause) => !cause.costs) : [];
-  const costly = causes.filter((cause) => !free.includes(cause)), rest = costly.splice(CAUSES_SHOWN);
+  const slips = causes.filter((cause) => cause.slip);
+  const costly = causes.filter((cause) => !free.includes(cause) && !cause.slip), rest = costly.splice(CAUSES_SHOWN);
   return section("Faults, by cause",
     costly.map(causeBox),
     rest.length > 0 && folded(counted(rest.length, "smaller cause"), rest.map(causeBox)),
+    slips.length > 0 && el("details", { open: costly.length === 0 },
+      el("summary", {}, `${counted(slips.length, "slip")}, under two points each`), slips.map(causeBox)),
     free.length > 0 && folded(`${counted(free.length, "cause")} at no cost to the score`, free.map(causeBox)));
 }
 
-function siteSection({ unstated, letter }) {
+function siteSection({ site_side: sentences, letter }) {
   return section("On the site's side",
-    el("p", {}, `Most pages do not state: ${unstated.join(", ")}. That costs no points.`),
+    sentences.map((sentence) => el("p", {}, sentence)),
     letter && folded("A letter to the site's owner", copyable(letter)));
 }
 
@@ -133,7 +153,7 @@ function hostPanel(data) {
     data.causes.length > 0 && causesSection(data),
     data.debug && section("Reproduce it", copyable(data.debug)),
     data.fix && section("Try a patch", copyable(data.fix)),
-    data.unstated.length > 0 && siteSection(data),
+    data.site_side.length > 0 && siteSection(data),
     data.matrix.length > 0 && matrixSection(data),
     data.latest.parse && [coverageSection(data), costsSection(data)],
     data.other_pages.length > 0 && section("Pages that were not parsed", el("ul", {}, data.other_pages.map(otherPage))),
