@@ -13,6 +13,7 @@ CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "parsing": lambda args, scratch: parsing.run(args.archive, scratch, args.pages or 1000, args.many_pages),
     "judging": lambda args, scratch: judging.run(args.archive, scratch, args.pages or 3000, args.beside),
     "releases": lambda args, scratch: releases.run_fifteen(args.archive, scratch, args.pages or 100, args.first),
+    "ratios": lambda args, scratch: releases.run_ratios(args.archive, scratch, args.pages or 60),
     "pull-request": lambda args, scratch: pull_requests.run_one_scraper(args.archive, scratch),
     "slowdown": lambda args, scratch: pull_requests.run_slowdown(args.archive, scratch),
     "dashboard": lambda _, scratch: dashboard.run(scratch),

@@ -1,10 +1,10 @@
 """`tardir diff` on pull requests that change one scraper: how long it takes, and whether it finds a slowdown."""
 
 import json
-import re
 import shutil
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from benchmarks.measuring import Usage, ratios, show, tardir
 from benchmarks.workload import VERSION, Page, Workload, environment_of, real_recipes, repeated
@@ -35,6 +35,18 @@ class {name}({name}):
             while _clock() < end:
                 pass
 """
+# The first scraper that a process builds spins for 50 ms.
+_FIRST_USE = """
+import resource
+
+class {name}({name}):
+    def __init__(self, *args, _done=[], **options):
+        end = sum(resource.getrusage(resource.RUSAGE_SELF)[:2]) + 0.05 * (not _done)
+        _done.append(True)
+        while sum(resource.getrusage(resource.RUSAGE_SELF)[:2]) < end:
+            pass
+        super().__init__(*args, **options)
+"""
 
 
 def run_one_scraper(archive: Path, scratch: Path) -> None:
@@ -51,17 +63,29 @@ def run_one_scraper(archive: Path, scratch: Path) -> None:
 
 
 def run_slowdown(archive: Path, scratch: Path) -> None:
-    """Count what `diff` calls costlier: a planted slowdown, and edits that change nothing."""
+    """Count what `diff` calls costlier: a planted slowdown, a planted first-use cost, and edits that change nothing."""
     release = environment_of(VERSION)
     host, originals = _fullest_host(archive, release)
     workload = Workload(scratch / "slowdown", repeated(originals, _PAGES_FOR_COSTS))
     workload.health_check([release])
-    planted = _SLOWDOWN.format(name=release.scrapers[host].partition(":")[2], field=release.fields[-1])
-    usage, growth = _diff(workload, release, host, after=planted)
-    show("diff, with a planted slowdown of 30%", usage, f"found {growth}" if growth else "NOT FOUND")
+    for label, code in (
+        ("30% slower", _SLOWDOWN),
+        ("50 ms on first use", _FIRST_USE),
+        ("both", _FIRST_USE + _SLOWDOWN),
+    ):
+        planted = code.format(name=release.scrapers[host].partition(":")[2], field=release.fields[-1])
+        usage, found = _diff(workload, release, host, after=planted)
+        costs, [measured] = found["totals"]["costs"], found["measured"] or [None]
+        ratio = f"{measured['ratio']['time']:.2f}" if measured else "not needed"
+        stored = costs["after"]["time"] / costs["before"]["time"]
+        show(
+            f"diff, planted: {label}",
+            usage,
+            f"regression: {found['regression']}, stored {stored:.2f}, in turns {ratio}",
+        )
     # Moving the scraper's lines makes tardir parse anew. A release and its exact copy would share their parses.
-    alarms = [_diff(workload, release, host, before="\n" * (n + 1))[1] for n in range(_COMPARISONS)]
-    print(f"  {_COMPARISONS} comparisons of the same code found {sum(map(bool, alarms))} slower or larger")
+    alarms = [_diff(workload, release, host, before="\n" * (n + 1))[1]["regression"] for n in range(_COMPARISONS)]
+    print(f"  {_COMPARISONS} comparisons of the same code found {sum(alarms)} slower or larger")
 
 
 def _fullest_host(archive: Path, release: Environment) -> tuple[str, list[Page]]:
@@ -72,12 +96,11 @@ def _fullest_host(archive: Path, release: Environment) -> tuple[str, list[Page]]
     return host, list(real_recipes(archive, [host]))
 
 
-def _diff(workload: Workload, release: Environment, host: str, before: str = "", after: str = "") -> tuple[Usage, str]:
-    """Compare the release with a checkout that has text around the host's scraper. Give what grew, too."""
+def _diff(workload: Workload, release: Environment, host: str, before: str = "", after: str = "") -> tuple[Usage, Any]:
+    """Compare the release with a checkout that has text around the host's scraper. Give `diff.json` too."""
     checkout = workload.folder / "checkout"
     shutil.copytree(release.library, checkout / LIBRARY, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.pyc"))
     file = checkout / (release.scrapers[host].partition(":")[0].replace(".", "/") + ".py")
     file.write_text(before + file.read_text() + after)
     usage = tardir("diff", release.name, checkout, *workload.places, statuses=(0, 1))
-    growth = re.search(r"[\d.]+ times the (?:time|memory)", (workload.out / "diff.md").read_text())
-    return usage, growth[0] if growth else ""
+    return usage, json.loads((workload.out / "diff.json").read_text())

@@ -1,18 +1,27 @@
 """Many releases on the same pages: one run of tardir beside a bare loop for each."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from itertools import dropwhile, islice
 from pathlib import Path
 
-from benchmarks.measuring import Usage, ratios, show
-from benchmarks.workload import Workload, real_recipes, repeated
+from benchmarks.measuring import Usage, ratios, show, tardir
+from benchmarks.workload import Workload, environment_of, real_recipes, repeated
 from harness.records.parsing import Environment, Release
 from harness.releases import catalog, choice, environments
 
 # From here, fifteen releases have as much distinct code as the median of all such stretches in 14.x.
 TYPICAL_FIRST = "14.1.0"
+# Pairs whose shared code differs: in its parser, its plugins, its selectors and its fields.
+_PAIRS = (
+    ("13.33.0", "14.1.0"),
+    ("14.3.1", "14.54.0"),
+    ("14.58.0", "15.2.1"),
+    ("15.2.1", "15.11.0"),
+    ("15.11.0", "15.14.0"),
+)
 
 
 def run_fifteen(archive: Path, scratch: Path, pages: int, first: str) -> None:
@@ -26,6 +35,28 @@ def run_fifteen(archive: Path, scratch: Path, pages: int, first: str) -> None:
 def run_all(archive: Path, scratch: Path, pages: int) -> None:
     """Measure every release that works."""
     _run(archive, scratch / "all", pages, list(_working(_oldest_first())))
+
+
+def run_ratios(archive: Path, scratch: Path, pages: int) -> None:
+    """Hold the ratios that tardir gives for pairs of releases against those of a plain warm loop on the same pages."""
+    for names in _PAIRS:
+        old, new = sides = list(map(environment_of, names))
+        originals = list(islice(real_recipes(archive, old.scrapers.keys() & new.scrapers.keys()), pages))
+        workload = Workload(scratch / f"ratios-{new.name}", repeated(originals, len(originals)))
+        before = workload.warm_loop(old)
+        workload.health_check(sides)
+        tardir("diff", *names, *workload.places, statuses=(0, 1))
+        plain = workload.warm_loop(new) / before
+        found = json.loads((workload.out / "diff.json").read_text())
+        [whole], costs = (each for each in found["measured"] if each["host"] is None), found["totals"]["costs"]
+        measured, stored = whole["ratio"]["time"], costs["after"]["time"] / costs["before"]["time"]
+        low, high = whole["spread"]["time"]
+        print(
+            f"{old.name} to {new.name}, {len(originals)} pages: warm loop {plain:.2f}, "
+            f"diff {measured:.2f} ({low:.2f} to {high:.2f}) or {measured / plain - 1:+.0%}, "
+            f"stored durations {stored:.2f} or {stored / plain - 1:+.0%}",
+            flush=True,
+        )
 
 
 def _oldest_first() -> list[Release]:

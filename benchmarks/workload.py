@@ -1,6 +1,7 @@
 """Real pages in the two forms that are compared: a WARC file for tardir, and text files for the bare loop."""
 
 import json
+import subprocess
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import cycle
@@ -73,8 +74,16 @@ class Workload:
 
     def bare_loop(self, environment: Environment, hosts: Collection[str] | None = None) -> Usage:
         """Run the baseline on the pages of these hosts, by default of all that the release supports."""
-        (listing := self.folder / "list.json").write_text(json.dumps(self._files_of(hosts or environment.scrapers)))
-        return measure(environment.python, "-I", Path(__file__).with_name("bare_loop.py"), listing, *environment.fields)
+        return measure(*self._loop(environment, hosts or environment.scrapers, turns=1))
+
+    def warm_loop(self, environment: Environment) -> float:
+        """Give the CPU seconds of the baseline's second turn through the pages."""
+        return float(subprocess.check_output(self._loop(environment, environment.scrapers, turns=2)).split()[-1])
+
+    def _loop(self, environment: Environment, hosts: Collection[str], turns: int) -> list[str | Path]:
+        (listing := self.folder / "list.json").write_text(json.dumps(self._files_of(hosts)))
+        script = Path(__file__).with_name("bare_loop.py")
+        return [environment.python, "-I", script, listing, str(turns), *environment.fields]
 
     def health_check(self, releases: Sequence[Environment]) -> Usage:
         """Run `tardir healthcheck`. Exit unless each release has a result for every page of the hosts it supports."""
