@@ -15,6 +15,7 @@ CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "releases": lambda args, scratch: releases.run_fifteen(args.archive, scratch, args.pages or 100, args.first),
     "ratios": lambda args, scratch: releases.run_ratios(args.archive, scratch, args.pages or 60),
     "pull-request": lambda args, scratch: pull_requests.run_one_scraper(args.archive, scratch),
+    "fixes": lambda args, scratch: pull_requests.run_fixes(args.archive.with_name("mended"), scratch),
     "slowdown": lambda args, scratch: pull_requests.run_slowdown(args.archive, scratch),
     "dashboard": lambda _, scratch: dashboard.run(scratch),
     "store": lambda _, scratch: store.run(scratch),
@@ -25,7 +26,7 @@ _SLOW_CASES = ("judging", "store", "all-releases")
 parser = argparse.ArgumentParser(prog="nox -s benchmark --")
 parser.add_argument("--only", choices=CASES, action="append", help=f"default: all but {', '.join(_SLOW_CASES)}")
 parser.add_argument("--archive", type=Path, default=Path("../shared/archive/real"), help="WARC files of real recipes")
-parser.add_argument("--pages", type=int, help="default: parsing 1000, judging 3000, releases 100, all-releases 50")
+parser.add_argument("--pages", type=int, help="default: parsing 1000, judging 3000, releases 100, others less")
 parser.add_argument("--many-pages", type=int, default=0, metavar="N", help="also run with this many, such as 10000")
 parser.add_argument("--beside", type=Path, metavar="PYTHON", help="judging: also run the tardir that this one has")
 parser.add_argument("--first", default=releases.TYPICAL_FIRST, metavar="VERSION", help="of the fifteen releases")

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from benchmarks.corpus import records_in
 from benchmarks.measuring import Usage, ratios, show, tardir
 from benchmarks.workload import VERSION, Page, Workload, environment_of, real_recipes, repeated
 from harness.addresses import host_of
@@ -86,6 +87,19 @@ def run_slowdown(archive: Path, scratch: Path) -> None:
     # Moving the scraper's lines makes tardir parse anew. A release and its exact copy would share their parses.
     alarms = [_diff(workload, release, host, before="\n" * (n + 1))[1]["regression"] for n in range(_COMPARISONS)]
     print(f"  {_COMPARISONS} comparisons of the same code found {sum(alarms)} slower or larger")
+
+
+def run_fixes(folder: Path, scratch: Path) -> None:
+    """Say what `diff` calls each of upstream's real fixes in a folder, and its reverse."""
+    for fix in records_in(folder / "fixes.jsonl"):
+        said = []
+        places = "--source", folder / fix["source"], "--data-dir", scratch / fix["source"], "--out", scratch
+        for sides in ((fix["before"], fix["after"]), (fix["after"], fix["before"])):
+            tardir("diff", *sides, "--host", fix["url"], *places, statuses=(0, 1))
+            found = json.loads((scratch / "diff.json").read_text())
+            ways = [host["fields"].get(fix["field"]) for host in found["hosts"]]
+            said.append(f"{next(iter(ways), None)}, {'a' if found['regression'] else 'no'} regression")
+        print(f"{host_of(fix['url'])}, {fix['field']}: {said[0]}; the reverse: {said[1]}", flush=True)
 
 
 def _fullest_host(archive: Path, release: Environment) -> tuple[str, list[Page]]:

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from statistics import fmean
 from typing import Literal, NamedTuple
 
 from harness.judge.costs import Ratio
-from harness.judge.direction import Direction, IsOnPage, shift_of, text_finder
+from harness.judge.direction import Direction, shift_of
+from harness.judge.unchecked import Page
 from harness.judge.verdicts import FieldResult, Verdict
 from harness.records.content import SampledPage
 from harness.records.stated import PageReading
@@ -96,9 +97,7 @@ def _score(verdicts: Mapping[int, Verdict]) -> float | None:
 
 
 def _changes(old: Verdict, new: Verdict, reading_of: ReadingOf, same: bool) -> Iterator[FieldChange]:
-    @cache
-    def finder() -> IsOnPage:
-        return text_finder(reading_of(new.page))
+    page = Page(partial(reading_of, new.page))
 
     def differs(field: str) -> bool:
         before, after = _gave(old.fields.get(field)), _gave(new.fields.get(field))
@@ -109,7 +108,7 @@ def _changes(old: Verdict, new: Verdict, reading_of: ReadingOf, same: bool) -> I
         was, now = old.fields.get(field), new.fields.get(field)
         if field in _BUILT_FROM and differs(_BUILT_FROM[field]) and _headings(was) == _headings(now):
             continue
-        if shift := shift_of(was, now, lambda text: finder()(text)):
+        if shift := shift_of(field, was, now, page):
             yield FieldChange(field, *shift, old, new)
         elif same and was:
             yield FieldChange(field, "changed", "gives nothing in another way", old, new)

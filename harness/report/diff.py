@@ -28,6 +28,7 @@ def verdict(diff: Diff) -> str:
     places = [f"on {count(len(diff.regressions), 'host')}"] * bool(diff.regressions)
     if diff.whole and diff.whole.growth:
         places.append(f"in the library as a whole, which takes {_ratios(diff.whole.growth)}")
+    changes = f" Changes on {count(len(diff.changed), 'host')}." * bool(diff.changed)
     if places:
         is_by_same = any(host.must_be_same and host.changes for host in diff.hosts)
         safety = f"Regression {', and '.join(places)}{': with --same, no value may change' * is_by_same}."
@@ -35,18 +36,12 @@ def verdict(diff: Diff) -> str:
         return "Nothing could be compared."
     elif diff.lines and diff.lines.not_run:
         untested = f"no page ran {len(diff.lines.not_run)} of {count(diff.lines.total, 'changed line')}"
-        safety = (
-            f"Not fully tested: {untested}. {_changes(diff) if diff.changed else 'The pages give the same values.'}"
-        )
+        safety = f"Not fully tested: {untested}. What ran is no regression.{changes}"
     else:
-        safety = _changes(diff) if diff.changed else f"No differences{' in the values' * bool(diff.gains)}."
+        safety = f"No regression.{changes}" if changes else f"No differences{' in the values' * bool(diff.gains)}."
     if len(diff.gains) == 1:
         return f"{safety} {diff.gains[0].host or 'The library as a whole'} takes {_ratios(diff.gains[0].gains)}."
     return f"{safety} {count(len(diff.gains), 'host')} are faster or smaller." if diff.gains else safety
-
-
-def _changes(diff: Diff) -> str:
-    return f"No regression. Changes on {count(len(diff.changed), 'host')}."
 
 
 def _ratios(ratios: Sequence[Ratio]) -> str:

@@ -84,8 +84,8 @@ class _Tracer:
                 self._work.budget.check()
                 with suppress(UnreadablePageError):
                     reader.read(page)
-                    for file, run in reader.answer["lines"].items():
-                        for number, signs in list(self.left[file].items()):
-                            if not signs.isdisjoint(run):
-                                self.left[file].pop(number, None)
+                    for file, lines in self.left.items():
+                        run = set(reader.answer["lines"].get(file, ()))
+                        for number in [number for number, signs in lines.copy().items() if signs & run]:
+                            lines.pop(number, None)
                 page = next(wanted, None)

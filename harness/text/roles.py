@@ -29,7 +29,7 @@ PRICE = re.compile(r"[$€£¥₽₹] ?\d|\d ?(?:[€₽円]|kr\b|zł|Kč|Ft\b|�
 _PARTS: tuple[Part, ...] = ("equipment", "aside", "ingredients", "instructions")
 _HEADINGS = {part: Terms(f"headings.{part}") for part in _PARTS}
 _ANY_HEADING, _GROUP = Terms(*(f"headings.{part}" for part in _PARTS)), Terms("headings.group")
-_VAGUE_AMOUNTS, _NUTRIENTS, _TOOLS = Terms("cooking.vague_amounts"), Terms("cooking.nutrients"), Terms("cooking.tools")
+_VAGUE_AMOUNTS, NUTRIENTS, _TOOLS = Terms("cooking.vague_amounts"), Terms("cooking.nutrients"), Terms("cooking.tools")
 _PROMOTIONS, _FOR = Terms("promotion.adverts", "promotion.purchases"), Terms("yields.for")
 _ADDRESS = re.compile(r"https?://|www\.|[@#][a-zA-Z]{4}|©")
 _LABEL = re.compile(r"instru[ck]|section|untitled|default|heading", re.I)
@@ -91,7 +91,7 @@ def _is_measured(text: str, words: Words) -> bool:
     if _is_step(text, words, leads=leads):
         return False
     if count_measures(text) or (has_joined_script(text) and UNITS.find(text, [])):
-        if _NUTRIENTS.find(text, words) and not (len(words) > 3 and FOODS.find(text, words)):
+        if NUTRIENTS.find(text, words) and not (len(words) > 3 and FOODS.find(text, words)):
             return False
         # Some sites cost each ingredient, after its amount. A shop's amount is part of a product's name.
         return leads or not PRICE.search(text)

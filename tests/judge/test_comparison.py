@@ -78,6 +78,72 @@ def test_what_loses_nothing_that_the_page_states_is_not_worse(field, old, new, e
     assert direction(field, old, new) == expected
 
 
+NUTRITION = {"calories": "230 kcal", "fatContent": "5 g", "fiberContent": "1 g", "sugarContent": "1 g"}
+SAUCE, SOUP_BASE = ["½ tsp salt", "100 ml cream"], ["2 leeks", "2 tsp salt"]
+DETAILED = read_page(
+    recipe(
+        body="<p>Home, Recipes</p><p>Cuisine: Welsh</p><p>NutritionInformation</p>"
+        + "".join(
+            f"<h3>{heading}</h3><ul><li>{'<li>'.join(lines)}</ul>"
+            for heading, lines in (("Soup", SOUP_BASE), ("For the sauce:", SAUCE))
+        ),
+        nutrition=NUTRITION,
+        recipeCategory="Starter",
+        prepTime="PT10M",
+        aggregateRating={"ratingValue": "9", "bestRating": "10"},
+    ),
+    GOOD["canonical_url"],
+)
+
+
+def groups(*lines, headings=("Soup", "For the sauce")):
+    return [{"purpose": heading, "ingredients": some} for heading, some in zip(headings, lines, strict=True)]
+
+
+def on_detailed_page(field, old, new):
+    sides = ({0: verdict(fields=(*FIELDS, field), **{field: value})} for value in (old, new))
+    return compare("a.example", *sides, lambda _: DETAILED).fields.get(field)
+
+
+@pytest.mark.parametrize(
+    ("field", "better", "worse"),
+    [
+        ("nutrients", NUTRITION, NUTRITION | {"@type": "NutritionInformation"}),
+        ("nutrients", NUTRITION, NUTRITION | {"fatContent": "5 g fat"}),
+        ("nutrients", NUTRITION, NUTRITION | {"fatContent": "Fett: 5 g"}),
+        ("nutrients", NUTRITION | {"fatContent": "5 g fat"}, {"calories": "230"}),
+        ("nutrients", NUTRITION, dict(list(NUTRITION.items())[:3])),
+        ("nutrients", NUTRITION, NUTRITION | {"fatContent": "1 g", "sugarContent": "5 g"}),
+        ("nutrients", NUTRITION, {name: amount.split()[0] for name, amount in NUTRITION.items()}),
+        ("cuisine", "Welsh", "Cuisine: Welsh"),
+        ("category", "Starter", "Home, Recipes"),
+        ("ratings", 4.5, 9),
+        ("ratings", 4.5, 1),
+        ("prep_time", 10, 20),
+        ("ingredient_groups", groups(SOUP_BASE, SAUCE), groups(SAUCE, SOUP_BASE)),
+        ("ingredient_groups", groups(SOUP_BASE, SAUCE), groups([*SOUP_BASE, SAUCE[0]], SAUCE[1:])),
+        ("ingredient_groups", groups(SOUP_BASE, ["1/2 tsp salt"]), groups(SOUP_BASE, ["2 tsp salt"])),
+        ("ingredient_groups", groups(SOUP_BASE, SAUCE), groups(SOUP_BASE + SAUCE, headings=["Soup"])),
+    ],
+)
+def test_unchecked_values_are_weighed_by_their_facts_and_not_by_their_labels(field, better, worse):
+    assert (on_detailed_page(field, better, worse), on_detailed_page(field, worse, better)) == ("worse", "better")
+
+
+@pytest.mark.parametrize(
+    ("field", "one", "other"),
+    [
+        ("nutrients", NUTRITION, NUTRITION | {"calories": "230"}),
+        ("nutrients", {"fatContent": "5 g"}, {"fat": "5g"}),
+        ("category", "Starter", "Starter, Recipes"),
+        ("ratings", 4.5, 4.46),
+        ("ingredient_groups", groups(SOUP_BASE, SAUCE), groups(SOUP_BASE, SAUCE, headings=("SOUP", "For the sauce:"))),
+    ],
+)
+def test_the_same_facts_in_other_words_are_only_changed(field, one, other):
+    assert {on_detailed_page(field, one, other), on_detailed_page(field, other, one)} == {"changed"}
+
+
 def test_a_time_that_the_page_never_stated_may_go_and_nonsense_may_not_come():
     assert direction("total_time", 77, None, NO_TIME) == "changed"
     assert direction("total_time", None, "soon", NO_TIME) == "worse"
