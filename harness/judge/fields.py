@@ -68,7 +68,10 @@ def _compare_title(title: str, statements: Statements, page: Stated) -> FieldChe
     if kept >= 0.7 and not adds_site and (from_page >= 0.7 or _is_shown(title, page)):
         return AGREES
     # A recipe's box often has a heading of its own, on the subject of the page's.
-    if from_page >= 0.3 and letters_in(title) in (
+    is_on_subject = from_page >= 0.3 or any(
+        len(word) > 4 and word in name_words(stated[0]) for word in name_words(title)
+    )
+    if is_on_subject and letters_in(title) in (
         letters_in(line.text) for line in page.reading.lines if not line.is_link
     ):
         return AGREES

@@ -166,7 +166,9 @@ class _List:
         yield from (Fault("glued words", *pair) for pair in glued_lines(self._lines, self.items))
         if self._is_steps:
             yield from self._stray_words_in_steps()
-            steps = [text for text in self._lines if text not in self._reading.markup.get("headings", ())]
+            # A short line that is no step of the page is a heading, whose words may well come again in one.
+            paired = {text for text, item in self.comparison.pairs if item.is_sure}
+            steps = [text for text in self._lines if text in paired or len(text) > LONGEST_HEADING]
             yield from (
                 Fault("steps out of order", *pair, "in its place") for pair in misplaced_steps(steps, self.items)
             )
@@ -285,5 +287,8 @@ class _List:
             return "headings as ingredients"
         if place == "advert" and self._is_steps:
             return "adverts as steps"
-        misleads = role_of(text) in (STEP_ROLES if self._is_steps else (*INGREDIENT_ROLES, "counted"))
+        if self._is_steps:  # A short line may be the name of a step.
+            misleads = role_of(text) in STEP_ROLES and len(text) > LONGEST_HEADING
+        else:
+            misleads = role_of(text) in (*INGREDIENT_ROLES, "counted")
         return "adds lines" if misleads and place in ("absent", "elsewhere") else "stray lines"

@@ -87,9 +87,6 @@ def _copies(rest: dict[int, Words], paired: list[Words]) -> set[int]:
     copies = {index for index, words in rest.items() if alike.get(tuple(words))}
     if len(copies) < max(2, 0.7 * len(paired)) or len(set().union(*alike.values())) < 0.7 * len(paired):
         return set()
-    # One or two may be renamed in a copy, as "coriander" is for America.
-    if len(copies) >= 0.8 * len(rest):
-        return set(rest)
     return copies | {index for index, words in rest.items() if first[tuple(words)] != index}
 
 

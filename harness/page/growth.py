@@ -6,7 +6,7 @@ from collections.abc import Iterator, Set
 from harness.page.layout import Layout, Shape
 from harness.page.locating import Seeds
 from harness.text.roles import LEADING_NUMBER, STEP_NUMBER, is_label
-from harness.text.words import numbers_in, weight
+from harness.text.words import has_number, numbers_in, weight
 
 _WIDEST_GAP, _MOST_LINES = 7, 1000
 _ROW_LEVELS, _LONGEST_ROW, _LONGEST_LABEL = 5, 9, 12
@@ -31,7 +31,7 @@ class Growth:
         self.is_set_off_usual = 2 * len(plain) < len(seeds.lines)
         self.is_linking_usual = 4 * sum(layout.lines[index].is_link for index in seeds.lines) >= len(seeds.lines)
         # Weighing by distinct words keeps a column of amounts from passing for the list.
-        words: dict[tuple[str, ...], set[str]] = {}
+        words: dict[Shape, set[str]] = {}
         for index in seeds.lines if self.is_set_off_usual else plain:
             words.setdefault(layout.shape(index), set()).update(layout.words[index])
         weights = Counter({shape: weight(found) for shape, found in words.items()})
@@ -40,7 +40,6 @@ class Growth:
         boxes = [layout.elements[box].tag for index in seeds.lines if (box := layout.list_around(index)) is not None]
         # Markup may hold a whole article, of which only the numbered list is the method.
         self._is_numbered = not self.is_unmarked and boxes.count("ol") >= max(3, 0.25 * len(self.seeds))
-        self._is_listed = len(boxes) >= 0.75 * len(self.seeds)
         self._parents = {self._parent(index) for index in seeds.lines}
         # The lines that the numbers of the steps, or the template, make part of the list however far off they are.
         self.numbered = set(self._numbered_steps()) if field == "instructions" else set()
@@ -68,9 +67,8 @@ class Growth:
         """Give the lines of the list, in the page's order."""
         first, last = self.first, self.last
         inside = [index for index in range(first, last + 1) if index in self.seeds or self.fits(index)]
-        return sorted({*self._beyond(first, -1), *inside, *self._beyond(last, 1), *self.numbered, *self.learnt})[
-            :_MOST_LINES
-        ]
+        beyond = [*self._beyond(first, -1), *self._beyond(last, 1), *self.numbered, *self.learnt]
+        return sorted({*inside, *beyond})[:_MOST_LINES]
 
     def fits(self, index: int) -> bool:
         """Whether a line has the shape of the list's lines."""
@@ -117,17 +115,12 @@ class Growth:
         return opens_item and reads_right and (is_variant or not around[0].classes)
 
     def is_beside_list(self, index: int) -> bool:
-        """Whether a line stands outside the kind of HTML list that holds the others."""
-        box = self.layout.list_around(index)
-        if box is None:
-            return self._is_listed or self._is_numbered
-        is_nested = self.layout.elements[self.layout.elements[box].parent].tag == "li"
-        return (
-            self._is_numbered
-            and self.layout.elements[box].tag != "ol"
-            and not is_nested
-            and self.layout.named_box(index, self.field) is None
-        )
+        """Whether a line stands outside the numbered lists that hold the others."""
+        box, elements = self.layout.list_around(index), self.layout.elements
+        if box is None or not self._is_numbered:
+            return self._is_numbered
+        is_nested = elements[elements[box].parent].tag == "li"
+        return elements[box].tag != "ol" and not is_nested and self.layout.named_box(index, self.field) is None
 
     def is_in_structure(self, index: int) -> bool:
         """Whether the HTML sets a line as an item, where a paragraph of prose could be anything."""
@@ -148,11 +141,10 @@ class Growth:
         layout, last = self.layout, edge
         for index in range(edge + step, len(layout.lines) if step > 0 else -1, step):
             in_same_list = self._is_in_list(index)
-            reach = 2 * _WIDEST_GAP if self.row_signature or layout.named_box(index, self.field) else _WIDEST_GAP
-            if not in_same_list and (abs(index - last) > reach or self._ends_list(index, step)):
+            if not in_same_list and (abs(index - last) > _WIDEST_GAP or self._ends_list(index, step)):
                 return
             is_alike = self.fits(index) and layout.is_hidden(index) <= layout.is_hidden(edge)
-            if is_alike and (in_same_list or self._carries_on(index, last, step)):
+            if is_alike and (in_same_list or self._carries_on(index, last)):
                 self._lists |= {layout.list_around(index)} - {None}
                 last = index
                 yield index
@@ -160,17 +152,14 @@ class Growth:
     def _ends_list(self, index: int, step: int) -> bool:
         part = self.layout.headings.get(index)
         if part == self.field:
-            return step < 0 and not any(map(str.isdigit, self.layout.lines[index].text))
+            return step < 0 and not has_number(self.layout.lines[index].text)
         is_in_row = self.row_of(index) is not None
         return (part is not None and not is_in_row) or index in self._others
 
-    def _carries_on(self, index: int, last: int, step: int) -> bool:
+    def _carries_on(self, index: int, last: int) -> bool:
         """Whether a line of the right shape, outside the `ul` or `ol` so far, is more of the same list."""
         layout = self.layout
         box = layout.list_around(index)
-        start = index if box is None else layout.elements[box].start
-        if step < 0 and layout.heading_above(start, 2) not in ("", self.field):
-            return False
         if box is None:
             return self.is_in_structure(index) or self._reads_right(index, last)
         element = layout.elements[box]
@@ -178,7 +167,7 @@ class Growth:
             self.field == "instructions" and element.tag == "ol"
         ):
             return True
-        members = [each for each in range(start, min(element.end, start + 50)) if self.fits(each)]
+        members = [each for each in range(element.start, element.end)[:50] if self.fits(each)]
         return 2 * sum(self._reads_right(each, last) for each in members) >= len(members)
 
     def _reads_right(self, index: int, last: int) -> bool:
@@ -188,8 +177,6 @@ class Growth:
         if self.field == "ingredients":
             is_measured = LEADING_NUMBER.match(line.text) and not STEP_NUMBER.match(line.text)
             return self.layout.reads_like("ingredients", index) or (len(line.text) < 100 and bool(is_measured))
-        if STEP_NUMBER.match(self.layout.lines[last].text):
-            return bool(STEP_NUMBER.match(line.text))
         if self.layout.lines[last].text.endswith(".") and line.text[-1].isalnum():
             return False
         if self.is_headed_imperative(index) and index == last + 1:

@@ -21,10 +21,9 @@ from harness.text.roles import (
 from harness.text.vocabulary import Terms
 from harness.text.words import has_number, numbers_in, words_in
 
-_YIELD_LABELS, _YIELD_WORDS = (
-    Terms("yields.labels", "yields.for"),
-    Terms("yields.labels", "yields.for", "yields.fillers"),
-)
+_YIELD_LABELS = Terms("yields.labels", "yields.for")
+_YIELD_WORDS = Terms("yields.labels", "yields.for", "yields.fillers")
+_SHOPPING = Terms("promotion.shopping")
 _SHORT_ROW, _MOST_TABS, _LONGEST_AMOUNT = 3, 7, 24
 
 
@@ -158,7 +157,8 @@ def _is_sure(growth: Growth, item: Item, boilerplate: Set[str]) -> bool:
 
 def _is_ingredient(growth: Growth, index: int, text: str) -> bool:
     layout = growth.layout
-    if _is_yield_or_time(text) or (index not in growth.seeds and text.endswith(".") and layout.is_imperative(index)):
+    is_remark = (text.endswith(".") and layout.is_imperative(index)) or (not has_number(text) and _SHOPPING.find(text))
+    if _is_yield_or_time(text) or (index not in growth.seeds and is_remark):
         return False
     if LEADING_NUMBER.match(text):
         return growth.fits(index) or len(layout.words[index]) > 1
@@ -189,14 +189,15 @@ def _is_yield_or_time(text: str) -> bool:
 def _is_step(growth: Growth, index: int, text: str) -> bool:
     if index in growth.numbered:
         return not _is_heading(growth, index)
-    is_footnote = text.startswith("*") and text[1:2].isalpha()
     is_link = growth.layout.lines[index].is_link and not growth.is_linking_usual
-    if is_footnote or is_link or _is_heading(growth, index) or growth.is_beside_list(index):
+    if is_link or _is_heading(growth, index) or growth.is_beside_list(index):
+        return False
+    # Some pages show the ingredients beside the step that uses them.
+    roles = ("measured",) if index in growth.seeds else INGREDIENT_ROLES
+    if role_of(text) in roles and len(text) <= LONGEST_HEADING and not text.endswith("."):
         return False
     if index in growth.seeds or growth.is_worded_as_item(index) or growth.is_headed_imperative(index):
         return True
-    if role_of(text) in INGREDIENT_ROLES and not text.endswith("."):  # Some pages show what each step takes.
-        return False
     if growth.is_in_structure(index) or STEP_NUMBER.match(text):
         return True
     if index in growth.learnt and growth.layout.reads_like("instructions", index):

@@ -7,7 +7,7 @@ from statistics import median_low
 from harness.page.growth import Growth
 from harness.page.items import first_copy, list_items
 from harness.page.layout import NEAR, Layout, Shape
-from harness.page.locating import WELL_FOUND, Seeds, find_seeds
+from harness.page.locating import Seeds, find_seeds
 from harness.page.selectors import selector_of_elements
 from harness.records.checks import MARKUP
 from harness.records.stated import PROPERTY_OF, Item, Place, StatedList
@@ -38,7 +38,7 @@ def find_lists(
         items = []
         if found.lines:
             items = list_items(Growth(layout, field, found, others, shapes.get(field, set())), boilerplate)
-        if items and not (field == "ingredients" and _is_echo(layout, items, found, others)):
+        if items and not (field == "ingredients" and _is_echo(layout, found, others)):
             items = _without_closing_remark(layout, items) if field == "instructions" else items
             places = _Places(layout, field, items, boilerplate)
             lists[field] = StatedList(items, True, partial(_evidence, layout, field, items), places.place_of)
@@ -55,14 +55,10 @@ def _seeds(layout: Layout, field: str, given: Sequence[str], learnt: Set[Shape])
     return find_seeds(layout, field, given)
 
 
-def _is_echo(layout: Layout, items: list[Item], seeds: Seeds, steps: Set[int]) -> bool:
-    """Whether what was found only echoes the markup's ingredients: run together in a line, or beside the steps."""
-    if not (marked := layout.marked("ingredients")):
-        return False
-    if 3 * len(items) <= len(marked) and seeds.recall >= WELL_FOUND:
-        return True
+def _is_echo(layout: Layout, seeds: Seeds, steps: Set[int]) -> bool:
+    """Whether the ingredients that were found only echo the markup's, beside the steps that use them."""
     is_in_method = layout.heading_above(median_low(seeds.lines), NEAR) == "instructions"
-    return is_in_method and bool(steps) and min(steps) < seeds.lines[-1]
+    return is_in_method and bool(steps and layout.marked("ingredients")) and min(steps) < seeds.lines[-1]
 
 
 def _without_closing_remark(layout: Layout, items: list[Item]) -> list[Item]:

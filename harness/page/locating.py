@@ -12,10 +12,9 @@ from harness.page.layout import NEAR, Layout, Shape
 from harness.text.words import Words, has_number, phrases_in, share_in, weight, words_in
 
 _WIDEST_GAP = {"ingredients": 20, "instructions": 25}
-_LEAST_RECALL, WELL_FOUND = 0.5, 0.8
+_LEAST_RECALL, _WELL_FOUND = 0.5, 0.8
 _LEAST_SHARE = {"ingredients": 0.4, "instructions": 0.55}
 _OPENING = 16  # words that must be familiar for a line to be read to its end
-_START = 20  # letters
 _LONGEST_SECTION = 40
 _MOST_RUNS = 200
 
@@ -35,8 +34,8 @@ def find_seeds(layout: Layout, field: str, given: Sequence[str]) -> Seeds:
     is_markup = list(map(words_in, given)) == list(map(words_in, marked))
     by_scraper = Seeds([]) if is_markup else _found(layout, field, given)
     if field not in layout.unmarked:
-        return _better(layout, field, by_markup, by_scraper, trust=by_markup.recall >= WELL_FOUND)
-    if by_scraper.recall >= WELL_FOUND and _is_list_in_place(layout, field, by_scraper):
+        return _better(layout, field, by_markup, by_scraper, trust=by_markup.recall >= _WELL_FOUND)
+    if by_scraper.recall >= _WELL_FOUND and _is_list_in_place(layout, field, by_scraper):
         return by_scraper
     unaided = _find_unaided(layout, field)
     is_stub_right = by_markup.lines and not _is_list_in_place(layout, field, unaided)
@@ -76,8 +75,6 @@ def _find_texts(layout: Layout, field: str, texts: Sequence[str]) -> Seeds:
     """Find where the page shows these lines. Their order, and how they are split, may differ."""
     found, shares, sought = _echoes(layout, field, texts)
     runs = _runs(layout, field, found)
-    if field == "ingredients":  # A linked name may have another shape than a plain one, in the same kind of row.
-        runs += _runs(layout, field, (index for index in found if _is_in_row(layout, index)), level=1)
     held_by = [set().union(*map(found.__getitem__, run)) for run in runs]
     fits = [
         weight(held) * sqrt(sum(map(shares.__getitem__, run)) / len(run))
@@ -111,8 +108,6 @@ def _echoes(layout: Layout, field: str, texts: Sequence[str]) -> tuple[dict[int,
     sought_words = [words_in(text) for text in texts]
     vocabulary = set().union(*sought_words)
     whole = {"".join(words): _pieces_of(words, field) for words in sought_words if words}
-    # A step that was cut short is still found by how it starts.
-    starts = {letters[:_START]: letters for letters in whole if len(letters) >= _START and field == "instructions"}
     sought = set().union(*whole.values())
     found: dict[int, set[str]] = {}
     shares: dict[int, float] = {}
@@ -124,8 +119,8 @@ def _echoes(layout: Layout, field: str, texts: Sequence[str]) -> tuple[dict[int,
             continue
         elif sum(map(vocabulary.__contains__, opening)) >= (least - 0.1) * len(opening):
             share = share_in(pieces := _pieces_of(words, field), sought)
-            if share >= least or ((start := starts.get(letters[:_START])) and letters.startswith(start)):
-                found[index], shares[index] = pieces & sought, max(share, least)
+            if share >= least:
+                found[index], shares[index] = pieces & sought, share
     return found, shares, sought
 
 
@@ -145,6 +140,10 @@ def _find_unaided(layout: Layout, field: str) -> Seeds:
         return (min(worth, 4) + min(worth, 20) / 5) * density * _standing(layout, field, run) ** 12
 
     runs = [part for run in _runs(layout, field, candidates) for part in _split_at_headings(layout, field, run)]
+    if field == "ingredients":  # A menu may stand under the heading of a list that scripts draw.
+        runs = [
+            run for run in runs if 4 * sum(i in worded or has_number(layout.lines[i].text) for i in run) >= len(run)
+        ]
     run = max(runs, key=merit, default=[])
     return Seeds(run, 1.0) if run and merit(run) >= 2.2 else Seeds([])
 
@@ -183,21 +182,17 @@ def _standing(layout: Layout, field: str, run: list[int]) -> float:
     )
 
 
-def _runs(layout: Layout, field: str, indexes: Iterable[int], level: int = 0) -> list[list[int]]:
+def _runs(layout: Layout, field: str, indexes: Iterable[int]) -> list[list[int]]:
     """Group lines of one shape that stand close together, with no other part of the page between them."""
     runs: list[list[int]] = []
     latest: dict[Shape, list[int]] = {}
     for index in indexes:
-        run = latest.get(shape := layout.shape(index)[level:])
+        run = latest.get(shape := layout.shape(index))
         if not run or index - run[-1] > _WIDEST_GAP[field] or _is_parted(layout, field, run[-1], index):
             runs.append(run := [])
             latest[shape] = run
         run.append(index)
     return sorted(runs, key=len, reverse=True)[:_MOST_RUNS]
-
-
-def _is_in_row(layout: Layout, index: int) -> bool:
-    return any(1 < layout.elements[each].end - layout.elements[each].start <= 3 for each in layout.around(index, 2))
 
 
 def _is_parted(layout: Layout, field: str, above: int, below: int) -> bool:

@@ -10,7 +10,7 @@ from harness.text.titles import counts_recipes, is_named_in, names_collection, n
 from harness.text.vocabulary import Terms
 
 # Raise this when a rule changes, so that cached verdicts are made again.
-VERSION = 4
+VERSION = 5
 
 _PURCHASES = Terms("promotion.purchases")
 _LONGEST_SHELL, _LONGEST_BUTTON = 300, 60  # characters
@@ -68,8 +68,19 @@ def _is_written_round_up(page: Document) -> bool:
     headings = Counter(filter(None, (found.heading or found.method_heading for found in recipes)))
     if max(headings.values(), default=0) > _MOST_REPEATED_HEADINGS:
         return True
+    # So does an article whose sections each have a list of foods.
+    lines = [line.text for line in page.text[0]]
+    above = [lines[max(found.start - 2, 0) : found.start] for found in recipes]
+    if not headings and len(recipes) > 1 and all(_is_repeated(each, lines) for each in above):
+        return True
     # After one headed list, the others are the ingredients of each step.
     return len(recipes) > _MOST_PARTS_OF_A_DISH and sum(bool(found.heading) for found in recipes) != 1
+
+
+def _is_repeated(above: list[str], lines: list[str]) -> bool:
+    return any(
+        lines.count(text) > _MOST_REPEATED_HEADINGS and role_of(text) == "other" and len(text) > 3 for text in above
+    )
 
 
 def _is_product(page: Document) -> bool:

@@ -84,7 +84,7 @@ def test_evidence_is_the_markup_where_that_is_right_and_else_a_meaningful_name()
         ("instructions", [*STEPS, "Subscribe to our newsletter for weekly menus."], "adverts as steps"),
         ("instructions", ["Step 1", STEPS[0], "Step 2", *STEPS[1:]], "labels as steps"),
         ("instructions", [*STEPS, "Our delivery vans now reach every county."], "stray lines"),
-        ("instructions", [*STEPS, "Roast the chicken until golden."], "adds lines"),
+        ("instructions", [*STEPS, "Roast the chicken until it is golden and the juices run clear."], "adds lines"),
         ("ingredients", [*INGREDIENTS, "2 cups sugar"], "adds lines"),
         ("ingredients", [line.replace("tsp", "cup") for line in INGREDIENTS], "units changed"),
         ("ingredients", ["2 kg red lentils", *INGREDIENTS[1:]], "amounts changed"),

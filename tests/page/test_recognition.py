@@ -180,6 +180,10 @@ NOT_RECIPES = {
     "an article with a list of foods": page(
         "Protein", "<p>100 g beans<p>250 ml milk<p>2 eggs" + "<p>Muscles need it." * 12 + "<p>Bake, boil or fry them."
     ),
+    "an article whose sections list foods": page(
+        "Minerals",
+        "".join(f"<h3>Sources</h3><p>{n}0 g beans<p>{n}5 ml milk<p>{n} eggs<p>Soak, boil or fry them." for n in "234"),
+    ),
     "a shop's menu": page(
         "Pantry", "<p><a href=/1>Oil 500 ml</a><p><a href=/2>Rice 1 kg</a><p><a href=/3>Salt 1 kg</a>"
     ),
