@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import dashboard, judging, parsing, pull_requests, releases, store
+from benchmarks import candidates, dashboard, judging, parsing, pull_requests, releases, store
 
 CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "parsing": lambda args, scratch: parsing.run(args.archive, scratch, args.pages or 1000, args.many_pages),
@@ -17,6 +17,7 @@ CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "pull-request": lambda args, scratch: pull_requests.run_one_scraper(args.archive, scratch),
     "fixes": lambda args, scratch: pull_requests.run_fixes(args.archive.with_name("mended"), scratch),
     "slowdown": lambda args, scratch: pull_requests.run_slowdown(args.archive, scratch),
+    "candidates": lambda args, scratch: candidates.run(args.archive.parent / "serve.py", scratch),
     "dashboard": lambda _, scratch: dashboard.run(scratch),
     "store": lambda _, scratch: store.run(scratch),
     "all-releases": lambda args, scratch: releases.run_all(args.archive, scratch, args.pages or 50),

@@ -40,7 +40,7 @@ class Result(NamedTuple):
     is_right: bool
 
 
-def _is_right(field: str, value: Any, right: Any) -> bool:
+def is_right(field: str, value: Any, right: Any) -> bool:
     """Whether a value has the right minutes, the right number, or nine tenths of the right words."""
     if field == "total_time":
         return bool(value == right)
@@ -73,8 +73,8 @@ def results_of(source: Path, faults: list[Any], folder: Path) -> Iterator[Result
     for fault in faults:
         field, was, *patched = fault["field"], *(side[fault["url"]].get(fault["field"]) for side in values)
         for has_drafts, now in zip((False, True), patched, strict=True):
-            is_right = now != was and _is_right(field, now, fault["right"])
-            yield Result(host_of(fault["url"]), release, field, has_drafts, now != was, is_right)
+            is_mended = now != was and is_right(field, now, fault["right"])
+            yield Result(host_of(fault["url"]), release, field, has_drafts, now != was, is_mended)
 
 
 def show(title: str, results: list[Result]) -> None:

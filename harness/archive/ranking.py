@@ -10,6 +10,7 @@ _RECIPE_WORD = (
     r"recipe|rezept|recette|receta|receita|recepta|recept|ricett|reteta|retete|resepti|resep|retsept|oppskrift|opskrift"
     r"|uppskrift|przepis|tarif(?:i|ler)|syntag|sintag|cong-thuc|рецепт|συνταγ|レシピ|食譜|食谱|菜谱|레시피|מתכו|وصف[ةا]"
 )
+_HAS_RECIPE_WORD = re.compile(_RECIPE_WORD)
 _NAMES_RECIPE = re.compile(rf"(?<![a-z])(?:koch|back|kook)?(?!recepti(?:on|v)|receptor)(?:{_RECIPE_WORD})")
 # "25-summer-recipes" is a round-up, where "summer-soup-recipe" is a recipe.
 _ROUND_UP = re.compile(r"(?<![^/])[^/]*[-_]recipes(?![a-z])[^/]*$")
@@ -47,6 +48,11 @@ class Rank(IntEnum):
 def names_asset(url: str) -> bool:
     """Whether an address ends like that of a picture, a script or another file that is no page."""
     return bool(re.search(_ASSET, path_and_query(url)[0].lower()))
+
+
+def may_name_recipe(path: str) -> bool:
+    """Whether a path in lower case has a word for "recipe". This is many times quicker than `rank_of`."""
+    return _HAS_RECIPE_WORD.search(unquote(path) if "%" in path else path) is not None
 
 
 def rank_of(url: str) -> Rank:

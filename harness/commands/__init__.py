@@ -9,6 +9,7 @@ COMMANDS = {
     "todo": "Print what to fix first.",
     "debug": "Show why one host fails.",
     "fix": "Propose and test a patch for each host that has a fault.",
+    "add": "Write a scraper for a site that the library lacks, or list candidates.",
     "diff": "Compare two releases or checkouts on the same pages.",
     "bisect": "Name the releases and dates at which a host broke or was mended.",
     "export": "Write a page as a test case for recipe-scrapers.",

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from harness.fix.effects import effects_of
+from harness.fix.registry import INDEX, Entry
 from harness.fix.search import Finding, Patch, Role
 from harness.fix.source import unified_diff
 
@@ -35,6 +36,13 @@ class RefreshedCase(NamedTuple):
     expected: dict[str, Any]
 
 
+class Addition(NamedTuple):
+    """How a host gets into the library's table of scrapers."""
+
+    entry: Entry
+    old_index: str  # the text of `__init__.py`
+
+
 @dataclass
 class Proposal:
     """One patch for one host."""
@@ -44,16 +52,17 @@ class Proposal:
     old_text: str
     finding: Finding
     patch: Patch
+    addition: Addition | None = None  # for a host that the library lacks
     untested: Sequence[str] = ()  # hosts that run the same code, and have no stored pages
     case: TestCase | None = None
     refreshed: list[RefreshedCase] = field(default_factory=list)
-    rival: str = ""  # a host with a safe patch for the same file
+    objections: list[str] = field(default_factory=list)  # to the whole, whatever the witnesses of its repairs say
 
     @property
     def doubts(self) -> list[str]:
         """Why it is a draft. A safe patch has none."""
         doubts = [f"{each.repair.field}: {doubt}" for each in self.patch.repairs if (doubt := each.testimony.doubt)]
-        return doubts + [f"it edits the same file as the patch for {self.rival}"] * bool(self.rival)
+        return doubts + self.objections
 
     @property
     def new_text(self) -> str:
@@ -63,7 +72,12 @@ class Proposal:
     @property
     def diff(self) -> str:
         """The change, for `git apply`."""
-        return unified_diff(self.file, self.old_text, self.new_text)
+        own = unified_diff(self.file, self.old_text, self.new_text)
+        if not self.addition:
+            return own
+        entry, index = self.addition
+        # With little context, the patches of hosts that stand near each other all apply.
+        return unified_diff(INDEX, index, entry.added_to(index), context=1) + own
 
     def positions(self, role: Role) -> list[int]:
         """List the trial pages of one kind."""

@@ -15,6 +15,7 @@ from harness.judge.verdicts import Verdict, groups_hold_ingredients
 from harness.page.template import TEMPLATE_PAGES, template_of
 from harness.page.tree import parse_html
 from harness.phrases import count, some_of
+from harness.records.checks import Call
 from harness.records.outcomes import DECIDING, is_unbuilt
 from harness.records.stated import PageReading
 
@@ -96,8 +97,13 @@ class Search:
         sample: Verdicts,
         constants: Collection[str] | None,
         untested: Sequence[str] = (),
+        shared: Mapping[str, Call] = {},
     ) -> None:
-        """For `constants`, see `repairs_for`. The hosts in `untested` run the same code, and have no pages."""
+        """For `constants`, see `repairs_for`. The hosts in `untested` run the same code, and have no pages.
+
+        `shared` has the fields whose fault other hosts have too, from the library's shared code.
+        """
+        self._shared = shared
         self._scraper, self._pages, self._constants, self._untested = scraper, pages, constants, untested
         self._sample, self._learning = list(sample), pages_to_learn_from(sample)
         self._known: dict[str, dict[int, Verdict]] = {scraper.text: dict(sample)}
@@ -106,9 +112,11 @@ class Search:
         self._tested: list[Tested] = []
         self._refusals: dict[str, str] = {}
 
-    def run(self) -> Trying[Finding]:
+    def run(self, *, may_repair: bool = True) -> Trying[Finding]:
         """Search, and try what was found together on all pages."""
         before = self._base = yield from self._try([], self._pages)
+        if not may_repair:
+            return Finding(self._pages, before, len(before), None, None, {})
         if any(is_unbuilt(before[at].parse) for at in self._sample) and (gone := without_setup(self._scraper)):
             self._scraper = self._scraper.edited(gone.methods)
             self._setup = [Tested(gone, Effect(), Testimony(doubt=gone.reader.doubt))]
@@ -232,6 +240,8 @@ class Search:
             return Testimony(doubt=f"its value is not what the page states on {count(len(everywhere.doubtful))}")
         if repair.reach == "replaces" and (right := everywhere.changed - self._faulty(repair.field, self._pages)):
             return Testimony(doubt=f"it also changes {count(len(right))} that had no fault")
+        if (call := self._shared.get(repair.field)) and (call.plugin or not repair.reader.selectors):
+            return Testimony(doubt=f"other hosts would need the same code, so mend {call.where} once")
         if repair.reach == "replaces" and self._untested:
             return Testimony(doubt=f"it also replaces the values of {some_of(self._untested)}, with no pages to try")
         return testimony

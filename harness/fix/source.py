@@ -58,7 +58,7 @@ class ScraperSource:
         while orphan := edited._orphan(used_before):
             edited = edited._with_text(without(edited.text, orphan))
         text = with_imports(edited.text, used_before - names_in(edited.tree) - {*self.used_elsewhere})
-        return self._with_text(_formatted(self.text, text))
+        return self._with_text(formatted(self.text, text))
 
     def _with_text(self, text: str) -> "ScraperSource":
         return replace(self, text=text)
@@ -85,7 +85,7 @@ class ScraperSource:
         return None
 
 
-def _formatted(old: str, new: str) -> str:
+def formatted(old: str, new: str) -> str:
     """Format only around the edits: a release's black may have been another than today's."""
     import black  # slow to import, and `diff` loads this module too
 
@@ -95,12 +95,13 @@ def _formatted(old: str, new: str) -> str:
     return black.format_str(new, mode=black.Mode(), lines=edited) if edited else new
 
 
-def unified_diff(path: str, old: str, new: str) -> str:
+def unified_diff(path: str, old: str, new: str, context: int = 3) -> str:
     """Write a change to one file as `git apply` takes it."""
 
     def lines_of(text: str) -> list[str]:
         *whole, last = text.split("\n")
         return [f"{line}\n" for line in whole] + [f"{last}\n\\ No newline at end of file\n"] * bool(last)
 
-    hunks = difflib.unified_diff(lines_of(old), lines_of(new), f"a/{path}", f"b/{path}")
-    return f"diff --git a/{path} b/{path}\n{''.join(hunks)}"
+    names = f"a/{path}" if old else "/dev/null", f"b/{path}"
+    hunks = "".join(difflib.unified_diff(lines_of(old), lines_of(new), *names, n=context))
+    return hunks and f"diff --git a/{path} b/{path}\n" + "new file mode 100644\n" * (not old) + hunks

@@ -107,6 +107,7 @@ def _ways_on(seed: Example) -> Iterator[_Way]:
     values = ((way, _value(way, seed)) for way in ordered)
     is_right = (way for way, value in values if _is_stated(seed, value) or (value and way.attribute))
     yield from islice(is_right, _MOST_A_SEED)
+    yield from islice((way for way in islice(is_right, 8 * _MOST_A_SEED) if not way.is_doubtful(seed)), 3)
 
 
 def _ways_to(seed: Example, quote: str) -> Iterator[_Way]:

@@ -78,7 +78,7 @@ def testify(repair: Repair, values: Sequence[NewValue], *, held_out: int, is_ove
     for value in values:
         # The checks grade held-out pages too, and a list that loses something in their blind spot does so on all.
         is_excused = is_confirmed(field, value) or (is_held_out and field not in PROPERTY_OF)
-        if harm := _flaw(field, lines_of(value.new)) or ("" if is_excused else loss_of(value.old, value.new)):
+        if harm := flaw_in(field, lines_of(value.new)) or ("" if is_excused else loss_of(value.old, value.new)):
             return Testimony(doubt=harm, shows_harm=True)
     if doubt := reader.doubt or next(_doubts_of_selectors(field, reader, values), ""):
         return Testimony(doubt=doubt)
@@ -139,7 +139,7 @@ def _content(value: Any) -> list[str]:
     return [_NOT_CONTENT.sub(" ", line).strip() for line in decoded]
 
 
-def _flaw(field: str, lines: list[str]) -> str:
+def flaw_in(field: str, lines: list[str]) -> str:
     """Say what is wrong with a value in itself."""
     if field == "author" and any(map(_LOGIN.fullmatch, lines)):
         return f"{lines[0]!r} looks like a login, and not like a name"

@@ -1,11 +1,12 @@
 """Faults grouped by cause: the field, what went wrong, and where in the scraper to mend it."""
 
-from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple, NotRequired, TypedDict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from harness.judge.evidence import Side, evidence_lines, side_by_side
 from harness.judge.verdicts import FieldResult, Verdict
 from harness.phrases import some_of
+from harness.records.checks import Call
 from harness.records.outcomes import CORE
 from harness.records.parsing import BUILDING, LIBRARY, ParseErrors, Raised
 
@@ -25,6 +26,7 @@ class Fault(NamedTuple):
     message: str
     place: str = ""  # "file.py:line" in a scraper, or only the scraper's file where it has no such method yet
     shared_place: str = ""  # where an exception was raised, if that is in shared code
+    function: str = ""  # "file.py:name" of the shared code that is at fault
 
 
 class Cause(TypedDict):
@@ -44,6 +46,13 @@ class Cause(TypedDict):
     sides: NotRequired[list[Side]]  # the evidence again, for tables
     as_markup: NotRequired[bool]  # on most of its pages, the scraper gave just what the markup says
     is_slip: NotRequired[bool]  # it costs too little to make the host faulty
+    function: NotRequired[str]
+    call: NotRequired[Sequence[Any]]  # see `call_of`
+
+
+def call_of(cause: Cause) -> Call | None:
+    """Give the smallest call that shows a cause in shared code."""
+    return Call(*cause["call"]) if cause.get("call") else None
 
 
 def is_fault(cause: Cause) -> bool:
@@ -63,9 +72,16 @@ def faults_of(verdict: Verdict) -> Iterator[Fault]:
     else:
         for field, result in verdict.fields.items():
             if result.state in ("crash", "missing") and (result.state == "crash" or result.check.is_fault):
-                yield _raised_fault(field, errors)
+                yield _with_function(_raised_fault(field, errors), result, errors)
             elif result.check.is_fault:
-                yield Fault(field, *_misreading(result), _definition(field, errors))
+                yield _with_function(Fault(field, *_misreading(result), _definition(field, errors)), result, errors)
+
+
+def _with_function(fault: Fault, result: FieldResult, errors: ParseErrors) -> Fault:
+    """Name the shared function at fault, if the scraper has no code for the field and the markup was found."""
+    raised = errors["raised"].get(fault.field)
+    is_default = ":" not in fault.place and not (raised and raised["type"] == "RecipeSchemaNotFound")
+    return fault._replace(function=result.check.call[0]) if is_default and result.check.call else fault
 
 
 def costly_faults(verdict: Verdict) -> list[Fault]:
@@ -109,7 +125,10 @@ def _raised_fault(field: str, errors: ParseErrors) -> Fault:
         earlier = earlier["during"]
         places += _places(earlier)
     place = next((place for place in places if not _is_shared(place)), _definition(field, errors))
-    return Fault(field, "missing" if raised["own"] else "crash", raised["type"], raised["message"], place, shared_place)
+    inner = [function for file, _, function in raised["frames"] if file.startswith(f"{LIBRARY}/")]
+    function = f"{shared_place.partition(':')[0]}:{inner[-1]}" if shared_place and not raised["own"] else ""
+    kind: Kind = "missing" if raised["own"] else "crash"
+    return Fault(field, kind, raised["type"], raised["message"], place, shared_place, function)
 
 
 def group_causes(verdicts: Mapping[int, Verdict]) -> list[Cause]:
@@ -124,7 +143,7 @@ def group_causes(verdicts: Mapping[int, Verdict]) -> list[Cause]:
     joined: dict[tuple[object, ...], tuple[Fault, list[int], list[str]]] = {}
     for fault, pages in by_field.values():
         is_costly = fault.kind != "needs-network" and fault.field in losses[pages[0]]
-        alike = (is_costly, fault.kind, fault.what, fault.place, fault.shared_place, tuple(pages))
+        alike = (is_costly, fault.kind, fault.what, fault.place, fault.shared_place, fault.function, tuple(pages))
         joined.setdefault(alike, (fault, pages, []))[2].append(fault.field)
     # An optional field that is built on a failing one, as instructions_list is, tells nothing new.
     echoes = {(False, *alike[1:]) for alike in joined if alike[0]}
@@ -152,6 +171,7 @@ def _cause(
     is_of_markup = 2 * len(as_markup) > len(pages)
     pages = sorted(pages, key=lambda page: (page in as_markup) != is_of_markup)  # The first is the example.
     example = verdicts[pages[0]].fields
+    calls = (verdicts[page].fields[fault.field].check.call for page in pages if fault.function and fault.field)
     return {
         "fields": fields,
         "kind": fault.kind,
@@ -173,6 +193,8 @@ def _cause(
             if example[field].check.is_fault and (loss or fault.kind == "differs")
         ],
         "as_markup": is_of_markup,
+        "function": fault.function,
+        "call": min(filter(None, calls), key=lambda call: len(call[1]), default=()),
         "is_slip": 0 < loss < SLIP_UNDER * scored,
     }
 
@@ -181,6 +203,12 @@ def describe(cause: Cause, most_fields: int = 99) -> str:
     """Say what fails and where to mend it, as in "title: AttributeError at example.py:12"."""
     fields, place = cause["fields"], cause["place"] or cause["shared_place"]
     title = f"{some_of([field or 'the scraper' for field in fields], most_fields)}: {cause['what']}"
+    if call := call_of(cause):
+        return (
+            f"{title} from the markup of {call.plugin}; mend {call.where}"
+            if call.plugin
+            else f"{title} in {call.where}"
+        )
     title += ", as in the site's markup" if cause.get("as_markup") else ""
     if place and ":" not in place:
         return f"{title}; write {some_of([f'{field}()' for field in fields], most_fields)} in {place}"

@@ -1,7 +1,8 @@
 """How a scraped value compares with what its page states."""
 
+import json
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Check = Literal["agrees", "differs", "missed", "unstated", "unchecked"]
 Severity = Literal["minor", "major", "total"]
@@ -15,6 +16,20 @@ class Row(NamedTuple):
     scraper: str
     markup: str | None = None  # None without markup
     remark: str = ""  # such as "a heading on the page"
+
+
+class Call(NamedTuple):
+    """The smallest call of the library's shared code that shows a fault."""
+
+    where: str  # such as "_utils.py:get_yields"
+    code: str
+    right: Any
+    gives: Any = None
+    plugin: str = ""  # the recipe plugin whose markup is at fault, if it is not the function itself
+
+    def __str__(self) -> str:
+        gives, right = (json.dumps(value, ensure_ascii=False) for value in (self.gives, self.right))
+        return f"{self.code} gives {gives if self.gives else 'nothing'}, and should give {right}"
 
 
 class FieldCheck(NamedTuple):
@@ -35,6 +50,7 @@ class FieldCheck(NamedTuple):
     is_minor: bool = False  # all that a cook needs is there and right, or it is a slip of the site's markup
     as_markup: bool = False  # the scraper gave just what the markup says
     rows: Sequence[Row] = ()
+    call: Sequence[Any] = ()  # a `Call` that explains the fault, if the scraper leaves the field to the library
 
     @property
     def is_fault(self) -> bool:

@@ -5,7 +5,7 @@ import linecache
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from harness.judge.causes import Cause, costly_faults, describe
+from harness.judge.causes import Cause, call_of, costly_faults, describe
 from harness.judge.evidence import evidence_lines
 from harness.judge.verdicts import Verdict
 from harness.phrases import count
@@ -102,6 +102,7 @@ def show_cause(number: int, cause: Cause, example: Verdict, library: Path, saved
     evidence = _evidence(example, cause["fields"], _LINES_LISTED)
     lines = [
         *(f"{line}: --url with the example shows them" if line.startswith("  and ") else line for line in evidence),
+        f"In shared code: {call}" if (call := call_of(cause)) else "",
         f"Example: {example.page.url}",
         f"Saved page: {saved}",
     ]

@@ -24,6 +24,8 @@ _OTHER_PAGES: dict[Role, str] = {
     "case": "On the checkout's test cases",
 }
 # The text is published, so it shows only a part of a few pages.
+_OF_A_NEW_SCRAPER = ("title", "author", "total_time", "yields", "ingredients", "instructions")
+_FILE_HEADERS = ("diff --git", "new file", "--- ")
 _MOST_PAGES, _MOST_LINES, _LONGEST_LINE = 3, 12, 160
 
 
@@ -34,10 +36,15 @@ def _scores(found: Comparison | None) -> str:
 def _basis(proposal: Proposal) -> str:
     learnt, pages = proposal.finding.learnt_from, len(proposal.positions("sample"))
     held_out = f"learnt from {learnt} and checked on the other {pages - learnt}"
+    if not proposal.patch.repairs and (found := proposal.result()):
+        return f"{score(found.after)} on {count(pages)}"
     return f"{_scores(proposal.result())}, {held_out if learnt < pages else 'too few to hold any out'}"
 
 
 def _repairs(proposal: Proposal, quoted: Callable[[str], str]) -> Iterator[str]:
+    if entry := proposal.addition and proposal.addition.entry:
+        new = f"A new scraper, {quoted(entry.name)}, which reads schema.org."
+        yield f"An entry for {quoted(entry.name)}, since {entry.reason}." if entry.reason else new
     for repair, _, testimony, _ in proposal.patch.repairs:
         summary = repair.reader.summary.format(quoted(repair.reader.selector)) + _WHEN.get(repair.reach, "")
         if repair.field == "ingredients" and "ingredient_groups" in repair.methods:
@@ -63,10 +70,10 @@ def _excerpt(line: str, differs_at: int) -> str:
     return "".join(character if character.isprintable() else " " for character in cut)
 
 
-def _difference(old: FieldResult, new: FieldResult) -> Iterator[str]:
+def _difference(old: FieldResult | None, new: FieldResult) -> Iterator[str]:
     """Yield the lines that go and those that come, with a count of those that stay. Each side gets half the room."""
-    was, now = _shown(old), _shown(new)
-    if was == now:  # They differ in their type, or in blanks.
+    was, now = _shown(old) if old else [], _shown(new)
+    if old and was == now:  # They differ in their type, or in blanks.
         was, now = [repr(old.value)], [repr(new.value)]
     room, hidden, same = {"-": _MOST_LINES // 2, "+": _MOST_LINES - min(len(was), _MOST_LINES // 2)}, 0, 0
     for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
@@ -87,6 +94,13 @@ def _difference(old: FieldResult, new: FieldResult) -> Iterator[str]:
 
 def _values(proposal: Proposal) -> Iterator[tuple[str, str, list[str]]]:
     """Yield each changed field on a few pages: its name, the page's, and the value before and after."""
+    for at in proposal.positions("sample")[:1] if proposal.addition else ():
+        for field in _OF_A_NEW_SCRAPER:
+            yield (
+                field,
+                proposal.finding.pages[at].name,
+                list(_difference(None, proposal.patch.after[at].fields[field])),
+            )
     for field, positions in proposal.changes():
         cases = [at for at in positions[_MOST_PAGES:] if proposal.finding.pages[at].role == "case"]
         for at in positions[:_MOST_PAGES] + cases:
@@ -116,14 +130,19 @@ def show_proposal(proposal: Proposal, *, in_full: bool) -> None:
         terminal.say(f"  {line}")
     safe = proposal.finding.safe
     shown_above = {each.repair.field for each in safe.repairs if each in proposal.patch.repairs} if safe else set()
-    for field, page, lines in _values(proposal):
-        if proposal.patch is not safe and field in shown_above and not proposal.rival:
+    for field, page, lines in _values(proposal) if in_full or not proposal.addition else ():
+        if proposal.patch is not safe and field in shown_above and not proposal.objections:
             continue
         terminal.say(f"  {field} on {page}", "dim")
         _show_diff(lines, "    ")
     for line in _cautions(proposal, str):
         terminal.say(f"  {line}")
-    _show_diff(["", *proposal.diff.splitlines()[3:], ""] if in_full else [], "  ")
+    _show_diff(
+        ["", *(line for line in proposal.diff.splitlines() if not line.startswith(_FILE_HEADERS)), ""]
+        if in_full
+        else [],
+        "  ",
+    )
 
 
 def _show_diff(lines: list[str], indent: str) -> None:
@@ -141,17 +160,18 @@ def pull_request(proposal: Proposal, parser: str, remaining: str, *, made_up: bo
     captured = max(proposal.patch.after[at].page.captured[:10] for at in proposal.positions("sample"))
     mended = {each.repair.field: len(each.effect.mended | each.effect.eased) for each in proposal.patch.repairs}
     pages = len(proposal.positions("sample"))
+    rows = [f"| {code(field)} | {number} of {pages} |" for field, number in mended.items()]
     parts = [
-        f"# Fix {some_of(list(mended), 3)} for {proposal.host}",
+        f"# Add {proposal.host}" if proposal.addition else f"# Fix {some_of(list(mended), 3)} for {proposal.host}",
         MADE_UP if made_up else "",
         "**A draft, which may be wrong.**" * bool(proposal.doubts),
         "\n".join(f"- {code(doubt)}" for doubt in proposal.doubts),
-        f"On pages archived up to {captured}, {parser} does not give what the site states.",
+        f"On pages archived up to {captured}, {parser} does not give what the site states."
+        if not proposal.addition
+        else f"Written for {parser}, from pages archived up to {captured}.",
         "\n".join(f"- {line}" for line in _repairs(proposal, code)),
-        "\n".join(
-            ["| Field | Pages mended |", "|---|---|", *(f"| {code(f)} | {n} of {pages} |" for f, n in mended.items())]
-        ),
-        f"tardir proposed this change and ran it. Its score goes {_basis(proposal)}.",
+        "\n".join(["| Field | Pages mended |", "|---|---|", *rows] if rows else []),
+        f"tardir proposed this change and ran it. Its score: {_basis(proposal)}.",
         "\n".join(
             f"- {line}"
             for line in (*_cautions(proposal, code), *[f"Not mended: {code(remaining, 999)}"] * bool(remaining))
@@ -159,7 +179,7 @@ def pull_request(proposal: Proposal, parser: str, remaining: str, *, made_up: bo
         f"The test case is {code(proposal.case.url, 2000)}. Its values are the patched scraper's."
         if proposal.case
         else "",
-        "## Before and after",
+        "## What it gives" if proposal.addition else "## Before and after",
         *(f"{code(field)} on {code(page, 2000)}\n\n{_fenced(lines)}" for field, page, lines in _values(proposal)),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"

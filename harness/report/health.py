@@ -63,6 +63,7 @@ def _task(task: Task) -> dict[str, Any]:
     return {
         "hosts": task.hosts,
         "fields": [field for field in task.fields if field],
+        "where": task.where or None,
         "gain": number(task.gain),
         "pages": task.pages,
         "title": task.title,

@@ -5,15 +5,18 @@ import json
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from harness.errors import TardirError
-from harness.files import write_atomically
-from harness.fix.proposal import Proposal
+from harness.files import CASES_FOLDER, write_atomically
+from harness.fix.proposal import Outcome, Proposal
+from harness.fix.registry import INDEX, with_entries
+from harness.phrases import count, some_of
 from harness.records.parsing import Environment
-from harness.report import upstream
+from harness.report import fixes, terminal, upstream
+from harness.steps.workspace import Workspace
 
 
 class OwnFiles:
@@ -47,32 +50,68 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def case_files(proposal: Proposal, environment: Environment, root: Path) -> dict[Path, str]:
-    """Give the files of a patch's test case, under a root."""
+def write_outcome(work: Workspace, environment: Environment, outcome: Outcome, out: Path, *, in_full: bool) -> None:
+    """Write a host's patches in the place of earlier ones, which may no longer apply, and show them."""
+    safe, drafts, host = out / "fixes", out / "fixes" / "drafts", outcome.host
+    files = dict.fromkeys(folder / f"{host}{suffix}" for folder in (safe, drafts) for suffix in (".patch", ".md"))
+    cases, remarks = work.data_dir / CASES_FOLDER, list[str]()
+    for proposal in outcome.proposals:
+        folder, remaining = drafts if proposal.doubts else safe, outcome.reason * (proposal is outcome.proposals[-1])
+        parser = f"recipe-scrapers {environment.origin}"
+        files[folder / f"{host}.md"] = fixes.pull_request(proposal, parser, remaining, made_up=work.store.made_up)
+        files[folder / f"{host}.patch"] = proposal.diff
+        fixes.show_proposal(proposal, in_full=in_full)
+        if remaining:
+            terminal.say(f"  Not mended: {remaining}.")
+        terminal.say(f"  Patch: {folder / host}.patch")
+        if case := _case_files(proposal, environment, cases):
+            remarks += OwnFiles(cases).renew(case)
+            terminal.say(f"  Test case: {next(iter(case))}")
+    for remark in (*remarks, *OwnFiles(safe).renew(files)):
+        terminal.say(remark, "yellow")
+
+
+def _case_files(proposal: Proposal, environment: Environment, root: Path) -> dict[Path, str]:
     if not proposal.case:
         return {}
+    environment = with_entries(environment, [proposal.addition.entry] if proposal.addition else [])
     page = upstream.case_path(root, environment, proposal.host, proposal.case.text)
     return {page: proposal.case.text, page.with_suffix(".json"): upstream.case_json(proposal.case.expected)}
 
 
-def apply(proposal: Proposal, checkout: Environment, release: Environment) -> list[str]:
-    """Write the patch, its test case and the refreshed cases into a checkout: all of them, or none.
-
-    If any of those files has edits that are not committed, write nothing, and name them.
-    """
-    root = checkout.library.parent
-    files = {root / proposal.file: proposal.new_text}
-    # Where the page is a case already, a person's expected values stand.
-    files |= {path: text for path, text in case_files(proposal, checkout, root).items() if not path.exists()}
-    files |= {root / case.file: upstream.case_json(case.expected) for case in proposal.refreshed}
-    existing = [path.relative_to(root).as_posix() for path in files if path.exists()]
-    committed = _committed(root, existing)
-    edited = [file for file in existing if file not in committed and not _is_as_released(file, root, release)]
-    if (root / proposal.file).read_bytes() != proposal.old_text.encode():  # during this run
-        edited = list(dict.fromkeys([proposal.file, *edited]))
-    if not edited:
+def apply_all(proposals: Sequence[Proposal], checkout: Environment, release: Environment) -> None:
+    """Write each patch with its test cases into a checkout. Raise at the end if uncommitted edits kept some out."""
+    root, blocked = checkout.library.parent, {}
+    for proposal in proposals:
+        files = _files_of(proposal, checkout)
+        existing = [path.relative_to(root).as_posix() for path in files if path.exists()]
+        committed = _committed(root, existing)
+        edited = {file for file in existing if file not in committed and not _is_as_released(file, root, release)}
+        if proposal.file in existing and (root / proposal.file).read_bytes() != proposal.old_text.encode():
+            edited.add(proposal.file)  # during this run
+        if edited:
+            blocked[proposal.host] = edited
+            continue
+        if proposal.addition:  # Its lines are put into the file as it is now, so no edit there is lost.
+            files[root / INDEX] = proposal.addition.entry.added_to((root / INDEX).read_bytes().decode())
         write_all(files)
-    return edited
+        case = " with a test case" * bool(proposal.case)
+        refreshed = f", and refreshed {count(len(proposal.refreshed), 'case')}" * bool(proposal.refreshed)
+        terminal.say(f"Applied to {checkout.name}: {proposal.file}{case}{refreshed}.")
+    if blocked:
+        raise TardirError(
+            f"nothing was applied for {some_of(list(blocked))}: there are uncommitted edits in "
+            f"{some_of(sorted(set().union(*blocked.values())))}. Commit or stash them, and run this again."
+        )
+
+
+def _files_of(proposal: Proposal, checkout: Environment) -> dict[Path, str]:
+    root = checkout.library.parent
+    path = root / proposal.file
+    files = {} if path.exists() and path.read_bytes() == proposal.new_text.encode() else {path: proposal.new_text}
+    # Where the page is a case already, a person's expected values stand.
+    files |= {path: text for path, text in _case_files(proposal, checkout, root).items() if not path.exists()}
+    return files | {root / case.file: upstream.case_json(case.expected) for case in proposal.refreshed}
 
 
 def write_all(files: Mapping[Path, str]) -> None:

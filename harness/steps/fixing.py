@@ -18,6 +18,7 @@ from harness.errors import FAULTS_OF_TARDIR, TardirError
 from harness.fix.library import Library
 from harness.fix.proposal import Outcome, Proposal, RefreshedCase, TestCase
 from harness.fix.search import Finding, Role, Search, Trial, TrialPage, Trying, Verdicts
+from harness.judge.causes import costly_faults
 from harness.judge.verdicts import Verdict
 from harness.phrases import count
 from harness.records.content import Sample, SampledPage
@@ -28,6 +29,7 @@ from harness.report import terminal, upstream
 from harness.steps import looking, upstream_cases
 from harness.steps.judging import SampleJudge, judge_of, verdicts_of
 from harness.steps.probing import parse_pages
+from harness.steps.shared_tests import Calls
 from harness.steps.workspace import HostSample, Workspace
 
 log = logging.getLogger(__name__)
@@ -35,33 +37,6 @@ NO_FAULT = "no fault on its pages"
 # The readings of a batch's pages stay in memory.
 _PAGES_A_BATCH = 400
 _MOST_OTHER_DATES, _MOST_PAGES_BESIDES = 3, 10
-
-
-class PatchedCopy:
-    """A scratch copy of the library, which is run like a checkout. Its parses are not stored."""
-
-    def __init__(self, original: Environment, root: Path) -> None:
-        self._originals: dict[Path, bytes] = {}
-        ignored = shutil.ignore_patterns("__pycache__")
-        shutil.copytree(original.library, root / LIBRARY, ignore=ignored, copy_function=shutil.copyfile)
-        self.environment = replace(original, name="a patched copy", library=root / LIBRARY, release=None)
-        self.cache = PageCache(root)  # for the pages of test cases
-
-    def patch(self, sources: Mapping[str, str]) -> None:
-        """Give these files a new text, and all others their original one."""
-        for path, content in self._originals.items():
-            path.write_bytes(content)
-        paths = {self.environment.library.parent / file: source for file, source in sources.items()}
-        self._originals = {path: path.read_bytes() for path in paths}
-        for path, source in paths.items():
-            path.write_bytes(source.encode())
-
-
-@contextmanager
-def patched_copy(original: Environment) -> Iterator[PatchedCopy]:
-    """Make the copy, and remove it afterwards."""
-    with tempfile.TemporaryDirectory(prefix="tardir-") as folder:
-        yield PatchedCopy(original, Path(folder))
 
 
 class _Page(NamedTuple):
@@ -82,8 +57,47 @@ class _Page(NamedTuple):
         return (reading, text) if reading and text else None
 
 
+class PatchedCopy:
+    """A scratch copy of the library, which is run like a checkout. Its parses are not stored."""
+
+    def __init__(self, original: Environment, root: Path) -> None:
+        self._originals: dict[Path, bytes | None] = {}
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(original.library, root / LIBRARY, ignore=ignored, copy_function=shutil.copyfile)
+        self.environment = replace(original, name="a patched copy", library=root / LIBRARY, release=None)
+        self.cache = PageCache(root)  # for the pages of test cases
+
+    def patch(self, sources: Mapping[str, str]) -> None:
+        """Give these files a new text, and all others their original one."""
+        for path, content in self._originals.items():
+            path.unlink() if content is None else path.write_bytes(content)
+        paths = {self.environment.library.parent / file: source for file, source in sources.items()}
+        self._originals = {path: path.read_bytes() if path.exists() else None for path in paths}
+        for path, source in paths.items():
+            path.write_bytes(source.encode())
+
+    def verdicts(self, work: Workspace, wanted: Sequence[Mapping[int, _Page]]) -> list[Verdicts]:
+        """Parse all of these pages in one run, and judge each."""
+        pages, parses = list({each.to_parse: None for some in wanted for each in some.values()}), {}
+        terminal.note(f"Trying {count(len(wanted), 'scraper')} on {count(len(pages))}")
+        for page, parse in parse_pages(self.environment, pages, jobs=work.jobs, limits=work.limits, budget=work.budget):
+            if parse is None:
+                raise TardirError(f"{page.url} was pruned from the cache, or is damaged. Name its --source.")
+            parses[page] = StoredParse(parse, "")
+        return [
+            {at: each.judge.verdict(each.page, parses[each.to_parse]) for at, each in some.items()} for some in wanted
+        ]
+
+
+@contextmanager
+def patched_copy(original: Environment) -> Iterator[PatchedCopy]:
+    """Make the copy, and remove it afterwards."""
+    with tempfile.TemporaryDirectory(prefix="tardir-") as folder:
+        yield PatchedCopy(original, Path(folder))
+
+
 @dataclass
-class _Job:
+class Job:
     """One host's search."""
 
     host: str
@@ -92,7 +106,16 @@ class _Job:
     cases: dict[int, upstream_cases.Case] = field(default_factory=dict)
     untested: list[str] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, work: Workspace, sample: HostSample, own: SampleJudge) -> "Job":
+        """Begin with a sample's recipes."""
+        job = cls(sample.host)
+        for page in (page for page in sample.to_parse.values() if not page.skipped):
+            job.add(_Page(sample.host, page, work.cache, own), "sample")
+        return job
+
     def add(self, page: _Page, role: Role, name: str = "") -> int:
+        """Add a page, and give its position."""
         self.described[len(self.pages)] = TrialPage(page.host, role, name or page.page.url, page.load)
         self.pages.append(page)
         return len(self.pages) - 1
@@ -101,23 +124,24 @@ class _Job:
 class Fixer:
     """Finds the patches for the hosts of one release or checkout."""
 
-    def __init__(self, work: Workspace, environment: Environment, copy: PatchedCopy) -> None:
-        self._work, self._library, self._copy = work, Library(environment), copy
+    def __init__(self, work: Workspace, environment: Environment, copy: PatchedCopy, shared: Calls) -> None:
+        self._shared = shared
+        self.work, self.library, self._copy = work, Library(environment), copy
         self._patched_by: dict[str, str] = {}
 
     def outcomes(self, samples: Sequence[HostSample], case_url: str | None = None) -> Iterator[Outcome]:
         """Yield the tested patches, or why there are none, for each of these parsed samples."""
         waiting = list(samples)
         while waiting:
-            searches: list[tuple[_Job, Trying[Finding]]] = []
+            searches: list[tuple[Job, Trying[Finding]]] = []
             reached: set[str] = set()
             later = []
             while waiting and sum(len(job.pages) for job, _ in searches) < _PAGES_A_BATCH:
-                self._work.budget.check()
+                self.work.budget.check()
                 sample = waiting.pop(0)
-                if (files := self._library.files_reached_by(sample.host)) & reached:  # Each patch must be tried alone.
+                if (files := self.library.files_reached_by(sample.host)) & reached:  # Each patch must be tried alone.
                     later.append(sample)
-                elif isinstance(search := self._search_for(sample), str):
+                elif isinstance(search := self.search_for(sample), str):
                     yield Outcome(sample.host, reason=search)
                 else:
                     searches.append(search)
@@ -127,9 +151,10 @@ class Fixer:
             self._add_cases([each.proposals[0] for each in outcomes if each.proposals], case_url)
             yield from outcomes
 
-    def _search_for(self, sample: HostSample) -> tuple[_Job, Trying[Finding]] | str:
-        work, library, host = self._work, self._library, sample.host
-        job, own = _Job(host), judge_of(work, sample)
+    def search_for(self, sample: HostSample) -> tuple[Job, Trying[Finding]] | str:
+        """Prepare a host's search, or say why it needs none."""
+        work, library, host = self.work, self.library, sample.host
+        job, own = Job(host), judge_of(work, sample)
         verdicts = verdicts_of(work, library.environment, sample, own).values()
         before = {job.add(_Page(host, v.page, work.cache, own), "sample"): v for v in verdicts if v.score is not None}
         if not before:
@@ -142,11 +167,14 @@ class Fixer:
         self._add_witnesses(job, sample, relatives)
         job.untested = [other for other in relatives if all(page.host != other for page in job.pages)]
         constants = None if relatives else library.static_fields
-        return job, Search(scraper, job.described, before, constants, job.untested).run()
+        common = {where: calls[host] for where, calls in self._shared.items() if host in calls and len(calls) > 1}
+        faults = (fault for verdict in before.values() for fault in costly_faults(verdict))
+        shared = {fault.field: common[fault.function] for fault in faults if fault.function in common}
+        return job, Search(scraper, job.described, before, constants, job.untested, shared).run()
 
-    def _add_witnesses(self, job: _Job, present: HostSample, relatives: Sequence[str]) -> None:
+    def _add_witnesses(self, job: Job, present: HostSample, relatives: Sequence[str]) -> None:
         """Add stored pages of other dates and of the hosts that run the same code, and a checkout's test cases."""
-        work, environment = self._work, self._library.environment
+        work, environment = self.work, self.library.environment
         related = looking.stored_samples(work, relatives).values()
         others: list[tuple[Role, HostSample]] = [("relative", sample) for sample in related]
         others += (("other date", sample) for sample in _of_other_dates(work, present))
@@ -161,12 +189,12 @@ class Fixer:
             own = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.counted, {})
             job.cases[job.add(_Page(case.host, page, self._copy.cache, own), "case", case.file)] = case
 
-    def _run(self, searches: Sequence[tuple[_Job, Trying[Finding]]]) -> Iterator[Outcome]:
-        answers: list[tuple[_Job, Trying[Finding], Verdicts | None]] = [(*each, None) for each in searches]
+    def _run(self, searches: Sequence[tuple[Job, Trying[Finding]]]) -> Iterator[Outcome]:
+        answers: list[tuple[Job, Trying[Finding], Verdicts | None]] = [(*each, None) for each in searches]
         while answers:
-            trials: list[tuple[_Job, Trying[Finding], Trial]] = []
+            trials: list[tuple[Job, Trying[Finding], Trial]] = []
             for job, search, verdicts in answers:
-                self._work.budget.check()
+                self.work.budget.check()
                 try:
                     trials.append((job, search, next(search) if verdicts is None else search.send(verdicts)))
                 except StopIteration as end:
@@ -174,42 +202,32 @@ class Fixer:
                 except (*FAULTS_OF_TARDIR, SelectolaxError, SyntaxError) as error:  # One host must not stop the rest.
                     log.debug("searching for %s", job.host, exc_info=True)
                     yield Outcome(job.host, reason=f"a fault in tardir: {error!r}")
-            found = self._verdicts([(job, trial) for job, _, trial in trials]) if trials else []
+            self._copy.patch({self.library.files[job.host]: trial.source for job, _, trial in trials})
+            wanted = [{at: job.pages[at] for at in trial.positions} for job, _, trial in trials]
+            found = self._copy.verdicts(self.work, wanted) if trials else []
             answers = [(job, search, verdicts) for (job, search, _), verdicts in zip(trials, found, strict=True)]
 
-    def _verdicts(self, trials: Sequence[tuple[_Job, Trial]]) -> list[Verdicts]:
-        """Parse the pages of all these trials in one run, and judge each."""
-        work, parses = self._work, {}
-        wanted = [{at: job.pages[at] for at in trial.positions} for job, trial in trials]
-        pages = list({each.to_parse: None for some in wanted for each in some.values()})
-        terminal.note(f"Trying repairs for {count(len(trials), 'host')} on {count(len(pages))}")
-        self._copy.patch({self._library.files[job.host]: trial.source for job, trial in trials})
-        environment = self._copy.environment
-        for page, parse in parse_pages(environment, pages, jobs=work.jobs, limits=work.limits, budget=work.budget):
-            if parse is None:
-                raise TardirError(f"{page.url} was pruned from the cache, or is damaged. Name its --source.")
-            parses[page] = StoredParse(parse, "")
-        return [
-            {at: each.judge.verdict(each.page, parses[each.to_parse]) for at, each in some.items()} for some in wanted
-        ]
-
-    def _outcome(self, job: _Job, finding: Finding) -> Outcome:
-        file, proposals = self._library.files[job.host], []
-        for patch in filter(None, (finding.safe, finding.draft)):
-            proposal = Proposal(job.host, file, self._library.text_of(file), finding, patch, job.untested)
-            for at, case in job.cases.items():
-                old, new = finding.before[at].parse, patch.after[at].parse
-                if fields := upstream.newly_failing(case.expected, old, new):
-                    expected = upstream.refreshed(case.expected, fields, new, self._library.environment)
-                    proposal.refreshed.append(RefreshedCase(case.file, fields, expected))
-            proposals.append(proposal)
-        # Two patches for one file would not both apply.
-        if finding.safe and (first := self._patched_by.setdefault(file, job.host)) != job.host:
-            proposals = [replace(proposals[-1], rival=first)]
+    def _outcome(self, job: Job, finding: Finding) -> Outcome:
         alike: dict[str, list[str]] = {}
         for name, reason in finding.reasons.items():
             alike.setdefault(reason, []).append(name)
-        return Outcome(job.host, proposals, "; ".join(f"{', '.join(names)}: {why}" for why, names in alike.items()))
+        reasons = "; ".join(f"{', '.join(names)}: {why}" for why, names in alike.items())
+        return Outcome(job.host, self.proposals(job, finding), reasons)
+
+    def proposals(self, job: Job, finding: Finding) -> list[Proposal]:
+        """Give the safe patch and the draft of a finding, as far as it has them."""
+        file, proposals = self.library.files[job.host], []
+        for patch in filter(None, (finding.safe, finding.draft)):
+            proposal = Proposal(job.host, file, self.library.text_of(file), finding, patch, untested=job.untested)
+            for at, case in job.cases.items():
+                old, new = finding.before[at].parse, patch.after[at].parse
+                if fields := upstream.newly_failing(case.expected, old, new):
+                    expected = upstream.refreshed(case.expected, fields, new, self.library.environment)
+                    proposal.refreshed.append(RefreshedCase(case.file, fields, expected))
+            proposals.append(proposal)
+        if finding.safe and (first := self._patched_by.setdefault(file, job.host)) != job.host:
+            return [replace(proposals[-1], objections=[f"it edits the same file as the patch for {first}"])]
+        return proposals
 
     def _add_cases(self, proposals: Sequence[Proposal], url: str | None) -> None:
         """Give each patch a test case, if upstream's suite can pass on one of its pages."""
@@ -217,11 +235,13 @@ class Fixer:
         loaded = [(each, at, page[1]) for each, at in chosen if (page := each.finding.pages[at].load())]
         texts = [(each.host, upstream_cases.as_case_text(text)) for each, _, text in loaded]
         self._copy.patch({each.file: each.new_text for each in proposals})
-        parses = upstream_cases.parse_as_cases(self._work, self._copy.environment, texts)
+        parses = upstream_cases.parse_as_cases(self.work, self._copy.environment, texts)
         for (proposal, at, _), (_, text), parse in zip(loaded, texts, parses, strict=True):
             if not upstream.parse_conflicts(parse):
-                verdict, expected = proposal.patch.after[at], upstream.expected_values(parse, self._library.environment)
+                verdict, expected = proposal.patch.after[at], upstream.expected_values(parse, self.library.environment)
                 proposal.case = TestCase(verdict.page.url, text, expected, list(verdict.losses))
+        for proposal in (each for each in proposals if each.addition and not each.case):
+            proposal.objections.append("upstream's suite would fail on each of its pages, so it has no test case")
 
 
 def _of_other_dates(work: Workspace, present: HostSample) -> Iterator[HostSample]:

@@ -24,7 +24,8 @@ def require_supported(named: Sequence[str], supported: Collection[str], by: str)
     """Raise for a named host that is not supported."""
     for host in named:
         if host not in supported:
-            raise UsageError(why_unsupported(host, supported, by))
+            new = f" To write a scraper for it: tardir add {host}" * ("." in host)
+            raise UsageError(why_unsupported(host, supported, by) + new)
 
 
 def known_hosts(work: Workspace) -> set[str]:

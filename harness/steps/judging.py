@@ -21,8 +21,11 @@ from harness.archive.cache import PageCache
 from harness.errors import FAULTS_OF_TARDIR, TardirError
 from harness.judge.checks import check_fields, lists_in, stated_fields
 from harness.judge.scoring import Detail, score_sample
+from harness.judge.shared_code import shared_call
 from harness.judge.verdicts import Verdict, given_values, judge
+from harness.page.json_ld import Item, json_ld_items
 from harness.page.template import TEMPLATE_PAGES, Template, state, template_of
+from harness.page.tree import parse_html
 from harness.phrases import count
 from harness.records.content import Sample, SampledPage, fingerprint
 from harness.records.observations import PageChecks, StoredParse, Trial
@@ -62,6 +65,10 @@ class SampleJudge:
         first = map(self.reading, islice(self._sample.recipes.values(), TEMPLATE_PAGES))
         return template_of([found for found in first if found])
 
+    def _json_ld(self, page: SampledPage) -> list[Item]:
+        tree = parse_html(self._cache.text(self._sample.host, page) or "")
+        return [item for item, is_listed in json_ld_items(tree) if not is_listed]
+
     def checks(self, page: SampledPage, parse: Parse) -> PageChecks:
         """Check a parse against its page. If that is gone, keep what earlier rules found, and mark it as unchecked."""
         given = given_values(parse)
@@ -73,6 +80,9 @@ class SampleJudge:
                 if found := self.reading(page):
                     stated = state(found, self._template, lists_in(given))
                     fields = check_fields(stated, parse.fields, given)
+                    for field, check in (each for each in fields.items() if each[1].is_fault):
+                        call = shared_call(field, check, given.get(field), stated, lambda: self._json_ld(page))
+                        fields[field] = check._replace(call=call or ())
                     known = PageChecks(basis, check_rules(), fields, sorted(stated_fields(stated)))
             except FAULTS_OF_TARDIR as error:  # One odd page must not stop every report from now on.
                 log.warning("%s is left unchecked, through a fault in tardir: %r", page.url, error)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
-from harness.judge.causes import SLIP_UNDER, Cause, describe, is_fault
+from harness.judge.causes import SLIP_UNDER, Cause, call_of, describe, is_fault
 from harness.judge.scoring import Detail
 from harness.judge.verdicts import score_after
 from harness.records.observations import KnownIssue
@@ -25,6 +25,7 @@ class Task:
     title: str
     gain: float  # points of score once all its fields are mended, over all its hosts
     pages: int  # that it would mend
+    where: str = ""  # a function of shared code as "file.py:name", or else the place in the scraper
     for_owner: bool = False  # only the site's owner can mend it
     known: KnownIssue | None = None
     lapsed: str = ""  # why a known issue no longer holds it back
@@ -77,38 +78,60 @@ def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownI
     for issue in dict.fromkeys(issue for issue, _ in excuses.values()):
         fields = [field for field in excuses if excuses[field][0] == issue]
         if detail and status.condition == "scored":
-            task = _scraper_task(host, fields, status.pages, detail)
+            tasks = list(_scraper_tasks(host, fields, status.pages, detail))
         else:
             for_owner = status.condition != "moved" and not crashes(status)
-            task = Task((host,), (), in_words(status), 0, status.pages, for_owner=for_owner)
-        yield replace(task, known=issue, lapsed=max(excuses[field][1] for field in fields))
+            tasks = [Task((host,), (), in_words(status), 0, status.pages, for_owner=for_owner)]
+        yield from (replace(task, known=issue, lapsed=max(excuses[field][1] for field in fields)) for task in tasks)
     for cause in detail["causes"] if detail and status.condition == "scored" else ():
         if cause.get("is_slip") and not any(issue.field in (None, *cause["fields"]) for issue in known.of(host)):
+            task = _task_of(host, cause, cause["loss"] / status.pages)
             title = describe({**cause, "place": "", "as_markup": False}, 2) + " (a slip on each host)"
-            gain, pages = cause["loss"] / status.pages, len(cause["pages"])
-            yield Task((host,), tuple(cause["fields"]), title, gain, pages, shared_title=title, is_slip=True)
+            yield replace(task, shared_title=task.shared_title or title, is_slip=True)
 
 
-def _scraper_task(host: str, fields: list[str], pages: int, detail: Detail) -> Task:
-    causes: list[Cause] = [
-        {**cause, "fields": own} for cause in _costly(detail) if (own := [f for f in cause["fields"] if f in fields])
-    ]
-    gain = sum(alike * (score_after(losses, fields) - score_after(losses)) for losses, alike in detail["losses"])
-    first, *others = causes
-    also = [field for field in fields if field not in first["fields"]]
-    is_shared = not others and first["kind"] == "crash" and first["shared_place"]
+def _task_of(host: str, cause: Cause, gain: float) -> Task:
+    title = ""
+    if call := call_of(cause):
+        what = f"the markup of {call.plugin} is left untidy" if call.plugin else "the markup is misread"
+        title = f"{cause['fields'][0]}: {what} by {call.where}"
+    where = cause.get("function", "")
     return Task(
-        (host,),
-        tuple(fields),
-        describe(first, 2) + (f"; also {', '.join(also)}" if also else ""),
-        gain / pages,
-        len({page for cause in causes for page in cause["pages"]}),
-        shared_title=describe({**first, "place": ""}, 2) if is_shared else "",
+        (host,), tuple(cause["fields"]), describe(cause, 2), gain, len(cause["pages"]), where, shared_title=title
     )
 
 
+def _scraper_tasks(host: str, fields: list[str], pages: int, detail: Detail) -> Iterator[Task]:
+    """Yield a task for each function of shared code that misreads the host's markup, and one for all else."""
+
+    def gain_of(mended: list[str]) -> float:
+        return sum(alike * (score_after(losses, mended) - score_after(losses)) for losses, alike in detail["losses"])
+
+    causes: list[Cause] = [
+        {**cause, "fields": own} for cause in _costly(detail) if (own := [f for f in cause["fields"] if f in fields])
+    ]
+    gain = gain_of(fields)
+    for cause in filter(call_of, causes):
+        gain -= (part := min(cause["loss"], gain_of(cause["fields"])))
+        yield _task_of(host, cause, part / pages)
+    if causes := [cause for cause in causes if not call_of(cause)]:
+        first, *others = causes
+        fields = list(dict.fromkeys(field for cause in causes for field in cause["fields"]))
+        also = [field for field in fields if field not in first["fields"]]
+        is_shared = not others and first["kind"] == "crash" and first["shared_place"]
+        yield Task(
+            (host,),
+            tuple(fields),
+            describe(first, 2) + (f"; also {', '.join(also)}" if also else ""),
+            gain / pages,
+            len({page for cause in causes for page in cause["pages"]}),
+            (first.get("function") if is_shared else "") or first["place"] or first["shared_place"],
+            shared_title=describe({**first, "place": ""}, 2) if is_shared else "",
+        )
+
+
 def todo_list(tasks: Iterable[Task]) -> list[Task]:
-    """Join the hosts that crash at one line of shared code or slip alike. Put gains first and known issues last."""
+    """Join the hosts that have one fault of shared code, or slip alike. Put gains first and known issues last."""
     joined: dict[object, Task] = {}
     for task in tasks:
         name = task.shared_title if task.shared_title and not task.known and not task.lapsed else task
@@ -119,6 +142,7 @@ def todo_list(tasks: Iterable[Task]) -> list[Task]:
                 other.pages + task.pages,
             )
             task = replace(task, hosts=hosts, title=task.shared_title, gain=gain, pages=pages)
+            task = replace(task, is_slip=task.is_slip and other.is_slip)
         joined[name] = task
     listed = (task for task in joined.values() if not task.is_slip or (len(task.hosts) > 1 and task.gain >= SLIP_UNDER))
     return sorted(listed, key=lambda task: (task.known is not None, -task.gain, -task.pages, task.hosts))

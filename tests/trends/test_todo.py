@@ -41,6 +41,7 @@ def test_one_fix_in_shared_code_is_one_item(lab):
         (tuple(HOSTS[:2]), 200, "yields: AttributeError at _utils.py:7"),
         ((HOSTS[2],), 100, "yields: AttributeError at site.py:7"),
     ]
+    assert [task.where.partition(":")[0] for task in lab.data().tasks] == ["_utils.py", "site.py"]
 
 
 def test_a_slip_makes_no_host_faulty_and_is_an_item_only_when_it_adds_up(lab):

@@ -9,6 +9,7 @@ import math
 import re
 import tempfile
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,10 +18,13 @@ from typing import IO, NamedTuple
 
 from harness.archive.http import Client
 from harness.archive.memo import recall, remember
+from harness.archive.ranking import Rank, may_name_recipe, rank_of
 from harness.archive.sources.cdx_rows import key_prefix
 from harness.errors import ArchiveError
 
 USUAL_SIZE = 150 * 2**20
+ROWS_A_BLOCK = 3000
+_KEY = re.compile(r"^([a-z0-9-]+(?:,[a-z0-9-]+)+)\)(/\S*)", re.M)
 _PIECE = 16 * 2**20
 _CHAPTER = 64 * 2**10  # A part this short is read, and not halved again.
 _PROBE = 4 * 2**10
@@ -130,6 +134,19 @@ class ClusterIndex:
         if host not in self._blocks:
             self._blocks[host] = self._contents.blocks(key_prefix(host), self._read)
         return [Block(*block) for block in self._blocks[host]]
+
+    def census(self) -> Counter[str]:
+        """Estimate each host's addresses that name a recipe. A line stands for a block, so it is a fair sample."""
+        hosts: Counter[str] = Counter()
+        offset, size, rest = 0, 1, b""
+        while offset < size:
+            piece, size = self._fetch(offset, _PIECE // 2)
+            offset += len(piece)
+            whole, _, rest = (rest + piece).rpartition(b"\n")
+            for key, path in _KEY.findall(whole.decode(errors="replace")):
+                if may_name_recipe(path) and rank_of(f"https://host{path}") == Rank.NAMES_RECIPE:
+                    hosts[".".join(reversed(key.split(",")))] += ROWS_A_BLOCK
+        return hosts
 
     def _fetch(self, offset: int, length: int) -> tuple[bytes, int]:
         self._requests += 1

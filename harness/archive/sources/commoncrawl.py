@@ -2,8 +2,10 @@
 
 import logging
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from datetime import date
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -121,6 +123,12 @@ class CommonCrawl:
                 self._data, url, memo, self._hosts, math.ceil(unlisted / self._machines)
             )
         return self._clusters[crawl]
+
+    def census(self, day: date) -> Counter[str]:
+        """Estimate each host's addresses that name a recipe, in the newest crawl by that day."""
+        if not (crawl := next((crawl for crawl in self.crawls() if crawl.first_day <= day), None)):
+            return Counter()
+        return Counter(remembered(self._memos_of(crawl) / "census.gz", self._cluster(crawl).census))
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
         """List the host's candidates and robots.txt rows in one crawl. The archive is asked only once."""

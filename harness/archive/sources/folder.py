@@ -95,6 +95,10 @@ class Folder:
             log.warning("Not read: %s of %s, which is read from the web archives.", count(saved, "saved page"), host)
         return archived
 
+    def census(self, day: date) -> Counter[str]:
+        """Count each host's pages, but for the unlikely ones."""
+        return self._archives.census(day) | self._saved.census()
+
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
         """Hand the capture's WARC record to `check`."""
         return (self._archives if capture.length else self._saved).read(capture, check)

@@ -1,5 +1,6 @@
 """What every source offers."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -34,6 +35,10 @@ class Source(Protocol):
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
         """List a host's captures in one crawl."""
+
+    def census(self, day: date) -> Counter[str]:
+        """Count each host's addresses that may be recipes, as of a day. It is empty if the source cannot tell."""
+        return Counter()
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
         """Hand the capture's gzipped WARC record to `check`, and again if that raises and another try can help."""

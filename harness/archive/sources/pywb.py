@@ -13,7 +13,7 @@ from harness.archive.candidates import is_candidate, is_robots_file
 from harness.archive.http import Client
 from harness.archive.refusals import AbsentError, RefusedError, refusal
 from harness.archive.sources.cdx_rows import capture_from
-from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, T
+from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, Source, T
 from harness.budget import Budget
 from harness.errors import ArchiveDownError, ArchiveError
 from harness.records.content import Capture, Crawl
@@ -28,7 +28,7 @@ _SECONDS_TO_LIST_A_LARGE_HOST = 60
 _ONLY_SELF_REDIRECTS = (400, 404)
 
 
-class Pywb:
+class Pywb(Source):
     """A source that lists hosts through pywb's index, and reads pages by replaying them unaltered."""
 
     kind = "pywb"

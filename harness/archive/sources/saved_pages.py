@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from datetime import date
 from pathlib import Path
@@ -64,6 +64,10 @@ class SavedPages:
             for by_host in (self._in_folders, self._loose)
             for name in ([host] if host else by_host)
         )
+
+    def census(self) -> Counter[str]:
+        """Count each host's pages."""
+        return Counter({host: self.count(host) for host in (*self._in_folders, *self._loose)})
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
         """List the host's pages."""

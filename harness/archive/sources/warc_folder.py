@@ -1,15 +1,18 @@
 """Web archives on disk: those that the user names, and those that `collect` wrote."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 
 from harness.addresses import host_of
 from harness.archive import warc
+from harness.archive.candidates import is_candidate
 from harness.archive.compression import GZIP_START, compress
 from harness.archive.memo import listings_dir, remembered
+from harness.archive.ranking import Rank, rank_of
 from harness.archive.sources.conversion import WARC_SUFFIXES, converter_for
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, T
 from harness.archive.sources.warc_scan import scan
@@ -44,6 +47,12 @@ class WarcFolder:
     def listing(self, host: str, crawl: Crawl) -> Listing:
         """List the host's captures in all of the files."""
         return Listing(crawl, self._by_host.get(host, []))
+
+    def census(self, day: date) -> Counter[str]:
+        """Count each host's pages, but for the unlikely ones."""
+        captures = (each for some in self._by_host.values() for each in some if each.moment[:10] <= str(day))
+        pages = {each.url for each in captures if each.status == 200 and is_candidate(each, host_of(each.url))}
+        return Counter(host_of(url) for url in pages if rank_of(url) != Rank.UNLIKELY)
 
     def is_empty(self) -> bool:
         """Whether none of the files has a capture that can be read."""

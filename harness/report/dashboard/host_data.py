@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from typing import Any
 
-from harness.judge.causes import Cause, describe
+from harness.judge.causes import Cause, call_of, describe
 from harness.judge.scoring import Detail
 from harness.records.content import Sample
 from harness.report import wording
@@ -116,6 +116,7 @@ def _cause(cause: Cause, sample: Sample) -> dict[str, Any]:
         "sides": cause.get("sides", []),
         "evidence": [] if cause.get("sides") else cause["evidence"],
         "slip": cause.get("is_slip", False),
+        "call": str(call_of(cause) or ""),
         "costs": bool(cause["loss"]),
         "urls": [sample.pages[position].url for position in cause["pages"]],
     }

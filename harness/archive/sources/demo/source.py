@@ -6,11 +6,11 @@ from datetime import UTC, date, datetime
 from harness.archive import warc
 from harness.archive.sources.demo import pages
 from harness.archive.sources.demo.story import FIRST_YEAR, STORY
-from harness.archive.sources.protocol import Listing, T
+from harness.archive.sources.protocol import Listing, Source, T
 from harness.records.content import Capture, Crawl, fingerprint
 
 
-class Demo:
+class Demo(Source):
     """The source `demo`."""
 
     kind = "demo"

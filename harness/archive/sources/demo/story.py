@@ -15,7 +15,7 @@ class Chapter(NamedTuple):
 
     since: date
     pages: int
-    # "no-markup", "no-time", "doubled", "shell", an HTTP status, or the host that they redirect to.
+    # "no-markup", "no-time", "doubled", "quarts", "shell", an HTTP status, or the host that they redirect to.
     trouble: str | None = None
     every: int = 1  # Every so many pages have the trouble.
 
@@ -36,6 +36,9 @@ STORY: dict[str, tuple[Chapter, ...]] = {
     "chefsavvy.com": (Chapter(_START, 5), Chapter(NOVEMBER_2026, 5, "shell")),
     "budgetbytes.com": (Chapter(_START, 22, "404", 11),),
     "breadtopia.com": (Chapter(_START, 5), Chapter(MAY_2026, 0)),
+    # Their markup is right, and the library's `get_yields` makes servings of it.
+    "natashaskitchen.com": (Chapter(_START, 4, "quarts", 2),),
+    "minimalistbaker.com": (Chapter(_START, 4, "quarts", 4),),
     "closetcooking.com": (Chapter(_START, 1),),
     "celebratingsweets.com": (Chapter(_START, 0),),
 }

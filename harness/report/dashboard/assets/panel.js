@@ -68,11 +68,12 @@ function sideTable({ title, rows, more }) {
   ];
 }
 
-function causeBox({ title, message, sides, evidence, urls }) {
+function causeBox({ title, message, call, sides, evidence, urls }) {
   const items = urls.map((url) => el("li", {}, pageLink(url))), rest = items.splice(PAGES_SHOWN);
   return box(
     el("p", {}, el("b", {}, title), " ", muted(`on ${counted(urls.length)}`)),
     message && el("p", {}, el("code", {}, message)),
+    call && el("p", {}, "In shared code: ", el("code", {}, call)),
     sides.map(sideTable),
     evidence.length > 0 && el("pre", {}, evidence.join("\n")),
     el("ul", {}, items),

@@ -1,0 +1,137 @@
+"""Faults that the library's shared code makes of a page's markup, each with the smallest call that shows it."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from harness.judge.fields import field_named
+from harness.records.checks import MARKUP, Call, FieldCheck, Row
+from harness.records.stated import Stated
+from harness.text.amounts import yields_in
+from harness.text.durations import marked_duration
+from harness.text.roles import is_label
+from harness.text.words import letters_in, name_words
+
+Items = Sequence[dict[str, Any]]
+# Recipe plugins, by how their classes begin. Each writes the same markup on all of its sites.
+_PLUGINS = {
+    "wprm-": "WP Recipe Maker",
+    "tasty-recipes": "Tasty Recipes",
+    "mv-create": "Create",
+    "wpzoom-": "Recipe Card Blocks",
+    "wp-block-wpzoom": "Recipe Card Blocks",
+    "easyrecipe": "EasyRecipe",
+    "zlrecipe": "Zip Recipes",
+    "zrdn-": "Zip Recipes",
+    "wpurp-": "WP Ultimate Recipe",
+    "dr-": "WP Delicious",
+    "cooked-": "Cooked",
+}
+_TIME_PROPERTIES = {"total_time": "totaltime", "prep_time": "preptime", "cook_time": "cooktime"}
+_LONGEST_ARGUMENT, _MOST_PEOPLE = 700, 3  # The call is published.
+
+
+def plugin_of(classes: str) -> str:
+    """Name the recipe plugin that these classes are of, if any."""
+    return next((plugin for start, plugin in _PLUGINS.items() if classes.startswith(start)), "")
+
+
+def shared_call(field: str, check: FieldCheck, value: Any, page: Stated, json_ld: Callable[[], Items]) -> Call | None:
+    """Give the call that would explain a fault, if the scraper left the field to the library."""
+    if check.as_markup:
+        calls = _of_a_plugin(field, check, value, page)
+    elif field == "yields":
+        calls = _of_yields(value, page)
+    elif field in _TIME_PROPERTIES:
+        calls = _of_time(field, value, page)
+    elif field == "author" and check.where == MARKUP:
+        calls = _of_author(str(check.stated), value, json_ld())
+    elif field == "instructions" and value and page.reading.markup.get("headings"):
+        calls = _of_steps(check, json_ld())
+    else:
+        return None
+    return next((call for call in calls if len(call.code) <= _LONGEST_ARGUMENT), None)
+
+
+def _is_right(field: str, value: Any, page: Stated) -> bool:
+    statements = [each for each in page.values.get(field, ()) if each.weight != "overruled"]
+    return field_named(field).compare(value, statements, page).check == "agrees"
+
+
+def _literal(value: Any) -> str:
+    """Write a value as Python, with the quotes that black likes."""
+    return json.dumps(value, ensure_ascii=False) if '"' not in str(value) and str(value).isprintable() else repr(value)
+
+
+def _of_yields(value: Any, page: Stated) -> Iterator[Call]:
+    for text in page.reading.markup.get("recipeyield", ()) if value else ():
+        for amount in yields_in(text)[:1] if letters_in(text) else ():
+            unit = amount.word if amount.unit not in ("", "servings") else "serving" + "s" * (amount.most != 1)
+            right = f"{round(amount.most, 2):g} {unit}"
+            if right != value and _is_right("yields", right, page):
+                yield Call("_utils.py:get_yields", f"get_yields({_literal(text)})", right, value)
+
+
+def _of_time(field: str, value: Any, page: Stated) -> Iterator[Call]:
+    for text in page.reading.markup.get(_TIME_PROPERTIES[field], ())[:1]:
+        if (found := marked_duration(text)) and found.most and _is_right(field, round(found.most), page):
+            yield Call("_utils.py:get_minutes", f"get_minutes({_literal(text)})", round(found.most), value)
+
+
+def _schema_call(field: str, right: Any, recipe: dict[str, Any], others: Items = (), gives: Any = None) -> Call:
+    recipe = {"@type": "Recipe", **recipe}
+    markup = {"@context": "https://schema.org", **({"@graph": [recipe, *others]} if others else recipe)}
+    text = json.dumps(markup, ensure_ascii=False).replace("</", "<\\/")
+    html = f'<script type="application/ld+json">{text}</script>'
+    return Call(f"_schemaorg.py:{field}", f"SchemaOrg({html!r}).{field}()", right, gives)
+
+
+def _recipes(items: Items) -> Items:
+    return [item for item in items if "Recipe" in str(item.get("@type"))][:1]
+
+
+def _of_author(name: str, value: Any, items: Items) -> Iterator[Call]:
+    def bare(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: item[key] for key in ("@type", "@id", "name") if key in item}
+        return list(map(bare, item[:_MOST_PEOPLE])) if isinstance(item, list) else item
+
+    for recipe in _recipes(items):
+        own = {"author": bare(recipe["author"])} if recipe.get("author") else {}
+        people = [bare(item) for item in items if "Person" in str(item.get("@type"))][:_MOST_PEOPLE]
+        for others in ([], people):
+            if name in json.dumps([own, others], ensure_ascii=False):
+                yield _schema_call("author", name, own, others, value)
+
+
+def _steps_in(value: Any) -> Iterator[dict[str, Any]]:
+    for step in value if isinstance(value, list) else [value]:
+        if isinstance(step, dict):
+            yield from [step] if "text" in step else _steps_in(step.get("itemListElement"))
+
+
+def _of_steps(check: FieldCheck, items: Items) -> Iterator[Call]:
+    """Find the shortest step whose name the library gives as a step of its own."""
+    added = {Row(*row).scraper for row in check.rows if not Row(*row).page}
+    steps = (step for recipe in _recipes(items) for step in _steps_in(recipe.get("recipeInstructions")))
+    for step in sorted(steps, key=lambda step: len(str(step["text"]))):
+        name, text = str(step.get("name")).strip(), " ".join(str(step["text"]).split())
+        if name in added and is_label(name) and not re.search("[<&]", text):
+            only = {"@type": "HowToStep", "name": name, "text": text}
+            yield _schema_call("instructions", text, {"recipeInstructions": [only]}, gives=f"{name}\n{text}")
+
+
+def _of_a_plugin(field: str, check: FieldCheck, value: Any, page: Stated) -> Iterator[Call]:
+    """Only what the plugin does to any recipe counts: a cook's own slip is in the markup too."""
+    plugins = (plugin_of(element.classes) for element in page.reading.elements)
+    if field != "ingredients" or not isinstance(value, list) or not (plugin := next(filter(None, plugins), "")):
+        return
+    for row in sorted(map(Row._make, check.rows), key=lambda row: len(row.scraper)):
+        shown = re.sub(r"^[^\w(]+| (?=[,)])|(?<=\() ", "", row.page)
+        if check.kind == "headings as ingredients" and not row.page and row.scraper in value[:-1]:
+            lines = value[value.index(row.scraper) :][:2]
+            yield _schema_call(field, lines[1:], {"recipeIngredient": lines}, gives=lines)._replace(plugin=plugin)
+        elif check.is_minor and shown != row.scraper and name_words(shown) == name_words(row.scraper):
+            code = f"normalize_string({_literal(row.scraper)})"
+            yield Call("_utils.py:normalize_string", code, shown, row.scraper, plugin)
