@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 
+import feedparser
 import pytest
 import yaml
 
@@ -39,7 +40,7 @@ def test_three_shards_merged_count_what_one_machine_counts(tmp_path, tardir):
         merged = Tardir(jobs["report"][0])
         assert merged.unmeasured_metrics == tardir.unmeasured_metrics
         assert {host: merged.counts(host) for host in expected_cases()} == expected_cases()
-        assert {path.suffix for path in github.site.rglob("*.*")} == {".html", ".js"}
+        assert {path.suffix for path in github.site.rglob("*.*")} == {".html", ".js", ".xml"}
         assert not list(github.artifacts.rglob("*.gz"))
 
         requests = mirror.stats["requests"]
@@ -62,6 +63,25 @@ def test_history_survives_the_eviction_of_every_cache(tmp_path, mirror):
     assert "`copykat.com` | `100` | `0`" in github.summary.read_text()
     assert 'data-dates="2026-11-15:0 2026-12-08:' in (github.artifacts / "dashboard/index.html").read_text()
     assert not github.site.exists()
+
+
+def test_of_four_runs_with_one_break_one_fails_after_it_has_published(tmp_path, mirror):
+    github, failed, feeds = (
+        GitHub(tmp_path, TARDIR_SOURCE=mirror.source, TARDIR_RELEASES=RELEASE, TARDIR_PUBLISH="true"),
+        [],
+        [],
+    )
+    mirror.add_recipes("copykat.com", 5, day="2026-11-04")
+    mirror.add_recipes("copykat.com", 5, markup=False)
+    for day in ("2026-11-15", "2026-11-20", T, "2026-12-10"):
+        try:
+            github.run(HEALTH_CHECK, content_date=day)
+        except subprocess.CalledProcessError as error:
+            failed.append((day, "A scraper broke" in error.cmd[-1]))
+        feeds.append([entry.id for entry in feedparser.parse((github.site / "feed.xml").read_bytes()).entries])
+    assert failed == [(T, True)]
+    assert (feeds[:2], len(feeds[2]), feeds[3]) == ([[], []], 1, feeds[2])
+    assert "## Newly broken: 0\n\n## Broken earlier: 1" in github.summary.read_text()
 
 
 def test_a_public_repository_publishes_nothing_unasked(tmp_path, mirror):

@@ -179,6 +179,8 @@ jobs:
     timeout-minutes: 180
     permissions:
       contents: write # the draft release that holds the history
+    outputs:
+      broke: ${{ steps.report.outputs.broke }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -193,12 +195,17 @@ jobs:
           path: shards
       - id: merge
         run: find shards -name results.sqlite -printf '%h\0' | xargs -0 tardir merge --data-dir history
-      - run: |
-          tardir report --data-dir history --out reports
+      # A break fails only the last job, so that the history is saved and the dashboard is up when the mail comes.
+      - id: report
+        run: |
+          tardir report --data-dir history --out reports --fail-on-break || {
+            [ $? = 1 ] && [ -f reports/pages.jsonl ] || exit 3
+            echo broke=true >> "$GITHUB_OUTPUT"
+          }
           cat reports/summary.md >> "$GITHUB_STEP_SUMMARY"
           mkdir site
-          cp -r reports/index.html reports/hosts site/
-      # After the report, which notes what each known issue covers, and even if that failed.
+          cp -r reports/index.html reports/hosts reports/feed.xml site/
+      # After the report, which notes the breaks and what each known issue covers, and even if that failed.
       - if: ${{ !cancelled() && steps.merge.outcome == 'success' }}
         env:
           GH_TOKEN: ${{ github.token }}
@@ -268,3 +275,14 @@ jobs:
             echo "::error::Sending to the secret CARBON failed. The message is withheld, since it names the host."
             exit 1
           }
+
+  # GitHub sends a mail for a run that fails. The history knows which breaks have had theirs.
+  broke:
+    needs: [report, pages]
+    if: ${{ !cancelled() && needs.report.outputs.broke == 'true' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    steps:
+      - run: |
+          echo "::error::A scraper broke. This run's summary and the dashboard say which."
+          exit 1

@@ -1,11 +1,9 @@
 """One module a command, each with `add_arguments(parser)` and `run(args)`."""
 
+# In the order of the help: the daily ones first, and last those that a workflow splits a check into.
 COMMANDS = {
     "demo": "See everything in a minute, on made-up pages.",
     "healthcheck": "Retrieve, parse, record and report. The main job.",
-    "history": "A health check for each crawl since a date.",
-    "report": "Write the reports again from stored results.",
-    "publish": "Send stored results to carbon.",
     "todo": "Print what to fix first.",
     "debug": "Show why one host fails.",
     "fix": "Propose and test a patch for each host that has a fault.",
@@ -13,12 +11,15 @@ COMMANDS = {
     "diff": "Compare two releases or checkouts on the same pages.",
     "bisect": "Name the releases and dates at which a host broke or was mended.",
     "export": "Write a page as a test case for recipe-scrapers.",
+    "history": "A health check for each crawl since a date.",
+    "report": "Write the reports again from stored results.",
+    "publish": "Send stored results to carbon.",
+    "collect": "Fetch pages from the live sites into the archive.",
+    "cache": "Inspect, verify or prune the cached pages.",
+    "crawlstats": "Start carbon and graphite-web on loopback.",
+    "webarchive": "Start pywb on loopback over the cached and collected pages.",
     "plan": "Split a run into jobs, and say whether there is anything new.",
     "fetch": "Sample and cache pages, without parsing them.",
     "parse": "Parse what fetch has cached, without asking any archive.",
     "merge": "Join the data folders of several shards.",
-    "cache": "Inspect, verify or prune the cached pages.",
-    "collect": "Fetch pages from the live sites into the archive.",
-    "crawlstats": "Start carbon and graphite-web on loopback.",
-    "webarchive": "Start pywb on loopback over the cached and collected pages.",
 }

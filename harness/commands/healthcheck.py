@@ -17,7 +17,7 @@ from harness.steps.retrieval import SHARE_OF_BUDGET, Retrieval
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     options.add(parser, "host", "releases", *options.SAMPLING, *options.PARSING, "budget", "shard")
-    options.add(parser, *options.REPORTING, "carbon")
+    options.add(parser, *options.REPORTING, "carbon", "fail_on_break")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -60,4 +60,4 @@ def run(args: argparse.Namespace) -> int:
         reports.show_place(report.data)
         if carbon:
             ending.step(publish, work, report.metrics(), carbon)
-        return ending.exit_status()
+        return ending.exit_status() or (reports.fail_on_break(report.data) if args.fail_on_break else 0)

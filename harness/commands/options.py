@@ -114,6 +114,7 @@ _OPTIONS = {
     "out": _option("DIR", folder, Path("reports"), "where reports go (default: reports)"),
     "known_issues": _option("FILE", Path, None, "known issues, in TOML (default: known-issues.toml, if it is there)"),
     "counted": _option("FIELD", counted_field, None, "an optional field that counts; may repeat", action="append"),
+    "fail_on_break": {"action": "store_true", "default": False, "help": "exit 1 on a sure break, once for each"},
     "checkout": _option("PATH", folder, None, "use a local copy of recipe-scrapers"),
     "carbon": _option("HOST:PORT", str, None, "send the metrics to this carbon"),
 }

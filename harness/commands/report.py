@@ -10,12 +10,12 @@ from harness.steps.hosts import ANY_STORED, known_hosts
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    options.add(parser, "host", "data_dir", "source", "content_date", "budget", *options.REPORTING)
+    options.add(parser, "host", "data_dir", "source", "content_date", "budget", *options.REPORTING, "fail_on_break")
 
 
 def run(args: argparse.Namespace) -> int:
     """Judge what is not yet judged, and report."""
-    with setup.workspace(args, needs_results=True) as work:
+    with setup.workspace(args, needs_results=True, must_write=args.fail_on_break) as work:
         named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
         reports = setup.reports(args, work, named)
         if reports.is_far_behind():
@@ -26,4 +26,4 @@ def run(args: argparse.Namespace) -> int:
         report = reports.write_stored(args.content_date)
         show_rows(report.data)
         reports.show_place(report.data)
-    return 0
+        return reports.fail_on_break(report.data) if args.fail_on_break else 0

@@ -2,12 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from harness.files import write_atomically
 from harness.report.wording import number
-from harness.trends.changes import Change
 from harness.trends.dashboard_data import DashboardData
+from harness.trends.news import Kind, News
 from harness.trends.rows import Row
 from harness.trends.todo import Task
 
@@ -19,8 +19,7 @@ def write_health(path: Path, data: DashboardData) -> None:
         "release": data.newest,
         "made_up": data.made_up,
         "hosts": [_host(row) for row in data.rows],
-        "broke": [_change(*found) for found in data.changed(worse=True)],
-        "mended": [_change(*found) for found in data.changed(worse=False)],
+        **{kind: [_change(news, data) for _, news in data.news(kind)] for kind in get_args(Kind)},
         "todo": [_task(task) for task in data.tasks],
         "coverage": {
             field: {"pages": found.pages, "given": found.given, "stated": found.stated}
@@ -46,13 +45,15 @@ def _host(row: Row) -> dict[str, Any]:
     }
 
 
-def _change(row: Row, change: Change) -> dict[str, Any]:
-    before, after = change
+def _change(news: News, data: DashboardData) -> dict[str, Any]:
+    before, after = news.change
     return {
-        "host": row.host,
+        "host": news.host,
         "before": number(before.comparable_score),
         "after": number(after.comparable_score),
-        "sure": change.is_sure,
+        "sure": news.change.is_sure,
+        "date": str(news.day),
+        "new": data.is_new(news),
         "dates": [str(before.day), str(after.day)],
         "conditions": [before.condition, after.condition],
         "pages": [before.pages, after.pages],

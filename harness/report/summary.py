@@ -7,12 +7,17 @@ from harness.files import write_atomically
 from harness.phrases import some_of
 from harness.report import wording
 from harness.report.tables import MADE_UP
-from harness.trends.changes import Change
 from harness.trends.dashboard_data import DashboardData
+from harness.trends.news import Kind, News
 from harness.trends.rows import Row
 from harness.trends.status import in_words
 
 _MOST_ROWS, _MOST_TASKS = 100, 10
+_HEADINGS: tuple[tuple[Kind, str, str], ...] = (
+    ("broke", "Newly broken", "Broken earlier"),
+    ("mended", "Mended", "Mended earlier"),
+    ("improved", "Better, but not mended", "Better earlier"),
+)
 
 
 def write_summary(path: Path, data: DashboardData) -> None:
@@ -24,21 +29,24 @@ def write_summary(path: Path, data: DashboardData) -> None:
     ]
     if unscored := [row for row in data.rows if data.is_focused and (row.latest.score is None or not row.is_current)]:
         lines += [f"Without a score: {', '.join(wording.code(row.host) for row in unscored)}.", ""]
-    for heading, changes in (("Newly broken", data.changed(worse=True)), ("Mended", data.changed(worse=False))):
-        lines += [f"## {heading}: {len(changes)}", ""]
-        lines += _table(("Host", "Before", "Now", "Pages", "What", "Why"), (_cells(*c) for c in changes[:_MOST_ROWS]))
+    for kind, if_new, if_earlier in _HEADINGS:
+        for heading, is_new in ((if_new, True), (if_earlier, False)):
+            found = [_cells(row, news) for row, news in data.news(kind) if data.is_new(news) == is_new]
+            if found or (is_new and kind != "improved"):
+                lines += [f"## {heading}: {len(found)}", ""]
+                lines += _table(("Host", "Before", "Now", "Pages", "What", "Why", "Date"), found[:_MOST_ROWS])
     lines += [f"## To do: {len(data.tasks)}", ""]
     tasks = ((wording.gain(t), some_of(t.hosts, 3), t.title, wording.task_note(t)) for t in data.tasks[:_MOST_TASKS])
     write_atomically(path, "\n".join([*lines, *_table(("Gain", "Host", "What", "Note"), tasks)]))
 
 
-def _cells(row: Row, change: Change) -> tuple[str, ...]:
-    before, now = change
+def _cells(row: Row, news: News) -> tuple[str, ...]:
+    before, now = change = news.change
     pages = str(now.pages) + (
         "" if change.is_sure else ", too few to be sure" if change.is_comparable else ", unchecked"
     )
     why = str(row.blame) if row.blame and change.is_worse else ""
-    return row.host, wording.state(before), wording.state(now), pages, in_words(now), why
+    return row.host, wording.state(before), wording.state(now), pages, in_words(now), why, str(news.day)
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The table that a run ends with."""
 
 from collections.abc import Mapping, Sequence
+from typing import get_args
 
 from rich.table import Table
 
@@ -10,6 +11,7 @@ from harness.report.palette import SCORE_BANDS, band_of
 from harness.trends.blame import HEADLINES
 from harness.trends.dashboard_data import DashboardData, census_of
 from harness.trends.history import Findings
+from harness.trends.news import Kind
 from harness.trends.status import HostStatus, in_words, status_of, urgency
 
 ROWS_SHOWN = 10
@@ -58,11 +60,12 @@ def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
         terminal.say(f"Without a score: {some_of(unscored, 50)}")
     if unchecked := [host for host, status in statuses.items() if status.is_unchecked]:
         terminal.say(f"Unchecked by today's rules (pruned, or beyond the budget): {some_of(unchecked)}")
-    for worse, heading in ((True, "Broke"), (False, "Mended")):
-        if changes := [(row, change) for row, change in data.changed(worse=worse) if row.host in statuses]:
-            terminal.say(
-                f"{heading}: {some_of([f'{row.host} ({wording.change(change)})' for row, change in changes], 3)}"
-            )
+    for kind in get_args(Kind):
+        found = [news for row, news in data.news(kind) if row.host in statuses]
+        if new := [f"{news.host} ({wording.change(news.change)})" for news in found if data.is_new(news)]:
+            terminal.say(f"{kind.capitalize()}: {some_of(new, 3)}")
+        if earlier := [f"{news.host} ({news.day})" for news in found if not data.is_new(news)]:
+            terminal.say(f"{kind.capitalize()} earlier: {some_of(earlier, 3)}")
     _show_costs(data)
     if any(task.gain for task in data.tasks):
         terminal.say(f"To do: {count(len(data.tasks), 'item')}. `tardir todo` lists them.")

@@ -74,9 +74,14 @@ def task_note(task: Task) -> str:
     return "; ".join(note for note in notes if note)
 
 
+def printable(text: str) -> str:
+    """Put a space in the place of each control character."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def code(text: str, longest: int = 200) -> str:
     """Make a Markdown code span for a table cell or a line. Whatever the text holds stays text."""
-    text = "".join(c if c.isprintable() else " " for c in text[:longest]) + ("…" if len(text) > longest else "")
+    text = printable(text[:longest]) + ("…" if len(text) > longest else "")
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     # A table ends its cell at any bar, even within code, and a backslash before it has its own rules.
     text = text.replace("|", "¦").strip() or " "

@@ -1,6 +1,7 @@
 """The report and publish steps. Judging goes before them, and they only read."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -9,10 +10,11 @@ from typing import Any, NamedTuple
 
 from harness.dates import today
 from harness.errors import TardirError
+from harness.phrases import some_of
 from harness.records.metrics import Metric
 from harness.records.observations import KnownIssue
 from harness.records.parsing import Environment
-from harness.report import carbon, health, metrics, pages, summary, terminal
+from harness.report import carbon, feed, health, metrics, pages, summary, terminal, wording
 from harness.report.commands import Commands
 from harness.report.dashboard import write_dashboard, write_panel
 from harness.steps.judging import detail_of, judge_trials, newest_of, seldom_collecting, unjudged
@@ -21,6 +23,7 @@ from harness.store.runs import code_of
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.history import Findings, HostHistory
 from harness.trends.levels import coverage_of, summaries_by_day
+from harness.trends.news import News, Notice, with_notices
 from harness.trends.rows import row_of, spans_of
 from harness.trends.todo import KnownIssues, failures_of, unused_entries
 
@@ -91,7 +94,9 @@ class Reports:
             rows.append(row := row_of(history, detail, known))
             findings += filter(None, [findings_of(history)])
             if with_panels:
-                sample = row.latest.sampling and work.store.sample(row.latest.sampling.sample)
+                shown = row.explained
+                sample = shown.sampling and work.store.sample(shown.sampling.sample)
+                detail = detail if shown is row.latest else detail_of(work, row.host, shown)
                 write_panel(self.out, history, row, detail, sample, self.commands, work.team_fields)
         return Report(
             DashboardData(rows, timeline, made_up=work.store.made_up, is_focused=bool(self.focus)), findings, day
@@ -127,9 +132,34 @@ class Reports:
         write_dashboard(self.out, report.data, self.work.team_fields)
         summary.write_summary(self.out / "summary.md", report.data)
         health.write_health(self.out / "health.json", report.data)
+        feed.write_feed(self.out / "feed.xml", report.data, self._named_news(report.data))
         metrics.write_metrics(self.out / "metrics.txt", report.metrics())
         pages.write_pages(self.out / "pages.jsonl", (line for found in report.findings for line in self._lines(found)))
         return report
+
+    def _named_news(self, data: DashboardData) -> dict[Notice, News]:
+        """Name each sure break and mending, and keep the new names for later reports."""
+        known = defaultdict[str, set[Notice]](set)
+        for notice in map(Notice._make, self.work.store.notices("feed")):
+            known[notice.host].add(notice)
+        named = dict(found for row in data.rows for found in with_notices(row.past_news, known[row.host]))
+        self.work.store.add_notices("feed", (notice for notice in named if notice not in known[notice.host]))
+        return named
+
+    def fail_on_break(self, data: DashboardData) -> int:
+        """Give the exit status: 1 if a host has a sure break, not since mended, for which no run has given that."""
+        told = set(map(Notice._make, self.work.store.notices("exit")))
+        mended = {row.host: news.day for row in data.rows for news in row.past_news if news.kind == "mended"}
+        untold = {
+            notice: news
+            for notice, news in self._named_news(data).items()
+            if news.kind == "broke" and notice not in told and news.day > mended.get(news.host, date.min)
+        }
+        if untold:
+            breaks = [f"{news.host} ({wording.change(news.change)} on {news.day})" for news in untold.values()]
+            terminal.say(f"Failing once, as --fail-on-break asks: {some_of(breaks, 10)}", "bold red")
+            self.work.store.add_notices("exit", untold)
+        return int(bool(untold))
 
     def _lines(self, found: Findings) -> Iterator[dict[str, Any]]:
         store = self.work.store

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from harness.records.content import Sample, SampledPage, Tally, fingerprint
@@ -150,5 +150,16 @@ class Runs(Scores):
 
     def acknowledgements(self) -> dict[str, list[str]]:
         """Give the failures that each known issue covered when it was first seen."""
-        rows = self.execute("SELECT entry, failures FROM acknowledgements ORDER BY made DESC")
+        rows = self.execute(
+            "SELECT entry, failures FROM acknowledgements WHERE entry NOT LIKE 'notice %' ORDER BY made DESC"
+        )
         return {entry: json.loads(failures) for entry, failures in rows}
+
+    def add_notices(self, channel: str, notices: Iterable[Sequence[str]]) -> None:
+        """Record that some changes have been reported, in the feed or by an exit status."""
+        self.insert("acknowledgements", [(f"notice {channel}", 0, json.dumps(notice)) for notice in notices])
+
+    def notices(self, channel: str) -> list[list[str]]:
+        """Give the changes that have been reported in that way."""
+        rows = self.execute("SELECT failures FROM acknowledgements WHERE entry = ?", (f"notice {channel}",))
+        return [json.loads(notice) for (notice,) in rows]

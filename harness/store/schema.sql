@@ -78,7 +78,7 @@ CREATE TABLE parses (
     PRIMARY KEY (code, page, stopped_by, duration, memory, field_values, errors, environment, is_check, step_seconds)
 ) WITHOUT ROWID;
 
--- The failures that a known issue covered, and when it was first seen to.
+-- What the team knows, and since when: the failures that a known issue covered, and the changes that were reported.
 CREATE TABLE acknowledgements (entry TEXT, made REAL, failures TEXT, PRIMARY KEY (entry, made, failures)) WITHOUT ROWID;
 
 -- DERIVED. Judging makes it again from the parses and the cached pages.

@@ -68,13 +68,16 @@ class Change(NamedTuple):
         return round(abs(self.gain), 6)
 
 
+def own_points(points: Iterable[HostStatus]) -> list[HostStatus]:
+    """Keep the points that say something of the host, and do not rest on an earlier date's sample."""
+    return [p for p in points if p.condition in TELLING and p.sampling and p.sampling.day == p.day]
+
+
 def evidence_in(points: Sequence[HostStatus], order: Mapping[str, int]) -> list[HostStatus]:
     """Keep the points that bring news: other pages, more of them, or another release."""
-    # A point that rests on an earlier date's sample is no news.
-    own = (p for p in points if p.condition in TELLING and p.sampling and p.sampling.day == p.day)
     evidence: list[HostStatus] = []
-    for point in _without_steps_back(own, order):
-        if not evidence or not _is_same(evidence[-1], point):
+    for point in _without_steps_back(own_points(points), order):
+        if not evidence or not is_same(evidence[-1], point):
             evidence.append(point)
         elif point.size > evidence[-1].size:
             evidence[-1] = point
@@ -88,7 +91,7 @@ def _without_steps_back(points: Iterable[HostStatus], order: Mapping[str, int]) 
     for point in points:
         if point.condition == "scored" and point.version:
             if highest and order[point.version] < order[highest.version or ""] and not is_fuller(point, highest):
-                if step_back is None or _is_same(step_back, point) or is_fuller(highest, point):
+                if step_back is None or is_same(step_back, point) or is_fuller(highest, point):
                     step_back = step_back or point
                     continue
                 yield step_back
@@ -96,7 +99,7 @@ def _without_steps_back(points: Iterable[HostStatus], order: Mapping[str, int]) 
         yield point
 
 
-def _is_same(one: HostStatus, other: HostStatus) -> bool:
+def is_same(one: HostStatus, other: HostStatus) -> bool:
     """Tell whether one release gave both, on one set of pages or crawl, and only their sizes set them apart."""
     assert one.sampling
     assert other.sampling
@@ -132,10 +135,10 @@ def comparisons(evidence: Sequence[HostStatus]) -> list[Change]:
 
     A smaller sample hides no change between two fuller ones: those are compared with each other too.
     """
-    return [_with_earlier(evidence[place], evidence[:place]) for place in fullest_recent(evidence) if place][::-1]
+    return [with_earlier(evidence[place], evidence[:place]) for place in fullest_recent(evidence) if place][::-1]
 
 
-def _with_earlier(after: HostStatus, earlier: Sequence[HostStatus]) -> Change:
+def with_earlier(after: HostStatus, earlier: Sequence[HostStatus]) -> Change:
     """Compare with the last sample of its size. If that shows no change, a small but whole one since then may."""
     peers = (old for old in reversed(earlier) if not is_fuller(after, old))
     pair = Change(next(peers, None) or max(reversed(earlier), key=lambda old: old.size), after)

@@ -10,6 +10,7 @@ from harness.records.observations import SampleScore
 from harness.trends.changes import Change
 from harness.trends.chart import Timeline
 from harness.trends.levels import Coverage, Level, coverage_of, level_of, summaries_by_day
+from harness.trends.news import Kind, News
 from harness.trends.release_costs import ReleaseCost, release_costs
 from harness.trends.rows import Row, join_migrations
 from harness.trends.status import HostStatus
@@ -75,10 +76,14 @@ class DashboardData:
             and (row.latest.day < self.days[-1] or row.latest.condition == "not-checked")
         ]
 
-    def changed(self, *, worse: bool) -> list[tuple[Row, Change]]:
-        """List the hosts that broke, or that were mended. Those that are sure come first."""
-        found = [(row, change) for row in self.rows if (change := row.change(worse=worse))]
-        return sorted(found, key=lambda item: not item[1].is_sure)
+    def news(self, kind: Kind) -> list[tuple[Row, News]]:
+        """List the hosts that broke, were mended or improved: the newest first, and of one date the sure ones."""
+        found = [(row, news) for row in self.rows for news in row.news if news.kind == kind]
+        return sorted(found, key=lambda item: (item[1].day, item[1].change.is_sure), reverse=True)
+
+    def is_new(self, news: News) -> bool:
+        """Tell whether a change first showed on the newest date."""
+        return news.day == self.days[-1]
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -93,9 +98,9 @@ class DashboardData:
 
     @cached_property
     def movement(self) -> tuple[Level, Level] | None:
-        """The level of the hosts' previous evidence and of their newest, over those that have a score on both."""
-        pairs = [row.comparisons[0] for row in self.rows if row.comparisons and row.comparisons[0].is_comparable]
-        scored = [pair for pair in pairs if pair.before.condition == pair.after.condition == "scored"]
+        """The level of the hosts that are scored now, before and now, over those that have an earlier score."""
+        pairs = [Change(row.comparisons[-1].before, row.latest) for row in self.rows if row.comparisons]
+        scored = [p for p in pairs if p.is_comparable and p.before.condition == p.after.condition == "scored"]
         before, after = (level_of([s for pair in scored if (s := pair[side].summary)]) for side in (0, 1))
         return (before, after) if before and after else None
 

@@ -50,6 +50,13 @@ class ReleaseCost:
         """The release before it on most hosts."""
         return max(self.pairs, key=lambda version: len(self.pairs[version]), default=None)
 
+    @property
+    def times_previous(self) -> float | None:
+        """Its CPU time as a multiple of the previous release's on the same pages, for the median host."""
+        pairs = self.pairs[self.previous].values() if self.previous else ()
+        ratios = [new.time / old.time for old, new in pairs if old.time]
+        return median(ratios) if ratios else None
+
     def growth(self) -> list[Ratio]:
         """Say what grew beyond noise since the previous release."""
         return growth(list(self.pairs[self.previous].values())) if self.previous else []

@@ -6,11 +6,13 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
+from harness.judge.causes import is_fault
 from harness.judge.scoring import Detail
 from harness.records.observations import KnownIssue, SampleScore
 from harness.trends.blame import Blame, blame
-from harness.trends.changes import Change, comparisons
+from harness.trends.changes import Change, comparisons, own_points
 from harness.trends.history import HostHistory
+from harness.trends.news import News, dated, sure_news
 from harness.trends.status import TELLING, Condition, HostStatus, crashes, urgency
 from harness.trends.todo import KnownIssues, Task, failures_of, tasks_of
 
@@ -42,12 +44,16 @@ class Row:
     had_recipes: bool
     blame: Blame | None
     comparisons: list[Change]  # the fullest first
+    news: list[News]  # of those comparisons: the fullest that is a change for the worse, and for the better
+    past_news: list[News]  # every sure break and mending, oldest first
     changed: date | None  # when its score or condition last moved
     spans: list[Span]
     releases: dict[str, SampleScore]  # each that a check ran on its latest pages, lowest first
     other_releases: dict[str, SampleScore]  # each that checks ran only on other pages, on the newest of those
     steps: dict[str, float]  # the library's CPU seconds on those pages, by step
     failing: list[str]  # fields
+    failing_pages: int
+    flagged: list[str]  # the fields that are at fault, whatever that costs
     tasks: list[Task]
     known_issues: list[KnownIssue]
     moved_to: str | None
@@ -66,9 +72,10 @@ class Row:
             return (100 - 2e-6, round(self.last_seen.score or 0)), self.host
         return urgency(self.latest, self.had_recipes), self.host
 
-    def change(self, *, worse: bool) -> Change | None:
-        """Give the change for which it is listed as broken, or as mended."""
-        return next((pair for pair in self.comparisons if pair.is_change and pair.is_worse == worse), None)
+    @property
+    def explained(self) -> HostStatus:
+        """The status whose causes are shown."""
+        return self.last_seen if self.last_seen and self.is_last_seen_faulty else self.latest
 
 
 def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues) -> Row:
@@ -79,20 +86,27 @@ def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues) -> R
     releases, other_releases = _scores_by_release(history)
     # A few pages without a recipe, of a host that never had one, are no sign of anything to mend.
     is_blank = latest.condition == "no-recipes" and not history.had_recipes and not crashes(latest)
+    pairs, own = [] if latest.condition == "dropped" else comparisons(history.evidence), own_points(history.points)
+    changes = {pair.is_worse: pair for pair in reversed(pairs) if pair.is_change}
+    causes = detail["causes"] if detail else []
     return Row(
         host,
         latest,
         is_current=not history.points or latest is history.points[-1],
         last_seen=telling[-1] if telling and latest.condition not in TELLING else None,
         had_recipes=history.had_recipes,
-        blame=blame(history, latest, detail["causes"] if detail else ()),
-        comparisons=[] if latest.condition == "dropped" else comparisons(history.evidence),
+        blame=blame(history, latest, causes),
+        comparisons=pairs,
+        news=[dated(host, change, own) for change in changes.values()],
+        past_news=sure_news(host, history.evidence, own),
         changed=moves[-1] if moves else None,
         spans=spans_of(history),
         releases=releases,
         other_releases=other_releases,
         steps=detail["steps"] if detail else {},
         failing=list(failures_of(latest, detail)),
+        failing_pages=len({page for cause in causes if is_fault(cause) for page in cause["pages"]}),
+        flagged=sorted({field for cause in causes for field in cause["fields"] if field}),
         tasks=[] if is_blank else list(tasks_of(host, latest, detail, known)),
         known_issues=known.of(host),
         moved_to=telling[-1].moved_to if telling else None,

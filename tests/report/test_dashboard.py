@@ -5,6 +5,7 @@ import re
 import shutil
 from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -191,7 +192,7 @@ def test_nothing_broke_is_said_only_of_the_hosts_that_were_checked(visit, lab, p
     lab.add(NOW, NEW, host=NAMES[1], pages=0, complete=False)
     broke = visit(written(lab)).locator("#broke")
     expect(broke).to_contain_text("Nothing broke among the 1 host with two results")
-    expect(broke).to_contain_text(f"2 of 3 hosts not checked on {NOW}")
+    expect(broke).to_contain_text("2 of 3 hosts have no result of that date")
 
 
 def test_each_change_has_its_date_and_says_if_it_is_not_sure(visit, site):
@@ -209,7 +210,7 @@ def test_a_row_without_a_score_says_why_and_one_last_seen_broken_stays_in_view(v
     assert shown(page)[:3] == ["goodfood.com", "old.example", "aged.example"]
     expect(panel_of(page, "aged.example")).to_contain_text(f"Last seen: 0 on {THEN}, failing at title")
     for host, words in {
-        "aged.example": f"no data · was 0 on {THEN}",
+        "aged.example": f"no data · was 0 on {THEN}: title",
         "dropped.example": "no longer supported",
         "late.example": f"not checked; was 100 on {THEN} · with 1.0",
         "barred.example": "try tardir collect",
@@ -270,7 +271,6 @@ def test_search_takes_addresses_and_every_failing_field(visit, site):
 def test_hosts_are_ranked_by_each_cost_and_a_link_keeps_that(visit, site):
     for sorting, host, figure in (
         ("memory", "food.com", "9.0 MB"),
-        ("energy", "slow.example", "1.50 J"),
         ("CPU time", "slow.example", "150 ms"),
     ):
         page = visit(site, "#view=costs")
@@ -297,7 +297,7 @@ def test_the_tooltip_names_its_host_and_stays_in_the_window(visit, site):
 def test_every_checked_release_has_figures_a_page(visit, site):
     releases = cells(visit(site, "#view=costs"), "#releases tbody tr")
     assert [line[:2] for line in releases] == [["2.0", "20"], ["1.0", "5"], ["0.9", "3"]]
-    assert releases[2][2:] == [str(3 * site.pages), "53.3", "50 ms", "5.0 MB", "0.50 J", "Earlier pages."]
+    assert releases[2][2:] == [str(3 * site.pages), "53.3", "50 ms", "5.0 MB", "0.50 J", "", "Earlier pages."]
 
 
 def test_a_figure_from_another_release_says_so(visit, lab):
@@ -336,8 +336,9 @@ def test_coverage_agrees_with_the_pages_and_leads_to_the_hosts(visit, site):
         "stated": 5 * site.pages + 16,
     }
     assert page.locator("[data-field]").count() == len(coverage)
-    [[_, given, stated, _, missed, _, first]] = cells(page, '[data-field="yields"]')
-    assert (given, stated, first) == ({1: "95%", 100: "81%"}[site.pages], "100%", f"33% given on {FIRST}")
+    [[_, given, stated, _, missed, _, trend]] = cells(page, '[data-field="yields"]')
+    assert (given, stated) == ({1: "95%", 100: "81%"}[site.pages], "100%")
+    assert trend == f"33% on {FIRST} → {given} on {NOW}"
     assert missed.startswith(f"1 host {site.pages} page")
     assert len(page.locator('[data-field="yields"] .given').get_attribute("points").split()) == 3
     page.locator('[data-field="yields"] a').click()
@@ -429,6 +430,93 @@ def test_the_keyboard_never_leaves_a_row_under_the_axis(visit, site):
     page.keyboard.press("Enter")
     panel_of(page, shown(page)[3]).press("Escape")
     expect(page.locator("[data-host] a").nth(3)).to_be_focused()
+
+
+def test_a_check_of_one_host_leaves_no_two_counts_of_the_unchecked(visit, lab):
+    for host in NAMES[:3]:
+        lab.add(THEN, NEW, host=host, pages=1)
+    lab.add(NOW, NEW, host=NAMES[0], pages=1)
+    page = visit(written(lab))
+    expect(page.locator("#broke")).to_contain_text("2 of 3 hosts have no result of that date")
+    assert "not checked" not in page.locator("header").inner_text() + page.locator("#news").inner_text()
+
+
+def test_only_the_newest_date_s_changes_are_counted_and_a_partial_rise_is_no_mending(visit, lab):
+    for host, day in (("food.com", THEN), ("goodfood.com", NOW)):
+        lab.add(FIRST, NEW, host=host)
+        lab.add(day, NEW, host=host, title=CRASH)
+    lab.add(FIRST, NEW, host="old.example", **FOUR_FAULTS)
+    lab.add(NOW, NEW, host="old.example", author=MISSING, image=MISSING)
+    page = visit(written(lab))
+    assert page.locator(":is(#broke, #mended) .count").all_text_contents() == ["1", "0"]
+    expect(page.locator("#broke li:visible")).to_have_text([re.compile("goodfood.com")])
+    page.get_by_text("1 earlier").click()
+    expect(page.locator("#broke li:visible").last).to_contain_text(f"food.com 100 → 0 {THEN}")
+    page.get_by_text("1 better, but not mended").click()
+    expect(page.locator("#mended li:visible")).to_contain_text("old.example 20 → 60")
+
+
+def test_the_arrows_are_of_the_hosts_that_are_scored_now_and_releases_have_their_ratio(visit, lab):
+    lab.add(FIRST, OLD, host="aged.example", duration=0.5)
+    lab.add(THEN, OLD, host="aged.example", duration=0.5)
+    lab.add(NOW, NEW, host="aged.example", pages=0)
+    lab.add(THEN, OLD, host="food.com", duration=0.05)
+    lab.add(NOW, OLD, host="food.com", duration=0.05)
+    lab.add(NOW, NEW, host="food.com", duration=0.058)
+    page = visit(written(lab), "#view=costs")
+    expect(page.locator(".tile", has_text="CPU time")).to_contain_text("58 ms ▲ 16%")
+    assert page.locator(".ratio").all_inner_texts() == ["1.16 × 1.0 on 1 host", ""]
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_axis_always_has_the_newest_date(visit, demo, lab, width):
+    for day in (FIRST, "2025-12-25", NOW):
+        lab.add(day, NEW, host="food.com", pages=1)
+    for reports, newest in ((demo, "2026-11-20"), (written(lab), NOW)):
+        page = visit(reports, viewport={"width": width, "height": 700})
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        labels = page.locator(".ticks i:not(.crowded)")
+        expect(labels.last).to_have_text(newest)
+        expect(labels.last).to_be_in_viewport(ratio=0.99)
+        boxes = [label.bounding_box() for label in labels.all()]
+        assert all(one["x"] + one["width"] <= other["x"] + 1 for one, other in pairwise(boxes))
+
+
+def test_a_row_says_how_many_of_its_pages_fail(visit, lab):
+    lab.add(NOW, NEW, host="food.com", pages=2, failing=1, title=CRASH)
+    expect(row(visit(written(lab)), "food.com").locator("span.number")).to_have_text("1 of 2")
+
+
+def test_a_host_that_was_last_seen_with_faults_shows_their_cause(visit, site):
+    panel = panel_of(visit(site, "#host=aged.example"), "aged.example")
+    expect(panel.locator("section", has_text=f"Faults on {THEN}")).to_contain_text("title: AttributeError at site.py:7")
+
+
+def test_the_largest_gap_comes_first_and_a_missing_trend_says_why(visit, lab):
+    lab.add(NOW, NEW, host="food.com", failing=2, author=MISSING, always={"yields": MISSING})
+    lines = cells(visit(written(lab), "#view=fields"), "[data-field]")
+    assert [line[0].split()[0] for line in lines[:3]] == ["yields", "author", "title"]
+    assert lines[0][-1] == "only one date has it"
+
+
+def test_the_chart_is_one_stop_for_the_tab_key(visit, site):
+    page = visit(site)
+    page.keyboard.press("/")
+    for key in ("Tab", "Tab", "Tab", "ArrowDown", "Tab"):
+        page.keyboard.press(key)
+    expect(page.locator("#broke :focus")).to_have_count(1)
+    page.keyboard.press("Shift+Tab")
+    expect(page.locator("[data-host] a").nth(1)).to_be_focused()
+
+
+def test_search_finds_an_optional_field_and_says_when_the_filter_hides_a_match(visit, site):
+    page = visit(site, "#show=healthy")
+    page.get_by_role("searchbox").fill("Review")
+    assert shown(page) == []
+    page.get_by_role("link", name="The filter hides 1 more").click()
+    assert shown(page) == ["goodfood.com"]
+    expect(row(page, "goodfood.com")).to_contain_text("reviews, at no cost")
+    expect(page.locator("#filtered")).to_be_hidden()
 
 
 def test_text_from_pages_and_users_stays_text(visit, tardir, mirror):

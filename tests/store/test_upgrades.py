@@ -126,7 +126,7 @@ def test_the_newest_dates_are_judged_first_and_the_budget_holds(lab, monkeypatch
     judging.judge_stored(replace(lab.work, budget=Countdown(2), jobs=1), hosts)
     data = Reports(lab.work, lab.out, (), ()).gather(lab.work.content_date).data
     assert [[span.summary.is_comparable for span in row.spans] for row in data.rows] == [[False, True]] * 2
-    assert data.changed(worse=True) == []
+    assert data.news("broke") == []
     assert all(span.summary.is_comparable for row in lab.data().rows for span in row.spans)
 
 

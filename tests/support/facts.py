@@ -128,11 +128,13 @@ class Lab(ExitStack):
         return next(row for row in self.data().rows if row.host == host)
 
     def changes(self, worse=True):
-        return [(row.host, c.before.score, c.after.score, c.is_sure) for row, c in self.data().changed(worse=worse)]
+        data, kinds = self.data(), ["broke"] if worse else ["mended", "improved"]
+        found = (news for kind in kinds for _, news in data.news(kind))
+        return [(host, change.before.score, change.after.score, change.is_sure) for host, change, _ in found]
 
     def everything(self):
         """All scores, metrics and lists."""
         data = self.data()
-        lists = [[(row.host, change) for row, change in data.changed(worse=worse)] for worse in (True, False)]
+        lists = [row.news for row in data.rows]
         metrics = list(stored_metrics(self.work, self.store.hosts(), data.days, ()))
         return data.days, data.newest, [(row.spans, row.latest) for row in data.rows], lists, data.tasks, metrics

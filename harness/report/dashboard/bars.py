@@ -32,9 +32,13 @@ class Axis:
         return (day - self.first).days / self._length
 
     def ticks(self) -> list[tuple[float, str]]:
-        """Choose the dates to label, and give each as a percentage across and its label."""
+        """Choose the dates to label, and give each as a percentage across and its label. The newest is always one."""
+        earlier = [(day, label) for day, label in self._round_dates() if day < self.last]
+        return [(100 * self.share(day), label) for day, label in [*earlier, (self.last, self.last.isoformat())]]
+
+    def _round_dates(self) -> list[tuple[date, str]]:
         if len(self.positions) <= 6 and all(b - a > WIDTH / 7 for a, b in pairwise(self.positions.values())):
-            return [(100 * self.share(day), day.isoformat()) for day in self.positions]
+            return [(day, day.isoformat()) for day in self.positions]
         every = [self.first + timedelta(days=n) for n in range((self.last - self.first).days + 1)]
         for days, form in (
             ([day for day in every if (day.month, day.day) == (1, 1)], "%Y"),
@@ -42,7 +46,7 @@ class Axis:
             (every, "%d %b"),
         ):
             if len(days) >= 3 or days is every:
-                return [(100 * self.share(day), f"{day:{form}}") for day in days[:: -(-len(days) // _MOST_TICKS)]]
+                return [(day, f"{day:{form}}") for day in days[:: -(-len(days) // _MOST_TICKS)]]
         return []
 
 

@@ -34,7 +34,7 @@ def by_group(fields: Collection[str]) -> Iterator[tuple[str, str]]:
 
 
 def field_views(data: DashboardData) -> list[FieldView]:
-    """Give each field that the current results have."""
+    """Give each field that the current results have, the largest gap first."""
     days = [day for day, _ in data.levels]
     days = sorted({*days[:: 1 + len(days) // _MOST_DATES], data.days[-1]})
     by_day = {day: data.coverage_on(day) for day in days}
@@ -45,4 +45,4 @@ def field_views(data: DashboardData) -> list[FieldView]:
         given = spark([(day, found.given / found.pages) for day, found in past], days[0])
         stated = spark([(day, found.stated / found.pages) for day, found in past], days[0])
         views.append(FieldView(name, group, past[-1][1], hosts[name], past[0], given, stated))
-    return views
+    return sorted(views, key=lambda view: -view.now.missed / view.now.pages)

@@ -18,6 +18,7 @@ class Tile(NamedTuple):
     label: str
     value: str
     movement: str
+    compared: str  # says which hosts the movement is of
     is_good: bool | None  # None for a movement that may be noise
     spark: str  # the points of an SVG polyline
 
@@ -32,14 +33,15 @@ def tiles(data: DashboardData) -> list[Tile]:
         ("CPU time a page", wording.milliseconds(now.time)),
         ("Memory, median host", wording.megabytes(now.memory)),
     )
-    found = []
+    found, hosts = [], movement[1].hosts if movement else 0
+    compared = f"Beside each host's result before. {hosts} of the {count(now.hosts, 'host')} had one."
     for n, (label, value) in enumerate(shown):
         words, is_good = _moved(movement[0][n], movement[1][n], is_score=n == 0) if movement else ("", None)
         values = [level[n] for level in levels.values()]
         # A range of at least a tenth, so that noise does not look like a trend.
         spread = max(max(values) - min(values), max(values) / 10) or 1
         line = spark([(day, (level[n] - min(values)) / spread) for day, level in levels.items()])
-        found.append(Tile(label, value, words, is_good, line))
+        found.append(Tile(label, value, words, compared, is_good, line))
     return found
 
 

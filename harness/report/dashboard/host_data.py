@@ -32,7 +32,7 @@ def host_data(
     commands: Commands,
     team_fields: Collection[str],
 ) -> dict[str, Any]:
-    """Gather a host's panel, given the detail and the sample of its latest result."""
+    """Gather a host's panel, given the detail and the sample of the status that its row explains."""
     latest = row.latest
     versions = {version for column in history.matrix.values() for version in column.scores}
     return {
@@ -54,7 +54,7 @@ def host_data(
         "causes": [_cause(cause, sample) for cause in (detail["causes"] if detail else [])],
         "site_side": site_side(detail) if detail else [],
         "letter": detail and letter_to_owner(sample, detail),
-        "coverage": _coverage(latest, detail),
+        "coverage": _coverage(row.explained, detail),
         "steps": step_views([row], team_fields),
         "other_pages": [
             [page.url, page.skipped or f"{page.content} ({page.status})", page.target]

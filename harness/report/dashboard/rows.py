@@ -16,6 +16,7 @@ class RowView(NamedTuple):
     row: Row
     paths: list[tuple[str, str]]
     score: str
+    pages: str
     note: str
     attributes: dict[str, object]  # those that are None are left out
 
@@ -27,6 +28,7 @@ def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
     data = {
         "tags": " ".join(_tags(row)),
         "failing": " ".join(row.failing).strip(),
+        "flagged": " ".join(field for field in row.flagged if field not in row.failing),
         "missed": missed,
         "changed": row.changed,
         "cost": summary and f"{summary.time_a_page:.5f} {summary.memory} {summary.pages}",
@@ -37,6 +39,7 @@ def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
         row,
         paths_of(row.spans, axis),
         score=wording.score(row.latest.comparable_score if row.is_current else None),
+        pages=f"{row.failing_pages} of {summary.pages}" if summary and row.latest.condition == "scored" else "",
         note=" · ".join(filter(None, _notes(row, heading))),
         attributes={f"data-{name}": value or None for name, value in data.items()},
     )
@@ -46,7 +49,7 @@ def _notes(row: Row, heading: str | None) -> list[str]:
     latest = row.latest
     notes = [in_words(latest) if row.is_current else f"not checked; was {wording.state(latest)} on {latest.day}"]
     if row.is_last_seen_faulty and row.last_seen:
-        notes.append(f"was {wording.state(row.last_seen)} on {row.last_seen.day}")
+        notes.append(f"was {wording.state(row.last_seen)} on {row.last_seen.day}: {in_words(row.last_seen)}")
     if latest.version and latest.version != heading and latest.score is not None:
         notes.append(f"with {latest.version}")
     if latest.is_unchecked:

@@ -82,10 +82,11 @@ function causeBox({ title, message, call, sides, evidence, urls }) {
 
 // Causes that cost nothing are folded away, unless there is no score for them to lower.
 function causesSection({ causes, latest }) {
-  const free = latest.parse ? causes.filter((cause) => !cause.costs) : [];
+  const seen = latest.last_seen?.debug && latest.last_seen;
+  const free = latest.parse || seen ? causes.filter((cause) => !cause.costs) : [];
   const slips = causes.filter((cause) => cause.slip);
   const costly = causes.filter((cause) => !free.includes(cause) && !cause.slip), rest = costly.splice(CAUSES_SHOWN);
-  return section("Faults, by cause",
+  return section(seen ? `Faults on ${seen.day}, by cause` : "Faults, by cause",
     costly.map(causeBox),
     rest.length > 0 && folded(counted(rest.length, "smaller cause"), rest.map(causeBox)),
     slips.length > 0 && el("details", { open: costly.length === 0 },

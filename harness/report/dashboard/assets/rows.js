@@ -7,6 +7,7 @@ const facts = [...rows].map(([host, row]) => {
     host, row, note, time, memory, pages, missed,
     words: note.textContent,
     text: `${host} ${note.textContent} ${row.dataset.failing ?? ""}`.toLowerCase(),
+    flagged: new Set(row.dataset.flagged?.split(" ")),
     tags: new Set([...row.dataset.tags.split(" "), ...missed.keys()]),
     changed: Date.parse(row.dataset.changed),
   };
@@ -17,30 +18,36 @@ const SORTINGS = {
   change: { heading: "Latest change", fact: "changed", words: (time) => new Date(time).toISOString().slice(0, 10) },
   cost: { heading: "CPU a page", fact: "time", words: milliseconds },
   memory: { heading: "Peak memory", fact: "memory", words: megabytes },
-  energy: { heading: "Energy a page (estimate)", fact: "time", words: energy },
 };
 let sortedBy = "";
 
+const FIELDS = new Set([...document.querySelectorAll("[data-field]")].map((line) => line.dataset.field));
+const fieldIn = (text) => [text, `${text}s`].map((name) => name.replace(/[\s-]+/g, "_")).find((name) => FIELDS.has(name));
+
+// A fault that costs nothing is found only by its field's whole name, or "cook" would find every cook_time.
 // A host's whole name or address finds that host alone, so food.com does not find bbcgoodfood.com.
 function matcher(word) {
   const host = hostIn(word);
   if (rows.has(host)) return (found) => found.host === host;
   const part = host && word.includes("/") ? host : word.replace(/^(https?:\/\/)?(www\.)?/, "");
-  return (found) => found.text.includes(part);
+  const field = fieldIn(word);
+  return (found) => found.text.includes(part) || found.flagged.has(field);
 }
 
 // Gives the heading of the last column, and a function that fills it.
-function lastColumn(sorting, tag) {
+function lastColumn(sorting, tag, field) {
   if (sorting) return [sorting.heading, (found) => (found[sorting.fact] ? sorting.words(found[sorting.fact]) : "")];
   if (tag.startsWith("missed-")) return ["Stated and not given", ({ missed, pages }) => `on ${missed.get(tag)} of ${counted(pages)}`];
-  return ["What fails", (found) => found.words];
+  return ["What fails", ({ words, flagged }) => (flagged.has(field) ? [words, `${field}, at no cost`].filter(Boolean).join(" · ") : words)];
 }
 
 function drawRows({ q, show, sort }) {
-  const matchers = q.toLowerCase().split(/\s+/).map(matcher), sorting = SORTINGS[sort];
-  const [heading, noteOf] = lastColumn(sorting, show);
+  const typed = q.trim().toLowerCase(), field = fieldIn(typed), sorting = SORTINGS[sort];
+  const matchers = (field ? [field] : typed.split(/\s+/)).map(matcher);
+  const matching = new Set(facts.filter((found) => matchers.every((matches) => matches(found))));
+  const [heading, noteOf] = lastColumn(sorting, show, field);
   for (const found of facts) {
-    found.row.hidden = !matchers.every((matches) => matches(found)) || (show !== "" && !found.tags.has(show));
+    found.row.hidden = !matching.has(found) || (show !== "" && !found.tags.has(show));
     if (!found.row.hidden && found.note.textContent !== noteOf(found)) found.note.textContent = noteOf(found);
   }
   if (sortedBy !== sort) {
@@ -51,17 +58,35 @@ function drawRows({ q, show, sort }) {
   const shown = shownRows().length;
   byId("note-heading").textContent = heading;
   byId("shown").value = shown === rows.size ? "" : `${shown} of ${counted(rows.size, "host")}`;
-  byId("none").hidden = shown > 0;
+  const filtered = typed ? matching.size - shown : 0;
+  Object.assign(byId("filtered"), {
+    hidden: !filtered, href: fragmentOf({ q, sort }), textContent: `The filter hides ${filtered} more. Show all that match`,
+  });
+  byId("none").hidden = shown + filtered > 0;
+  const first = shownRows()[0]?.firstElementChild;
+  if (first !== firstShown || tabStop?.parentElement.hidden) moveTabStop((firstShown = first));
 }
+
+// The chart is one stop for the Tab key, however many rows it has. The arrow keys move within it.
+let tabStop, firstShown;
+function moveTabStop(link) {
+  if (tabStop) tabStop.tabIndex = -1;
+  if ((tabStop = link)) link.tabIndex = 0;
+}
+for (const row of rows.values()) row.firstElementChild.tabIndex = -1;
+chart.addEventListener("focusin", ({ target }) => moveTabStop(target));
 
 const shownRows = () => [...chart.children].filter((row) => !row.hidden);
 
-// Keeps the patterns square in bars that are stretched, and leaves out the dates that would overlap.
+// Keeps the patterns square in bars that are stretched, and leaves out the dates that would overlap a later one.
 new ResizeObserver(([{ target, contentRect }]) => {
   const stretch = chart.dataset.width / Math.max(1, contentRect.width);
   for (const pattern of document.querySelectorAll(".for-bar")) pattern.setAttribute("patternTransform", `scale(${stretch} 1)`);
-  let room = contentRect.width + 4;
-  for (const tick of [...target.children].reverse()) {
+  const [newest, ...earlier] = [...target.children].reverse();
+  const isLeftward = target.offsetLeft + newest.offsetLeft + newest.offsetWidth > target.parentElement.offsetWidth;
+  newest.classList.toggle("leftward", isLeftward);
+  let room = newest.offsetLeft - isLeftward * newest.offsetWidth;
+  for (const tick of earlier) {
     const fits = tick.offsetLeft + tick.offsetWidth < room;
     tick.classList.toggle("crowded", !fits);
     if (fits) room = tick.offsetLeft;
