@@ -94,9 +94,11 @@ def _compare_author(author: str, statements: Statements, page: Stated) -> FieldC
 
 def _compare_site_name(name: str, statements: Statements, page: Stated) -> FieldCheck:
     """The library falls back on the author, who is not the site even if the two are named alike."""
-    sites, is_host = _texts(statements), _is_same_name(name, host_of(page.reading.url))
+    sites, host = _texts(statements), host_of(page.reading.url)
+    is_host = _is_same_name(name, host) or _joined(max(host.split("."), key=len)) in _joined(name)
     is_author = _joined(name) in map(_joined, _texts(page.values.get("author", ())))
-    if is_author and not is_host and not any(_joined(name) in _joined(site) for site in sites):
+    is_sites = any(_joined(name) in _joined(site) for site in sites) or (is_host and not _is_declared(statements))
+    if is_author and not is_sites and _joined(name) not in _joined(host):
         return FieldCheck(
             "differs", "the author as the site", is_minor=any(_is_same_name(name, site) for site in sites)
         )
@@ -138,6 +140,8 @@ def _compare_yield(value: str | float, statements: Statements, _: Stated) -> Fie
     given, rivals = found[0], stated
     if given.unit not in ("", "servings", "dozen") and not given.word.startswith("item"):
         rivals = [amount for amount in stated if amount.unit not in ("", "servings")] or stated
+    elif given.unit == "servings" and stated[0].is_measure:  # What a volume comes to in pieces is no servings.
+        rivals = [amount for amount in stated if amount.unit != "things"]
     if any(_is_same_yield(given, amount) for amount in rivals):
         return AGREES
     has_number = any(amount.least <= given.most <= amount.most for amount in stated)

@@ -35,6 +35,7 @@ _SPACED_GLYPH = re.compile(f" ?â?({_GLYPH})")
 _NUMBER_WORD = re.compile(NUMBER_WORD)
 _SLASHED_RANGE = re.compile(r"(?<![\d/] )(?<![\d/])(\d\d?) ?/ ?(\d\d?)(?![\d/])(?= ?(\D{0,20}))")
 _SIZE = re.compile(r"(?<=\d) \([^()]*\) (?=[^\W\d])")  # "8 (1/2-cup) servings"
+_EACH = re.compile(rf" {pattern('yields.each')}\W*$")
 _LONGEST = 1500
 
 
@@ -104,7 +105,11 @@ def yields_in(text: str) -> list[Amount]:
     """
     text = _SIZE.sub(" ", text[:300].lower().partition("(serving size")[0])
     text = _NUMBER_WORD.sub(lambda word: str(NUMBER_OF_WORD[word[0]]), _SLASHED_RANGE.sub(_as_range, text))
-    return [amount for amount in amounts_in(text) if amount.most and amount.unit != "length"]
+    amounts = [amount for amount in amounts_in(text) if amount.most and amount.unit != "length"]
+    if len(amounts) > 1 and _EACH.search(text):  # "4 (3 fritters each)" makes 12.
+        servings, *_, size = amounts
+        amounts[-1] = size._replace(least=size.least * servings.least, most=size.most * servings.most)
+    return amounts
 
 
 def _as_range(found: re.Match[str]) -> str:
