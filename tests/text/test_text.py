@@ -15,7 +15,9 @@ from harness.text.words import words_in, words_of_lines
 
 
 def keys_of(path):
-    return {(table, key): terms for table, keys in tomllib.loads(path.read_text()).items() for key, terms in keys.items()}
+    return {
+        (table, key): terms for table, keys in tomllib.loads(path.read_text()).items() for key, terms in keys.items()
+    }
 
 
 @pytest.mark.parametrize("path", sorted(LANGUAGES.glob("*.toml")), ids=lambda path: path.stem)
