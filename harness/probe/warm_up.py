@@ -14,11 +14,11 @@ from harness.probe.adapter import Library
 from harness.probe.meter import Meter
 from harness.probe.reading import read_page
 from harness.probe.waiting import OverTimeError, time_limit
-from harness.records.parsing import Parse
+from harness.records.parsing import SOUP, UNREAD_SOUP, Parse
 
 Pace = Mapping[str, float]  # for each step, its CPU seconds for one of the page's tags
 # A step stands out if it passes its pace by half of what the whole page should take, kept between these seconds.
-_LEAST_EXCESS, _MOST_EXCESS = 0.004, 0.025
+_LEAST_EXCESS, _MOST_EXCESS = 0.004, 0.03
 _HOST = "warm-up.invalid"
 _RECIPE = {
     "@context": "https://schema.org",
@@ -71,4 +71,6 @@ def stands_out(parse: Parse, text: str, *warm: Pace) -> bool:
     tags = text.count("<") + 1
     expected = {step: tags * max(pace.get(step, 0) for pace in warm) for step in parse.steps}
     margin = min(max(sum(expected.values()) / 2, _LEAST_EXCESS), _MOST_EXCESS)
-    return any(seconds > expected[step] + margin for step, seconds in parse.steps.items())
+    # The soup varies most, and is built by Beautiful Soup alone, which the made-up page has warmed.
+    own = parse.steps.keys() - {SOUP, UNREAD_SOUP}
+    return any(parse.steps[step] > expected[step] + margin for step in own)

@@ -21,7 +21,7 @@ def pages(folder, *names, text=None):
     return cached(folder, [(f"https://copykat.com/{name}", text or recipe()) for name in names])
 
 
-def plant_title(checkout, code):
+def plant_title(checkout, code, *, marks_second_parses=False):
     """The scraper writes its process group to the file that is returned, and then runs the code."""
     mark = checkout.root / "group"
     checkout.plant(
@@ -29,7 +29,8 @@ def plant_title(checkout, code):
         f"""
         def title(self):
             import os, signal, time
-            with open({str(mark)!r}, "a") as file: print(os.getpgrp(), file=file)
+            if {marks_second_parses} or not self.page_data.endswith(chr(10)):
+                with open({str(mark)!r}, "a") as file: print(os.getpgrp(), file=file)
             {code}
             return "Soup"
         """,
@@ -174,7 +175,9 @@ def test_no_page_is_charged_for_a_first_use_and_each_keeps_its_first_values(tmp_
 
 
 def test_a_host_that_is_really_slow_is_measured_twice_only_once(tmp_path, checkout):
-    mark = plant_title(checkout, "sum(range(100_000 * (20 if self.url.endswith('a') else 10)))")
+    mark = plant_title(
+        checkout, "sum(range(100_000 * (20 if self.url.endswith('a') else 10)))", marks_second_parses=True
+    )
     parses_of(running(checkout), pages(tmp_path, *"abcd"))
     assert len(groups(mark)) == 5
 
