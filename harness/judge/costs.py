@@ -1,6 +1,8 @@
 """Time, memory and energy, and when a difference in them is more than noise."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+from math import sqrt
 from statistics import median, median_low
 from typing import Literal, NamedTuple
 
@@ -16,8 +18,8 @@ _NOISE = {"time": ((1.25, 0.002), (2.0, 0.05)), "memory": ((1.15, 2**20), (1.5, 
 # The least part of a parse that can tell a machine's speed, and the most that a slower machine is taken to explain.
 _LEAST_SHARE, _SLOWEST_MACHINE = 0.02, 1.5
 _MEMORY_NOISE = 2**20
-# What a change takes when it is measured in turns, either way: the ratio, its nearer quartile, and seconds or bytes.
-_LEAST_RATIO, _LEAST_QUARTILE, _LEAST_DIFFERENCE = 1.15, 1.05, (0.0005, 2 * 2**20)
+# What a change takes when it is measured in turns, either way: the ratio, the spread's near end, and seconds or bytes.
+_LEAST_RATIO, _LEAST_END, _LEAST_DIFFERENCE = 1.15, 1.05, (0.0005, 2 * 2**20)
 
 
 class Cost(NamedTuple):
@@ -32,7 +34,7 @@ class Ratio(NamedTuple):
 
     resource: Resource
     times: float
-    spread: tuple[float, float] | None = None  # the quartiles, where it was measured in several passes
+    spread: tuple[float, float] | None = None  # what noise leaves open, where it was measured in several passes
 
     def __str__(self) -> str:
         if self.spread is None:
@@ -69,8 +71,8 @@ class Measurement(NamedTuple):
     def _beyond_noise(self, time: Ratio) -> Iterator[Ratio]:
         for ratio, old, new, least in zip((time, self.memory), self.old, self.new, _LEAST_DIFFERENCE, strict=True):
             low, high = ratio.spread or (ratio.times, ratio.times)
-            grew = ratio.times >= _LEAST_RATIO and low >= _LEAST_QUARTILE
-            fell = ratio.times <= 1 / _LEAST_RATIO and high <= 1 / _LEAST_QUARTILE
+            grew = ratio.times >= _LEAST_RATIO and low >= _LEAST_END
+            fell = ratio.times <= 1 / _LEAST_RATIO and high <= 1 / _LEAST_END
             if (grew or fell) and abs(new - old) >= least:
                 yield ratio
 
@@ -102,6 +104,22 @@ def growth(pairs: Sequence[tuple[Cost, Cost]]) -> list[Ratio]:
         ):
             found.append(Ratio(resource, ratio))
     return found
+
+
+def sampling_error(seconds: Sequence[Sequence[float]], among: int) -> float:
+    """Give the standard error of the ratio of two sides' total time, from each side's seconds on a few of the pages.
+
+    They are taken at even steps of a ranking, so each is compared with its neighbour, and not with the mean.
+
+    >>> sampling_error([(1, 2), (2, 4)], 100), sampling_error([(1, 1), (1, 2)], 2), sampling_error([(1, 1), (1, 2)], 4)
+    (0.0, 0, 0.3535533905932738)
+    """
+    if not 1 < (n := len(seconds)) < among:
+        return 0
+    old, new = (sum(side) for side in zip(*seconds, strict=True))
+    residuals = [after - before * new / old for before, after in seconds]
+    variance = sum((one - other) ** 2 for one, other in pairwise(residuals)) / (2 * (n - 1))
+    return sqrt(n * variance * (1 - n / among)) / old
 
 
 def apparent_growth(pairs: Sequence[tuple[Parse, Parse]]) -> float:

@@ -77,16 +77,17 @@ def _test_rounds(request: pytest.FixtureRequest, benchmark: Any) -> None:
         record_facts(request, None)
         pytest.skip("no page can be read by both sides")
     memory, seconds = ([[0.0] * passes for _ in readers] for _ in range(2))
-    in_new_fields = 0.0
+    by_page, in_new_fields = {page: [0.0, 0.0] for page in pages}, 0.0
     for (number, side, page), duration in zip(turns, recorded.data, strict=True):
         if page not in failed:
             own, old = parses[number, side, page], parses[number, 0, page]
             seconds[side][number] += duration / len(pages)
+            by_page[page][side] += duration
             memory[side][number] = max(memory[side][number], own.memory)
             in_new_fields += own.seconds_beyond(old.fields) / len(pages)
     compared = {"time": _compared(type(recorded), *seconds), "memory": _compared(type(recorded), *memory)}
     share = in_new_fields / (sum(seconds[1]) or 1)
-    record_facts(request, {"pages": len(pages), "rounds": recorded.rounds, "in_new_fields": share, **compared})
+    record_facts(request, {"pages": [*by_page.values()], "rounds": recorded.rounds, "in_new_fields": share, **compared})
 
 
 def _compared(stats_class: type, old: Sequence[float], new: Sequence[float]) -> dict[str, object]:

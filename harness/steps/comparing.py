@@ -72,12 +72,15 @@ def confirm_costs(
     is_shared = not any(old.id_for(host) == new.id_for(host) for host in old.scrapers.keys() & new.scrapers)
     cheaper = sorted((found for found in candidates if found.gain >= _SUSPECT_RATIO), key=lambda found: -found.gain)
     suspects = [found for found in candidates if is_shared or found.growth >= _SUSPECT_RATIO or found.is_doubtful]
+    every_pair = [pair for found in candidates for pair in found.pairs]
     whole, of_hosts = None, dict[str, Measurement]()
 
     def measure(pairs: Sequence[_Pair], host: str | None) -> Measurement | None:
         terminal.note(f"Measuring both sides in turns: {host or 'the library as a whole'}")
         pages = [page for pair in pairs for page in work.pages_to_parse(samples[pair.host], [pair.old.page_id])]
-        found = compare_costs(old, new, pages, limits=work.limits, budget=work.budget)
+        found = compare_costs(
+            old, new, pages, limits=work.limits, budget=work.budget, among=0 if host else len(every_pair)
+        )
         return found and found._replace(host=host)
 
     def measure_hosts(waiting: list[_Candidate], confirmed: Callable[[Measurement], object]) -> None:
@@ -90,7 +93,7 @@ def confirm_costs(
 
     with suppress(OutOfTimeError):
         if is_shared and len(candidates) >= _HOSTS_OF_A_WHOLE:
-            whole = measure(_typical([pair for found in candidates for pair in found.pairs], *_FOR_THE_WHOLE), None)
+            whole = measure(_typical(every_pair, *_FOR_THE_WHOLE), None)
         if not (whole and whole.growth):  # Where the whole library grew, so did nearly every host.
             measure_hosts(suspects, lambda found: found.growth)
         if not whole:
