@@ -7,10 +7,11 @@ from harness.addresses import host_of
 from harness.judge.fields import field_named
 from harness.judge.lists import given_lines, list_evidence, rows_holding
 from harness.judge.suspects import Suspect, find_suspects, is_shown
-from harness.records.checks import MARKUP, UNCHECKED, FieldCheck, Row
+from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row
 from harness.records.outcomes import CORE, DECIDING
 from harness.records.stated import PROPERTY_OF, Stated, Statement
 
+_TIMES = ("total_time", "prep_time", "cook_time")
 _EXPLAIN_A_LOSS = ("placeholder", "wrong type", "single characters", "mojibake")
 
 
@@ -25,7 +26,7 @@ def stated_fields(page: Stated) -> frozenset[str]:
 
 
 def check_fields(page: Stated | None, fields: Sequence[str], given: Mapping[str, Any]) -> dict[str, FieldCheck]:
-    """Check each core and expected field among `fields`, and add the optional ones that are at fault.
+    """Check each core and expected field among `fields`, and add the optional ones that agree or are at fault.
 
     `given` has the fields for which the scraper gave a value. `page` is None for one that is no longer cached.
     """
@@ -33,6 +34,8 @@ def check_fields(page: Stated | None, fields: Sequence[str], given: Mapping[str,
     for suspect in find_suspects(given):
         if suspect.field not in suspects and not (page and is_shown(page.reading, suspect, given[suspect.field])):
             suspects[suspect.field] = suspect
+    if page and _is_part_at_fault(page, given):
+        suspects.pop("total_time", None)
     checks = {}
     for field in fields:
         if field not in given or (field == "ingredient_groups" and _is_ungrouped(given[field])):
@@ -46,9 +49,15 @@ def check_fields(page: Stated | None, fields: Sequence[str], given: Mapping[str,
         if check.is_fault:
             check = check._replace(is_total_loss=check.is_total_loss and field in CORE)
             checks[field] = _with_evidence(check, page, field, given.get(field)) if page else check
-        elif field in DECIDING:
+        elif field in DECIDING or check.check == "agrees":
             checks[field] = check
     return checks
+
+
+def _is_part_at_fault(page: Stated, given: Mapping[str, Any]) -> bool:
+    """Whether the total time is right, so that a part which exceeds it is not held against it."""
+    checks = {field: _check_value(page, field, given[field]) for field in _TIMES if field in given}
+    return checks.pop("total_time", None) == AGREES and any(check.is_fault for check in checks.values())
 
 
 def _first(page: Stated, field: str) -> Statement | None:
@@ -113,6 +122,11 @@ def _with_evidence(check: FieldCheck, page: Stated, field: str, value: Any) -> F
         return check._replace(stated=stated, where=where)
     if (first := _first(page, field)) is None:
         return check
+    if first.part:
+        parts = {each.part: each for each in reversed(page.values[field]) if each.part}
+        named = {row.page.partition(":")[0] for row in check.rows}
+        where = next((each.where for name, each in parts.items() if name in named), first.where)
+        return check._replace(stated=[f"{name}: {each.value}" for name, each in reversed(parts.items())], where=where)
     quote = first.quote or str(first.value)
     marked = [each.quote or str(each.value) for each in page.values.get(field, ()) if each.weight == "overruled"]
     rows = check.rows or [Row(quote, str(value or ""), text) for text in marked[:1]]

@@ -11,6 +11,8 @@ from harness.records.checks import MARKUP, Row
 from harness.records.outcomes import CORE
 from harness.records.stated import PROPERTY_OF
 
+_OF_PARTS = ("nutrients", "ingredient_groups")
+
 
 class Side(TypedDict):
     """The evidence of one field, for a table."""
@@ -66,7 +68,7 @@ def evidence_lines(field: str, result: FieldResult, *, longest: int = 110, most_
     yield _title(field, result, longest)
     rows = _rows_of(result)
     for row in rows[:most_lines]:
-        yield from _row_lines(shortened(row, longest), is_list=field in PROPERTY_OF)
+        yield from _row_lines(shortened(row, longest), is_list=field in PROPERTY_OF or field in _OF_PARTS)
     if len(rows) > most_lines:
         yield f"  and {len(rows) - most_lines} more"
     if not rows and result.state == "value":

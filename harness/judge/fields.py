@@ -8,6 +8,7 @@ from urllib.parse import unquote, urljoin
 
 from harness.addresses import host_of, typed_host
 from harness.judge.lists import compare_list
+from harness.judge.optional import compare_groups, compare_nutrients, compare_rating
 from harness.records.checks import AGREES, UNCHECKED, FieldCheck
 from harness.records.stated import Stated, Statement
 from harness.text.amounts import Amount, yields_in
@@ -228,6 +229,9 @@ FIELDS = {
     "host": Field(_compare_host, _TEXT, 5),
     "prep_time": Field(_compare_time, _NUMBER),
     "cook_time": Field(_compare_time, _NUMBER),
+    "ratings": Field(compare_rating, _NUMBER),
+    "nutrients": Field(compare_nutrients, (dict,)),
+    "ingredient_groups": Field(compare_groups, (list,)),
 }
 
 

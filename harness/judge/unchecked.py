@@ -16,7 +16,8 @@ from typing import Any
 from harness.judge.suspects import lines_of
 from harness.records.checks import MARKUP
 from harness.records.stated import PageReading
-from harness.text.roles import NUTRIENTS, part_headed_by
+from harness.text.nutrients import NUTRIENTS
+from harness.text.roles import part_headed_by
 from harness.text.vocabulary import listed
 from harness.text.words import has_number, letters_in, name_words, numbers_in, words_in
 

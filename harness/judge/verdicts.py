@@ -68,6 +68,8 @@ def judge(page: SampledPage, stored: StoredParse, checks: PageChecks, counted: C
         is_stated = check.check in ("agrees", "differs", "missed") if field in DECIDING else field in checks.stated
         if is_stated and not is_given and not check.is_fault:
             check = FieldCheck("missed", "gives nothing")
+        elif field not in checks.fields and checks.rules and not (is_stated or is_given):
+            check = FieldCheck("unstated")
         fields[field] = FieldResult(state, value, check, is_given, is_stated, _loss(field, state, check, counted))
     return Verdict(page, parse, stored.version, outcome_of(parse, states), fields, bool(checks.rules))
 

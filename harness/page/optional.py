@@ -1,16 +1,19 @@
-"""Which optional fields a page states. Only their presence is read, with a few words as evidence."""
+"""The optional fields that a page states. Of most, only the presence is read, with a few words as evidence."""
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from harness.page.declared import Declared
-from harness.page.selectors import rough_selector
+from harness.page.nutrients import read_nutrients
+from harness.page.selectors import Locate, rough_selector
 from harness.page.summary import Summary
 from harness.records.checks import MARKUP
-from harness.records.stated import Line, PageReading, Statement
-from harness.text.roles import LEADING_NUMBER, LONGEST_HEADING, LONGEST_INGREDIENT
-from harness.text.vocabulary import beginnings, listed
-from harness.text.words import has_number, words_in
+from harness.records.stated import BEST_RATING, PageReading, Statement
+from harness.text.nutrients import figures_in, names_nutrients
+from harness.text.roles import LONGEST_HEADING, is_advert, part_headed_by
+from harness.text.vocabulary import Terms, beginnings, listed, pattern
+from harness.text.words import words_in
 
 _PROPERTIES_OF_FIELD = {
     "description": ("description",),
@@ -20,26 +23,32 @@ _PROPERTIES_OF_FIELD = {
     "equipment": ("tool",),
     "cooking_method": ("cookingmethod",),
     "dietary_restrictions": ("suitablefordiet",),
-    "ratings": ("aggregaterating.ratingvalue",),
     "ratings_count": ("aggregaterating.ratingcount", "aggregaterating.reviewcount"),
-    "nutrients": ("nutrition.calories", "nutrition.proteincontent", "nutrition.fatcontent"),
 }
-_LABELLED = ("notes", "equipment", "category", "cuisine", "keywords", "dietary_restrictions", "nutrients")
+_LABELLED = ("notes", "equipment", "category", "cuisine", "keywords", "dietary_restrictions")
 _FIELD_OF_LABEL = {" ".join(words_in(label)): field for field in _LABELLED for label in listed(f"labels.{field}")}
 _LABEL_BEGINNINGS = beginnings(*(f"labels.{field}" for field in _LABELLED))
-_OF_HEADING = re.compile(r"group|head|title|section", re.I)
+_RATING_LABELS = Terms("ratings.labels")
+_RATING = re.compile(
+    rf"(?<![\d.,/(])(?P<figure>[1-4](?:[.,]\d\d?)?|5(?:[.,]00?)?) ?(?:stars? )?"
+    rf"(?:(?:/|{pattern('ratings.out_of')}) ?5(?![\d/])|{pattern('ratings.from')} \d|\( ?\d)",
+    re.I,
+)
+# The readers' own notes, and what a site says under every recipe.
+_NO_NOTE = re.compile(
+    r"private.?notes?|your (?:own )?notes?|(?:log|sign) ?in\b|nutrition(?:al)? (?:info|fact|value|data)", re.I
+)
 _ZERO = re.compile(r"[0.,]+(?: ?[a-zA-Z]+)?|null|None|https?://schema\.org/?")
 _LONGEST_LIST = 80
 _LONGEST_QUOTE = 120
+_FEWEST_WORDS_OF_NOTE = 3
+_FARTHEST_RATING = 25
 
 
-def read_optional(summary: Summary, declared: Declared) -> dict[str, list[Statement]]:
+def read_optional(summary: Summary, declared: Declared, locate: Locate) -> dict[str, list[Statement]]:
     """State each optional field that the markup has, or that has a label or a heading in the recipe's text."""
     reading = summary.reading
     found = _labelled(summary)
-    headings = (_group_heading(reading, start) for start in summary.ingredient_starts[::-1][:3])
-    if heading := next(filter(None, headings), None):
-        found["ingredient_groups"] = _of_line(reading, *heading)
     if "review" in declared:
         found["reviews"] = Statement("review", MARKUP, "", "open")
     for field, names in _PROPERTIES_OF_FIELD.items():
@@ -48,62 +57,75 @@ def read_optional(summary: Summary, declared: Declared) -> dict[str, list[Statem
             texts += declared.get("og:description", []) + declared.get("description", [])
         if texts:
             found[field] = Statement(texts[0][:_LONGEST_QUOTE], MARKUP, "", "open")
-    return {field: [statement] for field, statement in found.items()}
-
-
-def _of_line(reading: PageReading, index: int, text: str) -> Statement:
-    return Statement(text[:_LONGEST_QUOTE], rough_selector(reading, index), "", "open")
+    by_value = {"nutrients": read_nutrients(summary), "ratings": _ratings(summary, locate)}
+    return {field: [statement] for field, statement in found.items()} | by_value
 
 
 def _labelled(summary: Summary) -> dict[str, Statement]:
     """Find lines such as "Cuisine: Thai", and headings such as "Notes", from the summary to the end of the recipe."""
-    lines, found = summary.reading.lines, {}
-    start = max(0, min(summary.ingredient_starts, default=len(lines)) - 25)
-    end = min(len(lines) - 1, max(summary.ingredient_starts, default=0) + _LONGEST_LIST)
+    reading, found = summary.reading, {}
+    start = max(0, min(summary.ingredient_starts, default=len(reading.lines)) - 25)
+    end = min(len(reading.lines) - 1, max(summary.ingredient_starts, default=0) + _LONGEST_LIST)
+    ingredients = min(summary.ingredient_starts, default=0)
+    first_of_notes = next((at for at in reading.headings.get("instructions", ()) if at > ingredients), ingredients)
     for index in range(start, end):
         label, _, value = summary.short_texts[index].partition(":")
         if label[:4].lower() in _LABEL_BEGINNINGS and len(label) < 30:
             field = _field_of(label)
-            if field and field not in found and (field == "nutrients" or not summary.is_elsewhere(index)):
+            if field and field not in found and not summary.is_elsewhere(index):
                 line = index if value.strip() else index + 1
-                if field != "nutrients" or has_number(summary.reading.text_of(line, line + 4)):
-                    found[field] = _of_line(summary.reading, line, value.strip() or lines[line].text)
+                text = value.strip() or reading.lines[line].text
+                # Notes may have headings of their own.
+                if (
+                    field == "notes"
+                    and index < line < len(reading.lines) - 1
+                    and text.endswith(":")
+                    and not part_headed_by(text)
+                ):
+                    line, text = line + 1, reading.lines[line + 1].text
+                if field != "notes" or (index > first_of_notes and _is_note(reading, line, text)):
+                    found[field] = Statement(
+                        text[:_LONGEST_QUOTE],
+                        rough_selector(reading, line),
+                        reading.lines[line].text * (field == "notes"),
+                        "open",
+                    )
     return found
 
 
-def _group_heading(reading: PageReading, start: int) -> tuple[int, str] | None:
-    """Find a heading that parts the ingredients that start at this line: it has items of one shape above and below."""
-    lines = reading.lines
-    ends = {index for part, found in reading.headings.items() if part != "ingredients" for index in found}
-    shape = None  # of the last line with an amount
-    for index in range(start, min(start + _LONGEST_LIST, len(lines) - 1)):
-        line = lines[index]
-        is_higher = 0 < reading.heading_level(line) < reading.heading_level(lines[start])
-        if len(line.text) > LONGEST_INGREDIENT or (shape and (index in ends or is_higher)):
-            break
-        if _is_subheading(reading, line):
-            below = [after for after in lines[index + 1 : index + 3] if not after.text.endswith(".")]
-            if shape and any(_shape(reading, after) == shape for after in below):
-                return index, line.text
-        elif has_number(line.text):
-            shape = _shape(reading, line)
-    return None
+def _is_note(reading: PageReading, index: int, text: str) -> bool:
+    """Whether what follows the label "Notes" is a remark for the cook, and not a button, a count or the next box."""
+    line = reading.lines[index]
+    if line.is_link or reading.elements[line.element].tag == "button" or is_advert(text):
+        return False
+    boxes = " ".join(reading.elements[at].classes for at in islice(reading.ancestry(line.element), 4))
+    return (
+        len(words_in(text)) >= _FEWEST_WORDS_OF_NOTE
+        and not _NO_NOTE.search(f"{boxes} {text}")
+        and not names_nutrients(text)
+        and not (reading.heading_level(line) and not text.endswith("."))
+    )
 
 
-def _shape(reading: PageReading, line: Line) -> tuple[str, str]:
-    element = reading.elements[line.element]
-    return element.tag, element.classes
+def _ratings(summary: Summary, locate: Locate) -> list[Statement]:
+    """State the rating, out of five: the markup's, or else the one that stands in the recipe's summary."""
+    markup, found = summary.reading.markup, []
+    value, best = (
+        figures_in(" ".join(markup.get(f"aggregaterating.{name}", ()))) for name in ("ratingvalue", "bestrating")
+    )
+    scale = best[0] if best and best[0] else BEST_RATING
+    if value and 0 < value[0] <= scale:
+        found.append(Statement(round(value[0] * BEST_RATING / scale, 2), MARKUP, f"{value[0]:g} out of {scale:g}"))
+    for index in summary.lines_near(_FARTHEST_RATING):
+        text = summary.reading.lines[index].text
+        if len(text) <= LONGEST_HEADING and (shown := _RATING.search(text)) and not summary.is_elsewhere(index):
+            rating, around = figures_in(shown["figure"])[0], summary.reading.text_of(max(0, index - 1), index + 2)
+            if _RATING_LABELS.find(around):
+                where = "" if found else locate(index, shown["figure"])
+                found.append(Statement(rating, where, text, "open"))
+    return found
 
 
 @lru_cache(maxsize=4096)
 def _field_of(label: str) -> str | None:
     return _FIELD_OF_LABEL.get(" ".join(words_in(label)))
-
-
-def _is_subheading(reading: PageReading, line: Line) -> bool:
-    if line.is_link or LEADING_NUMBER.match(line.text):
-        return False
-    if reading.heading_level(line) or line.text.endswith(":"):
-        return True
-    is_styled = line.is_bold or _OF_HEADING.search(reading.elements[line.element].classes)
-    return bool(is_styled) and len(line.text) <= LONGEST_HEADING and not has_number(line.text)

@@ -37,7 +37,7 @@ def reading_of(page: Document, url: str) -> PageReading:
         "yields": read_yields(summary, page.tree, locate),
         **read_times(summary, locate),
         **{field: declared_statements(field, reading, page.declared) for field in DECLARED_FIELDS},
-        **read_optional(summary, page.declared),
+        **read_optional(summary, page.declared, locate),
     }
     reading.statements = {field: found for field, found in statements.items() if found}
     return reading

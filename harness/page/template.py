@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from harness.page.groups import find_groups, groups_statement
 from harness.page.layout import Layout, Shape
 from harness.page.lists import find_lists
 from harness.records.stated import PROPERTY_OF, PageReading, Stated, StatedList
@@ -51,5 +52,10 @@ def _elected_shapes(field: str, pages: list[tuple[Layout, dict[str, StatedList]]
 
 def state(reading: PageReading, template: Template, given: Mapping[str, Sequence[str]] = {}) -> Stated:
     """Settle what a page states. `given` has a scraper's lines, which help to find a list that the template lacks."""
-    lists = find_lists(Layout(reading), given, template.boilerplate, template.shapes)
-    return Stated(reading, reading.statements, lists)
+    layout = Layout(reading)
+    lists, values = find_lists(layout, given, template.boilerplate, template.shapes), dict(reading.statements)
+    if groups := find_groups(layout, lists["ingredients"]):
+        values["ingredient_groups"] = [groups_statement(layout, groups)]
+    if any(each.quote in template.boilerplate for each in values.get("notes", ())):
+        del values["notes"]
+    return Stated(reading, values, lists, groups)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Literal, NamedTuple
 
-from harness.page.selectors import Locate, rough_selector
+from harness.page.selectors import Locate
 from harness.page.summary import Summary, unglued
 from harness.records.checks import MARKUP
 from harness.records.stated import Statement, Weight, overruled
@@ -63,13 +63,28 @@ def read_times(summary: Summary, locate: Locate) -> dict[str, list[Statement]]:
         for text in summary.reading.markup.get(name, [])[:1]
         if (found := marked_duration(text))
     ]
-    statements = {"total_time": _total(shown, marked, locate)}
-    for kind in ("prep", "cook"):
-        statements[f"{kind}_time"] = [
-            _statement([time], "open", lambda line, _: rough_selector(summary.reading, line))
-            for time in _of_kinds([*marked, *shown], kind)
-        ]
-    return statements
+    parts = {f"{kind}_time": _part(kind, shown, marked, locate) for kind in ("prep", "cook")}
+    return {"total_time": _total(shown, marked, locate), **parts}
+
+
+def _part(kind: str, shown: list[Time], marked: list[Time], locate: Locate) -> list[Statement]:
+    """State the preparation or the cooking time. A rest, or a time with a vague label, may count to either."""
+    own, in_markup = _of_kinds(shown, kind), _of_kinds(marked, kind)
+    if not own and not in_markup:
+        return []
+    markup = [_statement([time], "firm" if time.words == time.quote else "open") for time in in_markup]
+    others = _of_kinds([*shown, *marked], "rest", "any")
+    ways = [[time] for time in (*own[1:], *others)] + _with_extras((own or in_markup)[:1], [*own[1:], *others])
+    hints = [_statement(times, "hint") for times in ways]
+    if not own:
+        return markup + hints
+    text = [_statement(own[:1], "firm"), *hints]
+    if markup and any(_overlap(markup[0], each) for each in text):
+        return markup + text
+    # A lone time, under a label such as "Zubereitungszeit", may be the whole.
+    is_whole = not markup and any(_overlap(own[0], total) for total in _of_kinds(marked, "total")) and not shown[1:]
+    weight: Weight = "hint" if is_whole and not _PARTIAL.find(own[0].quote) else "firm"
+    return [_statement(own[:1], weight, locate), *hints, *overruled(markup)]
 
 
 def _distinct(times: list[Time]) -> list[Time]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
 NO_PARENT = -1
+BEST_RATING = 5
 # A value that matches no statement of a field is wrong if the first is "firm", and may be right if it is "open".
 # A "hint" can bear a value out, but the page does not state the field by it. "Overruled" markup bears nothing out.
 Weight = Literal["firm", "open", "hint", "overruled"]
@@ -50,6 +51,7 @@ class Statement(NamedTuple):
     weight: Weight = "firm"
     least: float = 0  # the ends of a time, in minutes
     most: float = 0
+    part: str = ""  # of a field that has several: a nutrient, as schema.org names it
 
 
 def overruled(statements: Sequence[Statement]) -> list[Statement]:
@@ -127,9 +129,18 @@ class StatedList(NamedTuple):
     place_of: Callable[[str], Place]
 
 
+class Group(NamedTuple):
+    """The ingredients under one heading."""
+
+    heading: str  # blank for those above the first
+    line: int  # of the heading, or -1 if the visible text does not have it
+    lines: list[str]
+
+
 class Stated(NamedTuple):
     """What a page states for each field, in the light of its host's other pages."""
 
     reading: PageReading
     values: Mapping[str, Sequence[Statement]]
     lists: Mapping[str, StatedList]
+    groups: Sequence[Group] = ()  # none, or two or more

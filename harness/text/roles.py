@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from harness.text.amounts import UNITS
+from harness.text.nutrients import NUTRIENTS
 from harness.text.vocabulary import Terms, has_joined_script
 from harness.text.words import DIGIT, Words, has_number, words_in
 
@@ -29,7 +30,7 @@ PRICE = re.compile(r"[$€£¥₽₹] ?\d|\d ?(?:[€₽円]|kr\b|zł|Kč|Ft\b|�
 _PARTS: tuple[Part, ...] = ("equipment", "aside", "ingredients", "instructions")
 _HEADINGS = {part: Terms(f"headings.{part}") for part in _PARTS}
 _ANY_HEADING, _GROUP = Terms(*(f"headings.{part}" for part in _PARTS)), Terms("headings.group")
-_VAGUE_AMOUNTS, NUTRIENTS, _TOOLS = Terms("cooking.vague_amounts"), Terms("cooking.nutrients"), Terms("cooking.tools")
+_VAGUE_AMOUNTS, _TOOLS = Terms("cooking.vague_amounts"), Terms("cooking.tools")
 _PROMOTIONS, _FOR = Terms("promotion.adverts", "promotion.purchases"), Terms("yields.for")
 _ADDRESS = re.compile(r"https?://|www\.|[@#][a-zA-Z]{4}|©")
 _LABEL = re.compile(r"instru[ck]|section|untitled|default|heading", re.I)

@@ -10,10 +10,8 @@ from tests.support.shared import ARCHIVE, needs_shared
 
 pytestmark = needs_shared
 
-# The cases of small/ that tardir gets wrong: these optional fields are not compared by value.
-KNOWN_MISSES = {"calories-only", "empty-diet", "names-in-nutrients", "rating-of-ten", "type-as-nutrient"}
-# This one is to agree, but its release gives "600 servings" for "600 grammes".
-KNOWN_MISSES |= {"yield-in-grammes"}
+# This case of small/ is to agree, but its release gives "600 servings" for "600 grammes".
+KNOWN_MISSES = {"yield-in-grammes"}
 
 
 @pytest.mark.parametrize("part", range(snapshot.PARTS))

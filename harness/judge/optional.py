@@ -1,0 +1,147 @@
+"""Hold a rating, nutrients and groups of ingredients against what their page states."""
+
+from collections.abc import Iterator, Sequence, Set
+from typing import Any
+
+from harness.judge.suspects import lines_of
+from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row
+from harness.records.stated import BEST_RATING, Group, Stated, Statement
+from harness.text.nutrients import MAIN, NUTRIENTS, figures_in, nutrient_named
+from harness.text.roles import part_headed_by
+from harness.text.words import letters_in, name_words, shared_words
+
+_KILOJOULES_A_KILOCALORIE = 4.184
+_LEAST_SHARE_OF_LINES = 0.7
+
+
+def _is_rounding(one: float, other: float) -> bool:
+    """Whether two figures are the same, to the digits that the shorter has."""
+    digits = min(len(f"{figure:.2f}".rstrip("0").partition(".")[2]) for figure in (one, other))
+    return abs(one - other) <= 0.51 * 10.0**-digits or abs(one - other) <= 0.02 * other
+
+
+def compare_rating(rating: float, statements: Sequence[Statement], _: Stated) -> FieldCheck:
+    """A rating is out of five, whatever the site counts to: its caller is told no other scale."""
+    if not 0 < rating <= BEST_RATING:
+        return FieldCheck("differs", "not out of five")
+    # A whole number on the page is seldom a rounded one: 4.6 is not its 5.
+    if any(abs(rating - (stated := float(each.value))) < 0.1 or rating == int(stated + 0.5) for each in statements):
+        return AGREES
+    return FieldCheck("differs", "wrong rating") if statements and statements[0].weight == "firm" else UNCHECKED
+
+
+def compare_nutrients(given: dict[str, Any], statements: Sequence[Statement], page: Stated) -> FieldCheck:
+    """Each nutrient must have a figure that the page gives it. No main or marked one may be lacking."""
+    values = {nutrient_named(key): str(value) for key, value in given.items() if value not in (None, "")}
+    stated = {each.part: each for each in reversed(statements) if each.part}
+    shown = {each.part for each in statements if each.where != MARKUP}
+
+    def rows(names: list[str]) -> list[Row]:
+        return [
+            Row(f"{name}: {stated[name].value}", f"{name}: {values[name]}" if name in values else "") for name in names
+        ]
+
+    if wrong := [name for name in values if name in stated and _contradicts(values[name], name, statements)]:
+        return FieldCheck("differs", "wrong amount", rows=rows(wrong))
+    needed = (name for name, each in reversed(stated.items()) if each.where == MARKUP or name in MAIN)
+    if lacking := [name for name in needed if name not in values and any(figures_in(str(stated[name].value)))]:
+        marked = {name for name, each in stated.items() if each.where == MARKUP}
+        as_markup = bool(marked) and marked.isdisjoint(lacking)
+        is_minor = (
+            {*lacking}.isdisjoint(MAIN)
+            or (as_markup and len(lacking) == 1)
+            or (shown.isdisjoint(lacking) and bool(shown))
+        )
+        return FieldCheck("differs", "lacks nutrients", rows=rows(lacking), as_markup=as_markup, is_minor=is_minor)
+    if untidy := list(_untidy(given, shown, page)):
+        return FieldCheck("differs", untidy[0].remark, rows=untidy, is_minor=True)
+    return AGREES if values.keys() & stated.keys() else UNCHECKED
+
+
+def _contradicts(value: str, name: str, statements: Sequence[Statement]) -> bool:
+    """A table can be misread, so any of its figures bears out a nutrient that the markup lacks."""
+    own = [each for each in statements if each.part == name]
+    if own[0].weight != "firm":
+        return False
+    others = [each for each in statements if not each.part and (own[0].where != MARKUP or len(own) > 1)]
+    figures = [figure for each in (*own, *others) for figure in figures_in(str(each.value))]
+    factors = [1.0, *[_KILOJOULES_A_KILOCALORIE] * ("kj" in value.lower()), *[1000] * ("mg" in value.lower())]
+    return not any(
+        _is_rounding(mine / by, figure) for mine in figures_in(value) for by in factors for figure in figures
+    )
+
+
+def _untidy(given: dict[str, Any], shown: Set[str], page: Stated) -> Iterator[Row]:
+    for key, value in given.items():
+        text = str(value)
+        if key.lstrip("@") in ("type", "context", "id"):
+            yield Row("", f"{key}: {text}", remark="a key of the markup")
+        elif nutrient_named(key) in shown - {"", "calories"} and NUTRIENTS.find(text):
+            is_shown_so = any(text.lower() in line.text.lower() for line in page.reading.lines)
+            yield from [Row("", f"{key}: {text}", remark="repeats its name")] * (not is_shown_so)
+
+
+def compare_groups(given: list[Any], _: Sequence[Statement], page: Stated) -> FieldCheck:
+    """Each line must stand under the heading that it has on the page."""
+    if not all(isinstance(group, dict) for group in given):
+        return FieldCheck("differs", "wrong type")
+    groups = [Group(str(group.get("purpose") or ""), -1, lines_of(group.get("ingredients"))) for group in given]
+    if not page.groups:
+        return UNCHECKED
+    names = {letters_in(line.text) for line in page.reading.lines}
+    misplaced, on_page = [], _without_subgroups(page, groups)
+    owns = [[each for each in on_page if _is_same_heading(group.heading, each, on_page[0])] for group in groups]
+    # A heading that the page shows, and not in its list, has been overlooked or is that of a second list.
+    unread = [
+        g for g, own in zip(groups, owns, strict=True) if g.heading and not own and letters_in(g.heading) in names
+    ]
+    for group, own in zip(groups, owns, strict=True):
+        if group not in unread and (group.heading or not unread):
+            homes = ((line, _home_of(line, own, on_page)) for line in group.lines)
+            misplaced += [Row(_under(home, line), _under(group, line)) for line, home in homes if home]
+    if misplaced:
+        return FieldCheck("differs", "wrong group", rows=misplaced)
+    stated, lines = ([line for group in side for line in group.lines] for side in (page.groups, groups))
+    if len(lines) < _LEAST_SHARE_OF_LINES * len(set(stated)):
+        lacking = [line for line in stated if all(_likeness(line, other) < 0.6 for other in lines)]
+        return FieldCheck("differs", "lacks lines", lacking=lacking) if lacking else AGREES
+    return AGREES
+
+
+def _without_subgroups(page: Stated, given: Sequence[Group]) -> list[Group]:
+    """Join to the group above it each whose heading is of another rank, and is not given. That is a matter of taste."""
+    reading, groups = page.reading, [page.groups[0]]
+
+    def tag(group: Group) -> str:
+        return reading.elements[reading.lines[group.line].element].tag
+
+    for group in page.groups[1:]:
+        is_given = any(_is_same_heading(each.heading, group, groups[0]) for each in given)
+        if not is_given and groups[-1].line >= 0 and tag(group) != tag(groups[-1]):
+            groups[-1] = groups[-1]._replace(lines=groups[-1].lines + group.lines)
+        else:
+            groups.append(group)
+    return groups
+
+
+def _is_same_heading(heading: str, group: Group, first: Group) -> bool:
+    if group is first and (not heading or (not group.heading and part_headed_by(heading))):
+        return True
+    return 1 in (shared_words(heading, group.heading), shared_words(group.heading, heading))
+
+
+def _likeness(line: str, other: str) -> float:
+    words, others = set(name_words(line)), set(name_words(other))
+    return 2 * len(words & others) / (len(words) + len(others) or 1)
+
+
+def _home_of(line: str, own: Sequence[Group], groups: Sequence[Group]) -> Group | None:
+    """Give the group that has a line, if that is clearly none of its own."""
+    likeness = [(max(_likeness(line, other) for other in group.lines), group) for group in groups]
+    best, home = max(likeness, key=lambda pair: pair[0])
+    at_own = max((alike for alike, group in likeness if group in own), default=0)
+    return home if best >= 0.7 and at_own < best - 0.25 else None
+
+
+def _under(group: Group, line: str) -> str:
+    return f"{group.heading.rstrip(': ') or '(no heading)'}: {line}"

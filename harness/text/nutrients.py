@@ -1,0 +1,67 @@
+"""The names of nutrients, and their amounts."""
+
+import re
+from functools import lru_cache
+
+from harness.text.amounts import number_of
+from harness.text.vocabulary import Terms, listed, pattern
+
+# By the keys of the languages' `[nutrients]`. A label is the first that it has a word of: "saturated fat" is no fat.
+_PROPERTY_OF_KEY = {
+    "other": "",
+    "unsaturated": "unsaturatedFatContent",
+    "saturated": "saturatedFatContent",
+    "trans": "transFatContent",
+    "sugar": "sugarContent",
+    "fibre": "fiberContent",
+    "calories": "calories",
+    "fat": "fatContent",
+    "carbohydrate": "carbohydrateContent",
+    "protein": "proteinContent",
+    "sodium": "sodiumContent",
+    "cholesterol": "cholesterolContent",
+}
+_TERMS = {name: Terms(f"nutrients.{key}") for key, name in _PROPERTY_OF_KEY.items()}
+_PROPERTIES = {name.lower(): name for name in _TERMS} | {"fibrecontent": "fiberContent"}
+MAIN = ("calories", "fatContent", "carbohydrateContent", "proteinContent")
+# Sugar is an ingredient too.
+NUTRIENTS = Terms(*(f"nutrients.{key}" for key in _PROPERTY_OF_KEY if key != "sugar"))
+# A quick first sieve, for text in lower case.
+PIECES = re.compile(
+    "|".join(
+        re.escape(term.rstrip("*"))
+        for term in listed(*(f"nutrients.{key}" for key in ("calories", "fat", "carbohydrate", "protein")))
+    )
+)
+_FIGURE = r"(?<![\d.,])\d{1,6}(?:[.,]\d{1,20})?"
+AMOUNT = re.compile(
+    rf"{_FIGURE}(?:\s?(?P<unit>%|(?:(?P<energy>kcal|kj|cal|ккал)|[mµμ]g|г|{pattern('units.gram')})(?![^\W\d])))?", re.I
+)
+
+
+@lru_cache(maxsize=4096)
+def nutrient_named(label: str) -> str:
+    """Give the property of schema.org that a label or a key stands for, or else a blank.
+
+    >>> nutrient_named("Saturated Fat:"), nutrient_named("Eiweiß"), nutrient_named("fatcontent"), nutrient_named("Iron")
+    ('saturatedFatContent', 'proteinContent', 'fatContent', '')
+    """
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)
+    return _PROPERTIES.get(label.lower()) or next((name for name, terms in _TERMS.items() if terms.find(words)), "")
+
+
+def figures_in(text: str) -> list[float]:
+    """Give the numbers of a text. One that may have a mark of thousands is given both ways.
+
+    >>> figures_in("1,250 kcal, 3,5 g")
+    [1.25, 1250.0, 3.5]
+    """
+    found = re.findall(_FIGURE, text)
+    return [
+        value for each in found for value in dict.fromkeys((float(each.replace(",", ".")), number_of(each, "gram")))
+    ]
+
+
+def names_nutrients(text: str) -> bool:
+    """Whether a text is a list of nutrients, and no sentence that speaks of one."""
+    return len(NUTRIENTS.find(text)) > 2 and len(figures_in(text)) > 2
