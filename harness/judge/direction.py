@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from harness.judge.unchecked import FOR_MACHINES, Page, Text, falls_short, labels_in, parts_of
 from harness.judge.verdicts import FieldResult
+from harness.records.outcomes import HAS_PARTS
 from harness.text.words import shared_words, weight, words_in
 
 Direction = Literal["worse", "better", "changed"]
@@ -102,6 +103,8 @@ def _adds_more(first: FieldResult, second: FieldResult) -> str:
 
 def _is_less_borne_out(field: str, page: Page, first: FieldResult, second: FieldResult) -> str:
     """Where no check compares the content, what the page bears out must not go."""
+    if field in HAS_PARTS and first.check.check == second.check.check == "agrees":  # Their checks let details pass.
+        return falls_short(field, first.value, second.value, page)
     if second.check.check == "agrees" or not first.is_given or (first.check.is_fault and not first.check.suspect):
         return ""
     if first.check.check == "agrees":
@@ -110,7 +113,10 @@ def _is_less_borne_out(field: str, page: Page, first: FieldResult, second: Field
 
 
 def _has_more_labels(field: str, first: FieldResult, second: FieldResult) -> str:
-    is_unchecked = all(result.is_given and result.check.check == "unchecked" for result in (first, second))
+    is_unchecked = all(
+        result.is_given and result.check.check in ("unchecked", *["agrees"] * (field in HAS_PARTS))
+        for result in (first, second)
+    )
     return "adds a label" * (is_unchecked and labels_in(field, second.value) > labels_in(field, first.value))
 
 

@@ -8,10 +8,8 @@ from typing import Any, TypedDict
 from harness.judge.verdicts import FieldResult
 from harness.phrases import count
 from harness.records.checks import MARKUP, Row
-from harness.records.outcomes import CORE
+from harness.records.outcomes import CORE, HAS_PARTS
 from harness.records.stated import PROPERTY_OF
-
-_OF_PARTS = ("nutrients", "ingredient_groups")
 
 
 class Side(TypedDict):
@@ -68,7 +66,7 @@ def evidence_lines(field: str, result: FieldResult, *, longest: int = 110, most_
     yield _title(field, result, longest)
     rows = _rows_of(result)
     for row in rows[:most_lines]:
-        yield from _row_lines(shortened(row, longest), is_list=field in PROPERTY_OF or field in _OF_PARTS)
+        yield from _row_lines(shortened(row, longest), is_list=field in PROPERTY_OF or field in HAS_PARTS)
     if len(rows) > most_lines:
         yield f"  and {len(rows) - most_lines} more"
     if not rows and result.state == "value":

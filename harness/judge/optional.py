@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.judge.suspects import lines_of
 from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row
-from harness.records.stated import BEST_RATING, Group, Stated, Statement
+from harness.records.stated import BEST_RATING, PROPERTY_OF, Group, Stated, Statement
 from harness.text.nutrients import MAIN, NUTRIENTS, figures_in, nutrient_named
 from harness.text.roles import part_headed_by
 from harness.text.words import letters_in, name_words, shared_words
@@ -52,9 +52,13 @@ def compare_nutrients(given: dict[str, Any], statements: Sequence[Statement], pa
             or (as_markup and len(lacking) == 1)
             or (shown.isdisjoint(lacking) and bool(shown))
         )
-        return FieldCheck("differs", "lacks nutrients", rows=rows(lacking), as_markup=as_markup, is_minor=is_minor)
+        check = FieldCheck("differs", "lacks nutrients", rows=rows(lacking), as_markup=as_markup, is_minor=is_minor)
+        return check._replace(lacking=[row.page for row in check.rows])
     if untidy := list(_untidy(given, shown, page)):
-        return FieldCheck("differs", untidy[0].remark, rows=untidy, is_minor=True)
+        as_markup = all(
+            [str(value)] == page.reading.markup.get(f"nutrition.{key.lower()}") for key, value in given.items()
+        )
+        return FieldCheck("differs", untidy[0].remark, rows=untidy, is_minor=True, as_markup=as_markup)
     return AGREES if values.keys() & stated.keys() else UNCHECKED
 
 
@@ -102,7 +106,8 @@ def compare_groups(given: list[Any], _: Sequence[Statement], page: Stated) -> Fi
     if misplaced:
         return FieldCheck("differs", "wrong group", rows=misplaced)
     stated, lines = ([line for group in side for line in group.lines] for side in (page.groups, groups))
-    if len(lines) < _LEAST_SHARE_OF_LINES * len(set(stated)):
+    marked = page.reading.markup.get(PROPERTY_OF["ingredients"], stated)
+    if len(lines) < _LEAST_SHARE_OF_LINES * min(len({*stated}), len({*marked})):
         lacking = [line for line in stated if all(_likeness(line, other) < 0.6 for other in lines)]
         return FieldCheck("differs", "lacks lines", lacking=lacking) if lacking else AGREES
     return AGREES

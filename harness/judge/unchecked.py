@@ -15,7 +15,7 @@ from typing import Any
 
 from harness.judge.suspects import lines_of
 from harness.records.checks import MARKUP
-from harness.records.stated import PageReading
+from harness.records.stated import BEST_RATING, PageReading
 from harness.text.nutrients import NUTRIENTS
 from harness.text.roles import part_headed_by
 from harness.text.vocabulary import listed
@@ -24,7 +24,6 @@ from harness.text.words import has_number, letters_in, name_words, numbers_in, w
 # Markup also holds what is meant for no reader: "http://schema.org/" for a diet, "locale: US" for a keyword.
 FOR_MACHINES = re.compile(r"https?://schema\.org/?|(?:[a-z][\w-]*|[A-Z]+): .{0,80}")
 _SCHEMA_TYPE = re.compile(r"(?:https?://schema\.org/)?Nutrition ?Information")
-_BEST_RATING = 5
 _LONGEST_GROUP = 80  # lines
 # Groups that fit the page this much better have about one more ingredient in its place.
 _BETTER_FIT = 0.1
@@ -158,8 +157,7 @@ def _stray(field: str, number: float, page: Page) -> int | None:
     stated = [found for each in statements if (found := _number(str(each.value))) is not None]
     if field != "ratings":
         return int(all(abs(number - found) >= 1 for found in stated)) if stated else None
-    scale = _BEST_RATING / (_number(page.marked("aggregaterating.bestrating")) or _BEST_RATING)
-    return int(all(abs(number - found * scale) > 0.1 for found in stated)) if 0 <= number <= _BEST_RATING else 2
+    return int(all(abs(number - found) > 0.1 for found in stated)) if 0 <= number <= BEST_RATING else 2
 
 
 def _follows_markup(field: str, value: Any, page: Page) -> bool:

@@ -18,6 +18,7 @@ OPTIONAL = (
     *("ingredient_groups", "instructions_list", "keywords", "notes", "nutrients", "prep_time", "ratings"),
     *("ratings_count", "reviews"),
 )
+HAS_PARTS = ("nutrients", "ingredient_groups")
 
 
 def typed_field(text: str) -> str:
