@@ -38,8 +38,9 @@ def list_readers(examples: Sequence[Example]) -> list[Reader]:
         for way in scores
         if any(s >= _FAITHFUL for s, each in zip(scores[way], stating, strict=True) if each.is_faulty)
     )
-    # Of the ways that read alike, the plainest will do.
-    distinct = {tuple(scores[way]): way for way in sorted(faithful, key=worth)}
+    # Of the ways that read alike, the plainest that names its field will do.
+    ranked = sorted(faithful, key=lambda way: (way.selector.names(examples[0].field), worth(way)))
+    distinct = {tuple(scores[way]): way for way in ranked}
     finalists = [_tidied(way, examples) for way in sorted(distinct.values(), key=worth, reverse=True)[:_MOST_FINALISTS]]
     fits = {way: fit_of(examples, (_value(way, each) for each in examples)) for way in finalists}
     best = sorted((way for way, fit in fits.items() if fit.mended), key=lambda way: fits[way].rank)
@@ -68,7 +69,8 @@ def _ways_on(seed: Example) -> Iterator[Rows]:
     for alike in cheapest.values():
         score, cut = max((_likeness(Rows(alike[0], cut), seed) - cost / 50, cut) for cut, cost in COST_OF_CUT.items())
         if score > _LEAST_LIKENESS:
-            scored += [(score, Rows(selector, cut)) for selector in alike[:4]]
+            named = [selector for selector in alike if selector.names(seed.field)]
+            scored += [(score, Rows(selector, cut)) for selector in dict.fromkeys([*alike[:4], *named[:1]])]
     scored.sort(key=lambda pair: pair[1].cost - _WEIGHT_OF_LIKENESS * pair[0])
     for n, (_, way) in enumerate(scored[:_MOST_SELECTORS]):
         yield from (way, way._replace(cut=_TWINS[way.cut]))

@@ -10,7 +10,8 @@ from harness.fix.placing import TIMES, Repair
 from harness.fix.repairs import repairs_for, with_plain_groups, without_setup
 from harness.fix.source import ScraperSource
 from harness.fix.statements import names_in
-from harness.fix.witnesses import NewValue, Testimony, has_form, is_confirmed, loss_of, testify
+from harness.fix.witnesses import NewValue, Testimony, flaw_in, has_form, is_confirmed, loss_of, testify
+from harness.judge.suspects import lines_of
 from harness.judge.verdicts import Verdict, groups_hold_ingredients
 from harness.page.template import TEMPLATE_PAGES, template_of
 from harness.page.tree import parse_html
@@ -221,6 +222,8 @@ class Search:
                 yield f"changes {page.name}, and not for the better"
             if value and not has_form(field, value.new) and repair.reach != "tidies":
                 yield f"gives {value.new!r:.60}, which is not the library's form"
+            if value and value.was_usable and (flaw := flaw_in(field, lines_of(value.new))):
+                yield from [f"spoils a usable value: {flaw}"] * (not flaw_in(field, lines_of(value.old)))
         unseen = self._faulty(field, set(self._sample) - set(self._learning))
         if mended and len(unseen) >= _FEWEST_TO_SHOW_OVERFITTING and not unseen & mended:
             yield "mends only the pages that it was learnt from"
@@ -231,6 +234,9 @@ class Search:
         held_out = len(everywhere.mended.difference(self._learning))
         is_overridden = not self._scraper.only_reads_markup(repair.field)
         testimony = testify(repair, list(values.values()), held_out=held_out, is_overridden=is_overridden)
+        if (call := self._shared.get(repair.field)) and (call.plugin or not repair.reader.selectors):
+            doubt = f"other hosts would need the same code, so mend {call.where} once"
+            return Testimony(doubt=doubt, shows_harm=testimony.shows_harm)
         if testimony.doubt:
             return testimony
         if everywhere.worse:
@@ -240,8 +246,6 @@ class Search:
             return Testimony(doubt=f"its value is not what the page states on {count(len(everywhere.doubtful))}")
         if repair.reach == "replaces" and (right := everywhere.changed - self._faulty(repair.field, self._pages)):
             return Testimony(doubt=f"it also changes {count(len(right))} that had no fault")
-        if (call := self._shared.get(repair.field)) and (call.plugin or not repair.reader.selectors):
-            return Testimony(doubt=f"other hosts would need the same code, so mend {call.where} once")
         if repair.reach == "replaces" and self._untested:
             return Testimony(doubt=f"it also replaces the values of {some_of(self._untested)}, with no pages to try")
         return testimony

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import dropwhile, islice, takewhile
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -13,12 +13,13 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from harness.fix.placing import TIMES, Reader, Repair
 from harness.fix.rows import heading_pattern
-from harness.fix.selectors import BY_POSITION, ancestors, is_name_of, squeezed
+from harness.fix.selectors import BY_POSITION, Selector, ancestors, is_name_of, squeezed
 from harness.fix.tidying import ESCAPE, is_step_label
 from harness.judge.suspects import lines_of
 from harness.records.stated import PROPERTY_OF, PageReading
 from harness.text.amounts import amounts_in
 from harness.text.durations import durations_in
+from harness.text.roles import part_headed_by
 from harness.text.words import letters_in, words_in
 
 _FORMS = {
@@ -34,7 +35,7 @@ _BY_CONSTRUCTION = {
     "corrects": "the old code cannot work on any page",
     "tidies": "it only cleans the old value, and keeps its words and amounts",
 }
-_LOGIN = re.compile(r"[a-z]+|\S*[\d_]\S*|\w*[a-z][A-Z]{2}\w*")
+_LOGIN = re.compile(r"\S*[\d_]\S*|\w*[a-z][A-Z]{2}\w*")
 _NOT_ROWS = "h1, h2, h3, h4, h5, h6, button, script, style, svg, noscript"
 _FEWEST_HELD_OUT, _NEARLY_ALL, _FEWEST_WORDS_A_STEP = 2, 0.9, 5
 
@@ -195,17 +196,27 @@ def _is_in_a_teaser(node: LexborNode) -> bool:
 
 
 def _fills_its_box(field: str, reader: Reader, value: NewValue) -> bool:
-    """Tell whether a list has nearly all the words and digits of the largest element that is named for it."""
-    if not (nodes := reader.selectors[0].select(value.tree)):
-        return False
+    """Tell whether a list has nearly all the words and digits of the part of the page that is named for it."""
+    boxes = [box.clone() for box in _named_part(field, reader.selectors[0], value.tree)]
+    for other in (other for box in boxes for other in box.css(_NOT_ROWS) if other.mem_id != box.mem_id):
+        other.decompose(recursive=False)
+    held = squeezed("".join(box.text() for box in boxes if box.tag not in _NOT_ROWS.split(", ")))
+    given = squeezed("".join(lines_of(value.new)))
+    has_digits = field != "ingredients" or sum(map(str.isdigit, given)) >= 0.8 * sum(map(str.isdigit, held))
+    return 0 < 0.8 * len(held) <= len(given) and has_digits
+
+
+def _named_part(field: str, selector: Selector, tree: LexborHTMLParser) -> list[LexborNode]:
+    """Give all that stands under a selector's heading, or else the largest box of its rows that has the name."""
+    if selector.sibling:
+        headings = Selector(selector.css, 0, selector.label).select(tree)[:1]
+        siblings = (node for heading in headings if heading.parent for node in heading.parent.iter())
+        after = list(dropwhile(lambda node: node.mem_id != headings[0].mem_id, siblings))[1:]
+        return list(takewhile(lambda node: not part_headed_by(node.text().strip()), after))
+    if not (nodes := selector.select(tree)):
+        return []
     around_last = {outer.mem_id for outer in (nodes[-1], *ancestors(nodes[-1]))}
     common = [outer for outer in (nodes[0], *ancestors(nodes[0])) if outer.mem_id in around_last][:6]
-    named = [each for each in common if is_name_of(field, f"{each.attributes.get('class')} {each.id}")]
-    if not (boxes := named or common[:1]):
-        return False
-    box = boxes[-1].clone()
-    for other in box.css(_NOT_ROWS):
-        other.decompose(recursive=False)
-    held, given = squeezed(box.text()), squeezed("".join(lines_of(value.new)))
-    has_digits = field != "ingredients" or sum(map(str.isdigit, given)) >= 0.8 * sum(map(str.isdigit, held))
-    return len(given) >= 0.8 * len(held) and has_digits
+    return [each for each in common if is_name_of(field, f"{each.attributes.get('class')} {each.id}")][-1:] or common[
+        :1
+    ]

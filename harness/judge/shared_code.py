@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import Any
 
 from harness.judge.fields import field_named
@@ -122,13 +123,25 @@ def _of_steps(check: FieldCheck, items: Items) -> Iterator[Call]:
             yield _schema_call("instructions", text, {"recipeInstructions": [only]}, gives=f"{name}\n{text}")
 
 
+def _as_shown(row: Row) -> str:
+    """Give the scraper's line without what the page does not show. No function could add what the markup lacks.
+
+    >>> _as_shown(Row("▢ 1 leek, (or onion) sliced", "1 leek ((or onion) sliced)"))
+    '1 leek (or onion) sliced'
+    """
+    blocks = SequenceMatcher(None, row.page, row.scraper, autojunk=False).get_matching_blocks()
+    kept = {at for start, _, size in blocks for at in range(start, start + size)}
+    text = "".join(character for at, character in enumerate(row.page) if at in kept or character == " ")
+    return re.sub(r" (?=[,)])|(?<=\() ", "", " ".join(text.split()))
+
+
 def _of_a_plugin(field: str, check: FieldCheck, value: Any, page: Stated) -> Iterator[Call]:
     """Only what the plugin does to any recipe counts: a cook's own slip is in the markup too."""
     plugins = (plugin_of(element.classes) for element in page.reading.elements)
     if field != "ingredients" or not isinstance(value, list) or not (plugin := next(filter(None, plugins), "")):
         return
     for row in sorted(map(Row._make, check.rows), key=lambda row: len(row.scraper)):
-        shown = re.sub(r"^[^\w(]+| (?=[,)])|(?<=\() ", "", row.page)
+        shown = _as_shown(row)
         if check.kind == "headings as ingredients" and not row.page and row.scraper in value[:-1]:
             lines = value[value.index(row.scraper) :][:2]
             yield _schema_call(field, lines[1:], {"recipeIngredient": lines}, gives=lines)._replace(plugin=plugin)

@@ -101,6 +101,17 @@ def test_held_out_pages_do_not_vouch_for_a_list_that_has_no_name():
     assert heard("instructions", None, METHOD, css="ol.steps li", html=html, held_out=9).witness
 
 
-@pytest.mark.parametrize("name", ["kevin", "SoupsRUS", "cook_42"])
+@pytest.mark.parametrize("name", ["SoupsRUS", "cook_42"])
 def test_a_login_is_no_author(name):
     assert heard("author", None, name).shows_harm
+
+
+@pytest.mark.parametrize(
+    ("more", "is_whole"), [("", True), ("<h3>Topping</h3><ul><li>200 g cream cheese</li></ul>", False)]
+)
+def test_a_list_under_a_heading_must_be_all_that_stands_there(more, is_whole):
+    html = recipe(markup=False).replace("</ul>", f"</ul>{more}")
+    reader = Reader("", "", selectors=(Selector("h2", 0, "Ingredients", "ul", "li"),))
+    value = witnesses.NewValue(None, INGREDIENTS, read_page(html, URL), parse_html(html))
+    found = witnesses.testify(Repair("ingredients", "fills", reader, {}), [value], held_out=0, is_overridden=False)
+    assert bool(found.witness) == is_whole
