@@ -68,6 +68,7 @@ class Selector(NamedTuple):
         parts = re.sub(r":not\([^,]*\)", "", f"{self.css} {self.inner}").split(", ")
         is_named = all(is_name_of(field, " ".join(re.findall(r"[.#'][\w:-]+", part))) for part in parts)
         is_labelled = field in _LABELS_OF and bool(_LABELS_OF[field].find(self.label))
+        is_labelled &= field != "yields" or len(self.label) > 4 or not self.label.isascii()  # "pers" is in "persil".
         return is_labelled or is_named or (field, self.css) == ("title", "h1")
 
     def is_ambiguous(self, tree: LexborHTMLParser) -> bool:

@@ -20,11 +20,14 @@ from harness.records.stated import PROPERTY_OF, PageReading
 from harness.text.amounts import amounts_in
 from harness.text.durations import durations_in
 from harness.text.roles import part_headed_by
+from harness.text.vocabulary import pattern
 from harness.text.words import letters_in, words_in
 
 _FORMS = {
     "yields": re.compile(r"\d+(?:\.\d+)? [^\W\d]+(?: [^\W\d]+)?"),
-    "author": re.compile(r"(?!(?:admin\w*|webmaster|user\d*|author|unknown)$|(?:\w+ )?by\b)[^@/\n]{2,80}", re.I),
+    "author": re.compile(
+        r"(?!.*\b(?:admin\w*|webmaster|unknown)\b|(?:\w+ )?by\b|author$)[^@/\n]{1,80}[^\s,:|–-]", re.I
+    ),
     "language": re.compile(r"[A-Za-z]{2,3}(?:[-_]\w{2,8})*"),
     "image": re.compile(r"https?://\S+"),
     "canonical_url": re.compile(r"https?://\S+"),
@@ -36,6 +39,7 @@ _BY_CONSTRUCTION = {
     "tidies": "it only cleans the old value, and keeps its words and amounts",
 }
 _LOGIN = re.compile(r"\S*[\d_]\S*|\w*[a-z][A-Z]{2}\w*")
+_OTHER_TIME = re.compile(rf"(?<![a-z]){pattern('times.other')}(?:time|(?![a-z]))", re.I)
 _NOT_ROWS = "h1, h2, h3, h4, h5, h6, button, script, style, svg, noscript"
 _FEWEST_HELD_OUT, _NEARLY_ALL, _FEWEST_WORDS_A_STEP = 2, 0.9, 5
 
@@ -182,11 +186,26 @@ def _doubts_of_selectors(field: str, reader: Reader, values: Sequence[NewValue])
     for selector in reader.selectors:
         if selector.cost >= BY_POSITION and not selector.names(field):
             yield "its selector rests on the page's layout, and not on names"
-        for tree in (value.tree for value in values if field not in PROPERTY_OF):
-            if selector.is_ambiguous(tree):
-                yield "its selector matches several values on a page"
-            if any(map(_is_in_a_teaser, selector.select(tree)[:1])):
-                yield "it may read the teaser of another recipe"
+        if field in TIMES and _OTHER_TIME.search(str(selector)):
+            yield "the site's HTML calls it another time than the recipe's"
+        for value in values:
+            yield from (_doubts_of_rows if field in PROPERTY_OF else _doubts_of_a_value)(field, selector, value.tree)
+
+
+def _doubts_of_a_value(field: str, selector: Selector, tree: LexborHTMLParser) -> Iterator[str]:
+    if selector.is_ambiguous(tree):
+        yield "its selector matches several values on a page"
+    if any(_is_in_a_teaser(node) or (node.tag == "a" and field != "author") for node in selector.select(tree)[:1]):
+        yield "it may read the teaser of another recipe"
+
+
+def _doubts_of_rows(field: str, selector: Selector, tree: LexborHTMLParser) -> Iterator[str]:
+    rows = {node.mem_id: node for node in selector.select(tree)}
+    for node in rows.values():
+        if any(outer.mem_id in rows for outer in ancestors(node)):
+            yield "it reads a row inside another, and so gives it twice"
+        if field == "instructions" and (link := node.css_first("a")) and squeezed(link.text()) == squeezed(node.text()):
+            yield "one of its steps is only a link"
 
 
 def _is_in_a_teaser(node: LexborNode) -> bool:

@@ -67,6 +67,7 @@ def test_labels_headings_tags_and_repeats_are_no_loss(old, new):
         ('<p class="meta">45 min</p>', "p.meta", "only tardir's checks"),
         ('<p class="time">45 min</p><p class="time">10 min</p>', "p.time", "several values"),
         ('<a href="/other"><p class="time">45 min</p></a>', "p.time", "teaser"),
+        ('<p class="meta-readtime">45 min</p>', "p.meta-readtime", "another time"),
         ('<div class="related"><p class="time">45 min</p></div>', "p.time", "teaser"),
     ],
 )
@@ -115,3 +116,17 @@ def test_a_list_under_a_heading_must_be_all_that_stands_there(more, is_whole):
     value = witnesses.NewValue(None, INGREDIENTS, read_page(html, URL), parse_html(html))
     found = witnesses.testify(Repair("ingredients", "fills", reader, {}), [value], held_out=0, is_overridden=False)
     assert bool(found.witness) == is_whole
+
+
+@pytest.mark.parametrize("name", ["admin", "Admin -", "site administrator", "By Ann", "Recipe by Ann", "Ann Quill |"])
+def test_an_author_is_a_bare_name(name):
+    assert (witnesses.has_form("author", name), witnesses.has_form("author", "Ann Quill, R.D.")) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "row",
+    ['<li><a href="/other">Try our roasted leeks with eggs</a></li>', "<li><ul><li>Stir the pot well.</li></ul></li>"],
+)
+def test_a_link_or_a_row_inside_a_row_is_no_step(row):
+    html = recipe(markup=False).replace("<ol>", f'<ol class="steps">{row}')
+    assert not heard("instructions", None, METHOD, css="ol.steps li", html=html, held_out=9).witness
