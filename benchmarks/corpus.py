@@ -19,7 +19,7 @@ from benchmarks.workload import VERSION, environment_of
 from harness.addresses import host_of
 from harness.files import environments_dir, write_atomically
 from harness.judge.checks import check_fields, lists_in, stated_fields
-from harness.judge.verdicts import Verdict, given_values, judge
+from harness.judge.verdicts import Policy, Verdict, given_values, judge
 from harness.page.document import Document
 from harness.page.reading import reading_of
 from harness.page.recognition import is_recipe
@@ -126,7 +126,7 @@ def verdict_on(reading: PageReading, template: Template, parse: Parse) -> Verdic
     given = given_values(parse)
     page = state(reading, template, lists_in(given))
     checks = PageChecks("", 1, check_fields(page, parse.fields, given), sorted(stated_fields(page)))
-    return judge(SampledPage(reading.url, "", "retrieved", 200), StoredParse(parse, ""), checks)
+    return judge(SampledPage(reading.url, "", "retrieved", 200), StoredParse(parse, ""), checks, Policy())
 
 
 def parse_giving(values: dict[str, Any]) -> Parse:

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from harness.judge.scoring import score_sample
-from harness.judge.verdicts import judge
+from harness.judge.verdicts import Policy, judge
 from harness.records.checks import FieldCheck
 from harness.records.content import Sample, SampledPage, fingerprint
 from harness.records.observations import PageChecks, Run, Sampling, StoredParse, Trial
@@ -72,11 +72,11 @@ def _add_host(store: Store, environment: Environment, host: str, day: date, page
     store.add_parses(environment, ((host, parse) for parse in parses), Limits(), is_check=True)
     checks = {parse.page_id: _checks(parse) for parse in parses}
     verdicts = {
-        n: judge(sample.pages[n], StoredParse(parse, environment.name), checks[parse.page_id])
+        n: judge(sample.pages[n], StoredParse(parse, environment.name), checks[parse.page_id], Policy())
         for n, parse in enumerate(parses)
     }
     trial = Trial(sampling.sample, code_of(environment, host), is_check=True)
-    store.set_score(Judged(host, trial, *score_sample(verdicts), checks, is_final=True), rules_of(()))
+    store.set_score(Judged(host, trial, *score_sample(verdicts), checks, is_final=True), rules_of(Policy()))
 
 
 def _checks(parse: Parse) -> PageChecks:

@@ -1,12 +1,14 @@
 """Show why one host fails."""
 
 import argparse
+import json
 
 from harness.collector import renderings
 from harness.commands import options, setup
 from harness.errors import UsageError
+from harness.records.outcomes import CORE
 from harness.records.parsing import Environment
-from harness.report import failures, terminal, wording
+from harness.report import failures, pages, terminal, wording
 from harness.report.letter import letter_to_owner, site_side
 from harness.report.profile import show_profile
 from harness.report.tables import MADE_UP
@@ -20,6 +22,7 @@ from harness.steps.parsing import parse_samples
 from harness.steps.profiling import profile_pages
 from harness.steps.workspace import HostSample, Workspace
 from harness.trends.blame import Blame, blame
+from harness.trends.usable import usable_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,45 +31,76 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--url", help="only this page, with every value in full")
     parser.add_argument("--pdb", action="store_true", help="open the debugger on the first cause")
     parser.add_argument("--profile", action="store_true", help="show where the time and memory go, and save a profile")
-    options.add(parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "budget", "out", "counted")
+    parser.add_argument("--json", action="store_true", help="print every page's values and checks, for a script")
+    options.add(parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "budget", *options.REPORTING)
 
 
 def run(args: argparse.Namespace) -> int:
     """Parse the host's sample, and show each cause with its evidence."""
+    if args.json and (args.pdb or args.profile):
+        raise UsageError("--json prints nothing else, so it cannot go with --pdb or --profile")
     with setup.workspace(args) as work:
         environment = setup.one_environment(args, work)
         require_supported([args.host], environment.scrapers, environment.title)
         sample = looking.sample_for(work, args.host, environment)
         if args.url:
             sample = looking.only_page(work, sample, args.url)
-        others = _other_releases(args, work, environment)
+        others = [] if args.json else _other_releases(args, work, environment)
         parse_samples(work, [environment, *others], [sample])
         found = examining.examine(work, environment, sample)
+        if args.json:
+            print(json.dumps(_as_json(work, environment, sample, found), indent=1))
+            return 0
 
         failures.show_status(args.host, found.status, environment.title, _blame(args, work, environment, found))
         terminal.say(f"Scraper: {environment.library.parent / environment.file_of(args.host)}")
         if others:
             scores = ((other.name, examining.examine(work, other, sample).status.score) for other in others)
             terminal.say("On the same pages: " + ", ".join(f"{v} scores {wording.score(s)}" for v, s in scores))
+        if usable := usable_in(found.status, found.detail, work.required):
+            failures.show_usable(usable)
         _show_causes(work, environment, sample, found)
+        failures.show_acceptance(args.host, found.detail, [each for each in work.accepted if each.host == args.host])
         if args.url:
             failures.show_values(found.verdicts)
         failures.show_unparsed(sample.pages.values(), lambda page: work.cache.path(args.host, page.record_id))
         _show_renderings(work, sample)
         if args.profile:
-            pages, file = work.pages_to_parse(sample, sample.to_parse), args.out / "profiles" / f"{args.host}.prof"
+            wanted, file = work.pages_to_parse(sample, sample.to_parse), args.out / "profiles" / f"{args.host}.prof"
             show_profile(
-                profile_pages(environment, pages, file, limits=work.limits, budget=work.budget), work.team_fields
+                profile_pages(environment, wanted, file, limits=work.limits, budget=work.budget), work.team_fields
             )
         if work.store.made_up:
             terminal.say(f"\n{MADE_UP}", "bold")
         if args.pdb:
-            if not found.verdicts:
-                raise UsageError(f"{args.host} has no parsed page to open the debugger on")
-            cause = next(iter(found.detail["causes"]), None)
-            page = found.verdicts[cause["pages"][0] if cause else min(found.verdicts)].page
-            examining.open_debugger(work, environment, args.host, page, cause)
+            _open_debugger(work, environment, args.host, found)
     return 0
+
+
+def _open_debugger(work: Workspace, environment: Environment, host: str, found: Examination) -> None:
+    if not found.verdicts:
+        raise UsageError(f"{host} has no parsed page to open the debugger on")
+    cause = next(iter(found.detail["causes"]), None)
+    page = found.verdicts[cause["pages"][0] if cause else min(found.verdicts)].page
+    examining.open_debugger(work, environment, host, page, cause)
+
+
+def _as_json(work: Workspace, environment: Environment, sample: HostSample, found: Examination) -> dict[str, object]:
+    usable = usable_in(found.status, found.detail, work.required)
+    lines = list(pages.with_values(sample.sample, sample.pages, found.verdicts, work.counted))
+    for position, line in zip(sample.pages, lines, strict=True):
+        if usable and line.get("score") is not None:
+            fields = found.verdicts[position].fields
+            line["usable"] = all(field in fields and fields[field].is_sound for field in (*CORE, *work.required))
+    return {
+        "host": sample.host,
+        "release": environment.name,
+        "date": str(found.status.day),
+        "made_up": work.store.made_up,
+        "score": wording.number(found.status.score),
+        **({"usable": usable.share} if usable else {}),
+        "pages": lines,
+    }
 
 
 def _other_releases(args: argparse.Namespace, work: Workspace, shown: Environment) -> list[Environment]:

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="a version, latest, or the path of a checkout")
     parser.add_argument("new", metavar="NEW", help="the same")
     parser.add_argument("--same", action="store_true", help="any value that changes is a regression")
-    options.add(parser, "host", *options.SAMPLING, *options.PARSING, "budget", "out", "counted")
+    options.add(parser, "host", *options.SAMPLING, *options.PARSING, "budget", "out", "counted", "known_issues")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -25,7 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser, without_hosts: str = "default
     parser.add_argument("hosts", nargs="*", type=options.host, metavar="HOST", help=without_hosts)
     parser.add_argument("--url", help="make the test case from this sampled page")
     parser.add_argument("--apply", action="store_true", help="write the safe patches and their cases into --checkout")
-    options.add(parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "budget", "out", "counted")
+    options.add(
+        parser, "releases", "checkout", *options.SAMPLING, *options.PARSING, "budget", "out", "counted", "known_issues"
+    )
 
 
 def check_options(args: argparse.Namespace) -> None:

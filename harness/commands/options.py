@@ -114,13 +114,14 @@ _OPTIONS = {
     "out": _option("DIR", folder, Path("reports"), "where reports go (default: reports)"),
     "known_issues": _option("FILE", Path, None, "known issues, in TOML (default: known-issues.toml, if it is there)"),
     "counted": _option("FIELD", counted_field, None, "an optional field that counts; may repeat", action="append"),
+    "required": _option("FIELD", counted_field, None, "a field that a usable page has; may repeat", action="append"),
     "fail_on_break": {"action": "store_true", "default": False, "help": "exit 1 on a sure break, once for each"},
     "checkout": _option("PATH", folder, None, "use a local copy of recipe-scrapers"),
     "carbon": _option("HOST:PORT", str, None, "send the metrics to this carbon"),
 }
 SAMPLING = ("content_date", "source", "listing", "pages", "look_back", "data_dir")
 PARSING = ("parser_date", "jobs", "time_limit", "memory_limit")
-REPORTING = ("out", "known_issues", "counted")
+REPORTING = ("out", "known_issues", "counted", "required")
 
 
 def flag(name: str) -> str:
@@ -137,7 +138,7 @@ def add(parser: argparse.ArgumentParser, *names: str) -> None:
 def add_common(parser: argparse.ArgumentParser) -> None:
     """Add the options that every command takes, even with no use for them, so that a script can pass them to all."""
     parser.add_argument("--no-config", action="store_true", help="take no defaults from tardir.toml")
-    for name in ("data_dir", "out", "jobs", "counted"):
+    for name in ("data_dir", "out", "jobs", "counted", "required", "known_issues"):
         with suppress(argparse.ArgumentError):  # It has the option already.
             parser.add_argument(flag(name), **{**_OPTIONS[name], "help": argparse.SUPPRESS})
 

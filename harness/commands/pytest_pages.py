@@ -97,11 +97,14 @@ class CachedPages(Pages):
         stack = ExitStack()
         self.config.add_cleanup(stack.close)
         try:
-            counted = read_settings(all_actions, self.config.rootpath / FILE).get("counted")
+            settings = read_settings(all_actions, self.config.rootpath / FILE)
+            args = Namespace(
+                data_dir=self.path.parent,
+                **{name: settings[name].value for name in ("counted", "known_issues") if name in settings},
+            )
+            return stack.enter_context(setup.workspace(args, needs_results=True))
         except TardirError as error:
             raise self.CollectError(str(error)) from None
-        args = Namespace(data_dir=self.path.parent, counted=counted and counted.value)
-        return stack.enter_context(setup.workspace(args, needs_results=True))
 
     def setup(self) -> None:
         """Start a reader in the chosen release or checkout."""

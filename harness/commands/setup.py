@@ -21,7 +21,7 @@ from harness.records.outcomes import OPTIONAL
 from harness.records.parsing import Environment, Limits
 from harness.releases.checkouts import prepare_checkout
 from harness.report.carbon import CarbonAddress
-from harness.report.commands import HIDDEN_FOLDER, Commands, public_path, public_source
+from harness.report.commands import HIDDEN_FILE, HIDDEN_FOLDER, Commands, public_path, public_source
 from harness.steps.hosts import require_supported, why_unsupported
 from harness.steps.housekeeping import COLLECTED_FOLDERS
 from harness.steps.install import chosen_releases, newest_environment
@@ -53,6 +53,7 @@ def workspace(
         # A look takes the stored pages, unless the command line asks for others.
         return chosen(name) is not None and (is_check or is_typed(args, name))
 
+    known_issues, accepted = read_known_issues(chosen("known_issues"))
     budget = Budget(chosen("budget"))
     source = SourceChoice.parse("commoncrawl" if chosen("source") is None else chosen("source"), chosen("listing"))
     data_dir: Path = args.data_dir / DEMO_FOLDER if source.kind == "demo" else args.data_dir
@@ -90,6 +91,9 @@ def workspace(
             limits=Limits(chosen("time_limit"), chosen("memory_limit") * 2**20),
             budget=budget,
             counted=frozenset(chosen("counted") or ()).intersection(OPTIONAL),
+            required=frozenset(chosen("required") or ()) - {"none"},
+            known_issues=known_issues,
+            accepted=accepted,
         )
 
 
@@ -136,10 +140,9 @@ def focus(args: argparse.Namespace, work: Workspace) -> list[str]:
 
 
 def reports(args: argparse.Namespace, work: Workspace, hosts: Sequence[str] = ()) -> Reports:
-    """Read the known issues and make the reports' folder. Call it before the work, so that a mistake costs nothing."""
-    known_issues = read_known_issues(args.known_issues)
+    """Make the reports' folder. Call it before the work, so that a mistake costs nothing."""
     args.out.mkdir(parents=True, exist_ok=True)
-    return Reports(work, args.out, known_issues, hosts or focus(args, work), commands(args, work))
+    return Reports(work, args.out, hosts or focus(args, work), commands(args, work))
 
 
 def commands(args: argparse.Namespace, work: Workspace) -> Commands:
@@ -152,6 +155,9 @@ def commands(args: argparse.Namespace, work: Workspace) -> Commands:
         source_kind="demo" if work.store.made_up else work.source.kind,
         source=public_source(work.source.kind, work.source.place) if is_typed(args, "source") else "",
         counted=() if "counted" in from_file else tuple(sorted(work.counted)),
+        known_issues=public_path(args.known_issues) or HIDDEN_FILE
+        if work.accepted and is_typed(args, "known_issues")
+        else "",
     )
 
 

@@ -5,7 +5,6 @@ import argparse
 from harness.commands import options, setup
 from harness.report.todo import show_todo
 from harness.steps.hosts import ANY_STORED, known_hosts
-from harness.steps.known_issues import read_known_issues
 from harness.steps.reporting import Reports
 
 
@@ -20,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
     """Print the list from the stored results."""
     with setup.workspace(args, needs_results=True) as work:
         named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
-        reports = Reports(work, args.out, read_known_issues(args.known_issues), named)
+        reports = Reports(work, args.out, named)
         reports.judge(newest_only=True, keep=False)
         data = reports.gather(reports.last_day()).data
         show_todo(data, args.top)

@@ -1,12 +1,12 @@
 """Faults grouped by cause: the field, what went wrong, and where in the scraper to mend it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, get_args
 
 from harness.judge.evidence import Side, evidence_lines, side_by_side
 from harness.judge.verdicts import FieldResult, Verdict
 from harness.phrases import some_of
-from harness.records.checks import Call
+from harness.records.checks import Call, Severity
 from harness.records.outcomes import CORE
 from harness.records.parsing import BUILDING, LIBRARY, ParseErrors, Raised
 
@@ -48,6 +48,8 @@ class Cause(TypedDict):
     is_slip: NotRequired[bool]  # it costs too little to make the host faulty
     function: NotRequired[str]
     call: NotRequired[Sequence[Any]]  # see `call_of`
+    severities: NotRequired[dict[str, Severity]]  # the gravest of each field
+    acceptable: NotRequired[list[tuple[str, str]]]  # the fields and kinds that a team would have to accept
 
 
 def call_of(cause: Cause) -> Call | None:
@@ -171,6 +173,7 @@ def _cause(
     is_of_markup = 2 * len(as_markup) > len(pages)
     pages = sorted(pages, key=lambda page: (page in as_markup) != is_of_markup)  # The first is the example.
     example = verdicts[pages[0]].fields
+    results = [(field, verdicts[page].fields[field]) for page in pages for field in shown if field in fields]
     calls = (verdicts[page].fields[fault.field].check.call for page in pages if fault.function and fault.field)
     return {
         "fields": fields,
@@ -195,6 +198,13 @@ def _cause(
         "as_markup": is_of_markup,
         "function": fault.function,
         "call": min(filter(None, calls), key=lambda call: len(call[1]), default=()),
+        "severities": {
+            field: max((found.check.severity for name, found in results if name == field), key=get_args(Severity).index)
+            for field in {name: None for name, _ in results}
+        },
+        "acceptable": list(
+            {(field, kind): None for field, found in results if found.is_acceptable for kind in found.check.kinds}
+        ),
         "is_slip": 0 < loss < SLIP_UNDER * scored,
     }
 

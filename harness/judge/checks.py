@@ -99,7 +99,10 @@ def _with_suspect(check: FieldCheck, suspect: Suspect) -> FieldCheck:
     is_graver = is_grave and (suspect.is_minor or check.kind == "lacks lines") and suspect.kind not in _EXPLAIN_A_LOSS
     # What the markup has is weighed as the comparison weighed it.
     is_minor = not suspect.is_total_loss and (check.is_minor if check.as_markup else suspect.is_minor and not is_grave)
+    # A suspect value explains what is wrong with a single value, and with a list what is only untidy or what it lost.
+    is_apart = is_grave and suspect.field in PROPERTY_OF and suspect.kind not in (*_EXPLAIN_A_LOSS, "one ingredient")
     return check._replace(
+        also=[*check.kinds.items(), (suspect.kind, suspect.is_minor)] if is_apart else (),
         check="differs",
         kind=check.kind if is_graver else suspect.kind,
         suspect=suspect.reason,

@@ -97,6 +97,7 @@ def compare_list(field: str, value: Any, stated: Stated) -> FieldCheck:
         is_minor=is_minor or not grave,
         as_markup=all(fault.identity in of_markup for fault in faults),
         rows=found.rows(faults),
+        also=list({fault.kind: is_minor or not fault.is_grave for fault in faults}.items())[1:],
     )
 
 

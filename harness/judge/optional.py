@@ -41,8 +41,9 @@ def compare_nutrients(given: dict[str, Any], statements: Sequence[Statement], pa
             Row(f"{name}: {stated[name].value}", f"{name}: {values[name]}" if name in values else "") for name in names
         ]
 
+    faults = []
     if wrong := [name for name in values if name in stated and _contradicts(values[name], name, statements)]:
-        return FieldCheck("differs", "wrong amount", rows=rows(wrong))
+        faults.append(FieldCheck("differs", "wrong amount", rows=rows(wrong)))
     needed = (name for name, each in reversed(stated.items()) if each.where == MARKUP or name in MAIN)
     if lacking := [name for name in needed if name not in values and any(figures_in(str(stated[name].value)))]:
         marked = {name for name, each in stated.items() if each.where == MARKUP}
@@ -53,12 +54,14 @@ def compare_nutrients(given: dict[str, Any], statements: Sequence[Statement], pa
             or (shown.isdisjoint(lacking) and bool(shown))
         )
         check = FieldCheck("differs", "lacks nutrients", rows=rows(lacking), as_markup=as_markup, is_minor=is_minor)
-        return check._replace(lacking=[row.page for row in check.rows])
+        faults.append(check._replace(lacking=[row.page for row in check.rows]))
     if untidy := list(_untidy(given, shown, page)):
         as_markup = all(
             [str(value)] == page.reading.markup.get(f"nutrition.{key.lower()}") for key, value in given.items()
         )
-        return FieldCheck("differs", untidy[0].remark, rows=untidy, is_minor=True, as_markup=as_markup)
+        faults.append(FieldCheck("differs", untidy[0].remark, rows=untidy, is_minor=True, as_markup=as_markup))
+    if faults:
+        return faults[0]._replace(also=[(each.kind, each.is_minor) for each in faults[1:]])
     return AGREES if values.keys() & stated.keys() else UNCHECKED
 
 

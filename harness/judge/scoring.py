@@ -2,9 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from harness.judge.causes import Cause, group_causes, is_fault
 from harness.judge.verdicts import Verdict
@@ -12,7 +12,7 @@ from harness.records.observations import SampleScore
 from harness.records.outcomes import DECIDING
 
 # Raise it when an outcome, a check, a score or a cause would be judged otherwise. No page is parsed again.
-RULES = 7
+RULES = 8
 
 
 class Detail(TypedDict):
@@ -23,6 +23,11 @@ class Detail(TypedDict):
     states: dict[str, dict[str, int]]  # for each field, the pages in each state
     unstated: dict[str, int]  # the fields that most pages do not state, each with the position of one such page
     steps: dict[str, float]  # the library's CPU seconds by step, in all
+    # What earlier rules found lacks the rest.
+    unsound: NotRequired[
+        list[tuple[list[str], int]]
+    ]  # the fields with no value or a grave fault, and on how many pages
+    accepted: NotRequired[list[tuple[str, str, int]]]  # each accepted field and kind that it has, and on how many pages
 
 
 def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
@@ -48,6 +53,7 @@ def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
     )
     losses = Counter(tuple(verdict.losses.items()) for verdict in counted)
     fields = counted[0].fields if counted else ()
+    unsound = Counter(tuple(field for field, found in v.fields.items() if not found.is_sound) for v in counted)
     steps: Counter[str] = Counter()
     for verdict in counted:
         steps.update(verdict.parse.steps)
@@ -57,7 +63,20 @@ def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
         "states": {field: Counter(verdict.fields[field].state for verdict in counted) for field in fields},
         "unstated": _unstated({position: verdicts[position] for position in scores}),
         "steps": {step: round(seconds, 5) for step, seconds in steps.items()},
+        "unsound": [(list(alike), pages) for alike, pages in unsound.items()],
+        "accepted": [(*fault, pages) for fault, pages in Counter(_accepted(counted)).items()],
     }
+
+
+def _accepted(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, str]]:
+    for field, found in (item for verdict in verdicts for item in verdict.fields.items()):
+        if found.accepted:
+            yield from ((field, kind) for kind in found.accepted.kinds if kind not in found.check.kinds)
+
+
+def accepted_in(detail: Detail | None) -> dict[tuple[str, str], int]:
+    """Say on how many pages each accepted field and kind is found."""
+    return {(field, kind): pages for field, kind, pages in detail.get("accepted", ())} if detail else {}
 
 
 def faults_in(score: SampleScore) -> dict[str, int]:

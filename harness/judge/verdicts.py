@@ -5,13 +5,20 @@ from typing import Any, NamedTuple
 
 from harness.judge.fields import field_named
 from harness.judge.suspects import lines_of
-from harness.records.checks import UNCHECKED, FieldCheck
+from harness.records.checks import AGREES, UNCHECKED, FieldCheck
 from harness.records.content import SampledPage
 from harness.records.observations import PageChecks, StoredParse
 from harness.records.outcomes import CORE, DECIDING, Outcome, State, is_unbuilt, outcome_of, states_of
 from harness.records.parsing import BUILDING, Parse
 
 _ALL_POINTS, _MINOR_PART = 100, 5
+
+
+class Policy(NamedTuple):
+    """What a team has decided that changes one host's scores."""
+
+    counted: Collection[str] = ()  # the optional fields that cost points
+    accepted: Collection[tuple[str, str]] = ()  # the fields and kinds of the faults that are none
 
 
 class FieldResult(NamedTuple):
@@ -23,6 +30,17 @@ class FieldResult(NamedTuple):
     is_given: bool  # it has a value that is no mere fallback
     is_stated: bool
     loss: int  # points of the page's score
+    accepted: FieldCheck | None = None  # the check as it was, if the team has accepted a part of its fault or all
+
+    @property
+    def is_acceptable(self) -> bool:
+        """Whether it has a fault that a team may accept. Neither a total loss nor a crash is one."""
+        return self.check.is_fault and not self.check.is_total_loss and self.state != "crash"
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it has a value, with no fault beyond minor."""
+        return self.is_given and (self.check.is_minor or not self.check.is_fault)
 
 
 class Verdict(NamedTuple):
@@ -58,8 +76,8 @@ def given_values(parse: Parse) -> dict[str, Any]:
     return {field: parse.values[field] for field, state in states_of(parse).items() if state == "value"}
 
 
-def judge(page: SampledPage, stored: StoredParse, checks: PageChecks, counted: Collection[str] = ()) -> Verdict:
-    """Judge one parse, given its checks and the optional fields that count."""
+def judge(page: SampledPage, stored: StoredParse, checks: PageChecks, policy: Policy) -> Verdict:
+    """Judge one parse, given its checks."""
     parse, fields = stored.parse, {}
     states = states_of(parse)
     for field, state in states.items():
@@ -70,8 +88,23 @@ def judge(page: SampledPage, stored: StoredParse, checks: PageChecks, counted: C
             check = FieldCheck("missed", "gives nothing")
         elif field not in checks.fields and checks.rules and not (is_stated or is_given):
             check = FieldCheck("unstated")
-        fields[field] = FieldResult(state, value, check, is_given, is_stated, _loss(field, state, check, counted))
+        result = FieldResult(state, value, check, is_given, is_stated, _loss(field, state, check, policy.counted))
+        fields[field] = _forgiven(field, result, policy) if policy.accepted and result.is_acceptable else result
     return Verdict(page, parse, stored.version, outcome_of(parse, states), fields, bool(checks.rules))
+
+
+def _forgiven(field: str, result: FieldResult, policy: Policy) -> FieldResult:
+    """Take the accepted kinds of fault out of a result. With none left, the value counts as what the page states."""
+    kinds = result.check.kinds
+    left = {kind: is_minor for kind, is_minor in kinds.items() if (field, kind) not in policy.accepted}
+    if left == kinds:
+        return result
+    if not left:
+        return result._replace(
+            check=AGREES, is_stated=result.is_given and result.is_stated, loss=0, accepted=result.check
+        )
+    check = result.check._replace(kind=next(iter(left)), is_minor=all(left.values()), also=list(left.items())[1:])
+    return result._replace(check=check, loss=_loss(field, result.state, check, policy.counted), accepted=result.check)
 
 
 def has_groups(parse: Parse) -> bool:

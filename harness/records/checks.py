@@ -51,11 +51,17 @@ class FieldCheck(NamedTuple):
     as_markup: bool = False  # the scraper gave just what the markup says
     rows: Sequence[Row] = ()
     call: Sequence[Any] = ()  # a `Call` that explains the fault, if the scraper leaves the field to the library
+    also: Sequence[tuple[str, bool]] = ()  # the other kinds of fault that `kind` stands before, each with `is_minor`
 
     @property
     def is_fault(self) -> bool:
         """Whether the scraper failed to give what the page states."""
         return self.check in ("differs", "missed")
+
+    @property
+    def kinds(self) -> dict[str, bool]:
+        """Each kind of fault that it has, the named one first, and whether that is minor."""
+        return {self.kind: self.is_minor} | {kind: is_minor for kind, is_minor in self.also if kind != self.kind}
 
     @property
     def severity(self) -> Severity:

@@ -146,3 +146,18 @@ class KnownIssue(NamedTuple):
     def id(self) -> str:
         """Its name in the store. A new `expires` makes it a new entry."""
         return fingerprint(self.host, self.field, str(self.expires))
+
+
+class Acceptance(NamedTuple):
+    """An entry in the file of known issues that says that a fault is none."""
+
+    host: str
+    field: str
+    kind: str
+    reason: str
+    link: str | None = None
+
+    @property
+    def fault(self) -> tuple[str, str]:
+        """Its field and kind."""
+        return self.field, self.kind

@@ -10,7 +10,7 @@ from harness.records.observations import Sampling
 from harness.trends.status import HostStatus
 
 # A shell refuses these, so a command cannot run on other pages because its reader overlooked them.
-HIDDEN_FOLDER, HIDDEN_SOURCE = "<the data folder>", "<the source>"
+HIDDEN_FOLDER, HIDDEN_SOURCE, HIDDEN_FILE = _HIDDEN = "<the data folder>", "<the source>", "<the known issues>"
 # Any other address may be that of a private machine, or hold a token in its user, path or query.
 _LOOPBACK = re.compile(r"https?://(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?(?:/[a-z_-]{1,20})?", re.I)
 
@@ -39,6 +39,7 @@ class Commands(NamedTuple):
     source_kind: str = ""  # of the run's source; empty for a run that has none
     source: str | None = None  # None if it is private; empty if it needs no naming
     counted: tuple[str, ...] = ()
+    known_issues: str = ""  # the file, if it accepts faults and needs naming
 
     def repeat(self, name: str, host: str, status: HostStatus) -> str:
         """Write the command that runs a status's release on its pages."""
@@ -55,9 +56,10 @@ class Commands(NamedTuple):
             options.append(("--source", HIDDEN_SOURCE if source is None and "--since" in command else source or ""))
             options.append(("--pages", str(sampling.tally.pages) if sampling.is_cut else ""))
             options += [("--counted", field) for field in self.counted]
+            options.append(("--known-issues", self.known_issues))
         for flag, value in options:
             if value:
-                command += f" {flag} {value if value in (HIDDEN_FOLDER, HIDDEN_SOURCE) else shlex.quote(value)}"
+                command += f" {flag} {value if value in _HIDDEN else shlex.quote(value)}"
         return command
 
     def _source_of(self, sampling: Sampling) -> str | None:

@@ -7,14 +7,18 @@ from pathlib import Path
 
 from harness.judge.causes import Cause, call_of, costly_faults, describe
 from harness.judge.evidence import evidence_lines
+from harness.judge.scoring import Detail, accepted_in
 from harness.judge.verdicts import Verdict
 from harness.phrases import count
+from harness.records.checks import AGREES
 from harness.records.content import SampledPage
+from harness.records.observations import Acceptance
 from harness.records.outcomes import CORE, DECIDING
 from harness.records.parsing import LIBRARY, Raised
 from harness.report import terminal, wording
 from harness.trends.blame import Blame
 from harness.trends.status import HostStatus, in_words
+from harness.trends.usable import Usable
 
 _LINES_LISTED, _LINES_IN_FULL = 8, 200
 _LONGEST_VALUE = 110
@@ -44,7 +48,8 @@ def value_lines(verdict: Verdict, *, everything: bool = False) -> Iterator[str]:
             if len(shown) > _LONGEST_VALUE and not everything:
                 items = f" ({len(found.value)} items)" if isinstance(found.value, list) else ""
                 shown = f"{shown[:_LONGEST_VALUE]}…{items}"
-            check = found.check.check if field in DECIDING or found.check.is_fault else ""
+            check: str = found.check.check if field in DECIDING or found.check.is_fault or found.check == AGREES else ""
+            check = "accepted" if found.accepted and not found.check.is_fault else check
             yield f"{field:<21}{check:<10}{found.state:<8}{shown}".rstrip()
 
 
@@ -122,6 +127,26 @@ def show_harmless(causes: Sequence[Cause]) -> None:
         if cause["kind"] in ("differs", "crash", "needs-network"):
             for line in filter(None, [cause["message"], *cause["evidence"]]):
                 terminal.say(f"     {line}")
+
+
+def show_usable(usable: Usable) -> None:
+    """Print how many pages are usable, and which fields spoil the others."""
+    lacking = ", ".join(f"{field} on {pages}" for field, pages in usable.lacking.items())
+    terminal.say(wording.usable(usable.pages, usable.of) + (lacking and f" Lacking or wrong: {lacking}."))
+
+
+def show_acceptance(host: str, detail: Detail, entries: Sequence[Acceptance]) -> None:
+    """Print the faults that the team has accepted, and the entries that would accept those that still cost points."""
+    if entries:
+        terminal.say("\nAccepted in the known issues", "bold")
+    for entry in entries:
+        pages = accepted_in(detail).get(entry.fault)
+        found = f"on {count(pages)}" if pages else "which matches no present failure"
+        terminal.say(f"   {entry.field}: {entry.kind}, {found}. {entry.reason}")
+    if faults := [fault for cause in detail["causes"] if cause["loss"] for fault in cause.get("acceptable", ())]:
+        terminal.say("\nIf you hold that a fault is none, add its entry to known-issues.toml", "bold")
+        for line in wording.accept_entries(host, dict.fromkeys(faults)).splitlines():
+            terminal.say(f"   {line}".rstrip())
 
 
 def show_values(verdicts: Mapping[int, Verdict]) -> None:

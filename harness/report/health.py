@@ -18,7 +18,7 @@ def write_health(path: Path, data: DashboardData) -> None:
         "date": str(data.days[-1]),
         "release": data.newest,
         "made_up": data.made_up,
-        "hosts": [_host(row) for row in data.rows],
+        "hosts": [_host(row, bool(data.usable[1])) for row in data.rows],
         **{kind: [_change(news, data) for _, news in data.news(kind)] for kind in get_args(Kind)},
         "todo": [_task(task) for task in data.tasks],
         "coverage": {
@@ -29,12 +29,13 @@ def write_health(path: Path, data: DashboardData) -> None:
     write_atomically(path, json.dumps(content, indent=1) + "\n")
 
 
-def _host(row: Row) -> dict[str, Any]:
+def _host(row: Row, is_usable_shown: bool) -> dict[str, Any]:
     latest = row.latest
     return {
         "host": row.host,
         "score": number(latest.score),
         "pages": latest.summary.pages if latest.summary else 0,
+        **({"usable": row.usable and row.usable.share} if is_usable_shown else {}),
         "release": latest.version,
         "date": str(latest.day),
         "condition": latest.condition,

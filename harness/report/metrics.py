@@ -27,7 +27,8 @@ def node(text: str) -> str:
 def host_metrics(found: Findings, timeline: Timeline, *, made_up: bool) -> Iterator[Metric]:
     """Yield a host's `content`, `health` and `parse` metrics for one date."""
     day, host = found.sampling.day, node(found.host)
-    groups = {f"content.{day}.{host}": _content(found.sampling), f"health.{host}": _health(found.charted)}
+    usable = {} if found.usable is None else {"usable": found.usable}
+    groups = {f"content.{day}.{host}": _content(found.sampling), f"health.{host}": _health(found.charted) | usable}
     for version, result in found.results.items():
         groups[f"parse.{day}.{timeline.releases[version].release.uploaded}_v{node(version)}.{host}"] = _parse(
             result.score
@@ -65,7 +66,7 @@ def _parse(summary: SampleScore) -> _Leaves:
     return {leaf: getattr(summary, leaf) for leaf in leaves} if summary.pages else {}
 
 
-def _health(status: HostStatus) -> _Leaves:
+def _health(status: HostStatus) -> dict[str, float]:
     if status.condition == "not-checked":
         return {}
     if (summary := status.summary) is None or summary.score is None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.files import replacing
-from harness.judge.verdicts import Verdict, has_groups, judge
+from harness.judge.verdicts import Policy, Verdict, has_groups, judge
 from harness.records.checks import FieldCheck, Row
 from harness.records.content import Sample
 from harness.records.observations import PageChecks, StoredParse
@@ -49,7 +49,7 @@ def page_lines(
 
 
 def page_results(
-    sample: Sample, parses: Mapping[str, StoredParse], checks: Mapping[str, PageChecks], counted: Collection[str]
+    sample: Sample, parses: Mapping[str, StoredParse], checks: Mapping[str, PageChecks], policy: Policy
 ) -> dict[str, PageResult]:
     """Give the result of each recipe that one version of the scraper has parsed."""
     results: dict[str, PageResult] = {}
@@ -65,15 +65,16 @@ def page_results(
                 has_groups(parse),
             )
             if likeness not in alike:
-                alike[likeness] = _result(judge(page, stored, checks[page_id], counted))
+                alike[likeness] = result_of(judge(page, stored, checks[page_id], policy), policy.counted)
             own = {"title": parse.values.get("title"), "duration": parse.duration, "memory": parse.memory}
             results[page_id] = PageResult(alike[likeness] | own, stored.version)
     return results
 
 
-def _result(verdict: Verdict) -> dict[str, Any]:
+def result_of(verdict: Verdict, counted: Collection[str]) -> dict[str, Any]:
+    """Give a page's entry under `results`."""
     parse, fields = verdict.parse, verdict.fields
-    checks = {field: found.check for field, found in fields.items() if field in DECIDING or found.loss}
+    checks = {field: found.check for field, found in fields.items() if field in DECIDING or field in counted}
     optional = {field: found.check for field, found in fields.items() if field not in checks}
     result = {
         "outcome": verdict.outcome,
@@ -91,6 +92,8 @@ def _result(verdict: Verdict) -> dict[str, Any]:
         "given": [field for field, found in fields.items() if found.is_given],
         "stated": [field for field, found in fields.items() if found.is_stated],
     }
+    if accepted := {field: _evidence(found.accepted) for field, found in fields.items() if found.accepted}:
+        result["accepted"] = accepted
     result |= {} if verdict.is_checked else {"unchecked": True}
     return result | ({"stopped": parse.errors["stop"]} if parse.errors["stop"] else {})
 
@@ -98,6 +101,7 @@ def _result(verdict: Verdict) -> dict[str, Any]:
 def _evidence(check: FieldCheck) -> dict[str, Any]:
     more: dict[str, object] = {
         "as_markup": check.as_markup,
+        "other_kinds": list(check.kinds)[1:],
         "quote": check.quote,
         "lacking": check.lacking,
         "extra": check.extra,
@@ -110,3 +114,17 @@ def _evidence(check: FieldCheck) -> dict[str, Any]:
         "severity": check.severity,
         **{name: found for name, found in more.items() if found},
     }
+
+
+def with_values(
+    sample: Sample, positions: Iterable[int], verdicts: Mapping[int, Verdict], counted: Collection[str]
+) -> Iterator[dict[str, Any]]:
+    """Yield each of these pages with its result, if it has one, and every value and exception of its parse."""
+    for position in positions:
+        page, verdict = sample.pages[position], verdicts.get(position)
+        line = {name: getattr(page, name) for name in _OF_PAGE}
+        if verdict and not page.skipped:
+            raised = verdict.parse.errors["raised"].items()
+            errors = {field or "scraper": f"{error['type']}: {error['message']}" for field, error in raised}
+            line |= result_of(verdict, counted) | {"values": verdict.parse.values, "errors": errors}
+        yield line

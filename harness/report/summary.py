@@ -27,6 +27,7 @@ def write_summary(path: Path, data: DashboardData) -> None:
         wording.census(data.census) + (f" Mean score: {data.levels[-1][1].score:.1f}." if data.levels else ""),
         "",
     ]
+    lines += [wording.usable(*data.usable), ""] if data.usable[1] else []
     if unscored := [row for row in data.rows if data.is_focused and (row.latest.score is None or not row.is_current)]:
         lines += [f"Without a score: {', '.join(wording.code(row.host) for row in unscored)}.", ""]
     for kind, if_new, if_earlier in _HEADINGS:

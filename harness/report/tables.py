@@ -56,6 +56,8 @@ def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
     terminal.say()
     terminal.out.print(table)
     terminal.say(f"\n{wording.census(census_of(statuses.values()))}")
+    if usable := list(filter(None, (rows[host].usable for host in statuses))):
+        terminal.say(wording.usable(sum(each.pages for each in usable), sum(each.of for each in usable)))
     if unscored := [row.host for row in data.rows if data.is_focused and row.latest.score is None]:
         terminal.say(f"Without a score: {some_of(unscored, 50)}")
     if unchecked := [host for host, status in statuses.items() if status.is_unchecked]:

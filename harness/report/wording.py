@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable, Sequence
 
 from harness.judge.costs import joules
 from harness.phrases import count
@@ -59,6 +60,17 @@ def census(found: Census) -> str:
     """Say how many hosts are in each state."""
     states = f"{found.healthy} healthy, {found.faulty} with faults, {found.unscored} without a score"
     return f"{count(sum(found), 'host')}: {states}{f', {found.unchecked} not checked' if found.unchecked else ''}."
+
+
+def usable(pages: int, of: int) -> str:
+    """Say how many pages are usable."""
+    return f"{pages:,} of {count(of)} usable ({percent(pages, of)})."
+
+
+def accept_entries(host: str, faults: Iterable[Sequence[str]]) -> str:
+    """Write the entries of `known-issues.toml` that accept these fields and kinds of fault."""
+    entry = '[[accept]]\nhost = "{}"\nfield = "{}"\nkind = "{}"\nreason = "Our value is right"'
+    return "\n\n".join(entry.format(host, *fault) for fault in faults)
 
 
 def gain(task: Task) -> str:

@@ -186,7 +186,7 @@ class Fixer:
                     job.add(_Page(sample.host, page, work.cache, own), role)
         for case in upstream_cases.cases_of(environment, [job.host, *relatives]):
             page = upstream_cases.add_page(self._copy.cache, case.host, case.text)
-            own = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.counted, {})
+            own = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.policy(case.host), {})
             job.cases[job.add(_Page(case.host, page, self._copy.cache, own), "case", case.file)] = case
 
     def _run(self, searches: Sequence[tuple[Job, Trying[Finding]]]) -> Iterator[Outcome]:

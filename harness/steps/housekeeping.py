@@ -13,9 +13,10 @@ from harness.archive.cache import PageCache, discard, is_sound, note_path
 from harness.archive.memo import listings_dir
 from harness.errors import is_disk_full
 from harness.files import collected_dir, replacing
+from harness.judge.verdicts import Policy
 from harness.steps.judging import judge_trials, newest_of, storing_afterwards, unjudged
 from harness.steps.looking import stored_samplings
-from harness.steps.workspace import Workspace
+from harness.steps.workspace import Workspace, rules_of
 from harness.store.database import FILE_NAME
 from harness.store.merging import merge_into
 from harness.trends.changes import fullest_recent
@@ -116,7 +117,7 @@ def merge_folder(work: Workspace, folder: Path) -> None:
     """Add another data folder's results, cached pages and collected pages."""
     if folder.resolve() == work.data_dir.resolve():
         return
-    merge_into(work.store, folder / FILE_NAME, work.rules)
+    merge_into(work.store, folder / FILE_NAME, rules_of(Policy(work.counted)))
     for record in PageCache(folder).records():
         work.locks.share(record.parent.name)
         own = work.cache.root / record.parent.name / record.name

@@ -22,7 +22,7 @@ from harness.errors import FAULTS_OF_TARDIR, TardirError
 from harness.judge.checks import check_fields, lists_in, stated_fields
 from harness.judge.scoring import Detail, score_sample
 from harness.judge.shared_code import shared_call
-from harness.judge.verdicts import Verdict, given_values, judge
+from harness.judge.verdicts import Policy, Verdict, given_values, judge
 from harness.page.json_ld import Item, json_ld_items
 from harness.page.template import TEMPLATE_PAGES, Template, state, template_of
 from harness.page.tree import parse_html
@@ -48,9 +48,9 @@ class SampleJudge:
     """Judges parses of one sample's pages. A page is read once, and equal values are checked once."""
 
     def __init__(
-        self, cache: PageCache, sample: Sample, counted: Collection[str], known: Mapping[tuple[str, int], PageChecks]
+        self, cache: PageCache, sample: Sample, policy: Policy, known: Mapping[tuple[str, int], PageChecks]
     ) -> None:
-        self._cache, self._sample, self._counted = cache, sample, counted
+        self._cache, self._sample, self._policy = cache, sample, policy
         self._known = {basis: checks for (basis, _), checks in sorted(known.items())}
         self._readings: dict[str | None, PageReading | None] = {}
 
@@ -92,13 +92,13 @@ class SampleJudge:
 
     def verdict(self, page: SampledPage, stored: StoredParse) -> Verdict:
         """Judge one parse."""
-        return judge(page, stored, self.checks(page, stored.parse), self._counted)
+        return judge(page, stored, self.checks(page, stored.parse), self._policy)
 
 
 def judge_of(work: Workspace, sample: HostSample) -> SampleJudge:
     """Make a judge for a stored sample, which knows the checks that have been made of it."""
     known = work.store.known_checks(sample.host, sample.sampling.sample)
-    return SampleJudge(work.cache, sample.sample, work.counted, known)
+    return SampleJudge(work.cache, sample.sample, work.policy(sample.host), known)
 
 
 def verdicts_of(
@@ -134,8 +134,11 @@ class _Finding(NamedTuple):
 
 def unjudged(work: Workspace, hosts: Iterable[str], unchecked_in: Collection[str] = ()) -> list[Waiting]:
     """List the trials that have no final score by today's rules. Of some hosts, also those with pruned pages."""
-    rules = work.rules
-    return [each for host in hosts for each in work.store.unjudged(host, rules, unchecked_too=host in unchecked_in)]
+    return [
+        each
+        for host in hosts
+        for each in work.store.unjudged(host, work.rules(host), unchecked_too=host in unchecked_in)
+    ]
 
 
 def newest_of(work: Workspace, waiting: Sequence[Waiting]) -> list[Waiting]:
@@ -203,7 +206,7 @@ def _by_sample(work: Workspace, waiting: Sequence[Waiting]) -> list[list[Trial]]
 
 
 def _store(work: Workspace, done: list[_Finding], keep: bool) -> None:
-    store, rules, findings = work.store, work.rules, done.copy()
+    store, findings = work.store, done.copy()
     done.clear()
     if not keep:
         for found in findings:
@@ -211,6 +214,7 @@ def _store(work: Workspace, done: list[_Finding], keep: bool) -> None:
     elif findings:
         with store.transaction():
             for judged, page_ids, parses in findings:
+                rules = work.rules(judged.host)
                 # Another run may have added parses meanwhile, and have stored the score that they give.
                 if parses == store.count_parses(judged.trial.code, page_ids, is_check=judged.trial.is_check):
                     store.set_score(judged, rules)
@@ -263,7 +267,9 @@ def _judge_sample(work: Workspace, trials: Sequence[Trial]) -> list[_Finding]:
         if work.budget.left() > 0 or (trial.sample, trial.code) in work.parsed:
             if own is None:
                 sample = work.store.sample(trial.sample)
-                own = SampleJudge(work.cache, sample, work.counted, work.store.known_checks(sample.host, trial.sample))
+                own = SampleJudge(
+                    work.cache, sample, work.policy(sample.host), work.store.known_checks(sample.host, trial.sample)
+                )
             findings.append(_judged(work, own, sample, trial))
     return findings
 
@@ -273,9 +279,8 @@ def _judged(work: Workspace, own: SampleJudge, sample: Sample, trial: Trial) -> 
     parses = work.store.parses(trial.code, sample.to_parse, is_check=trial.is_check)
     pages = {n: (page, parses[page.page_id]) for n, page in enumerate(sample.pages) if page.page_id in parses}
     checks = {stored.parse.page_id: own.checks(page, stored.parse) for page, stored in pages.values()}
-    verdicts = {
-        n: judge(page, stored, checks[stored.parse.page_id], work.counted) for n, (page, stored) in pages.items()
-    }
+    policy = work.policy(sample.host)
+    verdicts = {n: judge(page, stored, checks[stored.parse.page_id], policy) for n, (page, stored) in pages.items()}
     is_final = len(parses) == len(sample.to_parse) and not any(found.parse.errors["stop"] for found in parses.values())
     judged = Judged(sample.host, trial, *score_sample(verdicts), checks, is_final)
     return _Finding(judged, list(sample.to_parse), stored_before)

@@ -1,4 +1,4 @@
-"""The file of known issues, which moves failures that have been looked at down the to-do list."""
+"""The file of known issues, which moves failures down the to-do list, or says that they are none."""
 
 import difflib
 import re
@@ -11,7 +11,7 @@ from harness.addresses import host_of, typed_host
 from harness.dates import typed_date
 from harness.errors import UsageError
 from harness.phrases import did_you_mean
-from harness.records.observations import KnownIssue
+from harness.records.observations import Acceptance, KnownIssue
 from harness.records.outcomes import DECIDING, OPTIONAL, typed_field
 from harness.steps.toml_file import TomlFile
 
@@ -20,35 +20,41 @@ _FIELDS = sorted({*DECIDING, *OPTIONAL})
 _OTHER_SPELLINGS = {"expiry": "expires", "expire": "expires", "until": "expires", "url": "link"}
 
 
-def read_known_issues(path: Path | None) -> list[KnownIssue]:
+def read_known_issues(path: Path | None) -> tuple[list[KnownIssue], list[Acceptance]]:
     """Read the named file, or else the default one if it is there. A mistake is raised with its line."""
     if path is None and not DEFAULT_FILE.exists():
-        return []
-    file, issues = TomlFile(path or DEFAULT_FILE), []
+        return [], []
+    file, issues, accepted = TomlFile(path or DEFAULT_FILE), [], []
     for name, entries in file.content.items():
         starts = file.lines_naming(name) or [1]
         for n, entry in enumerate(entries if isinstance(entries, list) else [entries]):
             try:
-                if not re.fullmatch(r"(known[-_ ]?)?issues?|known", name, re.I) or not isinstance(entry, dict):
-                    raise _EntryError("", f"{name!r} is not understood; each entry starts with [[issue]]")
-                issues.append(_issue(entry))
+                if isinstance(entry, dict) and re.fullmatch(r"(known[-_ ]?)?issues?|known", name, re.I):
+                    issues.append(KnownIssue(**_values(entry, KnownIssue)))
+                elif isinstance(entry, dict) and re.fullmatch(r"accept(s|ed)?", name, re.I):
+                    accepted.append(Acceptance(**_values(entry, Acceptance)))
+                else:
+                    raise _EntryError("", f"{name!r} is not understood; each entry starts with [[issue]] or [[accept]]")
             except _EntryError as error:
                 key, problem = error.args
                 start = starts[min(n, len(starts) - 1)]
                 raise UsageError(f"{file.place(file.line_of_key(key, start) if key else start)}: {problem}") from None
-    return issues
+    return issues, accepted
 
 
 class _EntryError(Exception):
     """The key, and what is wrong with it."""
 
 
-def _issue(entry: dict[str, Any]) -> KnownIssue:
+def _values(entry: dict[str, Any], record: type[KnownIssue | Acceptance]) -> dict[str, Any]:
+    keys = record._fields
     values: dict[str, Any] = {}
     for key, value in entry.items():
         name = _OTHER_SPELLINGS.get(key.strip().lower(), key.strip().lower())
-        if name not in _READERS:
-            hint = did_you_mean(name, _READERS) or f" The keys are {', '.join(_READERS)}."
+        if name in _READERS and name not in keys:
+            raise _EntryError(key, f"{key!r} is only for {'an [[issue]]' if name == 'expires' else 'an [[accept]]'}")
+        if name not in keys:
+            hint = did_you_mean(name, keys) or f" The keys are {', '.join(keys)}."
             raise _EntryError(key, f"{key!r} is unknown.{hint}")
         if name in values:
             raise _EntryError(key, f"{key!r} is given twice")
@@ -59,9 +65,9 @@ def _issue(entry: dict[str, Any]) -> KnownIssue:
                 values[name] = _READERS[name](text)
         except ValueError as error:
             raise _EntryError(key, str(error)) from None
-    if lacking := [name for name in ("host", "reason", "expires") if name not in values]:
+    if lacking := [name for name in keys if name not in values and name not in record._field_defaults]:
         raise _EntryError("", f"this entry has no {' and no '.join(lacking)}")
-    return KnownIssue(**values)
+    return values
 
 
 def _host(text: str) -> str:
@@ -87,6 +93,7 @@ def _link(text: str) -> str:
 _READERS: dict[str, Callable[[str], object]] = {
     "host": _host,
     "field": _field,
+    "kind": lambda text: " ".join(re.split(r"[\s_-]+", text.lower())),
     "reason": lambda text: " ".join(text.split()),
     "link": _link,
     "expires": typed_date,

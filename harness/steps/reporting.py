@@ -12,7 +12,6 @@ from harness.dates import today
 from harness.errors import TardirError
 from harness.phrases import some_of
 from harness.records.metrics import Metric
-from harness.records.observations import KnownIssue
 from harness.records.parsing import Environment
 from harness.report import carbon, feed, health, metrics, pages, summary, terminal, wording
 from harness.report.commands import Commands
@@ -22,10 +21,11 @@ from harness.steps.workspace import HostSample, Workspace
 from harness.store.runs import code_of
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.history import Findings, HostHistory
+from harness.trends.known import KnownIssues, failures_of, unused_entries
 from harness.trends.levels import coverage_of, summaries_by_day
 from harness.trends.news import News, Notice, with_notices
 from harness.trends.rows import row_of, spans_of
-from harness.trends.todo import KnownIssues, failures_of, unused_entries
+from harness.trends.usable import usable_in
 
 log = logging.getLogger(__name__)
 _PAGES_WORTH_A_REPORT = 10_000
@@ -52,7 +52,6 @@ class Reports:
 
     work: Workspace
     out: Path
-    known_issues: Sequence[KnownIssue]
     focus: Sequence[str]  # the hosts that the user cares about; if empty, all
     commands: Commands = Commands()  # noqa: RUF009, since a tuple cannot change
 
@@ -70,10 +69,12 @@ class Reports:
             waiting = list({*newest_of(work, waiting), *own})
         judge_trials(work, waiting, keep=keep)
         covered = work.store.acknowledgements()
-        for issue in self.known_issues:
+        for issue in work.known_issues:
             if issue.id not in covered and (history := work.history(issue.host)).points and history.latest.is_settled:
-                failures = failures_of(history.latest, detail_of(work, issue.host, history.latest))
-                if names := [name for field, some in failures.items() if issue.field in (None, field) for name in some]:
+                failures = failures_of(history.latest, detail_of(work, issue.host, history.latest), slips_too=True)
+                if names := [
+                    str(name) for field, some in failures.items() if issue.field in (None, field) for name in some
+                ]:
                     work.store.add_acknowledgement(issue.id, names)
 
     def is_far_behind(self) -> bool:
@@ -85,19 +86,19 @@ class Reports:
     def gather(self, day: date, findings_of: FindingsOf = lambda _: None, *, with_panels: bool = False) -> Report:
         """Read the hosts' histories one at a time, so that memory does not grow with the matrix."""
         work, timeline = self.work, self.work.timeline()
-        known = KnownIssues(self.known_issues, work.store.acknowledgements(), today())
+        known = KnownIssues(work.known_issues, work.store.acknowledgements(), today())
         rows, findings = [], list[Findings]()
         for history in work.histories(self.hosts, timeline):
             if not history.points and not self.focus:  # Another run has only just added it.
                 continue
             detail = detail_of(work, history.host, history.latest)
-            rows.append(row := row_of(history, detail, known))
-            findings += filter(None, [findings_of(history)])
+            rows.append(row := row_of(history, detail, known, work.required))
+            findings += [_with_usable(work, found)] if (found := findings_of(history)) else []
             if with_panels:
-                shown = row.explained
+                shown, accepted = row.explained, [entry for entry in work.accepted if entry.host == row.host]
                 sample = shown.sampling and work.store.sample(shown.sampling.sample)
                 detail = detail if shown is row.latest else detail_of(work, row.host, shown)
-                write_panel(self.out, history, row, detail, sample, self.commands, work.team_fields)
+                write_panel(self.out, history, row, detail, sample, self.commands, work.team_fields, accepted)
         return Report(
             DashboardData(rows, timeline, made_up=work.store.made_up, is_focused=bool(self.focus)), findings, day
         )
@@ -169,23 +170,31 @@ class Reports:
         for trial in set(trials.values()):
             checks = store.checks(found.host, trial)
             parses = store.parses(trial.code, checks, is_check=True)
-            results[trial] = pages.page_results(sample, parses, checks, self.work.counted)
+            results[trial] = pages.page_results(sample, parses, checks, self.work.policy(found.host))
         by_version = {version: results[trial] for version, trial in trials.items()}
         return pages.page_lines(sample, found.sampling.source, by_version, made_up=store.made_up)
 
     def warn_of_unused_issues(self, data: DashboardData) -> None:
-        """Name each known issue that has a mistyped host, or matches no failure."""
+        """Name each known issue and accepted fault that has a mistyped host, or matches no failure."""
         supported = {host for release in data.timeline.releases.values() for host in release.hosts}
         failing = {row.host: row.failing for row in data.rows}
+        accepted = {row.host: row.accepted for row in data.rows}
         out_of_focus = supported - {*self.focus} if self.focus else ()
-        issues = (issue for issue in self.known_issues if issue.host not in out_of_focus)
-        for problem in unused_entries(issues, failing, supported):
-            log.warning("%s", problem)
+        for entries, present in ((self.work.known_issues, failing), (self.work.accepted, accepted)):
+            for problem in unused_entries(
+                (each for each in entries if each.host not in out_of_focus), present, supported
+            ):
+                log.warning("%s", problem)
 
     def show_place(self, data: DashboardData) -> None:
         """End the output with what is wrong with the known issues, and where the dashboard is."""
         self.warn_of_unused_issues(data)
         terminal.say(f"Dashboard: {(self.out / 'index.html').absolute()}")
+
+
+def _with_usable(work: Workspace, found: Findings) -> Findings:
+    usable = work.required and usable_in(found.charted, detail_of(work, found.host, found.charted), work.required)
+    return found._replace(usable=usable.share) if usable else found
 
 
 def stored_metrics(
@@ -198,7 +207,7 @@ def stored_metrics(
         bars += [spans_of(history)] if history.host in covered else []
         for day in days if history.host in hosts else ():
             if found := history.findings_on(day):
-                yield from metrics.host_metrics(found, timeline, made_up=made_up)
+                yield from metrics.host_metrics(_with_usable(work, found), timeline, made_up=made_up)
     for day, summaries in summaries_by_day(bars, timeline.days).items():
         if day in days:
             yield from metrics.coverage_metrics(day, coverage_of(summaries), made_up=made_up)

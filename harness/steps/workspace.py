@@ -1,6 +1,6 @@
 """What the steps of one command share: the user's choices, the store and the page cache."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -10,9 +10,10 @@ from harness.archive.cache import HostLocks, PageCache
 from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
 from harness.judge import scoring
+from harness.judge.verdicts import Policy
 from harness.page import reading
 from harness.records.content import Sample, SampledPage, Shard, fingerprint
-from harness.records.observations import Sampling
+from harness.records.observations import Acceptance, KnownIssue, Sampling
 from harness.records.outcomes import DECIDING
 from harness.records.parsing import Limits, PageToParse
 from harness.store.database import key
@@ -26,9 +27,9 @@ def check_rules() -> int:
     return 1000 * scoring.RULES + reading.VERSION
 
 
-def rules_of(counted: Collection[str]) -> int:
-    """Give the id of today's rules, with those optional fields counted."""
-    return key(fingerprint(check_rules(), sorted(counted)))
+def rules_of(policy: Policy) -> int:
+    """Give the id of today's rules, under a team's policy for a host."""
+    return key(fingerprint(check_rules(), sorted(policy.counted), *sorted(policy.accepted)))
 
 
 class HostSample(NamedTuple):
@@ -76,17 +77,23 @@ class Workspace:
     limits: Limits
     budget: Budget
     counted: frozenset[str]  # the optional fields that count towards a score
+    required: frozenset[str]  # the fields without which a page is of no use to the team
+    known_issues: Sequence[KnownIssue]
+    accepted: Sequence[Acceptance]
     parsed: set[tuple[int, int]] = field(default_factory=set)  # the sample and code of what this command has parsed
 
-    @property
-    def rules(self) -> int:
-        """The id of the rules by which this command scores."""
-        return rules_of(self.counted)
+    def policy(self, host: str) -> Policy:
+        """Give what the team has decided that changes a host's scores."""
+        return Policy(self.counted, {entry.fault for entry in self.accepted if entry.host == host})
+
+    def rules(self, host: str) -> int:
+        """Give the id of the rules by which this command scores a host."""
+        return rules_of(self.policy(host))
 
     @property
     def team_fields(self) -> frozenset[str]:
         """The fields that the team is taken to read."""
-        return DECIDING | self.counted
+        return DECIDING | self.counted | self.required
 
     def timeline(self) -> Timeline:
         """Read the dates that were checked, and the releases."""
@@ -95,7 +102,7 @@ class Workspace:
     def histories(self, hosts: Iterable[str], timeline: Timeline | None = None) -> Iterator[HostHistory]:
         """Read the history of one host after another."""
         timeline = timeline or self.timeline()
-        return (HostHistory(self.store.record_of(host, self.rules), timeline) for host in hosts)
+        return (HostHistory(self.store.record_of(host, self.rules(host)), timeline) for host in hosts)
 
     def history(self, host: str) -> HostHistory:
         """Read one host's history."""

@@ -76,6 +76,12 @@ class DashboardData:
             and (row.latest.day < self.days[-1] or row.latest.condition == "not-checked")
         ]
 
+    @cached_property
+    def usable(self) -> tuple[int, int]:
+        """How many pages are usable, and of how many. Both are 0 for a team that requires no field."""
+        found = [row.usable for row in self.rows if row.usable]
+        return sum(each.pages for each in found), sum(each.of for each in found)
+
     def news(self, kind: Kind) -> list[tuple[Row, News]]:
         """List the hosts that broke, were mended or improved: the newest first, and of one date the sure ones."""
         found = [(row, news) for row in self.rows for news in row.news if news.kind == kind]

@@ -21,6 +21,7 @@ class Findings(NamedTuple):
     sampling: Sampling
     results: dict[str, Result]  # by release, highest first
     charted: HostStatus  # what the chart shows for that date, which a fuller sample may give
+    usable: float | None = None  # the share of its pages, for a team that requires fields
 
 
 class Column(NamedTuple):

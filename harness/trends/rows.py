@@ -1,20 +1,22 @@
 """One host's row: all that the reports need of its history, and little enough to keep for every host."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
 from harness.judge.causes import is_fault
-from harness.judge.scoring import Detail
+from harness.judge.scoring import Detail, accepted_in
 from harness.records.observations import KnownIssue, SampleScore
 from harness.trends.blame import Blame, blame
 from harness.trends.changes import Change, comparisons, own_points
 from harness.trends.history import HostHistory
+from harness.trends.known import KnownIssues, failures_of
 from harness.trends.news import News, dated, sure_news
 from harness.trends.status import TELLING, Condition, HostStatus, crashes, urgency
-from harness.trends.todo import KnownIssues, Task, failures_of, tasks_of
+from harness.trends.todo import Task, tasks_of
+from harness.trends.usable import Usable, usable_in
 
 
 class Span(NamedTuple):
@@ -54,6 +56,8 @@ class Row:
     failing: list[str]  # fields
     failing_pages: int
     flagged: list[str]  # the fields that are at fault, whatever that costs
+    accepted: list[tuple[str, str]]  # the accepted fields and kinds that it has
+    usable: Usable | None
     tasks: list[Task]
     known_issues: list[KnownIssue]
     moved_to: str | None
@@ -78,7 +82,7 @@ class Row:
         return self.last_seen if self.last_seen and self.is_last_seen_faulty else self.latest
 
 
-def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues) -> Row:
+def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues, required: Collection[str]) -> Row:
     """Sum up a host's history, given the detail of its latest result."""
     latest, host = history.latest, history.host
     telling = [point for point in history.points if point.condition in TELLING]
@@ -107,6 +111,8 @@ def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues) -> R
         failing=list(failures_of(latest, detail)),
         failing_pages=len({page for cause in causes if is_fault(cause) for page in cause["pages"]}),
         flagged=sorted({field for cause in causes for field in cause["fields"] if field}),
+        accepted=list(accepted_in(detail)),
+        usable=usable_in(latest, detail, required),
         tasks=[] if is_blank else list(tasks_of(host, latest, detail, known)),
         known_issues=known.of(host),
         moved_to=telling[-1].moved_to if telling else None,

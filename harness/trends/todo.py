@@ -1,19 +1,14 @@
 """The to-do list: what to mend first, and how many points of score that gains."""
 
-import difflib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date
-from typing import NamedTuple
 
 from harness.judge.causes import SLIP_UNDER, Cause, call_of, describe, is_fault
 from harness.judge.scoring import Detail
 from harness.judge.verdicts import score_after
 from harness.records.observations import KnownIssue
-from harness.records.parsing import BUILDING
+from harness.trends.known import KnownIssues, failures_of
 from harness.trends.status import HostStatus, crashes, in_words
-
-_SITE_TROUBLE = ("moved", "no-recipes", "down")
 
 
 @dataclass(frozen=True)
@@ -31,41 +26,6 @@ class Task:
     lapsed: str = ""  # why a known issue no longer holds it back
     shared_title: str = ""  # its title as a fix of shared code, if that is all there is to it
     is_slip: bool = False  # it is listed only if the same slips of several hosts add up
-
-
-class KnownIssues(NamedTuple):
-    """The known issues, and the failures that each covered when it was first seen."""
-
-    entries: Sequence[KnownIssue] = ()
-    covered: Mapping[str, Collection[str]] = {}
-    today: date = date.min
-
-    def of(self, host: str) -> list[KnownIssue]:
-        """Give a host's entries."""
-        return [issue for issue in self.entries if issue.host == host]
-
-    def excuse(self, host: str, field: str, failures: Collection[str]) -> tuple[KnownIssue | None, str]:
-        """Give the entry that covers a field's failures, or else why the entry about that field does not."""
-        about = [issue for issue in self.of(host) if issue.field in (None, field)]
-        current = [issue for issue in about if issue.expires >= self.today]
-        for issue in current:
-            if set(failures) <= set(self.covered.get(issue.id, ())):
-                return issue, ""
-        if current:
-            return None, "the failure is not the one that its known issue covers"
-        return None, f"its known issue expired on {about[0].expires}" if about else ""
-
-
-def failures_of(status: HostStatus, detail: Detail | None) -> dict[str, list[str]]:
-    """Name each field's failures, in a way that outlasts a change of line numbers."""
-    if status.condition in _SITE_TROUBLE:
-        return {BUILDING: [f"{status.condition} {status.moved_to}"]}
-    failures: dict[str, list[str]] = {}
-    for cause in _costly(detail) if status.condition == "scored" else ():
-        for field in cause["fields"]:
-            what = "" if cause["kind"] == "differs" else f" {cause['what']}"
-            failures.setdefault(field, []).append(f"{field} {cause['kind']}{what}")
-    return failures
 
 
 def _costly(detail: Detail | None) -> list[Cause]:
@@ -146,18 +106,3 @@ def todo_list(tasks: Iterable[Task]) -> list[Task]:
         joined[name] = task
     listed = (task for task in joined.values() if not task.is_slip or (len(task.hosts) > 1 and task.gain >= SLIP_UNDER))
     return sorted(listed, key=lambda task: (task.known is not None, -task.gain, -task.pages, task.hosts))
-
-
-def unused_entries(
-    issues: Iterable[KnownIssue], failing: Mapping[str, Collection[str]], supported: Collection[str]
-) -> Iterator[str]:
-    """Say which known issues match nothing, given the failing fields of each host that was checked."""
-    for issue in issues:
-        if issue.host not in supported:
-            near = difflib.get_close_matches(issue.host, supported, 1, 0.7)
-            hint = f" Did you mean {near[0]}?" if near else ""
-            yield f"The known issue for {issue.host} names no supported host.{hint}"
-        elif issue.host not in failing:
-            yield f"The known issue for {issue.host} matches nothing: that host has not been checked."
-        elif not any(issue.field in (None, field) for field in failing[issue.host]):
-            yield f"The known issue for {' '.join(filter(None, [issue.host, issue.field]))} matches no present failure."

@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from harness.records.observations import KnownIssue
 from harness.records.parsing import MARKUP, SIDE_SOUP, UNREAD_SOUP
+from harness.steps.known_issues import read_known_issues
 from tests.support.facts import CRASH, MISSING, Lab, environment
 from tests.support.mirror import shared_mirror
 from tests.support.pages import INGREDIENTS, recipe
@@ -517,6 +518,34 @@ def test_search_finds_an_optional_field_and_says_when_the_filter_hides_a_match(v
     assert shown(page) == ["goodfood.com"]
     expect(row(page, "goodfood.com")).to_contain_text("reviews, at no cost")
     expect(page.locator("#filtered")).to_be_hidden()
+
+
+def test_usable_pages_are_shown_only_to_a_team_that_requires_fields(visit, lab):
+    lab.add(NOW, NEW, host="food.com", page_changes={"record_id": "no-time"}, failing=8, total_time=MISSING)
+    lab.add(NOW, NEW, host="goodfood.com", failing=1, title=CRASH)
+    lab.add(NOW, NEW, host="aged.example", pages=0)
+    assert "usable" not in visit(written(lab)).locator("body").inner_text().lower()
+    lab.work = replace(lab.work, required={"total_time"})
+    page = visit(written(lab), viewport=PHONE)
+    assert shown(page) == ["goodfood.com", "food.com", "aged.example"]
+    page.get_by_role("link", name="55% of 20 pages are usable").click()
+    assert (shown(page), page.evaluate(OVERFLOWING)) == (["food.com", "goodfood.com", "aged.example"], [])
+    assert row(page, "food.com").locator(".number, .note").all_inner_texts() == ["100", "0 of 10", "20%", "total_time"]
+    row(page, "food.com").click()
+    expect(panel_of(page, "food.com")).to_contain_text("Usable: 2 of 10 pages. Lacking or wrong: total_time on 8.")
+
+
+def test_the_panel_offers_an_entry_that_accepts_its_fault(visit, lab):
+    lab.add(NOW, NEW, host="food.com", total_time=99)
+    panel = panel_of(visit(written(lab), "#host=food.com"), "food.com")
+    panel.get_by_text("Not a fault?").click()
+    (file := lab.out / "known.toml").write_text(panel.locator("pre", has_text="[[accept]]").inner_text())
+    lab.work = replace(lab.work, accepted=read_known_issues(file)[1])
+    page = visit(written(lab), "#host=food.com")
+    expect(panel_of(page, "food.com")).to_contain_text(
+        "Accepted (total_time: wrong time): Our value is right On 10 pages"
+    )
+    assert fills(page, "food.com") == [TURQUOISE]
 
 
 def test_text_from_pages_and_users_stays_text(visit, tardir, mirror):

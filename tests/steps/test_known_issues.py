@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from harness.errors import UsageError
-from harness.records.observations import KnownIssue
+from harness.records.observations import Acceptance, KnownIssue
 from harness.steps.known_issues import read_known_issues
 
 CLEAN = """# Known issues
@@ -49,7 +49,7 @@ def read(tmp_path):
     ],
 )
 def test_every_form_reads_the_same(read, content):
-    assert read(content) == ISSUES
+    assert read(content) == (ISSUES, [])
 
 
 @pytest.mark.parametrize(
@@ -69,5 +69,36 @@ def test_every_form_reads_the_same(read, content):
     ids=range(10),
 )
 def test_an_error_names_the_line(read, content, message):
+    with pytest.raises(UsageError, match=message):
+        read(content)
+
+
+ACCEPT = """[[accept]]
+host = "a.example"
+field = "ingredients"
+kind = "lacks lines"
+reason = "We drop water"
+"""
+
+
+@pytest.mark.parametrize(
+    "content", [ACCEPT, ACCEPT.replace("lacks lines", " Lacks_lines"), ACCEPT.replace("accept", "Accepted")]
+)
+def test_an_accepted_fault_among_known_issues(read, content):
+    assert read(f"{content}\n{CLEAN}") == (
+        ISSUES,
+        [Acceptance("a.example", "ingredients", "lacks lines", "We drop water")],
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (ACCEPT.replace('kind = "lacks lines"', ""), "line 1: this entry has no kind"),
+        (ACCEPT + "expires = 2027-01-01", "line 6: 'expires' is only for an ..issue"),
+        (CLEAN + 'kind = "doubled"', "line 13: 'kind' is only for an ..accept"),
+    ],
+)
+def test_the_two_kinds_of_entry_have_their_own_keys(read, content, message):
     with pytest.raises(UsageError, match=message):
         read(content)

@@ -150,7 +150,7 @@ def test_a_merge_keeps_the_score_by_today_s_rules_where_the_pages_are_gone(tmp_p
                 if lab is old:
                     upgrade(patch)
             patch.setattr(MadeUpPages, "reading", lambda *_: None)
-            merge_into(new.store, old.store.path, new.work.rules)
+            merge_into(new.store, old.store.path, new.work.rules("a.example"))
             assert not new.row().latest.is_unchecked
 
 

@@ -1,7 +1,7 @@
 """Made-up pages with made-up parses, judged as real ones are."""
 
 from harness.fix.examples import Example
-from harness.judge.verdicts import judge
+from harness.judge.verdicts import Policy, judge
 from harness.page.reading import read_page
 from harness.page.template import Template
 from harness.page.tree import parse_html
@@ -18,7 +18,10 @@ def verdict(html, not_provided=(), **values):
     parse = Parse("page", tuple(values), values, no_errors() | {"not_provided": list(not_provided)}, 0, 0)
     checks = checks_of(html, parse.fields, {k: v for k, v in values.items() if v}, URL)
     return judge(
-        SampledPage(URL, "2026-12-04", "retrieved", 200), StoredParse(parse, ""), PageChecks("", 1, checks, ())
+        SampledPage(URL, "2026-12-04", "retrieved", 200),
+        StoredParse(parse, ""),
+        PageChecks("", 1, checks, ()),
+        Policy(),
     )
 
 

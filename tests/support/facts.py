@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness.archive.cache import PageCache
 from harness.commands import setup
+from harness.judge.verdicts import Policy
 from harness.page.reading import read_page
 from harness.records.content import Sample, SampledPage
 from harness.records.observations import Run, Sampling, StoredParse
@@ -67,9 +68,9 @@ class MadeUpPages(PageCache):
         return _reading(page.record_id)
 
 
-def verdict(sampled=None, counted=(), **changes):
+def verdict(sampled=None, counted=(), accepted=(), **changes):
     sampled = sampled or page()
-    judge = SampleJudge(MadeUpPages(Path()), Sample("a.example", (sampled,)), counted, {})
+    judge = SampleJudge(MadeUpPages(Path()), Sample("a.example", (sampled,)), Policy(counted, accepted), {})
     return judge.verdict(sampled, StoredParse(parse(**changes), "1.0"))
 
 
@@ -117,7 +118,7 @@ class Lab(ExitStack):
         store.add_parses(parser, parses, Limits(), is_check=is_check)
 
     def reports(self, *known, focus=()):
-        reports = Reports(self.work, self.out, known, focus)
+        reports = Reports(replace(self.work, known_issues=known), self.out, focus)
         reports.judge()
         return reports
 

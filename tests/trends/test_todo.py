@@ -1,8 +1,11 @@
 from datetime import date
 
+import pytest
+
 from harness.records.observations import KnownIssue
-from harness.trends.todo import unused_entries
+from harness.trends.known import unused_entries
 from tests.support.facts import CRASH, MISSING, environment
+from tests.support.pages import INGREDIENTS
 
 HOSTS = [f"{name}.example" for name in "abcde"]
 NEW, NOW, FAR = environment("2.0", hosts=HOSTS), "2026-01-01", date(2999, 1, 1)
@@ -96,3 +99,35 @@ def test_a_host_without_recipes_is_an_item_if_it_had_some_or_its_scraper_crashes
     for host, title in zip(HOSTS, (MISSING, MISSING, CRASH), strict=False):
         lab.add(NOW, NEW, host=host, page_changes={"skipped": "not-recipe"}, title=title)
     assert [(task.hosts[0][0], task.for_owner) for task in lab.data().tasks] == [("a", True), ("c", False)]
+
+
+HEADED = [*INGREDIENTS[:2], "For the sauce:", *INGREDIENTS[2:]]
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "lapsed"),
+    [
+        ({"ingredients": HEADED}, {"ingredients": HEADED}, ""),
+        ({"ingredients": HEADED}, {"ingredients": INGREDIENTS[:1]}, "is not the one"),
+        ({"ingredients": HEADED, "failing": 1}, {"ingredients": INGREDIENTS[:1]}, "is not the one"),
+        ({"ingredients": INGREDIENTS[:4]}, {"ingredients": INGREDIENTS[:1]}, "has got worse"),
+        ({"ingredients": HEADED, "failing": 3}, {"ingredients": HEADED}, "has got worse"),
+        ({"ingredients": HEADED, "failing": 3}, {"ingredients": HEADED, "failing": 4}, ""),
+        ({"ingredients": INGREDIENTS[:1]}, {"ingredients": INGREDIENTS[:4]}, ""),
+    ],
+)
+def test_a_known_issue_comes_back_when_the_kind_changes_or_the_fault_gets_worse(lab, first, later, lapsed):
+    known = KnownIssue("a.example", "harmless", FAR, "ingredients")
+    lab.add("2025-01-01", NEW, **first)
+    lab.reports(known)
+    lab.add(NOW, NEW, **later)
+    [task] = lab.data(known).tasks
+    assert (task.known, lapsed in task.lapsed) == (None if lapsed else known, True)
+
+
+@pytest.mark.parametrize(("lines", "is_known"), [(HEADED, True), (INGREDIENTS[:1], False)])
+def test_what_an_earlier_release_noted_covers_all_but_a_total_loss(lab, lines, is_known):
+    known = KnownIssue("a.example", "harmless", FAR, "ingredients")
+    lab.store.add_acknowledgement(known.id, ["ingredients differs"])
+    lab.add(NOW, NEW, ingredients=lines)
+    assert [bool(task.known) for task in lab.data(known).tasks] == [is_known]

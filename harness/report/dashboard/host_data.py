@@ -1,14 +1,15 @@
 """What the page shows when a host is opened."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date
 from functools import cache
 from typing import Any
 
 from harness.judge.causes import Cause, call_of, describe
-from harness.judge.scoring import Detail
+from harness.judge.scoring import Detail, accepted_in
 from harness.records.content import Sample
+from harness.records.observations import Acceptance
 from harness.report import wording
 from harness.report.commands import Commands
 from harness.report.dashboard.fields import by_group
@@ -31,6 +32,7 @@ def host_data(
     sample: Sample,
     commands: Commands,
     team_fields: Collection[str],
+    accepted: Sequence[Acceptance],
 ) -> dict[str, Any]:
     """Gather a host's panel, given the detail and the sample of the status that its row explains."""
     latest = row.latest
@@ -46,6 +48,10 @@ def host_data(
             "command": row.blame.command and commands.complete(row.blame.command, latest),
         },
         "known_issues": [[issue.field, issue.reason, str(issue.expires), issue.link] for issue in row.known_issues],
+        "accepted": [
+            [*entry.fault, entry.reason, entry.link, accepted_in(detail).get(entry.fault)] for entry in accepted
+        ],
+        "usable": row.usable,
         "lapsed": [task.lapsed for task in row.tasks if task.lapsed],
         "debug": commands.repeat("debug", row.host, latest) if latest.sampling else None,
         "fix": commands.repeat("fix", row.host, latest)
@@ -117,6 +123,7 @@ def _cause(cause: Cause, sample: Sample) -> dict[str, Any]:
         "evidence": [] if cause.get("sides") else cause["evidence"],
         "slip": cause.get("is_slip", False),
         "call": str(call_of(cause) or ""),
+        "accept": wording.accept_entries(sample.host, cause.get("acceptable", ()) if cause["loss"] else ()),
         "costs": bool(cause["loss"]),
         "urls": [sample.pages[position].url for position in cause["pages"]],
     }

@@ -30,6 +30,7 @@ def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
         "failing": " ".join(row.failing).strip(),
         "flagged": " ".join(field for field in row.flagged if field not in row.failing),
         "missed": missed,
+        "usable": row.usable and f"{row.usable.share} {','.join(row.usable.lacking)}".strip(),
         "changed": row.changed,
         "cost": summary and f"{summary.time_a_page:.5f} {summary.memory} {summary.pages}",
         # The tooltip must know whose result each span is.

@@ -1,7 +1,7 @@
 """Writes the dashboard's files."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import jinja2
@@ -11,6 +11,7 @@ from harness.judge.costs import WATTS_A_CORE
 from harness.judge.scoring import Detail
 from harness.phrases import count, some_of
 from harness.records.content import Sample
+from harness.records.observations import Acceptance
 from harness.report import palette, wording
 from harness.report.commands import Commands
 from harness.report.dashboard import bars, fields, headline, rows, steps
@@ -34,9 +35,12 @@ def write_panel(
     sample: Sample | None,
     commands: Commands,
     team_fields: Collection[str],
+    accepted: Sequence[Acceptance],
 ) -> None:
     """Write the script that the page loads when a host is opened."""
-    data = _ENCODER.encode(host_data(history, row, detail, sample or Sample(row.host, ()), commands, team_fields))
+    data = _ENCODER.encode(
+        host_data(history, row, detail, sample or Sample(row.host, ()), commands, team_fields, accepted)
+    )
     write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{data.replace('<', chr(92) + 'u003c')})\n")
 
 

@@ -52,6 +52,16 @@ function knownIssueBox([field, reason, expires, link]) {
   return box(labelled(`Known issue${field ? ` (${field})` : ""} until ${expires}`, reason, link && [" ", pageLink(link)]));
 }
 
+function acceptedBox([field, kind, reason, link, pages]) {
+  return box(labelled(`Accepted (${field}: ${kind})`, reason, link && [" ", pageLink(link)], " ",
+    muted(pages ? `On ${counted(pages)}.` : "It matches no present failure.")));
+}
+
+function usableLine([pages, of, lacking]) {
+  const fields = Object.entries(lacking).map(([field, count]) => `${field} on ${count}`).join(", ");
+  return labelled("Usable", `${pages} of ${counted(of)}.`, fields && ` Lacking or wrong: ${fields}.`);
+}
+
 // The page's lines beside the scraper's. The markup has a column only where it says something else than the page.
 function sideTable({ title, rows, more }) {
   const hasMarkup = rows.some(([page, , markup]) => markup !== null && markup !== page);
@@ -68,7 +78,7 @@ function sideTable({ title, rows, more }) {
   ];
 }
 
-function causeBox({ title, message, call, sides, evidence, urls }) {
+function causeBox({ title, message, call, sides, evidence, urls, accept }) {
   const items = urls.map((url) => el("li", {}, pageLink(url))), rest = items.splice(PAGES_SHOWN);
   return box(
     el("p", {}, el("b", {}, title), " ", muted(`on ${counted(urls.length)}`)),
@@ -77,7 +87,8 @@ function causeBox({ title, message, call, sides, evidence, urls }) {
     sides.map(sideTable),
     evidence.length > 0 && el("pre", {}, evidence.join("\n")),
     el("ul", {}, items),
-    rest.length > 0 && folded(counted(rest.length, "more page"), el("ul", {}, rest)));
+    rest.length > 0 && folded(counted(rest.length, "more page"), el("ul", {}, rest)),
+    accept && folded("Not a fault?", remark("Add this to known-issues.toml, with your reason. It then costs nothing."), copyable(accept)));
 }
 
 // Causes that cost nothing are folded away, unless there is no score for them to lower.
@@ -149,8 +160,10 @@ function hostPanel(data) {
   const otherPage = ([url, what, target]) => el("li", {}, muted(`${what} `), pageLink(url), target && [" → ", pageLink(target)]);
   return el("div", {},
     status(data.latest),
+    data.usable && usableLine(data.usable),
     data.blame && blameBox(data.blame),
     data.known_issues.map(knownIssueBox),
+    data.accepted.map(acceptedBox),
     data.lapsed.map((why) => remark(`It is on the to-do list again: ${why}.`)),
     data.causes.length > 0 && causesSection(data),
     data.debug && section("Reproduce it", copyable(data.debug)),

@@ -3,18 +3,22 @@ const facts = [...rows].map(([host, row]) => {
   const note = row.querySelector(".note");
   const [time, memory, pages] = (row.dataset.cost ?? "").split(" ").map(Number);
   const missed = new Map(pairsIn(row.dataset.missed).map(([field, count]) => [`missed-${field}`, count]));
+  const [usable, lacking = ""] = (row.dataset.usable ?? "").split(" ");
   return {
     host, row, note, time, memory, pages, missed,
     words: note.textContent,
     text: `${host} ${note.textContent} ${row.dataset.failing ?? ""}`.toLowerCase(),
     flagged: new Set(row.dataset.flagged?.split(" ")),
     tags: new Set([...row.dataset.tags.split(" "), ...missed.keys()]),
+    unusable: usable && 2 - usable,  // so that a host whose pages are all usable comes before one without pages
+    lacking,
     changed: Date.parse(row.dataset.changed),
   };
 });
 
 // Each sorts by one fact, the greatest first, and shows it in the place of the note.
 const SORTINGS = {
+  usable: { heading: "Lacking or wrong", fact: "unusable", words: (_, { lacking }) => lacking.replaceAll(",", ", ") },
   change: { heading: "Latest change", fact: "changed", words: (time) => new Date(time).toISOString().slice(0, 10) },
   cost: { heading: "CPU a page", fact: "time", words: milliseconds },
   memory: { heading: "Peak memory", fact: "memory", words: megabytes },
@@ -36,7 +40,7 @@ function matcher(word) {
 
 // Gives the heading of the last column, and a function that fills it.
 function lastColumn(sorting, tag, field) {
-  if (sorting) return [sorting.heading, (found) => (found[sorting.fact] ? sorting.words(found[sorting.fact]) : "")];
+  if (sorting) return [sorting.heading, (found) => (found[sorting.fact] ? sorting.words(found[sorting.fact], found) : "")];
   if (tag.startsWith("missed-")) return ["Stated and not given", ({ missed, pages }) => `on ${missed.get(tag)} of ${counted(pages)}`];
   return ["What fails", ({ words, flagged }) => (flagged.has(field) ? [words, `${field}, at no cost`].filter(Boolean).join(" · ") : words)];
 }

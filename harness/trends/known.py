@@ -1,0 +1,99 @@
+"""What the team has said of failures: known issues, which wait, and accepted faults, which are none."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple, get_args
+
+from harness.judge.causes import is_fault
+from harness.judge.scoring import Detail
+from harness.records.checks import Severity
+from harness.records.observations import Acceptance, KnownIssue
+from harness.records.parsing import BUILDING
+from harness.trends.status import HostStatus
+
+_SITE_TROUBLE = ("moved", "no-recipes", "down")
+_SEVERITIES = get_args(Severity)
+# A failure has got worse if it is on this much more of the pages.
+_WORSE_BY = 20  # percent
+
+
+class Failure(NamedTuple):
+    """One way in which a field fails, named so that it outlasts a change of line numbers."""
+
+    name: str
+    severity: Severity = "total"
+    percent: int = 100  # of the pages
+
+    def __str__(self) -> str:
+        return f"{self.name}|{self.severity}|{self.percent}"
+
+    def beside(self, covered: Iterable[str]) -> str:
+        """Say why it is not one of the failures that the store has for a known issue. Give a blank if it is."""
+        for name, *weight in (text.rsplit("|", 2) for text in covered):
+            # Format 2 began without severities, and without the way in which a value differs.
+            if not weight and (name == self.name or (self.name.startswith(f"{name} ") and self.severity != "total")):
+                return ""
+            if weight and name == self.name:
+                is_graver = _SEVERITIES.index(self.severity) > _SEVERITIES.index(weight[0])
+                is_worse = is_graver or self.percent >= int(weight[1]) + _WORSE_BY
+                return "the failure has got worse since its known issue was noted" * is_worse
+        return "the failure is not the one that its known issue covers"
+
+
+def failures_of(status: HostStatus, detail: Detail | None, *, slips_too: bool = False) -> dict[str, list[Failure]]:
+    """Give each field's failures."""
+    if status.condition in _SITE_TROUBLE:
+        return {BUILDING: [Failure(f"{status.condition} {status.moved_to}")]}
+    alike = defaultdict(list)
+    for cause in detail["causes"] if detail and status.condition == "scored" else ():
+        for field in cause["fields"] if is_fault(cause) or (slips_too and cause["loss"]) else ():
+            alike[field, f"{field} {cause['kind']} {cause['what']}"].append(cause)
+    failures = defaultdict(list)
+    for (field, name), causes in alike.items():
+        severity = max((cause.get("severities", {}).get(field, "major") for cause in causes), key=_SEVERITIES.index)
+        pages = sum(len(cause["pages"]) for cause in causes)
+        failures[field].append(Failure(name, severity, 100 * pages // status.pages))
+    return dict(failures)
+
+
+class KnownIssues(NamedTuple):
+    """The known issues, and the failures that each covered when it was first seen."""
+
+    entries: Sequence[KnownIssue] = ()
+    covered: Mapping[str, Collection[str]] = {}
+    today: date = date.min
+
+    def of(self, host: str) -> list[KnownIssue]:
+        """Give a host's entries."""
+        return [issue for issue in self.entries if issue.host == host]
+
+    def excuse(self, host: str, field: str, failures: Collection[Failure]) -> tuple[KnownIssue | None, str]:
+        """Give the entry that covers a field's failures, or else why the entry about that field does not."""
+        about = [issue for issue in self.of(host) if issue.field in (None, field)]
+        why = f"its known issue expired on {about[0].expires}" if about else ""
+        for issue in (issue for issue in about if issue.expires >= self.today):
+            if not (why := max(failure.beside(self.covered.get(issue.id, ())) for failure in failures)):
+                return issue, ""
+        return None, why
+
+
+def unused_entries(
+    entries: Iterable[KnownIssue | Acceptance], present: Mapping[str, Collection[object]], supported: Collection[str]
+) -> Iterator[str]:
+    """Say which entries match nothing, given what each checked host has: failing fields, or accepted (field, kind)."""
+    for entry in entries:
+        found = present.get(entry.host, ())
+        if isinstance(entry, Acceptance):
+            name, is_used = f"[[accept]] for {entry.host} {entry.field} ({entry.kind})", entry.fault in found
+        else:
+            name = f"known issue for {' '.join(filter(None, [entry.host, entry.field]))}"
+            is_used = any(entry.field in (None, field) for field in found)
+        if entry.host not in supported:
+            near = difflib.get_close_matches(entry.host, supported, 1, 0.7)
+            yield f"The {name} names no supported host." + "".join(f" Did you mean {host}?" for host in near)
+        elif entry.host not in present:
+            yield f"The {name} matches nothing: that host has not been checked."
+        elif not is_used:
+            yield f"The {name} matches no present failure."
