@@ -29,9 +29,13 @@ def find_lists(
     layout: Layout, given: Mapping[str, Sequence[str]], boilerplate: Set[str], shapes: Mapping[str, Set[Shape]]
 ) -> dict[str, StatedList]:
     """Find a page's ingredients and steps. `boilerplate` and `shapes` are those of the host's template."""
-    seeds = {field: _seeds(layout, field, given.get(field, ()), shapes.get(field, set())) for field in PROPERTY_OF}
-    # Variants of one dish share most of their lines, which are then no boilerplate.
-    seeded = [layout.lines[line].text in boilerplate for found in seeds.values() for line in found.lines]
+    seeds = {
+        field: _learnt_seeds(layout, field, boilerplate, shapes.get(field, set()))
+        or find_seeds(layout, field, given.get(field, ()))
+        for field in PROPERTY_OF
+    }
+    # Variants of one dish share most of their steps, and what else they share is then no boilerplate.
+    seeded = [layout.lines[line].text in boilerplate for line in seeds["instructions"].lines]
     boilerplate = set() if 2 * sum(seeded) > len(seeded) else boilerplate
     lists, others = {}, set(seeds["instructions"].lines)
     for field, found in seeds.items():
@@ -48,11 +52,12 @@ def find_lists(
     return lists
 
 
-def _seeds(layout: Layout, field: str, given: Sequence[str], learnt: Set[Shape]) -> Seeds:
-    """Without markup, the template says where a list is. A page that it does not fit is searched as any other."""
-    if field in layout.unmarked and any(layout.reads_like(field, line) for line in layout.lines_shaped(learnt)):
-        return Seeds(layout.lines_shaped(learnt), 1)
-    return find_seeds(layout, field, given)
+def _learnt_seeds(layout: Layout, field: str, boilerplate: Set[str], learnt: Set[Shape]) -> Seeds | None:
+    """Without markup, the template says where a list is. Give None for a page that it does not fit."""
+    shaped = layout.lines_shaped(learnt) if field in layout.unmarked else []
+    own = [line for line in shaped if layout.lines[line].text not in boilerplate and not layout.is_hidden(line)]
+    lines = [line for line in own if layout.reads_like(field, line)]
+    return Seeds(lines, 1) if 2 * len(lines) > len(own) else None
 
 
 def _is_echo(layout: Layout, seeds: Seeds, steps: Set[int]) -> bool:
@@ -66,18 +71,15 @@ def _without_closing_remark(layout: Layout, items: list[Item]) -> list[Item]:
     last = next((item for item in reversed(items) if item.is_sure), None)
     if last is None or layout.list_around(last.line) is not None or layout.is_imperative(last.line):
         return items
-    is_step = (
+    marked = phrases_in(words_in(" ".join(layout.marked("instructions"))))
+    if (
         ("instructions" in layout.unmarked and layout.reads_like("instructions", last.line))
         or STEP_NUMBER.match(last.text)
         or layout.heading_above(last.line, 1) == "instructions"
-        or share_in(phrases_in(layout.words[last.line]), phrases_in(words_in(" ".join(layout.marked("instructions")))))
-        >= 0.5
-    )
-    return (
-        items
-        if is_step
-        else [item._replace(is_sure=False, section="remark") if item is last else item for item in items]
-    )
+        or share_in(phrases_in(layout.words[last.line]), marked) >= 0.5
+    ):
+        return items
+    return [item._replace(is_sure=False, section="remark") if item is last else item for item in items]
 
 
 def _evidence(layout: Layout, field: str, items: list[Item]) -> tuple[list[str], str]:

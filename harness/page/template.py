@@ -8,6 +8,7 @@ from harness.page.groups import find_groups, groups_statement
 from harness.page.layout import Layout, Shape
 from harness.page.lists import find_lists
 from harness.records.stated import PROPERTY_OF, PageReading, Stated, StatedList
+from harness.text.roles import FOODS
 
 # A template is made from this many recipes, the first of a host's sample.
 TEMPLATE_PAGES = 8
@@ -30,7 +31,8 @@ def template_of(readings: Sequence[PageReading]) -> Template:
         return Template()
     pages_with = Counter(text for reading in recipes for text in {line.text for line in reading.lines})
     needed = max(_FEWEST_PAGES, _NEARLY_ALL * len(recipes))
-    boilerplate = frozenset(text for text, pages in pages_with.items() if pages >= needed)
+    common = (text for text, pages in pages_with.items() if pages >= needed)
+    boilerplate = frozenset(text for text in common if text.endswith(".") or not FOODS.find(text))  # All need salt.
     pages = [(layout, find_lists(layout, {}, boilerplate, {})) for layout in map(Layout, recipes)]
     return Template(boilerplate, {field: _elected_shapes(field, pages) for field in PROPERTY_OF})
 

@@ -117,7 +117,7 @@ class Item(NamedTuple):
     line: int = -1  # its main line in the visible text, if it is from there
     element: int = NO_PARENT
     is_sure: bool = True  # False for what may as well be a heading or a remark: it need not be given
-    section: str = ""  # "aside" or "equipment", if it stands under such a heading
+    section: str = ""  # "aside" or "equipment" under such a heading, and "remark" for a closing one
 
 
 class StatedList(NamedTuple):

@@ -210,6 +210,9 @@ def test_the_template_finds_a_list_that_one_page_alone_does_not_show():
     assert check(parted, "ingredients", INGREDIENTS[:4]).check == "agrees"
     assert check(parted, "ingredients", INGREDIENTS[:4], template).lacking == tuple(INGREDIENTS[4:])
     assert check(parted, "ingredients", [], template).stated == INGREDIENTS
+    button = [*INGREDIENTS, "Keep the screen on"]
+    known = learnt_from(*(host_page(name, [*(f"{line} {name}" for line in INGREDIENTS), button[-1]]) for name in "abc"))
+    assert check(host_page("Soup", button), "ingredients", INGREDIENTS, known).check == "agrees"
     # A page that the template does not fit is searched as any other.
     assert check(recipe_page(), "ingredients", [], template).stated == INGREDIENTS
 
