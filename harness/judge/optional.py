@@ -12,6 +12,7 @@ from harness.text.words import letters_in, name_words, shared_words
 
 _KILOJOULES_A_KILOCALORIE = 4.184
 _LEAST_SHARE_OF_LINES = 0.7
+_MOST_LINES = 600  # of both sides; each is held against all others
 
 
 def _is_rounding(one: float, other: float) -> bool:
@@ -93,7 +94,7 @@ def compare_groups(given: list[Any], _: Sequence[Statement], page: Stated) -> Fi
     if not all(isinstance(group, dict) for group in given):
         return FieldCheck("differs", "wrong type")
     groups = [Group(str(group.get("purpose") or ""), -1, lines_of(group.get("ingredients"))) for group in given]
-    if not page.groups:
+    if not page.groups or sum(1 + len(group.lines) for group in (*groups, *page.groups)) > _MOST_LINES:
         return UNCHECKED
     names = {letters_in(line.text) for line in page.reading.lines}
     misplaced, on_page = [], _without_subgroups(page, groups)
