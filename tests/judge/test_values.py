@@ -106,6 +106,8 @@ def test_other_times_are_not_stated(html):
     ("html", "minutes", "expected"),
     [
         (page("Total: 75 min", totalTime="PT90M"), 90, "differs"),
+        (page("Total: 75 min"), 77, "agrees"),
+        (page("Total: 75 min"), 80, "differs"),
         (page("Total: 75 min", totalTime="PT90M"), 75, "agrees"),
         (page("Total: 30 min", totalTime="PT32M"), 32, "agrees"),
         (page("Prep 10 min, Cook 30 min", prepTime="PT10H", cookTime="PT30H"), 2400, "differs"),
