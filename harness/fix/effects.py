@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
+from harness.judge.direction import shift_of
+from harness.judge.unchecked import Page
 from harness.judge.verdicts import FieldResult, Verdict, groups_hold_ingredients
 from harness.records.outcomes import DECIDING
 
@@ -42,27 +44,30 @@ def effects_of(before: Mapping[int, Verdict], after: Mapping[int, Verdict]) -> d
     pages: dict[str, dict[str, set[int]]] = {}
     for position, new in after.items():
         old = before[position]
-        # Groups of no ingredients are no loss.
-        fields = (field for field in new.fields if field != "ingredient_groups" or old.fields["ingredients"].is_given)
-        changes = [(field, _change(field, old.fields[field], new.fields[field])) for field in fields]
-        if groups_hold_ingredients(old.parse) and not groups_hold_ingredients(new.parse):
-            changes.append(("ingredient_groups", "worse"))
-        for field, change in changes:
-            source = _MADE_FROM.get(field, field)
-            follows = source != field and old.fields[source].value != new.fields[source].value
-            if change and (change == "worse" or not follows):
-                pages.setdefault(source if follows else field, {}).setdefault(change, set()).add(position)
+        changes = {field: _change(field, old.fields[field], new.fields[field]) for field in new.fields}
+        for field, source in _MADE_FROM.items():
+            if field in changes and changes.get(source):
+                # It follows its source. Groups of no ingredients are no loss.
+                is_lost = old.fields[source].is_given and _is_lost(old.fields[field], new.fields[field])
+                is_stale = groups_hold_ingredients(old.parse) and not groups_hold_ingredients(new.parse)
+                changes[source] = "worse" if is_lost or (is_stale and source == "ingredients") else changes[source]
+                changes[field] = None
+        for field, change in changes.items():
+            if change:
+                pages.setdefault(field, {}).setdefault(change, set()).add(position)
     return {field: Effect(**{name: frozenset(at) for name, at in found.items()}) for field, found in pages.items()}
+
+
+def _is_lost(was: FieldResult, now: FieldResult) -> bool:
+    return (was.is_given and not now.is_given) or now.state == "crash" != was.state
 
 
 def _change(field: str, was: FieldResult, now: FieldResult) -> _Change | None:
     if (was.state, was.value) == (now.state, now.value):
         return None
-    is_lost = was.is_given and not was.check.is_fault and not now.is_given
+    shift = shift_of(field, was, now, Page(lambda: None))
     hides_a_value = now.state == "n/a" and now.check.is_fault
-    begins_to_crash = now.state == "crash" and was.state != "crash"
-    stops_agreeing = was.check.check == "agrees" and now.check.check != "agrees"
-    if now.loss > was.loss or is_lost or hides_a_value or begins_to_crash or stops_agreeing:
+    if hides_a_value or now.loss > was.loss or (shift and shift.direction == "worse"):
         return "worse"
     # Where a page states nothing, there is nothing to agree with, and it is enough that a crash ends.
     # Of an optional field, only the presence is checked.

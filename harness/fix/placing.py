@@ -6,10 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from harness.fix.imports import LIBRARY_EXCEPTIONS
 from harness.fix.selectors import Selector
-from harness.fix.source import BODY_INDENT, ScraperSource, method_of
-from harness.fix.statements import own_attributes, span_of
+from harness.fix.source import BODY_INDENT, LIBRARY_EXCEPTIONS, ScraperSource, method_of, own_attributes, span_of
 from harness.records.parsing import LIBRARY, Parse, Raised
 
 # What a repair can do to a page that nobody has seen, from the least to the most.

@@ -10,8 +10,7 @@ from harness.fix.lists import list_readers
 from harness.fix.markup import default_reader, markup_readers
 from harness.fix.placing import TIMES, Method, Reader, Repair
 from harness.fix.selectors import squeezed
-from harness.fix.source import ScraperSource
-from harness.fix.statements import own_attributes, span_of
+from harness.fix.source import ScraperSource, own_attributes, span_of
 from harness.fix.tidying import tidy_repairs
 from harness.fix.values import value_readers
 from harness.records.outcomes import DECIDING

@@ -8,8 +8,7 @@ from harness.fix.effects import Effect, effects_of
 from harness.fix.examples import Example, value_of
 from harness.fix.placing import TIMES, Repair
 from harness.fix.repairs import repairs_for, with_plain_groups, without_setup
-from harness.fix.source import ScraperSource
-from harness.fix.statements import names_in
+from harness.fix.source import ScraperSource, names_in
 from harness.fix.witnesses import NewValue, Testimony, flaw_in, has_form, is_confirmed, loss_of, testify
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import Verdict, groups_hold_ingredients

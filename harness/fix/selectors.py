@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from harness.page.selectors import meaningful_classes
+from harness.page.selectors import candidates, meaningful_classes
 from harness.records.checks import MARKUP
+from harness.records.stated import NO_PARENT, Element
 from harness.text.vocabulary import Terms, pattern
 
 # Only names of these shapes get into a selector, so nothing in one needs escaping.
@@ -43,7 +44,7 @@ _LABELS_OF = {
 }
 _FILLERS = Terms("times.fillers", "yields.fillers", "credits.before")
 _OF_RECIPES = re.compile(pattern("class_names.recipe") + "|content|article|entry|post", re.I)
-_MOST_ANCESTORS, _MOST_CLASSES, _LONGEST_PATH, _MOST_HOLDERS = 7, 3, 3, 4
+_MOST_ANCESTORS, _MOST_CLASSES, _LONGEST_PATH, _MOST_HOLDERS = 7, 3, 4, 4
 _UNREAD = ("script", "style", "svg", "noscript", "template", "nav")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 # Costs. A selector that names its field costs least, and one that counts elements most.
@@ -157,22 +158,32 @@ def _cost(name: str, field: str) -> float:
 
 
 def selectors_for(node: LexborNode, field: str) -> Iterator[Selector]:
-    """Yield selectors that match an element: by its own names, and by those of the elements around it."""
-    own = names_of(node, field)
-    yield from (name._replace(cost=name.cost + _BARE_TAG * (name.cost == _BARE_TAG)) for name in own)
-    path: list[str] = []
-    for distance, outer in enumerate(islice(ancestors(node), _MOST_ANCESTORS)):
-        *named, bare = names_of(outer, field) or [Selector("*", _BARE_TAG)]
-        for around in named + [bare] * (bare.css in ("article", "main", "header", "h1")):
-            for name in own:
-                cost = min(around.cost, name.cost) + 0.1 * (distance + max(around.cost, name.cost)) + 0.5
-                cost += name.css in ("div", "span")
-                yield Selector(f"{around.css} {name.css}", cost)
-                if len(path) < _LONGEST_PATH and "tbody" not in path:  # html.parser adds no tbody.
-                    yield Selector(" > ".join([around.css, *path, name.css]), cost + 0.2 + 0.5 * len(path))
-                if path and path[-1] in ("ol", "ul", "li"):
-                    yield Selector(f"{around.css} {path[-1]} {name.css}", cost + 0.3)
-        path.insert(0, bare.css)
+    """Yield the page's candidates for an element, each with its cost for this field."""
+    nodes = [node, *islice(ancestors(node), _MOST_ANCESTORS)]
+    names = [names_of(each, field) for each in nodes]
+    if not names[0]:
+        return
+    yield names[0][-1]._replace(cost=names[0][-1].cost + _BARE_TAG * (names[0][-1].cost == _BARE_TAG))
+    costs = {name.css: name.cost for own in names for name in own}
+    distances = {name.css: far for far, own in reversed([*enumerate(names[1:])]) for name in own}
+    path = [_element(each.tag or "", own) for each, own in zip(nodes, names, strict=True)]
+    for steps in dict.fromkeys(candidates(path)):
+        outer, own = (step.tag + step.name for step in (steps[0], steps[-1]))
+        if len(steps) == 1:
+            yield from [Selector(own, costs[own])] * bool(steps[0].name)
+        is_anchored = outer in distances and (steps[0].name or outer in ("h1", "header"))
+        if is_anchored and 1 < len(steps) <= _LONGEST_PATH and " tbody" not in str(steps):  # html.parser adds none.
+            least, most = sorted([costs[outer], costs[own]])
+            cost = least + 0.1 * (distances[outer] + most) + 0.5 + (own in ("div", "span"))
+            yield Selector(str(steps), cost + (0.2 + 0.5 * (len(steps) - 2)) * steps[-1].is_child)
+
+
+def _element(tag: str, names: list[Selector]) -> Element:
+    """Describe an element by those of its names that a patch may use."""
+    own = [name.css.removeprefix(tag) for name in names]
+    label, element_id = (next((name for name in own if name.startswith(sign)), "") for sign in "[#")
+    classes = " ".join(name[1:] for name in own if name.startswith("."))
+    return Element(NO_PARENT, tag, classes, element_id[1:], label, 0, 0, 0, is_hidden=False)
 
 
 def labelled_selectors_for(node: LexborNode, field: str, label: str) -> Iterator[Selector]:
@@ -196,7 +207,10 @@ def labelled_selectors_for(node: LexborNode, field: str, label: str) -> Iterator
                     yield from (Selector(name.css, cost, label, sibling, inner) for inner in inners)
 
 
-def positional(where: str) -> list[Selector]:
-    """Give the evidence's own selector as a last resort, if it is short enough to review."""
-    is_usable = where not in ("", MARKUP) and len(where) < 90 and "tbody" not in where
-    return [Selector(where.replace('"', "'"), BY_POSITION)] if is_usable else []
+def of_evidence(where: str, field: str) -> list[Selector]:
+    """Give the evidence's own selector, which is the host's template's where it has one, if it is short to review."""
+    if where in ("", MARKUP) or len(where) >= 90 or "tbody" in where:
+        return []
+    selector = Selector(where.replace('"', "'"), BY_POSITION)
+    is_stable = all(_stable(name) for name in re.findall(r"[.#]([\w-]+)", where)) and ":nth-child" not in where
+    return [selector._replace(cost=0.5) if is_stable and selector.names(field) else selector]

@@ -5,11 +5,15 @@ import difflib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-
-from harness.fix.imports import with_imports
-from harness.fix.statements import names_in, span_of, spliced, without
+from itertools import takewhile
 
 BODY_INDENT = " " * 8
+LIBRARY_EXCEPTIONS = ("ElementNotFoundInHtml", "RecipeSchemaNotFound", "SchemaOrgException", "StaticValueException")
+_STANDARD = ("json", "re")
+_HELPERS = {
+    **dict.fromkeys(("get_minutes", "get_yields", "normalize_string"), "_utils"),
+    **dict.fromkeys(LIBRARY_EXCEPTIONS, "_exceptions"),
+}
 
 
 def method_of(name: str, body: Iterable[str]) -> str:
@@ -56,8 +60,8 @@ class ScraperSource:
             edited = edited.with_method(name, method)
         used_before = names_in(self.tree)
         while orphan := edited._orphan(used_before):
-            edited = edited._with_text(without(edited.text, orphan))
-        text = with_imports(edited.text, used_before - names_in(edited.tree) - {*self.used_elsewhere})
+            edited = edited._with_text(_without(edited.text, orphan))
+        text = _with_imports(edited.text, used_before - names_in(edited.tree) - {*self.used_elsewhere})
         return self._with_text(formatted(self.text, text))
 
     def _with_text(self, text: str) -> "ScraperSource":
@@ -66,7 +70,7 @@ class ScraperSource:
     def with_method(self, name: str, method: str) -> "ScraperSource":
         """Put one method in, in the library's order of fields, and change nothing else."""
         if old := self.methods.get(name):
-            return self._with_text(spliced(self.text, old, method) if method else without(self.text, old))
+            return self._with_text(_spliced(self.text, old, method) if method else _without(self.text, old))
         if not method or not self.definition:
             return self
         earlier = ("host", *self.fields[: self.fields.index(name)]) if name in self.fields else ("host",)
@@ -105,3 +109,94 @@ def unified_diff(path: str, old: str, new: str, context: int = 3) -> str:
     names = f"a/{path}" if old else "/dev/null", f"b/{path}"
     hunks = "".join(difflib.unified_diff(lines_of(old), lines_of(new), *names, n=context))
     return hunks and f"diff --git a/{path} b/{path}\n" + "new file mode 100644\n" * (not old) + hunks
+
+
+def names_in(tree: ast.AST) -> set[str]:
+    """Give the variables and attributes that some code reads."""
+    nodes = [n for n in ast.walk(tree) if isinstance(n, ast.Name | ast.Attribute) and isinstance(n.ctx, ast.Load)]
+    return {node.id if isinstance(node, ast.Name) else node.attr for node in nodes}
+
+
+def own_attributes(tree: ast.AST, use: type[ast.expr_context] = ast.Load) -> set[str]:
+    """Give the attributes of `self` that some code reads, or uses in another way."""
+    attributes = (node for node in ast.walk(tree) if isinstance(node, ast.Attribute) and isinstance(node.ctx, use))
+    return {node.attr for node in attributes if ast.unparse(node.value) == "self"}
+
+
+def span_of(node: ast.stmt, lines: list[str]) -> tuple[int, int]:
+    """Give a statement's lines as a slice, with its decorators and the comments that belong to it."""
+    start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1
+    end, indent = node.end_lineno or node.lineno, " " * node.col_offset
+    # A comment above an import is about the whole file.
+    while start and lines[start - 1].startswith(f"{indent}#") and not isinstance(node, ast.Import | ast.ImportFrom):
+        start -= 1
+    while end < len(lines) and lines[end].startswith(f"{indent} ") and lines[end].lstrip().startswith("#"):
+        end += 1
+    return start, end
+
+
+def _spliced(text: str, node: ast.stmt, replacement: str) -> str:
+    """Put other code in a statement's place."""
+    lines = text.split("\n")
+    start, end = span_of(node, lines)
+    return "\n".join([*lines[:start], replacement, *lines[end:]])
+
+
+def _without(text: str, node: ast.stmt) -> str:
+    """Remove a statement, and the blank lines that only set it apart."""
+    lines = text.split("\n")
+    start, end = span_of(node, lines)
+    above, below = (len(list(takewhile("".__eq__, side))) for side in (reversed(lines[:start]), lines[end:]))
+    is_first = not start or lines[start - 1].startswith(("#", "class "))
+    end += below if is_first else min(above, below)
+    return "\n".join([*lines[:start], *lines[end:]]).rstrip("\n") + "\n"
+
+
+def _with_imports(text: str, unused: Collection[str]) -> str:
+    """Remove the imports of these names, and add those of the helpers that the code now uses."""
+    for node in reversed(_imports(text)):
+        names = [alias for alias in node.names if _bound_name(alias) not in unused]
+        if len(names) < len(node.names):
+            node.names = names
+            text = _spliced(text, node, ast.unparse(node)) if names else _without(text, node)
+    variables = [node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)]
+    lacking = {node.id for node in variables} - {node.id for node in variables if isinstance(node.ctx, ast.Store)}
+    lacking -= {_bound_name(alias) for node in _imports(text) for alias in node.names}
+    for name in sorted(lacking):
+        if name in _STANDARD:
+            text = _with_module(text, name)
+        elif name in _HELPERS:
+            text = _with_helper(text, _HELPERS[name], name)
+    return text
+
+
+def _imports(text: str) -> list[ast.Import | ast.ImportFrom]:
+    return [node for node in ast.parse(text).body if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def _bound_name(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def _with_module(text: str, name: str) -> str:
+    nodes = _imports(text)
+    if earlier := [node for node in nodes if isinstance(node, ast.Import) and node.names[0].name < name]:
+        return _inserted(text, earlier[-1].end_lineno or 0, f"import {name}")
+    opens_a_group = isinstance(nodes[0], ast.ImportFrom) and nodes[0].module not in ("typing", "urllib.parse")
+    return _inserted(text, nodes[0].lineno - 1, f"import {name}" + "\n" * opens_a_group)
+
+
+def _with_helper(text: str, module: str, name: str) -> str:
+    nodes = _imports(text)
+    own = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.level]
+    for node in own:
+        if node.module == module:
+            node.names = sorted([*node.names, ast.alias(name)], key=lambda alias: alias.name)
+            return _spliced(text, node, ast.unparse(node))
+    later = [node.lineno - 1 for node in own if (node.module or "") > module]
+    return _inserted(text, later[0] if later else nodes[-1].end_lineno or 0, f"from .{module} import {name}")
+
+
+def _inserted(text: str, index: int, line: str) -> str:
+    lines = text.split("\n")
+    return "\n".join([*lines[:index], line, *lines[index:]])

@@ -97,7 +97,7 @@ def _ways_on(seed: Example) -> Iterator[_Way]:
     """Yield the plainest ways that read what one page states."""
     ways = {_Way((Selector(css, 1),), attribute) for css, attribute in _IN_THE_HEAD.get(seed.field, ())}
     where = seed.evidence.where
-    ways |= {_Way((selector,)) for selector in selectors.positional(where) if "," not in where}
+    ways |= {_Way((selector,)) for selector in selectors.of_evidence(where, seed.field) if "," not in where}
     if seed.field not in ("image", "canonical_url", "language"):
         statements = seed.reading.statements.get(seed.field, [])[:4]
         for quote in dict.fromkeys([seed.evidence.quote, *(each.quote or str(each.value) for each in statements)]):

@@ -40,6 +40,7 @@ _BY_CONSTRUCTION = {
 }
 _LOGIN = re.compile(r"\S*[\d_]\S*|\w*[a-z][A-Z]{2}\w*")
 _OTHER_TIME = re.compile(rf"(?<![a-z]){pattern('times.other')}(?:time|(?![a-z]))", re.I)
+_STUTTER = re.compile(r"\b([^\W\d]+(?: [^\W\d]+)?) \1\b")
 _NOT_ROWS = "h1, h2, h3, h4, h5, h6, button, script, style, svg, noscript"
 _FEWEST_HELD_OUT, _NEARLY_ALL, _FEWEST_WORDS_A_STEP = 2, 0.9, 5
 
@@ -158,6 +159,8 @@ def flaw_in(field: str, lines: list[str]) -> str:
     if any(sum(len(part) > 8 and part in key for part in keys) > 3 for key in keys if len(key) > 60):
         return "one of its lines holds the others"
     if field == "ingredients":
+        if sum(bool(_STUTTER.search(line)) for line in lines) > 1:
+            return "its lines repeat their own words"
         with_amounts = [len(amounts_in(line)) for line in lines]
         if max(with_amounts) > 6 or max(map(len, lines)) > 300:
             return "one of its lines looks like many"
@@ -189,19 +192,22 @@ def _doubts_of_selectors(field: str, reader: Reader, values: Sequence[NewValue])
         if field in TIMES and _OTHER_TIME.search(str(selector)):
             yield "the site's HTML calls it another time than the recipe's"
         for value in values:
-            yield from (_doubts_of_rows if field in PROPERTY_OF else _doubts_of_a_value)(field, selector, value.tree)
+            yield from (_doubts_of_rows if field in PROPERTY_OF else _doubts_of_a_value)(field, selector, value)
 
 
-def _doubts_of_a_value(field: str, selector: Selector, tree: LexborHTMLParser) -> Iterator[str]:
+def _doubts_of_a_value(field: str, selector: Selector, value: NewValue) -> Iterator[str]:
+    tree = value.tree
     if selector.is_ambiguous(tree):
         yield "its selector matches several values on a page"
     if any(_is_in_a_teaser(node) or (node.tag == "a" and field != "author") for node in selector.select(tree)[:1]):
         yield "it may read the teaser of another recipe"
 
 
-def _doubts_of_rows(field: str, selector: Selector, tree: LexborHTMLParser) -> Iterator[str]:
-    rows = {node.mem_id: node for node in selector.select(tree)}
+def _doubts_of_rows(field: str, selector: Selector, value: NewValue) -> Iterator[str]:
+    rows, lines = {node.mem_id: node for node in selector.select(value.tree)}, set(map(squeezed, lines_of(value.new)))
     for node in rows.values():
+        if len(node.css("li")) > 3 and squeezed(node.text()) in lines:
+            yield "it makes one line of a whole list"
         if any(outer.mem_id in rows for outer in ancestors(node)):
             yield "it reads a row inside another, and so gives it twice"
         if field == "instructions" and (link := node.css_first("a")) and squeezed(link.text()) == squeezed(node.text()):

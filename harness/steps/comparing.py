@@ -1,19 +1,20 @@
 """The steps of `diff`: hold two sides against each other, and measure again what looks dearer or cheaper."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
 
-from harness.budget import OutOfTimeError
+from harness.budget import Budget, OutOfTimeError
 from harness.judge.comparison import HostComparison, compare
-from harness.judge.costs import Measurement, apparent_growth
+from harness.judge.costs import Cost, Measurement, Ratio, apparent_growth, sampling_error
 from harness.judge.verdicts import Verdict
-from harness.records.parsing import Environment, Parse
+from harness.records.parsing import Environment, Limits, PageToParse, Parse
 from harness.report import terminal
 from harness.steps.judging import judge_of, verdicts_of
-from harness.steps.timing import compare_costs
+from harness.steps.probing import run_job
 from harness.steps.workspace import HostSample, Workspace
 
 # Stored figures settle a host only if it has this many pages, and they moved by less than this.
@@ -136,3 +137,28 @@ def _typical(pairs: Sequence[_Pair], most: int, seconds: float) -> list[_Pair]:
 def _affordable(pairs: Sequence[_Pair], most: int, seconds: float) -> int:
     a_pair = sum(old.duration + new.duration for _, old, new in pairs) / len(pairs)
     return min(len(pairs), most, ceil(seconds / (a_pair or 1)))
+
+
+def compare_costs(
+    old: Environment, new: Environment, pages: Sequence[PageToParse], *, limits: Limits, budget: Budget, among: int = 0
+) -> Measurement | None:
+    """Measure both sides in interleaved rounds, under pytest-benchmark. Give None if no page suits both.
+
+    The pages should be known to keep within the limits. Four of them cost 72 parses, and twenty cost 200.
+    If they stand for `among` pages, in whose ranking they lie at even steps, the spread allows for that.
+    """
+    job = {"pages": pages, "limits": limits, "sides": [(str(side.python), side.checkout) for side in (old, new)]}
+    [facts] = map(json.loads, run_job(new, "job.rounds.json", job, 1, budget, ["-p", "harness.probe.rounds"]))
+    if facts is None:
+        return None
+    time, memory = facts["time"], facts["memory"]
+    (low, high), error = time["spread"], sampling_error(facts["pages"], among)
+    return Measurement(
+        None,
+        len(facts["pages"]),
+        Cost(time["old"], memory["old"]),
+        Cost(time["new"], memory["new"]),
+        Ratio("time", time["ratio"], (min(low, time["ratio"] - error), max(high, time["ratio"] + error))),
+        Ratio("memory", memory["ratio"], tuple(memory["spread"])),
+        facts["in_new_fields"],
+    )

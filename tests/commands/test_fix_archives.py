@@ -104,7 +104,30 @@ def test_safe_patches_make_no_value_worse_and_pass_upstreams_suite(tardir, upstr
     for case in (file for file in changed if file.endswith(".json")):
         old, new = json.loads(git(upstream, "show", f"HEAD:{case}")), json.loads(Path(upstream, case).read_text())
         assert (old.keys() - new.keys(), worse(old, new)) == (set(), {})
-    sources = [file for file in changed if file.endswith(".py")]
+    assert_fit_to_merge(upstream)
+
+
+def test_five_new_sites_pass_upstreams_suite(tardir, upstream):
+    hosts = "acozykitchen.com", "poppycooks.com", "rickbayless.com", "sugarspunrun.com", "vegansociety.com"
+    for host in hosts:
+        forget(upstream, host)
+    git(upstream, "commit", "-am", "Drop five sites")
+    with shared_mirror("real") as mirror:
+        shown = tardir("add", *hosts, "--source", mirror.source, "--checkout", upstream, "--apply").stdout
+    assert shown.count("Applied to") == 5, shown
+    git(upstream, "add", "--intent-to-add", ".")
+    assert_fit_to_merge(upstream)
+
+
+def forget(root, host):
+    module, _, name = environment_of(ORIGIN).scrapers[host].removeprefix("recipe_scrapers.").partition(":")
+    git(root, "rm", "-r", "--ignore-unmatch", f"recipe_scrapers/{module}.py", f"tests/test_data/{host}")
+    index = root / "recipe_scrapers/__init__.py"
+    index.write_text(re.sub(rf"(?m)^.*\b{name}\b.*\n", "", index.read_text()))
+
+
+def assert_fit_to_merge(upstream):
+    sources = git(upstream, "diff", "--name-only", "--", "*.py").split()
     assert not re.findall(r"(?m)^-\s*#.*", git(upstream, "diff", "--ignore-all-space", *sources))
     python(upstream, "-m", "unittest", "tests")
     for check in (["black", "--check", "--quiet"], ["flake8", "-j1"]):
