@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
@@ -13,7 +14,7 @@ from harness.judge.suspects import lines_of
 from harness.judge.verdicts import FieldResult, Verdict, given_values
 from harness.page.template import Template, state
 from harness.records.checks import UNCHECKED, FieldCheck
-from harness.records.stated import PROPERTY_OF, PageReading
+from harness.records.stated import PROPERTY_OF, PageReading, Stated
 from harness.text.words import words_in
 
 
@@ -39,6 +40,11 @@ class Example:
         self.evidence = result.check if result.check.is_fault else self.check(None)
         if self.works and self.field in PROPERTY_OF:
             self.evidence = self.evidence._replace(stated=lines_of(result.value))
+
+    @cached_property
+    def stated(self) -> Stated:
+        """What the page states for each field."""
+        return state(self.reading, self.template, lists_in(given_values(self.verdict.parse)))
 
     def is_own_word(self, label: str) -> bool:
         """Tell whether a label quotes this recipe, by its title or its ingredients, and so is on no other page."""

@@ -19,6 +19,7 @@ MARKUP_GIVES = {
     **{field: f"self.schema.{field}()" for field in ("author", "ingredients", "instructions")},
 }
 TIMES = ("total_time", "prep_time", "cook_time")
+_NOTHING: tuple[object, ...] = (None, 0, "", "None", ["None"], [], {})
 _LOOKUPS = ("self.soup.find", "self.soup.find_all", "self.soup.findAll", "self.soup.select", "self.soup.select_one")
 
 
@@ -65,7 +66,7 @@ class Method:
         self.is_written = field in scraper.methods or field in scraper.inherited
         if field not in scraper.methods:
             # Without markup the library raises, where `self.schema` gives a blank. Its plugins do more for some fields.
-            is_same = field in (*TIMES, "yields") or (field in MARKUP_GIVES and has_markup)
+            is_same = field in (*TIMES, "yields", "ratings", "nutrients") or (field in MARKUP_GIVES and has_markup)
             old = "self.schema" if is_same and self._is_default else "super()"
             scraper = scraper.with_method(field, method_of(field, [f"return {old}.{field}()"]))
         self._scraper, self._node, lines = scraper, scraper.methods[field], scraper.text.split("\n")
@@ -92,9 +93,10 @@ class Method:
         """Yield repairs that ask the reader only where the old code gives nothing, as it does in these parses."""
         if self._is_default and self._field in ("image", "site_name"):
             return  # Plugins fill these in after the method has run, so the method cannot know of a gap.
-        raised = [self._raised(parse) for parse in gaps]
+        # The one group that the library falls back on is no gap that code could test for.
+        raised = [self._raised(parse) for parse in gaps if parse.values.get(self._field) in _NOTHING]
         bodies = [self._after_last(reader)] * ("" in raised and not self._is_anchored_in_markup)
-        if anchor := self._anchor():
+        if raised and (anchor := self._anchor()):
             bodies.append([*reader.lines(f"not {anchor}"), *self._spaced_body()])
         if caught := sorted({name for name in raised if hasattr(builtins, name) or name in LIBRARY_EXCEPTIONS}):
             handler = [*reader.lines(), *["raise"] * bool(reader.condition)]

@@ -8,6 +8,7 @@ from harness.addresses import host_of
 from harness.fix.examples import Example
 from harness.fix.lists import list_readers
 from harness.fix.markup import default_reader, markup_readers
+from harness.fix.optional import optional_readers
 from harness.fix.placing import TIMES, Method, Reader, Repair
 from harness.fix.selectors import squeezed
 from harness.fix.source import ScraperSource, own_attributes, span_of
@@ -37,8 +38,10 @@ def repairs_for(
     if not method.is_editable:
         return
     default = [default_reader(field)] * (not scraper.only_reads_markup(field))
-    learn = list_readers if field in PROPERTY_OF else value_readers
-    readers = learn(examples)[:_MOST_READERS] if field in (*DECIDING, *TIMES) else []
+    learn = (
+        list_readers if field in PROPERTY_OF else value_readers if field in (*DECIDING, *TIMES) else optional_readers
+    )
+    readers = learn(examples)[:_MOST_READERS]
     shapes = markup_readers(examples)
     constant = [] if constants is None else _constant(examples, is_static=field in constants)
     yield from tidy_repairs(method, examples)

@@ -6,17 +6,18 @@ from typing import Literal, NamedTuple, TypeVar
 
 from harness.fix.effects import Effect, effects_of
 from harness.fix.examples import Example, value_of
-from harness.fix.placing import TIMES, Repair
+from harness.fix.placing import Repair
 from harness.fix.repairs import repairs_for, with_plain_groups, without_setup
 from harness.fix.source import ScraperSource, names_in
 from harness.fix.witnesses import NewValue, Testimony, flaw_in, has_form, is_confirmed, loss_of, testify
+from harness.judge.fields import FIELDS
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import Verdict, groups_hold_ingredients
 from harness.page.template import TEMPLATE_PAGES, template_of
 from harness.page.tree import parse_html
 from harness.phrases import count, some_of
 from harness.records.checks import Call
-from harness.records.outcomes import DECIDING, is_unbuilt
+from harness.records.outcomes import is_unbuilt
 from harness.records.stated import PageReading
 
 FEWEST_TO_HOLD_OUT, MOST_TO_LEARN_FROM = 4, 20
@@ -298,7 +299,7 @@ class Search:
                 why = self._refusals[field]
             elif any(each.repair.field == field and after is self._base for each in self._tested):
                 why = "a repair gains nothing while the other faults remain"
-            elif field not in (*DECIDING, *TIMES):
+            elif field not in FIELDS:
                 why = "tardir tries only the library's reading of the markup for this field, which does not give it"
             elif not any(verdict.fields[field].check.stated for verdict in left):
                 why = f"tardir cannot find it on {count(len(left))}"

@@ -31,6 +31,9 @@ _CLASS_NAMES = {
     "prep_time": pattern("times.prep"),
     "cook_time": pattern("times.cook"),
     "yields": pattern("class_names.yields", "yields.labels"),
+    "ratings": "rating",
+    "nutrients": pattern("labels.nutrients") + "|nutri",
+    "ingredient_groups": pattern("class_names.ingredients"),
     "canonical_url": "canonical|og:url",
 }
 _LABELS_OF = {

@@ -12,6 +12,7 @@ LIBRARY_EXCEPTIONS = ("ElementNotFoundInHtml", "RecipeSchemaNotFound", "SchemaOr
 _STANDARD = ("json", "re")
 _HELPERS = {
     **dict.fromkeys(("get_minutes", "get_yields", "normalize_string"), "_utils"),
+    "group_ingredients": "_grouping_utils",
     **dict.fromkeys(LIBRARY_EXCEPTIONS, "_exceptions"),
 }
 

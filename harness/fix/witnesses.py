@@ -71,6 +71,8 @@ def has_form(field: str, value: Any) -> bool:
     """
     if field in TIMES:
         return isinstance(value, int | float)
+    if field == "ratings":
+        return isinstance(value, int | float) and value <= 5
     return field not in _FORMS or (isinstance(value, str) and bool(_FORMS[field].fullmatch(value)))
 
 
@@ -197,7 +199,7 @@ def _doubts_of_selectors(field: str, reader: Reader, values: Sequence[NewValue])
 
 def _doubts_of_a_value(field: str, selector: Selector, value: NewValue) -> Iterator[str]:
     tree = value.tree
-    if selector.is_ambiguous(tree):
+    if selector.is_ambiguous(tree) and field not in ("nutrients", "ingredient_groups"):
         yield "its selector matches several values on a page"
     if any(_is_in_a_teaser(node) or (node.tag == "a" and field != "author") for node in selector.select(tree)[:1]):
         yield "it may read the teaser of another recipe"

@@ -114,17 +114,28 @@ def test_apply_leaves_a_draft_alone(tardir, tmp_path, checkout):
     assert (checkout.root / FILE).read_text() == before
 
 
-def test_counted_fields_are_tried_or_said_not_to_be(tardir, tmp_path, checkout):
-    checkout.plant("copykat.py", "def ratings(self):\n    return self.soup.find('h9').text\n")
-    groups = "<h3>For the soup</h3><ul><li>2 leeks</li><li>1 tbsp butter</li></ul><h3>For the rest</h3><ul>"
-    page = recipe(aggregateRating={"ratingValue": 4.5}, body="<h2>Equipment</h2><ul><li>Saucepan</li></ul>")
-    source = saved_pages(
-        tmp_path / "saved", {HOST: [page.replace("<ul><li>2 leeks</li><li>1 tbsp butter</li>", groups)]}
+def test_counted_fields_are_mended_or_said_not_to_be_tried(tardir, tmp_path):
+    body = (
+        '<p class="prep">Prep time: 10 minutes</p><p class="rating">Rated 4.5 out of 5</p>'
+        "<h2>Equipment</h2><ul><li>Saucepan</li></ul>"
     )
-    counted = [f"--counted={field}" for field in ("ratings", "ingredient_groups", "equipment")]
-    shown = tardir("fix", HOST, "--source", source, "--checkout", checkout, *counted).stdout
-    assert "    - (crashes)\n    + 4.5\n" in shown
-    assert "tardir tries only the library's reading of the markup" in shown
+    facts = "".join(f'<li class="nutrition-row">{row}</li>' for row in ("Calories 320 kcal", "Fat 8 g", "Protein 9 g"))
+    groups = '<h3 class="ingredients-heading">For the {}</h3><ul class="ingredients">'
+    page = recipe(body=body).replace("</body>", f"<h2>Nutrition</h2><ul>{facts}</ul></body>")
+    page = page.replace("<ul><li>2 leeks", groups.format("base") + "<li>2 leeks")
+    page = page.replace("<li>300 g", f"</ul>{groups.format('soup')}<li>300 g")
+    scaled = recipe(aggregateRating={"@type": "AggregateRating", "ratingValue": 9, "bestRating": 10})
+    source = saved_pages(tmp_path / "saved", {HOST: [page], "figjar.com": [scaled]})
+    counted = [
+        f"--counted={field}" for field in ("prep_time", "ratings", "nutrients", "ingredient_groups", "equipment")
+    ]
+    shown = tardir("fix", HOST, "figjar.com", "--source", source, "--releases", RELEASE, *counted).stdout
+    assert "    - (nothing)\n    + 10\n" in shown
+    assert "    - (nothing)\n    + 4.5\n" in shown
+    assert "    - 9.0\n    + 4.5\n" in shown
+    assert "    + calories: 320 kcal\n    + fatContent: 8 g\n    + proteinContent: 9 g\n" in shown
+    assert '+ {"ingredients": ["2 leeks", "1 tbsp butter"], "purpose": "For the base"}' in shown
+    assert "equipment: tardir tries only the library's reading of the markup" in shown
 
 
 def test_apply_needs_a_checkout(tardir):

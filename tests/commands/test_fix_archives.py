@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.mirror import shared_mirror
-from tests.support.running import environment_of
+from tests.support.running import RELEASE, environment_of
 from tests.support.shared import ARCHIVE, needs_shared
 from tests.support.upstream import git
 
@@ -108,7 +108,7 @@ def test_safe_patches_make_no_value_worse_and_pass_upstreams_suite(tardir, upstr
 
 
 def test_five_new_sites_pass_upstreams_suite(tardir, upstream):
-    hosts = "acozykitchen.com", "poppycooks.com", "rickbayless.com", "sugarspunrun.com", "vegansociety.com"
+    hosts = "acozykitchen.com", "gourmandize.com", "rickbayless.com", "sugarspunrun.com", "figjar.com"
     for host in hosts:
         forget(upstream, host)
     git(upstream, "commit", "-am", "Drop five sites")
@@ -120,7 +120,7 @@ def test_five_new_sites_pass_upstreams_suite(tardir, upstream):
 
 
 def forget(root, host):
-    module, _, name = environment_of(ORIGIN).scrapers[host].removeprefix("recipe_scrapers.").partition(":")
+    module, _, name = environment_of(RELEASE).scrapers[host].removeprefix("recipe_scrapers.").partition(":")
     git(root, "rm", "-r", "--ignore-unmatch", f"recipe_scrapers/{module}.py", f"tests/test_data/{host}")
     index = root / "recipe_scrapers/__init__.py"
     index.write_text(re.sub(rf"(?m)^.*\b{name}\b.*\n", "", index.read_text()))

@@ -1,0 +1,71 @@
+"""Readers of ratings, nutrients and groups of ingredients, for a team that counts them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from harness.fix.examples import Example
+from harness.fix.placing import Reader
+from harness.fix.selectors import Selector, of_evidence
+from harness.text.nutrients import nutrient_named
+
+_RATING = r"\d+(?:[.,]\d+)?"
+# A nutrient's row, with its name first or last.
+_ROWS = (r"(?P<name>\D+?):? (?P<amount>\d.*)", r"(?P<amount>\d[\d.,]* ?(?:k?[cC]al|kJ|[mµ]?g)?) (?P<name>\D+)")
+
+
+def optional_readers(examples: Sequence[Example]) -> list[Reader]:
+    """Give the readers that follow from where the faulty pages state the field."""
+    learn = {"ratings": _ratings, "nutrients": _nutrients, "ingredient_groups": _groups}.get(examples[0].field)
+    return list(dict.fromkeys(reader for each in examples if learn and each.is_faulty for reader in learn(each)))
+
+
+def _ratings(example: Example) -> Iterator[Reader]:
+    if example.reading.markup.get("aggregaterating.bestrating", ["5"]) != ["5"]:
+        yield Reader(
+            "give the markup's rating out of five",
+            'round(5 * float(rating["ratingValue"]) / float(rating["bestRating"]), 2)',
+            'isinstance(rating, dict) and rating.get("ratingValue") and rating.get("bestRating")',
+            'rating = self.schema.data.get("aggregateRating")',
+            doubt="the library misreads such markup on any site, so the repair belongs in its shared code",
+        )
+    for selector in of_evidence(example.evidence.where, "ratings"):
+        yield Reader(
+            "read {}",
+            'float(rating[0].replace(",", "."))',
+            f'rating_tag and (rating := re.search(r"{_RATING}", rating_tag.get_text()))',
+            f"rating_tag = self.soup.select_one({str(selector)!r})",
+            selectors=(selector,),
+        )
+
+
+def _nutrients(example: Example) -> Iterator[Reader]:
+    places = (each.where for each in example.stated.values.get("nutrients", ()) if each.part)
+    for selector in (selector for where in dict.fromkeys(places) for selector in of_evidence(where, "nutrients")):
+        # A figure and its name may be two blocks of one row.
+        for css in (str(selector), f"*:has(> {str(selector).split()[-1]})"):
+            texts = [" ".join(node.text(separator=" ").split()) for node in example.tree.css(css)]
+            for row in _ROWS:
+                names = (found["name"] for text in texts if (found := re.fullmatch(row, text)))
+                if keys := {name: key for name in names if (key := nutrient_named(name))}:
+                    pairs = f'pairs = [re.fullmatch(r"{row}", normalize_string(row.get_text(" "))) for row in rows]'
+                    yield Reader(
+                        "read {}",
+                        '{keys[pair["name"]]: pair["amount"] for pair in pairs if pair and pair["name"] in keys}',
+                        "rows",
+                        f"rows = self.soup.select({css!r})",
+                        (f"keys = {keys!r}", pairs),
+                        (Selector(css, selector.cost),),
+                    )
+
+
+def _groups(example: Example) -> Iterator[Reader]:
+    listed = of_evidence(example.stated.lists["ingredients"].evidence()[1], "ingredients")
+    for headings, items in zip(of_evidence(example.evidence.where, "ingredients"), listed, strict=False):
+        yield Reader(
+            "group the ingredients by {}",
+            f"group_ingredients(self.ingredients(), self.soup, {str(headings)!r}, {str(items)!r})",
+            # The library's helper raises where the counts differ.
+            f"headings and len(self.soup.select({str(items)!r})) == len(self.ingredients())",
+            f"headings = self.soup.select({str(headings)!r})",
+            selectors=(headings,),
+        )
