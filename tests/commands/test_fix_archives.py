@@ -108,7 +108,7 @@ def test_safe_patches_make_no_value_worse_and_pass_upstreams_suite(tardir, upstr
 
 
 def test_five_new_sites_pass_upstreams_suite(tardir, upstream):
-    hosts = "acozykitchen.com", "gourmandize.com", "rickbayless.com", "sugarspunrun.com", "figjar.com"
+    hosts = "acozykitchen.com", "gourmandize.com", "rickbayless.com", "sugarspunrun.com", "savoringthegood.com"
     for host in hosts:
         forget(upstream, host)
     git(upstream, "commit", "-am", "Drop five sites")
