@@ -57,6 +57,11 @@ def call_of(cause: Cause) -> Call | None:
     return Call(*cause["call"]) if cause.get("call") else None
 
 
+def to_accept(cause: Cause) -> list[tuple[str, str]]:
+    """Give the fields and kinds that would accept a cause. A gap that costs nothing needs no accepting."""
+    return cause.get("acceptable", []) if cause["loss"] or cause["kind"] == "differs" else []
+
+
 def is_fault(cause: Cause) -> bool:
     """Whether a cause makes its host faulty: it costs points, and is no slip."""
     return bool(cause["loss"]) and not cause.get("is_slip")

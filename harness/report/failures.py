@@ -5,7 +5,7 @@ import linecache
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from harness.judge.causes import Cause, call_of, costly_faults, describe
+from harness.judge.causes import Cause, call_of, costly_faults, describe, to_accept
 from harness.judge.evidence import evidence_lines
 from harness.judge.scoring import Detail, accepted_in
 from harness.judge.verdicts import Verdict
@@ -136,14 +136,14 @@ def show_usable(usable: Usable) -> None:
 
 
 def show_acceptance(host: str, detail: Detail, entries: Sequence[Acceptance]) -> None:
-    """Print the faults that the team has accepted, and the entries that would accept those that still cost points."""
+    """Print the faults that the team has accepted, and the entries that would accept the others."""
     if entries:
         terminal.say("\nAccepted in the known issues", "bold")
     for entry in entries:
         pages = accepted_in(detail).get(entry.fault)
         found = f"on {count(pages)}" if pages else "which matches no present failure"
         terminal.say(f"   {entry.field}: {entry.kind}, {found}. {entry.reason}")
-    if faults := [fault for cause in detail["causes"] if cause["loss"] for fault in cause.get("acceptable", ())]:
+    if faults := [fault for cause in detail["causes"] for fault in to_accept(cause)]:
         terminal.say("\nIf you hold that a fault is none, add its entry to known-issues.toml", "bold")
         for line in wording.accept_entries(host, dict.fromkeys(faults)).splitlines():
             terminal.say(f"   {line}".rstrip())

@@ -495,9 +495,12 @@ def test_a_host_that_was_last_seen_with_faults_shows_their_cause(visit, site):
 
 def test_the_largest_gap_comes_first_and_a_missing_trend_says_why(visit, lab):
     lab.add(NOW, NEW, host="food.com", failing=2, author=MISSING, always={"yields": MISSING})
-    lines = cells(visit(written(lab), "#view=fields"), "[data-field]")
+    lines = cells(page := visit(written(lab), "#view=fields"), "[data-field]")
     assert [line[0].split()[0] for line in lines[:3]] == ["yields", "author", "title"]
-    assert lines[0][-1] == "only one date has it"
+    expect(page.locator("#fields")).to_contain_text("no trend yet: only one date has results")
+    lab.add(THEN, replace(OLD, fields=OLD.fields[:3]), host="food.com")
+    trends = {line[0].split()[0]: line[-1] for line in cells(visit(written(lab), "#view=fields"), "[data-field]")}
+    assert (trends["title"], trends["yields"]) == (f"100% on {THEN} → 100% on {NOW}", "only one date has it")
 
 
 def test_the_chart_is_one_stop_for_the_tab_key(visit, site):

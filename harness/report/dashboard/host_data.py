@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from typing import Any
 
-from harness.judge.causes import Cause, call_of, describe
+from harness.judge.causes import Cause, call_of, describe, to_accept
 from harness.judge.scoring import Detail, accepted_in
 from harness.records.content import Sample
 from harness.records.observations import Acceptance
@@ -123,7 +123,7 @@ def _cause(cause: Cause, sample: Sample) -> dict[str, Any]:
         "evidence": [] if cause.get("sides") else cause["evidence"],
         "slip": cause.get("is_slip", False),
         "call": str(call_of(cause) or ""),
-        "accept": wording.accept_entries(sample.host, cause.get("acceptable", ()) if cause["loss"] else ()),
+        "accept": wording.accept_entries(sample.host, to_accept(cause)),
         "costs": bool(cause["loss"]),
         "urls": [sample.pages[position].url for position in cause["pages"]],
     }
