@@ -71,7 +71,7 @@ def test_debug_fetches_only_its_host_and_keeps_page_text_inert(tardir, mirror):
     assert "[bold]Soup" in shown
     assert not {"\x1b", "\x9b"} & set(shown)
     assert 'yields: the page says "Serves 4" at ' in shown
-    assert "its pages do not state total_time" in shown
+    assert "Most pages do not state: total_time" in shown
     assert "properties: totalTime" in shown
 
 
