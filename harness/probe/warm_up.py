@@ -48,7 +48,7 @@ def warm_up(library: Library, meter: Meter, seconds: float) -> Pace:
     library.register(_HOST, type(library.base_class)("WarmUp", (library.base_class,), members))
     # Many releases use selectors only in their scrapers, and each of those pages would be measured twice.
     if selectors := sys.modules.get("soupsieve"):
-        selectors.compile("ul.a > li[class='b']:not(#c), p:nth-child(2)")
+        selectors.compile("ul.a > li[class='b']:not(#c), p:nth-child(2), p:-soup-contains('d')")
     best: dict[str, float] = {}
     with suppress(MemoryError, OverTimeError), time_limit(max(seconds, 1)):
         for number in range(3):

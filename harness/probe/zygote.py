@@ -4,7 +4,6 @@ Every page thus meets the same untouched library, whatever came before it, and a
 memory takes only its own copy down. Requests and answers are lines of JSON on standard input and output.
 """
 
-import ctypes
 import gc
 import json
 import mmap
@@ -20,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.probe.adapter import Library
-from harness.probe.huge_pages import use_huge_pages
+from harness.probe.heap import fill_gaps, set_heap_aside, use_huge_pages
 from harness.probe.meter import Meter, spent
 from harness.probe.reading import read_page
 from harness.probe.waiting import OverTimeError, time_limit, wait_for
@@ -63,8 +62,7 @@ class Zygote:
         os.dup2(self._nowhere, 2)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         self._lower_limit = self._limit_address_space()
-        # Pages would otherwise settle in the heap's gaps, where they count as no memory and make pages be copied.
-        self._filler = [[bytes(size - 33) for _ in range(100_000 // size)] for size in range(48, 513, 16)]
+        fill_gaps()
         gc.freeze()  # Or each copy's collector would touch, and so copy, all of the library.
         gc.set_threshold(*_COLLECTOR_THRESHOLDS)
         use_huge_pages()
@@ -86,7 +84,7 @@ class Zygote:
         for page in self._rehearsed:
             with suppress(Exception, OverTimeError), time_limit(self._limits.seconds):
                 self._read_variant(page.url, read_text(page.path, page.page_id))
-        _set_heap_aside()
+        set_heap_aside()
         gc.enable()
         return None
 
@@ -164,7 +162,7 @@ class Zygote:
         if parse.memory > self._limits.memory:
             raise MemoryError
         if self._pace is not None and not profile_path and stands_out(parse, text, self._pace, host_pace):
-            _set_heap_aside()
+            set_heap_aside()
             if self._in_copy(partial(self._measured_again, parse, url, text), lambda: True)[0] == _ANSWERED:
                 return None
         return {"parse": parse, "memory_by_step": self._meter.memory}
@@ -200,13 +198,6 @@ class Zygote:
     def _send(self, answer: Answer) -> None:
         self._answers.write(json.dumps(answer).encode() + b"\n")
         self._answers.flush()
-
-
-def _set_heap_aside() -> None:
-    """Keep the next parse out of the memory that earlier ones have used, where it would seem to take none."""
-    gc.freeze()
-    with suppress(AttributeError):  # Only glibc has it.
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""Makes forking cheaper on Linux 6.1 and later, and does nothing elsewhere."""
+"""Arranges the heap of a process that is about to fork, so that its copies are cheap and their memory is true."""
 
 import ctypes
+import gc
 import mmap
 import re
 from contextlib import suppress
@@ -8,12 +9,35 @@ from pathlib import Path
 
 _MADV_COLLAPSE = 25
 _ANONYMOUS = re.compile(r"^(\w+)-(\w+) rw-p \w+ 00:00 0 *(?:\[heap\])?$", re.MULTILINE)
+# In bytes: about how much is free in each of Python's sizes of blocks, and in C's heap, once a library is imported.
+_PYTHON_GAPS, _C_GAPS = 100_000, 800_000
+_SMALLEST_C_BLOCK = 32  # with its header
+_fillers: list[bytes] = []
+
+
+def fill_gaps() -> None:
+    """Use up the free blocks that lie scattered in the heap.
+
+    A copy's data would settle there, count as no memory, and make the kernel copy a page for each block.
+    """
+    _fillers.extend(bytes(size - 33) for size in range(48, 513, 16) for _ in range(_PYTHON_GAPS // size))
+    malloc = ctypes.CDLL(None).malloc
+    for _ in range(_C_GAPS // _SMALLEST_C_BLOCK):
+        malloc(1)
+
+
+def set_heap_aside() -> None:
+    """Keep the next parse out of the memory that earlier ones have used, where it would seem to take none."""
+    gc.freeze()
+    with suppress(AttributeError):  # Only glibc has it.
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def use_huge_pages() -> None:
     """Move this process's heap to huge pages, which the kernel hands to a copy and takes back in bulk.
 
     Only stretches that are wholly resident are moved, so that what a copy adds still shows as resident memory.
+    It does nothing but on Linux 6.1 and later.
     """
     with suppress(OSError):
         size = int(Path("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size").read_text())
