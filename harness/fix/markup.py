@@ -66,7 +66,7 @@ def _readers(example: Example) -> Iterator[Reader]:
             people = _PEOPLE.format('"Person" in item.get("@type", "")')
             yield Reader("take the person in the page's markup", person, "not self.schema.author()", steps=(people,))
         case "yields", str() | [*_, str()]:
-            yield with_own_unit(shaped("keep the markup's unit", "", ""), "", "str(marked)")
+            yield with_own_unit(shaped("keep the markup's unit", "marked", ""), "str(marked)")
         case "total_time", _ if {"preptime", "cooktime"} <= example.reading.markup.keys():
             total = "(self.schema.prep_time() or 0) + (self.schema.cook_time() or 0)"
             has_both = 'self.schema.data.keys() >= {"prepTime", "cookTime"}'

@@ -32,9 +32,10 @@ def _ratings(example: Example) -> Iterator[Reader]:
         yield Reader(
             "read {}",
             'float(rating[0].replace(",", "."))',
-            f'rating_tag and (rating := re.search(r"{_RATING}", rating_tag.get_text()))',
+            "rating_tag",
             f"rating_tag = self.soup.select_one({str(selector)!r})",
             selectors=(selector,),
+            proviso=f'(rating := re.search(r"{_RATING}", rating_tag.get_text()))',
         )
 
 
@@ -48,14 +49,9 @@ def _nutrients(example: Example) -> Iterator[Reader]:
                 names = (found["name"] for text in texts if (found := re.fullmatch(row, text)))
                 if keys := {name: key for name in names if (key := nutrient_named(name))}:
                     pairs = f'pairs = [re.fullmatch(r"{row}", normalize_string(row.get_text(" "))) for row in rows]'
-                    yield Reader(
-                        "read {}",
-                        '{keys[pair["name"]]: pair["amount"] for pair in pairs if pair and pair["name"] in keys}',
-                        "rows",
-                        f"rows = self.soup.select({css!r})",
-                        (f"keys = {keys!r}", pairs),
-                        (Selector(css, selector.cost),),
-                    )
+                    value = '{keys[pair["name"]]: pair["amount"] for pair in pairs if pair and pair["name"] in keys}'
+                    lookup = f"rows = self.soup.select({css!r})\nkeys = {keys!r}\n{pairs}\nfound = {value}"
+                    yield Reader("read {}", "found", "found", lookup, selectors=(Selector(css, selector.cost),))
 
 
 def _groups(example: Example) -> Iterator[Reader]:

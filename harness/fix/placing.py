@@ -29,9 +29,10 @@ class Reader(NamedTuple):
     summary: str  # for the pull request; "{}" stands for the selector
     value: str
     condition: str = ""  # blank for always
-    lookup: str = ""  # a statement before the condition
+    lookup: str = ""  # statements before the condition, which cannot raise
     steps: tuple[str, ...] = ()  # statements between the condition and the value
     selectors: tuple[Selector, ...] = ()
+    proviso: str = ""  # a last condition, that there is a value: an element may be empty on another page
     is_constant: bool = False
     verb: Literal["return", "raise"] = "return"
     doubt: str = ""  # why it may be wrong, whatever it gives on the sample
@@ -44,8 +45,9 @@ class Reader(NamedTuple):
     def lines(self, guard: str = "") -> list[str]:
         """Write it, to run only where the guard holds too."""
         inside = [*self.steps, f"{self.verb} {self.value}"]
-        condition = " and ".join(filter(None, [self.condition, guard] if self.selectors else [guard, self.condition]))
-        return [*filter(None, [self.lookup]), *([f"if {condition}:", *_indented(inside)] if condition else inside)]
+        conditions = [self.condition, guard] if self.selectors else [guard, self.condition]
+        condition = " and ".join(filter(None, [*conditions, self.proviso]))
+        return [*self.lookup.splitlines(), *([f"if {condition}:", *_indented(inside)] if condition else inside)]
 
 
 class Repair(NamedTuple):
@@ -133,7 +135,7 @@ class Method:
         """Give the body without its last `return`, and the variable that then holds the value for a reader."""
         at = self._last_code_at
         name = self._body[at].removeprefix("return ")
-        if name.isidentifier() and not re.search(rf"\b{name} (?:=|in) ", " ".join(reader.lines())):
+        if name.isidentifier() and not re.search(rf"\b{name} (?::?=|in) ", " ".join(reader.lines())):
             return self._body[:at], name
         assignment = self._body[at].replace("return", f"{self._field} =", 1)
         return [*self._body[:at], assignment, *self._body[at + 1 :]], self._field

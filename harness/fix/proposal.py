@@ -33,7 +33,8 @@ class RefreshedCase(NamedTuple):
 
     file: str  # the expected values, from the checkout's root
     fields: list[str]
-    expected: dict[str, Any]
+    old_text: str
+    new_text: str
 
 
 class Addition(NamedTuple):
@@ -56,6 +57,7 @@ class Proposal:
     untested: Sequence[str] = ()  # hosts that run the same code, and have no stored pages
     case: TestCase | None = None
     refreshed: list[RefreshedCase] = field(default_factory=list)
+    edited: list[str] = field(default_factory=list)  # its files of an earlier run, which a person has changed
     objections: list[str] = field(default_factory=list)  # to the whole, whatever the witnesses of its repairs say
 
     @property
@@ -73,6 +75,7 @@ class Proposal:
     def diff(self) -> str:
         """The change, for `git apply`."""
         own = unified_diff(self.file, self.old_text, self.new_text)
+        own += "".join(unified_diff(case.file, case.old_text, case.new_text) for case in self.refreshed)
         if not self.addition:
             return own
         entry, index = self.addition

@@ -78,11 +78,8 @@ def with_entries(environment: Environment, entries: Sequence[Entry]) -> Environm
 def new_entry(library: Library, host: str, site_name: str, taken: Collection[str]) -> Entry:
     """Give a host a scraper that leaves all to schema.org. `taken` has other new classes, in lower case."""
     used = {*re.findall(r"\w+", library.text_of(INDEX).lower()), *taken, *keyword.kwlist}
-    name = next(
-        name
-        for name in _class_names(host, site_name)
-        if name.lower() not in used and not (library.environment.library / name.lower()).with_suffix(".py").exists()
-    )
+    used.update(path.stem.lower() for path in library.environment.library.iterdir())
+    name = next(name for name in _class_names(host, site_name) if name.lower() not in used)
     return Entry(
         host, f"{LIBRARY}/{name.lower()}.py", name, _NEW_SCRAPER.format(name=name, host=host), f"{name}.host()"
     )
@@ -114,14 +111,24 @@ def _class_names(host: str, site_name: str) -> Iterator[str]:
 def existing_entries(library: Library, host: str, moved_from: Collection[str], pages: Sequence[str]) -> list[Entry]:
     """List the scrapers that may serve a host: of a host that moved there, of its other domains, or of its template."""
     found = {other: (f"{other} has moved there", True) for other in moved_from if other in library.files}
-    stem = host.partition(".")[0]
-    for other in (other for other in library.files if other.partition(".")[0] == stem and other not in found):
-        # A scraper that takes a domain was written for a site with several.
-        found[other] = f"it is another domain of {other}", _domain_for(library.scraper_of(other), host) is not None
+    stem = _name_of(host)
+    for other in (other for other in library.files if stem and _name_of(other) == stem and other not in found):
+        # A scraper that takes a domain was written for a site with several. Short names recur by chance.
+        is_same_site = len(stem) > 4 and _domain_for(library.scraper_of(other), host) is not None
+        found[other] = f"it is another domain of {other}", is_same_site
     for other in _twins(library, pages):
         found.setdefault(other, (f"it has the template of {other}", False))
     entries = {library.files[other]: (other, *why) for other, why in reversed(found.items())}
     return [entry for each in reversed(entries.values()) if (entry := _entry_for(library, host, *each))]
+
+
+def _name_of(host: str) -> str:
+    """Give the name that is registered right under a country's or a generic ending. A subdomain has none.
+
+    >>> _name_of("soups.co.uk"), _name_of("soups.de"), _name_of("soups.blogspot.com")
+    ('soups', 'soups', '')
+    """
+    return found[1] if (found := re.fullmatch(r"([\w-]+)\.(?:(?:com?|org|net)\.\w\w|\w+)", host)) else ""
 
 
 def _twins(library: Library, pages: Sequence[str]) -> list[str]:

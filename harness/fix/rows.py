@@ -24,12 +24,13 @@ _OPENS_A_HEADING = re.compile(pattern("headings.group") + "(?= )", re.I)
 def heading_pattern(rows: Iterable[str]) -> str:
     """Give a pattern for those of these rows whose wording shows them to be headings. It is blank without any.
 
-    >>> heading_pattern(["For the sauce", "For the dip: 1 egg", "2 eggs:"])
-    'For the( [^\\\\W\\\\d]+){1,3}'
+    >>> print(heading_pattern(["For the sauce", "For the tin butter", "For the dip: 1 egg", "2 eggs:"]))
+    For the [^\\W\\d]+
     """
     patterns: set[str] = set()
     for row in rows:
-        opened = [rf"{found[0]}( [^\W\d]+){{1,3}}"] if (found := _OPENS_A_HEADING.match(row)) else []
+        # Without a colon, a second word may be a food.
+        opened = [rf"{found[0]} [^\W\d]+"] if (found := _OPENS_A_HEADING.match(row)) else []
         patterns.update(each for each in (r"[^\d.]{1,40}:", *opened) if re.fullmatch(each, row))
     return "|".join(sorted(patterns))
 
@@ -91,8 +92,7 @@ class Rows(NamedTuple):
         return Reader(
             summary="read {}",
             value=f'"\\n".join({kept})' if field == "instructions" else f"[{kept}]",
-            condition=f"{one}s",
-            lookup=f"{one}s = {lookup}",
-            steps=(f"lines = [{text} {loop}]",),
+            condition="any(lines)",
+            lookup=f"{one}s = {lookup}\nlines = [{text} {loop}]",
             selectors=(self.selector,),
         )

@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection, Generator, Iterable, Iterator,
 from itertools import chain
 from typing import Literal, NamedTuple, TypeVar
 
+from harness.addresses import page_key
 from harness.fix.effects import Effect, effects_of
 from harness.fix.examples import Example, value_of
-from harness.fix.placing import Repair
+from harness.fix.placing import Method, Repair
 from harness.fix.repairs import repairs_for, with_plain_groups, without_setup
 from harness.fix.source import ScraperSource, names_in
 from harness.fix.witnesses import NewValue, Testimony, flaw_in, has_form, is_confirmed, loss_of, testify
@@ -154,6 +155,8 @@ class Search:
         for field in dict.fromkeys(field for at in pages for field in self._base[at].losses if field):
             examples = [Example(field, self._base[at], pages[at][0], trees[at], template) for at in pages]
             queues[field] = iter(list(repairs_for(self._scraper, examples, self._constants)))
+            if not Method(self._scraper, field).is_editable:
+                self._refusals[field] = "tardir edits no method that is on one line, or has a string of several"
         return queues
 
     def _test_repairs(self) -> Trying[None]:
@@ -231,7 +234,9 @@ class Search:
             yield f"would add a selector for one page of {len(self._sample)}"
 
     def _testimony(self, repair: Repair, everywhere: Effect, values: Mapping[int, NewValue]) -> Testimony:
-        held_out = len(everywhere.mended.difference(self._learning))
+        # A page of another date, or a test case, may be one that was learnt from.
+        unseen = {page_key(self._pages[at].name) for at in everywhere.mended if self._pages[at].role != "case"}
+        held_out = len(unseen.difference(page_key(self._pages[at].name) for at in self._learning))
         is_overridden = not self._scraper.only_reads_markup(repair.field)
         testimony = testify(repair, list(values.values()), held_out=held_out, is_overridden=is_overridden)
         if (call := self._shared.get(repair.field)) and (call.plugin or not repair.reader.selectors):

@@ -65,4 +65,5 @@ def _readers(field: str, value: Any) -> Iterator[Reader]:
         yield _each_line(field, "leave out the steps' labels", unless=label.rstrip("0123456789.:") + r"\d+[.:]?")
     if field == "instructions" and any(len(re.findall(_STEP_NUMBER, line)) > 1 for line in lines):
         split = f'steps = re.split(r"{_STEP_NUMBER}", instructions)'
-        yield Reader("split the text at its step numbers", '"\\n".join(step for step in steps if step)', steps=(split,))
+        joined, doubt = '"\\n".join(step for step in steps if step)', "a sentence may end in a number, such as 350."
+        yield Reader("split the text at its step numbers", joined, steps=(split,), doubt=doubt)

@@ -185,27 +185,25 @@ def _sums(seed: Example, parts: list[str]) -> Iterator[_Way]:
 def _readers(way: _Way, examples: Sequence[Example]) -> Iterator[Reader]:
     field, css = examples[0].field, ", ".join(map(str, way.selectors))
     name = ("time" if field in TIMES else "link" if field == "canonical_url" else field) + "_tag"
-    text = f"{name}[{way.attribute!r}]" if way.attribute else f"{name}.get_text()"
+    text = f"{name}.get({way.attribute!r}, '')" if way.attribute else f"{name}.get_text()"
     if len(way.labels) == 1:
         text += f".split({way.labels[0]!r}, 1)[-1]"
     reader = Reader("read {}", text, name, f"{name} = self.soup.select_one({css!r})", selectors=way.selectors)
     if field in TIMES:
         yield _time_reader(way, reader, examples)
     elif field == "yields":
-        yield reader._replace(value=f"get_yields({text.removesuffix('.get_text()')})")
-        yield with_own_unit(reader._replace(summary="read {} with its unit"), f"{name} and ", text)
+        argument = text.removesuffix(".get_text()")
+        yield reader._replace(value=f"get_yields({argument})", proviso=f're.search(r"\\d", {text})')
+        yield with_own_unit(reader._replace(summary="read {} with its unit"), text)
     else:
-        yield (
-            reader
-            if field in ("image", "canonical_url", "language")
-            else reader._replace(value=f"normalize_string({text})")
-        )
+        is_address = field in ("image", "canonical_url", "language")
+        yield reader._replace(value="text", proviso=f"(text := {text if is_address else f'normalize_string({text})'})")
 
 
-def with_own_unit(reader: Reader, condition: str, text: str) -> Reader:
+def with_own_unit(reader: Reader, text: str) -> Reader:
     """Make a reader give a yield as a number and the word after it. `get_yields` makes servings of unknown units."""
     return reader._replace(
-        condition=f'{condition}(amount := re.search(r"{_NUMBER_AND_UNIT}", {text}))',
+        proviso=f'(amount := re.search(r"{_NUMBER_AND_UNIT}", {text}))',
         value="amount[0]",
         doubt='it would also give "4 people" where the library gives "4 servings"',
     )
@@ -216,17 +214,17 @@ def _time_reader(way: _Way, reader: Reader, examples: Sequence[Example]) -> Read
     argument, css = text.removesuffix(".get_text()"), reader.selector
     if any(found.isdecimal() for example in examples for found in way.texts(example.tree)):
         reader = reader._replace(doubt="it reads a number without its unit, which may be hours on another page")
-    if len(way.selectors) > 1:
-        total = f"sum(get_minutes({argument}) or 0 for time_tag in time_tags)"
-        lookup = f"time_tags = self.soup.select({css!r})"
-        return reader._replace(summary="add up {}", value=total, condition="time_tags", lookup=lookup)
-    if len(way.labels) > 1:
-        steps = f"text = {text}", f"labels = [label for label in {way.labels!r} if label in text]"
-        return reader._replace(value="sum(get_minutes(text.split(label)[1]) or 0 for label in labels)", steps=steps)
+    minutes = f"get_minutes({argument})"
     is_a_part = _PART_OF_THE_TIME.search(" ".join([css, *way.labels])) and "total" not in css.lower()
-    if is_a_part and examples[0].field == "total_time":
+    if len(way.selectors) > 1:
+        minutes, lookup = f"sum({minutes} or 0 for time_tag in time_tags)", f"time_tags = self.soup.select({css!r})"
+        reader = reader._replace(summary="add up {}", condition="time_tags", lookup=lookup)
+    elif len(way.labels) > 1:
+        minutes = f"sum(get_minutes(text.split(label)[1]) or 0 for label in {way.labels!r} if label in text)"
+        reader = reader._replace(lookup=f"{reader.lookup}\ntext = {text} if time_tag else ''", condition="text")
+    elif is_a_part and examples[0].field == "total_time":
         reader = reader._replace(doubt="it reads one part of the time, and other pages may have more")
-    return reader._replace(value=f"get_minutes({argument})")
+    return reader._replace(value="minutes", proviso=f"(minutes := {minutes})")
 
 
 def _foreign_hours(way: _Way, examples: Sequence[Example]) -> list[str]:

@@ -19,7 +19,7 @@ from harness.judge.suspects import lines_of
 from harness.records.stated import PROPERTY_OF, PageReading
 from harness.text.amounts import amounts_in
 from harness.text.durations import durations_in
-from harness.text.roles import part_headed_by
+from harness.text.roles import part_headed_by, role_of
 from harness.text.vocabulary import pattern
 from harness.text.words import letters_in, words_in
 
@@ -141,8 +141,12 @@ def loss_of(old: Any, new: Any) -> str:
     return f"it makes {len(now)} lines of {len(set(was))}" * (len(now) < len(set(was)))
 
 
+def _is_heading(line: str) -> bool:
+    return bool(heading_pattern([line])) and role_of(line) != "measured"
+
+
 def _content(value: Any) -> list[str]:
-    lines = (line for line in lines_of(value) if not (is_step_label(line) or heading_pattern([line])))
+    lines = (line for line in lines_of(value) if not (is_step_label(line) or _is_heading(line)))
     decoded = (ESCAPE.sub(lambda found: chr(int(found[1], 16)), html.unescape(html.unescape(line))) for line in lines)
     return [_NOT_CONTENT.sub(" ", line).strip() for line in decoded]
 

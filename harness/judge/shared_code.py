@@ -29,7 +29,7 @@ _PLUGINS = {
     "dr-": "WP Delicious",
     "cooked-": "Cooked",
 }
-_TIME_PROPERTIES = {"total_time": "totaltime", "prep_time": "preptime", "cook_time": "cooktime"}
+_TIME_PROPERTIES = {"total_time": "totalTime", "prep_time": "prepTime", "cook_time": "cookTime"}
 _LONGEST_ARGUMENT, _MOST_PEOPLE = 700, 3  # The call is published.
 
 
@@ -43,9 +43,9 @@ def shared_call(field: str, check: FieldCheck, value: Any, page: Stated, json_ld
     if check.as_markup:
         calls = _of_a_plugin(field, check, value, page)
     elif field == "yields":
-        calls = _of_yields(value, page)
+        calls = _of_yields(value, page, json_ld)
     elif field in _TIME_PROPERTIES:
-        calls = _of_time(field, value, page)
+        calls = _of_time(field, value, page, json_ld)
     elif field == "author" and check.where == MARKUP:
         calls = _of_author(str(check.stated), value, json_ld())
     elif field == "instructions" and value and page.reading.markup.get("headings"):
@@ -65,19 +65,35 @@ def _literal(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False) if '"' not in str(value) and str(value).isprintable() else repr(value)
 
 
-def _of_yields(value: Any, page: Stated) -> Iterator[Call]:
-    for text in page.reading.markup.get("recipeyield", ()) if value else ():
-        for amount in yields_in(text)[:1] if letters_in(text) else ():
+def _of_yields(value: Any, page: Stated, json_ld: Callable[[], Items]) -> Iterator[Call]:
+    texts = page.reading.markup.get("recipeyield", []) if value else []
+    for text in filter(letters_in, texts):
+        for amount in yields_in(text)[:1]:
             unit = amount.word if amount.unit not in ("", "servings") else "serving" + "s" * (amount.most != 1)
             right = f"{round(amount.most, 2):g} {unit}"
             if right != value and _is_right("yields", right, page):
-                yield Call("_utils.py:get_yields", f"get_yields({_literal(text)})", right, value)
+                raw = next((recipe.get("recipeYield") for recipe in _recipes(json_ld())), texts)
+                # Of a list the library takes one text, and only a unit in the value tells which.
+                is_taken = len(texts) == 1 or (
+                    sum(map(bool, map(letters_in, texts))) == 1 and "serving" not in str(value)
+                )
+                if raw in (text, texts):
+                    yield Call(
+                        "_utils.py:get_yields", f"get_yields({_literal(text if is_taken else texts)})", right, value
+                    )
 
 
-def _of_time(field: str, value: Any, page: Stated) -> Iterator[Call]:
-    for text in page.reading.markup.get(_TIME_PROPERTIES[field], ())[:1]:
-        if (found := marked_duration(text)) and found.most and _is_right(field, round(found.most), page):
-            yield Call("_utils.py:get_minutes", f"get_minutes({_literal(text)})", round(found.most), value)
+def _of_time(field: str, value: Any, page: Stated, json_ld: Callable[[], Items]) -> Iterator[Call]:
+    name = _TIME_PROPERTIES[field]
+    for text in page.reading.markup.get(name.lower(), ())[:1]:
+        if (found := marked_duration(text)) and found.most and _is_right(field, right := round(found.most), page):
+            recipe = next(iter(_recipes(json_ld())), {name: text})
+            times = {key: recipe[key] for key in _TIME_PROPERTIES.values() if key in recipe}
+            # Where it cannot read the total, the library adds up the parts.
+            if recipe.get(name) == text and (field != "total_time" or len(times) == 1 or not value):
+                yield Call("_utils.py:get_minutes", f"get_minutes({_literal(text)})", right, value)
+            elif name in recipe:
+                yield _schema_call(field, right, times, gives=value)
 
 
 def _schema_call(field: str, right: Any, recipe: dict[str, Any], others: Items = (), gives: Any = None) -> Call:

@@ -24,14 +24,22 @@ class OwnFiles:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._list = folder, folder / ".written.json"
+        self.kept: list[Path] = []
+
+    def _written(self) -> dict[str, str]:
+        try:
+            return {**json.loads(self._list.read_bytes())}
+        except (FileNotFoundError, ValueError, TypeError):  # Without the list, files are set aside and none is lost.
+            return {}
 
     def renew(self, files: Mapping[Path, str | None]) -> Iterator[str]:
         """Write these files, or remove those without a text. Yield a word on each that was not tardir's own."""
-        written: dict[str, str] = json.loads(self._list.read_bytes()) if self._list.exists() else {}
+        written = self._written()
         for path, text in files.items():
             name, content = path.relative_to(self._folder).as_posix(), (text or "").encode(errors="replace")
             if path.is_file() and _digest(path.read_bytes()) not in (written.get(name), _digest(content)):
                 if name in written:
+                    self.kept.append(path)
                     yield f"{path} has your edits, so it is kept. Delete it to have it renewed."
                     continue
                 aside = path.rename(path.with_name(f"{path.name}.{_digest(path.read_bytes())[:6]}.old"))
@@ -55,6 +63,7 @@ def write_outcome(work: Workspace, environment: Environment, outcome: Outcome, o
     safe, drafts, host = out / "fixes", out / "fixes" / "drafts", outcome.host
     files = dict.fromkeys(folder / f"{host}{suffix}" for folder in (safe, drafts) for suffix in (".patch", ".md"))
     cases, remarks = work.data_dir / CASES_FOLDER, list[str]()
+    own_cases, own_patches = OwnFiles(cases), OwnFiles(safe)
     for proposal in outcome.proposals:
         folder, remaining = drafts if proposal.doubts else safe, outcome.reason * (proposal is outcome.proposals[-1])
         parser = f"recipe-scrapers {environment.origin}"
@@ -65,10 +74,12 @@ def write_outcome(work: Workspace, environment: Environment, outcome: Outcome, o
             terminal.say(f"  Not mended: {remaining}.")
         terminal.say(f"  Patch: {folder / host}.patch")
         if case := _case_files(proposal, environment, cases):
-            remarks += OwnFiles(cases).renew(case)
+            remarks += own_cases.renew(case)
             terminal.say(f"  Test case: {next(iter(case))}")
-    for remark in (*remarks, *OwnFiles(safe).renew(files)):
+    for remark in (*remarks, *own_patches.renew(files)):
         terminal.say(remark, "yellow")
+    for proposal in outcome.proposals:
+        proposal.edited = [str(path) for path in own_cases.kept + own_patches.kept if path.suffix != ".md"]
 
 
 def _case_files(proposal: Proposal, environment: Environment, root: Path) -> dict[Path, str]:
@@ -89,8 +100,8 @@ def apply_all(proposals: Sequence[Proposal], checkout: Environment, release: Env
         edited = {file for file in existing if file not in committed and not _is_as_released(file, root, release)}
         if proposal.file in existing and (root / proposal.file).read_bytes() != proposal.old_text.encode():
             edited.add(proposal.file)  # during this run
-        if edited:
-            blocked[proposal.host] = edited
+        if edited or proposal.edited:
+            blocked[proposal.host] = {*edited, *proposal.edited}
             continue
         if proposal.addition:  # Its lines are put into the file as it is now, so no edit there is lost.
             files[root / INDEX] = proposal.addition.entry.added_to((root / INDEX).read_bytes().decode())
@@ -101,7 +112,8 @@ def apply_all(proposals: Sequence[Proposal], checkout: Environment, release: Env
     if blocked:
         raise TardirError(
             f"nothing was applied for {some_of(list(blocked))}: there are uncommitted edits in "
-            f"{some_of(sorted(set().union(*blocked.values())))}. Commit or stash them, and run this again."
+            f"{some_of(sorted(set().union(*blocked.values())))}. Commit a checkout's files, "
+            "with `git init` if need be, and run this again. Apply a patch or a case that you have edited by hand."
         )
 
 
@@ -111,7 +123,7 @@ def _files_of(proposal: Proposal, checkout: Environment) -> dict[Path, str]:
     files = {} if path.exists() and path.read_bytes() == proposal.new_text.encode() else {path: proposal.new_text}
     # Where the page is a case already, a person's expected values stand.
     files |= {path: text for path, text in _case_files(proposal, checkout, root).items() if not path.exists()}
-    return files | {root / case.file: upstream.case_json(case.expected) for case in proposal.refreshed}
+    return files | {root / case.file: case.new_text for case in proposal.refreshed}
 
 
 def write_all(files: Mapping[Path, str]) -> None:

@@ -223,7 +223,8 @@ class Fixer:
                 old, new = finding.before[at].parse, patch.after[at].parse
                 if fields := upstream.newly_failing(case.expected, old, new):
                     expected = upstream.refreshed(case.expected, fields, new, self.library.environment)
-                    proposal.refreshed.append(RefreshedCase(case.file, fields, expected))
+                    texts = self.library.text_of(case.file), upstream.case_json(expected)
+                    proposal.refreshed.append(RefreshedCase(case.file, fields, *texts))
             proposals.append(proposal)
         if finding.safe and (first := self._patched_by.setdefault(file, job.host)) != job.host:
             return [replace(proposals[-1], objections=[f"it edits the same file as the patch for {first}"])]

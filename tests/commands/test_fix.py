@@ -88,6 +88,11 @@ def test_apply_refreshes_a_case_that_gets_better_and_spares_uncommitted_edits(ta
     assert not git(checkout.root, "diff")
     git(checkout.root, "add", "tests")
     git(checkout.root, "commit", "-m", "Add a case")
+    git(checkout.root, "apply", "--check", tardir.out / f"fixes/{HOST}.patch")
+    assert '+  "total_time": 45' in (tardir.out / f"fixes/{HOST}.patch").read_text()
+    (mine := next(tardir.data.rglob("copykat_2.json"))).write_text("{}")
+    assert "copykat_2.json" in tardir(*command, status=3).stderr
+    mine.unlink()
     tardir(*command)
     assert case.read_text() == '{\n  "title": "Corrected",\n  "yields": "4 servings",\n  "total_time": 45\n}\n'
     assert json.loads(case.with_name("copykat_2.json").read_text())["title"] == "Pea soup"

@@ -33,6 +33,7 @@ def test_hosts_with_one_cause_are_one_item_with_a_failing_test_and_no_safe_copy(
         # A slip: it costs under two points.
         "figjar.com": [recipe(recipeYield="3 quarts"), *(recipe(f"Soup {n}") for n in range(19))],
         "cafedelites.com": [of_a_plugin("Leek soup"), with_labels("Pea soup")],
+        "cookieandkate.com": [recipe(totalTime=["PT45M"], prepTime="PT10M", cookTime="PT20M")],
         "gourmandize.com": [recipe(recipeYield="2 quarts")],  # It has code of its own.
     }
     tardir.check(saved_pages(tmp_path / "saved", pages), *hosts(*pages))
@@ -41,6 +42,7 @@ def test_hosts_with_one_cause_are_one_item_with_a_failing_test_and_no_safe_copy(
     assert todo["_utils.py:normalize_string"] == (["cafedelites.com", "copykat.com"], 8.3333)
     assert todo["_schemaorg.py:instructions"][0] == ["cafedelites.com", "copykat.com"]
     assert todo["_schemaorg.py:author"] == (["natashaskitchen.com"], 10)
+    assert todo["_schemaorg.py:total_time"][0] == ["cookieandkate.com"]
     call = f'get_yields("{LOAF}") gives "8 loaves", and should give "8 servings"'
     assert call in tardir("debug", "natashaskitchen.com").stdout
     assert json.dumps(call)[1:-1] in next(tardir.out.glob("hosts/natashaskitchen*")).read_text()

@@ -2,7 +2,9 @@
 
 import ast
 import re
+import textwrap
 from html import escape
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +12,7 @@ from hypothesis import strategies as st
 
 from harness.fix.lists import list_readers
 from harness.fix.repairs import repairs_for
-from harness.fix.source import ScraperSource
+from harness.fix.source import ScraperSource, method_of
 from harness.fix.values import value_readers
 from tests.support.examples import examples
 from tests.support.pages import recipe
@@ -41,7 +43,7 @@ def sources(field, *pages):
 def test_a_list_is_read_by_names_that_mean_something(html, selector, code):
     best = list_readers(examples("ingredients", recipe_page(ingredients=html)))[0]
     assert best.selector == selector
-    assert code in " ".join([*best.steps, best.value])
+    assert code in " ".join(best.lines())
 
 
 def test_pages_of_two_layouts_get_one_selector():
@@ -74,7 +76,7 @@ def test_pages_of_two_layouts_get_one_selector():
 def test_a_value_is_read_by_its_name_or_its_label(field, html, selector, value):
     best = value_readers(examples(field, recipe(markup=False, body=html)))[0]
     assert best.selector == selector
-    assert value in best.value
+    assert value in " ".join(best.lines())
 
 
 def test_a_person_is_no_constant_but_the_sites_name_is():
@@ -110,3 +112,16 @@ def test_nothing_from_a_page_becomes_code(attack):
         assert "evil" not in (getattr(node, "id", ""), getattr(node, "attr", ""))
         if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("select", "select_one"):
             assert PLAIN_SELECTOR.fullmatch(ast.literal_eval(node.args[0]))
+
+
+@pytest.mark.parametrize("text", ["", "Total time: overnight", "a crowd"])
+@pytest.mark.parametrize(
+    ("field", "html"),
+    [("total_time", '<p class="total-time">Total time: 45 min</p>'), ("yields", '<p class="servings">Serves 4</p>')],
+)
+def test_an_element_without_a_value_leaves_the_field_to_the_old_code(field, html, text):
+    lines = value_readers(examples(field, recipe(markup=False, body=html)))[0].lines()
+    helpers = {"re": re, "get_minutes": lambda tag: None, "get_yields": lambda tag: "0 servings"}
+    exec(textwrap.dedent(method_of("read", [*lines, "return 'as before'"])), helpers)
+    tag = SimpleNamespace(get_text=lambda: text)
+    assert helpers["read"](SimpleNamespace(soup=SimpleNamespace(select_one=lambda css: tag))) == "as before"

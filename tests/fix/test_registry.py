@@ -33,6 +33,7 @@ class {name}(AbstractScraper):
 @pytest.fixture
 def library(tmp_path):
     (folder := tmp_path / "recipe_scrapers").mkdir()
+    (folder / "plugins").mkdir()
     (folder / "__init__.py").write_text(INDEX)
     for name, prefix in (("Apple", "orchard"), ("Pear", "wprm")):
         (folder / f"{name.lower()}.py").write_text(SCRAPER.format(name=name, host=f"{name.lower()}.com", prefix=prefix))
@@ -45,6 +46,7 @@ def library(tmp_path):
     [
         ("annskitchen.com", "Ann’s Kitchen", "AnnsKitchen"),
         ("apple.de", "", "AppleDe"),
+        ("plugins.de", "", "PluginsDe"),
         ("in.gr", "", "InGr"),
         ("good-food.co.uk", "", "GoodFood"),
         ("recipes.farm.org", "", "RecipesFarm"),

@@ -27,7 +27,8 @@ def finding(before, after, others=(), untested=()):
     """Search where every repair gives `after`. `others` has further pages: each one's role, before and after."""
     roles = ["sample"] * len(before) + [role for role, _, _ in others]
     pages = {
-        at: TrialPage("a.example", role, role, lambda: (read_page(PAGE, URL), PAGE)) for at, role in enumerate(roles)
+        at: TrialPage("a.example", role, f"{URL}-{at}", lambda: (read_page(PAGE, URL), PAGE))
+        for at, role in enumerate(roles)
     }
     old, new = [*before, *(each[1] for each in others)], [*after, *(each[2] for each in others)]
     search = Search(ScraperSource(SOURCE, "Soup", ["yields"]), pages, dict(enumerate(before)), [], untested).run()
@@ -93,3 +94,10 @@ def test_a_repair_that_gains_nothing_is_no_patch():
 def test_declaring_a_stated_value_absent_is_no_repair():
     hidden = verdict(PAGE, not_provided=["yields"], yields=None)
     assert effects_of({0: NOTHING}, {0: hidden})["yields"].worse == {0}
+
+
+def test_the_same_address_on_other_dates_is_not_held_out(monkeypatch):
+    others = [("other date", NOTHING, RIGHT)] * 2
+    assert "not learnt from" in finding([NOTHING], [RIGHT], others).safe.repairs[0].testimony.witness
+    monkeypatch.setattr("harness.fix.search.page_key", lambda _: "one address")
+    assert "not learnt from" not in finding([NOTHING], [RIGHT], others).safe.repairs[0].testimony.witness
