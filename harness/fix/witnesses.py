@@ -165,8 +165,9 @@ def flaw_in(field: str, lines: list[str]) -> str:
     if any(sum(len(part) > 8 and part in key for part in keys) > 3 for key in keys if len(key) > 60):
         return "one of its lines holds the others"
     if field == "ingredients":
-        if sum(bool(_STUTTER.search(line)) for line in lines) > 1:
-            return "its lines repeat their own words"
+        endings = Counter(word for line in lines for word in line.split()[-1:] if word.isalpha())
+        if sum(bool(_STUTTER.search(line)) for line in lines) > 1 or 3 < len(lines) in endings.values():
+            return "its lines repeat words, as a button or a hidden copy would"
         with_amounts = [len(amounts_in(line)) for line in lines]
         if max(with_amounts) > 6 or max(map(len, lines)) > 300:
             return "one of its lines looks like many"

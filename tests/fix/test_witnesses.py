@@ -30,6 +30,7 @@ def heard(field, old, new, *, css="", reach=None, held_out=0, html=None, is_over
         ("ingredients", [" ".join(INGREDIENTS[:2]), *INGREDIENTS[2:]], "makes 4 lines of 5"),
         ("ingredients", [" ".join(INGREDIENTS) + " and more of the same", *INGREDIENTS], "holds the others"),
         ("ingredients", ["2 leeks", "1 tbsp tbsp butter", "300 g g potatoes", *INGREDIENTS[3:]], "repeat"),
+        ("ingredients", [f"{line} shopping list" for line in INGREDIENTS], "repeat"),
         ("ingredients", INGREDIENTS * 2, "twice"),
         ("ingredients", [f"▢ {line}" for line in INGREDIENTS], "begin with"),
         ("instructions", "Prepare the leeks\nSimmer", "headings"),
