@@ -181,7 +181,11 @@ class Method:
             return ""
         if self._is_default and raised["own"]:
             return "ElementNotFoundInHtml" if self._field == "language" else "SchemaOrgException"
-        while "during" in raised and not any(_is_in_a_scraper(file) for file, _, _ in raised["frames"]):
+        while (
+            not self._is_default
+            and "during" in raised
+            and not any(_is_in_a_scraper(file) for file, _, _ in raised["frames"])
+        ):
             raised = raised["during"]
         return raised["type"]
 

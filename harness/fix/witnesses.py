@@ -21,7 +21,7 @@ from harness.text.amounts import amounts_in
 from harness.text.durations import durations_in
 from harness.text.roles import part_headed_by, role_of
 from harness.text.vocabulary import pattern
-from harness.text.words import letters_in, words_in
+from harness.text.words import letters_in, share_in, words_in
 
 _FORMS = {
     "yields": re.compile(r"\d+(?:\.\d+)? [^\W\d]+(?: [^\W\d]+)?"),
@@ -96,7 +96,8 @@ def testify(repair: Repair, values: Sequence[NewValue], *, held_out: int, is_ove
         return Testimony(doubt="it would overrule the scraper's own code on layouts that the sample lacks")
     # A list of whatever a page has in its paragraphs agrees with the checks on too many pages.
     is_held_out &= has_name or not reader.selectors or field not in PROPERTY_OF
-    is_rewrite = any(value.was_usable for value in values)  # Other pages have more to lose by it than these gain.
+    # Without held-out pages, only a list that is gravely wrong has more to gain by a replacement than others to lose.
+    is_rewrite = field not in PROPERTY_OF or any(value.was_usable or not value.old for value in values)
     witnesses = [
         _BY_CONSTRUCTION.get(repair.reach, ""),
         f"it holds on {held_out} pages that it was not learnt from" * is_held_out,
@@ -211,6 +212,9 @@ def _doubts_of_a_value(field: str, selector: Selector, value: NewValue) -> Itera
 
 
 def _doubts_of_rows(field: str, selector: Selector, value: NewValue) -> Iterator[str]:
+    marked = set(words_in(" ".join(value.reading.markup.get(PROPERTY_OF[field], ()))))
+    if marked and share_in(marked, set(words_in(" ".join(lines_of(value.new))))) < 0.7:
+        yield "it lacks much of what the markup has"
     rows, lines = {node.mem_id: node for node in selector.select(value.tree)}, set(map(squeezed, lines_of(value.new)))
     for node in rows.values():
         if len(node.css("li")) > 3 and squeezed(node.text()) in lines:
@@ -230,10 +234,15 @@ def _is_in_a_teaser(node: LexborNode) -> bool:
 def _fills_its_box(field: str, reader: Reader, value: NewValue) -> bool:
     """Tell whether a list has nearly all the words and digits of the part of the page that is named for it."""
     boxes = [box.clone() for box in _named_part(field, reader.selectors[0], value.tree)]
+    whole = squeezed("".join(box.text() for box in boxes))
     for other in (other for box in boxes for other in box.css(_NOT_ROWS) if other.mem_id != box.mem_id):
         other.decompose(recursive=False)
     held = squeezed("".join(box.text() for box in boxes if box.tag not in _NOT_ROWS.split(", ")))
     given = squeezed("".join(lines_of(value.new)))
+    # A second heading of its kind shows that this may be a part of the whole, such as a list inside one step.
+    headings = [value.reading.lines[at].text for at in value.reading.headings.get(field, ())]
+    if sum(squeezed(heading) not in whole for heading in set(headings)) > 1:
+        return False
     has_digits = field != "ingredients" or sum(map(str.isdigit, given)) >= 0.8 * sum(map(str.isdigit, held))
     return 0 < 0.8 * len(held) <= len(given) and has_digits
 

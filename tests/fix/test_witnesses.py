@@ -132,3 +132,19 @@ def test_an_author_is_a_bare_name(name):
 def test_a_link_or_a_row_inside_a_row_is_no_step(row):
     html = recipe(markup=False).replace("<ol>", f'<ol class="steps">{row}')
     assert not heard("instructions", None, METHOD, css="ol.steps li", html=html, held_out=9).witness
+
+
+def test_a_list_under_a_second_heading_of_its_kind_is_not_the_whole():
+    lines = ["Rinse the rice well in cold water.", "Boil it for ten minutes under a lid."]
+    inner = f"<div><h4>Instructions for a pot</h4><ol><li>{lines[0]}</li><li>{lines[1]}</li></ol></div>"
+    reader = Reader("", "", selectors=(Selector("h4", 0, "Instructions", "ol", "li"),))
+    for has_markup in (False, True):
+        html = recipe(markup=has_markup).replace("</h2><ol>", f"</h2>{inner}<ol>")
+        value = witnesses.NewValue(None, "\n".join(lines), read_page(html, URL), parse_html(html))
+        repair = Repair("instructions", "fills", reader, {})
+        assert not witnesses.testify(repair, [value], held_out=9 * has_markup, is_overridden=False).witness
+
+
+def test_one_page_does_not_vouch_for_replacing_a_single_value():
+    html = recipe(body='<p class="recipe-title">Leek soup</p>')
+    assert not heard("title", None, "Leek soup", css="p.recipe-title", reach="replaces", html=html).witness
