@@ -1,4 +1,4 @@
-"""Recognition on the shared archives. Run with -s to see the figures in docs/recognition.md."""
+"""Recognition on the shared archives. Run with -s to see the figures in docs/sampling.md."""
 
 import re
 from urllib.parse import urlsplit
