@@ -76,4 +76,5 @@ def lint(session: nox.Session) -> None:
 def benchmark(session: nox.Session) -> None:
     """Measure tardir beside a bare loop over the same pages, and its store and dashboard at full size."""
     install(session, "test")
+    session.env["PYTHONDONTWRITEBYTECODE"] = None  # Or each start would compile every import.
     session.run("python", "-m", "benchmarks", *session.posargs)
