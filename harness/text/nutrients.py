@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from harness.text.amounts import number_of
-from harness.text.vocabulary import Terms, listed, pattern
+from harness.text.vocabulary import Terms, pattern, sieve
 
 # By the keys of the languages' `[nutrients]`. A label is the first that it has a word of: "saturated fat" is no fat.
 _PROPERTY_OF_KEY = {
@@ -27,12 +27,7 @@ MAIN = ("calories", "fatContent", "carbohydrateContent", "proteinContent")
 # Sugar is an ingredient too.
 NUTRIENTS = Terms(*(f"nutrients.{key}" for key in _PROPERTY_OF_KEY if key != "sugar"))
 # A quick first sieve, for text in lower case.
-PIECES = re.compile(
-    "|".join(
-        re.escape(term.rstrip("*"))
-        for term in listed(*(f"nutrients.{key}" for key in ("calories", "fat", "carbohydrate", "protein")))
-    )
-)
+PIECES = sieve(*(f"nutrients.{key}" for key in ("calories", "fat", "carbohydrate", "protein")))
 _FIGURE = r"(?<![\d.,])\d{1,6}(?:[.,]\d{1,20})?"
 AMOUNT = re.compile(
     rf"{_FIGURE}(?:\s?(?P<unit>%|(?:(?P<energy>kcal|kj|cal|ккал)|[mµμ]g|г|{pattern('units.gram')})(?![^\W\d])))?", re.I

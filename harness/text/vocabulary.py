@@ -34,6 +34,16 @@ def pattern(*keys: str) -> str:
     return "(?:" + choices.replace("_", " ").replace(r"\*", r"[^\W\d]{0,8}") + ")"
 
 
+def sieve(*keys: str) -> re.Pattern[str]:
+    """Give a pattern that finds any of these keys' terms within a text, and does not say which.
+
+    Terms are grouped by their first letter, so that each place in the text is tried against few of them.
+    """
+    terms = sorted({term.rstrip("*").replace("_", " ") for term in listed(*keys)})
+    groups = ((first, (term[1:] for term in alike)) for first, alike in groupby(terms, key=lambda term: term[0]))
+    return re.compile("|".join(f"{re.escape(first)}(?:{'|'.join(map(re.escape, rests))})" for first, rests in groups))
+
+
 def beginnings(*keys: str) -> frozenset[str]:
     """Give the first letters of each term. A search for these quickly rules out most texts."""
     return frozenset(term.rstrip("*").replace("_", " ")[:4] for term in listed(*keys))
