@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harness.fix.examples import Example
-from harness.fix.placing import MARKUP_GIVES, TIMES, Reader
+from harness.fix.placing import MARKUP_GIVES, Reader
 from harness.fix.values import with_own_unit
+from harness.judge.shared_code import first_recipe
 from harness.page.json_ld import json_ld_items
+from harness.records.outcomes import TIMES
 
 _PROPERTIES = {
     "author": "author",
@@ -18,7 +20,7 @@ _READ_BY_THE_SCHEMA = (
     *(*MARKUP_GIVES, *TIMES, "image", "category", "cooking_method", "cuisine", "description"),
     *("dietary_restrictions", "keywords", "nutrients", "ratings", "ratings_count"),
 )
-_SHARED = "the library misreads such markup on any site, so the repair belongs in its shared code"
+BELONGS_IN_SHARED_CODE = "the library misreads such markup on any site, so the repair belongs in its shared code"
 _PEOPLE = (
     "people = [item for script in self.soup.select(\"script[type='application/ld+json']\") "
     'if \'"@graph"\' in script.text for item in json.loads(script.text)["@graph"] if {}]'
@@ -35,12 +37,11 @@ def default_reader(field: str) -> Reader:
 def markup_readers(examples: Sequence[Example]) -> list[Reader]:
     """Give the readers that suit the shape of the markup on the faulty pages."""
     found = (reader for example in examples if example.is_faulty for reader in _readers(example))
-    return list(dict.fromkeys(reader._replace(doubt=_SHARED) for reader in found))
+    return list(dict.fromkeys(reader._replace(doubt=BELONGS_IN_SHARED_CODE) for reader in found))
 
 
 def _marked_value(example: Example) -> Any:
-    recipes = (item for item, _ in json_ld_items(example.tree) if "Recipe" in str(item.get("@type")))
-    return next(recipes, {}).get(_PROPERTIES.get(example.field, ""))
+    return first_recipe(item for item, _ in json_ld_items(example.tree)).get(_PROPERTIES.get(example.field, ""))
 
 
 def _has_person(example: Example) -> bool:

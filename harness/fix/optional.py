@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from harness.fix.examples import Example
+from harness.fix.markup import BELONGS_IN_SHARED_CODE
 from harness.fix.placing import Reader
 from harness.fix.selectors import Selector, of_evidence
 from harness.text.nutrients import nutrient_named
@@ -26,7 +27,7 @@ def _ratings(example: Example) -> Iterator[Reader]:
             'round(5 * float(rating["ratingValue"]) / float(rating["bestRating"]), 2)',
             'isinstance(rating, dict) and rating.get("ratingValue") and rating.get("bestRating")',
             'rating = self.schema.data.get("aggregateRating")',
-            doubt="the library misreads such markup on any site, so the repair belongs in its shared code",
+            doubt=BELONGS_IN_SHARED_CODE,
         )
     for selector in of_evidence(example.evidence.where, "ratings"):
         yield Reader(

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from harness.fix.selectors import Selector
 from harness.fix.source import BODY_INDENT, LIBRARY_EXCEPTIONS, ScraperSource, method_of, own_attributes, span_of
+from harness.records.outcomes import TIMES
 from harness.records.parsing import LIBRARY, Parse, Raised
 
 # What a repair can do to a page that nobody has seen, from the least to the most.
@@ -18,7 +19,6 @@ MARKUP_GIVES = {
     "yields": 'self.schema.data.get("recipeYield")',
     **{field: f"self.schema.{field}()" for field in ("author", "ingredients", "instructions")},
 }
-TIMES = ("total_time", "prep_time", "cook_time")
 _NOTHING: tuple[object, ...] = (None, 0, "", "None", ["None"], [], {})
 _LOOKUPS = ("self.soup.find", "self.soup.find_all", "self.soup.findAll", "self.soup.select", "self.soup.select_one")
 

@@ -9,12 +9,12 @@ from harness.fix.examples import Example
 from harness.fix.lists import list_readers
 from harness.fix.markup import default_reader, markup_readers
 from harness.fix.optional import optional_readers
-from harness.fix.placing import TIMES, Method, Reader, Repair
+from harness.fix.placing import Method, Reader, Repair
 from harness.fix.selectors import squeezed
 from harness.fix.source import ScraperSource, own_attributes, span_of
 from harness.fix.tidying import tidy_repairs
 from harness.fix.values import value_readers
-from harness.records.outcomes import DECIDING
+from harness.records.outcomes import DECIDING, TIMES
 from harness.records.parsing import Parse
 from harness.records.stated import PROPERTY_OF
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harness.fix.examples import Example
-from harness.fix.placing import TIMES, Method, Reader, Repair
+from harness.fix.placing import Method, Reader, Repair
 from harness.fix.rows import heading_pattern
 from harness.judge.suspects import lines_of
+from harness.records.outcomes import TIMES
 from harness.text.roles import is_label
 
 ESCAPE = re.compile(r"\\?u(00[2-9a-f][0-9a-f]|20[12][0-9a-f])")

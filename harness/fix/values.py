@@ -9,9 +9,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from harness.fix import selectors
 from harness.fix.examples import Example, fit_of, likeness, seeds_of
-from harness.fix.placing import TIMES, Reader
+from harness.fix.placing import Reader
 from harness.fix.selectors import BY_POSITION, NAMES_RECIPE, Selector, squeezed
 from harness.records.checks import MARKUP
+from harness.records.outcomes import TIMES
 from harness.text.amounts import unit_at, yields_in
 from harness.text.durations import durations_in, marked_duration
 

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from harness.fix.placing import TIMES, Reader, Repair
+from harness.fix.placing import Reader, Repair
 from harness.fix.rows import heading_pattern
 from harness.fix.selectors import BY_POSITION, Selector, ancestors, is_name_of, squeezed
 from harness.fix.tidying import ESCAPE, is_step_label
 from harness.judge.suspects import lines_of
+from harness.records.outcomes import TIMES
 from harness.records.stated import PROPERTY_OF, PageReading
 from harness.text.amounts import amounts_in
 from harness.text.durations import durations_in

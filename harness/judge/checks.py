@@ -8,10 +8,9 @@ from harness.judge.fields import field_named
 from harness.judge.lists import given_lines, list_evidence, rows_holding
 from harness.judge.suspects import Suspect, find_suspects, is_shown
 from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row
-from harness.records.outcomes import CORE, DECIDING
+from harness.records.outcomes import CORE, DECIDING, TIMES
 from harness.records.stated import PROPERTY_OF, Stated, Statement
 
-_TIMES = ("total_time", "prep_time", "cook_time")
 _EXPLAIN_A_LOSS = ("placeholder", "wrong type", "single characters", "mojibake")
 
 
@@ -56,7 +55,7 @@ def check_fields(page: Stated | None, fields: Sequence[str], given: Mapping[str,
 
 def _is_part_at_fault(page: Stated, given: Mapping[str, Any]) -> bool:
     """Whether the total time is right, so that a part which exceeds it is not held against it."""
-    checks = {field: _check_value(page, field, given[field]) for field in _TIMES if field in given}
+    checks = {field: _check_value(page, field, given[field]) for field in TIMES if field in given}
     return checks.pop("total_time", None) == AGREES and any(check.is_fault for check in checks.values())
 
 

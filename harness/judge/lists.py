@@ -162,7 +162,7 @@ class _List:
             yield Fault(kind, next(item.text for item in self.items if item.is_sure), self._lines[0], "all in one line")
         else:
             yield from self._changes()
-            yield from self._repeats()
+            yield from (Fault("doubled", "", text, "there more often than on the page") for text in self._repeats())
             yield from self._additions()
         yield from (Fault("glued words", *pair) for pair in glued_lines(self._lines, self.items))
         if self._is_steps:
@@ -254,22 +254,15 @@ class _List:
             ingredient_fault(text, item.text, self._is_shown).startswith("amounts") for text, item in pairs
         )
 
-    def _repeats(self) -> Iterator[Fault]:
+    def _repeats(self) -> Iterator[str]:
         lines, counts = self._lines, Counter(self._lines)
         repeated = [text for text, count in counts.items() if count > 1]
         if len(lines) >= 1.5 * len(self.items) and 3 * (len(lines) - len(counts)) >= len(lines) > 2:
-            yield from (Fault("doubled", "", text, "there more often than on the page") for text in repeated)
+            yield from repeated
         elif self._is_steps and repeated and self._stated.is_visible:
-            shown = self._page_letters
             long = [text for text in repeated if len(text) > LONGEST_HEADING][:_MOST_LOOKED_FOR]
-            yield from (
-                Fault("doubled", "", text, "there more often than on the page")
-                for text in long
-                if 0 < shown.count(letters_in(text)) < counts[text]
-            )
-        yield from (
-            Fault("doubled", "", text, "there more often than on the page") for text in self.comparison.summaries
-        )
+            yield from (text for text in long if 0 < self._page_letters.count(letters_in(text)) < counts[text])
+        yield from self.comparison.summaries
 
     def _additions(self) -> Iterator[Fault]:
         optional = [text for text, item in self.comparison.pairs if not item.is_sure]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -72,7 +72,7 @@ def _of_yields(value: Any, page: Stated, json_ld: Callable[[], Items]) -> Iterat
             unit = amount.word if amount.unit not in ("", "servings") else "serving" + "s" * (amount.most != 1)
             right = f"{round(amount.most, 2):g} {unit}"
             if right != value and _is_right("yields", right, page):
-                raw = next((recipe.get("recipeYield") for recipe in _recipes(json_ld())), texts)
+                raw = recipe.get("recipeYield") if (recipe := first_recipe(json_ld())) else texts
                 # Of a list the library takes one text, and only a unit in the value tells which.
                 is_taken = len(texts) == 1 or (
                     sum(map(bool, map(letters_in, texts))) == 1 and "serving" not in str(value)
@@ -87,7 +87,7 @@ def _of_time(field: str, value: Any, page: Stated, json_ld: Callable[[], Items])
     name = _TIME_PROPERTIES[field]
     for text in page.reading.markup.get(name.lower(), ())[:1]:
         if (found := marked_duration(text)) and found.most and _is_right(field, right := round(found.most), page):
-            recipe = next(iter(_recipes(json_ld())), {name: text})
+            recipe = first_recipe(json_ld()) or {name: text}
             times = {key: recipe[key] for key in _TIME_PROPERTIES.values() if key in recipe}
             # Where it cannot read the total, the library adds up the parts.
             if recipe.get(name) == text and (field != "total_time" or len(times) == 1 or not value):
@@ -104,8 +104,9 @@ def _schema_call(field: str, right: Any, recipe: dict[str, Any], others: Items =
     return Call(f"_schemaorg.py:{field}", f"SchemaOrg({html!r}).{field}()", right, gives)
 
 
-def _recipes(items: Items) -> Items:
-    return [item for item in items if "Recipe" in str(item.get("@type"))][:1]
+def first_recipe(items: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    """Give the first JSON-LD item with "Recipe" in its `@type`, or an empty one."""
+    return next((item for item in items if "Recipe" in str(item.get("@type"))), {})
 
 
 def _of_author(name: str, value: Any, items: Items) -> Iterator[Call]:
@@ -114,7 +115,7 @@ def _of_author(name: str, value: Any, items: Items) -> Iterator[Call]:
             return {key: item[key] for key in ("@type", "@id", "name") if key in item}
         return list(map(bare, item[:_MOST_PEOPLE])) if isinstance(item, list) else item
 
-    for recipe in _recipes(items):
+    if recipe := first_recipe(items):
         own = {"author": bare(recipe["author"])} if recipe.get("author") else {}
         people = [bare(item) for item in items if "Person" in str(item.get("@type"))][:_MOST_PEOPLE]
         for others in ([], people):
@@ -131,7 +132,7 @@ def _steps_in(value: Any) -> Iterator[dict[str, Any]]:
 def _of_steps(check: FieldCheck, items: Items) -> Iterator[Call]:
     """Find the shortest step whose name the library gives as a step of its own."""
     added = {Row(*row).scraper for row in check.rows if not Row(*row).page}
-    steps = (step for recipe in _recipes(items) for step in _steps_in(recipe.get("recipeInstructions")))
+    steps = _steps_in(first_recipe(items).get("recipeInstructions"))
     for step in sorted(steps, key=lambda step: len(str(step["text"]))):
         name, text = str(step.get("name")).strip(), " ".join(str(step["text"]).split())
         if name in added and is_label(name) and not re.search("[<&]", text):

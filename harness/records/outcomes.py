@@ -19,6 +19,7 @@ OPTIONAL = (
     *("ratings_count", "reviews"),
 )
 HAS_PARTS = ("nutrients", "ingredient_groups")
+TIMES = ("total_time", "prep_time", "cook_time")
 
 
 def typed_field(text: str) -> str:

@@ -15,7 +15,7 @@ from harness.judge.verdicts import FieldResult
 from harness.phrases import count, some_of
 from harness.report import terminal
 from harness.report.tables import MADE_UP
-from harness.report.wording import code, score
+from harness.report.wording import code, printable, score
 
 _WHEN: dict[Reach, str] = {"fills": ", where the old code gives nothing", "replaces": ", or else do as before"}
 _OTHER_PAGES: dict[Role, str] = {
@@ -67,7 +67,7 @@ def _shown(result: FieldResult) -> list[str]:
 def _excerpt(line: str, differs_at: int) -> str:
     start = differs_at - 40 if differs_at > _LONGEST_LINE - 40 else 0
     cut = "…" * bool(start) + line[start : start + _LONGEST_LINE] + "…" * (len(line) > start + _LONGEST_LINE)
-    return "".join(character if character.isprintable() else " " for character in cut)
+    return printable(cut)
 
 
 def _difference(old: FieldResult | None, new: FieldResult) -> Iterator[str]:

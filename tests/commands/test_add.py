@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.pages import ARTICLE, SHOWN_TIME, recipe, saved_pages
 from tests.support.running import RELEASE, hosts
-from tests.support.upstream import git, passing_cases
+from tests.support.upstream import git, passing_cases, start_repository
 
 pytestmark = pytest.mark.needs("git")
 SHELL = '<html><head><title>Soup</title></head><body><div id="app"></div><script src="/a.js"></script></body></html>'
@@ -25,9 +25,7 @@ def test_new_sites_are_added_in_one_go_and_the_others_say_why_not(tardir, tmp_pa
         "app.example": [SHELL],
     }
     source = saved_pages(tmp_path / "saved", pages)
-    git(checkout.root, "init")
-    git(checkout.root, "add", ".")
-    git(checkout.root, "commit", "-m", "Release")
+    start_repository(checkout.root)
     shown = tardir("add", *pages, "absent.example", "--source", source, "--checkout", checkout, "--apply").stdout
     assert "testkitchen.com  safe  100 on 1 page" in shown
     assert "testkitchen.de  safe  80 → 100 on 1 page" in shown

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.pages import SHOWN_TIME, recipe, saved_pages
 from tests.support.running import RELEASE
-from tests.support.upstream import git, passing_cases
+from tests.support.upstream import git, passing_cases, start_repository
 
 pytestmark = pytest.mark.needs("git")
 HOST, FILE = "copykat.com", "recipe_scrapers/copykat.py"
@@ -71,9 +71,7 @@ def with_case(checkout, html, expected):
     case.parent.mkdir(parents=True)
     case.with_suffix(".testhtml").write_text(html)
     case.write_text(json.dumps(expected))
-    git(checkout.root, "init")
-    git(checkout.root, "add", FILE)
-    git(checkout.root, "commit", "-m", "Release")
+    start_repository(checkout.root, FILE)
     return case
 
 

@@ -16,7 +16,7 @@ import pytest
 from tests.support.mirror import shared_mirror
 from tests.support.running import RELEASE, environment_of
 from tests.support.shared import ARCHIVE, needs_shared
-from tests.support.upstream import git
+from tests.support.upstream import git, start_repository
 
 pytestmark = [needs_shared, pytest.mark.needs("git")]
 ORIGIN = "15.12.0"
@@ -34,9 +34,7 @@ _LABEL = re.compile(r"\D*:|For the \D*|\w* ?\d+[.:]?")
 def upstream(tmp_path):
     with tarfile.open(ARCHIVE / "upstream.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
-    git(root := tmp_path / "recipe-scrapers", "init")
-    git(root, "add", ".")
-    git(root, "commit", "-m", "Upstream")
+    start_repository(root := tmp_path / "recipe-scrapers")
     return root
 
 

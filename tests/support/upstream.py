@@ -32,6 +32,12 @@ def git(root, *arguments):
     return subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True, text=True).stdout
 
 
+def start_repository(root, tracked="."):
+    git(root, "init")
+    git(root, "add", tracked)
+    git(root, "commit", "-m", "Release")
+
+
 def passing_cases(root):
     """Run the cases under a folder, with the library that is there or else the release. Name them, or fail."""
     command = [environment_of(RELEASE).python, "-B", "-c", _SUITE]
