@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.corpus import (
+    Case,
     Judged,
     cases_in,
     command_line,
@@ -23,6 +24,8 @@ from harness.judge.suspects import lines_of
 from harness.records.checks import FieldCheck
 from harness.records.outcomes import CORE, DECIDING
 from harness.text.words import numbers_in, share_in, shared_words, words_in
+
+_BLIND_LABELS = Path(__file__).with_name("blind_labels.txt")
 
 
 class Tally:
@@ -103,6 +106,14 @@ def _measure_labels(root: Path, pages: list[Judged], tally: Tally) -> None:
                 print(f"{label['url']} {label['field']}: {check.check}, but labelled {label['label']} {label['why']}")
 
 
+def _measure_blind_labels(root: Path, cases: list[Case], tally: Tally) -> None:
+    labels = [line.split() for line in _BLIND_LABELS.read_text().splitlines() if not line.startswith("#")]
+    by_digest = {case.sha256[:12]: case for case in cases}
+    for _, digest, field, severity in (label for label in labels if label[1] in by_digest):
+        verdict = next(judged_cases(root, [by_digest[digest]])).verdict
+        tally.add(f"blind labels: {severity} faults are shown", bool(verdict and verdict.fields[field].check.is_fault))
+
+
 def _show_grave_flags(judged: Judged, tally: Tally) -> None:
     """Print each loss beyond minor that takes a reader to confirm. A core field that is not given takes none."""
     fields = judged.verdict.fields if judged.verdict else {}
@@ -136,5 +147,6 @@ if __name__ == "__main__":
     for page in parsed if args.flags else ():
         _show_grave_flags(page, figures)
     _measure_labels(args.archive, parsed, figures)
+    _measure_blind_labels(args.archive, cases, figures)
     _measure_faults(args.archive, figures)
     figures.show()

@@ -9,16 +9,17 @@ from urllib.parse import unquote, urljoin
 from harness.addresses import host_of, typed_host
 from harness.judge.lists import compare_list
 from harness.judge.optional import compare_groups, compare_nutrients, compare_rating
-from harness.records.checks import AGREES, UNCHECKED, FieldCheck
+from harness.records.checks import AGREES, UNCHECKED, FieldCheck, Row
 from harness.records.stated import Stated, Statement
 from harness.text.amounts import Amount, yields_in
 from harness.text.roles import LONGEST_INGREDIENT
-from harness.text.titles import is_stand_in
-from harness.text.vocabulary import listed
-from harness.text.words import letters_in, name_words, shared_words
+from harness.text.titles import is_stand_in, unsigned
+from harness.text.vocabulary import listed, pattern
+from harness.text.words import letters_in, name_words, numbers_in, shared_words
 
 Statements = Sequence[Statement]
 _RECIPE_WORDS = " ".join(listed("titles.recipe"))
+_CREDIT = re.compile(rf"(?:{pattern('credits.before')} )*{pattern('credits.by', 'credits.labels')}[: ]", re.I)
 _SUBTITLE = re.compile(r"(?: [|–—-] |: | ?[(（]).*")
 _ADDRESS = re.compile(r"(?:https?:)?(?://)?(?:www\.)?([^/?#:]*)(?::\d+)?([^?#]*)", re.I)
 _HAS_HOST = re.compile(r"\s*(?:https?:)?//\w", re.I)
@@ -65,7 +66,9 @@ def _compare_title(title: str, statements: Statements, page: Stated) -> FieldChe
     kept = max(shared_words(name, f"{title} {_RECIPE_WORDS}") for name in stated)
     from_page = shared_words(title, " ".join([*stated, _RECIPE_WORDS]))
     sites = [site for site in _texts(page.values.get("site_name", ())) if shared_words(site, title) == 1]
-    adds_site = any(all(shared_words(site, name) < 1 for name in stated) for site in sites)
+    adds_site = unsigned(title, sites) != title or any(
+        all(shared_words(site, name) < 1 for name in stated) for site in sites
+    )
     if kept >= 0.7 and not adds_site and (from_page >= 0.7 or _is_shown(title, page)):
         return AGREES
     # A recipe's box often has a heading of its own, on the subject of the page's.
@@ -85,8 +88,12 @@ def _compare_title(title: str, statements: Statements, page: Stated) -> FieldChe
 
 def _compare_author(author: str, statements: Statements, page: Stated) -> FieldCheck:
     """The site itself may stand for any of those whom the page credits."""
-    if any(_is_same_name(author, name) for name in _texts(statements)):
-        return AGREES
+    if names := [name for name in _texts(statements) if _is_same_name(author, name)]:
+        rows = [Row(name, author) for name in names if _CREDIT.match(author) and not _CREDIT.match(name)]
+        as_markup = [author] == page.reading.markup.get("author")
+        return (
+            FieldCheck("differs", "adds a label", is_minor=True, as_markup=as_markup, rows=rows[:1]) if rows else AGREES
+        )
     sites = [*_texts(page.values.get("site_name", ())), host_of(page.reading.url)]
     if any(_is_same_name(author, site) for site in sites) or (statements and _is_shown(author, page)):
         return UNCHECKED
@@ -135,7 +142,8 @@ def _compare_time(minutes: float, statements: Statements, _: Stated) -> FieldChe
 def _compare_yield(value: str | float, statements: Statements, _: Stated) -> FieldCheck:
     """The number and the unit must come from one phrase: "8 people (makes 1 loaf)" is not "8 loaves"."""
     if not (stated := [amount for text in _texts(statements) for amount in yields_in(text)]):
-        return UNCHECKED
+        is_zero = numbers_in(str(value)) == ["0"]
+        return FieldCheck("differs", "no number", suspect="a yield of nothing") if is_zero else UNCHECKED
     if not (found := yields_in(str(value))):
         return mismatch(statements, "no number")
     given, rivals = found[0], stated

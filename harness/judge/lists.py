@@ -4,15 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from harness.judge.pairing import compare_ingredients, compare_steps, glued_lines, misplaced_steps
+from harness.judge.pairing import compare_ingredients, compare_steps, glued_lines, misplaced_steps, split_sentences
 from harness.judge.suspects import lines_of
-from harness.judge.wording import ingredient_fault, is_scaled, step_fault
+from harness.judge.wording import ingredient_fault, is_scaled, name_of, step_fault
 from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row, Severity
 from harness.records.stated import PROPERTY_OF, Item, Place, Stated
-from harness.text.roles import INGREDIENT_ROLES, LONGEST_HEADING, STEP_ROLES, is_advert, names_tool, role_of
+from harness.text.roles import (
+    INGREDIENT_ROLES,
+    LONGEST_HEADING,
+    STEP_ROLES,
+    is_advert,
+    is_promotion,
+    names_tool,
+    role_of,
+)
 from harness.text.words import has_number, letters_in, shared_words, words_in
 
 # The kinds of fault, the gravest first, and how grave each is unless under half of the list is left.
@@ -34,6 +42,8 @@ KINDS: dict[str, Severity] = {
     "stray lines": "minor",
     "glued words": "minor",
     "stray words": "minor",
+    "split sentences": "minor",
+    "words lost": "minor",
 }
 _REMARKS: dict[Place, str] = {
     "heading": "a heading on the page",
@@ -145,10 +155,13 @@ class _List:
         by_shown = {item.text: text for text, item in self.markup.comparison.pairs}
         by_shown |= {fault.shown: fault.given for fault in self.markup.faults}
         by_given = {letters_in(text): text for text in self._marked}
-        return [
-            Row(shown, given, by_shown.get(shown, shown) if shown else by_given.get(letters_in(given), ""), remark)
-            for _, shown, given, remark in faults
-        ]
+
+        def marked(shown: str, given: str) -> str:
+            if given in self._marked:
+                return given
+            return by_shown.get(shown, shown) if shown else by_given.get(letters_in(given), "")
+
+        return [Row(shown, given, marked(shown, given), remark) for _, shown, given, remark in faults]
 
     @cached_property
     def faults(self) -> list[Fault]:
@@ -164,9 +177,11 @@ class _List:
             yield from self._changes()
             yield from (Fault("doubled", "", text, "there more often than on the page") for text in self._repeats())
             yield from self._additions()
-        yield from (Fault("glued words", *pair) for pair in glued_lines(self._lines, self.items))
+        for shown, text in glued_lines(self._lines, self.items):
+            yield Fault("glued words", shown or self.nearest(text), text)
         if self._is_steps:
             yield from self._stray_words_in_steps()
+            yield from (Fault("split sentences", *pair) for pair in split_sentences(self._lines, self.items))
             # A short line that is no step of the page is a heading, whose words may well come again in one.
             paired = {text for text, item in self.comparison.pairs if item.is_sure}
             steps = [text for text in self._lines if text in paired or len(text) > LONGEST_HEADING]
@@ -212,6 +227,10 @@ class _List:
 
     def _changes(self) -> Iterator[Fault]:
         pairs = [(text, item.text) for text, item in self.comparison.pairs if item.is_sure]
+        # Where a script fills the amounts in, only the markup has them.
+        if not self._is_steps and 5 * sum(has_number(shown) for _, shown in pairs) < len(pairs) and self.markup:
+            marked = {item.text: text for text, item in self.markup.comparison.pairs if has_number(text)}
+            pairs = [(text, marked.get(shown, shown)) for text, shown in pairs]
         if not (changed := [(text, shown) for text, shown in pairs if text != shown]):
             return
         faults = [
@@ -226,10 +245,20 @@ class _List:
             and self._keeps_marked_amounts()
         ):
             faults = [fault for fault in faults if fault.kind not in ("amounts changed", "units changed")]
-        yield from faults
+        yield from (fault for fault in faults if fault.kind != "words lost")
+        yield from self._lost_remarks([fault for fault in faults if fault.kind == "words lost"])
+
+    def _lost_remarks(self, cut: list[Fault]) -> list[Fault]:
+        """Keep the cut lines whose rest is neither a table's next cell nor given apart. One alone may be a shop's."""
+        if not cut[1:]:
+            return []
+        given = set(words_in(" ".join(self._lines)))
+        rows = {item.text for item in self.items if item.line >= 0 and self._reading.lines[item.line].cells}
+        cut = [fault for fault in cut if fault.shown not in rows and not given.issuperset(name_of(fault.shown))]
+        return cut if cut[1:] else []
 
     def _stray_words_in_steps(self) -> Iterator[Fault]:
-        """Yield the steps that have, after their last sentence, a few words that the page shows nowhere."""
+        """Yield the steps that end in a few words that the page shows nowhere, or that mark an advert."""
         whole = {text for text, _ in self.comparison.pairs}.union(self.comparison.unmatched)
         for text in [text for text in self._lines if text not in whole and self._stated.is_visible][:_MOST_LOOKED_FOR]:
             *step, last = _SENTENCE_END.split(text)
@@ -237,7 +266,7 @@ class _List:
                 step
                 and last[-1] not in ".!?)"
                 and len(words := words_in(last)) <= _MANY
-                and not self._is_shown("".join(words))
+                and (is_promotion(last) or not self._is_shown("".join(words)))
             ):
                 yield Fault("stray words", self.nearest(text), text)
 
@@ -270,6 +299,10 @@ class _List:
             place = self._stated.place_of(text)
             if kind := self._kind_of_addition(text, "beside" if place == "absent" and text in optional else place):
                 yield Fault(kind, "", text, _REMARKS[place])
+        for text, following in pairwise(self._lines if self._is_steps and self._stated.is_visible else ()):
+            letters = letters_in(text)
+            if letters_in(following).startswith(letters) and self._page_letters.count(letters) == 1:
+                yield Fault("stray lines", "", text, "how the next step begins")
         *step, last_sentence = _SENTENCE_END.split(self._lines[-1]) if self._lines else [""]
         if self._is_steps and step and is_advert(last_sentence) and not is_advert(self._lines[-1]):
             yield Fault("adverts as steps", "", last_sentence, _REMARKS["advert"])

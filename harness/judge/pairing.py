@@ -12,6 +12,7 @@ from harness.text.words import Words, is_unspaced, letters_in, numbers_in, phras
 
 _LEAST_LIKENESS = 0.3
 _MOST_UNPAIRED = 80
+_NO_SPACE = re.compile(r"\b[^\W\d]{2,}+[.!:]?[A-ZÀ-Þ][^\W\d]+|\b[^\W\d][a-zà-ÿ]++[A-ZÀ-Þ][^\W\d]*")
 _SHORTEST_STEP, _START = 9, 20  # letters
 
 
@@ -184,17 +185,31 @@ def misplaced_steps(given: Sequence[str], items: Sequence[Item]) -> list[tuple[s
     return [pair for pair in zip(in_order, places, strict=True) if pair[0] != pair[1]][: len(places) - len(rising)]
 
 
+def split_sentences(given: Sequence[str], items: Sequence[Item]) -> list[tuple[str, str]]:
+    """Give the steps that begin in the middle of one of the page's sentences, each after the page's line."""
+    breaks = [(one, other) for one, other in pairwise(given) if other[0].islower() and one[-1] not in ".!?:;)"]
+    letters = {letters_in(item.text): item.text for item in items} if breaks[1:] else {}
+    joints = ((letters_in(one)[-_START:] + letters_in(other)[:_START], other) for one, other in breaks[:_MOST_UNPAIRED])
+    found = [(line, step) for joint, step in joints for own, line in letters.items() if joint in own]
+    return found if found[1:] else []
+
+
 def glued_lines(given: Sequence[str], items: Sequence[Item]) -> list[tuple[str, str]]:
     """Give the lines with a word that the page has only as two or three words, each after the page's line."""
     shown = {tuple(words_in(item.text)) for item in items}
     changed = [text for text in given if tuple(words_in(text)) not in shown and not is_unspaced(text)]
     if not changed:
         return []
-    words = words_in(re.sub(r"\b[-'’]\b", "", " ".join(item.text for item in items)))
+    whole = " ".join(item.text for item in items)
+    words = words_in(re.sub(r"\b[-'’]\b", "", whole))
     twos = [one + other for one, other in pairwise(words)]
     threes = [two + third for two, third in zip(twos, words[2:], strict=False)]
     joined = {*twos, *threes}.difference(words)
     glued = [(text, [word for word in words_in(text) if word in joined and len(word) > 4]) for text in changed]
+    for text, own in glued:
+        own += [
+            letters_in(joint) for joint in _NO_SPACE.findall(text) if joint not in whole and letters_in(joint) in joined
+        ]
     # One such word may be a spelling: "corn flour" and "cornflour".
     found = {word for _, words in glued for word in words}
     if len(found) < 2 and found.isdisjoint(threes):

@@ -27,10 +27,12 @@ _PRINTED = re.compile(
 )
 _HINTS = ("None", "null", "undefined", "NaN", "[object", "{")
 
-_ENTITY = re.compile(r"&(?:#\d{2,6}|#[xX][0-9a-fA-F]{2,5}|([A-Za-z][A-Za-z0-9]{1,30}));")
+_ENTITY = re.compile(r"&(?: ?#\d{2,6}|#[xX][0-9a-fA-F]{2,5}|([A-Za-z][A-Za-z0-9]{1,30}));")
 _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|u00[2-9a-fA-F][0-9a-fA-F]|u20[12][0-9a-f]")
 _TAG = re.compile(
-    r"</?(?:a|b|br|div|em|font|h[1-6]|i|img|li|ol|p|small|span|strong|su[bp]|u|ul)(?:\s[^<>]{0,500})?/?>", re.I
+    r"</?(?:a|b|br|div|em|font|h[1-6]|i|img|li|ol|p|small|span|strong|su[bp]|u|ul)(?:\s[^<>]{0,500})?/?>"
+    r'|[a-z\d]">|\*\*[^\W\d][^*]{1,500}\*\*',  # The end of a tag, and Markdown.
+    re.I,
 )
 # UTF-8 read as Windows-1252: a first byte, and then bytes that can only continue a character.
 _NEXT = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 
 from harness.text.amounts import MEASURES, UNITS, Amount, amounts_in, unit_at
-from harness.text.roles import FOODS
+from harness.text.roles import FOODS, is_promotion
 from harness.text.words import Words, has_number, is_unspaced, letters_in, numbers_in, weight, words_in
 
 # What a database computed, and no cook would write: "18.20 gm".
 _UNROUNDED = re.compile(r"\d\d[.,]\d\d+ ?(?:g|gm|ml)\b")
 _STEP_NUMBER = re.compile(r"\W*(?:[^\W\d]{1,8} ?)?\d{1,2}(?![\d/])")
 _REMARK = re.compile(r"\([^()]*\)|, .*")
+_CONVERTED = re.compile(r"\(\W?\d[^()]*\)")  # "(100 g out of shell)"
 _PRINTED = frozenset({"undefined", "null", "none", "nan"})
 _DOUBLED_SIGN = re.compile(r"\(\(|\(,|,\s*,|\(\s*\)")
 # How far an amount may be off: by rounding, and by conversion into another unit.
@@ -39,9 +40,20 @@ def ingredient_fault(given: str, shown: str, is_on_page: Callable[[str], bool]) 
         is_of_name = not set(lost).isdisjoint(words_in(_REMARK.sub("", shown)))
         if lost == theirs or (is_of_name and (is_new or FOODS.find("", lost + new))):
             return "foods changed"
-    if has_doubled_sign or (is_new and (not lost or _PRINTED.issuperset(new))):
+    if has_doubled_sign or (is_new and (not lost or _PRINTED.issuperset(new))) or _has_stray_token(given, shown):
         return "stray words"
-    return ""
+    is_cut = not new and not set(lost).isdisjoint(words_in(_CONVERTED.sub("", shown))) and not is_promotion(shown)
+    return "words lost" if is_cut and letters_in(given) != letters_in(shown) else ""
+
+
+def _has_stray_token(given: str, shown: str) -> bool:
+    """Whether an ingredient has an amount of zero, words before its amount, or a number or a shop's button after it."""
+    ours, theirs = amounts_in(given), amounts_in(shown)
+    before, is_whole, after = given.partition(shown)
+    is_led = words_in(before) and shown[0].isnumeric()
+    if is_whole and theirs and (is_led or is_promotion(after) or (has_number(after) and not words_in(after))):
+        return True
+    return bool(ours) and not ours[0].most and all(amount.most for amount in theirs)
 
 
 def name_of(text: str) -> Words:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 
+from harness.addresses import host_of
 from harness.page.declared import Declared, site_names
 from harness.page.selectors import Locate
 from harness.page.summary import Summary
 from harness.records.checks import MARKUP
 from harness.records.stated import Statement, overruled
 from harness.text.vocabulary import Terms, beginnings, listed, pattern
-from harness.text.words import name_words, shared_words, words_in
+from harness.text.words import letters_in, shared_words, words_in
 
 _CREDIT_WORDS, _NOT_NAMES = Terms("credits.before"), Terms("credits.not_names")
 _BY, _LABEL = pattern("credits.by"), pattern("credits.labels")
@@ -42,16 +43,19 @@ def read_authors(summary: Summary, declared: Declared, locate: Locate) -> list[S
     if not bylines:
         return markup + others or [*islice(_weak_credits(summary, locate), 1)]
     # A site that signs with its own name leaves room for a person.
-    site = "".join(name_words(" ".join([*site_names(declared), *summary.reading.url.split("/")[2:3]])))
-    text = [
-        Statement(name, "", quote, "open" if "".join(name_words(name)) in site else "firm")
-        for _, name, quote in bylines
-    ]
+    sites = [letters_in(site) for site in (*site_names(declared), *host_of(summary.reading.url).split("."))]
+    text = [Statement(name, "", quote, "open" if _is_site(name, sites) else "firm") for _, name, quote in bylines]
     is_borne_out = any(shared_words(name, byline) for name in marked for _, byline, _ in bylines)
     if markup and (is_borne_out or text[0].weight == "open"):
         return markup + text + others
     line, name, _ = bylines[0]
     return [text[0]._replace(where=locate(line, name)), *text[1:], *(overruled(markup) or others)]
+
+
+def _is_site(name: str, sites: list[str]) -> bool:
+    """One word of a site's name, as "Corrie" is of "Corrie Cooks", is a person's."""
+    letters = letters_in(name)
+    return any(letters in site if " " in name else letters == site for site in sites)
 
 
 def _weak_credits(summary: Summary, locate: Locate) -> Iterator[Statement]:
@@ -76,7 +80,7 @@ def _bylines(summary: Summary, indexes: list[int], enough: Collection[str]) -> I
         text = summary.short_texts[index] or lines[index].text
         for credit in _CREDIT.finditer(text):
             before = _ITEM_BEFORE.sub("", text[: credit.start()])
-            is_labelled = bool(credit["label"] or before.strip())
+            is_labelled = bool(credit["label"] or before.strip() or _CREDIT_WORDS.opening(text))  # "Posted May 7 by"
             is_credit = is_labelled or credit[0].strip(": ").lower() in enough
             if not is_credit or not all(map(_CREDIT_WORDS.term_of, words_in(before))):
                 continue

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Set
+from itertools import takewhile
 
 from harness.page.layout import Layout, Shape
 from harness.page.locating import Seeds
+from harness.records.stated import NO_PARENT
 from harness.text.roles import LEADING_NUMBER, STEP_NUMBER, is_label
 from harness.text.words import has_number, numbers_in, weight
 
@@ -42,7 +44,7 @@ class Growth:
         self._is_numbered = not self.is_unmarked and boxes.count("ol") >= max(3, 0.25 * len(self.seeds))
         self._parents = {self._parent(index) for index in seeds.lines}
         # The lines that the numbers of the steps, or the template, make part of the list however far off they are.
-        self.numbered = set(self._numbered_steps()) if field == "instructions" else set()
+        self.numbered = {*self._numbered_steps(), *self._numbered_paragraphs()} if field == "instructions" else set()
         self.learnt = set() if self._shapes.isdisjoint(learnt) else set(layout.lines_shaped(learnt)) - self._others
 
     def _numbered_steps(self) -> Iterator[int]:
@@ -58,6 +60,18 @@ class Growth:
                     return
                 if index > self.last:
                     yield index + 1
+
+    def _numbered_paragraphs(self) -> list[int]:
+        """Give the numbered paragraphs that follow the last `ol`, in an element that is named for the method."""
+        layout, steps = self.layout, self.layout.list_around(self.last)
+        if steps is None or layout.elements[steps].parent == NO_PARENT:
+            return []
+        after = range(layout.elements[steps].end, layout.elements[layout.elements[steps].parent].end)
+        return [
+            index
+            for index in takewhile(lambda index: index not in layout.headings, after)
+            if STEP_NUMBER.match(layout.lines[index].text) and layout.named_box(index, self.field) is not None
+        ]
 
     def _is_step_label(self, index: int) -> bool:
         text = self.layout.lines[index].text

@@ -91,14 +91,17 @@ def _evidence(layout: Layout, field: str, items: list[Item]) -> tuple[list[str],
 def _marked_list(layout: Layout, field: str) -> StatedList:
     texts, markup = layout.marked(field), layout.reading.markup
 
+    def is_heading(text: str) -> bool:
+        return text.endswith((":", "：")) or (field == "ingredients" and names_group(text) and not has_number(text))
+
     def place_of(text: str) -> Place:
         if field == "ingredients":
-            return "heading" if text.endswith((":", "：")) and not has_number(text) else "absent"
+            return "heading" if is_heading(text) and not has_number(text) else "absent"
         if text in markup.get("labels", ()):
             return "control"
         return "heading" if text in markup.get("headings", ()) or len(text) <= LONGEST_HEADING else "absent"
 
-    items = [Item(text, is_sure=not text.endswith((":", "："))) for text in texts]
+    items = [Item(text, is_sure=not is_heading(text)) for text in texts]
     return StatedList(items, False, lambda: (texts, MARKUP), place_of)
 
 
@@ -131,9 +134,8 @@ class _Places:
             return False
         is_heading = index in layout.headings or layout.looks_like_heading(index)
         is_boilerplate = layout.lines[index].text in self._boilerplate and not layout.reads_like(self._field, index)
-        return (is_boilerplate and not is_heading) or (
-            layout.is_control(index) and not self._first <= index <= self._last
-        )
+        sure = [item.line for item in self._items if item.is_sure or self._field == "ingredients"] or [-1]
+        return (is_boilerplate and not is_heading) or (layout.is_control(index) and not sure[0] <= index <= sure[-1])
 
     def _place_of_ingredient(self, text: str, shown: list[int]) -> Place:
         layout = self._layout
@@ -176,6 +178,8 @@ class _Places:
         layout = self._layout
         if (index := self._line_showing(text, (self._first + self._last) // 2)) is None:
             return "control" if is_label(text) else "absent"
+        if layout.letters[index] == letters_in(text) and self._is_control(index):
+            return "control"
         if self._first - NEAR <= index <= self._last + NEAR or len(text) <= _LONGEST_REMARK:
             return "beside"
         # Notes stand further down, and a scraper may well add them.

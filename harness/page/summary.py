@@ -11,7 +11,7 @@ from harness.text.words import has_number
 
 _ELSEWHERE = re.compile(
     r"related|similar|recommend|comment(?!s?-(?:open|closed))|reviews?(?![a-z])|popular|trending|teaser|filter"
-    r"|(?:sub|mega|main|nav)-?menu|navigation|newsletter|cookie-|consent|nutri"
+    r"|(?:sub|mega|main|nav)-?menu|navigation|newsletter|cookie-|consent"
 )
 _GLUED = re.compile(r"(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ][a-zà-ÿ])")
 _NUMBER_ABOVE_UNIT = re.compile(r"[\d¼-¾][\d¼-¾ .,/–-]{0,8}\n[^\W\d_]{1,12}\.?")

@@ -56,7 +56,7 @@ class Time(NamedTuple):
 
 def read_times(summary: Summary, locate: Locate) -> dict[str, list[Statement]]:
     """State a recipe's times. Where the text and the markup disagree on the total, only the text's is given."""
-    shown = _distinct(_shown_times(summary))
+    shown = _with_sum_as_total(_distinct(_shown_times(summary)))
     marked = [
         Time(kind, found.most, found.least, found.most, _IN_MARKUP, text[found.start : found.end], text)
         for kind, name in _PROPERTY_OF_KIND.items()
@@ -96,6 +96,18 @@ def _distinct(times: list[Time]) -> list[Time]:
     return list(first.values())
 
 
+def _with_sum_as_total(times: list[Time]) -> list[Time]:
+    """Take a time with no telling label for the total, if the others add up to it."""
+    whole = sum(time.value for time in times)
+    is_sum = len(times) > 2 and not _of_kinds(times, "total")
+    return [
+        time._replace(kind="total")
+        if is_sum and time.kind in ("any", "unlabelled") and 2 * time.value == whole
+        else time
+        for time in times
+    ]
+
+
 def _of_kinds(times: list[Time], *kinds: str) -> list[Time]:
     return [time for kind in kinds for time in times if time.kind == kind]
 
@@ -124,10 +136,11 @@ def _contradicts(shown: list[Time], marked: list[Time], text: list[Statement], t
     if any(_overlap(total, statement) for statement in text):
         return False
     is_too_short = any(total.most + _ROUNDING < time.least for time in _of_kinds(shown, "any", "prep", "cook"))
-    if is_too_short or _of_kinds(shown, "total"):
+    is_only_time = [time.kind for time in shown] == ["any"] and not any(_overlap(shown[0], time) for time in marked)
+    if is_too_short or is_only_time or _of_kinds(shown, "total"):
         return True
     if _of_kinds(marked, "total"):
-        return False
+        return all(_of_kinds(shown, kind) for kind in ("prep", "cook", "rest")) and total.most < text[-1].least
     # The markup's total is the sum of its parts, so it is as right as they are.
     return any(_of_kinds(shown, part.kind) and not any(_overlap(part, time) for time in shown) for part in marked)
 

@@ -15,7 +15,7 @@ from harness.records.stated import Statement, overruled
 from harness.text.amounts import NUMBER, NUMBER_WORD, TO, Amount, unit_at, yields_in
 from harness.text.durations import durations_in
 from harness.text.vocabulary import Terms, beginnings, has_joined_script, pattern
-from harness.text.words import DIGIT, has_number, words_in
+from harness.text.words import DIGIT, has_number, numbers_in, words_in
 
 _LABELS, _FILLERS = Terms("yields.labels"), Terms("yields.fillers", "yields.for")
 _BEGINNINGS = beginnings("yields.labels", "units.servings") - {"os"} | {" os."}
@@ -60,7 +60,8 @@ def read_yields(summary: Summary, tree: LexborHTMLParser, locate: Locate) -> lis
     pairs = [(one, other) for found in shown for one in yields_in(found.words) for other in in_markup]
     if any(_bears_out(*pair) for pair in pairs):
         return markup + text
-    if any(_rules_out(*pair) for pair in pairs):
+    is_size = any(words in numbers_in(found.words) for words in marked for found in shown)  # "9", of "a 9-inch cake"
+    if is_size or any(_rules_out(*pair) for pair in pairs):
         markup = overruled(markup)
     return [text[0]._replace(where=locate(shown[0].line, shown[0].words)), *text[1:], *markup]
 
@@ -93,7 +94,7 @@ def _named_as_yield(summary: Summary, tree: LexborHTMLParser, locate: Locate) ->
 def _shown_yields(summary: Summary) -> list[ShownYield]:
     """Find the yields of the page's own recipe: those with a label first, and otherwise in the page's order."""
     texts = summary.short_texts
-    named = summary.lines_with(_BEGINNINGS)
+    named = summary.lines_with(_BEGINNINGS) + summary.reading.headings.get("ingredients", [])
     # A label or a unit may have a line of its own, beside the number's.
     alone = (index for index in named if len(texts[index]) < _LONGEST_LABEL and not has_number(texts[index]))
     beside = (other for index in alone for other in (index - 1, index + 1))
@@ -114,6 +115,8 @@ def _yields_in_line(summary: Summary, index: int) -> Iterator[ShownYield]:
         before, unit = text[: amount.start()], amount[1]
         label = _label_at_end(before) if before else _label_above(summary, index)
         is_servings = unit_at(unit.lower()) == "servings"
+        if unit and not is_servings and _opens_ingredients(summary, index, before):
+            label = before
         if not (label or is_servings) or durations_in(amount[0]):
             continue
         words = _NEXT_ITEM.split(text[amount.start() :], maxsplit=1)[0].strip()[:_LONGEST_UNLABELLED]
@@ -125,6 +128,13 @@ def _yields_in_line(summary: Summary, index: int) -> Iterator[ShownYield]:
             preposition = _FOR.search(before)
             words = (preposition[0] if preposition else "") + words.rstrip(")）")
             yield ShownYield(index, words, words, is_labelled=False)
+
+
+def _opens_ingredients(summary: Summary, index: int, before: str) -> bool:
+    """Whether a number follows "Ingredients for", in one line or two."""
+    headings = summary.reading.headings.get("ingredients", ())
+    most_words = 2 if index in headings else 1 if index - 1 in headings else 0
+    return bool(_FOR.search(before)) and len(words_in(before)) <= most_words
 
 
 def _with_label_below(summary: Summary, index: int) -> str:

@@ -34,7 +34,9 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}[., ]\d{3}")
 _SPACED_GLYPH = re.compile(f" ?â?({_GLYPH})")
 _NUMBER_WORD = re.compile(NUMBER_WORD)
 _SLASHED_RANGE = re.compile(r"(?<![\d/] )(?<![\d/])(\d\d?) ?/ ?(\d\d?)(?![\d/])(?= ?(\D{0,20}))")
-_SIZE = re.compile(r"(?<=\d) \([^()]*\) (?=[^\W\d])")  # "8 (1/2-cup) servings"
+# "8 (1/2-cup) servings", "3 8-oz jars"
+_SIZE = re.compile(rf"(?<=\d) (?:\([^()]*\)|\(?~?{NUMBER}-[^\W\d]+\.?) (?=[^\W\d])")
+_ONE_TIN = re.compile(r"\D*(?:[6-9]|[123]\d)(?: ?x ?\d\d?\b|[ -](?:inch|cm) )\D*(?<!s)$")  # "9x13 pan"
 _EACH = re.compile(rf" {pattern('yields.each')}\W*$")
 _LONGEST = 1500
 
@@ -103,9 +105,11 @@ def yields_in(text: str) -> list[Amount]:
     >>> [amount[:3] for amount in yields_in("6/8 people") + yields_in("one 9 inch pie, or 3/4 cup")]
     [(6.0, 8.0, 'servings'), (1.0, 1.0, ''), (0.75, 0.75, 'cup')]
     """
-    text = _SIZE.sub(" ", text[:300].lower().partition("(serving size")[0])
-    text = _NUMBER_WORD.sub(lambda word: str(NUMBER_OF_WORD[word[0]]), _SLASHED_RANGE.sub(_as_range, text))
+    text = _NUMBER_WORD.sub(lambda word: str(NUMBER_OF_WORD[word[0]]), text[:300].lower().partition("(serving size")[0])
+    text = _SLASHED_RANGE.sub(_as_range, _SIZE.sub(" ", text))
     amounts = [amount for amount in amounts_in(text) if amount.most and amount.unit != "length"]
+    if not amounts and _ONE_TIN.match(text):
+        return [Amount(1, 1, "things", "")]
     if len(amounts) > 1 and _EACH.search(text):  # "4 (3 fritters each)" makes 12.
         servings, *_, size = amounts
         amounts[-1] = size._replace(least=size.least * servings.least, most=size.most * servings.most)

@@ -1,6 +1,7 @@
 """What the title of a page, or the name of a picture, says that it is about."""
 
 import re
+from collections.abc import Collection
 
 from harness.text.vocabulary import Terms, has_joined_script
 from harness.text.words import words_in
@@ -15,6 +16,7 @@ _ASIDE = re.compile(r" (?:\(|\+ |(?:with|plus) (?=\d))", re.I)
 _COUNT = re.compile(r"(?<![\w.,/$€£#-])(?:[2-9]|[1-9]\d{1,2})\+? (?=(.{1,70}))")
 _COUNT_IN_CJK = re.compile(r"\d ?(?:選|道|款|가지|선)")
 _STAND_IN = re.compile(r"(?<![a-z])(?:logo|placeholder|favicon|spacer|no-?image|badge|icon)(?![a-z])|\.svg$", re.I)
+_BEFORE_ENDING = re.compile(rf"{_SEPARATOR.pattern}| by ")
 _LONGEST_TITLE = 300
 
 
@@ -26,6 +28,20 @@ def title_parts(title: str) -> list[str]:
 def subject_of(title: str) -> str:
     """Give a title without the site's name or section, which often has "recipes" in it."""
     return _SEPARATOR.split(title[:_LONGEST_TITLE], maxsplit=1)[0]
+
+
+def unsigned(title: str, sites: Collection[str]) -> str:
+    """Give a title without the name of a site or of its recipes at its end.
+
+    >>> [unsigned(title, ["Tasty"]) for title in ("Pie by Tasty", "Pie | Recipes | Tasty", "Tasty pie - the best")]
+    ['Pie', 'Pie', 'Tasty pie - the best']
+    """
+    title = title[:_LONGEST_TITLE]
+    for joint in reversed(list(_BEFORE_ENDING.finditer(title))):
+        ending = title[joint.end() :].strip()
+        if ending.casefold() in map(str.casefold, sites) or _COLLECTIONS.term_of(" ".join(words_in(ending))):
+            title = title[: joint.start()].strip() or title
+    return title
 
 
 def counts_recipes(title: str) -> bool:

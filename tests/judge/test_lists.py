@@ -32,6 +32,10 @@ LAYOUTS = [
 ]
 
 
+def listed(lines, pattern="<li>{}</li>"):
+    return f"<ul>{each(pattern, lines)}</ul>"
+
+
 @pytest.mark.parametrize(("field", "layout"), LAYOUTS)
 @pytest.mark.parametrize("markup", ["whole", "as cut", "none"])
 def test_every_cut_lacks_just_what_was_cut(field, layout, markup):
@@ -95,6 +99,13 @@ def test_evidence_is_the_markup_where_that_is_right_and_else_a_meaningful_name()
         ("ingredients", ["250.0000012 g red lentils", *INGREDIENTS[1:]], "unrounded number"),
         ("instructions", [f"{STEPS[0]} rich_text", *STEPS[1:]], "stray words"),
         ("instructions", [*STEPS[:-1], f"{STEPS[-1]} Follow us on Instagram!"], "adverts as steps"),
+        ("ingredients", [line.replace(", diced", "").replace("ripe ", "") for line in INGREDIENTS], "words lost"),
+        ("ingredients", [f"Soup {INGREDIENTS[0]}", *INGREDIENTS[1:]], "stray words"),
+        ("ingredients", [f"{INGREDIENTS[0]} 3 540", *INGREDIENTS[1:]], "stray words"),
+        ("ingredients", [f"{INGREDIENTS[0]} $4 Add to basket", *INGREDIENTS[1:]], "stray words"),
+        ("instructions", ["".join(STEPS[:2]), "".join(STEPS[2:4]), STEPS[4]], "glued words"),
+        ("instructions", [part for line in STEPS for part in line.split(", ")], "split sentences"),
+        ("instructions", ["Rinse the lentils until...", *STEPS], "stray lines"),
         ("instructions", STEPS[::-1], "steps out of order"),
         ("instructions", [*STEPS[1:], STEPS[0]], "steps out of order"),
     ],
@@ -114,6 +125,7 @@ def test_each_kind_of_fault(field, lines, kind):
         ("ingredients", [f"{name.title()} - {amount}" for amount, name in ROWS]),
         ("ingredients", ["9 oz red lentils", *INGREDIENTS[1:3], "3 cups water", *INGREDIENTS[4:]]),
         ("ingredients", ["250.0g red lentils (rinse)", *INGREDIENTS[1:]]),
+        ("ingredients", [line.replace("ripe ", "") for line in INGREDIENTS]),
         ("instructions", [f"{number}. {line}" for number, line in enumerate(STEPS, 1)]),
         ("instructions", ["Method", *STEPS, "Notes", "Freeze what is left within two days."]),
         ("instructions", [" ".join(STEPS[:2]), *STEPS[2:]]),
@@ -134,6 +146,41 @@ def test_wording_units_and_headings_among_steps_may_differ(field, lines):
 )
 def test_what_stands_beside_the_ingredients_is_not_lacking(more):
     assert check(recipe_page(INGREDIENT_LAYOUTS["list"] + more), "ingredients", INGREDIENTS).check == "agrees"
+
+
+@pytest.mark.parametrize(
+    ("html", "field", "lines", "kind"),
+    [
+        (recipe_page(listed([*INGREDIENTS, "Salt"])), "ingredients", [*INGREDIENTS, "0 Salt"], "stray words"),
+        (
+            recipe_page(listed(name for _, name in ROWS), markup=RIGHT),
+            "ingredients",
+            [name for _, name in ROWS],
+            "amounts lost",
+        ),
+        (
+            recipe_page("", markup=RIGHT | {"ingredients": ["FOR THE SOUP", *INGREDIENTS]}),
+            "ingredients",
+            ["FOR THE SOUP", *INGREDIENTS],
+            "headings as ingredients",
+        ),
+        (
+            recipe_page(steps=STEP_LAYOUTS["list"] + "<p>Advertisement"),
+            "instructions",
+            [f"{STEPS[0]} Advertisement", *STEPS[1:]],
+            "stray words",
+        ),
+        (
+            recipe_page(steps=f"<div class=method>{STEP_LAYOUTS['list']}<p>1. Toss the salad.</div>", markup=RIGHT),
+            "instructions",
+            STEPS,
+            "lacks lines",
+        ),
+    ],
+    ids=["zero", "amounts by script", "marked heading", "advert", "numbered paragraph"],
+)
+def test_faults_that_take_a_page_of_their_own(html, field, lines, kind):
+    assert check(html, field, lines).kind == kind
 
 
 def test_the_text_wins_over_the_markup():
@@ -234,10 +281,6 @@ def test_a_slip_of_the_markup_stays_minor_beside_a_scrapers_own():
         Row(INGREDIENTS[0], marked[0], marked[0]),
         Row("", "For the soup", "", "a heading on the page"),
     ]
-
-
-def listed(lines, pattern="<li>{}</li>"):
-    return f"<ul>{each(pattern, lines)}</ul>"
 
 
 WITH_SALT = [*INGREDIENTS, "Salt"]

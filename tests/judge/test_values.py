@@ -121,6 +121,11 @@ def test_other_times_are_not_stated(html):
         (page("Total: 20-25 minutes"), 20, "agrees"),
         (page("Prep time: 10 min"), 25, "unchecked"),
         (page("20 min", totalTime="PT1H"), 60, "agrees"),
+        (page("Time: about 45 minutes", totalTime="PT1H"), 60, "differs"),
+        (page("Time: 20 minutes", totalTime="PT1H", prepTime="PT20M"), 60, "agrees"),
+        (page("<p>45 min<p>Prep 10 min<p>Cook 35 min", totalTime="PT55M"), 55, "differs"),
+        (page("Prep 25 min, Cook 30 min, Chill 1 hour", totalTime="PT85M"), 85, "differs"),
+        (page("Prep 25 min, Cook 30 min, Chill 1 hour", totalTime="PT3H"), 180, "agrees"),
         (page(totalTime="P1DT2H"), 1560, "agrees"),
         (page(totalTime="PT1H"), 1, "differs"),
         (page(), 25, "unchecked"),
@@ -149,6 +154,9 @@ def test_a_time_is_held_against_text_and_markup(html, minutes, expected):
         ("<table><tr><td>Serves<td>4<td>1/2 hour<td>Easy</table>", "Serves 4"),
         ("<table><tr><td>Serves 4<td>Cups needed: 2</table>", "Serves 4"),
         ("<table><tr><th>Prep<th>Cook<th>Serves<tr><td>10 min<td>20 min<td>4</table>", "Serves 4"),
+        ("Zutaten für 6 Kugeln", "Zutaten für 6 Kugeln"),
+        ("<h2>Ingrediënten</h2><p>Voor 2 broden", "Voor 2 broden"),
+        ('<div class="nutrition">Yield: 16</div>', "Yield: 16"),
         ("Pour 6 personnes", "Pour 6 personnes"),
         ("Rendimento: 30 porções", "Rendimento: 30 porções"),
         ("材料（2人分）", "2人分"),
@@ -162,7 +170,14 @@ def test_a_yield_in_the_text_is_stated(summary, stated):
 
 @pytest.mark.parametrize(
     "summary",
-    ["82 people saved this", "Calories per 1 serving", "Serving size: 1 cup", "Serve with 2 eggs", "13 人做过"],
+    [
+        "82 people saved this",
+        "Calories per 1 serving",
+        "Serving size: 1 cup",
+        "Serve with 2 eggs",
+        "13 人做过",
+        "For 2 weeks",
+    ],
 )
 def test_other_numbers_are_no_yield(summary):
     assert check(page(summary, below=cards("Serves 2")), "yields").check == "unstated"
@@ -198,7 +213,16 @@ def test_other_numbers_are_no_yield(summary):
         (page("Pour 6/8 personnes"), "8 servings", "agrees"),
         (page("Yield: 600 grammes"), "600 grammes", "agrees"),
         (page("Yield: 1,250 g"), "1250 grams", "agrees"),
+        (page(recipeYield="4 (1/2-cup servings)"), "4 cups", "differs"),
+        (page(recipeYield="8 (~2-Tbsp servings)"), "8 servings", "agrees"),
+        (page(recipeYield="3 8-oz jars"), "3 jars", "agrees"),
+        (page(recipeYield="Makes one 9-inch pie"), "9 pies", "differs"),
+        (page("Yield: one 9-inch cake", recipeYield="9"), "9 servings", "differs"),
+        (page(recipeYield="9x13 pan"), "9 servings", "differs"),
+        (page(recipeYield="9x13 pan"), "9x13 pan", "agrees"),
+        (page(recipeYield="12 x 7cm biscuits"), "12 items", "unchecked"),
         (page(recipeYield="4"), "0 servings", "differs"),
+        (page(), "0 servings", "differs"),
         (page(), "4 servings", "unchecked"),
     ],
 )
@@ -220,6 +244,12 @@ IMAGE = "https://cdn.example.com/soup.jpg"
         ("title", page(head=SITE), "Leek soup | Green Pot", "differs"),
         ("title", page("<h3>Dietary Consideration</h3>"), "Dietary Consideration", "differs"),
         ("title", page(name="Plum jam"), "Plum jam", "differs"),
+        ("title", page(head=SITE, name="Leek soup by Green Pot"), "Leek soup by Green Pot", "differs"),
+        ("title", page(name="Leek soup | Recipes"), "Leek soup | Recipes", "differs"),
+        ("title", page(name="Leek soup - the classic"), "Leek soup - the classic", "agrees"),
+        ("author", page("By Ana Lima"), "By Ana Lima", "differs"),
+        ("author", page("By Di Lima", lang="en"), "Di Lima", "agrees"),
+        ("author", page("By Green", author="Site Desk", head=SITE), "Site Desk", "differs"),
         ("author", page("By Ana Lima", author="Ana Lima - Green Pot"), "Ana Lima - Green Pot", "agrees"),
         ("author", page("By Ana Lima", author="Site Desk"), "Site Desk", "differs"),
         ("author", page("Par Boiled Rice", author="Site Desk", lang="en"), "Site Desk", "agrees"),
@@ -271,6 +301,11 @@ def test_names_and_addresses(field, html, value, expected):
 )
 def test_bylines(summary, name):
     assert check(page(summary), "author").stated == name
+
+
+def test_a_dated_credit_at_the_foot_of_a_post_states_the_author():
+    below = "<p>More words</p>" * 30 + "<p>posted May 7, 2025 by Ana</p>"
+    assert check(page(below=below), "author").stated == "Ana"
 
 
 @pytest.mark.parametrize(
