@@ -31,6 +31,7 @@ _FOR = re.compile(rf"\b{pattern('yields.for')} $", re.I)
 # "82 people saved this", "per 1 serving".
 _PEOPLE_WHO = re.compile(r"(?:people|per?ss?o\w+|os\w*) (?!or |as |als |ou |oder )[a-zà-ÿ]")
 _EACH = re.compile(r"\b(?:per|pro|par|por) 1 |[あ当]たり", re.I)
+_PER_SERVING = re.compile(pattern("yields.each"), re.I)
 _LONGEST_UNLABELLED, _LONGEST_LABEL, _LONGEST_YIELD = 60, 40, 30
 _MOST_AMOUNTS = 8
 _MOST_LINES = 150
@@ -167,6 +168,8 @@ def _label_at_end(text: str) -> str:
 def _counts_servings(before: str, words: str, text: str) -> bool:
     """Whether words such as "4 Portionen" are a yield, and not part of a sentence or a count of readers."""
     if len(text) > _LONGEST_UNLABELLED or words[0].isalpha() or _EACH.search(text) or _PEOPLE_WHO.search(words):
+        return False
+    if _PER_SERVING.search(before):  # The basis of an estimate: "Nutrition per serving (4 servings)".
         return False
     other_words = sum(not _FILLERS.term_of(word) for word in words_in(_SEPARATOR.split(before)[-1]))
     is_item = has_joined_script(text) or (other_words <= 1 and len(words_in(words)) <= 4)

@@ -176,7 +176,7 @@ def test_a_yield_in_the_text_is_stated(summary, stated):
         "Serving size: 1 cup",
         "Serve with 2 eggs",
         "13 人做过",
-        "For 2 weeks",
+        "For 2 weeks", "Nutrition per serving (4 servings)",
     ],
 )
 def test_other_numbers_are_no_yield(summary):
