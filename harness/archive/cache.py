@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from w3lib.encoding import html_to_unicode
+from zlib_ng import gzip_ng, zlib_ng
 
 from harness.archive import warc
 from harness.archive.compression import DecompressionError, pack, unpack
@@ -26,7 +27,7 @@ from harness.records.stated import PageReading
 
 log = logging.getLogger(__name__)
 _SUFFIX = ".warc.gz"
-_GONE_OR_DAMAGED = (OSError, EOFError, ValueError, zlib.error)
+_GONE_OR_DAMAGED: Any = (OSError, EOFError, ValueError, zlib_ng.error)
 
 
 class Note(NamedTuple):
@@ -46,7 +47,7 @@ def note_path(record: Path) -> Path:
 
 
 def _reading_path(record: Path) -> Path:
-    return note_path(record).with_suffix(".reading")
+    return record.with_name(record.name.removesuffix(_SUFFIX) + ".reading")
 
 
 def _read_note(record: Path) -> Note | None:
@@ -122,7 +123,7 @@ class PageCache:
     def _own_path(self, host: str, record_id: str) -> Path:
         if self._locks:
             self._locks.share(host)
-        return self.root / host / f"{record_id}{_SUFFIX}"
+        return self.root / f"{host}/{record_id}{_SUFFIX}"
 
     def path(self, host: str, record_id: str | None) -> Path:
         """Give the path that a record is read from."""
@@ -150,12 +151,16 @@ class PageCache:
                 log.warning("%s: %s; fetching it again", path, error)
         return _keep(own_path, capture, *source.read(capture, lambda packed: _checked(packed, capture)))
 
-    def text(self, host: str, page: SampledPage) -> str | None:
-        """Give a page's decoded text, or None if its record is gone or damaged."""
+    def utf8(self, host: str, page: SampledPage) -> bytes | None:
+        """Give a page's text in UTF-8, or None if its record is gone or damaged."""
         try:
-            return page_file.read_text(self.path(host, page.record_id), page.page_id or "")
+            return bytes(page_file.read_utf8(self.path(host, page.record_id), page.page_id or "", gzip_ng.decompress))
         except _GONE_OR_DAMAGED:
             return None
+
+    def text(self, host: str, page: SampledPage) -> str | None:
+        """Give a page's decoded text, or None if its record is gone or damaged."""
+        return None if (utf8 := self.utf8(host, page)) is None else utf8.decode()
 
     def reading(self, host: str, page: SampledPage) -> PageReading | None:
         """Give what a page states, which is read only once. Give None if its record is gone or damaged."""
@@ -164,11 +169,9 @@ class PageCache:
             kept = unpack(_reading_path(self.path(host, page.record_id)).read_bytes())
             if kept.startswith(heading):
                 return PageReading.from_json(kept.removeprefix(heading))
-        try:
-            utf8 = page_file.read_utf8(self.path(host, page.record_id), page.page_id or "")
-        except _GONE_OR_DAMAGED:
+        if (utf8 := self.utf8(host, page)) is None:
             return None
-        found = reading.read_page(bytes(utf8), page.url)
+        found = reading.read_page(utf8, page.url)
         if self.keeps_readings:
             _keep_reading(self._own_path(host, page.record_id or ""), page.page_id, found)
         return found

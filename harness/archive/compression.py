@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import IO
 
 import urllib3
+from zlib_ng import zlib_ng
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -58,10 +59,10 @@ def decompress(packed: bytes, encoding: str, limit: int) -> bytes | None:
 
 def decompress_member(packed: bytes, limit: int) -> tuple[bytes, int]:
     """Return the checked content of the first gzip member, or its first `limit` bytes, and its packed length."""
-    member = zlib.decompressobj(16 + zlib.MAX_WBITS)
+    member = zlib_ng.decompressobj(16 + zlib.MAX_WBITS)
     try:
         content = member.decompress(packed, limit)
-    except zlib.error as error:
+    except zlib_ng.error as error:  # type: ignore[misc]  # Its stub declares the class as an instance.
         raise DecompressionError(f"damaged ({error})") from None
     if not member.eof and len(content) < limit:
         raise DecompressionError("cut short")

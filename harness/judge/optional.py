@@ -146,6 +146,8 @@ def _likeness(line: str, other: str) -> float:
 
 def _home_of(line: str, own: Sequence[Group], groups: Sequence[Group]) -> Group | None:
     """Give the group that has a line, if that is clearly none of its own."""
+    if any(line in group.lines for group in own):
+        return None
     likeness = [(max(_likeness(line, other) for other in group.lines), group) for group in groups]
     best, home = max(likeness, key=lambda pair: pair[0])
     at_own = max((alike for alike, group in likeness if group in own), default=0)

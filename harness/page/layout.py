@@ -7,7 +7,7 @@ from functools import lru_cache
 from harness.records.stated import NO_PARENT, PROPERTY_OF, PageReading
 from harness.text.roles import INGREDIENT_ROLES, STEP_ROLES, names_group, role_of
 from harness.text.vocabulary import pattern
-from harness.text.words import is_unspaced, words_of_lines
+from harness.text.words import is_unspaced, words_in
 
 Shape = tuple[str, ...]
 _SERIAL = re.compile(r"(?<=[-_])\d+|(?<=[a-z]{4})\d+\b")
@@ -48,7 +48,7 @@ class Layout:
     def __init__(self, reading: PageReading) -> None:
         self.reading = reading
         self.lines, self.elements = reading.lines, reading.elements
-        self.words = words_of_lines([line.text for line in self.lines])
+        self.words = [words_in(line.text) for line in self.lines]
         # Each line's words with nothing between them, which is the same however they are spaced.
         self.letters = list(map("".join, self.words))
         self.headings = {index: part for part, found in reading.headings.items() for index in found}

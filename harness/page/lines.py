@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborNode
 from harness.records.stated import NO_PARENT, Element, Line
 
 # The roles of tags. The first two are also the bits of a text's style.
-_LINK, _BOLD, _INLINE, _CELL, _UNSEEN, _BREAK = 1, 2, 4, 8, 16, 32
+_LINK, _BOLD, _INLINE, _CELL, _UNSEEN = 1, 2, 4, 8, 16
 _IN_LINE = _LINK | _BOLD | _INLINE | _CELL
 _ROLE_OF_TAG = {
     tag: role
@@ -17,7 +17,6 @@ _ROLE_OF_TAG = {
         "picture video audio canvas object title rt",
         _INLINE: "span abbr acronym bdi big cite code data del font ins kbd label mark nobr q ruby s small strike sub "
         "sup time tt var wbr",
-        _BREAK: "br hr",
         _CELL: "td th",
         _LINK: "a",
         _BOLD: "b strong em i u",
@@ -107,8 +106,7 @@ class _Reader:
         position = 0
         child = node.first_child if depth <= _DEEPEST else None
         while child is not None:
-            tag = child.tag or "-comment"
-            if tag == "-text":
+            if child.is_text_node:
                 if (text := child.text_content) and not text.isspace():
                     if pieces and text[0].isalnum() and _is_set_apart(pieces[-1][-1], text, node, child):
                         pieces.append(" ")
@@ -118,7 +116,7 @@ class _Reader:
                     pieces.append(text)
                 elif pieces:
                     pieces.append(" ")
-            elif (role := _ROLE_OF_TAG.get(tag, 0)) == _UNSEEN:
+            elif (role := _ROLE_OF_TAG.get(tag := child.tag or "-comment", 0)) == _UNSEEN:
                 position += tag != "-comment"
             elif role & _IN_LINE and not is_list:  # Whatever stands directly in a list is an item of it.
                 position += 1
@@ -129,7 +127,7 @@ class _Reader:
                 position += 1
                 if pieces:
                     self._end_line(block)
-                if role != _BREAK:
+                if child.first_child is not None:
                     self.read_block(child, tag, block, position, depth, style, is_hidden)
             child = child.next
 

@@ -71,12 +71,13 @@ def _without_closing_remark(layout: Layout, items: list[Item]) -> list[Item]:
     last = next((item for item in reversed(items) if item.is_sure), None)
     if last is None or layout.list_around(last.line) is not None or layout.is_imperative(last.line):
         return items
-    marked = phrases_in(words_in(" ".join(layout.marked("instructions"))))
+    marked = " ".join(layout.marked("instructions"))
     if (
         ("instructions" in layout.unmarked and layout.reads_like("instructions", last.line))
         or STEP_NUMBER.match(last.text)
         or layout.heading_above(last.line, 1) == "instructions"
-        or share_in(phrases_in(layout.words[last.line]), marked) >= 0.5
+        or last.text in marked
+        or share_in(phrases_in(layout.words[last.line]), phrases_in(words_in(marked))) >= 0.5
     ):
         return items
     return [item._replace(is_sure=False, section="remark") if item is last else item for item in items]

@@ -9,7 +9,7 @@ from harness.page.summary import Summary, unglued
 from harness.records.checks import MARKUP
 from harness.records.stated import Statement, Weight
 from harness.text.nutrients import AMOUNT, MAIN, PIECES, figures_in, nutrient_named
-from harness.text.words import words_in
+from harness.text.words import has_number, words_in
 
 _LONGEST_LINE, _LONGEST_LABEL, _MOST_LABEL_WORDS = 700, 40, 4
 # In lines: how far two labels of one table may stand apart.
@@ -46,7 +46,10 @@ def _tables(summary: Summary) -> Iterator[range]:
     """Yield each run of lines that name nutrients, with a line more at each end for a figure."""
     lines, run = summary.reading.lines, list[int]()
     for index, line in enumerate(lines):
-        if len(line.text) <= _LONGEST_LINE and not line.is_link and PIECES.search(line.text.lower()):
+        text = line.text
+        # A long line without figures is prose, whatever it speaks of.
+        may_be_row = len(text) <= 2 * _LONGEST_LABEL or (len(text) <= _LONGEST_LINE and has_number(text))
+        if may_be_row and not line.is_link and PIECES.search(text.lower()):
             if run and (index - run[-1] > _WIDEST_GAP or index - run[0] > _MOST_LINES):
                 yield range(max(0, run[0] - 2), min(len(lines), run[-1] + 3))
                 run = []

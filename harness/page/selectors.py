@@ -5,7 +5,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -63,17 +63,6 @@ class Selector(tuple[Step, ...]):
     def counts(self) -> bool:
         """Whether it counts elements, and so breaks when the page changes a little."""
         return any(step.position for step in self)
-
-    def matches(self, reading: PageReading, index: int, last: int = -1) -> bool:
-        """Whether it selects an element of a reading. `last` is the step that the element itself must match."""
-        element, step = reading.elements[index], self[last]
-        if not step.matches(element):
-            return False
-        if -last == len(self):
-            return True
-        if step.is_child:
-            return element.is_child and element.parent != NO_PARENT and self.matches(reading, element.parent, last - 1)
-        return any(self.matches(reading, each, last - 1) for each in reading.ancestry(element.parent))
 
 
 @lru_cache(maxsize=4096)
@@ -142,45 +131,61 @@ def selector_of_elements(reading: PageReading, elements: Collection[int]) -> str
     for index in sorted(elements):
         by_tag.setdefault(reading.elements[index].tag, set()).add(index)
     groups = sorted(by_tag.values(), key=len, reverse=True)[:_MOST_SELECTORS]
-    return ", ".join(_selector_of_alike(reading, group) for group in groups)
+    matcher = _Matcher(reading)
+    return ", ".join(_selector_of_alike(matcher, group) for group in groups)
 
 
-def _selector_of_alike(reading: PageReading, wanted: set[int]) -> str:
-    best, strays = _closest(reading, wanted)
-    parents = {reading.elements[index].parent for index in wanted}
+def _selector_of_alike(matcher: "_Matcher", wanted: set[int]) -> str:
+    elements = matcher.reading.elements
+    best, strays = _closest(matcher, wanted)
+    parents = {elements[index].parent for index in wanted}
     if strays and 1 < len(parents) <= _MOST_SELECTORS:
-        groups = ({index for index in wanted if reading.elements[index].parent == each} for each in sorted(parents))
-        found = [_closest(reading, group) for group in groups]
+        groups = ({index for index in wanted if elements[index].parent == each} for each in sorted(parents))
+        found = [_closest(matcher, group) for group in groups]
         if not any(strays for _, strays in found):
             return ", ".join(selector for selector, _ in found)
     return best
 
 
-def _closest(reading: PageReading, wanted: set[int]) -> tuple[str, int]:
+def _closest(matcher: "_Matcher", wanted: set[int]) -> tuple[str, int]:
     """Give the selector that matches all of these elements of one tag and the fewest others, and how many that is."""
-    tag = reading.elements[min(wanted)].tag
-    others = [index for index, element in enumerate(reading.elements) if element.tag == tag and index not in wanted]
-    best, fewest = str(Step(tag)), len(others) + 1
-
-    @cache
-    def inside(outer: Step) -> list[int]:
-        """Give those of the others whose text lies in an element that a step matches, which is a quick sieve."""
-        holders = (element for element in reading.elements if element.tag == outer.tag and outer.matches(element))
-        lines = {line for holder in holders for line in range(holder.start, holder.end)}
-        return [index for index in others if reading.elements[index].start in lines]
-
-    for selector in candidates(path_in(reading, min(wanted))):
-        if all(selector.matches(reading, index) for index in wanted):
-            # One that counts is worth having only if it is exact.
-            most = 1 if selector.counts else fewest
-            strays = len(
-                list(islice((index for index in inside(selector[0]) if selector.matches(reading, index)), most))
-            )
-            if not strays:
+    path = path_in(matcher.reading, min(wanted))
+    best, fewest = str(Step(path[0].tag)), len(matcher.reading.elements)
+    for selector in candidates(path):
+        if wanted <= matcher.select(selector[-1:]) and wanted <= (found := matcher.select(selector)):
+            if found == wanted:
                 return str(selector), 0
-            if strays < most:
-                best, fewest = str(selector), strays
+            # One that counts is worth having only if it is exact.
+            if len(found - wanted) < fewest and not selector.counts:
+                best, fewest = str(selector), len(found - wanted)
     return best, fewest
+
+
+class _Matcher:
+    """Applies selectors to the elements of a reading."""
+
+    def __init__(self, reading: PageReading) -> None:
+        self.reading, self._found = reading, dict[tuple[Step, ...], set[int]]()
+        self._by_tag: dict[str, list[int]] = {}
+        for index, element in enumerate(reading.elements):
+            self._by_tag.setdefault(element.tag, []).append(index)
+
+    def select(self, steps: tuple[Step, ...]) -> set[int]:
+        if steps not in self._found:
+            self._found[steps] = self._select(steps[:-1], steps[-1])
+        return self._found[steps]
+
+    def _select(self, outer: tuple[Step, ...], step: Step) -> set[int]:
+        elements = self.reading.elements
+        if not outer:
+            return {index for index in self._by_tag.get(step.tag, ()) if step.matches(elements[index])}
+        around, own = self.select(outer), self.select((step,))
+        if step.is_child:
+            return {index for index in own if elements[index].is_child and elements[index].parent in around}
+        return {index for index in own if not around.isdisjoint(self._ancestors(index))}
+
+    def _ancestors(self, index: int) -> Iterator[int]:
+        return self.reading.ancestry(self.reading.elements[index].parent)
 
 
 def rough_selector(reading: PageReading, line: int) -> str:

@@ -1,6 +1,7 @@
 """The one thing that the page cache promises the probe: a page's file ends with its text, in UTF-8."""
 
 import gzip
+from collections.abc import Callable
 from pathlib import Path
 
 _END_OF_RECORD = b"\r\n\r\n"
@@ -21,10 +22,10 @@ def read_text(path: Path | str, page_id: str) -> str:
     return str(read_utf8(path, page_id), "utf-8")
 
 
-def read_utf8(path: Path | str, page_id: str) -> memoryview:
+def read_utf8(path: Path | str, page_id: str, decompress: Callable[[bytes], bytes] = gzip.decompress) -> memoryview:
     """Give the text of a cached page without decoding it. Raise as `read_text` does."""
     text_size = int(page_id.rpartition("-")[2])
-    records = memoryview(gzip.decompress(Path(path).read_bytes()))
+    records = memoryview(decompress(Path(path).read_bytes()))
     if len(records) < text_size + len(_END_OF_RECORD) or records[-len(_END_OF_RECORD) :] != _END_OF_RECORD:
         raise ValueError("the file is cut short")
     return records[-len(_END_OF_RECORD) - text_size : -len(_END_OF_RECORD)]

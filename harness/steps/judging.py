@@ -66,7 +66,7 @@ class SampleJudge:
         return template_of([found for found in first if found])
 
     def _json_ld(self, page: SampledPage) -> list[Item]:
-        tree = parse_html(self._cache.text(self._sample.host, page) or "")
+        tree = parse_html(self._cache.utf8(self._sample.host, page) or b"")
         return [item for item, is_listed in json_ld_items(tree) if not is_listed]
 
     def checks(self, page: SampledPage, parse: Parse) -> PageChecks:

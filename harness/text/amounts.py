@@ -82,6 +82,7 @@ def unit_at(text: str) -> str:
     return next(found, "things") if text else ""
 
 
+@lru_cache(maxsize=256)
 def amounts_in(text: str) -> list[Amount]:
     """Read every number and range of a text, with its unit.
 

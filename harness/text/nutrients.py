@@ -45,6 +45,7 @@ def nutrient_named(label: str) -> str:
     return _PROPERTIES.get(label.lower()) or next((name for name, terms in _TERMS.items() if terms.find(words)), "")
 
 
+@lru_cache(maxsize=256)
 def figures_in(text: str) -> list[float]:
     """Give the numbers of a text. One that may have a mark of thousands is given both ways.
 

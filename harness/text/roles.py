@@ -69,12 +69,12 @@ def role_of(text: str) -> Role:
 def part_headed_by(text: str) -> Part | None:
     """Tell which part of a recipe a line opens, alone or as its label: "Notes", "Tip: add a lime"."""
     label = text.partition(":")[0]
-    return _part_named(label) if 0 < len(label) <= LONGEST_HEADING and not LEADING_NUMBER.match(label) else None
+    return _part_named(label) if 0 < len(label) <= LONGEST_HEADING else None
 
 
 @lru_cache(maxsize=8192)
 def _part_named(label: str) -> Part | None:
-    if len(label) > _LONGEST_JOINED_HEADING and has_joined_script(label):
+    if LEADING_NUMBER.match(label) or (len(label) > _LONGEST_JOINED_HEADING and has_joined_script(label)):
         return None
     words = words_in(label.partition("(")[0])
     opening = words[:1] if len(words) > 4 else words[:3] if words and COOKING_VERBS.term_of(words[0]) else words

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from functools import lru_cache
 from itertools import pairwise
 
@@ -33,24 +33,24 @@ class _Folded(dict[int, str]):
 
 
 _FOLDED = _Folded()
-_FOLDED_BYTES = bytes(code if code == ord("\n") or code > 127 else ord(_FOLDED[code]) for code in range(256))
+_FOLDED_BYTES = bytes(code if code > 127 else ord(_FOLDED[code]) for code in range(256))
 
 
+@lru_cache(maxsize=1024)
 def words_in(text: str) -> Words:
-    """Split a text into words in lower case, without accents, numbers or punctuation.
+    """Split a text into words in lower case, without accents, numbers or punctuation. Callers share the list.
 
     >>> words_in("2 Œufs, râpés"), words_in("हरी मिर्च")
     (['œufs', 'rapes'], ['हरी', 'मिर्च'])
     """
-    if text.isascii():  # Bytes are translated several times faster.
-        return text.encode().translate(_FOLDED_BYTES).decode().split()
-    return text.translate(_FOLDED).split()
+    # Bytes are translated several times faster, and leave only the words with other letters to do.
+    words = text.encode(errors="replace").translate(_FOLDED_BYTES).decode().split()
+    return words if text.isascii() else " ".join(map(_folded, words)).split()
 
 
-def words_of_lines(texts: Sequence[str]) -> list[Words]:
-    """Give `words_in` each of some texts that have no line breaks. One pass over all is quicker."""
-    joined = "\n".join([text if text.isascii() else text.translate(_FOLDED) for text in texts])
-    return list(map(str.split, joined.encode().translate(_FOLDED_BYTES).decode().split("\n"))) if texts else []
+@lru_cache(maxsize=20_000)
+def _folded(word: str) -> str:
+    return word.translate(_FOLDED)
 
 
 def letters_in(text: str) -> str:

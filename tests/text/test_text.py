@@ -11,7 +11,7 @@ from harness.text.amounts import amounts_in, yields_in
 from harness.text.durations import durations_in
 from harness.text.roles import role_of
 from harness.text.vocabulary import LANGUAGES
-from harness.text.words import words_in, words_of_lines
+from harness.text.words import words_in
 
 
 def keys_of(path):
@@ -75,7 +75,7 @@ TEXTS = st.text(st.sampled_from("019½/⁄.,- ()aghéİß²٣मि分\xad"), ma
 
 @given(st.lists(TEXTS.map(lambda text: text.replace("\n", " ")), max_size=4))
 def test_any_text_can_be_read_and_lines_split_alike_together(texts):
-    assert words_of_lines(texts) == list(map(words_in, texts))
+    assert words_in(" ".join(texts)) == [word for text in texts for word in words_in(text)]
     for text in texts:
         assert role_of(text)
         assert all(0 <= each.least <= each.most for each in (*amounts_in(text), *yields_in(text), *durations_in(text)))
