@@ -58,8 +58,9 @@ class Example:
         given = {field: other for field, other in given_values(self.verdict.parse).items() if field != self.field}
         if value:
             given[self.field] = value
-        checks = check_fields(state(self.reading, self.template, lists_in(given)), [self.field], given)
-        return checks.get(self.field, UNCHECKED)
+        # Only a list can change what the page is found to state.
+        page = state(self.reading, self.template, lists_in(given)) if self.field in PROPERTY_OF else self.stated
+        return check_fields(page, [self.field], given).get(self.field, UNCHECKED)
 
 
 class Fit(NamedTuple):

@@ -88,9 +88,11 @@ def _compare_title(title: str, statements: Statements, page: Stated) -> FieldChe
 
 def _compare_author(author: str, statements: Statements, page: Stated) -> FieldCheck:
     """The site itself may stand for any of those whom the page credits."""
+    as_markup = [author] == page.reading.markup.get("author")
+    if author.startswith(("/", "http://", "https://")):
+        return FieldCheck("differs", "an address for a name", is_minor=as_markup, as_markup=as_markup)
     if names := [name for name in _texts(statements) if _is_same_name(author, name)]:
         rows = [Row(name, author) for name in names if _CREDIT.match(author) and not _CREDIT.match(name)]
-        as_markup = [author] == page.reading.markup.get("author")
         return (
             FieldCheck("differs", "adds a label", is_minor=True, as_markup=as_markup, rows=rows[:1]) if rows else AGREES
         )

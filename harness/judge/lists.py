@@ -15,6 +15,7 @@ from harness.records.stated import PROPERTY_OF, Item, Place, Stated
 from harness.text.roles import (
     INGREDIENT_ROLES,
     LONGEST_HEADING,
+    LONGEST_INGREDIENT,
     STEP_ROLES,
     is_advert,
     is_promotion,
@@ -46,6 +47,7 @@ KINDS: dict[str, Severity] = {
     "words lost": "minor",
 }
 _REMARKS: dict[Place, str] = {
+    "beside": "beside the list on the page",
     "heading": "a heading on the page",
     "equipment": "equipment on the page",
     "control": "a button, link or label on the page",
@@ -198,7 +200,11 @@ class _List:
         # but seldom in an item of a `ul`.
         may_be_headings = 4 * len(lacking) <= len(self.items) and self.items[-1] not in lacking
         is_ingredient = (
-            has_number(item.text) or (role_of(item.text) in INGREDIENT_ROLES and self._is_listed(item))
+            has_number(item.text)
+            or (
+                self._is_listed(item)
+                and (role_of(item.text) in INGREDIENT_ROLES or self._reading.lines[item.line].is_link)
+            )
             for item in lacking
         )
         return [] if may_be_headings and not any(is_ingredient) else lacking
@@ -308,7 +314,10 @@ class _List:
             yield Fault("adverts as steps", "", last_sentence, _REMARKS["advert"])
 
     def _kind_of_addition(self, text: str, place: Place) -> str:
-        if place == "beside" or (place == "heading" and self._is_steps):
+        is_prose = (
+            not self._is_steps and len(text) > LONGEST_INGREDIENT and not has_number(text[:3]) and text[-1] == "."
+        )
+        if (place == "beside" and not is_prose) or (place == "heading" and self._is_steps):
             return ""
         if place == "heading":
             return "headings as ingredients"

@@ -39,7 +39,9 @@ def compare_ingredients(given: Sequence[str], items: Sequence[Item]) -> Comparis
     shown = {items[index].text for index in pairs}
     # What is left may be split in another way, or be shown twice, as in two systems of units.
     left = [index for index in range(len(items)) if index not in pairs and items[index].is_sure]
-    lacking = [index for index in left if "".join(theirs[index]) not in our_text and items[index].text not in shown]
+    again = {index for index in left if items[index].text in shown}
+    is_copy = 4 * len(again) > len(pairs)  # A few lines may well stand in two groups.
+    lacking = [i for i in left if "".join(theirs[i]) not in our_text and not (is_copy and i in again)]
     if len(given) == 1:  # A lump may be worded as the markup is, and not as the text.
         lacking = [index for index in lacking if _share_within(theirs[index], ours[0]) < 0.6]
     copies = _copies({index: theirs[index] for index in left}, [theirs[index] for index in pairs]) if lacking else set()

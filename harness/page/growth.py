@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Set
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from harness.page.layout import Layout, Shape
 from harness.page.locating import Seeds
@@ -43,8 +43,9 @@ class Growth:
         # Markup may hold a whole article, of which only the numbered list is the method.
         self._is_numbered = not self.is_unmarked and boxes.count("ol") >= max(3, 0.25 * len(self.seeds))
         self._parents = {self._parent(index) for index in seeds.lines}
-        # The lines that the numbers of the steps, or the template, make part of the list however far off they are.
-        self.numbered = {*self._numbered_steps(), *self._numbered_paragraphs()} if field == "instructions" else set()
+        # The lines that the steps' numbers or titles, or the template, make part of the list however far off they are.
+        announced = chain(self._numbered_steps(), self._numbered_paragraphs(), self._titled_steps())
+        self.announced = set(announced) if field == "instructions" else set()
         self.learnt = set() if self._shapes.isdisjoint(learnt) else set(layout.lines_shaped(learnt)) - self._others
 
     def _numbered_steps(self) -> Iterator[int]:
@@ -61,17 +62,22 @@ class Growth:
                 if index > self.last:
                     yield index + 1
 
-    def _numbered_paragraphs(self) -> list[int]:
-        """Give the numbered paragraphs that follow the last `ol`, in an element that is named for the method."""
+    def _numbered_paragraphs(self) -> Iterator[int]:
+        """Yield the numbered paragraphs that follow the last `ol`, in an element that is named for the method."""
         layout, steps = self.layout, self.layout.list_around(self.last)
-        if steps is None or layout.elements[steps].parent == NO_PARENT:
-            return []
-        after = range(layout.elements[steps].end, layout.elements[layout.elements[steps].parent].end)
-        return [
-            index
-            for index in takewhile(lambda index: index not in layout.headings, after)
-            if STEP_NUMBER.match(layout.lines[index].text) and layout.named_box(index, self.field) is not None
-        ]
+        if steps is not None and layout.elements[steps].parent != NO_PARENT:
+            after = range(layout.elements[steps].end, layout.elements[layout.elements[steps].parent].end)
+            for index in takewhile(lambda index: index not in layout.headings, after):
+                if STEP_NUMBER.match(layout.lines[index].text) and layout.named_box(index, self.field) is not None:
+                    yield index
+
+    def _titled_steps(self) -> Iterator[int]:
+        """Yield the line after each seed, if the seeds are only the titles of the steps."""
+        layout = self.layout
+        if self.is_set_off_usual and len(self.seeds) > 2 and self.last + 1 < len(layout.lines):
+            after = {index + 1 for index in self.seeds} - self.seeds
+            if 2 * sum(layout.reads_like(self.field, index) for index in after) > len(self.seeds):
+                yield from after
 
     def _is_step_label(self, index: int) -> bool:
         text = self.layout.lines[index].text
@@ -81,7 +87,7 @@ class Growth:
         """Give the lines of the list, in the page's order."""
         first, last = self.first, self.last
         inside = [index for index in range(first, last + 1) if index in self.seeds or self.fits(index)]
-        beyond = [*self._beyond(first, -1), *self._beyond(last, 1), *self.numbered, *self.learnt]
+        beyond = [*self._beyond(first, -1), *self._beyond(last, 1), *self.announced, *self.learnt]
         return sorted({*inside, *beyond})[:_MOST_LINES]
 
     def fits(self, index: int) -> bool:

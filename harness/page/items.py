@@ -187,7 +187,7 @@ def _is_yield_or_time(text: str) -> bool:
 
 
 def _is_step(growth: Growth, index: int, text: str) -> bool:
-    if index in growth.numbered:
+    if index in growth.announced:
         return not _is_heading(growth, index)
     is_link = growth.layout.lines[index].is_link and not growth.is_linking_usual
     if is_link or _is_heading(growth, index) or growth.is_beside_list(index):

@@ -100,7 +100,7 @@ def _is_of_the_recipe(summary: Summary, shown: dict[str, tuple[str, int]]) -> bo
     """A lone figure may be that of another recipe's card, and two those of a list of ingredients."""
     main = [name for name in MAIN if name in shown and any(figures_in(shown[name][0]))]
     if len(main) > 2 or ("calories" in main and main[1:]):
-        return True
+        return not summary.is_elsewhere(shown[main[0]][1])
     if main != ["calories"] and len(main) < 2:
         return False
     line, reading = min(shown[name][1] for name in main), summary.reading

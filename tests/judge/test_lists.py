@@ -26,6 +26,7 @@ from tests.support.recipes import (
 )
 
 PAGE = recipe_page(markup=RIGHT)
+TITLES = ["Get going", "Soften the roots", "Let it bubble", "Ready the topping", "Bring to table"]
 LAYOUTS = [
     *(pytest.param("ingredients", {"ingredients": html}, id=name) for name, html in INGREDIENT_LAYOUTS.items()),
     *(pytest.param("instructions", {"steps": html}, id=f"steps in {name}") for name, html in STEP_LAYOUTS.items()),
@@ -176,8 +177,30 @@ def test_what_stands_beside_the_ingredients_is_not_lacking(more):
             STEPS,
             "lacks lines",
         ),
+        (recipe_page(listed([*INGREDIENTS, INGREDIENTS[2]]), markup=RIGHT), "ingredients", INGREDIENTS, "lacks lines"),
+        (
+            recipe_page(listed([*INGREDIENTS[:3], "<a href=/salsa>Salsa</a>", *INGREDIENTS[3:]])),
+            "ingredients",
+            INGREDIENTS,
+            "lacks lines",
+        ),
+        (
+            recipe_page(f"{listed(INGREDIENTS)}<p>{' '.join(STEPS)}", markup=RIGHT),
+            "ingredients",
+            [*INGREDIENTS, " ".join(STEPS)],
+            "stray lines",
+        ),
+        (
+            recipe_page(
+                steps=each("<div><h4>{}</h4><p>{}</p></div>", zip(TITLES, STEPS, strict=True)),
+                markup=RIGHT | {"instructions": TITLES},
+            ),
+            "instructions",
+            TITLES,
+            "lacks lines",
+        ),
     ],
-    ids=["zero", "amounts by script", "marked heading", "advert", "numbered paragraph"],
+    ids=["zero", "by script", "marked heading", "advert", "numbered", "repeat", "link", "prose", "titles alone"],
 )
 def test_faults_that_take_a_page_of_their_own(html, field, lines, kind):
     assert check(html, field, lines).kind == kind

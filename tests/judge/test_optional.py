@@ -45,6 +45,7 @@ def test_nutrients(html):
     "below",
     [
         "<h2>Nutrition</h2><p>Log in to see it</p><p>3 comments</p>",
+        "<div class=commentbox><p>I get 441 calories, 7 g protein, 20 g fat</div>",
         "<ul><li>30 g protein powder<li>20 g fat</ul>",
         "<p>Add 2 spoons of fat. With 20 friends it is a protein feast, for all of 3 calories.",
     ],

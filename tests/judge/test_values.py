@@ -176,7 +176,8 @@ def test_a_yield_in_the_text_is_stated(summary, stated):
         "Serving size: 1 cup",
         "Serve with 2 eggs",
         "13 人做过",
-        "For 2 weeks", "Nutrition per serving (4 servings)",
+        "For 2 weeks",
+        "Nutrition per serving (4 servings)",
     ],
 )
 def test_other_numbers_are_no_yield(summary):
@@ -248,6 +249,7 @@ IMAGE = "https://cdn.example.com/soup.jpg"
         ("title", page(name="Leek soup | Recipes"), "Leek soup | Recipes", "differs"),
         ("title", page(name="Leek soup - the classic"), "Leek soup - the classic", "agrees"),
         ("author", page("By Ana Lima"), "By Ana Lima", "differs"),
+        ("author", page("By Ana Lima"), "/chefs/ana_lima", "differs"),
         ("author", page("By Di Lima", lang="en"), "Di Lima", "agrees"),
         ("author", page("By Green", author="Site Desk", head=SITE), "Site Desk", "differs"),
         ("author", page("By Ana Lima", author="Ana Lima - Green Pot"), "Ana Lima - Green Pot", "agrees"),
