@@ -10,12 +10,22 @@ from harness.fix.placing import Method, Reader, Repair
 from harness.fix.rows import heading_pattern
 from harness.judge.suspects import lines_of
 from harness.records.outcomes import TIMES
+from harness.records.stated import PageReading
 from harness.text.roles import is_label
+from harness.text.titles import unsigned
 
 ESCAPE = re.compile(r"\\?u(00[2-9a-f][0-9a-f]|20[12][0-9a-f])")
+BYLINE_LABEL = r"^[Bb]y:? "
 _STEP_NUMBER = r"(?:^|(?<=[.!)]))\s*\d+\.\s+"
 _STEP_LABEL = re.compile(r"([^\W\d_]{3,12} )?\d{1,2}[.:]?")
-_STRAY_COMMA = r"\(\s*[,-]\s+"
+# By its summary: a pattern, what takes its place, and the fields that it is for.
+_SUBSTITUTIONS = {
+    "drop the comma that opens a remark": (r"\(\s*[,-]\s+", "(", ("ingredients",)),
+    "drop an amount of zero": (r"^0 (?=\D+$)", "", ("ingredients",)),
+    "drop the marks of bold text": (r"\*\*(\w[^*]*)\*\*", r"\1", ("instructions",)),
+    "part the sentences": (r"(?<=[a-z][.!:])(?=[A-Z][a-z])", " ", ("instructions",)),
+    "drop the label": (BYLINE_LABEL, "", ("author",)),
+}
 _TAG = re.compile(r"</?\w[^<>]*>")
 _GLUING_CALL = re.compile(r"(?<![\w.])(?<![)\]]\.)(\w+(?:\.\w+)*)\.get_text\(strip=True\)")
 
@@ -25,6 +35,9 @@ def tidy_repairs(method: Method, examples: Sequence[Example]) -> Iterator[Repair
     faulty = [example for example in examples if example.is_faulty and example.value]
     for reader in dict.fromkeys(reader for each in faulty for reader in _readers(each.field, each.value)):
         yield from method.tidying(reader)
+    titles = ((str(each.value), each.reading) for each in faulty if each.field == "title")
+    for ending in sorted({title.removeprefix(plain_title(title, reading)) for title, reading in titles} - {""}):
+        yield from method.tidying(Reader("drop the site's name", f"title and title.removesuffix({ending!r})"))
     # `strip=True` takes the spaces off each piece of an element's text, and so glues words together.
     for call in (r"normalize_string(\1.get_text())", r'normalize_string(\1.get_text(" "))') if faulty else ():
         yield from method.rewriting("keep the spaces between the words", _GLUING_CALL, call)
@@ -33,6 +46,13 @@ def tidy_repairs(method: Method, examples: Sequence[Example]) -> Iterator[Repair
 def is_step_label(line: str) -> bool:
     """Tell whether a line is only a step's number, with or without a word for "step"."""
     return bool((found := _STEP_LABEL.fullmatch(line)) and (not found[1] or is_label(line)))
+
+
+def plain_title(title: str, reading: PageReading) -> str:
+    """Give a title without the site's name at its end."""
+    return unsigned(
+        title, [str(site.value) for site in reading.statements.get("site_name", ()) if site.weight != "hint"]
+    )
 
 
 def _each_line(field: str, summary: str, line: str = "line", unless: str = "") -> Reader:
@@ -58,8 +78,9 @@ def _readers(field: str, value: Any) -> Iterator[Reader]:
         yield _each_line(
             field, "decode the escapes", "line" + "".join(f".replace{pair!r}" for pair in sorted(escapes.items()))
         )
-    if field == "ingredients" and any(re.search(_STRAY_COMMA, line) for line in lines):
-        yield _each_line(field, "drop the comma that opens a remark", f're.sub(r"{_STRAY_COMMA}", "(", line)')
+    for summary, (old, new, fields) in _SUBSTITUTIONS.items():
+        if field in fields and any(re.search(old, line) for line in lines):
+            yield _each_line(field, summary, f're.sub(r"{old}", {new!r}, line)')
     if field == "ingredients" and (pattern := heading_pattern(lines)):
         yield _each_line(field, "leave out the headings", unless=pattern)
     if field == "instructions" and (label := next(filter(is_step_label, lines), "")):

@@ -36,7 +36,7 @@ _NUMBER_WORD = re.compile(NUMBER_WORD)
 _SLASHED_RANGE = re.compile(r"(?<![\d/] )(?<![\d/])(\d\d?) ?/ ?(\d\d?)(?![\d/])(?= ?(\D{0,20}))")
 # "8 (1/2-cup) servings", "3 8-oz jars"
 _SIZE = re.compile(rf"(?<=\d) (?:\([^()]*\)|\(?~?{NUMBER}-[^\W\d]+\.?) (?=[^\W\d])")
-_ONE_TIN = re.compile(r"\D*(?:[6-9]|[123]\d)(?: ?x ?\d\d?\b|[ -](?:inch|cm) )\D*(?<!s)$")  # "9x13 pan"
+_ONE_TIN = re.compile(r"\D*(?:[6-9]|[123]\d)(?: ?x ?\d\d?\b|[ -](?:inch|cm) )\D*[^\Ws\d]\W*$")  # "9x13 pan"
 _EACH = re.compile(rf" {pattern('yields.each')}\W*$")
 _LONGEST = 1500
 
@@ -110,7 +110,7 @@ def yields_in(text: str) -> list[Amount]:
     text = _SLASHED_RANGE.sub(_as_range, _SIZE.sub(" ", text))
     amounts = [amount for amount in amounts_in(text) if amount.most and amount.unit != "length"]
     if not amounts and _ONE_TIN.match(text):
-        return [Amount(1, 1, "things", "")]
+        return [Amount(1, 1, "things", text.split()[-1].strip(".,;)"))]
     if len(amounts) > 1 and _EACH.search(text):  # "4 (3 fritters each)" makes 12.
         servings, *_, size = amounts
         amounts[-1] = size._replace(least=size.least * servings.least, most=size.most * servings.most)

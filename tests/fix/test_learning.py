@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from harness.fix import witnesses
 from harness.fix.lists import list_readers
 from harness.fix.repairs import repairs_for
 from harness.fix.source import ScraperSource, method_of
@@ -90,6 +91,29 @@ def test_no_selector_quotes_the_recipes_own_words(html):
     written = sources("yields", recipe("Oat cookies", markup=False, body=html))
     assert written
     assert not any("cookies" in source.lower() for source in written)
+
+
+METHOD, BOLD = "\n".join(STEPS), STEPS[4].replace("soup hot,", "**soup hot,**")
+
+
+@pytest.mark.parametrize(
+    ("field", "html", "old", "new"),
+    [
+        ("title", recipe(), "Leek soup | Test kitchen", "Leek soup"),
+        ("author", recipe(), "By Test kitchen", "Test kitchen"),
+        ("ingredients", recipe_page(f"<ul>{ITEMS}<li>Salt</ul>"), [*INGREDIENTS, "0 Salt"], [*INGREDIENTS, "Salt"]),
+        ("instructions", recipe_page(), "\n".join([*STEPS[:4], BOLD]), METHOD),
+        ("instructions", recipe_page(), METHOD.replace("\n", "", 2), METHOD.replace("\n", " ", 2)),
+    ],
+    ids=["site", "label", "zero", "bold", "glued"],
+)
+def test_an_untidy_value_is_tidied_safely(field, html, old, new):
+    [example] = examples(field, html, value=old)
+    repair = next(repairs_for(ScraperSource(BARE, "Soup", [field]), [example], []))
+    exec(textwrap.dedent(repair.methods[field]), code := {"re": re})
+    assert code[field](SimpleNamespace(schema=SimpleNamespace(**{field: lambda: old}))) == new
+    value = witnesses.NewValue(old, new, example.reading, example.tree)
+    assert "only cleans" in witnesses.testify(repair, [value], held_out=0, is_overridden=False).witness
 
 
 ATTACKS = ['"', "'", "\\", '"""', "\n", "{0}", ")", "]", "#", "\u202e", " ", "evil()", "+evil()+", "Step 1", ":"]

@@ -12,6 +12,7 @@ from harness.page.reading import read_page
 from harness.page.template import Template, state
 from harness.records.outcomes import CORE, EXPECTED
 from harness.records.stated import PageReading
+from harness.text.amounts import Amount, yields_in
 from tests.support.pages import INGREDIENTS, STEPS, recipe
 from tests.support.recipes import checks_of
 
@@ -329,6 +330,10 @@ def test_evidence_selects_the_smallest_element(field, summary, where, held):
 def test_evidence_is_the_markup_when_the_text_bears_it_out():
     found = check(page("Total: 45 min", totalTime="PT45M"), "total_time")
     assert (found.stated, found.where, found.quote) == (45, "markup", "PT45M")
+
+
+def test_the_size_of_a_tin_makes_one():
+    assert yields_in("8 x8 inch cake.") == [Amount(1, 1, "things", "cake")]
 
 
 def test_only_a_lost_title_is_a_total_loss():

@@ -25,9 +25,9 @@ def verdict(html, not_provided=(), **values):
     )
 
 
-def examples(field, *pages):
-    """Pages on which the scraper gives nothing for a field."""
+def examples(field, *pages, value=None):
+    """Pages on which the scraper gives this value for a field."""
     return [
-        Example(field, verdict(html, **{field: None}), read_page(html, URL), parse_html(html), Template())
+        Example(field, verdict(html, **{field: value}), read_page(html, URL), parse_html(html), Template())
         for html in pages
     ]
