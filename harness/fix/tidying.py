@@ -12,7 +12,7 @@ from harness.judge.suspects import lines_of
 from harness.records.outcomes import TIMES
 from harness.records.stated import PageReading
 from harness.text.roles import is_label
-from harness.text.titles import unsigned
+from harness.text.titles import without_site
 
 ESCAPE = re.compile(r"\\?u(00[2-9a-f][0-9a-f]|20[12][0-9a-f])")
 BYLINE_LABEL = r"^[Bb]y:? "
@@ -50,7 +50,7 @@ def is_step_label(line: str) -> bool:
 
 def plain_title(title: str, reading: PageReading) -> str:
     """Give a title without the site's name at its end."""
-    return unsigned(
+    return without_site(
         title, [str(site.value) for site in reading.statements.get("site_name", ()) if site.weight != "hint"]
     )
 

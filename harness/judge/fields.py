@@ -13,13 +13,13 @@ from harness.records.checks import AGREES, UNCHECKED, FieldCheck, Row
 from harness.records.stated import Stated, Statement
 from harness.text.amounts import Amount, yields_in
 from harness.text.roles import LONGEST_INGREDIENT
-from harness.text.titles import is_stand_in, unsigned
+from harness.text.titles import is_stand_in, without_site
 from harness.text.vocabulary import listed, pattern
 from harness.text.words import letters_in, name_words, numbers_in, shared_words
 
 Statements = Sequence[Statement]
 _RECIPE_WORDS = " ".join(listed("titles.recipe"))
-_CREDIT = re.compile(rf"(?:{pattern('credits.before')} )*{pattern('credits.by', 'credits.labels')}[: ]", re.I)
+_CREDIT = re.compile(rf"(?:{pattern('credits.before')} ){{0,4}}{pattern('credits.by', 'credits.labels')}[: ]", re.I)
 _SUBTITLE = re.compile(r"(?: [|–—-] |: | ?[(（]).*")
 _ADDRESS = re.compile(r"(?:https?:)?(?://)?(?:www\.)?([^/?#:]*)(?::\d+)?([^?#]*)", re.I)
 _HAS_HOST = re.compile(r"\s*(?:https?:)?//\w", re.I)
@@ -66,7 +66,7 @@ def _compare_title(title: str, statements: Statements, page: Stated) -> FieldChe
     kept = max(shared_words(name, f"{title} {_RECIPE_WORDS}") for name in stated)
     from_page = shared_words(title, " ".join([*stated, _RECIPE_WORDS]))
     sites = [site for site in _texts(page.values.get("site_name", ())) if shared_words(site, title) == 1]
-    adds_site = unsigned(title, sites) != title or any(
+    adds_site = without_site(title, sites) != title or any(
         all(shared_words(site, name) < 1 for name in stated) for site in sites
     )
     if kept >= 0.7 and not adds_site and (from_page >= 0.7 or _is_shown(title, page)):

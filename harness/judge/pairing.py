@@ -104,7 +104,7 @@ def _pair_texts(given: Sequence[str], items: Sequence[Item], ours: list[Words], 
     return pairs | {their_rest[their]: our_rest[our] for their, our in rest.items()}
 
 
-def _pair_equal(ours: list[Words], theirs: list[Words]) -> dict[int, int]:
+def _pair_equal(ours: Sequence[Words], theirs: Sequence[Words]) -> dict[int, int]:
     """Map the index of each of `theirs` to that of one of `ours` with the same letters."""
     waiting: dict[str, list[int]] = {}
     for index, words in enumerate(ours):

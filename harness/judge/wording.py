@@ -38,7 +38,7 @@ def ingredient_fault(given: str, shown: str, is_on_page: Callable[[str], bool]) 
     if new and lost and not _PRINTED.issuperset(new):
         # What follows a comma or stands in brackets is a remark, which may be worded in any way.
         is_of_name = not set(lost).isdisjoint(words_in(_REMARK.sub("", shown)))
-        if lost == theirs or (is_of_name and (is_new or FOODS.find("", lost + new))):
+        if lost == theirs or (is_of_name and (is_new or FOODS.find("", [*lost, *new]))):
             return "foods changed"
     if has_doubled_sign or (is_new and (not lost or _PRINTED.issuperset(new))) or _has_stray_token(given, shown):
         return "stray words"

@@ -10,7 +10,7 @@ from harness.page.selectors import Locate
 from harness.page.tree import decode_entities
 from harness.records.checks import MARKUP
 from harness.records.stated import PageReading, Statement, Weight, overruled
-from harness.text.titles import is_stand_in, title_parts, unsigned
+from harness.text.titles import is_stand_in, title_parts, without_site
 from harness.text.words import shared_words
 
 Declared = dict[str, list[str]]
@@ -114,8 +114,8 @@ def read_titles(reading: PageReading, declared: Declared, locate: Locate) -> lis
         return of_markup + of_tab
     element = reading.elements[reading.lines[heading].element]
     text = reading.text_of(element.start, element.end)[:_LONGEST_TITLE]
-    plain = [unsigned(name, sites) for name in marked]
-    if plain != marked and unsigned(text, sites) == text:
+    plain = [without_site(name, sites) for name in marked]
+    if plain != marked and without_site(text, sites) == text:
         return [Statement(text, locate(heading, text)), Statement(plain[0], MARKUP), *overruled(of_markup)]
     if any(shared_words(name, text) or _has_line(reading, name) for name in marked):
         return [*of_markup, Statement(text, ""), *of_tab]

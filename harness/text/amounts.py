@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -83,7 +84,7 @@ def unit_at(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def amounts_in(text: str) -> list[Amount]:
+def amounts_in(text: str) -> Sequence[Amount]:
     """Read every number and range of a text, with its unit.
 
     >>> [amount[:3] for amount in amounts_in("2-3 c. à soupe (1½ oz)")]

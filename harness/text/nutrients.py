@@ -1,6 +1,7 @@
 """The names of nutrients, and their amounts."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from harness.text.amounts import number_of
@@ -46,7 +47,7 @@ def nutrient_named(label: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def figures_in(text: str) -> list[float]:
+def figures_in(text: str) -> Sequence[float]:
     """Give the numbers of a text. One that may have a mark of thousands is given both ways.
 
     >>> figures_in("1,250 kcal, 3,5 g")

@@ -30,10 +30,10 @@ def subject_of(title: str) -> str:
     return _SEPARATOR.split(title[:_LONGEST_TITLE], maxsplit=1)[0]
 
 
-def unsigned(title: str, sites: Collection[str]) -> str:
+def without_site(title: str, sites: Collection[str]) -> str:
     """Give a title without the name of a site or of its recipes at its end.
 
-    >>> [unsigned(title, ["Tasty"]) for title in ("Pie by Tasty", "Pie | Recipes | Tasty", "Tasty pie - the best")]
+    >>> [without_site(title, ["Tasty"]) for title in ("Pie by Tasty", "Pie | Recipes | Tasty", "Tasty pie - the best")]
     ['Pie', 'Pie', 'Tasty pie - the best']
     """
     title = title[:_LONGEST_TITLE]

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
 from itertools import pairwise
 
-Words = list[str]
+Words = Sequence[str]  # Not a list, since callers share what `words_in` has cached.
 DIGIT = r"[\d¼-¾⅐-⅞]"
 _NUMBER = re.compile(rf"{DIGIT}(?:[.,/]?{DIGIT})*")
 _ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
@@ -38,7 +38,7 @@ _FOLDED_BYTES = bytes(code if code > 127 else ord(_FOLDED[code]) for code in ran
 
 @lru_cache(maxsize=1024)
 def words_in(text: str) -> Words:
-    """Split a text into words in lower case, without accents, numbers or punctuation. Callers share the list.
+    """Split a text into words in lower case, without accents, numbers or punctuation.
 
     >>> words_in("2 Œufs, râpés"), words_in("हरी मिर्च")
     (['œufs', 'rapes'], ['हरी', 'मिर्च'])
@@ -58,7 +58,7 @@ def letters_in(text: str) -> str:
     return "".join(words_in(text))
 
 
-def numbers_in(text: str) -> Words:
+def numbers_in(text: str) -> list[str]:
     """Give the numbers of a text as they are written."""
     return _NUMBER.findall(text)
 
