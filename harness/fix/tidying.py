@@ -10,7 +10,6 @@ from harness.fix.placing import Method, Reader, Repair
 from harness.fix.rows import heading_pattern
 from harness.judge.suspects import lines_of
 from harness.records.outcomes import TIMES
-from harness.records.stated import PageReading
 from harness.text.roles import is_label
 from harness.text.titles import without_site
 
@@ -35,8 +34,7 @@ def tidy_repairs(method: Method, examples: Sequence[Example]) -> Iterator[Repair
     faulty = [example for example in examples if example.is_faulty and example.value]
     for reader in dict.fromkeys(reader for each in faulty for reader in _readers(each.field, each.value)):
         yield from method.tidying(reader)
-    titles = ((str(each.value), each.reading) for each in faulty if each.field == "title")
-    for ending in sorted({title.removeprefix(plain_title(title, reading)) for title, reading in titles} - {""}):
+    for ending in sorted({_site_at_end(each) for each in faulty if each.field == "title"} - {""}):
         yield from method.tidying(Reader("drop the site's name", f"title and title.removesuffix({ending!r})"))
     # `strip=True` takes the spaces off each piece of an element's text, and so glues words together.
     for call in (r"normalize_string(\1.get_text())", r'normalize_string(\1.get_text(" "))') if faulty else ():
@@ -48,11 +46,10 @@ def is_step_label(line: str) -> bool:
     return bool((found := _STEP_LABEL.fullmatch(line)) and (not found[1] or is_label(line)))
 
 
-def plain_title(title: str, reading: PageReading) -> str:
-    """Give a title without the site's name at its end."""
-    return without_site(
-        title, [str(site.value) for site in reading.statements.get("site_name", ()) if site.weight != "hint"]
-    )
+def _site_at_end(example: Example) -> str:
+    sites = example.reading.statements.get("site_name", ())
+    title = str(example.value)
+    return title.removeprefix(without_site(title, [str(site.value) for site in sites if site.weight != "hint"]))
 
 
 def _each_line(field: str, summary: str, line: str = "line", unless: str = "") -> Reader:

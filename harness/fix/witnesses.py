@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from harness.fix.placing import Reader, Repair
 from harness.fix.rows import heading_pattern
 from harness.fix.selectors import BY_POSITION, Selector, ancestors, is_name_of, squeezed
-from harness.fix.tidying import BYLINE_LABEL, ESCAPE, is_step_label, plain_title
+from harness.fix.tidying import BYLINE_LABEL, ESCAPE, is_step_label
 from harness.judge.suspects import lines_of
 from harness.records.outcomes import TIMES
 from harness.records.stated import PROPERTY_OF, PageReading
@@ -34,7 +34,7 @@ _FORMS = {
     "canonical_url": re.compile(r"https?://\S+"),
 }
 _NOT_CONTENT = re.compile(
-    r"</?\w[^<>]*>|^\W*(?:[^\W\d]{3,12} )?\d{1,2}[.):](?!\d)|(?<=[.!)])\s*\d{1,2}\.\s|^0 |" + BYLINE_LABEL
+    r"</?\w[^<>]*>|^\W*(?:[^\W\d]{3,12} )?\d{1,2}[.):](?!\d)|(?<=[.!)])\s*\d{1,2}\.\s|" + BYLINE_LABEL
 )
 _OF_OTHER_RECIPES = re.compile(r"teaser|related|correlat|similar|carousel|slide|swiper|sidebar|comment", re.I)
 _BY_CONSTRUCTION = {
@@ -89,8 +89,7 @@ def testify(repair: Repair, values: Sequence[NewValue], *, held_out: int, is_ove
     for value in values:
         # The checks grade held-out pages too, and a list that loses something in their blind spot does so on all.
         is_excused = is_confirmed(field, value) or (is_held_out and field not in PROPERTY_OF)
-        old = plain_title(value.old, value.reading) if field == "title" and isinstance(value.old, str) else value.old
-        if harm := flaw_in(field, lines_of(value.new)) or ("" if is_excused else loss_of(old, value.new)):
+        if harm := flaw_in(field, lines_of(value.new)) or ("" if is_excused else loss_of(value.old, value.new)):
             return Testimony(doubt=harm, shows_harm=True)
     if doubt := reader.doubt or next(_doubts_of_selectors(field, reader, values), ""):
         return Testimony(doubt=doubt)

@@ -107,13 +107,14 @@ METHOD, BOLD = "\n".join(STEPS), STEPS[4].replace("soup hot,", "**soup hot,**")
     ],
     ids=["site", "label", "zero", "bold", "glued"],
 )
-def test_an_untidy_value_is_tidied_safely(field, html, old, new):
+def test_an_untidy_value_is_tidied_and_safely_if_no_word_or_amount_goes(field, html, old, new):
     [example] = examples(field, html, value=old)
     repair = next(repairs_for(ScraperSource(BARE, "Soup", [field]), [example], []))
     exec(textwrap.dedent(repair.methods[field]), code := {"re": re})
     assert code[field](SimpleNamespace(schema=SimpleNamespace(**{field: lambda: old}))) == new
     value = witnesses.NewValue(old, new, example.reading, example.tree)
-    assert "only cleans" in witnesses.testify(repair, [value], held_out=0, is_overridden=False).witness
+    testimony = witnesses.testify(repair, [value], held_out=0, is_overridden=False)
+    assert "it loses" in testimony.doubt if field in ("title", "ingredients") else "only cleans" in testimony.witness
 
 
 ATTACKS = ['"', "'", "\\", '"""', "\n", "{0}", ")", "]", "#", "\u202e", " ", "evil()", "+evil()+", "Step 1", ":"]
