@@ -93,13 +93,14 @@ def test_no_selector_quotes_the_recipes_own_words(html):
     assert not any("cookies" in source.lower() for source in written)
 
 
+SIGNED = "Leek soup | Test kitchen"
 METHOD, BOLD = "\n".join(STEPS), STEPS[4].replace("soup hot,", "**soup hot,**")
 
 
 @pytest.mark.parametrize(
     ("field", "html", "old", "new"),
     [
-        ("title", recipe(), "Leek soup | Test kitchen", "Leek soup"),
+        ("title", recipe().replace('"Leek soup"', f'"{SIGNED}"'), SIGNED, "Leek soup"),
         ("author", recipe(), "By Test kitchen", "Test kitchen"),
         ("ingredients", recipe_page(f"<ul>{ITEMS}<li>Salt</ul>"), [*INGREDIENTS, "0 Salt"], [*INGREDIENTS, "Salt"]),
         ("instructions", recipe_page(), "\n".join([*STEPS[:4], BOLD]), METHOD),
