@@ -12,8 +12,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from benchmarks.corpus import cases_in, command_line, records_in
-from benchmarks.fix_accuracy import is_held_out, is_right
+from benchmarks.corpus import cases_in, command_line, is_held_out, records_in
+from benchmarks.fix_accuracy import is_right
 from benchmarks.workload import VERSION, environment_of
 from harness.commands import setup
 from harness.fix.library import Library

@@ -36,6 +36,11 @@ from harness.releases.launching import probe_variables
 ARCHIVES = ("faults", "labelled", "not-recipes", "real", "small", "wild")
 
 
+def is_held_out(host: str) -> bool:
+    """Tell whether a host is among the third that no rule or repair is tuned on."""
+    return zlib.crc32(host.encode()) % 3 == 0
+
+
 class Case(NamedTuple):
     """One page of a test archive."""
 
@@ -53,8 +58,8 @@ class Case(NamedTuple):
 
     @property
     def is_held_out(self) -> bool:
-        """Whether it is on one of the hosts, a third of all, that no rule is tuned on."""
-        return self.archive in ("labelled", "real", "wild") and zlib.crc32(self.host.encode()) % 3 == 0
+        """Whether it is a real page of a held-out host."""
+        return self.archive in ("labelled", "real", "wild") and is_held_out(self.host)
 
 
 class Judged(NamedTuple):

@@ -8,7 +8,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +16,7 @@ from typing import Any, NamedTuple
 
 from packaging.version import Version
 
-from benchmarks.corpus import cases_in, command_line, records_in
+from benchmarks.corpus import cases_in, command_line, is_held_out, records_in
 from harness.addresses import host_of
 from harness.commands import setup
 from harness.fix.examples import likeness
@@ -87,11 +86,6 @@ def show(title: str, results: list[Result]) -> None:
         f"{title}: {fmean(map(fmean, by_host.values())):.0%} of a host's faults mended, over {len(by_host)} hosts and "
         f"releases; {sum(not result.is_right for result in changed)} of {len(changed)} changed values are wrong"
     )
-
-
-def is_held_out(host: str) -> bool:
-    """Tell whether a host is among the third that the repairs were not tuned on."""
-    return zlib.crc32(host.encode()) % 3 == 0
 
 
 if __name__ == "__main__":

@@ -92,17 +92,17 @@ def _evidence(layout: Layout, field: str, items: list[Item]) -> tuple[list[str],
 def _marked_list(layout: Layout, field: str) -> StatedList:
     texts, markup = layout.marked(field), layout.reading.markup
 
-    def is_heading(text: str) -> bool:
-        return text.endswith((":", "：")) or (field == "ingredients" and names_group(text) and not has_number(text))
+    def heads_group(text: str) -> bool:
+        return field == "ingredients" and names_group(text) and not has_number(text)
 
     def place_of(text: str) -> Place:
         if field == "ingredients":
-            return "heading" if is_heading(text) and not has_number(text) else "absent"
+            return "heading" if heads_group(text) else "absent"
         if text in markup.get("labels", ()):
             return "control"
         return "heading" if text in markup.get("headings", ()) or len(text) <= LONGEST_HEADING else "absent"
 
-    items = [Item(text, is_sure=not is_heading(text)) for text in texts]
+    items = [Item(text, is_sure=not (text.endswith((":", "：")) or heads_group(text))) for text in texts]
     return StatedList(items, False, lambda: (texts, MARKUP), place_of)
 
 
@@ -135,8 +135,13 @@ class _Places:
             return False
         is_heading = index in layout.headings or layout.looks_like_heading(index)
         is_boilerplate = layout.lines[index].text in self._boilerplate and not layout.reads_like(self._field, index)
-        sure = [item.line for item in self._items if item.is_sure or self._field == "ingredients"] or [-1]
-        return (is_boilerplate and not is_heading) or (layout.is_control(index) and not sure[0] <= index <= sure[-1])
+        return (is_boilerplate and not is_heading) or (layout.is_control(index) and index not in self._own_lines)
+
+    @cached_property
+    def _own_lines(self) -> range:
+        """The lines among which a link is part of the list. Links before or after the sure steps are not."""
+        lines = [item.line for item in self._items if item.is_sure or self._field == "ingredients"]
+        return range(lines[0], lines[-1] + 1) if lines else range(0)
 
     def _place_of_ingredient(self, text: str, shown: list[int]) -> Place:
         layout = self._layout

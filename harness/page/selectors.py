@@ -125,42 +125,6 @@ def path_of(node: LexborNode) -> list[Element]:
     return path
 
 
-def selector_of_elements(reading: PageReading, elements: Collection[int]) -> str:
-    """Write a selector that matches these elements and, as far as can be, no other that has text."""
-    by_tag: dict[str, set[int]] = {}
-    for index in sorted(elements):
-        by_tag.setdefault(reading.elements[index].tag, set()).add(index)
-    groups = sorted(by_tag.values(), key=len, reverse=True)[:_MOST_SELECTORS]
-    matcher = _Matcher(reading)
-    return ", ".join(_selector_of_alike(matcher, group) for group in groups)
-
-
-def _selector_of_alike(matcher: "_Matcher", wanted: set[int]) -> str:
-    elements = matcher.reading.elements
-    best, strays = _closest(matcher, wanted)
-    parents = {elements[index].parent for index in wanted}
-    if strays and 1 < len(parents) <= _MOST_SELECTORS:
-        groups = ({index for index in wanted if elements[index].parent == each} for each in sorted(parents))
-        found = [_closest(matcher, group) for group in groups]
-        if not any(strays for _, strays in found):
-            return ", ".join(selector for selector, _ in found)
-    return best
-
-
-def _closest(matcher: "_Matcher", wanted: set[int]) -> tuple[str, int]:
-    """Give the selector that matches all of these elements of one tag and the fewest others, and how many that is."""
-    path = path_in(matcher.reading, min(wanted))
-    best, fewest = str(Step(path[0].tag)), len(matcher.reading.elements)
-    for selector in candidates(path):
-        if wanted <= matcher.select(selector[-1:]) and wanted <= (found := matcher.select(selector)):
-            if found == wanted:
-                return str(selector), 0
-            # One that counts is worth having only if it is exact.
-            if len(found - wanted) < fewest and not selector.counts:
-                best, fewest = str(selector), len(found - wanted)
-    return best, fewest
-
-
 class _Matcher:
     """Applies selectors to the elements of a reading."""
 
@@ -186,6 +150,42 @@ class _Matcher:
 
     def _ancestors(self, index: int) -> Iterator[int]:
         return self.reading.ancestry(self.reading.elements[index].parent)
+
+
+def selector_of_elements(reading: PageReading, elements: Collection[int]) -> str:
+    """Write a selector that matches these elements and, as far as can be, no other that has text."""
+    by_tag: dict[str, set[int]] = {}
+    for index in sorted(elements):
+        by_tag.setdefault(reading.elements[index].tag, set()).add(index)
+    groups = sorted(by_tag.values(), key=len, reverse=True)[:_MOST_SELECTORS]
+    matcher = _Matcher(reading)
+    return ", ".join(_selector_of_alike(matcher, group) for group in groups)
+
+
+def _selector_of_alike(matcher: _Matcher, wanted: set[int]) -> str:
+    elements = matcher.reading.elements
+    best, strays = _closest(matcher, wanted)
+    parents = {elements[index].parent for index in wanted}
+    if strays and 1 < len(parents) <= _MOST_SELECTORS:
+        groups = ({index for index in wanted if elements[index].parent == each} for each in sorted(parents))
+        found = [_closest(matcher, group) for group in groups]
+        if not any(strays for _, strays in found):
+            return ", ".join(selector for selector, _ in found)
+    return best
+
+
+def _closest(matcher: _Matcher, wanted: set[int]) -> tuple[str, int]:
+    """Give the selector that matches all of these elements of one tag and the fewest others, and how many that is."""
+    path = path_in(matcher.reading, min(wanted))
+    best, fewest = str(Step(path[0].tag)), len(matcher.reading.elements)
+    for selector in candidates(path):
+        if wanted <= matcher.select(selector[-1:]) and wanted <= (found := matcher.select(selector)):
+            if found == wanted:
+                return str(selector), 0
+            # One that counts is worth having only if it is exact.
+            if len(found - wanted) < fewest and not selector.counts:
+                best, fewest = str(selector), len(found - wanted)
+    return best, fewest
 
 
 def rough_selector(reading: PageReading, line: int) -> str:
