@@ -36,7 +36,8 @@ def without_site(title: str, sites: Collection[str]) -> str:
     >>> [without_site(title, ["Tasty"]) for title in ("Pie by Tasty", "Pie | Recipes | Tasty", "Tasty pie - the best")]
     ['Pie', 'Pie', 'Tasty pie - the best']
     """
-    title = title[:_LONGEST_TITLE]
+    if len(title) > _LONGEST_TITLE:
+        return title
     for joint in reversed(list(_BEFORE_ENDING.finditer(title))):
         ending = title[joint.end() :].strip()
         if ending.casefold() in map(str.casefold, sites) or _COLLECTIONS.term_of(" ".join(words_in(ending))):

@@ -13,6 +13,7 @@ from harness.page.template import Template, state
 from harness.records.outcomes import CORE, EXPECTED
 from harness.records.stated import PageReading
 from harness.text.amounts import Amount, yields_in
+from harness.text.titles import without_site
 from tests.support.pages import INGREDIENTS, STEPS, recipe
 from tests.support.recipes import checks_of
 
@@ -330,6 +331,11 @@ def test_evidence_selects_the_smallest_element(field, summary, where, held):
 def test_evidence_is_the_markup_when_the_text_bears_it_out():
     found = check(page("Total: 45 min", totalTime="PT45M"), "total_time")
     assert (found.stated, found.where, found.quote) == (45, "markup", "PT45M")
+
+
+def test_the_end_of_a_very_long_title_is_not_taken_for_the_sites_name():
+    title = "Leek soup " * 40
+    assert without_site(title, ["Green Pot"]) == title
 
 
 def test_the_size_of_a_tin_makes_one():
