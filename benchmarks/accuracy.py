@@ -65,7 +65,7 @@ def _measure_plants(judged: Judged, tally: Tally) -> None:
 
     def check(field: str, value: Any) -> FieldCheck:
         value = "\n".join(value) if field == "instructions" else value
-        return verdict_on(reading, judged.template, parse_giving(right | {field: value})).fields[field].check
+        return verdict_on(reading, parse_giving(right | {field: value})).fields[field].check
 
     for field, result in judged.verdict.fields.items():
         if field in PLANTS and len(lines := lines_of(result.value)) > 2 and not result.check.is_fault:

@@ -23,7 +23,7 @@ from harness.judge.verdicts import Policy, Verdict, given_values, judge
 from harness.page.document import Document
 from harness.page.reading import reading_of
 from harness.page.recognition import is_recipe
-from harness.page.template import TEMPLATE_PAGES, Template, state, template_of
+from harness.page.stating import state
 from harness.probe.reader import Reader
 from harness.records import page_file
 from harness.records.content import SampledPage
@@ -67,7 +67,6 @@ class Judged(NamedTuple):
 
     case: Case
     reading: PageReading | None = None
-    template: Template = Template()
     verdict: Verdict | None = None
 
 
@@ -126,10 +125,10 @@ def _parsed(release: str, cases: Sequence[Case]) -> dict[Case, Parse]:
     return {case: Parse(*json.loads(path.read_bytes())) for case, path in paths.items()}
 
 
-def verdict_on(reading: PageReading, template: Template, parse: Parse) -> Verdict:
+def verdict_on(reading: PageReading, parse: Parse) -> Verdict:
     """Judge one parse, as a health check does."""
     given = given_values(parse)
-    page = state(reading, template, lists_in(given))
+    page = state(reading, lists_in(given))
     checks = PageChecks("", 1, check_fields(page, parse.fields, given), sorted(stated_fields(page)))
     return judge(SampledPage(reading.url, "", "retrieved", 200), StoredParse(parse, ""), checks, Policy())
 
@@ -156,23 +155,16 @@ def recipes_among(cases: Sequence[Case]) -> dict[Case, PageReading]:
 
 
 def judged_cases(root: Path, cases: Sequence[Case], answers: Mapping[str, Parse] = {}) -> Iterator[Judged]:
-    """Recognise, read and judge some cases. One of `answers` takes the place of what the release gives.
-
-    The recipes of one host in one source share a template.
-    """
+    """Recognise, read and judge some cases. One of `answers` takes the place of what the release gives."""
     recipes = recipes_among(cases)
     answered = {case: answers[case.sha256] for case in recipes if case.archive == "real" and case.sha256 in answers}
     parses = parses_of(root, [case for case in recipes if case not in answered]) | answered
-    samples: dict[tuple[str, str], list[PageReading]] = {}
-    for case, reading in recipes.items():
-        samples.setdefault((case.source, case.host), []).append(reading)
-    templates = {sample: template_of(readings[:TEMPLATE_PAGES]) for sample, readings in samples.items()}
     for case in cases:
         if case not in recipes:
             yield Judged(case)
         else:
-            reading, template, parse = recipes[case], templates[case.source, case.host], parses.get(case)
-            yield Judged(case, reading, template, parse and verdict_on(reading, template, parse))
+            reading, parse = recipes[case], parses.get(case)
+            yield Judged(case, reading, parse and verdict_on(reading, parse))
 
 
 def command_line(description: str) -> argparse.ArgumentParser:

@@ -32,7 +32,7 @@ def measure(judged: Judged, right: dict[str, Any], tally: Tally) -> None:
 
     def result_of(field: str, value: Any) -> FieldResult:
         giving = parse._replace(fields=(*parse.fields, field), values=parse.values | {field: value})
-        return verdict_on(reading, judged.template, giving).fields[field]
+        return verdict_on(reading, giving).fields[field]
 
     results = {field: result_of(field, right[field]) for field in PLANTS if right.get(field)}
     flagged = {field: result for field, result in results.items() if result.check.check == "differs"}

@@ -12,7 +12,7 @@ from harness.fix.selectors import is_label_word
 from harness.judge.checks import check_fields, lists_in
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import FieldResult, Verdict, given_values
-from harness.page.template import Template, state
+from harness.page.stating import state
 from harness.records.checks import UNCHECKED, FieldCheck
 from harness.records.stated import PROPERTY_OF, PageReading, Stated
 from harness.text.words import words_in
@@ -31,7 +31,6 @@ class Example:
     verdict: Verdict
     reading: PageReading
     tree: LexborHTMLParser
-    template: Template
 
     def __post_init__(self) -> None:
         result = self.verdict.fields[self.field]
@@ -44,7 +43,7 @@ class Example:
     @cached_property
     def stated(self) -> Stated:
         """What the page states for each field."""
-        return state(self.reading, self.template, lists_in(given_values(self.verdict.parse)))
+        return state(self.reading, lists_in(given_values(self.verdict.parse)))
 
     def is_own_word(self, label: str) -> bool:
         """Tell whether a label quotes this recipe, by its title or its ingredients, and so is on no other page."""
@@ -59,7 +58,7 @@ class Example:
         if value:
             given[self.field] = value
         # Only a list can change what the page is found to state.
-        page = state(self.reading, self.template, lists_in(given)) if self.field in PROPERTY_OF else self.stated
+        page = state(self.reading, lists_in(given)) if self.field in PROPERTY_OF else self.stated
         return check_fields(page, [self.field], given).get(self.field, UNCHECKED)
 
 

@@ -14,7 +14,6 @@ from harness.fix.witnesses import NewValue, Testimony, flaw_in, has_form, is_con
 from harness.judge.fields import FIELDS
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import Verdict, groups_hold_ingredients
-from harness.page.template import TEMPLATE_PAGES, template_of
 from harness.page.tree import parse_html
 from harness.phrases import count, some_of
 from harness.records.checks import Call
@@ -150,10 +149,9 @@ class Search:
         """Work out the repairs of each faulty field at once, so that the pages need not stay in memory."""
         pages = {at: page for at in self._learning if (page := self._pages[at].load())}
         trees = {at: parse_html(text) for at, (_, text) in pages.items()}
-        template = template_of([reading for reading, _ in pages.values()][:TEMPLATE_PAGES])
         queues: dict[str, Iterator[Repair]] = {}
         for field in dict.fromkeys(field for at in pages for field in self._base[at].losses if field):
-            examples = [Example(field, self._base[at], pages[at][0], trees[at], template) for at in pages]
+            examples = [Example(field, self._base[at], pages[at][0], trees[at]) for at in pages]
             queues[field] = iter(list(repairs_for(self._scraper, examples, self._constants)))
             if not Method(self._scraper, field).is_editable:
                 self._refusals[field] = "tardir edits no method that is on one line, or has a string of several"

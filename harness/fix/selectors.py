@@ -211,7 +211,7 @@ def labelled_selectors_for(node: LexborNode, field: str, label: str) -> Iterator
 
 
 def of_evidence(where: str, field: str) -> list[Selector]:
-    """Give the evidence's own selector, which is the host's template's where it has one, if it is short to review."""
+    """Give the evidence's own selector, if it is short to review."""
     if where in ("", MARKUP) or len(where) >= 90 or "tbody" in where:
         return []
     selector = Selector(where.replace('"', "'"), BY_POSITION)

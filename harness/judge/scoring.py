@@ -12,7 +12,7 @@ from harness.records.observations import SampleScore
 from harness.records.outcomes import DECIDING
 
 # Raise it when an outcome, a check, a score or a cause would be judged otherwise. No page is parsed again.
-RULES = 9
+RULES = 10
 
 
 class Detail(TypedDict):

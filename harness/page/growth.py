@@ -16,12 +16,9 @@ _LISTS = ("ul", "ol", "dl", "table", "tbody", "body")
 
 
 class Growth:
-    """One list of the visible text. `others` are the lines that are known to belong to the other list.
+    """One list of the visible text. `others` are the lines that are known to belong to the other list."""
 
-    `learnt` are the shapes in which the host's other pages have this list.
-    """
-
-    def __init__(self, layout: Layout, field: str, seeds: Seeds, others: Set[int], learnt: Set[Shape]) -> None:
+    def __init__(self, layout: Layout, field: str, seeds: Seeds, others: Set[int]) -> None:
         self.layout, self.field, self.seeds = layout, field, set(seeds.lines)
         self.first, self.last = seeds.lines[0], seeds.lines[-1]
         self.row_signature = _row_signature(layout, seeds) if field == "ingredients" else ""
@@ -43,10 +40,9 @@ class Growth:
         # Markup may hold a whole article, of which only the numbered list is the method.
         self._is_numbered = not self.is_unmarked and boxes.count("ol") >= max(3, 0.25 * len(self.seeds))
         self._parents = {self._parent(index) for index in seeds.lines}
-        # The lines that the steps' numbers or titles, or the template, make part of the list however far off they are.
+        # The lines that the steps' numbers or titles make part of the list however far off they are.
         announced = chain(self._numbered_steps(), self._numbered_paragraphs(), self._titled_steps())
         self.announced = set(announced) if field == "instructions" else set()
-        self.learnt = set() if self._shapes.isdisjoint(learnt) else set(layout.lines_shaped(learnt)) - self._others
 
     def _numbered_steps(self) -> Iterator[int]:
         """Yield the line after each of the labels "Step 1", "Step 2" and so on, if the seeds start under one."""
@@ -87,7 +83,7 @@ class Growth:
         """Give the lines of the list, in the page's order."""
         first, last = self.first, self.last
         inside = [index for index in range(first, last + 1) if index in self.seeds or self.fits(index)]
-        beyond = [*self._beyond(first, -1), *self._beyond(last, 1), *self.announced, *self.learnt]
+        beyond = [*self._beyond(first, -1), *self._beyond(last, 1), *self.announced]
         return sorted({*inside, *beyond})[:_MOST_LINES]
 
     def fits(self, index: int) -> bool:

@@ -1,7 +1,7 @@
 """The ingredients or steps of a visible list, told apart from the headings and remarks among them."""
 
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from itertools import groupby
 
 from harness.page.growth import Growth
@@ -27,8 +27,8 @@ _SHOPPING = Terms("promotion.shopping")
 _SHORT_ROW, _MOST_TABS, _LONGEST_AMOUNT = 3, 7, 24
 
 
-def list_items(growth: Growth, boilerplate: Set[str]) -> list[Item]:
-    """Give the items of a grown list. `boilerplate` is the text that stands on all of the host's pages."""
+def list_items(growth: Growth) -> list[Item]:
+    """Give the items of a grown list."""
     layout, field = growth.layout, growth.field
     lines = growth.lines()
     if field == "instructions":
@@ -43,7 +43,7 @@ def list_items(growth: Growth, boilerplate: Set[str]) -> list[Item]:
     section = ""
     for item in found:
         section = _section(layout, items[-1].line, item.line, section) if items else ""
-        is_sure = not section and item.line not in alternatives and _is_sure(growth, item, boilerplate)
+        is_sure = not section and item.line not in alternatives and _is_sure(growth, item)
         items.append(Item(item.text, item.line, item.element, is_sure, section))
     return items
 
@@ -140,11 +140,11 @@ def _section(layout: Layout, above: int, line: int, section: str) -> str:
     return section
 
 
-def _is_sure(growth: Growth, item: Item, boilerplate: Set[str]) -> bool:
+def _is_sure(growth: Growth, item: Item) -> bool:
     index, text = item.line, item.text
     if growth.layout.headings.get(index) == "aside" or text.endswith((":", "：")):
         return False
-    if index not in growth.seeds and (text.startswith("*") or text in boilerplate):
+    if index not in growth.seeds and text.startswith("*"):
         return False
     if growth.field == "instructions" and (index not in growth.seeds or index == growth.last) and is_advert(text):
         return False
@@ -199,8 +199,6 @@ def _is_step(growth: Growth, index: int, text: str) -> bool:
     if index in growth.seeds or growth.is_worded_as_item(index) or growth.is_headed_imperative(index):
         return True
     if growth.is_in_structure(index) or STEP_NUMBER.match(text):
-        return True
-    if index in growth.learnt and growth.layout.reads_like("instructions", index):
         return True
     # Between two steps, an imperative is a step. With no markup to say otherwise, so is any paragraph.
     is_likely = growth.layout.is_imperative(index) or (growth.is_unmarked and len(text) > LONGEST_HEADING)

@@ -1,7 +1,6 @@
 """A page's lines by the shape of their elements, which is how a reader tells what belongs to one list."""
 
 import re
-from collections.abc import Set
 from functools import lru_cache
 
 from harness.records.stated import NO_PARENT, PROPERTY_OF, PageReading
@@ -98,12 +97,6 @@ class Layout:
             )
             self._shapes[line] = shape
         return shape
-
-    def lines_shaped(self, shapes: Set[Shape]) -> list[int]:
-        """List the lines that have words, and one of these shapes."""
-        return (
-            [index for index, words in enumerate(self.words) if words and self.shape(index) in shapes] if shapes else []
-        )
 
     def list_around(self, line: int) -> int | None:
         """Give the `ul`, `ol`, `dl` or table body in which a line is an item, if it is one."""

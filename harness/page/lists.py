@@ -6,7 +6,7 @@ from statistics import median_low
 
 from harness.page.growth import Growth
 from harness.page.items import first_copy, list_items
-from harness.page.layout import NEAR, Layout, Shape
+from harness.page.layout import NEAR, Layout
 from harness.page.locating import Seeds, find_seeds
 from harness.page.selectors import selector_of_elements
 from harness.records.checks import MARKUP
@@ -25,39 +25,22 @@ from harness.text.words import has_number, letters_in, phrases_in, share_in, wor
 _LONGEST_ADVERT, _LONGEST_REMARK = 300, 25
 
 
-def find_lists(
-    layout: Layout, given: Mapping[str, Sequence[str]], boilerplate: Set[str], shapes: Mapping[str, Set[Shape]]
-) -> dict[str, StatedList]:
-    """Find a page's ingredients and steps. `boilerplate` and `shapes` are those of the host's template."""
-    seeds = {
-        field: _learnt_seeds(layout, field, boilerplate, shapes.get(field, set()))
-        or find_seeds(layout, field, given.get(field, ()))
-        for field in PROPERTY_OF
-    }
-    # Variants of one dish share most of their steps, and what else they share is then no boilerplate.
-    seeded = [layout.lines[line].text in boilerplate for line in seeds["instructions"].lines]
-    boilerplate = set() if 2 * sum(seeded) > len(seeded) else boilerplate
+def find_lists(layout: Layout, given: Mapping[str, Sequence[str]]) -> dict[str, StatedList]:
+    """Find a page's ingredients and steps."""
+    seeds = {field: find_seeds(layout, field, given.get(field, ())) for field in PROPERTY_OF}
     lists, others = {}, set(seeds["instructions"].lines)
     for field, found in seeds.items():
         items = []
         if found.lines:
-            items = list_items(Growth(layout, field, found, others, shapes.get(field, set())), boilerplate)
+            items = list_items(Growth(layout, field, found, others))
         if items and not (field == "ingredients" and _is_echo(layout, found, others)):
             items = _without_closing_remark(layout, items) if field == "instructions" else items
-            places = _Places(layout, field, items, boilerplate)
+            places = _Places(layout, field, items)
             lists[field] = StatedList(items, True, partial(_evidence, layout, field, items), places.place_of)
         else:
             lists[field] = _marked_list(layout, field)
         others = {item.line for item in lists[field].items}
     return lists
-
-
-def _learnt_seeds(layout: Layout, field: str, boilerplate: Set[str], learnt: Set[Shape]) -> Seeds | None:
-    """Without markup, the template says where a list is. Give None for a page that it does not fit."""
-    shaped = layout.lines_shaped(learnt) if field in layout.unmarked else []
-    own = [line for line in shaped if layout.lines[line].text not in boilerplate and not layout.is_hidden(line)]
-    lines = [line for line in own if layout.reads_like(field, line)]
-    return Seeds(lines, 1) if 2 * len(lines) > len(own) else None
 
 
 def _is_echo(layout: Layout, seeds: Seeds, steps: Set[int]) -> bool:
@@ -109,8 +92,8 @@ def _marked_list(layout: Layout, field: str) -> StatedList:
 class _Places:
     """Tells where a page has a text, as seen from one of its lists."""
 
-    def __init__(self, layout: Layout, field: str, items: list[Item], boilerplate: Set[str]) -> None:
-        self._layout, self._field, self._items, self._boilerplate = layout, field, items, boilerplate
+    def __init__(self, layout: Layout, field: str, items: list[Item]) -> None:
+        self._layout, self._field, self._items = layout, field, items
         self._first, self._last = items[0].line, items[-1].line
 
     def place_of(self, text: str) -> Place:
@@ -129,13 +112,11 @@ class _Places:
         return self._place_of_step(text)
 
     def _is_control(self, index: int) -> bool:
-        """Whether a line outside the list is a link or a button, or stands on every page and heads nothing."""
+        """Whether a line outside the list is a link or a button."""
         layout = self._layout
         if self._first - 1 <= index <= self._last + 1 and layout.reads_like(self._field, index):
             return False
-        is_heading = index in layout.headings or layout.looks_like_heading(index)
-        is_boilerplate = layout.lines[index].text in self._boilerplate and not layout.reads_like(self._field, index)
-        return (is_boilerplate and not is_heading) or (layout.is_control(index) and index not in self._own_lines)
+        return layout.is_control(index) and index not in self._own_lines
 
     @cached_property
     def _own_lines(self) -> range:

@@ -138,7 +138,7 @@ class Group(NamedTuple):
 
 
 class Stated(NamedTuple):
-    """What a page states for each field, in the light of its host's other pages."""
+    """What a page states for each field."""
 
     reading: PageReading
     values: Mapping[str, Sequence[Statement]]

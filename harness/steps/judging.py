@@ -13,8 +13,6 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from harness.archive.cache import PageCache
@@ -24,7 +22,7 @@ from harness.judge.scoring import Detail, score_sample
 from harness.judge.shared_code import shared_call
 from harness.judge.verdicts import Policy, Verdict, given_values, judge
 from harness.page.json_ld import Item, json_ld_items
-from harness.page.template import TEMPLATE_PAGES, Template, state, template_of
+from harness.page.stating import state
 from harness.page.tree import parse_html
 from harness.phrases import count
 from harness.records.content import Sample, SampledPage, fingerprint
@@ -60,11 +58,6 @@ class SampleJudge:
             self._readings[page.page_id] = self._cache.reading(self._sample.host, page)
         return self._readings[page.page_id]
 
-    @cached_property
-    def _template(self) -> Template:
-        first = map(self.reading, islice(self._sample.recipes.values(), TEMPLATE_PAGES))
-        return template_of([found for found in first if found])
-
     def _json_ld(self, page: SampledPage) -> list[Item]:
         tree = parse_html(self._cache.utf8(self._sample.host, page) or b"")
         return [item for item, is_listed in json_ld_items(tree) if not is_listed]
@@ -78,7 +71,7 @@ class SampleJudge:
             known = known and known._replace(rules=0)
             try:
                 if found := self.reading(page):
-                    stated = state(found, self._template, lists_in(given))
+                    stated = state(found, lists_in(given))
                     fields = check_fields(stated, parse.fields, given)
                     for field, check in (each for each in fields.items() if each[1].is_fault):
                         call = shared_call(field, check, given.get(field), stated, lambda: self._json_ld(page))

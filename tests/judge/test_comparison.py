@@ -10,7 +10,6 @@ from harness.judge.comparison import compare
 from harness.judge.costs import Cost, Measurement, Ratio, apparent_growth
 from harness.judge.diff import Diff
 from harness.page.reading import read_page
-from harness.page.template import Template
 from harness.records.parsing import MARKUP, SOUP
 from harness.report.diff import markdown
 from harness.report.diff_json import as_json
@@ -129,9 +128,7 @@ def on_detailed_page(field, old, new):
     ],
 )
 def test_unchecked_values_are_weighed_by_their_facts_and_not_by_their_labels(field, better, worse):
-    checked = [
-        {0: verdict_on(DETAILED, Template(), parse(fields=(*FIELDS, field), **{field: v}))} for v in (better, worse)
-    ]
+    checked = [{0: verdict_on(DETAILED, parse(fields=(*FIELDS, field), **{field: v}))} for v in (better, worse)]
     assert [compare("a.example", *checked[::way], lambda _: DETAILED).fields[field] for way in (1, -1)] == [
         "worse",
         "better",

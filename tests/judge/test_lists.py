@@ -8,8 +8,6 @@ from selectolax.lexbor import LexborHTMLParser
 from benchmarks.planting import PLANTS
 from harness.judge.checks import check_fields
 from harness.judge.lists import KINDS
-from harness.page.reading import read_page
-from harness.page.template import Template, template_of
 from harness.records.checks import MARKUP, FieldCheck, Row
 from harness.records.outcomes import CORE
 from tests.support.recipes import (
@@ -248,43 +246,6 @@ def test_without_the_page_values_are_unchecked_and_optional_fields_appear_only_a
 def test_a_suspect_value_is_right_where_the_page_shows_it_so(steps, lines):
     assert check(recipe_page(steps=steps), "instructions", lines).check == "agrees"
     assert check(PAGE, "instructions", lines).suspect
-
-
-def learnt_from(*pages):
-    return template_of([read_page(html, "") for html in pages])
-
-
-def test_a_line_on_every_page_of_a_host_is_no_step():
-    plea = "Tell us how you got on with it."
-    pages = [f"<h1>{name}</h1><ol><li>Boil the {name}.<li>{plea}</ol>" for name in ("leeks", "rice", "beans")]
-    marked = recipe_page(steps=f"<ol>{each('<li>{}</li>', [*STEPS, plea])}</ol>", markup=RIGHT)
-    assert check(marked, "instructions", STEPS).lacking == (plea,)
-    assert check(marked, "instructions", STEPS, learnt_from(*pages)).check == "agrees"
-    assert learnt_from(*pages[:1] * 3) == Template()
-    variants = learnt_from(*(marked.replace("<h1>", f"<h1>{name}") for name in "ABC"))
-    assert check(marked, "instructions", STEPS, variants).lacking == (plea,)
-
-
-def host_page(name, ingredients, *, between="", heading="Ingredients"):
-    first, second = (
-        f"<div class=a>{each('<p class=b>{}</p>', part)}</div>" for part in (ingredients[:4], ingredients[4:])
-    )
-    return recipe_page(first + between + second, title=name).replace(">Ingredients<", f">{heading}<")
-
-
-def test_the_template_finds_a_list_that_one_page_alone_does_not_show():
-    template = learnt_from(
-        *(host_page(name, [f"{line} {name}" for line in INGREDIENTS]) for name in ("aa", "bb", "cc"))
-    )
-    parted = host_page("Soup", INGREDIENTS, between="<p>A word from our readers</p>" * 30, heading="Basket")
-    assert check(parted, "ingredients", INGREDIENTS[:4]).check == "agrees"
-    assert check(parted, "ingredients", INGREDIENTS[:4], template).lacking == tuple(INGREDIENTS[4:])
-    assert check(parted, "ingredients", [], template).stated == INGREDIENTS
-    button = [*INGREDIENTS, "Keep the screen on"]
-    known = learnt_from(*(host_page(name, [*(f"{line} {name}" for line in INGREDIENTS), button[-1]]) for name in "abc"))
-    assert check(host_page("Soup", button), "ingredients", INGREDIENTS, known).check == "agrees"
-    # A page that the template does not fit is searched as any other.
-    assert check(recipe_page(), "ingredients", [], template).stated == INGREDIENTS
 
 
 @pytest.mark.parametrize(("kept", "severity"), [(6, "minor"), (5, "major"), (3, "total")])

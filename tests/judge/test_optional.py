@@ -2,8 +2,6 @@
 
 import pytest
 
-from harness.page.reading import read_page
-from harness.page.template import Template, state, template_of
 from tests.judge.test_values import URL, check, page
 from tests.support.recipes import INGREDIENT_LAYOUTS, INGREDIENTS, checks_of, each, recipe_page
 
@@ -129,10 +127,3 @@ def test_headings_around_the_list_make_no_groups():
 )
 def test_what_states_no_notes(after):
     assert found(page(below=f"<h2>Notes</h2>{after}<p>Home"), "notes") is None
-
-
-def test_a_remark_under_every_recipe_is_no_note():
-    readings = [
-        read_page(page(name=f"Soup {n}", below="<h2>Notes</h2><p>All our ovens have a fan."), URL) for n in range(4)
-    ]
-    assert ["notes" in state(readings[0], each).values for each in (Template(), template_of(readings))] == [True, False]

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from harness.judge.checks import stated_fields
 from harness.page.reading import read_page
-from harness.page.template import Template, state
+from harness.page.stating import state
 from harness.records.outcomes import CORE, EXPECTED
 from harness.records.stated import PageReading
 from harness.text.amounts import Amount, yields_in
@@ -384,7 +384,7 @@ GROUPED = f"{LIST}<li><strong>For the topping</strong></li><li>2 tbsp cream</li>
     ],
 )
 def test_stated_fields(html, fields):
-    assert stated_fields(state(read_page(html, URL), Template())) == {*CORE, "host", "instructions_list", *fields}
+    assert stated_fields(state(read_page(html, URL))) == {*CORE, "host", "instructions_list", *fields}
 
 
 def test_optional_fields_that_the_scraper_lacks_are_missed():

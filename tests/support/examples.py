@@ -3,7 +3,6 @@
 from harness.fix.examples import Example
 from harness.judge.verdicts import Policy, judge
 from harness.page.reading import read_page
-from harness.page.template import Template
 from harness.page.tree import parse_html
 from harness.records.content import SampledPage
 from harness.records.observations import PageChecks, StoredParse
@@ -27,7 +26,4 @@ def verdict(html, not_provided=(), **values):
 
 def examples(field, *pages, value=None):
     """Pages on which the scraper gives this value for a field."""
-    return [
-        Example(field, verdict(html, **{field: value}), read_page(html, URL), parse_html(html), Template())
-        for html in pages
-    ]
+    return [Example(field, verdict(html, **{field: value}), read_page(html, URL), parse_html(html)) for html in pages]

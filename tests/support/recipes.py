@@ -4,7 +4,7 @@ import json
 
 from harness.judge.checks import check_fields, lists_in
 from harness.page.reading import read_page
-from harness.page.template import Template, state
+from harness.page.stating import state
 
 ROWS = [
     ("250 g", "red lentils"),
@@ -62,11 +62,11 @@ def recipe_page(ingredients=INGREDIENT_LAYOUTS["list"], steps=STEP_LAYOUTS["list
     <h2>Nutrition</h2><ul><li>310 kcal</li><li>1 g salt</li></ul></article></body></html>"""
 
 
-def checks_of(html, fields, given, url="https://a.example/soup", template=None):
-    return check_fields(state(read_page(html, url), template or Template(), lists_in(given)), fields, given)
+def checks_of(html, fields, given, url="https://a.example/soup"):
+    return check_fields(state(read_page(html, url), lists_in(given)), fields, given)
 
 
-def check(html, field, lines, template=None):
+def check(html, field, lines):
     """Check one list, as a scraper that gives these lines would have it."""
     given = {field: lines if field == "ingredients" else "\n".join(lines)} if lines else {}
-    return checks_of(html, [field], given, template=template)[field]
+    return checks_of(html, [field], given)[field]
