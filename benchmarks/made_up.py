@@ -10,7 +10,7 @@ from pathlib import Path
 from harness.judge.scoring import score_sample
 from harness.judge.verdicts import Policy, judge
 from harness.records.checks import FieldCheck
-from harness.records.content import Sample, SampledPage, fingerprint
+from harness.records.content import Cut, Sample, SampledPage, fingerprint
 from harness.records.observations import PageChecks, Run, Sampling, StoredParse, Trial
 from harness.records.outcomes import CORE, EXPECTED
 from harness.records.parsing import Environment, Limits, Parse, Release, no_errors
@@ -63,7 +63,7 @@ def _add_host(store: Store, environment: Environment, host: str, day: date, page
     ids = [fingerprint(host, str(day), n) for n in range(pages)]
     page = SampledPage("", f"{day}T00:00:00Z", "retrieved", 200, size=300_000)
     sample = Sample(host, tuple(page._replace(url=f"https://{host}/{i[:16]}/", record_id=i, page_id=i) for i in ids))
-    flags = True, True, False, False
+    flags = True, True, Cut.NONE, False
     sampling = Sampling(day, sample_id(sample), "demo", str(day), *flags, 0, 0, sample.name, sample.tally())
     fault, share = chance.choice([None, None, "title", "yields"]), chance.random()
     parses = [_parse(i, fault if chance.random() < share else None, chance, words) for i in ids]

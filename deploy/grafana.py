@@ -11,14 +11,17 @@ from grafana_foundation_sdk.models import common as styles
 from grafana_foundation_sdk.models import dashboard as models
 from grafana_foundation_sdk.models.statetimeline import Options
 
-from harness.records.metrics import NO_SCORE
+from harness.records.metrics import CONDITIONS
 from harness.report.palette import NO_DATA, SCORE_BANDS
 
-HELD_SCORES = "keepLastValue(removeEmptySeries($series.$host.score))"
+# A timeline needs one series a host. So a condition other than "scored" is drawn as a number above any score.
+CONDITION_STEP = 101
+HELD = "aliasByNode(keepLastValue(removeEmptySeries($series.$host.{})),-2)"
+SHOWN = f"groupByNode(group({HELD.format('score')},scale({HELD.format('condition')},{CONDITION_STEP})),0,'max')"
 # Sorts are stable, so the mean breaks ties of the last score.
-WORST_FIRST = f"sortBy(sortBy({HELD_SCORES},'average'),'last')"
+WORST_FIRST = f"sortBy(sortBy({SHOWN},'average'),'last')"
 # Graphite's default is to average neighbouring days into scores that never were.
-TARGET = f"aliasByNode(consolidateBy({WORST_FIRST},'last'),-2)"
+TARGET = f"aliasByNode(consolidateBy({WORST_FIRST},'last'),0)"
 HOSTS_PER_PAGE = 50
 
 
@@ -52,7 +55,13 @@ def colours() -> list[models.ValueMapping]:
 
     With thresholds, a timeline that merges equal neighbours would show bands such as "101+" in the place of scores.
     """
-    no_score = models.ValueMap(options={str(NO_SCORE): models.ValueMappingResult(text="no score", color=NO_DATA)})
+    no_score = models.ValueMap(
+        options={
+            str(number * CONDITION_STEP): models.ValueMappingResult(text=condition, color=NO_DATA)
+            for number, condition in enumerate(CONDITIONS)
+            if condition != "scored"
+        }
+    )
     bands = (
         models.RangeMap(options=models.DashboardRangeMapOptions(lowest, 100, models.ValueMappingResult(color=colour)))
         for lowest, colour in reversed(SCORE_BANDS)
@@ -67,7 +76,7 @@ def timeline() -> statetimeline.Panel:
         PagedTimeline()
         .id(1)
         .title("Score by host, least healthy first")
-        .description(f"From red (0) to green (100), changing at {bands}. Grey was checked but had no page to parse.")
+        .description(f"From red (0) to green (100), changing at {bands}. Grey was checked, and has no score.")
         .datasource(models.DataSourceRef("graphite", "$graphite"))
         .with_target(GraphiteQuery(TARGET))
         .color_scheme(dashboard.FieldColor().mode(models.FieldColorModeId.FIXED).fixed_color(NO_DATA))

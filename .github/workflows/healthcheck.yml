@@ -31,6 +31,7 @@ defaults:
 
 env:
   SOURCE: ${{ vars.TARDIR_SOURCE || 'commoncrawl' }}
+  PAGES: ${{ vars.TARDIR_PAGES }}
 
 jobs:
   plan:
@@ -77,7 +78,7 @@ jobs:
           RELEASE_GROUPS: ${{ vars.TARDIR_GROUPS || '1' }}
         run: |
           tardir plan --data-dir history --source="$SOURCE" --releases="$RELEASES" \
-            --shards="$SHARDS" --groups="$RELEASE_GROUPS" \
+            --shards="$SHARDS" --groups="$RELEASE_GROUPS" ${PAGES:+"--pages=$PAGES"} \
             ${T:+"--content-date=$T"} ${C:+"--parser-date=$C"} >> "$GITHUB_OUTPUT"
 
   # Using the cache saves it from eviction, so that the next release does not need every page fetched again.
@@ -117,16 +118,22 @@ jobs:
           path: shard
           key: shard-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: shard-${{ matrix.shard }}-
+      # Earlier results say which samples should grow. If this copy is gone, the next run has it again.
+      - uses: actions/cache/restore@v5
+        with:
+          path: history/results.sqlite
+          key: history-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: history-
       # Each of N shards goes N times slower, so together they keep to the rate of one.
       - env:
           T: ${{ needs.plan.outputs.content_date }}
           NEWEST: ${{ needs.plan.outputs.newest }}
           SHARD: ${{ matrix.shard }}/${{ needs.plan.outputs.shard_count }}
-          PAGES: ${{ vars.TARDIR_PAGES || '20' }}
           BUDGET: ${{ vars.TARDIR_BUDGET || '2h' }}
         run: |
+          [ -f history/results.sqlite ] && history=history || history=
           tardir fetch --data-dir shard --source="$SOURCE" --content-date="$T" --releases="$NEWEST" \
-            --shard="$SHARD" --pages="$PAGES" --budget="$BUDGET"
+            --shard="$SHARD" --budget="$BUDGET" ${PAGES:+"--pages=$PAGES"} ${history:+--history history}
           tardir cache prune --data-dir shard --keep-since="$T"
       - if: ${{ !cancelled() }}
         uses: actions/cache/save@v5
@@ -197,8 +204,14 @@ jobs:
         run: find shards -name results.sqlite -printf '%h\0' | xargs -0 tardir merge --data-dir history
       # A break fails only the last job, so that the history is saved and the dashboard is up when the mail comes.
       - id: report
+        env:
+          IS_ON_PAGES: ${{ vars.TARDIR_PUBLISH }}
+          SITE_URL: ${{ vars.TARDIR_SITE_URL }}
         run: |
-          tardir report --data-dir history --out reports --fail-on-break || {
+          if [ -z "$SITE_URL" ] && [ "$IS_ON_PAGES" = true ]; then
+            SITE_URL=https://${GITHUB_REPOSITORY%/*}.github.io/${GITHUB_REPOSITORY#*/}/
+          fi
+          tardir report --data-dir history --out reports --fail-on-break ${SITE_URL:+"--site-url=$SITE_URL"} || {
             [ $? = 1 ] && [ -f reports/pages.jsonl ] || exit 3
             echo broke=true >> "$GITHUB_OUTPUT"
           }

@@ -9,7 +9,7 @@ from harness.archive.cache import PageCache
 from harness.archive.candidates import Window, candidates, choose_crawl, is_candidate, is_fresher, is_robots_file
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, Source
 from harness.errors import ArchiveError
-from harness.records.content import Capture, Crawl
+from harness.records.content import Capture, Crawl, Sample
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,11 @@ class Selection:
     unreadable: Mapping[Capture, ArchiveError]  # redirects whose records the archive withheld
     barred: bool = False  # The look-back has the host's robots.txt and no candidate: it bars the crawler.
     of_saved_files: bool = False  # Each page is a saved file, whose path is its `Capture.file`.
+
+    def continues(self, sample: Sample) -> bool:
+        """Tell whether it has all the captures of a sample that was taken before."""
+        captures = {(end.capture.url, end.body and end.body.record_id) for end in self.ends}
+        return all((page.url, page.record_id) in captures for page in sample.pages)
 
 
 class _HostIndex:

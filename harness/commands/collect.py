@@ -12,6 +12,7 @@ from harness.collector.sites import named_sites
 from harness.collector.stopwords import StopWords, read_words, split_words
 from harness.commands import options, setup
 from harness.errors import TardirError, UsageError
+from harness.records.content import MAX_PAGES
 from harness.steps.hosts import stale_hosts
 
 
@@ -45,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
     from harness.collector.crawl import crawl
 
     sites = named_sites([*args.sites, *(_stale_hosts(args) if args.stale else [])])
-    job = Job(sites, args.data_dir, args.pages, args.rate, args.budget, args.render, _stop_words(args))
+    job = Job(sites, args.data_dir, args.pages or MAX_PAGES, args.rate, args.budget, args.render, _stop_words(args))
     if not sites:
         print("No host is grey or old, so there is nothing to collect.")
         return 0

@@ -12,12 +12,13 @@ from harness.steps.install import chosen_releases, newest_environment, older_env
 from harness.steps.parsing import parse_samples
 from harness.steps.reporting import publish
 from harness.steps.retrieval import SHARE_OF_BUDGET, Retrieval
+from harness.steps.settling import as_grown, settle
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     options.add(parser, "host", "releases", *options.SAMPLING, *options.PARSING, "budget", "shard")
-    options.add(parser, *options.REPORTING, "carbon", "fail_on_break")
+    options.add(parser, *options.REPORTING, "site_url", "carbon", "fail_on_break")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -46,12 +47,16 @@ def run(args: argparse.Namespace) -> int:
             ending.step(reports.judge, samples, newest_only=True)
             ending.step(reports.write_run, retrieval.day, samples, ran)
             terminal.note(f"The newest is done. While the others run, see {args.out / 'index.html'}")
+
+        # Grow the samples that suggest a change, before the older releases meet them.
+        ending.step_if_well(settle, work, [sample.host for sample in samples], retrieval.day, retrieval.day)
+        samples = as_grown(work, samples)
+        if not is_over and newest.release != releases[-1]:
             ending.step(parse_samples, work, older_environments(work, releases, newest, ran), samples)
 
         # Judge.
         reports.judge(samples, newest_only=ending.is_interrupted)
-        if not ending.is_early:
-            ending.step(cross_check, work, [sample.host for sample in samples])
+        ending.step_if_well(cross_check, work, [sample.host for sample in samples])
 
         # Report and publish.
         report = reports.write_run(retrieval.day, samples, ran)

@@ -18,6 +18,7 @@ from harness.steps.judging import judge_trials, unjudged
 from harness.steps.parsing import parse_samples
 from harness.steps.reporting import publish, stored_metrics
 from harness.steps.retrieval import SHARE_OF_BUDGET, Retrieval
+from harness.steps.settling import settle
 from harness.steps.workspace import Workspace
 
 
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("--since", type=options.past_date, metavar="DATE", help="the earliest crawl (required)")
     options.add(parser, "host", "releases", *options.SAMPLING, *options.PARSING, "budget", "shard")
-    options.add(parser, *options.REPORTING, "carbon")
+    options.add(parser, *options.REPORTING, "site_url", "carbon")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -59,9 +60,9 @@ def run(args: argparse.Namespace) -> int:
         if not work.store.runs():
             return ending.exit_status()
 
+        ending.step_if_well(settle, work, work.shard.share(hosts), days[-1], days[0])
         reports.judge(newest_only=ending.is_interrupted)
-        if not ending.is_early:
-            ending.step(cross_check, work, work.shard.share(hosts))
+        ending.step_if_well(cross_check, work, work.shard.share(hosts))
         report = reports.write_stored()
         show_rows(report.data)
         reports.show_place(report.data)

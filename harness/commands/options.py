@@ -88,6 +88,14 @@ def folder(text: str) -> Path:
     return path
 
 
+def site_url(text: str) -> str:
+    """Read the address of the folder in which the reports are served."""
+    url = text.strip().removesuffix("index.html")
+    if not re.fullmatch(r"https?://[^\s@?#/]+(?:/[^\s?#]*)?", url, re.I) or not url.isprintable():
+        raise ArgumentTypeError(f"{text!r} is not the address of a folder; write it like https://example.com/tardir/")
+    return url.rstrip("/") + "/"
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -103,7 +111,7 @@ _OPTIONS = {
     "host": _option("HOST", host, None, "a host or a pasted URL; may repeat (default: all)", action="append"),
     "source": _option("SOURCE", str, None, "commoncrawl (default), commoncrawl+URL, pywb+URL, a folder, or demo"),
     "listing": _option("ROUTE", str, "auto", "how to list Common Crawl: auto, index or api (default: auto)"),
-    "pages": _option("N", whole_number(1, MAX_PAGES), MAX_PAGES, "pages a host (default and most: 100)"),
+    "pages": _option("N", whole_number(1, MAX_PAGES), None, "a fixed number of pages a host (default: as needed)"),
     "look_back": _option("DAYS", whole_number(0, 36500), 730, "how far before T to look for pages (default: 730)"),
     "budget": _option("TIME", seconds, None, "stop cleanly after this long, like 5h; the next run goes on"),
     "shard": _option("I/N", shard, Shard(), "this machine's part of the hosts (default: 1/1)"),
@@ -116,6 +124,7 @@ _OPTIONS = {
     "counted": _option("FIELD", counted_field, None, "an optional field that counts; may repeat", action="append"),
     "required": _option("FIELD", counted_field, None, "a field that a usable page has; may repeat", action="append"),
     "fail_on_break": {"action": "store_true", "default": False, "help": "exit 1 on a sure break, once for each"},
+    "site_url": _option("URL", site_url, None, "where the reports are served, for the links in feed.xml"),
     "checkout": _option("PATH", folder, None, "use a local copy of recipe-scrapers"),
     "carbon": _option("HOST:PORT", str, None, "send the metrics to this carbon"),
 }

@@ -17,6 +17,7 @@ from harness.commands import config, options
 from harness.dates import today
 from harness.errors import StoreError, TardirError, UsageError
 from harness.files import CASES_FOLDER
+from harness.records.content import MAX_PAGES
 from harness.records.outcomes import OPTIONAL
 from harness.records.parsing import Environment, Limits
 from harness.releases.checkouts import prepare_checkout
@@ -84,7 +85,8 @@ def workspace(
             content_date=chosen("content_date") or today(),
             date_is_named=is_named("content_date"),
             parser_date=chosen("parser_date") or today(),
-            pages=chosen("pages"),
+            # A page that is asked for by its address may be any of the first hundred.
+            pages=chosen("pages") or (MAX_PAGES if getattr(args, "url", None) else None),
             look_back=chosen("look_back"),
             shard=chosen("shard"),
             jobs=chosen("jobs"),
@@ -142,7 +144,7 @@ def focus(args: argparse.Namespace, work: Workspace) -> list[str]:
 def reports(args: argparse.Namespace, work: Workspace, hosts: Sequence[str] = ()) -> Reports:
     """Make the reports' folder. Call it before the work, so that a mistake costs nothing."""
     args.out.mkdir(parents=True, exist_ok=True)
-    return Reports(work, args.out, hosts or focus(args, work), commands(args, work))
+    return Reports(work, args.out, hosts or focus(args, work), commands(args, work), getattr(args, "site_url", None))
 
 
 def commands(args: argparse.Namespace, work: Workspace) -> Commands:

@@ -3,16 +3,45 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from enum import IntEnum
 from statistics import fmean
-from typing import NotRequired, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
+from harness.addresses import page_key
 from harness.judge.causes import Cause, group_causes, is_fault
-from harness.judge.verdicts import Verdict
+from harness.judge.verdicts import Verdict, fails_outright
+from harness.records.content import fingerprint
 from harness.records.observations import SampleScore
-from harness.records.outcomes import DECIDING
+from harness.records.outcomes import DECIDING, is_unbuilt
 
 # Raise it when an outcome, a check, a score or a cause would be judged otherwise. No page is parsed again.
 RULES = 10
+
+
+class Grade(IntEnum):
+    """How bad a field's fault is: its severity, or worse than any."""
+
+    MINOR = 1
+    MAJOR = 2
+    TOTAL = 3
+    FAILED = 4  # It crashed, or a core field has nothing. No rule is needed to see that.
+
+
+class PageScore(NamedTuple):
+    """As much of one page's verdict as is needed to tell whether its host has changed."""
+
+    address: str  # a short name, as is the next
+    capture: str  # of the address and the text
+    score: int
+    is_checked: bool  # by today's rules
+    faults: Mapping[str, tuple[Grade, int]]  # with the points that each field loses
+
+    @property
+    def known_faults(self) -> Mapping[str, tuple[Grade, int]]:
+        """The faults that hold by today's rules."""
+        if self.is_checked:
+            return self.faults
+        return {field: fault for field, fault in self.faults.items() if fault[0] == Grade.FAILED}
 
 
 class Detail(TypedDict):
@@ -24,6 +53,7 @@ class Detail(TypedDict):
     unstated: dict[str, int]  # the fields that most pages do not state, each with the position of one such page
     steps: dict[str, float]  # the library's CPU seconds by step, in all
     # What earlier rules found lacks the rest.
+    pages: NotRequired[list[PageScore]]
     unsound: NotRequired[
         list[tuple[list[str], int]]
     ]  # the fields with no value or a grave fault, and on how many pages
@@ -63,9 +93,21 @@ def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
         "states": {field: Counter(verdict.fields[field].state for verdict in counted) for field in fields},
         "unstated": _unstated({position: verdicts[position] for position in scores}),
         "steps": {step: round(seconds, 5) for step, seconds in steps.items()},
+        "pages": [_page_score(verdicts[position], points) for position, points in scores.items()],
         "unsound": [(list(alike), pages) for alike, pages in unsound.items()],
         "accepted": [(*fault, pages) for fault, pages in Counter(_accepted(counted)).items()],
     }
+
+
+def _page_score(verdict: Verdict, score: int) -> PageScore:
+    faults = {}
+    for field, result in verdict.fields.items():
+        if fails_outright(field, result.state) or (field in DECIDING and is_unbuilt(verdict.parse)):
+            faults[field] = Grade.FAILED, 100
+        elif result.loss:
+            faults[field] = Grade[result.check.severity.upper()], result.loss
+    address, capture = fingerprint(page_key(verdict.page.url)), fingerprint(verdict.page.page_id)
+    return PageScore(address[:10], capture[:6], score, verdict.is_checked, faults)
 
 
 def _accepted(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, str]]:

@@ -122,9 +122,14 @@ def groups_hold_ingredients(parse: Parse) -> bool:
     return sorted(grouped) == sorted(lines_of(ingredients))
 
 
+def fails_outright(field: str, state: State) -> bool:
+    """Tell whether a field's state alone costs the page all its points, whatever the page says."""
+    return (field in DECIDING and state == "crash") or (field in CORE and state != "value")
+
+
 def _loss(field: str, state: State, check: FieldCheck, counted: Collection[str]) -> int:
     if field not in DECIDING and field not in counted:
         return 0
-    if field in DECIDING and (state == "crash" or (field in CORE and (state != "value" or check.is_total_loss))):
+    if fails_outright(field, state) or (field in CORE and check.is_total_loss):
         return _ALL_POINTS
     return field_named(field).points // (_MINOR_PART if check.is_minor else 1) if check.is_fault else 0

@@ -7,12 +7,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from enum import IntEnum
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from harness.addresses import host_of
 
 MAX_PAGES = 100
+ENOUGH_RECIPES = 20  # where a sample stops at first, unless `--pages` is given
 PAGE_NAME_LENGTH = 8
 WALL_STATUSES = (401, 403, 429)  # A site that gives these to the crawler may be well.
 _PAGES_IN_PLACE_OF_RECIPES = 3
@@ -24,6 +26,14 @@ SkipReason = Literal["truncated", "too-large", "not-recipe"]
 def fingerprint(*parts: object) -> str:
     """Give some JSON values a name that is the same on every machine."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+class Cut(IntEnum):
+    """Why a sample has fewer pages than it could have. The store keeps the number."""
+
+    NONE = 0
+    FIXED = 1  # by `--pages`
+    ENOUGH = 2  # It stopped by itself, and grows if it suggests a change.
 
 
 class Crawl(NamedTuple):

@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
-# The value of `health.HOST.score` where a host has no score: it can be coloured, and it sorts last.
-NO_SCORE = 101
+# `health.HOST.condition` is a place in this list, so a new one goes at the end.
+CONDITIONS = (
+    *("scored", "down", "moved", "no-recipes", "needs-network", "barred", "no-data"),
+    "unchecked",  # It has a score, but other rules made it.
+)
 
 
 class Metric(NamedTuple):

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from harness.records.checks import FieldCheck
-from harness.records.content import Tally, fingerprint
+from harness.records.content import Cut, Tally, fingerprint
 from harness.records.parsing import Parse, Release
 
 
@@ -26,7 +26,7 @@ class Sampling(NamedTuple):
     crawl: str  # empty for a source without crawls
     is_check: bool  # a look's samplings never reach the chart
     is_complete: bool  # not if the run was stopped, or the archive withheld pages
-    is_cut: bool  # `--pages` left some out
+    cut: Cut
     is_barred: bool  # the crawler found only robots.txt
     recogniser: int  # the version that told its recipes from its other pages
     saved_at: int  # when the newest of its saved files was written, if it is made of such
@@ -36,7 +36,7 @@ class Sampling(NamedTuple):
     @property
     def is_partial(self) -> bool:
         """Whether a full run would have found more pages."""
-        return self.is_cut or not self.is_complete
+        return self.cut != Cut.NONE or not self.is_complete
 
     def covers(self, other: "Sampling") -> bool:
         """Tell whether the other sample is this one, a start of it, or drawn from the same crawl."""

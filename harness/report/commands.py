@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.records.content import Cut
 from harness.records.observations import Sampling
 from harness.trends.status import HostStatus
 
@@ -54,7 +55,7 @@ class Commands(NamedTuple):
             source = self._source_of(sampling)
             # The stored pages need no source, but earlier crawls do.
             options.append(("--source", HIDDEN_SOURCE if source is None and "--since" in command else source or ""))
-            options.append(("--pages", str(sampling.tally.pages) if sampling.is_cut else ""))
+            options.append(("--pages", str(sampling.tally.pages) if sampling.cut == Cut.FIXED else ""))
             options += [("--counted", field) for field in self.counted]
             options.append(("--known-issues", self.known_issues))
         for flag, value in options:

@@ -1,41 +1,76 @@
-"""`feed.xml`: an Atom feed of the sure breaks and mendings."""
+"""`feed.xml`: an Atom feed of the sure breaks and their mendings."""
 
 import uuid
-from collections.abc import Mapping
-from datetime import date
+from collections.abc import Iterable
+from datetime import UTC, datetime, time
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from harness.files import write_atomically
 from harness.phrases import count
 from harness.report import wording
+from harness.trends.changes import Change
 from harness.trends.dashboard_data import DashboardData
-from harness.trends.news import News, Notice
-from harness.trends.status import in_words
+from harness.trends.news import Notice
 
 _IDS = uuid.UUID("6f1d3c52-8a47-4be0-9d15-3e7c20b9a4f8")
 
 
-def write_feed(path: Path, data: DashboardData, entries: Mapping[Notice, News]) -> None:
-    """Write the file, the newest entry first. Its links are relative, so it works wherever the dashboard is served."""
-    feed, mark = Element("feed", xmlns="http://www.w3.org/2005/Atom"), "Made-up demo: " * data.made_up
-    _describe(feed, mark, f"{mark}Health of recipe-scrapers", data.days[-1], "index.html")
-    SubElement(SubElement(feed, "author"), "name").text = "tardir"
-    for notice, news in sorted(entries.items(), key=lambda item: (-item[1].day.toordinal(), item[0])):
-        entry, (before, after) = SubElement(feed, "entry"), news.change
-        title = f"{mark}{news.host} {'broke' if news.kind == 'broke' else 'is mended'}: {wording.change(news.change)}"
-        _describe(entry, mark + " ".join(notice), title, news.day, f"index.html#host={quote(news.host)}")
-        SubElement(entry, "category", term=news.kind)
-        release, what = after.version and f" with {after.version}", in_words(after)
-        summary = f"Between {before.day} and {news.day}, on {count(after.pages)}{release or ''}{what and f': {what}'}."
-        SubElement(entry, "summary").text = wording.printable(summary)
-    indent(feed)
-    write_atomically(path, f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(feed, encoding="unicode")}\n')
+class Entry(NamedTuple):
+    """A change, its name, and when it was first told, in seconds since 1970."""
+
+    notice: Notice
+    change: Change
+    told_at: float
 
 
-def _describe(element: Element, name: str, title: str, day: date, link: str) -> None:
+class Feed(NamedTuple):
+    """What sets one team's feed apart from another's."""
+
+    id: str
+    site_url: str | None  # where the reports are served, ending with a slash
+
+
+def write_feed(path: Path, feed: Feed, data: DashboardData, entries: Iterable[Entry]) -> None:
+    """Write the file, the newest entry first. It has links only if the site's address is known.
+
+    A relative link would do in a browser, but many feed readers leave it broken.
+    """
+    entries = sorted(entries, key=lambda entry: (-entry.change.day.toordinal(), entry.notice))
+    root, mark = Element("feed", xmlns="http://www.w3.org/2005/Atom"), "Made-up demo: " if data.made_up else ""
+    last_check = datetime.combine(data.days[-1], time(), UTC)
+    _describe(root, feed.id, f"{mark}Health of recipe-scrapers", max([last_check, *map(_updated, entries)]))
+    SubElement(SubElement(root, "author"), "name").text = "tardir"
+    if feed.site_url:
+        SubElement(root, "link", href=f"{feed.site_url}index.html")
+        SubElement(root, "link", rel="self", href=f"{feed.site_url}feed.xml")
+    for entry in entries:
+        element, host, change = SubElement(root, "entry"), entry.notice.host, entry.change
+        title = f"{mark}{host} {'broke' if change.kind == 'broke' else 'is mended'}: {wording.change(change)}"
+        _describe(element, mark + " ".join(entry.notice), title, _updated(entry))
+        SubElement(element, "published").text = f"{change.day}T00:00:00Z"
+        SubElement(element, "category", term=change.kind)
+        SubElement(element, "content").text = wording.printable(_summary(change))
+        if feed.site_url:
+            SubElement(element, "link", href=f"{feed.site_url}index.html#host={quote(host)}")
+    indent(root)
+    write_atomically(path, f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n')
+
+
+def _updated(entry: Entry) -> datetime:
+    return max(datetime.fromtimestamp(entry.told_at, UTC), datetime.combine(entry.change.day, time(), UTC))
+
+
+def _summary(change: Change) -> str:
+    summary = f"Between {change.before.status.day} and {change.day}, on {count(change.after.pages)}"
+    if change.after.status.version:
+        summary += f" with {change.after.status.version}"
+    return f"{summary}: {wording.changed_fields(change)}." if change.fields else f"{summary}."
+
+
+def _describe(element: Element, name: str, title: str, updated: datetime) -> None:
     SubElement(element, "id").text = uuid.uuid5(_IDS, name).urn
     SubElement(element, "title").text = wording.printable(title)
-    SubElement(element, "updated").text = f"{day}T00:00:00Z"
-    SubElement(element, "link", href=link)
+    SubElement(element, "updated").text = updated.isoformat().replace("+00:00", "Z")

@@ -6,8 +6,8 @@ from typing import Any, get_args
 
 from harness.files import write_atomically
 from harness.report.wording import number
+from harness.trends.changes import Change, Kind
 from harness.trends.dashboard_data import DashboardData
-from harness.trends.news import Kind, News
 from harness.trends.rows import Row
 from harness.trends.todo import Task
 
@@ -19,7 +19,7 @@ def write_health(path: Path, data: DashboardData) -> None:
         "release": data.newest,
         "made_up": data.made_up,
         "hosts": [_host(row, bool(data.usable[1])) for row in data.rows],
-        **{kind: [_change(news, data) for _, news in data.news(kind)] for kind in get_args(Kind)},
+        **{kind: [_change(row, change, data) for row, change in data.changes(kind)] for kind in get_args(Kind)},
         "todo": [_task(task) for task in data.tasks],
         "coverage": {
             field: {"pages": found.pages, "given": found.given, "stated": found.stated}
@@ -46,17 +46,18 @@ def _host(row: Row, is_usable_shown: bool) -> dict[str, Any]:
     }
 
 
-def _change(news: News, data: DashboardData) -> dict[str, Any]:
-    before, after = news.change
+def _change(row: Row, change: Change, data: DashboardData) -> dict[str, Any]:
+    before, after = change.before, change.after
     return {
-        "host": news.host,
-        "before": number(before.comparable_score),
-        "after": number(after.comparable_score),
-        "sure": news.change.is_sure,
-        "date": str(news.day),
-        "new": data.is_new(news),
-        "dates": [str(before.day), str(after.day)],
-        "conditions": [before.condition, after.condition],
+        "host": row.host,
+        "before": number(before.score),
+        "after": number(after.score),
+        "sure": change.sure_on is not None,
+        "date": str(change.day),
+        "new": data.is_new(change),
+        "fields": change.fields,
+        "dates": [str(before.status.day), str(after.status.day)],
+        "conditions": [before.status.condition, after.status.condition],
         "pages": [before.pages, after.pages],
     }
 

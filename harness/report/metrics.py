@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness.files import replacing
 from harness.judge.costs import joules
-from harness.records.metrics import NO_SCORE, Metric
+from harness.records.metrics import CONDITIONS, Metric
 from harness.records.observations import SampleScore, Sampling
 from harness.trends.chart import Timeline
 from harness.trends.history import Findings
@@ -69,11 +69,13 @@ def _parse(summary: SampleScore) -> _Leaves:
 def _health(status: HostStatus) -> dict[str, float]:
     if status.condition == "not-checked":
         return {}
+    condition = status.condition if status.is_comparable or status.condition != "scored" else "unchecked"
+    leaves: dict[str, float] = {"condition": CONDITIONS.index(condition), "pages": 0}
     if (summary := status.summary) is None or summary.score is None:
-        return {"score": NO_SCORE, "pages": 0}
-    return {
-        # Sending NO_SCORE, and not nothing, overwrites what other rules gave for that date.
-        "score": round(summary.score, 4) if summary.is_comparable else NO_SCORE,
+        return leaves
+    if summary.is_comparable:
+        leaves["score"] = round(summary.score, 4)
+    return leaves | {
         "pages": summary.pages,
         "duration": round(summary.time_a_page, 6),
         "memory": summary.memory,

@@ -7,10 +7,9 @@ from harness.files import write_atomically
 from harness.phrases import some_of
 from harness.report import wording
 from harness.report.tables import MADE_UP
+from harness.trends.changes import Change, Kind
 from harness.trends.dashboard_data import DashboardData
-from harness.trends.news import Kind, News
 from harness.trends.rows import Row
-from harness.trends.status import in_words
 
 _MOST_ROWS, _MOST_TASKS = 100, 10
 _HEADINGS: tuple[tuple[Kind, str, str], ...] = (
@@ -32,7 +31,7 @@ def write_summary(path: Path, data: DashboardData) -> None:
         lines += [f"Without a score: {', '.join(wording.code(row.host) for row in unscored)}.", ""]
     for kind, if_new, if_earlier in _HEADINGS:
         for heading, is_new in ((if_new, True), (if_earlier, False)):
-            found = [_cells(row, news) for row, news in data.news(kind) if data.is_new(news) == is_new]
+            found = [_cells(row, change) for row, change in data.changes(kind) if data.is_new(change) == is_new]
             if found or (is_new and kind != "improved"):
                 lines += [f"## {heading}: {len(found)}", ""]
                 lines += _table(("Host", "Before", "Now", "Pages", "What", "Why", "Date"), found[:_MOST_ROWS])
@@ -41,13 +40,11 @@ def write_summary(path: Path, data: DashboardData) -> None:
     write_atomically(path, "\n".join([*lines, *_table(("Gain", "Host", "What", "Note"), tasks)]))
 
 
-def _cells(row: Row, news: News) -> tuple[str, ...]:
-    before, now = change = news.change
-    pages = str(now.pages) + (
-        "" if change.is_sure else ", too few to be sure" if change.is_comparable else ", unchecked"
-    )
-    why = str(row.blame) if row.blame and change.is_worse else ""
-    return row.host, wording.state(before), wording.state(now), pages, in_words(now), why, str(news.day)
+def _cells(row: Row, change: Change) -> tuple[str, ...]:
+    scores = wording.period(change.before), wording.period(change.after)
+    pages = str(change.after.pages) + ("" if change.sure_on else ", too few to be sure")
+    why = str(row.blame) if row.blame and change.kind == "broke" else ""
+    return row.host, *scores, pages, wording.changed_fields(change), why, str(change.day)
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:

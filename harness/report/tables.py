@@ -9,9 +9,9 @@ from harness.phrases import count, some_of
 from harness.report import terminal, wording
 from harness.report.palette import SCORE_BANDS, band_of
 from harness.trends.blame import HEADLINES
+from harness.trends.changes import Kind
 from harness.trends.dashboard_data import DashboardData, census_of
 from harness.trends.history import Findings
-from harness.trends.news import Kind
 from harness.trends.status import HostStatus, in_words, status_of, urgency
 
 ROWS_SHOWN = 10
@@ -63,10 +63,10 @@ def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
     if unchecked := [host for host, status in statuses.items() if status.is_unchecked]:
         terminal.say(f"Unchecked by today's rules (pruned, or beyond the budget): {some_of(unchecked)}")
     for kind in get_args(Kind):
-        found = [news for row, news in data.news(kind) if row.host in statuses]
-        if new := [f"{news.host} ({wording.change(news.change)})" for news in found if data.is_new(news)]:
+        found = [(row.host, change) for row, change in data.changes(kind) if row.host in statuses]
+        if new := [f"{host} ({wording.change(change)})" for host, change in found if data.is_new(change)]:
             terminal.say(f"{kind.capitalize()}: {some_of(new, 3)}")
-        if earlier := [f"{news.host} ({news.day})" for news in found if not data.is_new(news)]:
+        if earlier := [f"{host} ({change.day})" for host, change in found if not data.is_new(change)]:
             terminal.say(f"{kind.capitalize()} earlier: {some_of(earlier, 3)}")
     _show_costs(data)
     if any(task.gain for task in data.tasks):

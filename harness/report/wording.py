@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from harness.judge.costs import joules
-from harness.phrases import count
+from harness.phrases import count, some_of
 from harness.trends.changes import Change
 from harness.trends.dashboard_data import Census
+from harness.trends.samples import Period
 from harness.trends.status import HostStatus, in_words
 from harness.trends.todo import Task
 
@@ -51,9 +52,19 @@ def state(status: HostStatus) -> str:
     return score(status.score) if status.condition == "scored" else in_words(status)
 
 
+def period(found: Period) -> str:
+    """Show a period's score, or why it has none."""
+    return state(found.status) if found.score is None else score(found.score)
+
+
 def change(found: Change) -> str:
     """Show a change, and whether it is sure."""
-    return f"{state(found.before)} → {state(found.after)}" + ("" if found.is_sure else ", not sure")
+    return f"{period(found.before)} → {period(found.after)}" + ("" if found.sure_on else ", not sure")
+
+
+def changed_fields(found: Change) -> str:
+    """Name the fields that a change is in."""
+    return some_of(found.fields, 3) if found.fields else ""
 
 
 def census(found: Census) -> str:

@@ -1,7 +1,8 @@
-"""The two looks that tell a changed site from a bad release.
+"""The two trials that tell a changed site from a bad release.
 
 When a host did better on an earlier date, both its pages and the release have usually changed since. Blame needs the
-new release on the old pages, and the old release on the new pages.
+new release on the old pages, and the old release on the new pages. The first is part of the check, since it can make a
+break sure. The second only looks, because the team did not choose that release for this date.
 """
 
 from collections import defaultdict
@@ -13,23 +14,28 @@ from harness.steps.judging import judge_stored
 from harness.steps.looking import is_cached
 from harness.steps.parsing import parse_samples
 from harness.steps.workspace import HostSample, Workspace
-from harness.trends.changes import Change
 
 
 def cross_check(work: Workspace, hosts: Sequence[str]) -> None:
     """Parse and judge what blame lacks, for those hosts whose score has fallen."""
-    work, timeline = replace(work, is_check=False), work.timeline()
-    wanted: defaultdict[str, list[HostSample]] = defaultdict(list)
+    timeline = work.timeline()
+    wanted: defaultdict[tuple[str, bool], list[HostSample]] = defaultdict(list)
     for history in work.histories(hosts, timeline):
-        if not history.points or (now := history.latest).score is None or not (now.sampling and now.version):
+        now = history.latest
+        if (score := now.score) is None or not (now.sampling and now.version):
             continue
-        then = next((earlier for earlier in reversed(history.evidence) if Change(earlier, now).gain < 0), None)
-        if then and then.sampling and then.version and then.version != now.version:
-            for version, sampling in ((now.version, then.sampling), (then.version, now.sampling)):
-                column = history.matrix.get(sampling.name)
-                if not (column and version in column.scores) and is_cached(work, sample := work.load(sampling)):
-                    wanted[version].append(sample)
-    for version, samples in wanted.items():
+        earlier = (sample.status for sample in reversed(history.series.samples) if sample.is_scored)
+        then = next((status for status in earlier if (status.comparable_score or 0) > score), None)
+        if not (then and then.sampling and then.version) or then.version == now.version:
+            continue
+        # As a trial of the later date, it leaves the earlier point of the chart as it is.
+        old_pages = then.sampling._replace(day=now.day)
+        for version, sampling, is_check in ((now.version, old_pages, True), (then.version, now.sampling, False)):
+            made = (r.trial for r in history.record.results if (r.version, r.name) == (version, sampling.name))
+            if not any(trial.is_check >= is_check for trial in made) and is_cached(work, sample := work.load(sampling)):
+                wanted[version, is_check].append(sample)
+    for (version, is_check), samples in wanted.items():
         if environments.is_ready(version):  # Nothing is installed that the user did not choose.
-            parse_samples(work, [environments.prepare(timeline.releases[version].release)], samples)
+            environment = environments.prepare(timeline.releases[version].release)
+            parse_samples(replace(work, is_check=is_check), [environment], samples)
     judge_stored(work, hosts)

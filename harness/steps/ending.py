@@ -34,12 +34,24 @@ class Ending:
         except TardirError as error:
             self.failure = self.failure or error
 
-    def exit_status(self) -> int:
-        """Raise what was held back, or give 0: a spent budget is no failure."""
+    def step_if_well(self, step: Callable[P, object], *args: P.args, **options: P.kwargs) -> None:
+        """Run a step that needs all earlier ones to have got to their end."""
+        if not self.is_early:
+            self.step(step, *args, **options)
+
+    def raise_any(self) -> None:
+        """Raise what was held back."""
         if self.is_interrupted:
             raise KeyboardInterrupt
         if self.failure:
             raise self.failure
         if self.is_out_of_time:
+            raise OutOfTimeError
+
+    def exit_status(self) -> int:
+        """Raise what was held back, or give 0: a spent budget is no failure."""
+        try:
+            self.raise_any()
+        except OutOfTimeError:
             terminal.say("The budget is spent. Run the same command again to go on.")
         return 0

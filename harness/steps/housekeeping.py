@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -11,15 +11,16 @@ from typing import NamedTuple
 
 from harness.archive.cache import PageCache, discard, is_sound, note_path
 from harness.archive.memo import listings_dir
-from harness.errors import is_disk_full
+from harness.errors import UsageError, is_disk_full
 from harness.files import collected_dir, replacing
 from harness.judge.verdicts import Policy
+from harness.records.content import Cut
+from harness.records.observations import Sampling
 from harness.steps.judging import judge_trials, newest_of, storing_afterwards, unjudged
 from harness.steps.looking import stored_samplings
 from harness.steps.workspace import Workspace, rules_of
 from harness.store.database import FILE_NAME
 from harness.store.merging import merge_into
-from harness.trends.changes import fullest_recent
 from harness.trends.history import fullest_sampling
 
 # Files in these are named for their content, or are unique to the run that wrote them.
@@ -105,7 +106,7 @@ def _unneeded_records(work: Workspace, host: str, keep_since: date | None) -> li
     if keep_since:
         kept = [sampling for sampling in history.record.samplings if sampling.day >= keep_since]
     else:
-        fullest = (history.evidence[place].sampling for place in fullest_recent(history.evidence))
+        fullest = _fullest_recent([point.sampling for point in history.points if point.sampling])
         to_parse = fullest_sampling(history.record, max(history.record.wanted, default=date.min))
         kept = [sampling for sampling in (*stored_samplings(history, date.max)[:1], to_parse, *fullest) if sampling]
     samples = map(work.store.sample, {sampling.sample for sampling in kept})
@@ -113,11 +114,31 @@ def _unneeded_records(work: Workspace, host: str, keep_since: date | None) -> li
     return [record for record in (work.cache.root / host).glob("*.warc.gz") if record not in needed]
 
 
+def _fullest_recent(samplings: Sequence[Sampling]) -> Iterator[Sampling]:
+    """Yield the newest sample that has pages, and each before it that those after it cannot stand in for."""
+    to_beat = 0
+    for sampling in reversed(samplings):
+        if sampling.tally.pages > to_beat:
+            yield sampling
+            if sampling.source == "collected" or sampling.cut == Cut.ENOUGH:
+                return
+            # Whole samples vary in size by chance.
+            to_beat = sampling.tally.pages * (1 if sampling.is_partial else 2)
+
+
+def merge_results(work: Workspace, folder: Path, hosts: Collection[str] | None = None) -> None:
+    """Add another data folder's results: all, or those of some hosts."""
+    if not (folder / FILE_NAME).is_file():
+        raise UsageError(f"{folder} is no data folder: it has no {FILE_NAME}")
+    if folder.resolve() != work.data_dir.resolve():
+        merge_into(work.store, folder / FILE_NAME, rules_of(Policy(work.counted)), hosts)
+
+
 def merge_folder(work: Workspace, folder: Path) -> None:
     """Add another data folder's results, cached pages and collected pages."""
     if folder.resolve() == work.data_dir.resolve():
         return
-    merge_into(work.store, folder / FILE_NAME, rules_of(Policy(work.counted)))
+    merge_results(work, folder)
     for record in PageCache(folder).records():
         work.locks.share(record.parent.name)
         own = work.cache.root / record.parent.name / record.name

@@ -13,6 +13,7 @@ from harness.archive.sources.protocol import WHOLE_ARCHIVE
 from harness.archive.sources.warc_folder import collected_pages
 from harness.errors import ArchiveError, TardirError, UsageError
 from harness.phrases import some_of
+from harness.records.content import ENOUGH_RECIPES, MAX_PAGES, Cut
 from harness.records.observations import Sampling
 from harness.records.parsing import Environment
 from harness.steps.retrieval import Retrieval
@@ -110,13 +111,16 @@ def only_page(work: Workspace, sample: HostSample, url: str) -> HostSample:
 
 
 def _first_pages(work: Workspace, sample: HostSample) -> HostSample:
-    return sample._replace(only=frozenset(range(work.pages))) if len(sample.sample.pages) > work.pages else sample
+    size = work.pages or MAX_PAGES
+    return sample._replace(only=frozenset(range(size))) if len(sample.sample.pages) > size else sample
 
 
 def _fits_options(work: Workspace, sampling: Sampling) -> bool:
     # A folder is read again, since that is free and it may have changed.
     is_of_source = work.source.kind != "folder" and sampling.source in (work.source.kind, "collected")
-    is_too_small = not sampling.is_check and sampling.is_partial and sampling.tally.pages < work.pages
+    is_short = sampling.tally.pages < work.pages if work.pages else sampling.tally.recipes < ENOUGH_RECIPES
+    # The size of a check stands if the team chose it.
+    is_too_small = is_short and (sampling.cut == Cut.ENOUGH if sampling.is_check else sampling.is_partial)
     return (not work.source_is_named or (is_of_source and sampling.tally.pages > 0 and not is_too_small)) and (
         not work.date_is_named or sampling.day == work.content_date
     )

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Source
 from harness.records.parsing import Release
 from harness.steps.retrieval import newest_crawl
+from harness.steps.settling import pages_wanted
 from harness.steps.workspace import Workspace
 
 MAX_JOBS = 256  # in one matrix on GitHub Actions
@@ -39,7 +40,7 @@ def unfinished(work: Workspace, day: date, hosts: Collection[str], releases: Seq
     for history in work.histories(hosts, timeline):
         supporting = {found.release.version for found in working if history.host in found.hosts}
         findings = history.findings_on(day)
-        if findings is None or not findings.sampling.is_complete:
+        if findings is None or not findings.sampling.is_complete or pages_wanted(work, history, day, day):
             left |= supporting
         elif findings.sampling.tally.recipes:
             recipes = len(work.store.sample(findings.sampling.sample).recipes)

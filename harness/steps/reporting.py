@@ -23,7 +23,7 @@ from harness.trends.dashboard_data import DashboardData
 from harness.trends.history import Findings, HostHistory
 from harness.trends.known import KnownIssues, failures_of, unused_entries
 from harness.trends.levels import coverage_of, summaries_by_day
-from harness.trends.news import News, Notice, with_notices
+from harness.trends.news import Notice, is_told, notices_for
 from harness.trends.rows import row_of, spans_of
 from harness.trends.usable import usable_in
 
@@ -54,6 +54,7 @@ class Reports:
     out: Path
     focus: Sequence[str]  # the hosts that the user cares about; if empty, all
     commands: Commands = Commands()  # noqa: RUF009, since a tuple cannot change
+    site_url: str | None = None  # where `out` is served
 
     @property
     def hosts(self) -> list[str]:
@@ -133,31 +134,40 @@ class Reports:
         write_dashboard(self.out, report.data, self.work.team_fields)
         summary.write_summary(self.out / "summary.md", report.data)
         health.write_health(self.out / "health.json", report.data)
-        feed.write_feed(self.out / "feed.xml", report.data, self._named_news(report.data))
+        own_feed = feed.Feed(self.work.store.feed_id(), self.site_url)
+        feed.write_feed(self.out / "feed.xml", own_feed, report.data, self._entries(report.data))
         metrics.write_metrics(self.out / "metrics.txt", report.metrics())
         pages.write_pages(self.out / "pages.jsonl", (line for found in report.findings for line in self._lines(found)))
         return report
 
-    def _named_news(self, data: DashboardData) -> dict[Notice, News]:
+    def _entries(self, data: DashboardData) -> list[feed.Entry]:
         """Name each sure break and mending, and keep the new names for later reports."""
-        known = defaultdict[str, set[Notice]](set)
-        for notice in map(Notice._make, self.work.store.notices("feed")):
-            known[notice.host].add(notice)
-        named = dict(found for row in data.rows for found in with_notices(row.past_news, known[row.host]))
-        self.work.store.add_notices("feed", (notice for notice in named if notice not in known[notice.host]))
-        return named
+        store, known = self.work.store, self._told("feed")
+        named = {
+            notice: change
+            for row in data.rows
+            for notice, change in notices_for(row.host, row.told, known[row.host]).items()
+        }
+        store.add_notices("feed", (notice for notice in named if notice not in known[notice.host]))
+        times = store.notices("feed")
+        return [feed.Entry(notice, change, times[notice]) for notice, change in named.items()]
+
+    def _told(self, channel: str) -> defaultdict[str, set[Notice]]:
+        by_host = defaultdict[str, set[Notice]](set)
+        for notice in map(Notice._make, self.work.store.notices(channel)):
+            by_host[notice.host].add(notice)
+        return by_host
 
     def fail_on_break(self, data: DashboardData) -> int:
-        """Give the exit status: 1 if a host has a sure break, not since mended, for which no run has given that."""
-        told = set(map(Notice._make, self.work.store.notices("exit")))
-        mended = {row.host: news.day for row in data.rows for news in row.past_news if news.kind == "mended"}
+        """Give the exit status: 1 if a host has a sure break that stands, and for which no run has given that."""
+        told, alarms = self._told("exit"), {row.host: row.alarms for row in data.rows}
         untold = {
-            notice: news
-            for notice, news in self._named_news(data).items()
-            if news.kind == "broke" and notice not in told and news.day > mended.get(news.host, date.min)
+            notice: change
+            for notice, change, _ in self._entries(data)
+            if change in alarms[notice.host] and not is_told(notice, change, told[notice.host])
         }
         if untold:
-            breaks = [f"{news.host} ({wording.change(news.change)} on {news.day})" for news in untold.values()]
+            breaks = [f"{notice.host} ({wording.change(change)} on {change.day})" for notice, change in untold.items()]
             terminal.say(f"Failing once, as --fail-on-break asks: {some_of(breaks, 10)}", "bold red")
             self.work.store.add_notices("exit", untold)
         return int(bool(untold))

@@ -1,92 +1,32 @@
 """The fetch step: sample each host, and cache its pages, a page of every host in turn."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import closing
 from datetime import date
-from pathlib import Path
 
 from harness.archive.candidates import Window
-from harness.archive.estimates import time_to_fetch, time_to_retrieve
-from harness.archive.sampling import End
+from harness.archive.estimates import time_to_retrieve
 from harness.archive.selection import Selection, select
 from harness.archive.sources.protocol import Source
 from harness.archive.sources.warc_folder import collected_pages
 from harness.budget import Budget, in_words
 from harness.errors import ArchiveDownError, ArchiveError
-from harness.page import recognition
 from harness.phrases import count, some_of
-from harness.records.content import MAX_PAGES, Sample, SampledPage
-from harness.records.observations import Run, Sampling
+from harness.records.content import MAX_PAGES
+from harness.records.observations import Run
 from harness.records.parsing import Environment
 from harness.report import terminal
 from harness.steps.content_dates import continued_day
+from harness.steps.host_fetch import HostFetch, fetch_in_turns
 from harness.steps.workspace import HostSample, Workspace
-from harness.store.runs import sample_id
 
 log = logging.getLogger(__name__)
 _PROBLEMS_SHOWN = 5
 # Fetching is the slow part. It leaves some of a budget, so that what it fetched gets parsed.
 SHARE_OF_BUDGET = 0.8
-# With more of its pages withheld by the archive, a sample would overstate the site's errors.
-_MOST_WITHHELD = 0.1
-
-
-class _HostFetch:
-    def __init__(self, work: Workspace, selection: Selection) -> None:
-        self._cache, self.selection = work.cache, selection
-        self.pages: list[SampledPage] = []
-        self.withheld: list[ArchiveError] = []
-        self._unbroken = 0  # the pages before the first that was withheld
-
-    @property
-    def left(self) -> Sequence[End]:
-        return self.selection.ends[len(self.pages) + len(self.withheld) :]
-
-    @property
-    def is_hopeless(self) -> bool:
-        return len(self.withheld) > max(1, _MOST_WITHHELD * len(self.selection.ends))
-
-    def needs_request(self, end: End) -> bool:
-        return end.body is not None and not self._cache.holds(self.selection.host, end.body)
-
-    def advance(self) -> None:
-        """Take pages up to the second that needs a request."""
-        requests = 0
-        for end in self.left:
-            requests += self.needs_request(end)
-            if requests > 1:
-                return
-            try:
-                self.pages.append(self._page(end))
-            except ArchiveError as error:
-                self._unbroken = self._unbroken if self.withheld else len(self.pages)
-                self.withheld.append(error)
-
-    def _page(self, end: End) -> SampledPage:
-        if end.capture in self.selection.unreadable:
-            raise self.selection.unreadable[end.capture]
-        page = SampledPage(end.capture.url, end.capture.moment, end.content, end.capture.status, end.target)
-        if end.body is None:
-            return page
-        note = self._cache.fetch(self.selection.host, end.body, self.selection.source)
-        return page._replace(
-            status=end.body.status,
-            size=note.size,
-            skipped=note.skipped,
-            record_id=end.body.record_id,
-            page_id=note.page_id,
-        )
-
-    @property
-    def is_complete(self) -> bool:
-        return not self.left and not self.withheld
-
-    def sample(self) -> Sample | None:
-        # What came before the trouble is a smaller sample, but a fair one.
-        pages = self.pages[: self._unbroken] if self.is_hopeless else self.pages
-        is_usable = self.is_complete or any(page.content == "retrieved" for page in pages)
-        return Sample(self.selection.host, tuple(pages)) if is_usable else None
+# Not every page is a recipe, and some samples grow.
+_USUAL_PAGES = 35
 
 
 class Retrieval:
@@ -94,7 +34,7 @@ class Retrieval:
 
     def __init__(self, work: Workspace) -> None:
         self._work, self.day = work, work.content_date
-        self._fetches: list[_HostFetch] = []
+        self._fetches: list[HostFetch] = []
         self._problems: dict[str, ArchiveError] = {}
         self.hosts: list[str] = []  # this shard's
         self.is_recorded = False  # An archive that cannot be reached leaves no trace in the store.
@@ -108,7 +48,7 @@ class Retrieval:
             self.hosts = work.shard.share(all_hosts)
             try:
                 self._first_round(source, budget)
-                self._later_rounds(source, budget)
+                fetch_in_turns(self._fetches, source, budget)
             finally:
                 self._keep(run, all_hosts)
         # Only now, so that all that the cache holds has been used.
@@ -131,9 +71,10 @@ class Retrieval:
 
     def _first_round(self, source: Source, budget: Budget) -> None:
         work, window = self._work, Window.ending(self.day, self._work.look_back)
-        usual, longest = map(in_words, time_to_retrieve(source, len(self.hosts), work.pages, window))
+        usual, longest = map(in_words, time_to_retrieve(source, len(self.hosts), work.pages or _USUAL_PAGES, window))
+        size = f"up to {count(work.pages)}" if work.pages else f"about {_USUAL_PAGES} pages"
         terminal.note(
-            f"Plan: up to {count(work.pages)} for each of {count(len(self.hosts), 'host')}, from {source.kind} as of "
+            f"Plan: {size} for each of {count(len(self.hosts), 'host')}, from {source.kind} as of "
             f"{self.day}. Expected time to fetch: {usual}, if every host has that many and none is cached"
             + ("." if usual == longest else f"; {longest} if every crawl has to be searched.")
         )
@@ -142,7 +83,8 @@ class Retrieval:
                 budget.check()
                 collected = collected_pages(work.data_dir, host)
                 try:
-                    fetch = _HostFetch(work, select(host, source, collected, window, work.pages, work.cache))
+                    selection = select(host, source, collected, window, work.pages or MAX_PAGES, work.cache)
+                    fetch = HostFetch(work, selection, _size_so_far(work, selection))
                 except ArchiveError as error:
                     self._problems[host] = error
                 else:
@@ -150,24 +92,14 @@ class Retrieval:
                     fetch.advance()
                 advance(1)
 
-    def _later_rounds(self, source: Source, budget: Budget) -> None:
-        requests = sum(fetch.needs_request(end) for fetch in self._fetches for end in fetch.left)
-        with terminal.progress(f"Fetching pages, {in_words(time_to_fetch(source, requests))}", requests) as advance:
-            while unfinished := [fetch for fetch in self._fetches if fetch.left and not fetch.is_hopeless]:
-                for fetch in unfinished:
-                    budget.check()
-                    fetch.advance()
-                    advance(1)
-
     def _keep(self, run: Run, all_hosts: Collection[str]) -> None:
         work = self._work
         self._problems |= {fetch.selection.host: fetch.withheld[-1] for fetch in self._fetches if fetch.withheld}
-        found = [(fetch, sample) for fetch in self._fetches if (sample := fetch.sample())]
         if work.is_check and not work.date_is_named:
-            self.day = continued_day(work, run, all_hosts, [self._sampled(*each) for each in found]) or self.day
+            self.day = continued_day(work, run, all_hosts, self._results()) or self.day
             if self.day != run.day:
                 terminal.note(f"Nothing is new since {self.day}, so this run goes on with the check of that date.")
-        self.samples = [self._sampled(*each) for each in found]
+        self.samples = self._results()
         with work.store.transaction():
             if work.is_check:
                 work.store.add_run(run._replace(day=self.day), all_hosts)
@@ -175,27 +107,16 @@ class Retrieval:
                 work.store.add_sampling(sample, sampling)
         self.is_recorded = True
 
-    def _sampled(self, fetch: _HostFetch, sample: Sample) -> HostSample:
-        selection, saved_at = fetch.selection, 0
-        if selection.of_saved_files:  # Their pages count as captured on the content date.
-            sample = Sample(sample.host, tuple(p._replace(captured=f"{self.day}T00:00:00Z") for p in sample.pages))
-            files = [file for end in selection.ends if (file := Path(end.capture.file)).exists()]
-            saved_at = max((file.stat().st_mtime_ns for file in files), default=1)
-        sampling = Sampling(
-            self.day,
-            sample_id(sample),
-            selection.source.kind,
-            selection.crawl or "",
-            is_check=self._work.is_check,
-            is_complete=fetch.is_complete,
-            is_cut=self._work.pages == len(selection.ends) < MAX_PAGES,
-            is_barred=selection.barred,
-            recogniser=recognition.VERSION,
-            saved_at=saved_at,
-            name=sample.name,
-            tally=sample.tally(),
-        )
-        return HostSample(sample, sampling)
+    def _results(self) -> list[HostSample]:
+        return [found for fetch in self._fetches if (found := fetch.result(self.day))]
+
+
+def _size_so_far(work: Workspace, selection: Selection) -> int:
+    """Give the size to which the host's last check took this sample, so that a new release meets the same pages."""
+    checked = [s for s in work.store.record_of(selection.host).samplings if s.is_check and s.day <= work.content_date]
+    if last := max(checked, key=lambda sampling: (sampling.day, sampling.tally.pages), default=None):
+        return last.tally.pages if selection.continues(work.store.sample(last.sample)) else 0
+    return 0
 
 
 def newest_crawl(source: Source, day: date) -> str:

@@ -70,7 +70,7 @@ class Workspace:
     content_date: date
     date_is_named: bool
     parser_date: date
-    pages: int
+    pages: int | None  # None for as many as are needed
     look_back: int
     shard: Shard
     jobs: int
@@ -102,7 +102,7 @@ class Workspace:
     def histories(self, hosts: Iterable[str], timeline: Timeline | None = None) -> Iterator[HostHistory]:
         """Read the history of one host after another."""
         timeline = timeline or self.timeline()
-        return (HostHistory(self.store.record_of(host, self.rules(host)), timeline) for host in hosts)
+        return (HostHistory(self.store.record_of(host, self.rules(host)), timeline, self.store) for host in hosts)
 
     def history(self, host: str) -> HostHistory:
         """Read one host's history."""

@@ -2,6 +2,7 @@
 
 import json
 import time
+import uuid
 from collections.abc import Iterable, Sequence
 from datetime import date
 
@@ -156,10 +157,16 @@ class Runs(Scores):
         return {entry: json.loads(failures) for entry, failures in rows}
 
     def add_notices(self, channel: str, notices: Iterable[Sequence[str]]) -> None:
-        """Record that some changes have been reported, in the feed or by an exit status."""
-        self.insert("acknowledgements", [(f"notice {channel}", 0, json.dumps(notice)) for notice in notices])
+        """Record that some changes have been told now, in the feed or by an exit status."""
+        self.insert("acknowledgements", [(f"notice {channel}", time.time(), json.dumps(each)) for each in notices])
 
-    def notices(self, channel: str) -> list[list[str]]:
-        """Give the changes that have been reported in that way."""
-        rows = self.execute("SELECT failures FROM acknowledgements WHERE entry = ?", (f"notice {channel}",))
-        return [json.loads(notice) for (notice,) in rows]
+    def notices(self, channel: str) -> dict[tuple[str, ...], float]:
+        """Give the changes that have been told in that way, each with the time when it first was, or 0."""
+        query = "SELECT failures, min(made) FROM acknowledgements WHERE entry = ? GROUP BY 1 ORDER BY 2, 1"
+        return {tuple(json.loads(notice)): made for notice, made in self.execute(query, (f"notice {channel}",))}
+
+    def feed_id(self) -> str:
+        """Give the name of this store's feed, which is made when first asked for. After a merge, the oldest holds."""
+        if not self.notices("feed id"):
+            self.add_notices("feed id", [[str(uuid.uuid4())]])
+        return next(iter(self.notices("feed id")))[0]

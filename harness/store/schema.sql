@@ -46,7 +46,7 @@ CREATE TABLE samplings (
     crawl TEXT,
     is_check INTEGER,
     is_complete INTEGER,
-    is_cut INTEGER,
+    is_cut INTEGER,  -- records.content.Cut
     is_barred INTEGER,
     recogniser INTEGER,
     saved_at INTEGER,

@@ -6,7 +6,8 @@ from typing import Any
 
 from harness.judge.scoring import faults_in
 from harness.records.observations import StoredRelease
-from harness.trends.changes import Change
+from harness.trends.chance import Share, chance_of
+from harness.trends.periods import SELDOM
 from harness.trends.status import TELLING, HostStatus, in_words
 
 
@@ -66,9 +67,18 @@ def _content_changes(oldest_first: Sequence[HostStatus]) -> list[dict[str, Any]]
             "previous": before.day.isoformat(),
             "pages": [before.pages, after.pages],
             "conditions": [None if side.condition == "scored" else in_words(side) for side in (before, after)],
-            "beyond_chance": Change(before, after).is_sure,
+            "beyond_chance": _chance(before, after) < SELDOM,
         }
         for before, after in pairwise(telling)
         if (before.score, before.condition) != (after.score, after.condition)
-        and ((pair := Change(before, after)).is_comparable or pair.is_change)
+        and (before.condition != after.condition or (before.is_comparable and after.is_comparable))
     ]
+
+
+def _chance(before: HostStatus, after: HostStatus) -> float:
+    """Say how often other pages alone would give two dates such different results."""
+    if not (before.summary and after.summary and before.condition == after.condition):
+        return chance_of(Share(0, before.pages, 0), Share(after.pages, after.pages, 0))
+    then, now = faults_in(before.summary), faults_in(after.summary)
+    shares = ((Share(then.get(f, 0), before.pages, 0), Share(now.get(f, 0), after.pages, 0)) for f in {*then, *now})
+    return min((chance_of(*pair) for pair in shares), default=1)

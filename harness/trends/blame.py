@@ -92,6 +92,14 @@ def _fares(one: SampleScore, beside: SampleScore, *, past: bool = False) -> str:
     return f"{'had' if past else 'has'} {count(one.error, 'error')}"
 
 
+class _OlderPages(NamedTuple):
+    """A set of pages, the day on which it was last seen, and each release's score on it."""
+
+    name: str
+    day: str
+    scores: dict[str, SampleScore]
+
+
 class _Inquiry:
     """Follows one failing field, since scores alone mislead: old releases have fewer fields to fail on."""
 
@@ -107,14 +115,19 @@ class _Inquiry:
         self.same_pages, self.seen = self._having_field(own), [self.captured, *own.captured.values()]
         # Each other set of pages that is older, by the day on which it was last seen, newest first.
         older = [
-            (max(seen), self._having_field(column))
-            for column in history.matrix.values()
+            _OlderPages(name, max(seen), self._having_field(column))
+            for name, column in history.matrix.items()
             if column is not own
             and (seen := [when for day, when in column.captured.items() if day < now.day and when < self.captured])
         ]
-        self.earlier = sorted((found for found in older if found[1]), key=lambda found: found[0], reverse=True)
+        self.earlier = sorted((found for found in older if found.scores), key=lambda found: found.day, reverse=True)
+        # Among many samples of one steady period, some will look better by chance.
+        self.steady = {sample.status.sample_name for sample in history.series.trends.scraper.steady_period}
         # What happened before the chart last showed the field working does not explain why it fails now.
-        worked = next((s for s in reversed(history.evidence) if s.day < now.day and self._works_in(s)), None)
+        statuses = (
+            sample.status for sample in reversed(history.series.samples) if sample.status.sample_name not in self.steady
+        )
+        worked = next((s for s in statuses if s.day < now.day and self._works_in(s)), None)
         self.lowest = min(self.order[worked.version or ""], self.order[self.version]) if worked else 0
 
     def _has_field(self, version: str) -> bool:
@@ -168,7 +181,7 @@ class _Inquiry:
 
     def _first_bad(self, good: str) -> str:
         """Name the lowest release above a good one that fails, on these pages or others on which that one worked."""
-        alike = [scores for _, scores in self.earlier if good in scores and self._explains(scores[good])]
+        alike = [scores for _, _, scores in self.earlier if good in scores and self._explains(scores[good])]
         bad = (
             version
             for scores in (self.same_pages, *alike)
@@ -179,12 +192,12 @@ class _Inquiry:
 
     def site(self) -> Blame | None:
         """Blame the site if one release does better on older pages: today's, wherever that has parsed them."""
-        for day, scores in self.earlier:
+        for _, day, scores in (older for older in self.earlier if older.name not in self.steady):
             tried = self._between(self.lowest, self.order[self.version], scores)
             for version in [self.version] if self.version in scores else reversed(tried):
                 then, now = scores[version], self.same_pages.get(version)
                 if now and self._is_clearly_better(then, now):
-                    failed = min(when for when in (*self.seen, *(w for w, _ in self.earlier)) if when > day)
+                    failed = min(when for when in (*self.seen, *(older.day for older in self.earlier)) if when > day)
                     return Blame(
                         "site",
                         f"{version} {_fares(then, now, past=True)} on {count(then.pages)} from {day}, and "
@@ -196,7 +209,7 @@ class _Inquiry:
 
     def never(self) -> Blame | None:
         """Blame the scraper from the start if several releases fail on several sets of pages, and none works."""
-        everything = [self.same_pages, *(scores for _, scores in self.earlier)]
+        everything = [self.same_pages, *(scores for _, _, scores in self.earlier)]
         versions = {version for scores in everything for version in scores}
         never_better = all(self._failing(found) > 0.5 for scores in everything for found in scores.values())
         if not (self.earlier and len(versions) > 1 and never_better):
@@ -205,7 +218,7 @@ class _Inquiry:
             "never",
             f"the scraper fails at {self.name} with each of {count(len(versions), 'release')} tried, "
             f"on {len(everything)} sets of pages.",
-            f"At least since the pages of {self.earlier[-1][0]}.",
+            f"At least since the pages of {self.earlier[-1].day}.",
         )
 
     def scraper(self, costly: Sequence[Cause]) -> Blame:
@@ -230,7 +243,7 @@ class _Inquiry:
         """Say why the stored results do not tell since when."""
         if not self.earlier:
             pages = "there are no older pages to compare with"
-        elif not any(version in self.same_pages for _, scores in self.earlier for version in scores):
+        elif not any(version in self.same_pages for _, _, scores in self.earlier for version in scores):
             pages = "no release has parsed both these pages and older ones"
         else:
             pages = "older pages show no clear difference"

@@ -1,146 +1,218 @@
-"""What broke and what was mended: a host's newest evidence beside the last that differed from it."""
+"""What broke and what was mended. A host's checks are gone through by date, as the team saw them."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal, NamedTuple
 
-from harness.trends.status import TELLING, HostStatus, urgency
+from harness.records.content import Cut
+from harness.records.outcomes import CORE
+from harness.trends.periods import SELDOM, SURE, Move, Step, move_between, step_in_fields, step_in_site
+from harness.trends.samples import DatedSample, Occurrences, Period, Symptom
 
-LEAST_CHANGE = 5  # points
-_LEAST_CHANGE_IN_ERRORS = 25  # percent of the pages; faults that only some rules find could outweigh fewer
+Kind = Literal["broke", "mended", "improved"]
+# A break is told again once it has cost this many more points.
+_FURTHER_POINTS = 30
+# To be mended, a host must have won back this share of the points that it had lost.
+_MOSTLY = 0.75
 
 
 class Change(NamedTuple):
-    """Two statuses of a host, the earlier first."""
+    """The step from one steady period to the next."""
 
-    before: HostStatus
-    after: HostStatus
+    kind: Kind
+    before: Period
+    after: Period
+    fields: tuple[str, ...]  # none for a site that is down, has moved or has no recipes
+    day: date  # the first that showed it
+    sure_on: date | None  # the check that made it sure
 
-    @property
-    def is_comparable(self) -> bool:
-        """Whether the same rules made both scores. If not, only the share of outright errors is compared."""
-        return self.before.is_comparable and self.after.is_comparable
 
-    @property
-    def is_change(self) -> bool:
-        """Whether the condition changed, or the score moved by at least five points."""
-        if self.before.condition != "scored" or self.after.condition != "scored":
-            return self.before.condition != self.after.condition
-        return self._points >= LEAST_CHANGE
+@dataclass
+class Break:
+    """A sure change for the worse that has not been mended."""
 
-    @property
-    def is_worse(self) -> bool:
-        """Whether it counts as broken. A host that loses its score is never mended."""
-        if self.before.condition == self.after.condition == "scored":
-            return self.gain < 0
-        return self.after.condition != "scored" or urgency(self.after)[0] < urgency(self.before, had_recipes=True)[0]
+    told: list[Change]  # first the break itself, and then each time that it had grown
+    symptoms: set[Symptom]
 
     @property
-    def is_sure(self) -> bool:
-        """Whether chance cannot explain it.
+    def fields(self) -> tuple[str, ...]:
+        """The fields that it broke."""
+        return _fields_of(self.symptoms) if self.told[0].fields else ()
 
-        That is so on the same pages. On n other pages, the score must move by 100/√n points, or the share of pages on
-        which one field fails by 2/√n.
+    def shows_in(self, sample: DatedSample) -> bool:
+        """Tell whether any page of a sample has it."""
+        if not self.fields:
+            return not sample.is_scored
+        return any(sample.parsed.occurrences(symptom).losses for symptom in self.symptoms)
+
+
+@dataclass
+class Trend:
+    """The changes in one series of samples, which are added oldest first."""
+
+    samples: list[DatedSample] = field(default_factory=list)
+    period: Period = field(default_factory=Period)  # the samples since the last sure step
+    steps: list[Step] = field(default_factory=list)  # the sure ones
+    # The likeliest step that would be news if it were sure, as it was after each sample that left one.
+    suspicions: list[Step] = field(default_factory=list)
+    breaks: list[Break] = field(default_factory=list)  # that stand
+    told: list[Change] = field(default_factory=list)  # each break, and each mending of one
+    last_rise: Change | None = None  # if no break has followed
+
+    @property
+    def suspicion(self) -> Step | None:
+        """The step that the newest sample leaves open."""
+        return next((step for step in self.suspicions[-1:] if step.after[-1] is self.samples[-1]), None)
+
+    @property
+    def steady_period(self) -> Period:
+        """The samples since the last step that is sure or notable."""
+        step = self.suspicion
+        return step.after if step and step.moves[0].is_notable else self.period
+
+    def add(self, sample: DatedSample, find_step: Callable[[Period], Step | None]) -> None:
+        """Take in the next sample."""
+        self.samples.append(sample)
+        self.period = Period((*self.period, sample))
+        step, rises = find_step(self.period), []
+        if step and step.is_sure:
+            self.steps.append(step)
+            self.period = step.after
+            rises = [move for move in step.moves if not move.is_worse]
+        elif step and (not step.moves[0].is_worse or self._is_news(step)):
+            self.suspicions.append(step)
+        if step and any(move.is_more_than_slip for move in rises):
+            self.last_rise = _change("improved" if self.breaks else _kind_of_rise(step), step, rises)
+        self._mend(rises)
+        if step and step.is_sure and self._is_news(step):
+            self._tell_break(step)
+
+    def _is_news(self, step: Step) -> bool:
+        """Tell whether a step breaks another field, or makes a standing break much worse."""
+        return bool(self._new_moves(step) or self._grown_break(step))
+
+    def _new_moves(self, step: Step) -> list[Move]:
+        """Give the moves for the worse in fields that are not yet broken, if one of them would be a step by itself."""
+        if _is_of_site(step):
+            return [move for move in step.moves if move.is_worse and not self.breaks]
+        broken = {name for standing in self.breaks for name in standing.fields}
+        moves = [move for move in step.moves if move.is_worse and move.symptom.field not in broken]
+        is_step = any(move.is_more_than_slip and move.chance <= max(SURE, step.moves[0].chance) for move in moves)
+        return moves if is_step else []
+
+    def _grown_break(self, step: Step) -> Break | None:
+        worse = {move.symptom.field for move in step.moves if move.is_worse}
+        for standing in self.breaks:
+            further = step.after.loss(standing.fields) - standing.told[-1].after.loss(standing.fields)
+            if worse.intersection(standing.fields) and further >= _FURTHER_POINTS:
+                return standing
+        return None
+
+    def _tell_break(self, step: Step) -> None:
+        standing = None if self._new_moves(step) else self._grown_break(step)
+        if standing:
+            moves = [move for move in step.moves if move.is_worse and move.symptom.field in standing.fields]
+        else:
+            moves, standing = self._new_moves(step), Break([], set())
+            self.breaks.append(standing)
+        change = _change("broke", step, moves)
+        standing.told.append(change)
+        standing.symptoms.update(move.symptom for move in moves)
+        self.told.append(change)
+        self.last_rise = None
+
+    def _mend(self, rises: Sequence[Move]) -> None:
+        """End the breaks that are over, and tell that as one mending."""
+        if over := [standing for standing in self.breaks if self._is_over(standing, rises)]:
+            self.breaks = [standing for standing in self.breaks if not any(standing is each for each in over)]
+            fields = tuple(name for standing in over for name in standing.fields)
+            days = self.period.first_day, self.samples[-1].first_day
+            self.last_rise = Change("mended", self.steps[-1].before, self.period, fields, *days)
+            self.told.append(self.last_rise)
+
+    def _is_over(self, standing: Break, rises: Sequence[Move]) -> bool:
+        """Tell whether the host has surely got better since a break, and is about as well as before it."""
+        first, fields = standing.told[0], standing.fields
+        broken = Period(sample for sample in self.samples if first.day <= sample.first_day < self.period.first_day)
+        if not broken or not fields:
+            return bool(rises)
+        since = [*rises, *(move_between(broken, self.period, symptom) for symptom in standing.symptoms)]
+        has_risen = any(move.symptom.field in fields and not move.is_worse and move.chance < SURE for move in since)
+        left = (move_between(first.before, self.period, symptom) for symptom in standing.symptoms)
+        lost, still_lost = (period.loss(fields) - first.before.loss(fields) for period in (broken, self.period))
+        return (
+            has_risen
+            and still_lost <= (1 - _MOSTLY) * lost
+            and not any(move.is_worse and move.chance < SELDOM for move in left)
+        )
+
+    def listed(self) -> list[Change]:
+        """Give each break that stands, as it is now, the last rise, and a step that no more pages can settle."""
+        found = [
+            standing.told[0]._replace(after=self.period, sure_on=standing.told[-1].sure_on)
+            for standing in self.breaks
+            if not self._has_faded(standing)
+        ]
+        if (step := self.suspicion) and step.moves[0].is_notable and not _is_still_growing(step.after[-1]):
+            alike = [move for move in step.moves if move.is_worse == step.moves[0].is_worse]
+            return [*found, _change("broke" if alike[0].is_worse else _kind_of_rise(step), step, alike)]
+        return [*found, self.last_rise] if self.last_rise else found
+
+    def alarms(self) -> list[Change]:
+        """Give what was told of the breaks that stand, and that the newest sample shows."""
+        return [change for standing in self.breaks if standing.shows_in(self.samples[-1]) for change in standing.told]
+
+    def _has_faded(self, standing: Break) -> bool:
+        """Tell whether a break has been absent from as many pages as there were while it showed.
+
+        A release can make a break sure on a page or two, and other pages could take years to make its mending sure.
         """
-        before, after = self
-        assert before.sampling
-        assert after.sampling
-        if before.condition == after.condition and not self.is_comparable:
-            return False
-        if before.sampling.name == after.sampling.name and before.pages == after.pages:
-            return True
-        then, now = before.failing_shares, after.failing_shares
-        shift = max((abs(now.get(field, 0) - then.get(field, 0)) for field in {*then, *now}), default=0)
-        pages, size = min(before.pages, after.pages), max(self._points / 100, shift / 2)
-        return pages > 1 and (before.condition != after.condition or size >= 1 / math.sqrt(pages))
-
-    @property
-    def gain(self) -> float:
-        """The points that the score rose by. Between different rules, only those that many outright errors explain."""
-        then, now, gain = self.before.summary, self.after.summary, (self.after.score or 0) - (self.before.score or 0)
-        if then and now and then.pages and now.pages and not self.is_comparable:
-            by_errors = 100 * (then.error_share - now.error_share)
-            return by_errors if abs(by_errors) >= _LEAST_CHANGE_IN_ERRORS and by_errors * gain > 0 else 0
-        return gain
-
-    @property
-    def _points(self) -> float:
-        return round(abs(self.gain), 6)
+        since = [sample for sample in self.samples if sample.first_day >= standing.told[0].day]
+        showed = 1 + max(place for place, sample in enumerate(since) if standing.shows_in(sample))
+        then, now = (sum(s.status.pages for s in part if s.is_checked) for part in (since[:showed], since[showed:]))
+        return now >= max(1, then)
 
 
-def own_points(points: Iterable[HostStatus]) -> list[HostStatus]:
-    """Keep the points that say something of the host, and do not rest on an earlier date's sample."""
-    return [p for p in points if p.condition in TELLING and p.sampling and p.sampling.day == p.day]
+class Trends(NamedTuple):
+    """A host's changes. Those of the site are followed apart, so that an outage neither hides nor mends a fault."""
+
+    scraper: Trend
+    site: Trend
 
 
-def evidence_in(points: Sequence[HostStatus], order: Mapping[str, int]) -> list[HostStatus]:
-    """Keep the points that bring news: other pages, more of them, or another release."""
-    evidence: list[HostStatus] = []
-    for point in _without_steps_back(own_points(points), order):
-        if not evidence or not is_same(evidence[-1], point):
-            evidence.append(point)
-        elif point.size > evidence[-1].size:
-            evidence[-1] = point
-    return evidence
+def trends_of(samples: Sequence[DatedSample], occurrences_of: Callable[[DatedSample, str], Occurrences]) -> Trends:
+    """Go through a host's samples. `occurrences_of` gives the pages of one that show a condition, such as "down"."""
+    trends = Trends(Trend(), Trend())
+    for sample in samples:
+        trends.site.add(sample, lambda period: step_in_site(period, occurrences_of))
+        if sample.is_scored:
+            trends.scraper.add(sample, step_in_fields)
+    return trends
 
 
-def _without_steps_back(points: Iterable[HostStatus], order: Mapping[str, int]) -> Iterator[HostStatus]:
-    """Leave out a single try of an older release. If a second follows, on other evidence, the user has stayed there."""
-    highest: HostStatus | None = None  # the fullest point with the highest release so far
-    step_back: HostStatus | None = None
-    for point in points:
-        if point.condition == "scored" and point.version:
-            if highest and order[point.version] < order[highest.version or ""] and not is_fuller(point, highest):
-                if step_back is None or is_same(step_back, point) or is_fuller(highest, point):
-                    step_back = step_back or point
-                    continue
-                yield step_back
-            highest, step_back = highest if highest and is_fuller(highest, point) else point, None
-        yield point
+def _change(kind: Kind, step: Step, moves: Sequence[Move]) -> Change:
+    fields = () if _is_of_site(step) else _fields_of({move.symptom for move in moves})
+    sure_on = step.after[-1].first_day if step.is_sure else None
+    return Change(kind, step.before, step.after, fields, step.after.first_day, sure_on)
 
 
-def is_same(one: HostStatus, other: HostStatus) -> bool:
-    """Tell whether one release gave both, on one set of pages or crawl, and only their sizes set them apart."""
-    assert one.sampling
-    assert other.sampling
-    if one.version != other.version or not (one.sampling.covers(other.sampling) or other.sampling.covers(one.sampling)):
-        return False
-    is_part = one.size != other.size and min(one, other, key=lambda status: status.size).is_partial
-    return is_part or not Change(one, other).is_change
+def _kind_of_rise(step: Step) -> Kind:
+    """Call a host mended if it has no fault left, or has won back most of the points that it lacked."""
+    then, now = (100 - (period.score or 0) for period in (step.before, step.after))
+    is_well = _is_of_site(step) or not step.after.status.is_faulty or now <= (1 - _MOSTLY) * then
+    return "mended" if is_well else "improved"
 
 
-def is_fuller(one: HostStatus, other: HostStatus) -> bool:
-    """Tell whether the other is a smaller sample. Whole samples vary in size by chance, so those must be under half."""
-    size = one.size
-    return size > other.size and size > _size_to_beat(other)
+def _is_of_site(step: Step) -> bool:
+    return not (step.before[-1].is_scored and step.after[-1].is_scored)
 
 
-def _size_to_beat(status: HostStatus) -> int:
-    return status.size * (1 if status.is_partial else 2)
+def _is_still_growing(sample: DatedSample) -> bool:
+    return bool(sample.status.sampling and sample.status.sampling.cut == Cut.ENOUGH)
 
 
-def fullest_recent(evidence: Sequence[HostStatus]) -> Iterator[int]:
-    """Yield the place of the newest evidence, and of each before it that is fuller than all after."""
-    to_beat = -1
-    for place, status in reversed(list(enumerate(evidence))):
-        if status.size > to_beat:
-            yield place
-            if status.sampling and status.sampling.source == "collected":
-                return
-            to_beat = _size_to_beat(status)
-
-
-def comparisons(evidence: Sequence[HostStatus]) -> list[Change]:
-    """Pair the newest evidence with what came before it, the fullest pair first.
-
-    A smaller sample hides no change between two fuller ones: those are compared with each other too.
-    """
-    return [with_earlier(evidence[place], evidence[:place]) for place in fullest_recent(evidence) if place][::-1]
-
-
-def with_earlier(after: HostStatus, earlier: Sequence[HostStatus]) -> Change:
-    """Compare with the last sample of its size. If that shows no change, a small but whole one since then may."""
-    peers = (old for old in reversed(earlier) if not is_fuller(after, old))
-    pair = Change(next(peers, None) or max(reversed(earlier), key=lambda old: old.size), after)
-    latest = Change(earlier[-1], after)
-    return latest if latest.is_change and not pair.is_change and not latest.before.is_partial else pair
+def _fields_of(symptoms: set[Symptom]) -> tuple[str, ...]:
+    """Name the fields, the core ones first."""
+    names = {symptom.field for symptom in symptoms}
+    return (*(name for name in CORE if name in names), *sorted(names - {*CORE}))

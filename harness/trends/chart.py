@@ -88,10 +88,10 @@ def best_status(
     return max(candidates, key=rank)
 
 
-def fullness(sampling: Sampling, rivals: Sequence[Sampling], pages: int) -> tuple[bool, int, bool]:
+def fullness(sampling: Sampling, rivals: Sequence[Sampling], pages: int) -> tuple[bool, int, bool, bool]:
     """Give a key that is greatest for the fullest sample. Collected pages go first where they are the freshest."""
     is_freshest = all((rival.tally.newest or "") <= (sampling.tally.newest or "") for rival in rivals)
-    return sampling.source == "collected" and is_freshest, pages, sampling.is_complete
+    return sampling.source == "collected" and is_freshest, pages, sampling.is_complete, not sampling.is_partial
 
 
 def freshness(sampling: Sampling) -> tuple[object, ...]:

@@ -7,10 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from harness.records.observations import SampleScore
-from harness.trends.changes import Change
+from harness.trends.changes import Change, Kind
 from harness.trends.chart import Timeline
 from harness.trends.levels import Coverage, Level, coverage_of, level_of, summaries_by_day
-from harness.trends.news import Kind, News
 from harness.trends.release_costs import ReleaseCost, release_costs
 from harness.trends.rows import Row, join_migrations
 from harness.trends.status import HostStatus
@@ -82,14 +81,14 @@ class DashboardData:
         found = [row.usable for row in self.rows if row.usable]
         return sum(each.pages for each in found), sum(each.of for each in found)
 
-    def news(self, kind: Kind) -> list[tuple[Row, News]]:
-        """List the hosts that broke, were mended or improved: the newest first, and of one date the sure ones."""
-        found = [(row, news) for row in self.rows for news in row.news if news.kind == kind]
-        return sorted(found, key=lambda item: (item[1].day, item[1].change.is_sure), reverse=True)
+    def changes(self, kind: Kind) -> list[tuple[Row, Change]]:
+        """List what broke, was mended or improved: the new ones first, then the other sure ones, each by date."""
+        found = [(row, change) for row in self.rows for change in row.changes if change.kind == kind]
+        return sorted(found, key=lambda item: (self.is_new(item[1]), bool(item[1].sure_on), item[1].day), reverse=True)
 
-    def is_new(self, news: News) -> bool:
-        """Tell whether a change first showed on the newest date."""
-        return news.day == self.days[-1]
+    def is_new(self, change: Change) -> bool:
+        """Tell whether the newest check made a change sure. One that is not sure is new on its first date."""
+        return (change.sure_on or change.day) == self.days[-1]
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -105,8 +104,8 @@ class DashboardData:
     @cached_property
     def movement(self) -> tuple[Level, Level] | None:
         """The level of the hosts that are scored now, before and now, over those that have an earlier score."""
-        pairs = [Change(row.comparisons[-1].before, row.latest) for row in self.rows if row.comparisons]
-        scored = [p for p in pairs if p.is_comparable and p.before.condition == p.after.condition == "scored"]
+        pairs = [(row.previous, row.latest) for row in self.rows if row.previous]
+        scored = [pair for pair in pairs if all(s.condition == "scored" and s.is_comparable for s in pair)]
         before, after = (level_of([s for pair in scored if (s := pair[side].summary)]) for side in (0, 1))
         return (before, after) if before and after else None
 

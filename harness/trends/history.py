@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from harness.records.observations import HostRecord, Result, SampleScore, Sampling
-from harness.trends.changes import evidence_in
 from harness.trends.chart import Timeline, best_status, chart_points, freshness, fullness, soundness
+from harness.trends.series import Details, Series
 from harness.trends.status import HostStatus
 
 _NO_RESULT = ("not-checked", "unsupported", "dropped")
@@ -34,14 +34,10 @@ class Column(NamedTuple):
 class HostHistory:
     """A host's points in the chart, and the views that are derived from them."""
 
-    def __init__(self, record: HostRecord, timeline: Timeline) -> None:
+    def __init__(self, record: HostRecord, timeline: Timeline, details: Details) -> None:
         self.host, self.record, self.timeline = record.host, record, timeline
         self.points = chart_points(record, timeline)
-
-    @cached_property
-    def evidence(self) -> list[HostStatus]:
-        """The points that brought news of the site or its scraper."""
-        return evidence_in(self.points, self.timeline.order)
+        self.series = Series(record, self.points, timeline.order, details)
 
     @cached_property
     def latest(self) -> HostStatus:

@@ -3,17 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import pairwise
 from typing import NamedTuple
 
 from harness.judge.causes import is_fault
 from harness.judge.scoring import Detail, accepted_in
 from harness.records.observations import KnownIssue, SampleScore
 from harness.trends.blame import Blame, blame
-from harness.trends.changes import Change, comparisons, own_points
+from harness.trends.changes import Change
 from harness.trends.history import HostHistory
 from harness.trends.known import KnownIssues, failures_of
-from harness.trends.news import News, dated, sure_news
 from harness.trends.status import TELLING, Condition, HostStatus, crashes, urgency
 from harness.trends.todo import Task, tasks_of
 from harness.trends.usable import Usable, usable_in
@@ -45,10 +43,10 @@ class Row:
     last_seen: HostStatus | None  # the last point that said something, where the latest does not
     had_recipes: bool
     blame: Blame | None
-    comparisons: list[Change]  # the fullest first
-    news: list[News]  # of those comparisons: the fullest that is a change for the worse, and for the better
-    past_news: list[News]  # every sure break and mending, oldest first
-    changed: date | None  # when its score or condition last moved
+    previous: HostStatus | None  # on the last date with other pages or other verdicts
+    changes: list[Change]  # the breaks that stand, the last rise, and what is not sure
+    told: list[Change]  # every sure break, and every mending of one, oldest first
+    alarms: list[Change]  # those of them that stand, and that the newest sample shows
     spans: list[Span]
     releases: dict[str, SampleScore]  # each that a check ran on its latest pages, lowest first
     other_releases: dict[str, SampleScore]  # each that checks ran only on other pages, on the newest of those
@@ -77,6 +75,11 @@ class Row:
         return urgency(self.latest, self.had_recipes), self.host
 
     @property
+    def changed(self) -> date | None:
+        """The date of its last change."""
+        return max((change.day for change in (*self.changes, *self.told)), default=None)
+
+    @property
     def explained(self) -> HostStatus:
         """The status whose causes are shown."""
         return self.last_seen if self.last_seen and self.is_last_seen_faulty else self.latest
@@ -86,12 +89,11 @@ def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues, requ
     """Sum up a host's history, given the detail of its latest result."""
     latest, host = history.latest, history.host
     telling = [point for point in history.points if point.condition in TELLING]
-    moves = [pair.after.day for pair in map(Change._make, pairwise(history.evidence)) if pair.is_change]
+    samples, trends = history.series.samples, history.series.trends
     releases, other_releases = _scores_by_release(history)
     # A few pages without a recipe, of a host that never had one, are no sign of anything to mend.
     is_blank = latest.condition == "no-recipes" and not history.had_recipes and not crashes(latest)
-    pairs, own = [] if latest.condition == "dropped" else comparisons(history.evidence), own_points(history.points)
-    changes = {pair.is_worse: pair for pair in reversed(pairs) if pair.is_change}
+    followed = [] if latest.condition == "dropped" else list(trends)
     causes = detail["causes"] if detail else []
     return Row(
         host,
@@ -100,10 +102,10 @@ def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues, requ
         last_seen=telling[-1] if telling and latest.condition not in TELLING else None,
         had_recipes=history.had_recipes,
         blame=blame(history, latest, causes),
-        comparisons=pairs,
-        news=[dated(host, change, own) for change in changes.values()],
-        past_news=sure_news(host, history.evidence, own),
-        changed=moves[-1] if moves else None,
+        previous=samples[-2].status if len(samples) > 1 else None,
+        changes=[change for trend in followed for change in trend.listed()],
+        told=sorted((change for trend in trends for change in trend.told), key=lambda change: change.day),
+        alarms=[change for trend in followed for change in trend.alarms()],
         spans=spans_of(history),
         releases=releases,
         other_releases=other_releases,

@@ -44,6 +44,11 @@ class HostStatus(NamedTuple):
         return self.result.score if self.result else None
 
     @property
+    def sample_name(self) -> str:
+        """The name of the set of pages that it rests on."""
+        return self.sampling.name if self.sampling else ""
+
+    @property
     def version(self) -> str | None:
         """The release that it rests on."""
         return self.result.version if self.result else None
@@ -75,11 +80,6 @@ class HostStatus(NamedTuple):
         return tally.pages - (tally.recipes - parsed) if parsed < tally.recipes else tally.pages
 
     @property
-    def is_partial(self) -> bool:
-        """Whether a full run would have rested it on more pages."""
-        return bool(self.sampling and (self.sampling.is_partial or self.size < self.sampling.tally.pages))
-
-    @property
     def is_unchecked(self) -> bool:
         """Whether some of its values were not held against their pages by today's rules."""
         return bool(self.result and self.result.score.unchecked)
@@ -98,12 +98,6 @@ class HostStatus(NamedTuple):
     def is_settled(self) -> bool:
         """Whether no page of its sample is still to be parsed or checked."""
         return bool(self.sampling and self.size == self.sampling.tally.pages and self.is_comparable)
-
-    @property
-    def failing_shares(self) -> dict[str, float]:
-        """The share of its parsed pages on which each field is at fault."""
-        summary = self.summary
-        return {f: n / summary.pages for f, n in faults_in(summary).items()} if summary and summary.pages else {}
 
     @property
     def age(self) -> int | None:

@@ -11,7 +11,7 @@ from harness.archive.cache import PageCache
 from harness.commands import setup
 from harness.judge.verdicts import Policy
 from harness.page.reading import read_page
-from harness.records.content import Sample, SampledPage
+from harness.records.content import Cut, Sample, SampledPage
 from harness.records.observations import Run, Sampling, StoredParse
 from harness.records.outcomes import CORE, EXPECTED
 from harness.records.parsing import Environment, Limits, Parse, Release, no_errors
@@ -95,7 +95,7 @@ class Lab(ExitStack):
         """One host's check or look. `changes` apply to the parses of the first `failing` pages, by default to all."""
         crawl, day, store = crawl or day, date.fromisoformat(day), self.store
         sample = Sample(host, tuple(page(host, f"{crawl}/{n}", crawl, **(page_changes or {})) for n in range(pages)))
-        flags = is_check, complete, cut, barred
+        flags = is_check, complete, Cut(cut), barred
         crawl_id = crawl if source == "commoncrawl" else ""
         sampling = Sampling(day, sample_id(sample), source, crawl_id, *flags, 1, 0, sample.name, sample.tally())
         store.add_install(parser.release, parser, day, is_check=is_check)
@@ -130,12 +130,12 @@ class Lab(ExitStack):
 
     def changes(self, worse=True):
         data, kinds = self.data(), ["broke"] if worse else ["mended", "improved"]
-        found = (news for kind in kinds for _, news in data.news(kind))
-        return [(host, change.before.score, change.after.score, change.is_sure) for host, change, _ in found]
+        found = (each for kind in kinds for each in data.changes(kind))
+        return [(row.host, change.before.score, change.after.score, bool(change.sure_on)) for row, change in found]
 
     def everything(self):
         """All scores, metrics and lists."""
         data = self.data()
-        lists = [row.news for row in data.rows]
+        lists = [row.changes for row in data.rows]
         metrics = list(stored_metrics(self.work, self.store.hosts(), data.days, ()))
         return data.days, data.newest, [(row.spans, row.latest) for row in data.rows], lists, data.tasks, metrics

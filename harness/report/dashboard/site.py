@@ -64,7 +64,8 @@ def _index(data: DashboardData, team_fields: Collection[str]) -> str:
     templates.filters.update(
         ms=wording.milliseconds,
         mb=wording.megabytes,
-        state=wording.state,
+        period=wording.period,
+        changed_fields=wording.changed_fields,
         counted=count,
         gain=wording.gain,
         task_note=wording.task_note,

@@ -1,0 +1,85 @@
+"""How often chance alone would put so many more faulty pages on one side of a date than on the other."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from math import exp, lgamma
+from typing import NamedTuple
+
+from harness.trends.samples import Occurrences
+
+
+class Share(NamedTuple):
+    """How many of some pages are faulty."""
+
+    faulty: int
+    pages: int
+    points: int  # that the faulty ones lose in all
+
+    @property
+    def fraction(self) -> float:
+        """From 0 to 1."""
+        return self.faulty / self.pages if self.pages else 0
+
+    @property
+    def loss(self) -> float:
+        """The points that this takes off the mean score."""
+        return self.points / self.pages if self.pages else 0
+
+
+def shares_at_each_split(samples: Sequence[Occurrences]) -> list[tuple[Share, Share]]:
+    """Count the pages before and after each place between two samples.
+
+    An address counts once on a side, however often it was captured: sampling the same page again proves nothing. The
+    exception is an address that was faulty at one time and sound at another, since each capture then tells something.
+    """
+    faulty = {address for sample in samples for address in sample.losses}
+    changed = {address for sample in samples for address in (faulty & sample.captures.keys()) - sample.losses.keys()}
+    if changed:
+        samples = [_by_capture(sample, changed) for sample in samples]
+    return list(zip(_running_shares(samples[:-1]), reversed(_running_shares(samples[:0:-1])), strict=True))
+
+
+def _by_capture(sample: Occurrences, addresses: set[str]) -> Occurrences:
+    names = {address: address + sample.captures[address] for address in addresses & sample.captures.keys()}
+    return Occurrences(
+        {names.get(address, address): capture for address, capture in sample.captures.items()},
+        {names.get(address, address): points for address, points in sample.losses.items()},
+    )
+
+
+def _running_shares(samples: Iterable[Occurrences]) -> list[Share]:
+    pages: set[str] = set()
+    losses: dict[str, int] = {}
+    shares = []
+    for sample in samples:
+        pages.update(sample.captures)
+        losses.update(sample.losses)
+        shares.append(Share(len(losses), len(pages), sum(losses.values())))
+    return shares
+
+
+def chance_of(one: Share, other: Share) -> float:
+    """Give the p-value of Fisher's exact test, one-sided in the direction in which the shares differ.
+
+    >>> round(chance_of(Share(0, 4, 0), Share(4, 4, 400)), 4)
+    0.0143
+    """
+    if one.fraction > other.fraction:
+        one, other = other, one
+    return _at_least(other.faulty, other.pages, one.faulty + other.faulty, one.pages + other.pages)
+
+
+@lru_cache(maxsize=50_000)
+def _at_least(found: int, drawn: int, faulty: int, pages: int) -> float:
+    """Give the chance to find so many faulty pages or more among those that are drawn from all pages."""
+    term = exp(_log_ways(faulty, found) + _log_ways(pages - faulty, drawn - found) - _log_ways(pages, drawn))
+    total = 0.0
+    while term > total / 1e6:  # The terms shrink quickly, and end in zero.
+        total += term
+        term *= (faulty - found) * (drawn - found) / ((found + 1) * (pages - faulty - drawn + found + 1))
+        found += 1
+    return total
+
+
+def _log_ways(things: int, chosen: int) -> float:
+    return lgamma(things + 1) - lgamma(chosen + 1) - lgamma(things - chosen + 1)

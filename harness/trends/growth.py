@@ -1,0 +1,81 @@
+"""Which samples to fetch more of, or again, so that pages are spent only where they decide something."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from harness.records.content import MAX_PAGES, Cut
+from harness.records.observations import Sampling
+from harness.trends.chance import Share, chance_of
+from harness.trends.changes import Trend, Trends
+from harness.trends.periods import MOST_SAMPLES, SURE, SUSPICIOUS, Step
+from harness.trends.samples import DatedSample
+
+# A newest sample grows to this size first. Many suspicions are gone by then.
+_HALFWAY = 50
+# New rules may find a fault that was always there. It is followed back through this many samples, and no further.
+_MOST_FOLLOWED_BACK = 3
+
+
+class Wanted(NamedTuple):
+    """A sample of the chart, the release that its date rests on, and how many of its pages are to be in the cache."""
+
+    sampling: Sampling
+    version: str
+    pages: int
+
+
+def to_grow(trends: Trends, first_day: date, last_day: date) -> Iterator[Wanted]:
+    """Yield the samples whose growth could settle a suspicion that a check between those dates left, the best first."""
+    for step in (step for trend in trends for step in trend.suspicions):
+        move, newest = step.moves[0], step.after[-1]
+        if newest.status.day < first_day or newest.first_day > last_day:
+            continue
+        is_new_fault = not move.before.faulty and len(step.after) == 1
+        if _can_grow(newest) and (move.chance < SUSPICIOUS or is_new_fault):
+            is_small = _size(newest) < _HALFWAY and move.chance > SURE**0.5
+            yield from _wanted(newest, _HALFWAY if is_small else MAX_PAGES)
+        earlier = [sample for sample in step.before[-MOST_SAMPLES:] if _can_grow(sample) and sample.is_checked]
+        if earlier and _would_be_sure(step, sum(MAX_PAGES - _size(sample) for sample in earlier)):
+            for sample in reversed(earlier):
+                yield from _wanted(sample, MAX_PAGES)
+
+
+def to_fetch_again(trend: Trend, guessed: Trend) -> Iterator[Wanted]:
+    """Yield the samples that today's rules have not judged, and that a change rests on.
+
+    `guessed` has the same samples, with the verdicts of earlier rules taken for today's. It only says where to look.
+    """
+    sure_days = {step.after.first_day for step in trend.steps}
+    notable = [step for step in [guessed.suspicion] if step and step.moves[0].is_notable]
+    for step in (*notable, *reversed(guessed.steps)):
+        since = [sample for sample in guessed.samples if sample.first_day >= step.after.first_day]
+        is_followed_back = len(since) >= _MOST_FOLLOWED_BACK and all(sample.is_checked for sample in since)
+        if len(since) > MOST_SAMPLES or (is_followed_back and not step.before[-1].is_checked):
+            continue
+        # The two samples beside a change give its date and its scores. More are needed only to make it sure.
+        reach = 1 if step.after.first_day in sure_days or not step.is_sure else MOST_SAMPLES
+        for sample in (*step.after[:reach], *reversed(step.before[-reach:])):
+            if not sample.is_checked:
+                yield from _wanted(sample, _size(sample))
+
+
+def _wanted(sample: DatedSample, pages: int) -> Iterator[Wanted]:
+    if sample.status.sampling and sample.status.version:
+        yield Wanted(sample.status.sampling, sample.status.version, pages)
+
+
+def _size(sample: DatedSample) -> int:
+    return sample.status.sampling.tally.pages if sample.status.sampling else 0
+
+
+def _can_grow(sample: DatedSample) -> bool:
+    return bool(sample.status.sampling and sample.status.sampling.cut != Cut.NONE) and _size(sample) < MAX_PAGES
+
+
+def _would_be_sure(step: Step, more_pages: int) -> bool:
+    """Tell whether a step would be sure with so many more pages before it, if those were like the others."""
+    _, before, after, chance = step.moves[0]
+    pages = before.pages + more_pages
+    gain = chance_of(Share(round(before.fraction * pages), pages, 0), after) / chance_of(before, after)
+    return chance * gain < SURE

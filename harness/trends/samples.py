@@ -1,0 +1,116 @@
+"""A host's different samples in the order of their dates, each with what was found on every page."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from statistics import fmean
+from typing import NamedTuple
+
+from harness.judge.scoring import Grade, PageScore
+from harness.trends.status import HostStatus
+
+
+class Symptom(NamedTuple):
+    """What is counted on pages to see a change: a field's faults of some grade or worse."""
+
+    field: str
+    grade: Grade
+
+
+class Occurrences(NamedTuple):
+    """The pages of one sample that can show a symptom, and those that do."""
+
+    captures: Mapping[str, str]  # by address
+    losses: Mapping[str, int]  # the points that each faulty address loses
+
+
+@dataclass(frozen=True)
+class ParsedPages:
+    """What one release made of some pages."""
+
+    fields: Collection[str] = ()  # that the release has
+    pages: Sequence[PageScore] = ()
+    _occurrences: dict[Symptom, Occurrences] = field(default_factory=dict, init=False, compare=False)
+
+    @property
+    def symptoms(self) -> set[Symptom]:
+        """Those that some page shows."""
+        return {Symptom(name, grade) for page in self.pages for name, (grade, _) in page.known_faults.items()}
+
+    def occurrences(self, symptom: Symptom) -> Occurrences:
+        """Look for a symptom. A page that today's rules have not judged can show only an outright failure."""
+        if symptom not in self._occurrences:
+            usable = self.pages if symptom.field in self.fields else ()
+            pages = [page for page in usable if page.is_checked or symptom.grade == Grade.FAILED]
+            faults = ((page.address, page.faults[symptom.field]) for page in pages if symptom.field in page.faults)
+            self._occurrences[symptom] = Occurrences(
+                {page.address: page.capture for page in pages},
+                {address: points for address, (grade, points) in faults if grade >= symptom.grade},
+            )
+        return self._occurrences[symptom]
+
+    def as_if_checked(self) -> "ParsedPages":
+        """Take the verdicts of earlier rules for today's."""
+        return ParsedPages(self.fields, [page._replace(is_checked=True) for page in self.pages])
+
+
+@dataclass(frozen=True)
+class DatedSample:
+    """One set of pages with one set of verdicts. Checks that follow each other and find just the same are one."""
+
+    first_day: date
+    status: HostStatus  # on the last of those checks
+    parsed: ParsedPages
+    # If it was parsed by other code than the sample before it: what the old and the new code make of the same pages.
+    same_pages: tuple[ParsedPages, ParsedPages] | None = None
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether it says how the scraper does. Otherwise the site is down, has moved or has no recipes."""
+        return self.status.condition == "scored"
+
+    @property
+    def is_checked(self) -> bool:
+        """Whether today's rules have judged it."""
+        return self.status.is_comparable
+
+    def as_if_checked(self) -> "DatedSample":
+        """Take the verdicts of earlier rules for today's."""
+        return self if self.is_checked else replace(self, parsed=self.parsed.as_if_checked())
+
+
+class Period(tuple[DatedSample, ...]):
+    """Samples that follow each other, and count together."""
+
+    @property
+    def first_day(self) -> date:
+        """The date of its first check."""
+        return self[0].first_day
+
+    @property
+    def status(self) -> HostStatus:
+        """The host's status on its last check."""
+        return self[-1].status
+
+    @property
+    def _latest_pages(self) -> Collection[PageScore]:
+        return {page.address: page for sample in self for page in sample.parsed.pages}.values()
+
+    @property
+    def pages(self) -> int:
+        """How many different pages it rests on."""
+        return len(self._latest_pages) if self[-1].is_scored else self.status.pages
+
+    @property
+    def score(self) -> float | None:
+        """The mean score of the pages that today's rules have judged, each counted once."""
+        scores = [page.score for page in self._latest_pages if page.is_checked]
+        return fmean(scores) if scores and self[-1].is_scored else None
+
+    def loss(self, fields: Collection[str]) -> float:
+        """Give the points that a page loses by these fields, on average."""
+        losses = (
+            sum(points for name, (_, points) in page.known_faults.items() if name in fields)
+            for page in self._latest_pages
+        )
+        return fmean([min(100, points) for points in losses] or [0])
