@@ -85,6 +85,7 @@ class Runs(Scores):
         with self.transaction():
             self.insert("runs", [(str(run.day), *run[1:])])
             self.insert("wanted", ((host, str(run.day)) for host in hosts))
+            self.feed_id()  # Made here, so that a report has nothing to write.
 
     def runs(self) -> list[Run]:
         """Give every check, oldest date first."""

@@ -14,7 +14,7 @@ from harness.trends.samples import DatedSample, Occurrences, Period, Symptom
 
 # How seldom chance may give a step, for it to be sure, to be listed as not sure, and to be worth more pages.
 # The first is set so that 750 hosts that do not change give about one false step a year: see benchmarks/alarms.py.
-SURE, SELDOM, SUSPICIOUS = 0.00002, 0.005, 0.05
+SURE, SELDOM, SUSPICIOUS = 0.00002, 0.01, 0.05
 # Only so many of a period's newest samples are tested, which bounds the work for each date.
 MOST_SAMPLES = 24
 # Beside the symptom that shows a step best, another is part of it if chance gives its move this seldom.

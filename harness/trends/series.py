@@ -49,7 +49,7 @@ class Series:
                 new.parsed,
             ):
                 samples[-1] = replace(last, status=point)
-            else:
+            elif not _returns_to_old_pages(point, [sample.status for sample in samples]):
                 before = next((sample for sample in reversed(samples) if sample.is_scored), None)
                 samples.append(replace(new, same_pages=self._same_pages(before, new) if before else None))
         return samples
@@ -121,19 +121,30 @@ class Series:
         return self._troubles[key]
 
 
-def _without_trials_of_old_releases(points: Sequence[HostStatus], order: Mapping[str, int]) -> Iterator[HostStatus]:
-    """Yield the points that say something, but not a single try of an older release than the host has had.
+def _without_trials_of_old_releases(points: Sequence[HostStatus], order: Mapping[str, int]) -> list[HostStatus]:
+    """Keep the points that say something, but not a single try of an older release than the host has had.
 
     If it is run again on other pages, the team has stayed with that release, and both count.
     """
-    highest, tried, last_day = -1, None, date.min
+    kept: list[HostStatus] = []
+    last = tried = None  # the last scored point that is kept, and a try since then
     for point in (point for point in points if point.condition in TELLING and point.sampling):
-        if point.condition == "scored" and point.version:
-            if order[point.version] < highest and (tried is None or tried.sample_name == point.sample_name):
+        if point.condition == "scored":
+            # If the higher release has had far fewer pages, it was that one which was only tried.
+            is_back = last and order[point.version or ""] < order[last.version or ""] and point.size <= 2 * last.size
+            if is_back and (tried is None or tried.sample_name == point.sample_name):
                 tried = tried or point
                 continue
-            if tried and order[point.version] < highest and tried.day > last_day:
-                yield tried
-            highest, tried = order[point.version], None
-        last_day = point.day
-        yield point
+            if is_back and tried:
+                kept.append(tried)
+            last, tried = point, None
+        kept.append(point)
+    return sorted(kept, key=lambda point: point.day)
+
+
+def _returns_to_old_pages(point: HostStatus, earlier: Sequence[HostStatus]) -> bool:
+    """Tell whether a check only repeats one on pages that newer ones have replaced. That mends nothing."""
+    own, last = point.sampling, earlier[-1].sampling if earlier else None
+    if not own or not last or (own.tally.newest or "") >= (last.tally.newest or ""):
+        return False
+    return any(old.sampling and old.sampling.covers(own) and old.version == point.version for old in earlier[:-1])

@@ -93,7 +93,7 @@ def test_it_holds_on_every_date_and_only_its_host_is_judged_again(lab):
         0,
     ]
     data = lab.data()
-    assert [([span.score for span in row.spans], len(row.past_news)) for row in data.rows] == [
+    assert [([span.score for span in row.spans], len(row.told)) for row in data.rows] == [
         ([100, 80, 80], 1),
         ([100] * 3, 0),
     ]

@@ -7,7 +7,7 @@ from string import Template
 import pytest
 
 from harness.errors import TardirError
-from harness.records.metrics import NO_SCORE, Metric
+from harness.records.metrics import CONDITIONS, Metric
 from harness.report.carbon import send
 from harness.report.palette import NO_DATA, SCORE_BANDS, band_of
 from harness.services import graphite
@@ -17,6 +17,7 @@ from tests.support.shared import ROOT
 pytestmark = pytest.mark.needs("cairo")
 
 DAY = 86400
+BARRED = 101 * CONDITIONS.index("barred")
 TODAY = int(time.time()) // DAY * DAY
 DASHBOARD = ROOT / "deploy/grafana-dashboard.json"
 [PANEL] = json.loads(DASHBOARD.read_text())["panels"]
@@ -84,14 +85,18 @@ def test_the_grafana_query_puts_the_worst_first_and_holds_each_score(servers, se
         "slipped_com": (100, 100, 50),
         "mended_com": (0, 0, 100),
         "fine_com": (100, 100, 100),
-        "barred_com": (0, 0, NO_SCORE),
+        "barred_com": (0, 0, BARRED),
+        "never_scored_com": (BARRED, BARRED, BARRED),
     }
     dates = (days_ago(570), days_ago(380), days_ago(190))
     send(
         (
-            Metric(f"{series}.{host}.score", score, date)
+            Metric(f"{series}.{host}.{leaf}", value, date)
             for host, scores in histories.items()
             for score, date in zip(scores, dates, strict=True)
+            for leaf, value in (
+                {"condition": BARRED // 101} if score == BARRED else {"condition": 0, "score": score}
+            ).items()
         ),
         servers.carbon,
     )
@@ -128,7 +133,7 @@ def shown_by_grafana(value):
 def test_the_grafana_panel_shows_each_score_in_the_colour_of_the_palette():
     # In that mode Grafana ignores the mappings, and shows bands such as "101+".
     assert PANEL["fieldConfig"]["defaults"]["color"]["mode"] != "thresholds"
-    assert shown_by_grafana(NO_SCORE) == ("no score", NO_DATA)
+    assert shown_by_grafana(BARRED) == ("barred", NO_DATA)
     for score in (half / 2 for half in range(201)):
         assert shown_by_grafana(score) == (str(score), SCORE_BANDS[band_of(score)][1])
 

@@ -10,7 +10,6 @@ import pytest
 from harness.budget import Budget
 from harness.judge import scoring
 from harness.judge.fields import FIELDS
-from harness.records.metrics import NO_SCORE
 from harness.records.parsing import Limits
 from harness.steps import housekeeping, judging
 from harness.steps.reporting import Reports, stored_metrics
@@ -89,7 +88,7 @@ def test_scores_by_other_rules_are_not_compared_drawn_or_sent(lab, monkeypatch, 
     assert score < 100
     assert (lab.changes(), lab.changes(worse=False), data.movement) == ([], [], None)
     assert [level.score for _, level in data.levels] == [score]
-    assert sent_scores(lab) == [NO_SCORE, score]
+    assert sent_scores(lab) == [score]
     assert data.rows[0].blame.party == "scraper"
     assert '<path class="other-rules" d="m0 ' in (lab.out / "index.html").read_text()
     panel = json.loads((lab.out / "hosts/a.example.js").read_text().removeprefix("tardirHost(")[:-2])
@@ -126,7 +125,7 @@ def test_the_newest_dates_are_judged_first_and_the_budget_holds(lab, monkeypatch
     judging.judge_stored(replace(lab.work, budget=Countdown(2), jobs=1), hosts)
     data = Reports(lab.work, lab.out, (), ()).gather(lab.work.content_date).data
     assert [[span.summary.is_comparable for span in row.spans] for row in data.rows] == [[False, True]] * 2
-    assert data.news("broke") == []
+    assert data.changes("broke") == []
     assert all(span.summary.is_comparable for row in lab.data().rows for span in row.spans)
 
 

@@ -48,7 +48,7 @@ class GitHub:
         for name, script in {"gh": GH, "sleep": "#!/bin/sh\n"}.items():
             (tools / name).write_text(script)
             (tools / name).chmod(0o755)
-        self.is_private = True
+        self.is_private, self.config = True, ""
         self._path = os.pathsep.join([str(tools), str(Path(sys.executable).parent), os.environ["PATH"]])
         self._run_ids, self._job_ids = count(1), count(1)
 
@@ -108,10 +108,11 @@ class GitHub:
                 copy(self.checkouts[given["path"]], path) if "path" in given else copy(
                     ROOT / ".github", folder / ".github"
                 )
+                (folder / "tardir.toml").write_text(self.config)
             case "cache/save":
                 copy(path, self.caches / given["key"])
             case "cache/restore":
-                found = sorted(self.caches.glob(given["restore-keys"] + "*"))
+                found = sorted(self.caches.glob(given["restore-keys"] + "*"), key=_numbers_in)
                 assert found or given.get("fail-on-cache-miss") != "True"
                 for newest in found[-1:]:
                     copy(newest, path)
@@ -125,6 +126,10 @@ class GitHub:
                 copy(path, self.site)
             case other:
                 assert other in ("./.github/actions/install", "setup-python", "deploy-pages")
+
+
+def _numbers_in(path):
+    return [int(number) for number in re.findall(r"\d+", path.name)]
 
 
 def filled(mapping, context):

@@ -73,18 +73,18 @@ def test_the_chart_does_not_depend_on_the_order_of_runs(orders):
 @settings(max_examples=60)
 @given(st.lists(runs(pages=range(5)), min_size=1, max_size=3))
 def test_adding_smaller_runs_never_removes_a_break(smaller):
-    full = [{"day": day, "parser": OLD, "pages": 5, "title": CRASH, "failing": n} for day, n in ((THEN, 0), (NOW, 5))]
-    with lab_with(full + smaller) as lab:
-        assert ("a.example", 100, 0, True) in lab.changes()
+    full = [{"day": day, "parser": OLD, "pages": 20, "title": CRASH, "failing": n} for day, n in ((THEN, 0), (NOW, 20))]
+    # A later release may truly mend it.
+    with lab_with(full + [run for run in smaller if run["parser"] is OLD or run["day"] < NOW]) as lab:
+        assert ("a.example", True) in [(host, is_sure) for host, *_, is_sure in lab.changes()]
 
 
 def test_running_again_on_the_same_pages_changes_neither_list(lab):
     lab.add(THEN, NEW)
-    lab.add(NOW, NEW, title=CRASH, failing=5)
-    lab.add(LATER, NEW, crawl=NOW)
-    assert lab.changes() == [("a.example", 100, 50, True)]
-    lab.add("2026-02-01", NEW, title=CRASH, failing=5)
-    assert lab.changes() == []
+    lab.add(NOW, NEW, title=CRASH, failing=7)
+    for day in range(2, 9):
+        lab.add(f"2026-01-0{day}", NEW, crawl=NOW)
+    assert lab.changes() == [("a.example", 100, 30, False)]
 
 
 def test_a_smaller_sample_takes_the_place_of_no_fuller_one(lab):
@@ -118,7 +118,7 @@ def test_one_folder_on_two_dates_is_one_set_of_pages(lab):
 
 @pytest.mark.parametrize(
     ("pages", "failing", "listed"),
-    [(10, 10, [(0, True)]), (10, 1, [(90, False)]), (1, 1, [(0, False)]), (100, 10, [(90, True)]), (100, 4, [])],
+    [(10, 10, [(0, True)]), (10, 1, []), (1, 1, [(0, False)]), (100, 10, [(90, False)]), (100, 20, [(80, True)])],
 )
 def test_a_change_on_other_pages_is_sure_only_beyond_chance(lab, pages, failing, listed):
     lab.add(THEN, NEW, pages=pages)
@@ -126,14 +126,14 @@ def test_a_change_on_other_pages_is_sure_only_beyond_chance(lab, pages, failing,
     assert [change[2:] for change in lab.changes()] == listed
 
 
-@pytest.mark.parametrize(("failing", "listed"), [(5, [("a.example", 100, 95, True)]), (4, [])])
-def test_five_points_on_the_same_pages_are_a_change(lab, failing, listed):
+@pytest.mark.parametrize(("failing", "listed"), [(2, [("a.example", 100, 98, True)]), (1, [])])
+def test_on_the_same_pages_all_but_a_slip_is_a_sure_change(lab, failing, listed):
     lab.add(THEN, OLD, pages=100)
     lab.add(NOW, environment("2.0", BETWEEN), crawl=THEN, pages=100, title=CRASH, failing=failing)
     assert lab.changes() == listed
 
 
-@pytest.mark.parametrize(("pages", "is_sure"), [(3, False), (4, True), (20, True)])
+@pytest.mark.parametrize(("pages", "is_sure"), [(1, False), (9, False), (10, True)])
 def test_a_field_that_is_lost_on_every_page_is_no_chance(lab, pages, is_sure):
     lab.add(THEN, NEW, pages=pages)
     lab.add(NOW, NEW, pages=pages, yields=MISSING)
@@ -154,21 +154,21 @@ def test_other_pages_of_the_same_crawl_can_show_a_break(lab, monkeypatch):
     assert lab.changes() == [("a.example", 100, 0, True)]
 
 
-@pytest.mark.parametrize(("failing", "broke", "mended"), [(5, [(100, 50)], []), (0, [], [(0, 100)])])
-def test_a_small_sample_between_two_full_ones_counts_only_if_they_agree(lab, failing, broke, mended):
+@pytest.mark.parametrize(("failing", "broke"), [(10, [("a.example", 100, 0, True)]), (0, [])])
+def test_a_small_sample_between_two_full_ones_counts_only_for_its_pages(lab, failing, broke):
     lab.add(THEN, NEW)
     lab.add(BETWEEN, NEW, source="folder", pages=1, title=CRASH)
     lab.add(NOW, NEW, title=CRASH, failing=failing)
-    assert [[change[1:3] for change in lab.changes(worse)] for worse in (True, False)] == [broke, mended]
+    assert (lab.changes(), lab.changes(worse=False)) == (broke, [])
 
 
 def test_a_break_shows_for_a_user_who_stays_on_an_older_release(lab):
     lab.add(THEN, NEW)
     lab.add(BETWEEN, OLD, yields=MISSING)
-    lab.add("2025-07-01", OLD, pages=2, cut=True, title=CRASH)
+    lab.add("2025-07-01", OLD, crawl=BETWEEN)
     assert lab.changes() == []
-    lab.add(NOW, OLD, title=CRASH)
-    assert lab.changes() == [("a.example", 80, 0, True)]
+    lab.add(NOW, OLD, yields=MISSING)
+    assert lab.changes() == [("a.example", 100, 80, True)]
 
 
 def test_a_host_is_mended_but_not_by_going_down(lab):
@@ -275,8 +275,8 @@ def test_a_wall_is_no_break(lab):
 def test_a_date_whose_pages_were_pruned_keeps_a_score_and_says_so(lab):
     lab.add(THEN, NEW, page_changes={"record_id": "pruned"}, always={"yields": MISSING}, title=CRASH, failing=1)
     assert (lab.row().latest.score, lab.row().latest.is_unchecked) == (90, True)
-    lab.add(NOW, NEW, always={"yields": MISSING}, title=CRASH, failing=5)
-    assert lab.changes() == [("a.example", 90, 40, False)]
+    lab.add(NOW, NEW, always={"yields": MISSING}, title=CRASH)
+    assert lab.changes() == [("a.example", None, 0, False)]
     assert lab.reports().write_stored()
     assert json.loads((lab.out / "health.json").read_text())["broke"][0]["before"] is None
 
