@@ -36,7 +36,7 @@ def test_three_shards_merged_count_what_one_machine_counts(tmp_path, tardir):
             "report": 1,
             "pages": 1,
         }
-        tardir.check(mirror.source, "--releases=15.13.0")
+        tardir.check(mirror.source, "--releases=15.13.0", "--pages=100")
         merged = Tardir(jobs["report"][0])
         assert merged.unmeasured_metrics == tardir.unmeasured_metrics
         assert {host: merged.counts(host) for host in expected_cases()} == expected_cases()
@@ -71,8 +71,8 @@ def test_of_four_runs_with_one_break_one_fails_after_it_has_published(tmp_path, 
         [],
         [],
     )
-    mirror.add_recipes("copykat.com", 5, day="2026-11-04")
-    mirror.add_recipes("copykat.com", 5, markup=False)
+    mirror.add_recipes("copykat.com", 10, day="2026-11-04")
+    mirror.add_recipes("copykat.com", 10, markup=False)
     for day in ("2026-11-15", "2026-11-20", T, "2026-12-10"):
         try:
             github.run(HEALTH_CHECK, content_date=day)

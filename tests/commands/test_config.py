@@ -97,7 +97,7 @@ def test_the_command_line_wins_and_replaces_lists(parsed):
     args = parsed("healthcheck", "--host=c.example", "--pages=100", "--counted=none")
     assert (args.host, args.pages, args.counted) == (["c.example"], 100, ["none"])
     args = parsed("healthcheck", "--host=c.example", "--no-config")
-    assert (args.pages, list(args.team_hosts)) == (100, [])
+    assert (args.pages, list(args.team_hosts)) == (None, [])
     assert parsed("debug", "c.example", "--releases=latest", file='checkout = "x"').checkout is None
 
 

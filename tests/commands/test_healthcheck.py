@@ -42,7 +42,8 @@ def test_every_metric_and_file_of_the_contract(tardir, mirror):
         assert [metrics[f"{prefix}.copykat_com.{name}"] for name in ("success", "partial", "error")] == [1, 1, 1]
         assert metrics[f"{prefix}.copykat_com.duration"] > 0 < metrics[f"{prefix}.copykat_com.memory"]
     assert not [name for name in metrics if name.startswith("parse") and "figjar" in name]
-    assert (metrics["health.copykat_com.score"], metrics["health.figjar_com.score"]) == (60, 101)
+    assert (metrics["health.copykat_com.score"], metrics.get("health.figjar_com.score")) == (60, None)
+    assert (metrics["health.copykat_com.condition"], metrics["health.figjar_com.condition"]) == (0, 6)
 
     pages = {page["url"].removeprefix(url): page for page in tardir.pages}
     assert pages["/sold"] == {
@@ -164,7 +165,7 @@ def test_a_few_records_that_are_always_refused_cost_only_themselves(tardir, mirr
 def slowed(mirror, pages):
     for site in SITES:
         mirror.add_recipes(site, pages)
-    mirror.tamper = lambda path, *answer: time.sleep(0.1 * ("warc" in path)) or answer
+    mirror.tamper = lambda path, *answer: time.sleep(0.2 * ("warc" in path)) or answer
 
 
 @pytest.mark.parametrize("stop", ["budget", signal.SIGINT, signal.SIGTERM])
@@ -180,11 +181,11 @@ def test_a_run_that_is_cut_short_has_pages_of_every_host_and_the_next_goes_on(ta
             assert "What was finished is kept" in run.communicate()[1]
         assert run.returncode == 130
     counts = [tardir.counts(site)["retrieved"] for site in SITES]
-    assert 0 < max(counts) - 1 <= min(counts) < 40
+    assert 0 < max(counts) - 1 <= min(counts) < 20
     mirror.tamper = lambda _, *answer: answer
     tardir.check(mirror.source, *hosts(*SITES))
-    assert [tardir.counts(site) for site in SITES] == [{"retrieved": 40, "success": 40}] * 3
-    assert len(mirror.asked("warc")) <= 120 + 1  # the one that was on its way
+    assert [tardir.counts(site) for site in SITES] == [{"retrieved": 20, "success": 20}] * 3
+    assert len(mirror.asked("warc")) <= 60 + 1  # the one that was on its way
 
 
 def test_ctrl_c_while_parsing_keeps_what_is_finished_and_blames_no_page(tardir, tmp_path):
@@ -192,6 +193,7 @@ def test_ctrl_c_while_parsing_keeps_what_is_finished_and_blames_no_page(tardir, 
         tmp_path / "saved", {site: [recipe(f"Soup {n}") + "<p>" * 400 for n in range(100)] for site in SITES}
     )
     arguments = "healthcheck", "--source", source, "--content-date", T, "--releases", RELEASE, *hosts(*SITES)
+    arguments += ("--pages=100",)
     with tardir.start(*arguments, start_new_session=True) as run:
         while "Parsing" not in run.stderr.readline():
             assert run.poll() is None

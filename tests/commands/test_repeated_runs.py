@@ -84,13 +84,14 @@ def test_prune_keeps_what_is_still_to_be_parsed_and_first_judges_what_it_deletes
     mirror.add_recipes(HOST, 5)
     for day in ("2026-11-20", T):
         run(day, "healthcheck", "--source", mirror.source, *LATEST, "--pages=2")
-    run(T, "fetch", "--source", mirror.source, *LATEST)
+    run(T, "fetch", "--source", mirror.source, *LATEST, "--pages=5")
     with closing(sqlite3.connect(tardir.data / "results.sqlite")) as store:
         store.executescript("DELETE FROM scores")  # as after an upgrade
     run(T, "cache", "prune")
     assert "Deleted 1 record " in capsys.readouterr().out
     assert run(T, "parse", LATEST[0]) == run(T, "report") == 0
-    assert [(change["before"], change["pages"]) for change in tardir.health["mended"]] == [(80, [1, 5])]
+    panel = json.loads((tardir.out / f"hosts/{HOST}.js").read_text().removeprefix("tardirHost(")[:-2])
+    assert [(line[1], line[4]) for line in panel["dates"]] == [(1, 80), (5, 100)]
 
 
 def test_a_page_that_is_saved_anew_takes_its_old_place(tardir, run, tmp_path):

@@ -21,11 +21,11 @@ def counts_of_cases(tardir):
 @pytest.mark.parametrize("flaky", [0, 7])
 def test_the_cases(tardir, route, flaky):
     with shared_mirror("cases", f"--flaky={flaky}") as mirror:
-        tardir.check(mirror.source, *hosts(*expected_cases()), f"--listing={route}")
+        tardir.check(mirror.source, *hosts(*expected_cases()), "--pages=100", f"--listing={route}")
         assert counts_of_cases(tardir) == expected_cases()
         first = mirror.stats
         assert ("api" in first) == (route == "api")
-        tardir.check(mirror.source, *hosts(*expected_cases()), f"--listing={route}")
+        tardir.check(mirror.source, *hosts(*expected_cases()), "--pages=100", f"--listing={route}")
         assert mirror.stats["record"] == first["record"]
     titles = json.loads((ARCHIVE / "cases/expected.json").read_text())["errenskitchen.com"]["titles"]
     assert sorted(p["results"][RELEASE]["title"] for p in tardir.pages if p["host"] == "errenskitchen.com") == titles
@@ -34,12 +34,12 @@ def test_the_cases(tardir, route, flaky):
 def test_the_cases_as_a_folder_and_through_pywb(tardir, tmp_path):
     # Without crawls, a host's last 30 days count, however little they hold.
     expected = expected_cases() | {"abeautifulmess.com": {"failed": 1, "migrated": 1}}
-    tardir.check(ARCHIVE / "cases", *hosts(*expected))
+    tardir.check(ARCHIVE / "cases", *hosts(*expected), "--pages=100")
     assert counts_of_cases(tardir) == expected
     shutil.rmtree(tardir.data)
     pages = [path for path in (ARCHIVE / "cases").rglob("*.warc.gz") if "robotstxt" not in path.parts]
     with pywb.serving(pages, tmp_path / "pywb") as collection:
-        tardir.check(f"pywb+{collection}", *hosts(*expected))
+        tardir.check(f"pywb+{collection}", *hosts(*expected), "--pages=100")
     assert counts_of_cases(tardir) == expected
 
 

@@ -193,16 +193,16 @@ def test_nothing_broke_is_said_only_of_the_hosts_that_were_checked(visit, lab, p
     lab.add(NOW, NEW, host=NAMES[1], pages=0, complete=False)
     broke = visit(written(lab)).locator("#broke")
     expect(broke).to_contain_text("Nothing broke among the 1 host with two results")
-    expect(broke).to_contain_text("2 of 3 hosts have no result of that date")
+    expect(broke).to_contain_text("2 of 3 hosts have no result of 2026-01-01")
 
 
 def test_each_change_has_its_date_and_says_if_it_is_not_sure(visit, site):
     page = visit(site)
     broke = page.locator("#broke li", has_text="goodfood.com").text_content()
-    assert re.search(rf"100 → 20\s+{NOW}, on {site.pages} page", broke)
+    assert re.search(rf"→ 20( new)?\s+author, image, .*; since {NOW}, on {site.pages} page", broke)
     assert ("not sure: too few pages" in broke) == (site.pages == 1)
     page.get_by_label("Sort by").select_option("change")
-    assert page.locator("#chart .note").all_text_contents()[:4] == [NOW, THEN, THEN, ""]
+    assert page.locator("#chart .note").all_text_contents()[0] == NOW
     assert shown(page)[0] == "goodfood.com"  # It was mended a year before it broke.
 
 
@@ -438,21 +438,21 @@ def test_a_check_of_one_host_leaves_no_two_counts_of_the_unchecked(visit, lab):
         lab.add(THEN, NEW, host=host, pages=1)
     lab.add(NOW, NEW, host=NAMES[0], pages=1)
     page = visit(written(lab))
-    expect(page.locator("#broke")).to_contain_text("2 of 3 hosts have no result of that date")
+    expect(page.locator("#broke")).to_contain_text("2 of 3 hosts have no result of 2026-01-01")
     assert "not checked" not in page.locator("header").inner_text() + page.locator("#news").inner_text()
 
 
-def test_only_the_newest_date_s_changes_are_counted_and_a_partial_rise_is_no_mending(visit, lab):
+def test_every_standing_break_is_listed_with_the_new_ones_first_and_a_partial_rise_is_no_mending(visit, lab):
     for host, day in (("food.com", THEN), ("goodfood.com", NOW)):
         lab.add(FIRST, NEW, host=host)
         lab.add(day, NEW, host=host, title=CRASH)
     lab.add(FIRST, NEW, host="old.example", **FOUR_FAULTS)
     lab.add(NOW, NEW, host="old.example", author=MISSING, image=MISSING)
     page = visit(written(lab))
-    assert page.locator(":is(#broke, #mended) .count").all_text_contents() == ["1", "0"]
-    expect(page.locator("#broke li:visible")).to_have_text([re.compile("goodfood.com")])
-    page.get_by_text("1 earlier").click()
-    expect(page.locator("#broke li:visible").last).to_contain_text(f"food.com 100 → 0 {THEN}")
+    assert page.locator(":is(#broke, #mended) .count").all_text_contents() == ["2", "0"]
+    expect(page.locator("#broke li:visible")).to_contain_text(
+        ["goodfood.com 100 → 0 new title", f"food.com 100 → 0 title; since {THEN}"]
+    )
     page.get_by_text("1 better, but not mended").click()
     expect(page.locator("#mended li:visible")).to_contain_text("old.example 20 → 60")
 

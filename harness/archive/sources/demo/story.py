@@ -25,7 +25,7 @@ MAY_2025, NOVEMBER_2025, MAY_2026, NOVEMBER_2026 = (date(year, month, 1) for yea
 
 STORY: dict[str, tuple[Chapter, ...]] = {
     "copykat.com": (Chapter(_START, 20), Chapter(NOVEMBER_2026, 20, "no-markup")),
-    "cookieandkate.com": (Chapter(_START, 6), Chapter(MAY_2026, 6, "no-markup", 2), Chapter(NOVEMBER_2026, 6)),
+    "cookieandkate.com": (Chapter(_START, 10), Chapter(MAY_2026, 10, "no-markup"), Chapter(NOVEMBER_2026, 10)),
     TO_FIX: (Chapter(_START, 6, "no-time"),),
     "figjar.com": (Chapter(_START, 6), Chapter(MAY_2026, 6, "doubled", 2)),
     "cafedelites.com": (Chapter(_START, 6), Chapter(NOVEMBER_2026, 6, "503")),
