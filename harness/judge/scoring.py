@@ -9,6 +9,7 @@ from typing import NamedTuple, NotRequired, TypedDict
 
 from harness.addresses import page_key
 from harness.judge.causes import Cause, group_causes, is_fault
+from harness.judge.fields import field_named
 from harness.judge.verdicts import Verdict, fails_outright
 from harness.records.content import fingerprint
 from harness.records.observations import SampleScore
@@ -106,6 +107,9 @@ def _page_score(verdict: Verdict, score: int) -> PageScore:
             faults[field] = Grade.FAILED, 100
         elif result.loss:
             faults[field] = Grade[result.check.severity.upper()], result.loss
+        elif field in DECIDING and not result.is_given and result.check.check == "unchecked":
+            # No rules have seen this page. The guess costs nothing, and only says which pages to fetch again.
+            faults[field] = Grade.MAJOR, field_named(field).points
     address, capture = fingerprint(page_key(verdict.page.url)), fingerprint(verdict.page.page_id)
     return PageScore(address[:10], capture[:6], score, verdict.is_checked, faults)
 

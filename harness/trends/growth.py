@@ -49,13 +49,16 @@ def to_fetch_again(trend: Trend, guessed: Trend) -> Iterator[Wanted]:
     sure_days = {step.after.first_day for step in trend.steps}
     notable = [step for step in [guessed.suspicion] if step and step.moves[0].is_notable]
     for step in (*notable, *reversed(guessed.steps)):
+        is_found = step.after.first_day in sure_days
         since = [sample for sample in guessed.samples if sample.first_day >= step.after.first_day]
         is_followed_back = len(since) >= _MOST_FOLLOWED_BACK and all(sample.is_checked for sample in since)
-        if len(since) > MOST_SAMPLES or (is_followed_back and not step.before[-1].is_checked):
+        if len(since) > MOST_SAMPLES or (is_followed_back and not is_found and not step.before[-1].is_checked):
             continue
         # The two samples beside a change give its date and its scores. More are needed only to make it sure.
-        reach = 1 if step.after.first_day in sure_days or not step.is_sure else MOST_SAMPLES
-        for sample in (*step.after[:reach], *reversed(step.before[-reach:])):
+        samples = [step.before[-1], step.after[0]]
+        if step.is_sure and not is_found:
+            samples += [*step.after[1:], *reversed(step.before[-MOST_SAMPLES:-1])]
+        for sample in samples:
             if not sample.is_checked:
                 yield from _wanted(sample, _size(sample))
 

@@ -174,7 +174,7 @@ def test_earlier_samples_grow_only_if_that_could_make_a_change_sure(lab, failing
 
 
 @pytest.mark.parametrize(
-    ("first_faulty", "again"), [(9, []), (1, []), (4, [(3, 20), (2, 20)]), (3, [(3, 20), (2, 20)])]
+    ("first_faulty", "again"), [(9, []), (1, []), (4, [(3, 20), (2, 20)]), (3, [(2, 20), (3, 20)])]
 )
 def test_after_a_change_of_rules_only_the_samples_beside_a_change_are_fetched_again(
     lab, monkeypatch, first_faulty, again
@@ -186,6 +186,13 @@ def test_after_a_change_of_rules_only_the_samples_beside_a_change_are_fetched_ag
     reading = MadeUpPages.reading
     monkeypatch.setattr(MadeUpPages, "reading", lambda *of: reading(*of) if of[2].captured > day(4) else None)
     assert (wanted(lab, may_grow=False)[:2], lab.changes()) == (again, [])
+
+
+def test_a_field_that_was_lost_on_pages_that_no_rules_have_seen_is_looked_into(lab):
+    for month in range(1, 7):
+        pruned = {"record_id": "pruned"} if month < 6 else None
+        lab.add(day(month), ONE, pages=20, page_changes=pruned, yields=MISSING, failing=20 * (month > 1))
+    assert wanted(lab, may_grow=False) == [(1, 20), (2, 20)]
 
 
 def test_steady_hosts_raise_no_alarm_and_a_break_is_found_at_once():
