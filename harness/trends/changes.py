@@ -69,7 +69,7 @@ class Trend:
     def steady_period(self) -> Period:
         """The samples since the last step that is sure or notable."""
         step = self.suspicion
-        return step.after if step and step.moves[0].is_notable else self.period
+        return step.after if step and step.is_notable else self.period
 
     def add(self, sample: DatedSample, find_step: Callable[[Period], Step | None]) -> None:
         """Take in the next sample."""
@@ -154,7 +154,7 @@ class Trend:
             for standing in self.breaks
             if not self._has_faded(standing)
         ]
-        if (step := self.suspicion) and step.moves[0].is_notable and not _is_still_growing(step.after[-1]):
+        if (step := self.suspicion) and step.is_notable and not _is_still_growing(step.after[-1]):
             alike = [move for move in step.moves if move.is_worse == step.moves[0].is_worse]
             return [*found, _change("broke" if alike[0].is_worse else _kind_of_rise(step), step, alike)]
         return [*found, self.last_rise] if self.last_rise else found

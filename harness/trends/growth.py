@@ -47,7 +47,7 @@ def to_fetch_again(trend: Trend, guessed: Trend) -> Iterator[Wanted]:
     `guessed` has the same samples, with the verdicts of earlier rules taken for today's. It only says where to look.
     """
     sure_days = {step.after.first_day for step in trend.steps}
-    notable = [step for step in [guessed.suspicion] if step and step.moves[0].is_notable]
+    notable = [step for step in [guessed.suspicion] if step and step.is_notable]
     for step in (*notable, *reversed(guessed.steps)):
         is_found = step.after.first_day in sure_days
         since = [sample for sample in guessed.samples if sample.first_day >= step.after.first_day]

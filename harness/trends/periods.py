@@ -39,12 +39,6 @@ class Move(NamedTuple):
         """Whether it moves the score enough to matter."""
         return bool(self.before.pages and self.after.pages) and abs(self.after.loss - self.before.loss) >= SLIP_UNDER
 
-    @property
-    def is_notable(self) -> bool:
-        """Whether chance would seldom give it, or what never failed now fails on every page."""
-        is_collapse = not self.before.faulty and self.after.fraction == 1 and self.symptom.grade > Grade.MINOR
-        return self.chance < SELDOM or is_collapse
-
 
 class Step(NamedTuple):
     """A period split in two, with each symptom that differs between the parts. The clearest comes first."""
@@ -57,6 +51,21 @@ class Step(NamedTuple):
     def is_sure(self) -> bool:
         """Whether chance cannot explain it."""
         return self.moves[0].chance < SURE
+
+    @property
+    def is_notable(self) -> bool:
+        """Whether it is worth listing, even if it is not sure."""
+        return _is_notable(self.moves[0], self.before, self.after)
+
+
+def _is_notable(move: Move, before: Sequence[DatedSample], after: Sequence[DatedSample]) -> bool:
+    """Tell whether chance would seldom give a move, or what never failed now fails on every page, at a cost."""
+    if move.chance < SELDOM:
+        return True
+    if move.before.faulty or move.after.fraction < 1 or move.symptom.grade == Grade.MINOR:
+        return False
+    then, now = Period(before).score, Period(after).score
+    return then is None or now is None or now < then
 
 
 def step_in_fields(period: Period) -> Step | None:
@@ -119,13 +128,13 @@ def _step_by_release(period: Period) -> Step | None:
 def _best_step(period: Period, moves: Mapping[int, Sequence[Move]]) -> Step | None:
     """Choose among the splits, which are given by the place of the first sample after each."""
 
-    def rank(move: Move) -> tuple[bool, float]:
-        return not move.is_notable, move.chance
+    def rank(move: Move, place: int) -> tuple[bool, float]:
+        return not _is_notable(move, period[:place], period[place:]), move.chance
 
-    candidates = [(rank(move), place) for place, found in moves.items() for move in found if move.is_more_than_slip]
+    candidates = [(rank(move, at), at) for at, found in moves.items() for move in found if move.is_more_than_slip]
     if not candidates:
         return None
     best, place = min(candidates)
-    parts = [move for move in moves[place] if rank(move) == best or move.chance < _PART_OF_STEP]
-    parts.sort(key=lambda move: (not move.is_more_than_slip, rank(move)))
+    parts = [move for move in moves[place] if rank(move, place) == best or move.chance < _PART_OF_STEP]
+    parts.sort(key=lambda move: (not move.is_more_than_slip, rank(move, place)))
     return Step(Period(period[:place]), Period(period[place:]), parts)

@@ -151,6 +151,12 @@ def test_a_break_of_one_page_is_not_listed_once_other_pages_lack_it(lab):
     assert (told(lab), lab.changes()) == ([("broke", 2, 2)], [])
 
 
+def test_one_page_that_scores_better_than_the_last_is_no_break(lab):
+    lab.add(day(1), ONE, pages=1, title=CRASH)
+    lab.add(day(2), ONE, pages=1, yields=MISSING)
+    assert lab.row().changes == []
+
+
 def test_chance_is_not_blamed_on_the_site(lab):
     months(lab, [70, 95, 70, 75, 65, 60])
     assert lab.row().blame.party == "scraper"
