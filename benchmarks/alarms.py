@@ -14,9 +14,8 @@ from functools import partial
 from harness.judge.scoring import Grade, PageScore
 from harness.records.content import ENOUGH_RECIPES, MAX_PAGES, Cut, Tally
 from harness.records.observations import Result, SampleScore, Sampling, Trial
-from harness.trends.changes import Trend, Trends
+from harness.trends.changes import ScraperTrend
 from harness.trends.growth import to_grow
-from harness.trends.periods import step_in_fields
 from harness.trends.samples import DatedSample, ParsedPages
 from harness.trends.status import HostStatus
 
@@ -53,15 +52,15 @@ def year_of(shares_in: Callable[[int], Mapping[str, float]], chance: random.Rand
     """Check one host month by month, and count what is told and listed, and the pages that it takes."""
     pages = {day: _pages(shares_in(month), day, chance) for month, day in enumerate(DAYS)}
     samples: dict[date, DatedSample] = {}
-    trend, found, cut = Trend(), Counter[str](), Cut.ENOUGH if grows else Cut.FIXED
+    trend, found, cut = ScraperTrend(), Counter[str](), Cut.ENOUGH if grows else Cut.FIXED
     for month, day in enumerate(DAYS):
         samples[day] = _sample(day, pages[day][:ENOUGH_RECIPES], cut)
-        trend.add(samples[day], step_in_fields)
-        while grows and (wanted := next(to_grow(Trends(trend, Trend()), day, day), None)):
+        trend.add(samples[day])
+        while grows and (step := trend.suspicion()) and (wanted := next(to_grow(step), None)):
             grown = wanted.sampling.day
-            samples[grown], trend = _sample(grown, pages[grown][: wanted.pages], cut), Trend()
+            samples[grown], trend = _sample(grown, pages[grown][: wanted.pages], cut), ScraperTrend()
             for sample in samples.values():
-                trend.add(sample, step_in_fields)
+                trend.add(sample)
         found["not sure"] += sum(change.sure_on is None for change in trend.listed())
         found[f"told by {month}"] = any(change.kind == "broke" for change in trend.told)
         found["alarms"] = max(found["alarms"], len(trend.told))

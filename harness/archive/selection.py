@@ -33,11 +33,11 @@ class Selection:
 class _HostIndex:
     """One host in one source, within the look-back."""
 
-    def __init__(self, host: str, source: Source, window: Window, cache: PageCache) -> None:
+    def __init__(self, host: str, source: Source, window: Window, cache: PageCache, only: str = "") -> None:
         self.host, self.source, self.window, self.cache = host, source, window, cache
         self.crawls = [crawl for crawl in source.crawls() if window.overlaps(crawl)]
         self._has_robots_file = False
-        self.chosen = choose_crawl(map(self._candidates, self.crawls))
+        self.chosen = choose_crawl(self._candidates(crawl) for crawl in self.crawls if only in ("", crawl.id))
         self.unreadable: dict[Capture, ArchiveError] = {}
         self._pages: dict[Crawl, tuple[dict[str, list[Capture]], Listing]] = {}
 
@@ -104,14 +104,17 @@ class _HostIndex:
 
 
 def select(
-    host: str, source: Source, collected: Source | None, window: Window, pages: int, cache: PageCache
+    host: str, source: Source, collected: Source | None, window: Window, pages: int, cache: PageCache, crawl: str = ""
 ) -> Selection:
-    """Choose up to `pages` pages of a host, from the source or from collected pages that are fresher."""
-    index = _HostIndex(host, source, window, cache)
-    if collected:
+    """Choose up to `pages` pages of a host, from the source or from collected pages that are fresher.
+
+    Given a crawl's id, they are taken from that crawl.
+    """
+    index = _HostIndex(host, source, window, cache, crawl)
+    if collected and not crawl:
         own = _HostIndex(host, collected, window, cache)
         if own.chosen and is_fresher(own.chosen, index.chosen):
             index = own
-    crawl = index.chosen.crawl.id if index.chosen and index.chosen.crawl != WHOLE_ARCHIVE else None
+    chosen = index.chosen.crawl.id if index.chosen and index.chosen.crawl != WHOLE_ARCHIVE else None
     ends, of_saved_files = tuple(islice(index.ends(), pages)), bool(index.chosen and index.chosen.of_saved_files)
-    return Selection(host, index.source, crawl, ends, index.unreadable, index.is_barred(), of_saved_files)
+    return Selection(host, index.source, chosen, ends, index.unreadable, index.is_barred(), of_saved_files)

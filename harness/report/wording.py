@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from harness.judge.costs import joules
 from harness.phrases import count, some_of
-from harness.trends.changes import Change
+from harness.trends.changes import Change, Level
 from harness.trends.dashboard_data import Census
-from harness.trends.samples import Period
 from harness.trends.status import HostStatus, in_words
 from harness.trends.todo import Task
 
@@ -52,7 +51,7 @@ def state(status: HostStatus) -> str:
     return score(status.score) if status.condition == "scored" else in_words(status)
 
 
-def period(found: Period) -> str:
+def period(found: Level) -> str:
     """Show a period's score, or why it has none."""
     return state(found.status) if found.score is None else score(found.score)
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Source
 from harness.records.parsing import Release
 from harness.steps.retrieval import newest_crawl
-from harness.steps.settling import pages_wanted
+from harness.steps.settling import GONE, pages_wanted
 from harness.steps.workspace import Workspace
 
 MAX_JOBS = 256  # in one matrix on GitHub Actions
@@ -33,14 +33,15 @@ def outdated_days(work: Workspace, source: Source) -> set[date]:
 
 def unfinished(work: Workspace, day: date, hosts: Collection[str], releases: Sequence[Release]) -> list[Release]:
     """List the releases that still have pages to parse for that date, or will have once more are fetched."""
-    timeline = work.timeline()
+    timeline, gone = work.timeline(), work.store.notices(GONE)
     known = {version: found for version, found in timeline.releases.items() if found.hosts or found.failure}
     left = {release.version for release in releases if release.version not in known}
     working = [known[r.version] for r in releases if r.version in known and not known[r.version].failure]
     for history in work.histories(hosts, timeline):
         supporting = {found.release.version for found in working if history.host in found.hosts}
         findings = history.findings_on(day)
-        if findings is None or not findings.sampling.is_complete or pages_wanted(work, history, day, day):
+        may_settle = any((str(each.sampling.sample),) not in gone for each in pages_wanted(work, history, day, day))
+        if findings is None or not findings.sampling.is_complete or may_settle:
             left |= supporting
         elif findings.sampling.tally.recipes:
             recipes = len(work.store.sample(findings.sampling.sample).recipes)

@@ -2,8 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,8 +17,10 @@ from harness.report import carbon, feed, health, metrics, pages, summary, termin
 from harness.report.commands import Commands
 from harness.report.dashboard import write_dashboard, write_panel
 from harness.steps.judging import detail_of, judge_trials, newest_of, seldom_collecting, unjudged
+from harness.steps.settling import MADE_SURE
 from harness.steps.workspace import HostSample, Workspace
 from harness.store.runs import code_of
+from harness.trends.changes import Change
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.history import Findings, HostHistory
 from harness.trends.known import KnownIssues, failures_of, unused_entries
@@ -89,11 +91,13 @@ class Reports:
         work, timeline = self.work, self.work.timeline()
         known = KnownIssues(work.known_issues, work.store.acknowledgements(), today())
         rows, findings = [], list[Findings]()
+        made_sure = {(host, day): date.fromisoformat(check) for host, day, check in work.store.notices(MADE_SURE)}
         for history in work.histories(self.hosts, timeline):
             if not history.points and not self.focus:  # Another run has only just added it.
                 continue
             detail = detail_of(work, history.host, history.latest)
-            rows.append(row := row_of(history, detail, known, work.required))
+            row = row_of(history, detail, known, work.required)
+            rows.append(row := replace(row, changes=[_as_made_sure(row.host, each, made_sure) for each in row.changes]))
             findings += [_with_usable(work, found)] if (found := findings_of(history)) else []
             if with_panels:
                 shown, accepted = row.explained, [entry for entry in work.accepted if entry.host == row.host]
@@ -200,6 +204,11 @@ class Reports:
         """End the output with what is wrong with the known issues, and where the dashboard is."""
         self.warn_of_unused_issues(data)
         terminal.say(f"Dashboard: {(self.out / 'index.html').absolute()}")
+
+
+def _as_made_sure(host: str, change: Change, made_sure: Mapping[tuple[str, str], date]) -> Change:
+    check = made_sure.get((host, str(change.day)))
+    return change._replace(sure_on=max(check, change.sure_on)) if check and change.sure_on else change
 
 
 def _with_usable(work: Workspace, found: Findings) -> Findings:

@@ -28,6 +28,10 @@ from harness.trends.growth import Wanted
 from harness.trends.history import HostHistory
 
 log = logging.getLogger(__name__)
+# The store notes under this name the samples that their source no longer had, so that no run is planned for them.
+GONE = "sample gone"
+# And under this the changes that a check made sure by growing an earlier sample. By their dates they were sure sooner.
+MADE_SURE = "made sure"
 
 
 def pages_wanted(work: Workspace, history: HostHistory, first_day: date, last_day: date) -> list[Wanted]:
@@ -50,16 +54,22 @@ def may_want_pages(work: Workspace, sample: HostSample) -> bool:
 def settle(work: Workspace, hosts: Sequence[str], first_day: date, last_day: date) -> None:
     """Settle what the checks between two dates suggest. In each round, one sample of each open host is fetched."""
     judge_stored(work, hosts)
+    sure_before: dict[str, set[date]] = {}  # for the hosts of which an earlier sample is growing
     tried: set[tuple[str, date, int]] = set()  # The archive may no longer have what is wanted.
     while True:
         wanted = {}
         for history in work.histories(hosts):
             found = pages_wanted(work, history, first_day, last_day)
+            sure = {change.day for trend in history.series.trends for change in trend.told}
+            if newly_sure := sure - sure_before.pop(history.host, sure):
+                work.store.add_notices(MADE_SURE, [[history.host, str(day), str(last_day)] for day in newly_sure])
             if first := next(
                 (each for each in found if (history.host, each.sampling.day, each.pages) not in tried), None
             ):
                 wanted[history.host] = first
                 tried.add((history.host, first.sampling.day, first.pages))
+                if first_day == last_day and first.sampling.day < last_day and first.pages > first.sampling.tally.pages:
+                    sure_before[history.host] = sure
         if not (hosts := list(wanted)):
             return
         work.budget.check()
@@ -117,17 +127,21 @@ def _fetch(work: Workspace, wanted: Mapping[str, Wanted], fetched: list[HostSamp
 def _continuation(work: Workspace, source: Source, host: str, wanted: Wanted) -> HostFetch | None:
     """Prepare to go on with a stored sample. Give None if the source no longer has the same pages for its date."""
     sampling = wanted.sampling
-    # A sample of a fixed size keeps it if it is only fetched again.
-    size = wanted.pages if wanted.pages == sampling.tally.pages and sampling.cut != Cut.ENOUGH else None
+    # One that is only fetched again keeps its size, unless it had stopped by itself.
+    is_same_size = wanted.pages == sampling.tally.pages
+    size = wanted.pages if is_same_size and sampling.cut != Cut.ENOUGH else None
     window = Window.ending(sampling.day, work.look_back)
     try:
-        selection = select(host, source, collected_pages(work.data_dir, host), window, size or MAX_PAGES, work.cache)
+        selection = select(
+            host, source, collected_pages(work.data_dir, host), window, size or MAX_PAGES, work.cache, sampling.crawl
+        )
     except ArchiveDownError:
         raise
     except ArchiveError as error:
         log.warning("%s: cannot list its pages of %s again: %s", host, sampling.day, error)
         return None
     if not selection.continues(work.store.sample(sampling.sample)):
+        work.store.add_notices(GONE, [[str(sampling.sample)]])
         return None
     return HostFetch(replace(work, pages=size), selection, wanted.pages)
 

@@ -122,7 +122,9 @@ class _Inquiry:
         ]
         self.earlier = sorted((found for found in older if found.scores), key=lambda found: found.day, reverse=True)
         # Among many samples of one steady period, some will look better by chance.
-        self.steady = {sample.status.sample_name for sample in history.series.trends.scraper.steady_period}
+        self.steady = {
+            sample.status.sample_name for sample in history.series.trends.scraper.steady_period(field or "title")
+        }
         # What happened before the chart last showed the field working does not explain why it fails now.
         statuses = (
             sample.status for sample in reversed(history.series.samples) if sample.status.sample_name not in self.steady

@@ -58,6 +58,19 @@ def _running_shares(samples: Iterable[Occurrences]) -> list[Share]:
     return shares
 
 
+def look_alike(samples: Sequence[Occurrences]) -> bool:
+    """Tell quickly whether no split of some samples sets their shares even three standard errors apart."""
+    counts = [(len(sample.losses), len(sample.captures)) for sample in samples]
+    all_faulty, all_pages = map(sum, zip(*counts, strict=True))
+    faulty = pages = 0
+    for more_faulty, more_pages in counts[:-1]:
+        faulty, pages = faulty + more_faulty, pages + more_pages
+        excess = faulty * all_pages - all_faulty * pages
+        if excess**2 * all_pages > 3**2 * pages * (all_pages - pages) * all_faulty * (all_pages - all_faulty):
+            return False
+    return True
+
+
 def chance_of(one: Share, other: Share) -> float:
     """Give the p-value of Fisher's exact test, one-sided in the direction in which the shares differ.
 

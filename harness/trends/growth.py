@@ -1,19 +1,19 @@
 """Which samples to fetch more of, or again, so that pages are spent only where they decide something."""
 
 from collections.abc import Iterator
-from datetime import date
 from typing import NamedTuple
 
 from harness.records.content import MAX_PAGES, Cut
 from harness.records.observations import Sampling
 from harness.trends.chance import Share, chance_of
-from harness.trends.changes import Trend, Trends
+from harness.trends.changes import Trend
 from harness.trends.periods import MOST_SAMPLES, SURE, SUSPICIOUS, Step
 from harness.trends.samples import DatedSample
 
 # A newest sample grows to this size first. Many suspicions are gone by then.
 _HALFWAY = 50
-# New rules may find a fault that was always there. It is followed back through this many samples, and no further.
+# New rules may find a fault that was always there. That looks like a break after the last sample that they have not
+# judged, and moves back with each one that is fetched again. It is followed through this many samples, and no further.
 _MOST_FOLLOWED_BACK = 3
 
 
@@ -25,20 +25,18 @@ class Wanted(NamedTuple):
     pages: int
 
 
-def to_grow(trends: Trends, first_day: date, last_day: date) -> Iterator[Wanted]:
-    """Yield the samples whose growth could settle a suspicion that a check between those dates left, the best first."""
-    for step in (step for trend in trends for step in trend.suspicions):
-        move, newest = step.moves[0], step.after[-1]
-        if newest.status.day < first_day or newest.first_day > last_day:
-            continue
-        is_new_fault = not move.before.faulty and len(step.after) == 1
-        if _can_grow(newest) and (move.chance < SUSPICIOUS or is_new_fault):
-            is_small = _size(newest) < _HALFWAY and move.chance > SURE**0.5
-            yield from _wanted(newest, _HALFWAY if is_small else MAX_PAGES)
-        earlier = [sample for sample in step.before[-MOST_SAMPLES:] if _can_grow(sample) and sample.is_checked]
-        if earlier and _would_be_sure(step, sum(MAX_PAGES - _size(sample) for sample in earlier)):
-            for sample in reversed(earlier):
-                yield from _wanted(sample, MAX_PAGES)
+def to_grow(step: Step) -> Iterator[Wanted]:
+    """Yield the samples whose growth could settle a suspicion, the most telling first."""
+    move, newest = step.moves[0], step.after[-1]
+    is_new_fault = not move.before.faulty and len(step.after) == 1
+    if _can_grow(newest) and (move.chance < SUSPICIOUS or is_new_fault):
+        if _size(newest) < _HALFWAY and not step.is_notable:
+            yield from _wanted(newest, _HALFWAY)
+        yield from _wanted(newest, MAX_PAGES)
+    earlier = [sample for sample in step.before[-MOST_SAMPLES:] if _can_grow(sample) and sample.is_checked]
+    if earlier and _would_be_sure(step, sum(MAX_PAGES - _size(sample) for sample in earlier)):
+        for sample in reversed(earlier):
+            yield from _wanted(sample, MAX_PAGES)
 
 
 def to_fetch_again(trend: Trend, guessed: Trend) -> Iterator[Wanted]:
@@ -47,12 +45,12 @@ def to_fetch_again(trend: Trend, guessed: Trend) -> Iterator[Wanted]:
     `guessed` has the same samples, with the verdicts of earlier rules taken for today's. It only says where to look.
     """
     sure_days = {step.after.first_day for step in trend.steps}
-    notable = [step for step in [guessed.suspicion] if step and step.is_notable]
+    notable = [step for step in [guessed.suspicion()] if step and step.is_notable]
     for step in (*notable, *reversed(guessed.steps)):
         is_found = step.after.first_day in sure_days
-        since = [sample for sample in guessed.samples if sample.first_day >= step.after.first_day]
+        since = guessed.samples[step.place :]
         is_followed_back = len(since) >= _MOST_FOLLOWED_BACK and all(sample.is_checked for sample in since)
-        if len(since) > MOST_SAMPLES or (is_followed_back and not is_found and not step.before[-1].is_checked):
+        if is_followed_back and not is_found and not step.before[-1].is_checked:
             continue
         # The two samples beside a change give its date and its scores. More are needed only to make it sure.
         samples = [step.before[-1], step.after[0]]

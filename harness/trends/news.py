@@ -20,14 +20,14 @@ def notices_for(host: str, changes: Sequence[Change], known: Collection[Notice])
     """Give each of a host's changes the name under which it has been told, or else a new one.
 
     More pages, a date that is checked later or other rules can move a change's dates. So it takes any free name of its
-    kind that lies between the last date before it and the host's next change.
+    kind that was dated from the last check before it up to the host's next change.
     """
     own = [Notice(change.kind, host, str(change.before.status.day), str(change.day)) for change in changes]
     free, named = sorted({*known} - {*own}), {}
     for notice, change in zip(own, changes, strict=True):
         until = str(min((later.day for later in changes if later.day > change.day), default=date.max))
         if notice not in known:
-            fitting = (old for old in free if old.kind == notice.kind and notice.after < old.by < until)
+            fitting = (old for old in free if old.kind == notice.kind and notice.after <= old.by < until)
             if earlier := next(fitting, None):
                 free.remove(notice := earlier)
         named[notice] = change
@@ -35,5 +35,5 @@ def notices_for(host: str, changes: Sequence[Change], known: Collection[Notice])
 
 
 def is_told(notice: Notice, change: Change, told: Collection[Notice]) -> bool:
-    """Tell whether a host's break was told under its name, or with one that came after it had become sure."""
+    """Tell whether a host's break has been told: under its own name, or at a later date, when it stood already."""
     return notice in told or any(str(change.sure_on) <= other.by for other in told)

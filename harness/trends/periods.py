@@ -4,12 +4,12 @@ Two crawls share few pages, so the share of faulty ones wanders by chance. Compa
 that for news, and misses a slow fall. So the samples since the last change are pooled, and each split of them is tried.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from harness.judge.causes import SLIP_UNDER
 from harness.judge.scoring import Grade
-from harness.trends.chance import Share, chance_of, shares_at_each_split
+from harness.trends.chance import Share, chance_of, look_alike, shares_at_each_split
 from harness.trends.samples import DatedSample, Occurrences, Period, Symptom
 
 # How seldom chance may give a step, for it to be sure, to be listed as not sure, and to be worth more pages.
@@ -46,6 +46,17 @@ class Step(NamedTuple):
     before: Period
     after: Period
     moves: Sequence[Move]
+    place: int  # of the first sample after it, among all of the series
+
+    @property
+    def falls(self) -> list[Move]:
+        """The moves for the worse."""
+        return [move for move in self.moves if move.is_worse]
+
+    @property
+    def rises(self) -> list[Move]:
+        """The moves for the better."""
+        return [move for move in self.moves if not move.is_worse]
 
     @property
     def is_sure(self) -> bool:
@@ -54,50 +65,58 @@ class Step(NamedTuple):
 
     @property
     def is_notable(self) -> bool:
-        """Whether it is worth listing, even if it is not sure."""
-        return _is_notable(self.moves[0], self.before, self.after)
+        """Whether chance would seldom give it, or what never failed now fails on every page, and the score fell."""
+        move = self.moves[0]
+        if move.chance < SELDOM:
+            return True
+        if move.before.faulty or move.after.fraction < 1 or move.symptom.grade == Grade.MINOR:
+            return False
+        then, now = self.before.score, self.after.score
+        return then is None or now is None or now < then
 
 
-def _is_notable(move: Move, before: Sequence[DatedSample], after: Sequence[DatedSample]) -> bool:
-    """Tell whether chance would seldom give a move, or what never failed now fails on every page, at a cost."""
-    if move.chance < SELDOM:
-        return True
-    if move.before.faulty or move.after.fraction < 1 or move.symptom.grade == Grade.MINOR:
-        return False
-    then, now = Period(before).score, Period(after).score
-    return then is None or now is None or now < then
+def step_in_fields(
+    samples: Sequence[DatedSample], starts: Mapping[str, int], *, only_sure: bool = False
+) -> Step | None:
+    """Find the likeliest change of the scraper's results. `starts` says where each field's steady period begins.
 
-
-def step_in_fields(period: Period) -> Step | None:
-    """Find the likeliest change of the scraper's results among scored samples."""
-    if step := _step_by_release(period):
-        return step
-    tested = period[-MOST_SAMPLES:]
-    symptoms = sorted({symptom for sample in tested for symptom in sample.parsed.symptoms})
-    occurrences = {symptom: [sample.parsed.occurrences(symptom) for sample in tested] for symptom in symptoms}
-    # Each symptom is one more try for chance, but not if it goes with another, as all do on a page without markup.
-    tries = len({tuple(len(found.losses) for found in series) for series in occurrences.values()})
-    moves: dict[int, list[Move]] = {}
-    for symptom, series in occurrences.items():
-        for place, shares in enumerate(shares_at_each_split(series), len(period) - len(tested) + 1):
-            moves.setdefault(place, []).append(Move(symptom, *shares, tries * chance_of(*shares)))
-    return _best_step(period, moves)
-
-
-def step_in_site(period: Period, occurrences_of: Callable[[DatedSample, str], Occurrences]) -> Step | None:
-    """Test the last date on which a site began or ceased to be in trouble: down, moved or without recipes.
-
-    `occurrences_of` gives the pages of a sample that show such a condition.
+    With `only_sure`, no time is spent on symptoms that are plainly far from a sure step.
     """
-    first = max(0, len(period) - MOST_SAMPLES)
-    turns = [n for n in range(first + 1, len(period)) if period[n].is_scored != period[n - 1].is_scored]
-    if not turns:
+    if step := _best_step(samples, starts, {len(samples) - 1: list(_moves_by_release(samples, starts))}):
+        return step
+    oldest, series = max(0, len(samples) - MOST_SAMPLES), {}
+    for symptom in sorted(set().union(*(sample.parsed.symptoms for sample in samples[oldest:]))):
+        found = [sample.parsed.occurrences(symptom) for sample in samples[max(oldest, starts.get(symptom.field, 0)) :]]
+        if len(found) > 1 and any(each.losses for each in found):
+            series[symptom] = found
+    if only_sure and all(map(look_alike, series.values())):
         return None
-    place, is_back = turns[-1], period[-1].is_scored
-    trouble = period[place - 1 if is_back else -1].status.condition
-    shares = shares_at_each_split([occurrences_of(sample, trouble) for sample in period[first:]])[place - first - 1]
+    # Each symptom is one more try for chance, but not if it goes with another, as all do on a page without markup.
+    tries = len({tuple(len(each.losses) for each in found) for found in series.values()})
+    moves: dict[int, list[Move]] = {}
+    for symptom, found in series.items():
+        for place, shares in enumerate(shares_at_each_split(found), len(samples) - len(found) + 1):
+            moves.setdefault(place, []).append(Move(symptom, *shares, tries * chance_of(*shares)))
+    return _best_step(samples, starts, moves)
+
+
+def step_in_site(
+    samples: Sequence[DatedSample], start: int, occurrences_of: Callable[[DatedSample, str], Occurrences]
+) -> Step | None:
+    """Test the last change of a site's condition in the period from `start`. The symptom is named for the trouble.
+
+    `occurrences_of` gives the pages of a sample that speak for a condition, such as "down".
+    """
+    first = max(start, len(samples) - MOST_SAMPLES)
+    conditions = [sample.status.condition for sample in samples[first:]]
+    if len({*conditions}) < 2:
+        return None
+    turn = max(n for n in range(1, len(conditions)) if conditions[n] != conditions[n - 1])
+    is_back = conditions[-1] == "scored"
+    trouble = conditions[turn - 1] if is_back else conditions[-1]
+    shares = shares_at_each_split([occurrences_of(sample, trouble) for sample in samples[first:]])[turn - 1]
     move = Move(Symptom(trouble, Grade.FAILED), *shares, chance_of(*shares))
-    return _best_step(period, {place: [move]}) if move.is_worse != is_back else None
+    return _best_step(samples, {trouble: start}, {first + turn: [move]}) if move.is_worse != is_back else None
 
 
 def move_between(earlier: Period, later: Period, symptom: Symptom) -> Move:
@@ -107,34 +126,35 @@ def move_between(earlier: Period, later: Period, symptom: Symptom) -> Move:
     return Move(symptom, *shares, chance_of(*shares))
 
 
-def _step_by_release(period: Period) -> Step | None:
-    """Find what the newest sample's release does otherwise than the one before, on the same pages. It is sure."""
-    if len(period) < 2 or not period[-1].same_pages:
-        return None
-    old, new = period[-1].same_pages
-    moves = []
+def _moves_by_release(samples: Sequence[DatedSample], starts: Mapping[str, int]) -> Iterator[Move]:
+    """Yield what the newest sample's release does otherwise than the one before, on the same pages. That is sure."""
+    if len(samples) < 2 or not samples[-1].same_pages:
+        return
+    old, new = samples[-1].same_pages
     for symptom in sorted(old.symptoms | new.symptoms):
         both = old.occurrences(symptom), new.occurrences(symptom)
         shared = dict(both[0].captures.items() & both[1].captures.items())
         then, now = ([points for address, points in found.losses.items() if address in shared] for found in both)
-        move = Move(symptom, Share(len(then), len(shared), sum(then)), Share(len(now), len(shared), sum(now)), chance=0)
-        # A release may only have kept up with a change of the site, and then the host's results do not move.
-        overall = move_between(Period(period[-2:-1]), Period(period[-1:]), symptom)
-        if (move.after.faulty - move.before.faulty) * (overall.after.fraction - overall.before.fraction) > 0:
-            moves.append(move)
-    return _best_step(period, {len(period) - 1: moves})
+        if len(then) != len(now) and starts.get(symptom.field, 0) < len(samples) - 1:
+            # A release may only have kept up with a change of the site, and then the host's results do not move.
+            overall = move_between(Period(samples[-2:-1]), Period(samples[-1:]), symptom)
+            if (len(now) - len(then)) * (overall.after.fraction - overall.before.fraction) > 0:
+                yield Move(symptom, Share(len(then), len(shared), sum(then)), Share(len(now), len(shared), sum(now)), 0)
 
 
-def _best_step(period: Period, moves: Mapping[int, Sequence[Move]]) -> Step | None:
+def _best_step(
+    samples: Sequence[DatedSample], starts: Mapping[str, int], moves: Mapping[int, Sequence[Move]]
+) -> Step | None:
     """Choose among the splits, which are given by the place of the first sample after each."""
 
-    def rank(move: Move, place: int) -> tuple[bool, float]:
-        return not _is_notable(move, period[:place], period[place:]), move.chance
+    def step(place: int, parts: Sequence[Move]) -> Step:
+        start = starts.get(parts[0].symptom.field, 0)
+        return Step(Period(samples[start:place]), Period(samples[place:]), parts, place)
 
-    candidates = [(rank(move, at), at) for at, found in moves.items() for move in found if move.is_more_than_slip]
-    if not candidates:
+    alone = (step(place, [move]) for place, found in moves.items() for move in found if move.is_more_than_slip)
+    best = min(alone, key=lambda each: (not each.is_notable, each.moves[0].chance, each.place), default=None)
+    if best is None:
         return None
-    best, place = min(candidates)
-    parts = [move for move in moves[place] if rank(move, place) == best or move.chance < _PART_OF_STEP]
-    parts.sort(key=lambda move: (not move.is_more_than_slip, rank(move, place)))
-    return Step(Period(period[:place]), Period(period[place:]), parts)
+    clearest = best.moves[0]
+    others = (move for move in moves[best.place] if move is not clearest)
+    return step(best.place, [clearest, *(m for m in others if m.chance < _PART_OF_STEP or m.chance == clearest.chance)])

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ class ParsedPages:
     pages: Sequence[PageScore] = ()
     _occurrences: dict[Symptom, Occurrences] = field(default_factory=dict, init=False, compare=False)
 
-    @property
+    @cached_property
     def symptoms(self) -> set[Symptom]:
         """Those that some page shows."""
         return {Symptom(name, grade) for page in self.pages for name, (grade, _) in page.known_faults.items()}

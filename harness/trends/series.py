@@ -10,7 +10,7 @@ from harness.addresses import page_key
 from harness.judge.scoring import Detail, PageScore
 from harness.records.content import Sample
 from harness.records.observations import HostRecord, Result, Trial
-from harness.trends.changes import Trends, trends_of
+from harness.trends.changes import ScraperTrend, SiteTrend, Trends
 from harness.trends.chart import soundness
 from harness.trends.growth import Wanted, to_fetch_again, to_grow
 from harness.trends.samples import DatedSample, Occurrences, ParsedPages
@@ -57,17 +57,32 @@ class Series:
     @cached_property
     def trends(self) -> Trends:
         """What has changed, and what may have."""
-        return trends_of(self.samples, self._trouble_in)
+        return self._trends_of(self.samples)
+
+    def _trends_of(self, samples: Sequence[DatedSample]) -> Trends:
+        trends = Trends(ScraperTrend(), SiteTrend(self._trouble_in))
+        for sample in samples:
+            trends.add(sample)
+        return trends
 
     def pages_wanted(self, first_day: date, last_day: date, *, may_grow: bool) -> Iterator[Wanted]:
         """Yield the samples that would settle whether the host has changed, as checks between those dates ask."""
-        guessed = self.trends
+        readings = [self.samples]
         if not all(sample.is_checked for sample in self.samples):
-            guessed = trends_of([sample.as_if_checked() for sample in self.samples], self._trouble_in)
-            yield from to_fetch_again(self.trends.scraper, guessed.scraper)
-        if may_grow:
-            yield from to_grow(self.trends, first_day, last_day)
-            yield from to_grow(guessed, first_day, last_day)
+            readings.append([sample.as_if_checked() for sample in self.samples])
+            yield from to_fetch_again(self.trends.scraper, self._trends_of(readings[-1]).scraper)
+        for samples in readings if may_grow else ():
+            trends = self._trends_of(())
+            for sample in samples:
+                trends.add(sample)
+                if first_day <= sample.status.day and sample.first_day <= last_day:
+                    steps = (trend.suspicion() for trend in (trends if sample.is_scored else [trends.site]))
+                    yield from (each for step in steps if step for each in to_grow(step) if self._is_last_use(each))
+
+    def _is_last_use(self, wanted: Wanted) -> bool:
+        """Tell whether no later date rests on the same pages with another release. The fuller sample would oust it."""
+        later = (point for point in self._points if point.day > wanted.sampling.day)
+        return not any(point.sample_name == wanted.sampling.name and point.version != wanted.version for point in later)
 
     def _parsed(self, result: Result | None) -> ParsedPages:
         if result is None or not result.score.pages:
@@ -79,7 +94,10 @@ class Series:
         return ParsedPages(detail["states"].keys(), pages)
 
     def _same_pages(self, old: DatedSample, new: DatedSample) -> tuple[ParsedPages, ParsedPages] | None:
-        """Give what the releases of two samples make of the newer one's pages, or else of the older one's."""
+        """Give what the releases of two samples make of the newer one's pages, or else of the older one's.
+
+        Failing both, give each sample's own results, which may still have some pages in common.
+        """
         then, now = old.status.result, new.status.result
         if not then or not now or then.trial.code == now.trial.code:
             return None

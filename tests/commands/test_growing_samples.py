@@ -52,6 +52,16 @@ def test_only_the_host_that_changed_grows_and_a_new_release_meets_all_its_pages(
     assert (outcome(tardir), len(thin_break.asked("warc"))) == (SETTLED, 240)
 
 
+def test_a_break_is_new_in_the_check_that_grows_an_earlier_sample(tardir, mirror):
+    for day in DAYS:
+        for n in range(100):
+            has_markup = day == DAYS[0] or n % 5 > 0
+            mirror.add(f"https://{BREAKS}/{day}-{n}/", recipe(f"Soup {n}", markup=has_markup), day=day)
+    for day, size in zip(DAYS, (["--pages=20"], ["--pages=100"], []), strict=True):
+        tardir.check(mirror.source, *hosts(BREAKS), *size, day=day)
+    assert [change[3:] for change in outcome(tardir)[1]] == [(True, True)]
+
+
 def test_with_pages_a_sample_stays_as_it_is(tardir, thin_break):
     for day in DAYS[1:]:
         tardir.check(thin_break.source, *hosts(BREAKS), "--pages=20", day=day)

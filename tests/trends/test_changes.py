@@ -1,6 +1,7 @@
 """Steady periods: which changes are sure, how long they stand, and which pages are asked for."""
 
 from collections import Counter
+from datetime import date
 from fractions import Fraction
 from math import comb
 
@@ -155,6 +156,49 @@ def test_one_page_that_scores_better_than_the_last_is_no_break(lab):
     lab.add(day(1), ONE, pages=1, title=CRASH)
     lab.add(day(2), ONE, pages=1, yields=MISSING)
     assert lab.row().changes == []
+
+
+def test_a_release_that_mends_one_field_hides_no_break_of_another(lab):
+    lab.add(day(1), ONE, image=MISSING, failing=3)
+    lab.add(day(2), ONE, always={"title": CRASH}, image=MISSING, failing=3)
+    lab.add(day(2), TWO, title=CRASH)
+    assert [(change.kind, change.fields) for change in lab.row().changes] == [("broke", ("title",))]
+
+
+def test_a_step_in_one_field_leaves_the_evidence_of_the_others(lab):
+    for month in range(1, 9):
+        always = {"image": MISSING} if month > 5 else {}
+        lab.add(day(month), ONE, pages=20, always=always, title=CRASH, failing=4 * (month > 4))
+    assert sorted((change.fields, change.day.month) for change in lab.row().told) == [(("image",), 6), (("title",), 5)]
+
+
+def test_a_relapse_is_told(lab):
+    months(lab, [100, 0, 85, 85, 0], pages=100)
+    assert (told(lab), lab.changes(worse=False)) == ([("broke", 2, 2), ("broke", 5, 5)], [])
+
+
+def test_a_break_that_has_faded_hides_no_later_one(lab):
+    lab.add(day(1), ONE, pages=20)
+    lab.add(day(2), TWO, crawl=day(1), pages=20, yields=MISSING, failing=2)
+    lab.add(day(3), TWO, pages=20)
+    lab.add(day(4), TWO, pages=20, yields=MISSING)
+    assert (told(lab), [change.day.month for change in lab.row().changes]) == ([("broke", 2, 2), ("broke", 4, 4)], [4])
+
+
+def test_a_site_that_was_down_and_has_moved_is_told_again(lab):
+    moved = {"content": "migrated", "status": 301, "page_id": None, "target": "https://b.example/"}
+    for month, page_changes in enumerate([None, ERROR, moved], 1):
+        lab.add(day(month), ONE, page_changes=page_changes)
+    assert (told(lab), len(lab.changes())) == ([("broke", 2, 2), ("broke", 3, 3)], 1)
+
+
+def test_no_sample_grows_if_that_would_oust_a_later_release(lab):
+    lab.add(day(1), ONE, pages=20, cut=Cut.ENOUGH)
+    lab.add(day(2), ONE, pages=20, cut=Cut.ENOUGH, image=MISSING, failing=4)
+    lab.add(day(3), TWO, crawl=day(2), pages=20, cut=Cut.ENOUGH, title=CRASH)
+    lab.reports()
+    found = lab.work.history("a.example").series.pages_wanted(date.min, date.max, may_grow=True)
+    assert 2 not in [each.sampling.day.month for each in found]
 
 
 def test_chance_is_not_blamed_on_the_site(lab):
