@@ -46,7 +46,11 @@ def summary(judged: Judged) -> str:
         field: [result.is_stated, {name: part for name, part in result.check._asdict().items() if part}]
         for field, result in fields.items()
     }
-    faults = [f"{field} {result.check.kind}" for field, result in fields.items() if field in DECIDING and result.loss]
+    faults = [
+        f"{field} {result.check.kind}{'?' if result.check.is_doubtful else ''}"
+        for field, result in fields.items()
+        if field in DECIDING and result.loss
+    ]
     return ", ".join([f"{fingerprint(checks)[:6]} {judged.verdict.score}", *faults])
 
 

@@ -27,6 +27,7 @@ class Fault(NamedTuple):
     place: str = ""  # "file.py:line" in a scraper, or only the scraper's file where it has no such method yet
     shared_place: str = ""  # where an exception was raised, if that is in shared code
     function: str = ""  # "file.py:name" of the shared code that is at fault
+    is_doubtful: bool = False
 
 
 class Cause(TypedDict):
@@ -46,6 +47,7 @@ class Cause(TypedDict):
     sides: NotRequired[list[Side]]  # the evidence again, for tables
     as_markup: NotRequired[bool]  # on most of its pages, the scraper gave just what the markup says
     is_slip: NotRequired[bool]  # it costs too little to make the host faulty
+    is_doubtful: NotRequired[bool]  # only a guess at the text speaks for it
     function: NotRequired[str]
     call: NotRequired[Sequence[Any]]  # see `call_of`
     severities: NotRequired[dict[str, Severity]]  # the gravest of each field
@@ -63,8 +65,13 @@ def to_accept(cause: Cause) -> list[tuple[str, str]]:
 
 
 def is_fault(cause: Cause) -> bool:
-    """Whether a cause makes its host faulty: it costs points, and is no slip."""
-    return bool(cause["loss"]) and not cause.get("is_slip")
+    """Whether a cause makes its host faulty: it costs points, and is neither a slip nor doubtful."""
+    return bool(cause["loss"]) and not cause.get("is_slip") and not cause.get("is_doubtful")
+
+
+def is_worth_a_look(cause: Cause) -> bool:
+    """Whether a cause would make its host faulty if it were certain."""
+    return bool(cause["loss"] and cause.get("is_doubtful")) and not cause.get("is_slip")
 
 
 def faults_of(verdict: Verdict) -> Iterator[Fault]:
@@ -88,7 +95,8 @@ def _with_function(fault: Fault, result: FieldResult, errors: ParseErrors) -> Fa
     """Name the shared function at fault, if the scraper has no code for the field and the markup was found."""
     raised = errors["raised"].get(fault.field)
     is_default = ":" not in fault.place and not (raised and raised["type"] == "RecipeSchemaNotFound")
-    return fault._replace(function=result.check.call[0]) if is_default and result.check.call else fault
+    function = result.check.call[0] if is_default and result.check.call else fault.function
+    return fault._replace(function=function, is_doubtful=result.check.is_doubtful and result.state != "crash")
 
 
 def costly_faults(verdict: Verdict) -> list[Fault]:
@@ -150,7 +158,7 @@ def group_causes(verdicts: Mapping[int, Verdict]) -> list[Cause]:
     joined: dict[tuple[object, ...], tuple[Fault, list[int], list[str]]] = {}
     for fault, pages in by_field.values():
         is_costly = fault.kind != "needs-network" and fault.field in losses[pages[0]]
-        alike = (is_costly, fault.kind, fault.what, fault.place, fault.shared_place, fault.function, tuple(pages))
+        alike = (is_costly, fault._replace(field="", message=""), tuple(pages))
         joined.setdefault(alike, (fault, pages, []))[2].append(fault.field)
     # An optional field that is built on a failing one, as instructions_list is, tells nothing new.
     echoes = {(False, *alike[1:]) for alike in joined if alike[0]}
@@ -210,6 +218,7 @@ def _cause(
         "acceptable": list(
             {(field, kind): None for field, found in results if found.is_acceptable for kind in found.check.kinds}
         ),
+        "is_doubtful": fault.is_doubtful,
         "is_slip": 0 < loss < SLIP_UNDER * scored,
     }
 

@@ -10,6 +10,7 @@ from harness.judge.suspects import Suspect, find_suspects, is_shown
 from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row
 from harness.records.outcomes import CORE, DECIDING, TIMES
 from harness.records.stated import PROPERTY_OF, Stated, Statement
+from harness.text.words import letters_in, numbers_in
 
 _EXPLAIN_A_LOSS = ("placeholder", "wrong type", "single characters", "mojibake")
 
@@ -73,10 +74,12 @@ def _is_ungrouped(groups: Any) -> bool:
 
 
 def _check_absence(page: Stated | None, field: str) -> FieldCheck:
-    if field in CORE or (page and _first(page, field)):
+    first = _first(page, field) if page else None
+    if field in CORE or first:
         items = page.lists[field].items if page and field in page.lists else ()
         lacking = tuple(item.text for item in items if item.is_sure)
-        return FieldCheck("missed", "gives nothing", lacking=lacking, is_total_loss=True)
+        is_guess = field not in CORE and first is not None and first.is_guess
+        return FieldCheck("missed", "gives nothing", lacking=lacking, is_total_loss=True).doubted(is_guess)
     return FieldCheck("unstated") if page else UNCHECKED
 
 
@@ -86,27 +89,30 @@ def _check_value(page: Stated, field: str, value: Any) -> FieldCheck:
         return FieldCheck("differs", "wrong type")
     check = entry.compare(value, [each for each in statements if each.weight != "overruled"], page)
     overruled = [each for each in statements if each.weight == "overruled"]
-    # A page can contradict itself, and its text can be misread. So to follow the markup is no grave fault.
     if check.is_fault and overruled and entry.compare(value, overruled, page).check == "agrees":
-        return check._replace(is_total_loss=False, is_minor=True, as_markup=True)
+        return check._replace(as_markup=True)
     return check
 
 
 def _with_suspect(check: FieldCheck, suspect: Suspect) -> FieldCheck:
-    """Add a suspect value to a check. It names the fault, unless the page shows a graver, unexplained one."""
-    is_grave = check.is_fault and not check.is_minor
-    is_graver = is_grave and (suspect.is_minor or check.kind == "lacks lines") and suspect.kind not in _EXPLAIN_A_LOSS
-    # What the markup has is weighed as the comparison weighed it.
-    is_minor = not suspect.is_total_loss and (check.is_minor if check.as_markup else suspect.is_minor and not is_grave)
-    # A suspect value explains what is wrong with a single value, and with a list what is only untidy or what it lost.
-    is_apart = is_grave and suspect.field in PROPERTY_OF and suspect.kind not in (*_EXPLAIN_A_LOSS, "one ingredient")
+    """Add a suspect value, which is a certain fault. It names the fault, unless the page shows a graver one beside it."""
+    kinds = {suspect.kind: suspect.is_minor}
+    if check.is_fault and suspect.kind in _EXPLAIN_A_LOSS:
+        kinds[suspect.kind] = suspect.is_minor and not check.is_grave
+    elif check.is_fault and suspect.field in PROPERTY_OF and not check.is_minor:
+        is_graver = check.is_grave and (suspect.is_minor or check.kind == "lacks lines")
+        kinds = check.kinds | kinds if is_graver else kinds | check.kinds | kinds
+    elif check.is_grave:
+        kinds[suspect.kind] = False
+    (kind, is_minor), *others = kinds.items()
     return check._replace(
-        also=[*check.kinds.items(), (suspect.kind, suspect.is_minor)] if is_apart else (),
         check="differs",
-        kind=check.kind if is_graver else suspect.kind,
+        kind=kind,
+        also=others,
         suspect=suspect.reason,
-        is_total_loss=check.is_total_loss or suspect.is_total_loss,
+        is_total_loss=(check.is_total_loss and check.is_grave) or suspect.is_total_loss,
         is_minor=is_minor,
+        doubtful_kinds=[kind for kind in check.doubtful_kinds if kind != suspect.kind],
     )
 
 
@@ -133,3 +139,11 @@ def _with_evidence(check: FieldCheck, page: Stated, field: str, value: Any) -> F
     marked = [each.quote or str(each.value) for each in page.values.get(field, ()) if each.weight == "overruled"]
     rows = check.rows or [Row(quote, str(value or ""), text) for text in marked[:1]]
     return check._replace(stated=first.value, where=first.where, quote=quote, rows=rows)
+
+
+def is_just_as_stated(value: Any, check: FieldCheck) -> bool:
+    """Tell whether a value, such as another release's, has the very words and numbers of a check's evidence."""
+    if isinstance(check.stated, int | float):
+        return bool(value == check.stated)
+    given, stated = (" ".join(given_lines(each)) for each in (value, check.stated))
+    return bool(stated) and (letters_in(given), numbers_in(given)) == (letters_in(stated), numbers_in(stated))

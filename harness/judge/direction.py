@@ -1,10 +1,11 @@
 """Whether a field got worse or better on one page, decided by what the page states."""
 
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from harness.judge.unchecked import FOR_MACHINES, Page, Text, falls_short, labels_in, parts_of
 from harness.judge.verdicts import FieldResult
+from harness.records.checks import Severity
 from harness.records.outcomes import HAS_PARTS
 from harness.text.words import shared_words, weight, words_in
 
@@ -89,8 +90,9 @@ def _lacks_more(first: FieldResult, second: FieldResult) -> str:
 
 
 def _is_at_fault(first: FieldResult, second: FieldResult) -> str:
-    is_graver = (second.loss, second.check.is_fault) > (first.loss, first.check.is_fault)
-    return (second.check.kind or "gives nothing") * is_graver
+    """A graver fault. It need not be certain: on the same page, both sides are held against the same guess."""
+    before, after = ((each.check.is_fault, get_args(Severity).index(each.check.severity)) for each in (first, second))
+    return (second.check.kind or "gives nothing") if second.check.is_fault and after > before else ""
 
 
 def _adds_more(first: FieldResult, second: FieldResult) -> str:

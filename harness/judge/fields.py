@@ -1,7 +1,7 @@
 """The table of fields: what a fault in each costs, and how its value is held against the page."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin
@@ -9,9 +9,10 @@ from urllib.parse import unquote, urljoin
 from harness.addresses import host_of, typed_host
 from harness.judge.lists import compare_list
 from harness.judge.optional import compare_groups, compare_nutrients, compare_rating
-from harness.records.checks import AGREES, UNCHECKED, FieldCheck, Row
+from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row
 from harness.records.stated import Stated, Statement
 from harness.text.amounts import Amount, yields_in
+from harness.text.durations import durations_in
 from harness.text.roles import LONGEST_INGREDIENT
 from harness.text.titles import is_stand_in, without_site
 from harness.text.vocabulary import listed, pattern
@@ -21,6 +22,7 @@ Statements = Sequence[Statement]
 _RECIPE_WORDS = " ".join(listed("titles.recipe"))
 _CREDIT = re.compile(rf"(?:{pattern('credits.before')} ){{0,4}}{pattern('credits.by', 'credits.labels')}[: ]", re.I)
 _SUBTITLE = re.compile(r"(?: [|–—-] |: | ?[(（]).*")
+_SLUG = re.compile(r"[a-z\d]+(?:[-_][a-z\d]+)+(?:\.html?)?")
 _ADDRESS = re.compile(r"(?:https?:)?(?://)?(?:www\.)?([^/?#:]*)(?::\d+)?([^?#]*)", re.I)
 _HAS_HOST = re.compile(r"\s*(?:https?:)?//\w", re.I)
 # Sites serve one picture in many sizes: "soup-480x270.jpg".
@@ -39,9 +41,23 @@ class Field(NamedTuple):
     points: int = 20  # lost by a major fault; a minor one loses a fifth. An optional field loses them only if counted.
 
 
-def mismatch(statements: Statements, kind: str) -> FieldCheck:
-    """Judge a value that matches no statement. It is a fault only where the page leaves no room for another."""
-    return FieldCheck("differs", kind) if statements and statements[0].weight == "firm" else UNCHECKED
+def mismatch(statements: Statements, kind: str, is_shown: Callable[[], bool] = bool) -> FieldCheck:
+    """Judge a value that matches no statement. It is a fault only where the page leaves no room for another.
+
+    The markup alone makes it certain, unless `is_shown` finds the value somewhere in the text.
+    """
+    if not statements or statements[0].weight != "firm":
+        return UNCHECKED
+    is_marked = [each.where == MARKUP for each in statements]
+    is_guess = is_shown() if all(is_marked) else statements[0].is_guess and not any(is_marked)
+    return FieldCheck("differs", kind).doubted(is_guess)
+
+
+def _short_lines(page: Stated) -> Iterator[str]:
+    """Yield the lines that could sum up the recipe."""
+    listed = {item.line for found in page.lists.values() for item in found.items}
+    lines = enumerate(page.reading.lines)
+    return (line.text for at, line in lines if len(line.text) <= LONGEST_INGREDIENT and at not in listed)
 
 
 def _texts(statements: Statements) -> list[str]:
@@ -59,6 +75,8 @@ def _compare_list(field: str, value: Any, _: Statements, page: Stated) -> FieldC
 def _compare_title(title: str, statements: Statements, page: Stated) -> FieldCheck:
     """A subtitle, or a word such as "recipe", may differ."""
     stated = _texts(statements)
+    if _SLUG.fullmatch(title) and title not in stated:
+        return FieldCheck("differs", "an address for a title")
     if any(_joined(title) in map(_joined, (name, _SUBTITLE.sub("", name))) for name in stated):
         return AGREES
     if not stated:
@@ -81,16 +99,16 @@ def _compare_title(title: str, statements: Statements, page: Stated) -> FieldChe
         return AGREES
     if kept >= 0.7:
         return FieldCheck("differs", "adds to the title", is_minor=True)
-    return FieldCheck(
-        "differs", "lacks part of the title" if from_page == 1 else "wrong title", is_total_loss=kept < 0.5
-    )
+    kind = "lacks part of the title" if from_page == 1 else "wrong title"
+    is_guess = len(statements) == 1 and _is_shown(title, page)
+    return FieldCheck("differs", kind, is_total_loss=kept < 0.5).doubted(is_guess)
 
 
 def _compare_author(author: str, statements: Statements, page: Stated) -> FieldCheck:
     """The site itself may stand for any of those whom the page credits."""
     as_markup = [author] == page.reading.markup.get("author")
     if author.startswith(("/", "http://", "https://")):
-        return FieldCheck("differs", "an address for a name", is_minor=as_markup, as_markup=as_markup)
+        return FieldCheck("differs", "an address for a name", as_markup=as_markup)
     if names := [name for name in _texts(statements) if _is_same_name(author, name)]:
         rows = [Row(name, author) for name in names if _CREDIT.match(author) and not _CREDIT.match(name)]
         return (
@@ -133,15 +151,16 @@ def _is_shown(name: str, page: Stated) -> bool:
     return letters_in(name.replace("'", "")) in letters_in(" ".join(short))
 
 
-def _compare_time(minutes: float, statements: Statements, _: Stated) -> FieldCheck:
+def _compare_time(minutes: float, statements: Statements, page: Stated) -> FieldCheck:
     for statement in statements:
         slack = max(1, _ROUNDING * float(statement.value))
         if statement.least - slack <= minutes <= statement.most + slack:
             return AGREES
-    return mismatch(statements, "wrong time")
+    shown = (found.most for line in _short_lines(page) for found in durations_in(line))
+    return mismatch(statements, "wrong time", lambda: minutes in shown)
 
 
-def _compare_yield(value: str | float, statements: Statements, _: Stated) -> FieldCheck:
+def _compare_yield(value: str | float, statements: Statements, page: Stated) -> FieldCheck:
     """The number and the unit must come from one phrase: "8 people (makes 1 loaf)" is not "8 loaves"."""
     if not (stated := [amount for text in _texts(statements) for amount in yields_in(text)]):
         is_zero = numbers_in(str(value)) == ["0"]
@@ -156,7 +175,10 @@ def _compare_yield(value: str | float, statements: Statements, _: Stated) -> Fie
     if any(_is_same_yield(given, amount) for amount in rivals):
         return AGREES
     has_number = any(amount.least <= given.most <= amount.most for amount in stated)
-    return mismatch(statements, "wrong unit" if has_number else "wrong number")
+    if has_number or any(int(amount.most) == given.most for amount in stated):  # It is plainly the same yield, cut.
+        return mismatch(statements, "wrong unit" if has_number else "wrong number")
+    shown = (number for line in _short_lines(page) for number in numbers_in(line))
+    return mismatch(statements, "wrong number", lambda: f"{given.most:g}" in shown)
 
 
 def _is_same_yield(given: Amount, stated: Amount) -> bool:
@@ -242,6 +264,10 @@ FIELDS = {
     "ratings": Field(compare_rating, _NUMBER),
     "nutrients": Field(compare_nutrients, (dict,)),
     "ingredient_groups": Field(compare_groups, (list,)),
+    **{name: Field(types=_TEXT) for name in ("category", "cooking_method", "cuisine", "description")},
+    **{name: Field(types=(list,)) for name in ("equipment", "keywords", "reviews")},
+    **{name: Field(types=(str, list)) for name in ("dietary_restrictions", "notes")},
+    "ratings_count": Field(types=_NUMBER),
 }
 
 

@@ -1,15 +1,18 @@
-"""Hold a scraper's ingredients or steps against those that the page states."""
+"""Hold a scraper's ingredients or steps against those that the page states.
+
+The lines are aligned once. The kinds of fault are names for what that shows.
+"""
 
 import re
-from collections import Counter
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from harness.judge.pairing import compare_ingredients, compare_steps, glued_lines, misplaced_steps, split_sentences
+from harness.judge.alignment import Pieces, align, ingredient_pieces, likeness, share_of, step_pieces
 from harness.judge.suspects import lines_of
-from harness.judge.wording import ingredient_fault, is_scaled, name_of, step_fault
+from harness.judge.wording import glued_lines, has_same_total, ingredient_fault, is_scaled, name_of, step_fault
 from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row, Severity
 from harness.records.stated import PROPERTY_OF, Item, Place, Stated
 from harness.text.roles import (
@@ -22,7 +25,7 @@ from harness.text.roles import (
     names_tool,
     role_of,
 )
-from harness.text.words import has_number, letters_in, shared_words, words_in
+from harness.text.words import has_number, letters_in, numbers_in, share_in, words_in
 
 # The kinds of fault, the gravest first, and how grave each is unless under half of the list is left.
 KINDS: dict[str, Severity] = {
@@ -57,6 +60,9 @@ _REMARKS: dict[Place, str] = {
 }
 _SENTENCE_END = re.compile(r"(?<=\w\w\w[.!?]) ")
 _MANY, _MOST_LINES, _MOST_LOOKED_FOR = 3, 500, 30
+# The share of a line's pieces that the other side must have: for it to be there, and to be plainly the same line.
+_THERE, _SAME = 0.5, 0.75
+_SHORTEST_STEP = 9  # letters. A shorter line may be a word such as "Enjoy".
 
 
 class Fault(NamedTuple):
@@ -66,11 +72,7 @@ class Fault(NamedTuple):
     shown: str = ""
     given: str = ""
     remark: str = ""
-
-    @property
-    def is_grave(self) -> bool:
-        """Whether a cook would be misled."""
-        return KINDS[self.kind] == "major"
+    is_plain: bool = True  # It is certain even without the markup as a second witness.
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -85,246 +87,360 @@ def given_lines(value: Any) -> list[str]:
 
 def compare_list(field: str, value: Any, stated: Stated) -> FieldCheck:
     """Check the ingredients or the instructions that a scraper gave."""
-    lines = given_lines(value)
     if not stated.lists[field].items:
         return UNCHECKED
-    found = _List(field, lines, stated)
-    if not (faults := found.faults):
+    found = _comparison(field, given_lines(value), stated)
+    if not found.faults:
         return AGREES
+    certain = {fault.kind for fault in found.faults if fault.is_plain or found.markup_speaks_against(fault)}
+    faults = sorted(found.faults, key=lambda fault: (fault.kind not in certain, list(KINDS).index(fault.kind)))
+    kinds = list(dict.fromkeys(fault.kind for fault in faults))
     of_markup = {fault.identity for fault in found.markup.faults} if found.markup else set()
-    grave = {fault[1:3]: fault.identity in of_markup for fault in faults if fault.is_grave}
-    # A page can contradict itself, and its text can be misread. So a slip of the markup is no grave fault.
-    is_slight = (
-        len(grave) <= max(1, sum(item.is_sure for item in found.items) / 4) and faults[0].kind != "one ingredient"
-    )
-    is_minor = is_slight and all(grave.values())
-    is_total_loss = found.comparison.share_given < 0.5 and faults[0].kind == "lacks lines"
-    is_total_loss |= 2 * sum(fault.kind == "names lost" for fault in faults) > len(lines)
     return FieldCheck(
         "differs",
-        faults[0].kind,
+        kinds[0],
         lacking=tuple(fault.shown for fault in faults if not fault.given or fault.kind.endswith(("lost", "changed"))),
         extra=tuple(dict.fromkeys(fault.given for fault in faults if fault.given)),
-        is_total_loss=is_total_loss and not is_minor,
-        is_minor=is_minor or not grave,
+        is_total_loss=kinds[0] in ("lacks lines", "names lost") and found.is_mostly_lost,
+        is_minor=KINDS[kinds[0]] == "minor",
         as_markup=all(fault.identity in of_markup for fault in faults),
         rows=found.rows(faults),
-        also=list({fault.kind: is_minor or not fault.is_grave for fault in faults}.items())[1:],
+        also=[(kind, KINDS[kind] == "minor") for kind in kinds[1:]],
+        doubtful_kinds=[kind for kind in kinds if kind not in certain],
     )
 
 
 def rows_holding(texts: Sequence[str], field: str, value: Any, stated: Stated) -> list[Row]:
-    """Set each given line that holds one of these texts beside the page's line that is most like it."""
-    found = _List(field, given_lines(value), stated)
+    """Set each given line that holds one of these texts beside the page's line."""
+    found = _comparison(field, given_lines(value), stated)
     lines = [line for line in given_lines(value) if any(text in line for text in texts)][:_MOST_LOOKED_FOR]
-    return found.rows([Fault("stray words", found.nearest(line), line) for line in lines])
+    return found.rows([Fault("stray words", found.partner_of(line), line) for line in lines])
 
 
 def list_evidence(field: str, stated: Stated) -> tuple[list[str] | None, str]:
     """Give the right lines and their place. That is the markup, the easier to read, if it says what the text does."""
     found, marked = stated.lists[field], stated.reading.markup.get(PROPERTY_OF[field], [])
-    if marked and not (found.is_visible and _List(field, marked, stated).faults):
+    if marked and not (found.is_visible and _comparison(field, marked, stated).faults):
         return marked, MARKUP
     return found.evidence() if found.items else (None, "")
 
 
-class _List:
-    """Some lines, beside the list that a page states."""
+def _comparison(field: str, lines: list[str], stated: Stated) -> "_Comparison":
+    return (_Steps if field == "instructions" else _Ingredients)(field, lines, stated)
 
-    def __init__(self, field: str, lines: list[str], stated: Stated) -> None:
-        self._field, self._lines, self._reading, self._stated = field, lines, stated.reading, stated.lists[field]
-        self._marked = stated.reading.markup.get(PROPERTY_OF[field], [])
-        self._page, self._is_steps = stated, field == "instructions"
-        self.items = self._stated.items
-        self.comparison = (compare_steps if self._is_steps else compare_ingredients)(lines, self.items)
+
+class _Comparison:
+    """Some lines, beside the list that a page states. What differs between the two lists is in the subclasses."""
+
+    def __init__(self, field: str, lines: list[str], page: Stated) -> None:
+        self.field, self.lines, self.page, self.stated = field, lines, page, page.lists[field]
+        self.marked, self.items = page.reading.markup.get(PROPERTY_OF[field], []), self.stated.items
+        self.alignment = align(lines, [item.text for item in self.items], self.pieces_of)
+
+    def pieces_of(self, text: str) -> Pieces:
+        """Cut a line into what it is recognised by."""
+        return (step_pieces if self.field == "instructions" else ingredient_pieces)(text)
 
     @cached_property
-    def markup(self) -> "_List | None":
-        """The markup's lines beside the same list, if the page has both."""
-        if not (self._marked and self._stated.is_visible):
-            return None
-        return self if self._lines == self._marked else _List(self._field, self._marked, self._page)
+    def pairs(self) -> list[tuple[str, Item]]:
+        """Each given line that is one of the items, with that item."""
+        return [(self.lines[our], self.items[their]) for our, their in self.alignment.pairs.items()]
 
-    def nearest(self, line: str) -> str:
-        """Give the item that is most like a line, or a blank if none is much like it."""
-        best = max((item.text for item in self.items), key=lambda text: shared_words(text, line), default="")
-        return best if shared_words(best, line) >= 0.5 else ""
+    def partner_of(self, line: str) -> str:
+        """Give the text of the item that a given line is, or a blank."""
+        return next((item.text for text, item in self.pairs if text == line), "")
+
+    @cached_property
+    def markup(self) -> "_Comparison | None":
+        """The markup's lines beside the same list, if the page has both."""
+        if not (self.marked and self.stated.is_visible):
+            return None
+        return self if self.lines == self.marked else _comparison(self.field, self.marked, self.page)
+
+    def markup_speaks_against(self, fault: Fault) -> bool:
+        """Tell whether the markup agrees with the text where the scraper does not."""
+        if self.markup is None:
+            return False
+        if fault.shown:
+            return all(other.shown != fault.shown for other in self.markup.faults)
+        return not self.markup.lacking and letters_in(fault.given) not in letters_in(" ".join(self.marked))
 
     def rows(self, faults: Sequence[Fault]) -> list[Row]:
         """Set the markup's line beside the page's and the scraper's."""
         if self.markup is None:
-            return [Row(shown, given, None, remark) for _, shown, given, remark in faults]
-        by_shown = {item.text: text for text, item in self.markup.comparison.pairs}
+            return [Row(fault.shown, fault.given, None, fault.remark) for fault in faults]
+        by_shown = {item.text: text for text, item in self.markup.pairs}
         by_shown |= {fault.shown: fault.given for fault in self.markup.faults}
-        by_given = {letters_in(text): text for text in self._marked}
+        by_given = {letters_in(text): text for text in self.marked}
 
         def marked(shown: str, given: str) -> str:
-            if given in self._marked:
+            if given in self.marked:
                 return given
             return by_shown.get(shown, shown) if shown else by_given.get(letters_in(given), "")
 
-        return [Row(shown, given, marked(shown, given), remark) for _, shown, given, remark in faults]
+        return [Row(fault.shown, fault.given, marked(fault.shown, fault.given), fault.remark) for fault in faults]
 
     @cached_property
     def faults(self) -> list[Fault]:
-        """Each line that differs, the gravest first."""
-        return sorted(self._faults(), key=lambda fault: list(KINDS).index(fault.kind))
-
-    def _faults(self) -> Iterator[Fault]:
-        yield from (Fault("lacks lines", item.text) for item in self._lacking())
-        if self._is_lump():
-            kind = "one lump" if self._is_steps else "one ingredient"
-            yield Fault(kind, next(item.text for item in self.items if item.is_sure), self._lines[0], "all in one line")
+        """Each line that differs."""
+        faults = [Fault("lacks lines", item.text, is_plain=self._is_plainly_lost(item)) for item in self.lacking]
+        if self.is_lump:
+            kind = "one lump" if self.field == "instructions" else "one ingredient"
+            faults.append(Fault(kind, next(i.text for i in self.items if i.is_sure), self.lines[0], "all in one line"))
         else:
-            yield from self._changes()
-            yield from (Fault("doubled", "", text, "there more often than on the page") for text in self._repeats())
-            yield from self._additions()
-        for shown, text in glued_lines(self._lines, self.items):
-            yield Fault("glued words", shown or self.nearest(text), text)
-        if self._is_steps:
-            yield from self._stray_words_in_steps()
-            yield from (Fault("split sentences", *pair) for pair in split_sentences(self._lines, self.items))
-            # A short line that is no step of the page is a heading, whose words may well come again in one.
-            paired = {text for text, item in self.comparison.pairs if item.is_sure}
-            steps = [text for text in self._lines if text in paired or len(text) > LONGEST_HEADING]
-            yield from (
-                Fault("steps out of order", *pair, "in its place") for pair in misplaced_steps(steps, self.items)
-            )
-
-    def _lacking(self) -> list[Item]:
-        lacking = self.comparison.lacking
-        if self._is_steps or not lacking:
-            return lacking
-        lacking = self._without_tools(lacking)
-        # A few lines with no amount or known food may be headings. A group may be named for a food, such as "Sauce",
-        # but seldom in an item of a `ul`.
-        may_be_headings = 4 * len(lacking) <= len(self.items) and self.items[-1] not in lacking
-        is_ingredient = (
-            has_number(item.text)
-            or (
-                self._is_listed(item)
-                and (role_of(item.text) in INGREDIENT_ROLES or self._reading.lines[item.line].is_link)
-            )
-            for item in lacking
-        )
-        return [] if may_be_headings and not any(is_ingredient) else lacking
-
-    def _is_listed(self, item: Item) -> bool:
-        around = self._reading.ancestry(item.element)
-        return any(
-            self._reading.elements[index].tag in ("li", "tr", "dd") for index, _ in zip(around, range(4), strict=False)
-        )
-
-    def _without_tools(self, lacking: list[Item]) -> list[Item]:
-        """Leave out the lacking lines that name a tool, and each lacking group in which a third of the lines do."""
-        tools = {item for item in lacking if names_tool(item.text)}
-        if tools and self._stated.is_visible:
-            for _, members in groupby(self.items, key=lambda item: self._reading.elements[item.element].parent):
-                if (group := set(members)) <= set(lacking) and 3 * len(group & tools) >= len(group):
-                    tools |= group
-        return [item for item in lacking if item not in tools]
-
-    def _is_lump(self) -> bool:
-        if len(self._lines) != 1:
-            return False
-        held = {item for item in self.items if item.is_sure}.difference(self.comparison.lacking)
-        # Line breaks within one paragraph do not make steps.
-        return len({item.element for item in held} if self._is_steps and self._stated.is_visible else held) >= _MANY
-
-    def _changes(self) -> Iterator[Fault]:
-        pairs = [(text, item.text) for text, item in self.comparison.pairs if item.is_sure]
-        # Where a script fills the amounts in, only the markup has them.
-        if not self._is_steps and 5 * sum(has_number(shown) for _, shown in pairs) < len(pairs) and self.markup:
-            marked = {item.text: text for text, item in self.markup.comparison.pairs if has_number(text)}
-            pairs = [(text, marked.get(shown, shown)) for text, shown in pairs]
-        if not (changed := [(text, shown) for text, shown in pairs if text != shown]):
-            return
-        faults = [
-            Fault(kind, shown, text)
-            for text, shown in changed
-            if (kind := step_fault(text, shown) if self._is_steps else ingredient_fault(text, shown, self._is_shown))
-        ]
-        # A page may open on another number of servings than its markup is written for.
-        if (
-            any(fault.kind == "amounts changed" for fault in faults)
-            and is_scaled(pairs)
-            and self._keeps_marked_amounts()
-        ):
-            faults = [fault for fault in faults if fault.kind not in ("amounts changed", "units changed")]
-        yield from (fault for fault in faults if fault.kind != "words lost")
-        yield from self._lost_remarks([fault for fault in faults if fault.kind == "words lost"])
-
-    def _lost_remarks(self, cut: list[Fault]) -> list[Fault]:
-        """Keep the cut lines whose rest is neither a table's next cell nor given apart. One alone may be a shop's."""
-        if not cut[1:]:
-            return []
-        given = set(words_in(" ".join(self._lines)))
-        rows = {item.text for item in self.items if item.line >= 0 and self._reading.lines[item.line].cells}
-        cut = [fault for fault in cut if fault.shown not in rows and not given.issuperset(name_of(fault.shown))]
-        return cut if cut[1:] else []
-
-    def _stray_words_in_steps(self) -> Iterator[Fault]:
-        """Yield the steps that end in a few words that the page shows nowhere, or that mark an advert."""
-        whole = {text for text, _ in self.comparison.pairs}.union(self.comparison.unmatched)
-        for text in [text for text in self._lines if text not in whole and self._stated.is_visible][:_MOST_LOOKED_FOR]:
-            *step, last = _SENTENCE_END.split(text)
-            if (
-                step
-                and last[-1] not in ".!?)"
-                and len(words := words_in(last)) <= _MANY
-                and (is_promotion(last) or not self._is_shown("".join(words)))
-            ):
-                yield Fault("stray words", self.nearest(text), text)
-
-    def _is_shown(self, word: str) -> bool:
-        return word in self._page_letters
+            faults += [*self.changes(), *self._additions()]
+        glued = glued_lines(self.lines, [item.text for item in self.items])
+        return faults + [Fault("glued words", shown, text) for shown, text in glued]
 
     @cached_property
-    def _page_letters(self) -> str:
-        return letters_in(self._reading.text_of(0, len(self._reading.lines)))
+    def lacking(self) -> list[Item]:
+        """The sure items that were not given."""
+        shares = zip(self.items, self.alignment.shown_shares, strict=True)
+        return self.needed([item for item, share in shares if item.is_sure and share < _THERE])
 
-    def _keeps_marked_amounts(self) -> bool:
-        pairs = compare_ingredients(self._lines, list(map(Item, self._marked))).pairs
-        return bool(pairs) and not any(
-            ingredient_fault(text, item.text, self._is_shown).startswith("amounts") for text, item in pairs
+    @cached_property
+    def unmatched(self) -> list[str]:
+        """The given lines that are none of the sure items."""
+        pairs, shares = self.alignment.pairs, self.alignment.given_shares
+        return [
+            text
+            for at, text in enumerate(self.lines)
+            if (not self.items[pairs[at]].is_sure if at in pairs else shares[at] < _THERE)
+        ]
+
+    @property
+    def is_lump(self) -> bool:
+        """Whether one line holds many items. Line breaks within one paragraph do not make steps."""
+        held = (
+            [item for item in self.items if item.is_sure and item not in self.lacking] if len(self.lines) == 1 else []
         )
+        is_paragraph = self.field == "instructions" and self.stated.is_visible
+        return len({item.element for item in held} if is_paragraph else held) >= _MANY
 
-    def _repeats(self) -> Iterator[str]:
-        lines, counts = self._lines, Counter(self._lines)
-        repeated = [text for text, count in counts.items() if count > 1]
-        if len(lines) >= 1.5 * len(self.items) and 3 * (len(lines) - len(counts)) >= len(lines) > 2:
-            yield from repeated
-        elif self._is_steps and repeated and self._stated.is_visible:
-            long = [text for text in repeated if len(text) > LONGEST_HEADING][:_MOST_LOOKED_FOR]
-            yield from (text for text in long if 0 < self._page_letters.count(letters_in(text)) < counts[text])
-        yield from self.comparison.summaries
+    @property
+    def is_mostly_lost(self) -> bool:
+        """Whether under half of the list is given."""
+        raise NotImplementedError
+
+    def needed(self, absent: list[Item]) -> list[Item]:
+        """Keep those of the absent items that a scraper must give."""
+        raise NotImplementedError
+
+    def changes(self) -> Iterator[Fault]:
+        """Yield the faults of the lines that are on both sides."""
+        raise NotImplementedError
+
+    def kind_of_addition(self, text: str, place: Place) -> str:
+        """Name the fault of a line that is not in the page's list, or give a blank if it may be given."""
+        raise NotImplementedError
+
+    def repeats(self) -> list[str]:
+        """Pick the unmatched lines that give a part of the list once more."""
+        whole = frozenset().union(*(self.pieces_of(item.text) for item in self.items if item.is_sure))
+        return [text for text in self.unmatched if share_of(self.pieces_of(text), whole) >= _SAME]
+
+    def _is_plainly_lost(self, item: Item) -> bool:
+        given = [other for other, share in zip(self.items, self.alignment.shown_shares, strict=True) if share >= _THERE]
+        return self.stated.belongs_with(item, [other for other in given if other.is_sure])
 
     def _additions(self) -> Iterator[Fault]:
-        optional = [text for text, item in self.comparison.pairs if not item.is_sure]
-        for text in [*optional, *self.comparison.unmatched][:_MOST_LOOKED_FOR]:
-            place = self._stated.place_of(text)
-            if kind := self._kind_of_addition(text, "beside" if place == "absent" and text in optional else place):
-                yield Fault(kind, "", text, _REMARKS[place])
-        for text, following in pairwise(self._lines if self._is_steps and self._stated.is_visible else ()):
-            letters = letters_in(text)
-            if letters_in(following).startswith(letters) and self._page_letters.count(letters) == 1:
-                yield Fault("stray lines", "", text, "how the next step begins")
-        *step, last_sentence = _SENTENCE_END.split(self._lines[-1]) if self._lines else [""]
-        if self._is_steps and step and is_advert(last_sentence) and not is_advert(self._lines[-1]):
-            yield Fault("adverts as steps", "", last_sentence, _REMARKS["advert"])
+        repeats = self.repeats() if self.unmatched else []
+        yield from (Fault("doubled", "", text, "there more often than on the page") for text in repeats)
+        optional = {text for text, item in self.pairs if not item.is_sure}
+        for text in [text for text in self.unmatched if text not in repeats][:_MOST_LOOKED_FOR]:
+            place = self.stated.place_of(text)
+            if kind := self.kind_of_addition(text, "beside" if place == "absent" and text in optional else place):
+                yield Fault(kind, "", text, _REMARKS[place], is_plain=place not in ("beside", "elsewhere", "absent"))
 
-    def _kind_of_addition(self, text: str, place: Place) -> str:
-        is_prose = (
-            not self._is_steps and len(text) > LONGEST_INGREDIENT and not has_number(text[:3]) and text[-1] == "."
-        )
-        if (place == "beside" and not is_prose) or (place == "heading" and self._is_steps):
-            return ""
+    def is_shown(self, letters: str) -> bool:
+        """Tell whether the page's text has these letters anywhere."""
+        return letters in self.page_letters
+
+    @cached_property
+    def page_letters(self) -> str:
+        """All of the page's text, without spaces and signs."""
+        return letters_in(self.page.reading.text_of(0, len(self.page.reading.lines)))
+
+
+class _Ingredients(_Comparison):
+    """Each ingredient has one line, so a line that is paired is there, and its wording is compared."""
+
+    def __init__(self, field: str, lines: list[str], page: Stated) -> None:
+        super().__init__(field, lines, page)
+        pairs, given_shares, shown_shares = self.alignment
+        # A line that has lost or changed its food is known by its numbers and by the line above it.
+        for our, text in enumerate(lines):
+            their = pairs.get(our - 1, -1) + 1
+            is_free = our not in pairs and their < len(self.items) and their not in pairs.values()
+            if is_free and max(given_shares[our], shown_shares[their]) < _THERE and has_number(text):
+                pairs |= {our: their} if numbers_in(text) == numbers_in(self.items[their].text) else {}
+        for our, their in pairs.items():
+            given_shares[our] = shown_shares[their] = 1
+
+    @property
+    def is_mostly_lost(self) -> bool:
+        lost = {self.pieces_of(fault.shown) for fault in self.faults if fault.kind in ("lacks lines", "names lost")}
+        return 2 * len(lost) > len({self.pieces_of(item.text) for item in self.items if item.is_sure})
+
+    def needed(self, absent: list[Item]) -> list[Item]:
+        given = [self.pieces_of(text) for text in self.lines[: _MOST_LINES if absent else 0]]
+        again = [i for i in absent if any(likeness(self.pieces_of(i.text), other) >= _THERE for other in given)]
+        # A page may repeat its list for other units or servings. A few lines may well stand in two groups.
+        is_copy = 2 * len(again) > len(self.pairs) > 1
+        repeated = [item for item in again if is_copy or self._is_summed(item.text)]
+        absent = [item for item in absent if item not in repeated and not names_tool(item.text)]
+        # A few lines with no amount or known food may be headings, but the last line heads nothing.
+        may_be_headings = 4 * len(absent) <= len(self.items) and self.items[-1] not in absent
+        is_food = (has_number(item.text) or self.stated.is_listed(item) for item in absent)
+        return [] if may_be_headings and not any(is_food) else absent
+
+    def _is_summed(self, line: str) -> bool:
+        """Tell whether one side has a food in several lines and the other in fewer, which add up alike."""
+
+        def food(text: str) -> Sequence[str]:
+            return name_of(text.partition(", ")[0].partition(" (")[0])
+
+        sides = self.lines, [item.text for item in self.items if item.is_sure]
+        ours, theirs = ([text for text in side if food(text) == food(line)] for side in sides)
+        return 0 < len(ours) != len(theirs) > 0 and has_same_total(ours, theirs)
+
+    def repeats(self) -> list[str]:
+        found = [text for text in super().repeats() if not self._is_summed(text)]
+        # The page may show one or two elsewhere, such as water or salt.
+        return found if 2 * len("".join(found)) >= len("".join(item.text for item in self.items)) else []
+
+    def changes(self) -> Iterator[Fault]:
+        pairs = [(text, item.text) for text, item in self.pairs if item.is_sure]
+        # Where a script fills the amounts in, only the markup has them.
+        if 5 * sum(has_number(shown) for _, shown in pairs) < len(pairs) and self.markup:
+            marked = {item.text: text for text, item in self.markup.pairs if has_number(text)}
+            pairs = [(text, marked.get(shown, shown)) for text, shown in pairs]
+        faults = [
+            Fault(kind, shown, text, is_plain=self._is_plain_change(kind, text, shown))
+            for text, shown in pairs
+            if text != shown and (kind := ingredient_fault(text, shown, self.is_shown)) and not self._is_summed(text)
+        ]
+        # A page may open on another number of servings than its markup is written for.
+        if any(fault.kind == "amounts changed" for fault in faults) and is_scaled(pairs) and self._has_marked_amounts():
+            faults = [fault for fault in faults if fault.kind not in ("amounts changed", "units changed")]
+        cut = [fault for fault in faults if fault.kind == "words lost" and not self._is_rest_apart(fault.shown)]
+        yield from (fault for fault in faults if fault.kind != "words lost")
+        # A single lost remark is often a shop's link that the scraper rightly left out.
+        yield from cut if len(cut) > 1 else ()
+
+    def _is_plain_change(self, kind: str, given: str, shown: str) -> bool:
+        if kind == "foods changed":
+            ours, theirs = words_in(given), words_in(shown)
+            return numbers_in(given) == numbers_in(shown) and len({*ours} - {*theirs}) == len({*theirs} - {*ours}) == 1
+        is_same_line = likeness(self.pieces_of(given), self.pieces_of(shown)) >= _SAME
+        return kind in ("names lost", "stray words") or (is_same_line and kind != "words lost")
+
+    def _is_rest_apart(self, shown: str) -> bool:
+        """Tell whether what a line lacks is the next cell of a table, or was given as a line of its own."""
+        item = next((item for item in self.items if item.text == shown), None)
+        is_row = item and item.line >= 0 and self.page.reading.lines[item.line].cells
+        return bool(is_row) or set(words_in(" ".join(self.lines))).issuperset(name_of(shown))
+
+    def _has_marked_amounts(self) -> bool:
+        pairs = align(self.lines, self.marked, self.pieces_of).pairs.items()
+        faults = [ingredient_fault(self.lines[our], self.marked[their], self.is_shown) for our, their in pairs]
+        return bool(faults) and not any(fault.startswith("amounts") for fault in faults)
+
+    def kind_of_addition(self, text: str, place: Place) -> str:
         if place == "heading":
             return "headings as ingredients"
-        if place == "advert" and self._is_steps:
+        is_prose = len(text) > LONGEST_INGREDIENT and not has_number(text[:3]) and text.endswith(".")
+        if place == "beside" and not is_prose:
+            return ""
+        is_ingredient = role_of(text) in (*INGREDIENT_ROLES, "counted")
+        return "adds lines" if is_ingredient and place in ("absent", "elsewhere") else "stray lines"
+
+
+class _Steps(_Comparison):
+    """Steps may be joined and split in any way, and may have their headings among them."""
+
+    @property
+    def is_mostly_lost(self) -> bool:
+        shares = zip(self.items, self.alignment.shown_shares, strict=True)
+        lengths = [(len(item.text), share if item in self.lacking else 1) for item, share in shares if item.is_sure]
+        return 2 * sum(length * share for length, share in lengths) < sum(length for length, _ in lengths)
+
+    def needed(self, absent: list[Item]) -> list[Item]:
+        # A step may be worded otherwise in the markup, or have the amounts set into it, and then only shares its words.
+        reworded = set(words_in(" ".join(self.unmatched)))
+        partners = {item: set(words_in(text)) for text, item in self.pairs}
+        long = (item for item in absent if len(letters_in(item.text).encode()) >= _SHORTEST_STEP)
+        return [i for i in long if share_in(set(words_in(i.text)), reworded | partners.get(i, set())) < _THERE]
+
+    def repeats(self) -> list[str]:
+        given = letters_in(" ".join(self.lines))
+        long = (text for text in super().repeats() if len(text) > LONGEST_HEADING)
+        return [
+            text
+            for text in long
+            if not self._opens_next(text) and given.count(letters_in(text)) > self.page_letters.count(letters_in(text))
+        ]
+
+    def _opens_next(self, line: str) -> bool:
+        """Tell whether a line is only how the next step begins, as the name of a step in the markup often is."""
+        own = letters_in(line)
+        following = (letters_in(other) for text, other in pairwise(self.lines) if text == line)
+        return any(other != own and other.startswith(own) for other in following) and self.page_letters.count(own) == 1
+
+    def changes(self) -> Iterator[Fault]:
+        pairs = [(text, item.text) for text, item in self.pairs if item.is_sure]
+        for text, shown in (pair for pair in pairs if pair[0] != pair[1]):
+            if letters_in(text) == letters_in(shown):
+                yield from [Fault(kind, shown, text)] if (kind := step_fault(text, shown)) else ()
+            elif self._has_stray_end(text):
+                yield Fault("stray words", shown, text)
+        yield from self._misplaced()
+        yield from self._split_sentences()
+        yield from (
+            Fault("stray lines", "", t, "how the next step begins") for t in self.unmatched if self._opens_next(t)
+        )
+        *step, last_sentence = _SENTENCE_END.split(self.lines[-1]) if self.lines else [""]
+        if step and is_advert(last_sentence) and not is_advert(self.lines[-1]):
+            yield Fault("adverts as steps", "", last_sentence, _REMARKS["advert"])
+
+    def _has_stray_end(self, text: str) -> bool:
+        """Tell whether a step ends in a few words that the page shows nowhere, or that mark an advert."""
+        *step, last = _SENTENCE_END.split(text)
+        is_scrap = bool(step) and last[-1] not in ".!?)" and len(words_in(last)) <= _MANY
+        return is_scrap and self.stated.is_visible and (is_promotion(last) or not self.is_shown(letters_in(last)))
+
+    def _misplaced(self) -> list[Fault]:
+        pairs, given_shares, shown_shares = self.alignment
+        # A short line that is only like a step may be its heading.
+        places = {
+            our: their
+            for our, their in pairs.items()
+            if self.items[their].is_sure and min(given_shares[our], shown_shares[their]) >= _SAME
+        }
+        rising: list[int] = []
+        for place in places.values():
+            rising[(at := bisect_right(rising, place)) : at + 1] = [place]
+        faults = [
+            Fault("steps out of order", self.items[due].text, self.lines[our], "in its place")
+            for (our, their), due in zip(places.items(), sorted(places.values()), strict=True)
+            if their != due
+        ]
+        return faults[: len(places) - len(rising)]  # One step that has moved shifts many others, and is one fault.
+
+    def _split_sentences(self) -> list[Fault]:
+        """Report the steps that begin in the middle of one of the page's sentences, if there are two or more."""
+        faults = []
+        for one, other in pairwise(self.lines[:_MOST_LINES]):
+            if other[0].islower() and one[-1] not in ".!?:;)":
+                joint = letters_in(one)[-20:] + letters_in(other)[:20]
+                faults += [Fault("split sentences", i.text, other) for i in self.items if joint in letters_in(i.text)]
+        return faults if len(faults) > 1 else []
+
+    def kind_of_addition(self, text: str, place: Place) -> str:
+        if place in ("beside", "heading") or self._opens_next(text):
+            return ""
+        if place == "advert":
             return "adverts as steps"
-        if self._is_steps:  # A short line may be the name of a step.
-            misleads = role_of(text) in STEP_ROLES and len(text) > LONGEST_HEADING
-        else:
-            misleads = role_of(text) in (*INGREDIENT_ROLES, "counted")
-        return "adds lines" if misleads and place in ("absent", "elsewhere") else "stray lines"
+        # A short line may be the name of a step.
+        is_step = role_of(text) in STEP_ROLES and len(text) > LONGEST_HEADING
+        return "adds lines" if is_step and place in ("absent", "elsewhere") else "stray lines"

@@ -49,12 +49,11 @@ def compare_nutrients(given: dict[str, Any], statements: Sequence[Statement], pa
     if lacking := [name for name in needed if name not in values and any(figures_in(str(stated[name].value)))]:
         marked = {name for name, each in stated.items() if each.where == MARKUP}
         as_markup = bool(marked) and marked.isdisjoint(lacking)
-        is_minor = (
-            {*lacking}.isdisjoint(MAIN)
-            or (as_markup and len(lacking) == 1)
-            or (shown.isdisjoint(lacking) and bool(shown))
-        )
+        # A table is easily misread, and the markup may count what no reader is shown.
+        is_guess = (as_markup and len(lacking) == 1) or (bool(shown) and shown.isdisjoint(lacking))
+        is_minor = {*lacking}.isdisjoint(MAIN)
         check = FieldCheck("differs", "lacks nutrients", rows=rows(lacking), as_markup=as_markup, is_minor=is_minor)
+        check = check.doubted(is_guess)
         faults.append(check._replace(lacking=[row.page for row in check.rows]))
     if untidy := list(_untidy(given, shown, page)):
         as_markup = all(
@@ -62,7 +61,9 @@ def compare_nutrients(given: dict[str, Any], statements: Sequence[Statement], pa
         )
         faults.append(FieldCheck("differs", untidy[0].remark, rows=untidy, is_minor=True, as_markup=as_markup))
     if faults:
-        return faults[0]._replace(also=[(each.kind, each.is_minor) for each in faults[1:]])
+        first, *others = sorted(faults, key=lambda fault: fault.is_doubtful)
+        doubtful = [fault.kind for fault in faults if fault.is_doubtful]
+        return first._replace(also=[(each.kind, each.is_minor) for each in others], doubtful_kinds=doubtful)
     return AGREES if values.keys() & stated.keys() else UNCHECKED
 
 
@@ -86,7 +87,8 @@ def _untidy(given: dict[str, Any], shown: Set[str], page: Stated) -> Iterator[Ro
             yield Row("", f"{key}: {text}", remark="a key of the markup")
         elif nutrient_named(key) in shown - {"", "calories"} and NUTRIENTS.find(text):
             is_shown_so = any(text.lower() in line.text.lower() for line in page.reading.lines)
-            yield from [Row("", f"{key}: {text}", remark="repeats its name")] * (not is_shown_so)
+            if not is_shown_so:
+                yield Row("", f"{key}: {text}", remark="repeats its name")
 
 
 def compare_groups(given: list[Any], _: Sequence[Statement], page: Stated) -> FieldCheck:

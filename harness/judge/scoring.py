@@ -16,12 +16,13 @@ from harness.records.observations import SampleScore
 from harness.records.outcomes import DECIDING, is_unbuilt
 
 # Raise it when an outcome, a check, a score or a cause would be judged otherwise. No page is parsed again.
-RULES = 10
+RULES = 11
 
 
 class Grade(IntEnum):
     """How bad a field's fault is: its severity, or worse than any."""
 
+    DOUBTFUL = 0  # The page counts neither as faulty nor as sound.
     MINOR = 1
     MAJOR = 2
     TOTAL = 3
@@ -39,10 +40,14 @@ class PageScore(NamedTuple):
 
     @property
     def known_faults(self) -> Mapping[str, tuple[Grade, int]]:
-        """The faults that hold by today's rules."""
-        if self.is_checked:
-            return self.faults
-        return {field: fault for field, fault in self.faults.items() if fault[0] == Grade.FAILED}
+        """The faults that are certain by today's rules."""
+        least = Grade.MINOR if self.is_checked else Grade.FAILED
+        return {field: fault for field, fault in self.faults.items() if fault[0] >= least}
+
+    def can_show(self, field: str, grade: Grade) -> bool:
+        """Tell whether it is known if a field has a fault of that grade. An outright failure always is."""
+        is_doubtful = field in self.faults and self.faults[field][0] == Grade.DOUBTFUL
+        return grade == Grade.FAILED or (self.is_checked and not is_doubtful)
 
 
 class Detail(TypedDict):
@@ -106,7 +111,8 @@ def _page_score(verdict: Verdict, score: int) -> PageScore:
         if fails_outright(field, result.state) or (field in DECIDING and is_unbuilt(verdict.parse)):
             faults[field] = Grade.FAILED, 100
         elif result.loss:
-            faults[field] = Grade[result.check.severity.upper()], result.loss
+            grade = Grade.DOUBTFUL if result.check.is_doubtful else Grade[result.check.severity.upper()]
+            faults[field] = grade, result.loss
         elif field in DECIDING and not result.is_given and result.check.check == "unchecked":
             # No rules have seen this page. The guess costs nothing, and only says which pages to fetch again.
             faults[field] = Grade.MAJOR, field_named(field).points
@@ -126,7 +132,7 @@ def accepted_in(detail: Detail | None) -> dict[tuple[str, str], int]:
 
 
 def faults_in(score: SampleScore) -> dict[str, int]:
-    """Say on how many pages each field loses points, the costliest first. Slips are left out."""
+    """Say on how many pages each field loses points, the costliest first. Slips and doubts are left out."""
     return dict(json.loads(score.faults_json))
 
 

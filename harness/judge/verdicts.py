@@ -34,13 +34,14 @@ class FieldResult(NamedTuple):
 
     @property
     def is_acceptable(self) -> bool:
-        """Whether it has a fault that a team may accept. Neither a total loss nor a crash is one."""
-        return self.check.is_fault and not self.check.is_total_loss and self.state != "crash"
+        """Whether it has a fault that a team may accept. Neither a certain total loss nor a crash is one."""
+        is_total_loss = self.check.is_total_loss and not self.check.is_doubtful
+        return self.check.is_fault and not is_total_loss and self.state != "crash"
 
     @property
     def is_sound(self) -> bool:
-        """Whether it has a value, with no fault beyond minor."""
-        return self.is_given and (self.check.is_minor or not self.check.is_fault)
+        """Whether it has a value, with no certain fault beyond minor."""
+        return self.is_given and not self.check.is_grave
 
 
 class Verdict(NamedTuple):
@@ -103,7 +104,9 @@ def _forgiven(field: str, result: FieldResult, policy: Policy) -> FieldResult:
         return result._replace(
             check=AGREES, is_stated=result.is_given and result.is_stated, loss=0, accepted=result.check
         )
-    check = result.check._replace(kind=next(iter(left)), is_minor=all(left.values()), also=list(left.items())[1:])
+    (kind, is_minor), *others = left.items()
+    is_total_loss = result.check.is_total_loss and kind == result.check.kind
+    check = result.check._replace(kind=kind, is_minor=is_minor, is_total_loss=is_total_loss, also=others)
     return result._replace(check=check, loss=_loss(field, result.state, check, policy.counted), accepted=result.check)
 
 
@@ -130,6 +133,6 @@ def fails_outright(field: str, state: State) -> bool:
 def _loss(field: str, state: State, check: FieldCheck, counted: Collection[str]) -> int:
     if field not in DECIDING and field not in counted:
         return 0
-    if fails_outright(field, state) or (field in CORE and check.is_total_loss):
+    if fails_outright(field, state) or (field in CORE and check.is_total_loss and check.is_grave):
         return _ALL_POINTS
-    return field_named(field).points // (_MINOR_PART if check.is_minor else 1) if check.is_fault else 0
+    return field_named(field).points // (1 if check.is_grave else _MINOR_PART) if check.is_fault else 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from harness.text.amounts import MEASURES, UNITS, Amount, amounts_in, unit_at
 from harness.text.roles import FOODS, is_promotion
@@ -14,6 +15,7 @@ _REMARK = re.compile(r"\([^()]*\)|, .*")
 _CONVERTED = re.compile(r"\(\W?\d[^()]*\)")  # "(100 g out of shell)"
 _PRINTED = frozenset({"undefined", "null", "none", "nan"})
 _DOUBLED_SIGN = re.compile(r"\(\(|\(,|,\s*,|\(\s*\)")
+_NO_SPACE = re.compile(r"\b[^\W\d]{2,}+[.!:]?[A-ZÀ-Þ][^\W\d]+|\b[^\W\d][a-zà-ÿ]++[A-ZÀ-Þ][^\W\d]*")
 # How far an amount may be off: by rounding, and by conversion into another unit.
 _ROUNDING, _CONVERSION = 0.07, 0.35
 _LONGEST_STEP = 1500
@@ -162,3 +164,27 @@ def has_same_total(given: Sequence[str], shown: Sequence[str]) -> bool:
         return not ours and not theirs
     one, other = (sum(each.most * MEASURES.get(each.unit, 1) for each in side) for side in (ours, theirs))
     return abs(one - other) <= _ROUNDING * other
+
+
+def glued_lines(given: Sequence[str], items: Sequence[str]) -> list[tuple[str, str]]:
+    """Give the lines with a word that the page has only as two or three words, each after the page's line."""
+    shown = {tuple(words_in(item)) for item in items}
+    changed = [text for text in given if tuple(words_in(text)) not in shown and not is_unspaced(text)]
+    if not changed:
+        return []
+    whole = " ".join(items)
+    words = words_in(re.sub(r"\b[-'’]\b", "", whole))
+    twos = [one + other for one, other in pairwise(words)]
+    threes = [two + third for two, third in zip(twos, words[2:], strict=False)]
+    joined = {*twos, *threes}.difference(words)
+    glued = [(text, [word for word in words_in(text) if word in joined and len(word) > 4]) for text in changed]
+    for text, own in glued:
+        own += [
+            letters_in(joint) for joint in _NO_SPACE.findall(text) if joint not in whole and letters_in(joint) in joined
+        ]
+    # One such word may be a spelling: "corn flour" and "cornflour".
+    found = {word for _, words in glued for word in words}
+    if len(found) < 2 and found.isdisjoint(threes):
+        return []
+    letters = [(letters_in(item), item) for item in items]
+    return [(next((line for own, line in letters if words[0] in own), ""), text) for text, words in glued if words]

@@ -36,7 +36,8 @@ def find_lists(layout: Layout, given: Mapping[str, Sequence[str]]) -> dict[str, 
         if items and not (field == "ingredients" and _is_echo(layout, found, others)):
             items = _without_closing_remark(layout, items) if field == "instructions" else items
             places = _Places(layout, field, items)
-            lists[field] = StatedList(items, True, partial(_evidence, layout, field, items), places.place_of)
+            evidence = partial(_evidence, layout, field, items)
+            lists[field] = StatedList(items, True, evidence, places.place_of, places.belongs_with, places.is_listed)
         else:
             lists[field] = _marked_list(layout, field)
         others = {item.line for item in lists[field].items}
@@ -110,6 +111,23 @@ class _Places:
         if text in marked.get("headings", ()) and text not in marked.get("labels", ()):
             return "heading"
         return self._place_of_step(text)
+
+    def is_listed(self, item: Item) -> bool:
+        """Tell whether the HTML sets a line as an item, and it reads like one or is a link to another recipe."""
+        layout = self._layout
+        is_worded = layout.reads_like(self._field, item.line) or layout.lines[item.line].is_link
+        return is_worded and layout.list_around(item.line) is not None
+
+    def belongs_with(self, item: Item, others: Sequence[Item]) -> bool:
+        """Tell whether an item reads like one, and the site names it so or it stands among others in the same form."""
+        layout, field = self._layout, self._field
+        if not (layout.reads_like(field, item.line) or (field == "ingredients" and has_number(item.text))):
+            return False
+        alike = [other.line for other in others if layout.shape(other.line) == layout.shape(item.line)]
+        box = layout.list_around(item.line)
+        is_between = bool(alike) and alike[0] < item.line < alike[-1]
+        is_in_same_list = box is not None and box in map(layout.list_around, alike)
+        return is_between or is_in_same_list or layout.named_box(item.line, field) is not None
 
     def _is_control(self, index: int) -> bool:
         """Whether a line outside the list is a link or a button."""

@@ -53,6 +53,8 @@ def read_optional(summary: Summary, declared: Declared, locate: Locate) -> dict[
         found["reviews"] = Statement("review", MARKUP, "", "open")
     for field, names in _PROPERTIES_OF_FIELD.items():
         texts = [text for name in names for text in reading.markup.get(name, ()) if not _ZERO.fullmatch(text)]
+        if field != "ratings_count":  # A bare number is the site's id for a category, and no name.
+            texts = [text for text in texts if words_in(text)]
         if field == "description":
             texts += declared.get("og:description", []) + declared.get("description", [])
         if texts:

@@ -121,7 +121,10 @@ def _total(shown: list[Time], marked: list[Time], locate: Locate) -> list[Statem
     if not text:
         return markup
     if markup and _contradicts(shown, marked, text, markup[0]):
-        return [_statement(ways[0], "firm", locate), *text[1:], *overruled(markup)]
+        first = _statement(ways[0], "firm", locate)
+        # Where only parts are shown, a longer total may include a rest.
+        may_include_rest = not _of_kinds(shown, "total") and markup[0].least > first.most
+        return [first._replace(is_guess=first.is_guess or may_include_rest), *text[1:], *overruled(markup)]
     has_total = bool(_of_kinds(shown, "total"))
     if markup and (not has_total or any(markup[0].value == each.value for each in text)):
         return markup + text
@@ -175,7 +178,8 @@ def _statement(times: list[Time], weight: Weight, locate: Locate | None = None) 
         where = ", ".join(dict.fromkeys(locate(time.line, time.words) for time in times))
     quote = ", ".join(dict.fromkeys(time.quote for time in times))
     least, most = sum(time.least for time in times), sum(time.most for time in times)
-    return Statement(round(sum(time.value for time in times)), where, quote, weight, least, most)
+    is_guess = any(time.kind == "unlabelled" for time in times) or (weight == "open" and where != MARKUP)
+    return Statement(round(sum(time.value for time in times)), where, quote, weight, least, most, is_guess=is_guess)
 
 
 def _shown_times(summary: Summary) -> list[Time]:

@@ -47,16 +47,38 @@ class FieldCheck(NamedTuple):
     extra: Sequence[str] = ()  # lines that the scraper gave and the page does not have there
     suspect: str = ""  # why the value looks wrong in itself, such as "'&amp;' in 'Salt &amp; pepper'"
     is_total_loss: bool = False  # nothing, a placeholder, or under half of what the page states
-    is_minor: bool = False  # all that a cook needs is there and right, or it is a slip of the site's markup
+    is_minor: bool = False  # all that a cook needs is there and right
     as_markup: bool = False  # the scraper gave just what the markup says
     rows: Sequence[Row] = ()
     call: Sequence[Any] = ()  # a `Call` that explains the fault, if the scraper leaves the field to the library
     also: Sequence[tuple[str, bool]] = ()  # the other kinds of fault that `kind` stands before, each with `is_minor`
+    doubtful_kinds: Sequence[str] = ()  # those that only a guess at the page's text speaks for
+    is_confirmed: bool = False  # another release gives just what the page is read to say, which ends those doubts
 
     @property
     def is_fault(self) -> bool:
         """Whether the scraper failed to give what the page states."""
         return self.check in ("differs", "missed")
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether it has a fault, and none that is certain. A certain kind always stands before the others."""
+        return self.kind in self.doubtful_kinds and not self.is_confirmed
+
+    @property
+    def is_grave(self) -> bool:
+        """Whether it certainly has a fault beyond minor."""
+        return self.is_fault and not self.is_minor and not self.is_doubtful
+
+    def doubted(self, is_doubtful: bool = True) -> "FieldCheck":
+        """Mark its faults as doubtful, if they are."""
+        return self._replace(doubtful_kinds=list(self.kinds)) if is_doubtful and self.is_fault else self
+
+    def confirmed(self, is_confirmed: bool) -> "FieldCheck":
+        """Say whether another release bears out the reading of the page, and name the fault by its costliest kind."""
+        doubtful = () if is_confirmed else self.doubtful_kinds
+        (kind, is_minor), *others = sorted(self.kinds.items(), key=lambda each: (each[0] in doubtful, each[1]))
+        return self._replace(kind=kind, is_minor=is_minor, also=others, is_confirmed=is_confirmed)
 
     @property
     def kinds(self) -> dict[str, bool]:
@@ -65,7 +87,7 @@ class FieldCheck(NamedTuple):
 
     @property
     def severity(self) -> Severity:
-        """How grave a fault is."""
+        """How much a fault harms a cook, whether or not it is certain."""
         return "total" if self.is_total_loss else "minor" if self.is_minor else "major"
 
 

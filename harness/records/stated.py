@@ -52,6 +52,7 @@ class Statement(NamedTuple):
     least: float = 0  # the ends of a time, in minutes
     most: float = 0
     part: str = ""  # of a field that has several: a nutrient, as schema.org names it
+    is_guess: bool = False  # no label, and no name of the site's, says that it is this field's value
 
 
 def overruled(statements: Sequence[Statement]) -> list[Statement]:
@@ -127,6 +128,9 @@ class StatedList(NamedTuple):
     is_visible: bool  # False if they are from the markup
     evidence: Callable[[], tuple[list[str], str]]  # the sure items' texts, and a selector for their elements
     place_of: Callable[[str], Place]
+    # Whether an item plainly belongs to the same list as some others, and whether the HTML sets it as an item.
+    belongs_with: Callable[[Item, Sequence[Item]], bool] = lambda *_: True
+    is_listed: Callable[[Item], bool] = lambda _: False
 
 
 class Group(NamedTuple):

@@ -100,6 +100,7 @@ def result_of(verdict: Verdict, counted: Collection[str]) -> dict[str, Any]:
 
 def _evidence(check: FieldCheck) -> dict[str, Any]:
     more: dict[str, object] = {
+        "doubtful": check.is_doubtful,
         "as_markup": check.as_markup,
         "other_kinds": list(check.kinds)[1:],
         "quote": check.quote,

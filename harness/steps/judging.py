@@ -8,16 +8,17 @@ import signal
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from harness.archive.cache import PageCache
 from harness.errors import FAULTS_OF_TARDIR, TardirError
-from harness.judge.checks import check_fields, lists_in, stated_fields
+from harness.judge.checks import check_fields, is_just_as_stated, lists_in, stated_fields
 from harness.judge.scoring import Detail, score_sample
 from harness.judge.shared_code import shared_call
 from harness.judge.verdicts import Policy, Verdict, given_values, judge
@@ -42,12 +43,22 @@ _FEW_PAGES = 100  # Up to this many, starting workers gains nothing.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
+# Gives the values that releases have given for a page, by its id: in checks alone, or in looks too.
+Witnesses = Callable[[str, bool], Iterable[Mapping[str, Any]]]
+
+
 class SampleJudge:
     """Judges parses of one sample's pages. A page is read once, and equal values are checked once."""
 
     def __init__(
-        self, cache: PageCache, sample: Sample, policy: Policy, known: Mapping[tuple[str, int], PageChecks]
+        self,
+        cache: PageCache,
+        sample: Sample,
+        policy: Policy,
+        known: Mapping[tuple[str, int], PageChecks],
+        witnesses: Witnesses = lambda *_: (),
     ) -> None:
+        self._witnesses = witnesses
         self._cache, self._sample, self._policy = cache, sample, policy
         self._known = {basis: checks for (basis, _), checks in sorted(known.items())}
         self._readings: dict[str | None, PageReading | None] = {}
@@ -62,7 +73,18 @@ class SampleJudge:
         tree = parse_html(self._cache.utf8(self._sample.host, page) or b"")
         return [item for item, is_listed in json_ld_items(tree) if not is_listed]
 
-    def checks(self, page: SampledPage, parse: Parse) -> PageChecks:
+    def checks(self, page: SampledPage, parse: Parse, *, is_check: bool = False) -> PageChecks:
+        """Check a parse against its page, and hold each doubtful fault against what other releases give."""
+        found = self._checks_by_page(page, parse)
+        if not (doubted := {field: check for field, check in found.fields.items() if check.doubtful_kinds}):
+            return found
+        others = list(self._witnesses(parse.page_id, is_check))
+        for field, check in doubted.items():
+            values = (other[field] for other in others if field in other and other[field] != parse.values.get(field))
+            doubted[field] = check.confirmed(any(is_just_as_stated(value, check) for value in values))
+        return found._replace(fields={**found.fields, **doubted})
+
+    def _checks_by_page(self, page: SampledPage, parse: Parse) -> PageChecks:
         """Check a parse against its page. If that is gone, keep what earlier rules found, and mark it as unchecked."""
         given = given_values(parse)
         basis = fingerprint(page.page_id, parse.fields, given)[:16]
@@ -89,9 +111,14 @@ class SampleJudge:
 
 
 def judge_of(work: Workspace, sample: HostSample) -> SampleJudge:
-    """Make a judge for a stored sample, which knows the checks that have been made of it."""
-    known = work.store.known_checks(sample.host, sample.sampling.sample)
-    return SampleJudge(work.cache, sample.sample, work.policy(sample.host), known)
+    """Make a judge for a stored sample, which knows the checks and the parses that have been made of it."""
+    return _judge_for(work, sample.sample, sample.sampling.sample)
+
+
+def _judge_for(work: Workspace, sample: Sample, sample_id: int) -> SampleJudge:
+    known = work.store.known_checks(sample.host, sample_id)
+    witnesses = partial(work.store.values_of_releases, sample.host, sample_id)
+    return SampleJudge(work.cache, sample, work.policy(sample.host), known, witnesses)
 
 
 def verdicts_of(
@@ -260,9 +287,7 @@ def _judge_sample(work: Workspace, trials: Sequence[Trial]) -> list[_Finding]:
         if work.budget.left() > 0 or (trial.sample, trial.code) in work.parsed:
             if own is None:
                 sample = work.store.sample(trial.sample)
-                own = SampleJudge(
-                    work.cache, sample, work.policy(sample.host), work.store.known_checks(sample.host, trial.sample)
-                )
+                own = _judge_for(work, sample, trial.sample)
             findings.append(_judged(work, own, sample, trial))
     return findings
 
@@ -271,7 +296,9 @@ def _judged(work: Workspace, own: SampleJudge, sample: Sample, trial: Trial) -> 
     stored_before = work.store.count_parses(trial.code, sample.to_parse, is_check=trial.is_check)
     parses = work.store.parses(trial.code, sample.to_parse, is_check=trial.is_check)
     pages = {n: (page, parses[page.page_id]) for n, page in enumerate(sample.pages) if page.page_id in parses}
-    checks = {stored.parse.page_id: own.checks(page, stored.parse) for page, stored in pages.values()}
+    checks = {
+        stored.parse.page_id: own.checks(page, stored.parse, is_check=trial.is_check) for page, stored in pages.values()
+    }
     policy = work.policy(sample.host)
     verdicts = {n: judge(page, stored, checks[stored.parse.page_id], policy) for n, (page, stored) in pages.items()}
     is_final = len(parses) == len(sample.to_parse) and not any(found.parse.errors["stop"] for found in parses.values())

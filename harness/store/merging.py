@@ -9,6 +9,7 @@ from pathlib import Path
 from harness.errors import StoreError
 from harness.store.database import FORMAT, Database
 from harness.store.migration import write_migrated
+from harness.store.scores import UNTIL_ANOTHER_RELEASE
 from harness.store.store import Store
 
 _OBSERVED = ("blobs", "installs", "environments", "runs", "parses", "acknowledgements")
@@ -61,6 +62,10 @@ def _unite(store: Store, path: Path, rules: int | None, hosts: Collection[str] |
                 (rules, chosen),
             )
             store.execute("UPDATE main.scores SET is_final = 0 WHERE unchecked")
+            store.execute(
+                f"UPDATE main.scores SET is_final = 0 WHERE is_final = {UNTIL_ANOTHER_RELEASE}"
+                " AND (host, sample) IN (SELECT host, sample FROM other.trials)"
+            )
             store.connection.executemany("UPDATE main.scores SET is_final = 0 WHERE host = ? AND code = ?", contested)
     finally:
         store.execute("DETACH other")

@@ -42,6 +42,15 @@ class Parses(Database):
             self.execute(query, (host, code, is_check))
         self.insert("parses", [row])
 
+    def values_of_releases(self, host: str, sample: int, page_id: str, is_check: bool) -> list[dict[str, Any]]:
+        """Give the different values that the releases which were run on a sample gave for one of its pages."""
+        rows = self.execute(
+            "SELECT DISTINCT field_values FROM parses WHERE page = ?1 AND is_check >= ?2 AND code IN"
+            " (SELECT code FROM trials WHERE host = ?3 AND sample = ?4 AND is_check >= ?2)",
+            (key(page_id), is_check, host, sample),
+        )
+        return [self.blob(blob) for (blob,) in rows.fetchall()]
+
     def count_parses(self, code: int, page_ids: Collection[str], *, is_check: bool) -> int:
         """Count all parses of these pages. None is ever removed, so an equal count means that nothing has changed."""
         query = f"SELECT count(*) FROM parses WHERE {_of_pages(page_ids)}"

@@ -10,7 +10,7 @@ from harness.records.content import Sample, SampledPage, Tally, fingerprint
 from harness.records.observations import HostRecord, Result, Run, Sampling, StoredRelease, Trial
 from harness.records.parsing import Environment, Release, release_in
 from harness.store.database import key
-from harness.store.scores import Scores
+from harness.store.scores import UNTIL_ANOTHER_RELEASE, Scores
 
 
 def code_of(environment: Environment, host: str) -> int:
@@ -117,13 +117,15 @@ class Runs(Scores):
         self, environment: Environment, samplings: Iterable[tuple[str, Sampling]], *, is_check: bool
     ) -> None:
         """Record that a release is being run on each host's sample, for that sampling's date."""
-        self.insert(
-            "trials",
-            (
-                (host, s.sample, code_of(environment, host), is_check, str(s.day), environment.name)
-                for host, s in samplings
-            ),
-        )
+        with self.transaction():
+            for host, sampling in samplings:
+                trial = host, sampling.sample, code_of(environment, host), is_check
+                self.insert("trials", [(*trial, str(sampling.day), environment.name)])
+                self.execute(
+                    "UPDATE scores SET is_final = 0 WHERE host = ? AND sample = ? AND code != ? AND is_check <= ?"
+                    f" AND is_final = {UNTIL_ANOTHER_RELEASE}",
+                    trial,
+                )
 
     def record_of(self, host: str, rules: int | None = None) -> HostRecord:
         """Give a host's samplings, oldest first, and its trials that have been judged, by those rules or others."""

@@ -14,6 +14,8 @@ from harness.records.observations import PageChecks, SampleScore, Trial
 from harness.store.database import Database
 
 _SCORE_COLUMNS = ", ".join(name.removesuffix("_json") for name in SampleScore._fields)
+# In the column `is_final`: the score has doubtful faults, which another release on the same sample may confirm.
+UNTIL_ANOTHER_RELEASE = 2
 _OF_TRIAL = "FROM scores WHERE host = ? AND sample = ? AND code = ? AND is_check = ?"
 
 
@@ -63,7 +65,9 @@ class Scores(Database):
         with self.transaction():
             index = {page_id: [found.basis, self.put_blob(found[1:])] for page_id, found in judged.checks.items()}
             blobs = self.put_blob(judged.detail), self.put_blob(index)
-            row = judged.host, *judged.trial, rules, judged.is_final, *blobs, *judged.score
+            has_doubts = any(check.is_doubtful for page in judged.checks.values() for check in page.fields.values())
+            is_final = UNTIL_ANOTHER_RELEASE if judged.is_final and has_doubts else judged.is_final
+            row = judged.host, *judged.trial, rules, is_final, *blobs, *judged.score
             if row != self.execute(f"SELECT * {_OF_TRIAL}", (judged.host, *judged.trial)).fetchone():
                 self.execute(f"INSERT OR REPLACE INTO scores VALUES ({','.join('?' * len(row))})", row)
         self._unsaved[judged.host].pop(judged.trial, None)

@@ -39,10 +39,10 @@ class ParsedPages:
         return {Symptom(name, grade) for page in self.pages for name, (grade, _) in page.known_faults.items()}
 
     def occurrences(self, symptom: Symptom) -> Occurrences:
-        """Look for a symptom. A page that today's rules have not judged can show only an outright failure."""
+        """Look for a symptom, on the pages of which it is known."""
         if symptom not in self._occurrences:
             usable = self.pages if symptom.field in self.fields else ()
-            pages = [page for page in usable if page.is_checked or symptom.grade == Grade.FAILED]
+            pages = [page for page in usable if page.can_show(*symptom)]
             faults = ((page.address, page.faults[symptom.field]) for page in pages if symptom.field in page.faults)
             self._occurrences[symptom] = Occurrences(
                 {page.address: page.capture for page in pages},

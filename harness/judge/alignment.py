@@ -1,0 +1,104 @@
+"""Line up a scraper's lines with a page's, by their letters alone.
+
+Lines are compared by *pieces*: every run of a few letters, whatever the spaces between them. So it does not matter how
+words are inflected, ordered or glued together, in which script they are, or where one line ends and the next begins.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from harness.judge.wording import name_of
+from harness.text.words import letters_in, numbers_in
+
+Pieces = frozenset[bytes]
+_LEAST_LIKENESS = 0.35
+_MOST_COMPARED = 80  # lines of each side that are not given word for word. Each is held against all of the other side.
+
+
+def ingredient_pieces(text: str) -> Pieces:
+    """Cut up what an ingredient names. Its units are left out, since most lines share them."""
+    return _pieces("".join(name_of(text)), 3)
+
+
+def step_pieces(text: str) -> Pieces:
+    """Cut up a step. Steps share most of their words with each other, so a piece spans about two."""
+    return _pieces(letters_in(text), 8)
+
+
+def _pieces(letters: str, size: int) -> Pieces:
+    utf8 = letters.encode(errors="replace")  # In bytes, a character that says more is longer.
+    return frozenset(utf8[at : at + size] for at in range(max(1, len(utf8) - size + 1))) if utf8 else frozenset()
+
+
+def share_of(pieces: Pieces, others: Pieces) -> float:
+    """Give the part of some pieces that the others have too."""
+    return len(pieces & others) / len(pieces) if pieces else 0
+
+
+class Alignment(NamedTuple):
+    """Which given line is which shown one, and how much of each line the other side has. Lines are named by place."""
+
+    pairs: dict[int, int]  # from given to shown, in the order of the given lines
+    given_shares: list[float]
+    shown_shares: list[float]
+
+
+def align(given: Sequence[str], shown: Sequence[str], pieces_of: Callable[[str], Pieces]) -> Alignment:
+    """Pair each line with at most one other: equal ones first, and then the most alike.
+
+    What a pair does not use of its lines may hold other lines, which were joined or split. Nothing is used twice, so a
+    line that one side repeats is left over.
+    """
+    pairs: dict[int, int] = {}
+    for key in (lambda text: (letters_in(text), *numbers_in(text)), letters_in):
+        pairs |= _pair_equal(_unpaired(given, pairs.keys()), _unpaired(shown, pairs.values()), key)
+    ours = {at: pieces_of(text) for at, text in _unpaired(given, pairs.keys()).items()}
+    theirs = {at: pieces_of(text) for at, text in _unpaired(shown, pairs.values()).items()}
+    alike = _pair_alike(ours, theirs)
+    given_shares = _shares(len(given), ours, theirs, alike)
+    shown_shares = _shares(len(shown), theirs, ours, {their: our for our, their in alike.items()})
+    return Alignment(dict(sorted((pairs | alike).items())), given_shares, shown_shares)
+
+
+def _unpaired(lines: Sequence[str], paired: Iterable[int]) -> dict[int, str]:
+    taken = set(paired)
+    return {at: text for at, text in enumerate(lines) if at not in taken}
+
+
+def _pair_equal(ours: Mapping[int, str], theirs: Mapping[int, str], key: Callable[[str], Hashable]) -> dict[int, int]:
+    waiting: dict[Hashable, list[int]] = {}
+    for at, text in theirs.items():
+        waiting.setdefault(key(text), []).append(at)
+    return {at: same.pop(0) for at, text in ours.items() if (same := waiting.get(key(text)))}
+
+
+def likeness(one: Pieces, other: Pieces) -> float:
+    """Rate two lines from 0 to 1. The shorter counts more, since a line may well have lost or gained a remark."""
+    of_longer, of_shorter = sorted((share_of(one, other), share_of(other, one)))
+    return (of_longer + 2 * of_shorter) / 3
+
+
+def _pair_alike(ours: Mapping[int, Pieces], theirs: Mapping[int, Pieces]) -> dict[int, int]:
+    ranked = sorted(
+        (-likeness(ours[our], theirs[their]), abs(our - their), our, their)
+        for our in list(ours)[:_MOST_COMPARED]
+        for their in list(theirs)[:_MOST_COMPARED]
+    )
+    pairs: dict[int, int] = {}
+    for unlikeness, _, our, their in ranked:
+        if -unlikeness >= _LEAST_LIKENESS and our not in pairs and their not in pairs.values():
+            pairs[our] = their
+    return pairs
+
+
+def _shares(
+    lines: int, own: Mapping[int, Pieces], others: Mapping[int, Pieces], pairs: Mapping[int, int]
+) -> list[float]:
+    """Say for each line of one side how much of it the other side has. Those that are not in `own` are there whole."""
+    used = {other: own[at] for at, other in pairs.items()}
+    spare = frozenset().union(*(pieces - used.get(at, frozenset()) for at, pieces in others.items()))
+    shares = [1.0] * lines
+    for at, pieces in own.items():
+        partner = others[pairs[at]] if at in pairs else frozenset()
+        shares[at] = share_of(pieces, pieces & spare | partner)
+    return shares
