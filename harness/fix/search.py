@@ -242,6 +242,8 @@ class Search:
             return Testimony(doubt=doubt, shows_harm=testimony.shows_harm)
         if testimony.doubt:
             return testimony
+        if any(self._base[at].fields[repair.field].check.is_doubtful for at in everywhere.changed):
+            return Testimony(doubt="only a guess at the page's text says that there is a fault")
         if everywhere.worse:
             return Testimony(doubt=f"it makes {count(len(everywhere.worse))} of other dates worse", shows_harm=True)
         # A large sample has a few pages on which a check is wrong.

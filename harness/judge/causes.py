@@ -86,17 +86,24 @@ def faults_of(verdict: Verdict) -> Iterator[Fault]:
     else:
         for field, result in verdict.fields.items():
             if result.state in ("crash", "missing") and (result.state == "crash" or result.check.is_fault):
-                yield _with_function(_raised_fault(field, errors), result, errors)
+                yield _with_check(_raised_fault(field, errors), result, errors)
             elif result.check.is_fault:
-                yield _with_function(Fault(field, *_misreading(result), _definition(field, errors)), result, errors)
+                yield _with_check(Fault(field, *_misreading(result), _definition(field, errors)), result, errors)
 
 
-def _with_function(fault: Fault, result: FieldResult, errors: ParseErrors) -> Fault:
-    """Name the shared function at fault, if the scraper has no code for the field and the markup was found."""
-    raised = errors["raised"].get(fault.field)
-    is_default = ":" not in fault.place and not (raised and raised["type"] == "RecipeSchemaNotFound")
-    function = result.check.call[0] if is_default and result.check.call else fault.function
-    return fault._replace(function=function, is_doubtful=result.check.is_doubtful and result.state != "crash")
+def _with_check(fault: Fault, result: FieldResult, errors: ParseErrors) -> Fault:
+    """Add whether a fault is doubtful, and the shared function at fault, if the scraper is seen to have used that."""
+    fault = fault._replace(is_doubtful=result.check.is_doubtful and result.state != "crash")
+    if not result.check.call:
+        return fault
+    file, _, function = result.check.call[0].partition(":")
+    if raised := errors["raised"].get(fault.field):
+        is_used = raised["type"] != "RecipeSchemaNotFound" and any(path.endswith(file) for path, *_ in raised["frames"])
+        is_used &= ":" not in fault.place
+    else:
+        has_own_method = ":" in fault.place
+        is_used = not has_own_method or (result.is_given and errors.get("helpers", {}).get(fault.field) == function)
+    return fault._replace(function=result.check.call[0]) if is_used else fault
 
 
 def costly_faults(verdict: Verdict) -> list[Fault]:

@@ -235,16 +235,19 @@ class _Comparison:
         raise NotImplementedError
 
     def repeats(self) -> list[str]:
-        """Pick the unmatched lines that give a part of the list once more."""
+        """Pick the lines that mostly give a part of the list once more."""
+        left_over = (
+            text for text, share in zip(self.lines, self.alignment.given_shares, strict=True) if share < _THERE
+        )
         whole = frozenset().union(*(self.pieces_of(item.text) for item in self.items if item.is_sure))
-        return [text for text in self.unmatched if share_of(self.pieces_of(text), whole) >= _SAME]
+        return [text for text in left_over if share_of(self.pieces_of(text), whole) >= _SAME]
 
     def _is_plainly_lost(self, item: Item) -> bool:
         given = [other for other, share in zip(self.items, self.alignment.shown_shares, strict=True) if share >= _THERE]
         return self.stated.belongs_with(item, [other for other in given if other.is_sure])
 
     def _additions(self) -> Iterator[Fault]:
-        repeats = self.repeats() if self.unmatched else []
+        repeats = self.repeats() if min(self.alignment.given_shares, default=1) < _THERE else []
         yield from (Fault("doubled", "", text, "there more often than on the page") for text in repeats)
         optional = {text for text, item in self.pairs if not item.is_sure}
         for text in [text for text in self.unmatched if text not in repeats][:_MOST_LOOKED_FOR]:

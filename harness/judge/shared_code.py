@@ -66,13 +66,15 @@ def _literal(value: Any) -> str:
 
 
 def _of_yields(value: Any, page: Stated, json_ld: Callable[[], Items]) -> Iterator[Call]:
-    texts = page.reading.markup.get("recipeyield", []) if value else []
+    # Without markup, a scraper's own method may hand the words of the page to the same function.
+    shown = [str(each.value) for each in page.values.get("yields", ())[:1]]
+    texts = page.reading.markup.get("recipeyield", shown) if value else []
     for text in filter(letters_in, texts):
         for amount in yields_in(text)[:1]:
             unit = amount.word if amount.unit not in ("", "servings") else "serving" + "s" * (amount.most != 1)
             right = f"{round(amount.most, 2):g} {unit}"
             if right != value and _is_right("yields", right, page):
-                raw = recipe.get("recipeYield") if (recipe := first_recipe(json_ld())) else texts
+                raw = recipe.get("recipeYield", texts) if (recipe := first_recipe(json_ld())) else texts
                 # Of a list the library takes one text, and only a unit in the value tells which.
                 is_taken = len(texts) == 1 or (
                     sum(map(bool, map(letters_in, texts))) == 1 and "serving" not in str(value)

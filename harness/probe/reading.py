@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from traceback import walk_tb
+from types import CodeType
 from typing import Any
 
 from harness.probe.adapter import Library
@@ -16,6 +17,7 @@ from harness.probe.waiting import OverTimeError
 from harness.records.parsing import BUILDING, LIBRARY, Parse, Raised, no_errors
 
 MAX_TEXT, MAX_ITEMS = 100_000, 2000  # of a value that is kept
+_HELPERS = ("get_yields", "get_minutes")
 _PACKAGES = sysconfig.get_path("purelib") + "/"
 _MAX_FRAMES, _MAX_CHAIN, _MAX_DEPTH = 30, 3, 6
 
@@ -60,7 +62,9 @@ def read_page(
             library.try_own_fetch(url, text)
     root = f"{library.folder.parent}/"
     errors["raised"] = {field: _described(error, root, url) for field, error in raised.items()}
-    errors["defined_at"] = dict(_definitions(type(scraper), values, root))
+    methods = dict(_code_of_methods(type(scraper), values))
+    errors["defined_at"] = {field: (_short(c.co_filename, root), c.co_firstlineno) for field, c in methods.items()}
+    errors["helpers"] = {field: name for field, c in methods.items() for name in _HELPERS if name in c.co_names}
     errors["asked_for"] = library.network.asked_for
     errors["is_warm"] = True
     return Parse(page_id, library.fields, _plain(values), errors, sum(steps.values()), memory, steps)
@@ -107,10 +111,10 @@ def _without_noise(text: str) -> str:
     return re.sub(r"recipe-scrapers (?:\(\S+\) )?exception: | at 0x[0-9a-f]+(?=>)", "", text)
 
 
-def _definitions(scraper: type, fields: Mapping[str, Any], root: str) -> Iterator[tuple[str, tuple[str, int]]]:
+def _code_of_methods(scraper: type, fields: Mapping[str, Any]) -> Iterator[tuple[str, CodeType]]:
     for field in fields:
         if code := getattr(inspect.unwrap(getattr(scraper, field)), "__code__", None):
-            yield field, (_short(code.co_filename, root), code.co_firstlineno)
+            yield field, code
 
 
 def _plain(value: Any, depth: int = 0) -> Any:

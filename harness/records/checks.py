@@ -24,12 +24,12 @@ class Call(NamedTuple):
     where: str  # such as "_utils.py:get_yields"
     code: str
     right: Any
-    gives: Any = None
+    gives: Any = None  # what the scraper gave. Only `fix` runs the call itself.
     plugin: str = ""  # the recipe plugin whose markup is at fault, if it is not the function itself
 
     def __str__(self) -> str:
         gives, right = (json.dumps(value, ensure_ascii=False) for value in (self.gives, self.right))
-        return f"{self.code} gives {gives if self.gives else 'nothing'}, and should give {right}"
+        return f"{self.code} should give {right}, and the scraper gave {gives if self.gives else 'nothing'}"
 
 
 class FieldCheck(NamedTuple):

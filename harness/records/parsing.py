@@ -138,6 +138,7 @@ class ParseErrors(TypedDict):
     raised: dict[str, Raised]  # by field, or under BUILDING
     not_provided: list[str]
     defined_at: dict[str, tuple[str, int]]  # the file and line of each field that returned
+    helpers: NotRequired[dict[str, str]]  # the function of `_utils.py` that a field's own method reads its value with
     asked_for: str | None  # the first address that it tried to reach
     stop: Stop | None
     is_warm: NotRequired[bool]  # a stored parse without this may have been charged for what a process does once

@@ -99,9 +99,11 @@ def show_status(host: str, status: HostStatus, parser: str, blame: Blame | None)
 
 def show_cause(number: int, cause: Cause, example: Verdict, library: Path, saved: Path, *, with_values: bool) -> None:
     """Print a cause that costs points, with the evidence of one page."""
-    slip = " (a slip: it costs under two points)" if cause.get("is_slip") else ""
+    remark = " (a slip: it costs under two points)" if cause.get("is_slip") else ""
+    if cause.get("is_doubtful"):
+        remark = " (worth a look: only a guess at the page's text speaks for it)"
     terminal.say(
-        f"\n{number}. {describe(cause)}, on {count(len(cause['pages']))}{slip}", "bold" if slip else "bold red"
+        f"\n{number}. {describe(cause)}, on {count(len(cause['pages']))}{remark}", "bold" if remark else "bold red"
     )
     raised = example.parse.errors["raised"].get(cause["fields"][0])
     evidence = _evidence(example, cause["fields"], _LINES_LISTED)

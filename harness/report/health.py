@@ -21,6 +21,7 @@ def write_health(path: Path, data: DashboardData) -> None:
         "hosts": [_host(row, bool(data.usable[1])) for row in data.rows],
         **{kind: [_change(row, change, data) for row, change in data.changes(kind)] for kind in get_args(Kind)},
         "todo": [_task(task) for task in data.tasks],
+        "worth_a_look": [_task(doubt) for doubt in data.doubts],
         "coverage": {
             field: {"pages": found.pages, "given": found.given, "stated": found.stated}
             for field, found in data.coverage_on(data.days[-1]).items()

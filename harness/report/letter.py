@@ -21,7 +21,8 @@ _MOST_CAUSES, _MOST_ROWS = 5, 2
 
 def markup_causes(detail: Detail) -> list[Cause]:
     """Give the causes in which the scraper only follows the site's markup."""
-    return [cause for cause in detail["causes"] if cause.get("as_markup") and cause["fields"][0] in DECIDING]
+    certain = (cause for cause in detail["causes"] if not cause.get("is_doubtful"))
+    return [cause for cause in certain if cause.get("as_markup") and cause["fields"][0] in DECIDING]
 
 
 def site_side(detail: Detail) -> list[str]:

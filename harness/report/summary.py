@@ -37,7 +37,11 @@ def write_summary(path: Path, data: DashboardData) -> None:
                 lines += _table(("Host", "Before", "Now", "Pages", "What", "Why", "Date"), found[:_MOST_ROWS])
     lines += [f"## To do: {len(data.tasks)}", ""]
     tasks = ((wording.gain(t), some_of(t.hosts, 3), t.title, wording.task_note(t)) for t in data.tasks[:_MOST_TASKS])
-    write_atomically(path, "\n".join([*lines, *_table(("Gain", "Host", "What", "Note"), tasks)]))
+    lines += _table(("Gain", "Host", "What", "Note"), tasks)
+    if data.doubts:
+        doubts = ((doubt.hosts[0], doubt.title) for doubt in data.doubts[:_MOST_TASKS])
+        lines += [f"## Worth a look: {len(data.doubts)}", "", *_table(("Host", "What"), doubts)]
+    write_atomically(path, "\n".join(lines))
 
 
 def _cells(row: Row, change: Change) -> tuple[str, ...]:

@@ -18,6 +18,12 @@ def show_todo(data: DashboardData, most: int) -> None:
         terminal.say("Nothing to mend.")
     if len(data.tasks) > most:
         terminal.say(f"And {count(len(data.tasks) - most, 'more item')}: --top shows more.")
+    if data.doubts:
+        terminal.say(
+            "\nWorth a look: only a guess at the page's text speaks for these. `tardir debug HOST` shows them."
+        )
+        for doubt in data.doubts[:most]:
+            terminal.say(f"  {doubt.hosts[0]}: {doubt.title}, on {count(doubt.pages)}")
     if unscored := [row.host for row in data.rows if row.latest.score is None and data.is_focused]:
         terminal.say(f"Without a score: {some_of(unscored, 50)}")
     if data.made_up:

@@ -97,6 +97,11 @@ class DashboardData:
         return todo_list(task for row in self.rows if row.latest.moved_to not in supported for task in row.tasks)
 
     @cached_property
+    def doubts(self) -> list[Task]:
+        """The doubtful faults, the costliest first."""
+        return sorted((doubt for row in self.rows for doubt in row.doubts), key=lambda doubt: -doubt.gain)
+
+    @cached_property
     def levels(self) -> list[tuple[date, Level]]:
         """The level on each date that has a score."""
         return [(day, level) for day, summaries in self._summaries.items() if (level := level_of(summaries))]

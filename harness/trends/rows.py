@@ -13,7 +13,7 @@ from harness.trends.changes import Change
 from harness.trends.history import HostHistory
 from harness.trends.known import KnownIssues, failures_of
 from harness.trends.status import TELLING, Condition, HostStatus, crashes, urgency
-from harness.trends.todo import Task, tasks_of
+from harness.trends.todo import Task, doubts_of, tasks_of
 from harness.trends.usable import Usable, usable_in
 
 
@@ -57,6 +57,7 @@ class Row:
     accepted: list[tuple[str, str]]  # the accepted fields and kinds that it has
     usable: Usable | None
     tasks: list[Task]
+    doubts: list[Task]
     known_issues: list[KnownIssue]
     moved_to: str | None
     moved_from: tuple[str, ...] = ()
@@ -116,6 +117,7 @@ def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues, requ
         accepted=list(accepted_in(detail)),
         usable=usable_in(latest, detail, required),
         tasks=[] if is_blank else list(tasks_of(host, latest, detail, known)),
+        doubts=doubts_of(host, latest, detail, known),
         known_issues=known.of(host),
         moved_to=telling[-1].moved_to if telling else None,
     )

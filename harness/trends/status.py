@@ -160,7 +160,7 @@ def crashes(status: HostStatus) -> bool:
 def in_words(status: HostStatus) -> str:
     """Say in a few words what is wrong: the faulty fields, or why there is no score."""
     if status.condition == "scored" and (summary := status.summary):
-        return _faulty_fields(summary.faults_json) or ("" if summary.score == 100 else "only slips")
+        return _faulty_fields(summary.faults_json) or ("" if summary.score == 100 else "only slips or doubts")
     statuses = ", ".join(list(status.sampling.tally.statuses)[:3]) if status.sampling else ""
     return {
         "down": f"site answers {statuses}",

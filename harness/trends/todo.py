@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from harness.judge.causes import SLIP_UNDER, Cause, call_of, describe, is_fault
+from harness.judge.causes import SLIP_UNDER, Cause, call_of, describe, is_fault, is_worth_a_look
 from harness.judge.scoring import Detail
 from harness.judge.verdicts import score_after
 from harness.records.observations import KnownIssue
@@ -44,10 +44,22 @@ def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownI
             tasks = [Task((host,), (), in_words(status), 0, status.pages, for_owner=for_owner)]
         yield from (replace(task, known=issue, lapsed=max(excuses[field][1] for field in fields)) for task in tasks)
     for cause in detail["causes"] if detail and status.condition == "scored" else ():
-        if cause.get("is_slip") and not any(issue.field in (None, *cause["fields"]) for issue in known.of(host)):
+        if cause.get("is_slip") and not cause.get("is_doubtful") and not _is_known(host, cause, known):
             task = _task_of(host, cause, cause["loss"] / status.pages)
             title = describe({**cause, "place": "", "as_markup": False}, 2) + " (a slip on each host)"
             yield replace(task, shared_title=task.shared_title or title, is_slip=True)
+
+
+def doubts_of(host: str, status: HostStatus, detail: Detail | None, known: KnownIssues) -> list[Task]:
+    """List a host's doubtful faults, which are worth a look and are no to-do items."""
+    causes = filter(is_worth_a_look, detail["causes"] if detail and status.condition == "scored" else ())
+    return [
+        _task_of(host, cause, cause["loss"] / status.pages) for cause in causes if not _is_known(host, cause, known)
+    ]
+
+
+def _is_known(host: str, cause: Cause, known: KnownIssues) -> bool:
+    return any(issue.field in (None, *cause["fields"]) and issue.expires >= known.today for issue in known.of(host))
 
 
 def _task_of(host: str, cause: Cause, gain: float) -> Task:

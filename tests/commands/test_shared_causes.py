@@ -43,7 +43,7 @@ def test_hosts_with_one_cause_are_one_item_with_a_failing_test_and_no_safe_copy(
     assert todo["_schemaorg.py:instructions"][0] == ["cafedelites.com", "copykat.com"]
     assert todo["_schemaorg.py:author"] == (["natashaskitchen.com"], 10)
     assert todo["_schemaorg.py:total_time"][0] == ["cookieandkate.com"]
-    call = f'get_yields("{LOAF}") gives "8 loaves", and should give "8 servings"'
+    call = f'get_yields("{LOAF}") should give "8 servings", and the scraper gave "8 loaves"'
     assert call in tardir("debug", "natashaskitchen.com").stdout
     assert json.dumps(call)[1:-1] in next(tardir.out.glob("hosts/natashaskitchen*")).read_text()
 

@@ -55,7 +55,7 @@ def host_data(
         "lapsed": [task.lapsed for task in row.tasks if task.lapsed],
         "debug": commands.repeat("debug", row.host, latest) if latest.sampling else None,
         "fix": commands.repeat("fix", row.host, latest)
-        if any(task.fields and not task.is_slip for task in row.tasks)
+        if any(task.fields and not task.is_slip for task in (*row.tasks, *row.doubts))
         else None,
         "causes": [_cause(cause, sample) for cause in (detail["causes"] if detail else [])],
         "site_side": site_side(detail) if detail else [],
@@ -122,6 +122,7 @@ def _cause(cause: Cause, sample: Sample) -> dict[str, Any]:
         "sides": cause.get("sides", []),
         "evidence": [] if cause.get("sides") else cause["evidence"],
         "slip": cause.get("is_slip", False),
+        "doubtful": cause.get("is_doubtful", False),
         "call": str(call_of(cause) or ""),
         "accept": wording.accept_entries(sample.host, to_accept(cause)),
         "costs": bool(cause["loss"]),

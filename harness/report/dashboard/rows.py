@@ -49,6 +49,9 @@ def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
 def _notes(row: Row, heading: str | None) -> list[str]:
     latest = row.latest
     notes = [in_words(latest) if row.is_current else f"not checked; was {wording.state(latest)} on {latest.day}"]
+    if row.doubts and row.is_current:
+        doubted = dict.fromkeys(field for doubt in row.doubts for field in doubt.fields)
+        notes = [*(notes if latest.is_faulty else ()), f"worth a look: {', '.join(doubted)}"]
     if row.is_last_seen_faulty and row.last_seen:
         notes.append(f"was {wording.state(row.last_seen)} on {row.last_seen.day}: {in_words(row.last_seen)}")
     if latest.version and latest.version != heading and latest.score is not None:

@@ -95,11 +95,14 @@ function causeBox({ title, message, call, sides, evidence, urls, accept }) {
 function causesSection({ causes, latest }) {
   const seen = latest.last_seen?.debug && latest.last_seen;
   const free = latest.parse || seen ? causes.filter((cause) => !cause.costs) : [];
-  const slips = causes.filter((cause) => cause.slip);
-  const costly = causes.filter((cause) => !free.includes(cause) && !cause.slip), rest = costly.splice(CAUSES_SHOWN);
+  const slips = causes.filter((cause) => cause.slip && !cause.doubtful);
+  const doubts = causes.filter((cause) => cause.doubtful && !free.includes(cause));
+  const costly = causes.filter((cause) => !free.includes(cause) && !cause.slip && !cause.doubtful), rest = costly.splice(CAUSES_SHOWN);
   return section(seen ? `Faults on ${seen.day}, by cause` : "Faults, by cause",
     costly.map(causeBox),
     rest.length > 0 && folded(counted(rest.length, "smaller cause"), rest.map(causeBox)),
+    doubts.length > 0 && [el("h3", {}, "Worth a look"),
+      remark("Only a guess at the page's text speaks for these, so each costs no more than a minor fault."), doubts.map(causeBox)],
     slips.length > 0 && el("details", { open: costly.length === 0 },
       el("summary", {}, `${counted(slips.length, "slip")}, under two points each`), slips.map(causeBox)),
     free.length > 0 && folded(`${counted(free.length, "cause")} at no cost to the score`, free.map(causeBox)));
