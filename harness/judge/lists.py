@@ -376,13 +376,8 @@ class _Steps(_Comparison):
         return [i for i in long if share_in(set(words_in(i.text)), reworded | partners.get(i, set())) < _THERE]
 
     def repeats(self) -> list[str]:
-        given = letters_in(" ".join(self.lines))
-        long = (text for text in super().repeats() if len(text) > LONGEST_HEADING)
-        return [
-            text
-            for text in long
-            if not self._opens_next(text) and given.count(letters_in(text)) > self.page_letters.count(letters_in(text))
-        ]
+        long = (text for text in super().repeats() if len(text) > LONGEST_HEADING and not self._opens_next(text))
+        return [text for text in long if self.page_letters.count(letters_in(text)) < 2]
 
     def _opens_next(self, line: str) -> bool:
         """Tell whether a line is only how the next step begins, as the name of a step in the markup often is."""

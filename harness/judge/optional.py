@@ -12,10 +12,11 @@ from harness.text.words import letters_in, name_words, shared_words
 
 _KILOJOULES_A_KILOCALORIE = 4.184
 _LEAST_SHARE_OF_LINES = 0.7
+_LONGEST_GROUP = 80  # lines
 _MOST_LINES = 600  # of both sides; each is held against all others
 
 
-def _is_rounding(one: float, other: float) -> bool:
+def is_rounding(one: float, other: float) -> bool:
     """Whether two figures are the same, to the digits that the shorter has."""
     digits = min(len(f"{figure:.2f}".rstrip("0").partition(".")[2]) for figure in (one, other))
     return abs(one - other) <= 0.51 * 10.0**-digits or abs(one - other) <= 0.02 * other
@@ -75,9 +76,7 @@ def _contradicts(value: str, name: str, statements: Sequence[Statement]) -> bool
     others = [each for each in statements if not each.part and (own[0].where != MARKUP or len(own) > 1)]
     figures = [figure for each in (*own, *others) for figure in figures_in(str(each.value))]
     factors = [1.0, *[_KILOJOULES_A_KILOCALORIE] * ("kj" in value.lower()), *[1000] * ("mg" in value.lower())]
-    return not any(
-        _is_rounding(mine / by, figure) for mine in figures_in(value) for by in factors for figure in figures
-    )
+    return not any(is_rounding(mine / by, figure) for mine in figures_in(value) for by in factors for figure in figures)
 
 
 def _untidy(given: dict[str, Any], shown: Set[str], page: Stated) -> Iterator[Row]:
@@ -96,6 +95,9 @@ def compare_groups(given: list[Any], _: Sequence[Statement], page: Stated) -> Fi
     if not all(isinstance(group, dict) for group in given):
         return FieldCheck("differs", "wrong type")
     groups = [Group(str(group.get("purpose") or ""), -1, lines_of(group.get("ingredients"))) for group in given]
+    if not page.groups and (found := _groups_under(groups, page)):
+        check = compare_groups(given, (), page._replace(groups=found))
+        return check.doubted() if check.kind == "wrong group" else UNCHECKED
     if not page.groups or sum(1 + len(group.lines) for group in (*groups, *page.groups)) > _MOST_LINES:
         return UNCHECKED
     names = {letters_in(line.text) for line in page.reading.lines}
@@ -110,13 +112,29 @@ def compare_groups(given: list[Any], _: Sequence[Statement], page: Stated) -> Fi
             homes = ((line, _home_of(line, own, on_page)) for line in group.lines)
             misplaced += [Row(_under(home, line), _under(group, line)) for line, home in homes if home]
     if misplaced:
-        return FieldCheck("differs", "wrong group", rows=misplaced)
+        return FieldCheck("differs", "wrong group", rows=misplaced, extra=[row.scraper for row in misplaced])
     stated, lines = ([line for group in side for line in group.lines] for side in (page.groups, groups))
     marked = page.reading.markup.get(PROPERTY_OF["ingredients"], stated)
     if len(lines) < _LEAST_SHARE_OF_LINES * min(len({*stated}), len({*marked})):
         lacking = [line for line in stated if all(_likeness(line, other) < 0.6 for other in lines)]
         return FieldCheck("differs", "lacks lines", lacking=lacking) if lacking else AGREES
     return AGREES
+
+
+def _groups_under(given: Sequence[Group], page: Stated) -> list[Group]:
+    """Read the groups under a scraper's own headings, for a page on which none were found unaided."""
+    reading, headings = page.reading, {letters_in(group.heading) for group in given} - {""}
+    ends = {index for part, found in reading.headings.items() if part != "ingredients" for index in found}
+    groups: list[Group] = []
+    is_open = False
+    for index, line in enumerate(reading.lines if len(headings) > 1 else ()):
+        if letters_in(line.text) in headings:
+            groups.append(Group(line.text, index, []))
+            is_open = True
+        elif is_open := is_open and index not in ends and len(groups[-1].lines) < _LONGEST_GROUP:
+            groups[-1].lines.append(line.text)
+    filled = [group for group in groups if group.lines]
+    return filled if len(filled) > 1 else []
 
 
 def _without_subgroups(page: Stated, given: Sequence[Group]) -> list[Group]:

@@ -6,27 +6,22 @@ name and text for machines are none. Of two values with the same facts, the one 
 
 import html
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
+from harness.judge.optional import is_rounding
 from harness.judge.suspects import lines_of
 from harness.records.checks import MARKUP
-from harness.records.stated import BEST_RATING, PageReading
-from harness.text.nutrients import NUTRIENTS
-from harness.text.roles import part_headed_by
+from harness.records.stated import PageReading
+from harness.text.nutrients import NUTRIENTS, figures_in
 from harness.text.vocabulary import listed
-from harness.text.words import has_number, letters_in, name_words, numbers_in, words_in
+from harness.text.words import has_number, letters_in, numbers_in, words_in
 
 # Markup also holds what is meant for no reader: "http://schema.org/" for a diet, "locale: US" for a keyword.
 FOR_MACHINES = re.compile(r"https?://schema\.org/?|(?:[a-z][\w-]*|[A-Z]+): .{0,80}")
 _SCHEMA_TYPE = re.compile(r"(?:https?://schema\.org/)?Nutrition ?Information")
-_LONGEST_GROUP = 80  # lines
-# Groups that fit the page this much better have about one more ingredient in its place.
-_BETTER_FIT = 0.1
 
 
 class Text:
@@ -64,10 +59,6 @@ class Page:
     def __contains__(self, part: str) -> bool:
         return self._shown is None or part in self._shown or part in self.markup
 
-    def marked(self, name: str) -> str:
-        """Give the first text of a property of its markup, or a blank."""
-        return next(iter(self.reading.markup.get(name, ())), "") if self.reading else ""
-
 
 def parts_of(value: Any) -> Iterator[str]:
     """Give every line of text in a value, however deep."""
@@ -80,22 +71,18 @@ def parts_of(value: Any) -> Iterator[str]:
 
 def falls_short(field: str, first: Any, second: Any, page: Page) -> str:
     """Say in what way the page bears the second value out less than the first, if it does. None is no value."""
-    if field == "ingredient_groups" and page.reading:
-        fit, other_fit = _fits_of_groups(first, second, page.reading)
-        return "ingredients under the wrong heading" * (other_fit < fit - _BETTER_FIT)
+    if field == "ingredient_groups":  # Their check has compared the headings, and that of the ingredients the lines.
+        return "lacks part of what the page states" if second is None and _shows_headings(first, page) else ""
     if isinstance(first, int | float) and isinstance(second, int | float):
-        stray, other_stray = (_stray(field, number, page) for number in (first, second))
-        if stray is not None and other_stray is not None:
-            return "not what the page states" * (other_stray > stray)
-    if _contradictions(second, page) > _contradictions(first, page):
-        return "not what the page states"
+        is_stated, is_other_stated = (_is_stated(field, number, page) for number in (first, second))
+        return "not what the page states" if is_stated and not is_other_stated else ""
     kept = Text(*parts_of(second))
     source = page.markup if _follows_markup(field, second, page) else page
     lost = [fact for fact, _ in _facts(field, first) if fact not in kept and not FOR_MACHINES.fullmatch(fact)]
     if isinstance(first, dict):  # Two nutrients may have the same amount.
         had, has = (Counter(numbers_in(" ".join(parts_of(value)))) for value in (first, second))
         lost += had - has
-    return "lacks part of what the page states" * any(fact in source for fact in lost)
+    return "lacks part of what the page states" if any(fact in source for fact in lost) else ""
 
 
 def labels_in(field: str, value: Any) -> int:
@@ -138,26 +125,18 @@ def _without_name(key: str, text: str) -> tuple[str, bool]:
     return fact, has_label or next(names, None) is not None
 
 
-def _contradictions(value: Any, page: Page) -> int:
-    """Count the nutrients for which the markup has another amount."""
-    entries = value.items() if isinstance(value, dict) else ()
-    amounts = ((_number(str(given)), _number(page.marked(f"nutrition.{key.lower()}"))) for key, given in entries)
-    return sum(given is not None and stated is not None and abs(given - stated) >= 1 for given, stated in amounts)
+def _shows_headings(groups: Any, page: Page) -> bool:
+    purposes = (
+        [str(group.get("purpose") or "") for group in groups if isinstance(group, dict)]
+        if isinstance(groups, list)
+        else []
+    )
+    return len(purposes) > 1 and any(letters_in(purpose) and purpose in page for purpose in purposes)
 
 
-def _number(text: str) -> float | None:
-    """Read the first number of a text, in which a comma before three digits parts thousands."""
-    found = re.search(r"\d+(?:[.,]\d+)?", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text))
-    return float(found[0].replace(",", ".")) if found else None
-
-
-def _stray(field: str, number: float, page: Page) -> int | None:
-    """Give 0 for a number that the page states, 1 for another and 2 for a rating off the scale. None is not known."""
+def _is_stated(field: str, number: float, page: Page) -> bool:
     statements = page.reading.statements.get(field, ()) if page.reading else ()
-    stated = [found for each in statements if (found := _number(str(each.value))) is not None]
-    if field != "ratings":
-        return int(all(abs(number - found) >= 1 for found in stated)) if stated else None
-    return int(all(abs(number - found) > 0.1 for found in stated)) if 0 <= number <= BEST_RATING else 2
+    return any(is_rounding(number, figure) for each in statements for figure in figures_in(str(each.value))[:1])
 
 
 def _follows_markup(field: str, value: Any, page: Page) -> bool:
@@ -166,39 +145,3 @@ def _follows_markup(field: str, value: Any, page: Page) -> bool:
     marked, parts = [str(each.value) for each in statements[:1] if each.where == MARKUP], list(parts_of(value))
     is_all_marked = not isinstance(value, dict) and all(part in page.markup for part in parts)
     return bool(marked) and is_all_marked and marked[0] in Text(*parts)
-
-
-def _fits_of_groups(first: Any, second: Any, reading: PageReading) -> tuple[float, float]:
-    """Score both groupings. An ingredient gains where the page has it under its heading, and loses elsewhere."""
-    placings = [list(_placings(groups)) for groups in (first, second)]
-    under: dict[str, list[int]] = {heading: [] for placed in placings for heading, _ in placed}
-    ends = {index for part, found in reading.headings.items() if part != "ingredients" for index in found}
-    heading, start = "", 0
-    for index, line in enumerate(reading.lines):
-        if (letters := letters_in(line.text)) in under:
-            heading, start = letters, index
-        elif heading and index not in ends and index - start <= _LONGEST_GROUP:
-            under[heading].append(index)
-        else:
-            heading = ""
-    words = [_words(line.text) for line in reading.lines]
-    # An amount may stand in a line of its own, before its food.
-    words = [own | after if len(own) <= 2 else own for own, after in pairwise([*words, frozenset()])]
-
-    def fit(heading: str, ingredient: frozenset[str]) -> float:
-        shares = [len(ingredient & line) / (len(ingredient) or 1) for line in words]
-        return max(shares[index] for index in under[heading]) - max(shares) / 2 if under[heading] else 0
-
-    return sum(fit(*each) for each in placings[0]), sum(fit(*each) for each in placings[1])
-
-
-def _placings(groups: Any) -> Iterator[tuple[str, frozenset[str]]]:
-    """Give the letters of each heading with each of its ingredients. "Ingredients" over all of them heads no group."""
-    for group in groups if isinstance(groups, list) else ():
-        purpose = str(group.get("purpose") or "") if isinstance(group, dict) else ""
-        if letters_in(purpose) and (len(groups) > 1 or part_headed_by(purpose) != "ingredients"):
-            yield from ((letters_in(purpose), _words(line)) for line in parts_of(group.get("ingredients")))
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(name_words(unicodedata.normalize("NFKC", text).replace("⁄", "/")))

@@ -10,16 +10,6 @@ from tests.support.shared import ARCHIVE, needs_shared
 
 pytestmark = needs_shared
 
-KNOWN_MISSES = {
-    "fifty-years",
-    "folded-substitutes",
-    "number-as-category",
-    "number-is-no-category",
-    "price-per-person",
-    "quarter-as-one",
-    "seconds-for-minutes",
-}
-
 
 @pytest.mark.parametrize("part", range(snapshot.PARTS))
 def test_every_verdict_is_that_of_the_snapshot(part):
@@ -36,7 +26,7 @@ def small_pages():
 def small_cases():
     for case in records_in(ARCHIVE / "small/cases.jsonl") if ARCHIVE.is_dir() else ():
         name = case["url"].rpartition("/")[2]
-        yield pytest.param(case, id=name, marks=[pytest.mark.xfail(strict=True)] * (name in KNOWN_MISSES))
+        yield pytest.param(case, id=name)
 
 
 @pytest.mark.parametrize("case", list(small_cases()))

@@ -102,7 +102,7 @@ def groups(*lines, headings=("Soup", "For the sauce")):
 
 
 def on_detailed_page(field, old, new):
-    sides = ({0: verdict(fields=(*FIELDS, field), **{field: value})} for value in (old, new))
+    sides = ({0: verdict_on(DETAILED, parse(fields=(*FIELDS, field), **{field: value}))} for value in (old, new))
     return compare("a.example", *sides, lambda _: DETAILED).fields.get(field)
 
 
@@ -128,11 +128,6 @@ def on_detailed_page(field, old, new):
     ],
 )
 def test_unchecked_values_are_weighed_by_their_facts_and_not_by_their_labels(field, better, worse):
-    checked = [{0: verdict_on(DETAILED, parse(fields=(*FIELDS, field), **{field: v}))} for v in (better, worse)]
-    assert [compare("a.example", *checked[::way], lambda _: DETAILED).fields[field] for way in (1, -1)] == [
-        "worse",
-        "better",
-    ]
     assert (on_detailed_page(field, better, worse), on_detailed_page(field, worse, better)) == ("worse", "better")
 
 

@@ -89,7 +89,7 @@ def test_the_text_s_cooking_time_wins_and_may_include_a_rest():
     assert [found(html, "cook_time", n) for n in (35, 45, 15, 70)] == [
         "agrees",
         "agrees",
-        "minor wrong time",
+        "major wrong time",
         "major wrong time",
     ]
 

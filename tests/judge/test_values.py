@@ -358,9 +358,9 @@ def test_only_a_lost_title_is_a_total_loss():
         ("author", page("By Ana Lima", author="Site Desk"), "Site Desk", "Bo Berg"),
     ],
 )
-def test_a_value_that_only_follows_the_markup_is_a_minor_fault(field, html, marked, other):
+def test_a_value_that_follows_the_markup_does_the_same_harm(field, html, marked, other):
     found = [check(html, field, value) for value in (marked, other)]
-    assert [(each.severity, each.as_markup) for each in found] == [("minor", True), ("major", False)]
+    assert [(each.severity, each.as_markup) for each in found] == [("major", True), ("major", False)]
     assert all(each.rows[0].markup and each.rows[0].page == each.quote for each in found)
 
 
@@ -433,3 +433,18 @@ def test_english_is_not_stated_of_steps_in_another_script():
     pages = (recipe(recipeInstructions=step) for step in ("Slice the leeks.", "Нарежьте лук и обжарьте."))
     checks = (check(page, "language") for page in pages)
     assert [found.check for found in checks] == ["missed", "unstated"]
+
+
+@pytest.mark.parametrize(("shown", "is_doubtful"), [("", False), ("<p>Enough for a table of 6", True)])
+def test_a_yield_that_only_the_markup_has_is_doubtful_beside_a_number_that_the_page_shows(shown, is_doubtful):
+    found = check(page(shown, recipeYield="1"), "yields", "6 servings")
+    assert (found.kind, found.severity, found.is_doubtful) == ("wrong number", "major", is_doubtful)
+
+
+def test_the_last_part_of_an_address_is_no_title():
+    assert check(page(), "title", "leek-soup").kind == "an address for a title"
+
+
+@pytest.mark.parametrize(("field", "value"), [("category", 7), ("keywords", "leek"), ("ratings_count", "8")])
+def test_an_optional_field_has_a_type_too(field, value):
+    assert check(page(), field, value).kind == "wrong type"

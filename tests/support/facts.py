@@ -33,7 +33,7 @@ GOOD = {
     "site_name": "Test kitchen",
     "total_time": 30,
     "yields": "4 servings",
-    "reviews": "text",
+    "reviews": ["text"],
 }
 MISSING, CRASH, NOT_PROVIDED = object(), object(), object()
 
@@ -51,7 +51,7 @@ def parse(page_id="page", *, fields=FIELDS, file="site.py", duration=0.05, memor
 
 
 def page(host="a.example", name="page", day="2026-01-01", **changes):
-    """Its record's id chooses what it states: "no-time", "wrong-markup", "pruned" (it is gone), or else all."""
+    """Its record's id chooses what it states: "no-time", "bare-time", "wrong-markup", "pruned" (it is gone), or else all."""
     whole = SampledPage(f"https://{host}/{name}", f"{day}T00:00:00Z", "retrieved", 200, page_id=f"{host} {name}")
     return whole._replace(**changes)
 
@@ -59,6 +59,7 @@ def page(host="a.example", name="page", day="2026-01-01", **changes):
 @cache
 def _reading(record_id):
     changes = {"no-time": {"totalTime": None}, "wrong-markup": {"recipeIngredient": INGREDIENTS[:4]}}
+    changes["bare-time"] = {"totalTime": None, "body": "<p>30 min</p>"}
     html = recipe(**changes.get(record_id, {}))
     return None if record_id == "pruned" else read_page(html, GOOD["canonical_url"])
 
