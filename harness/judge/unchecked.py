@@ -71,8 +71,9 @@ def parts_of(value: Any) -> Iterator[str]:
 
 def falls_short(field: str, first: Any, second: Any, page: Page) -> str:
     """Say in what way the page bears the second value out less than the first, if it does. None is no value."""
-    if field == "ingredient_groups":  # Their check has compared the headings, and that of the ingredients the lines.
-        return "lacks part of what the page states" if second is None and _shows_headings(first, page) else ""
+    if field == "ingredient_groups":  # Their check has placed the lines, and that of the ingredients has read them.
+        before, after = (_shown_headings(groups, page) for groups in (first, second))
+        return "lacks part of what the page states" if len(before) > max(1, len(after)) else ""
     if isinstance(first, int | float) and isinstance(second, int | float):
         is_stated, is_other_stated = (_is_stated(field, number, page) for number in (first, second))
         return "not what the page states" if is_stated and not is_other_stated else ""
@@ -125,13 +126,10 @@ def _without_name(key: str, text: str) -> tuple[str, bool]:
     return fact, has_label or next(names, None) is not None
 
 
-def _shows_headings(groups: Any, page: Page) -> bool:
-    purposes = (
-        [str(group.get("purpose") or "") for group in groups if isinstance(group, dict)]
-        if isinstance(groups, list)
-        else []
-    )
-    return len(purposes) > 1 and any(letters_in(purpose) and purpose in page for purpose in purposes)
+def _shown_headings(groups: Any, page: Page) -> list[str]:
+    given = [group for group in groups if isinstance(group, dict)] if isinstance(groups, list) else []
+    headings = (str(group.get("purpose") or "") for group in given)
+    return [heading for heading in headings if letters_in(heading) and heading in page]
 
 
 def _is_stated(field: str, number: float, page: Page) -> bool:
