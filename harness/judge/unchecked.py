@@ -73,7 +73,7 @@ def falls_short(field: str, first: Any, second: Any, page: Page) -> str:
     """Say in what way the page bears the second value out less than the first, if it does. None is no value."""
     if field == "ingredient_groups":  # Their check has placed the lines, and that of the ingredients has read them.
         before, after = (_shown_headings(groups, page) for groups in (first, second))
-        return "lacks part of what the page states" if len(before) > max(1, len(after)) else ""
+        return "lacks part of what the page states" if len(first or ()) > 1 and len(before) > len(after) else ""
     if isinstance(first, int | float) and isinstance(second, int | float):
         is_stated, is_other_stated = (_is_stated(field, number, page) for number in (first, second))
         return "not what the page states" if is_stated and not is_other_stated else ""
