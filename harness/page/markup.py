@@ -31,6 +31,8 @@ _PROPERTY_OF_CLASS |= {
     f"{kind}-{old}": new for old, new in _PROPERTY_OF_CLASS.items() for kind in ("p", "e", "u", "dt")
 }
 _PROPERTY_OF_CLASS["p-name"] = "name"
+# Microformats that may stand inside an hRecipe, and have a name, an author or a photo of their own.
+_NESTED_CLASSES = ("hreview", "hReview", "h-review", "hreview-aggregate", "h-review-aggregate", "h-cite")
 _IGNORED = frozenset({"review", "comment", "video", "haspart", "ispartof", "mainentityofpage"})
 _GROUPS = frozenset({"nutrition", "aggregaterating"})
 _NODE = "@node"  # the element of an item that is marked in the HTML
@@ -47,6 +49,16 @@ _VALUE_KEYS = (
     "description",
 )
 _IMAGE_KEYS = ("@value", "@list", "url", "contentUrl")
+# The codes of UN/CEFACT for the units of a kitchen. The last three count pieces, and need no word.
+_UNIT_OF_CODE = {
+    **{"MGM": "mg", "GRM": "g", "KGM": "kg", "ONZ": "oz", "LBR": "lb"},
+    **{"MLT": "ml", "CLT": "cl", "DLT": "dl", "LTR": "l", "G25": "tsp", "G24": "tbsp", "G21": "cup"},
+    **{"OZA": "fl oz", "OZI": "fl oz", "PT": "pint", "PTI": "pint", "PTL": "pint", "QT": "quart", "QTI": "quart"},
+    **{"QTL": "quart", "GLL": "gallon", "GLI": "gallon", "CMT": "cm", "INH": "inch", "DZN": "dozen"},
+    **{"SEC": "seconds", "MIN": "minutes", "HUR": "hours", "DAY": "days", "E14": "kcal", "KJO": "kJ"},
+    **{"C62": "", "H87": "", "EA": ""},
+}
+_AMOUNT_KEYS = ("value", "minValue", "maxValue")
 _PLACEHOLDERS = frozenset({"null", "none", "undefined"})
 _BREAK = re.compile(r"<(?:br|/p|/li|/div|/h\d)\b[^<>]{0,200}>", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,2000}>")
@@ -91,6 +103,13 @@ def _words(attributes: Attributes, name: str) -> list[str]:
     return (attributes.get(name) or "").split()
 
 
+def _microformat_type(attributes: Attributes) -> str | None:
+    classes = set(_words(attributes, "class"))
+    if not classes.isdisjoint(("hrecipe", "hRecipe", "h-recipe")):
+        return "Recipe"
+    return None if classes.isdisjoint(_NESTED_CLASSES) else "Review"
+
+
 _SYNTAXES = (
     _Syntax(
         '[itemtype*="recipe" i]',
@@ -106,8 +125,8 @@ _SYNTAXES = (
     ),
     _Syntax(
         _HRECIPE := ".hrecipe, .hRecipe, .h-recipe",
-        _HRECIPE + "".join(f", .{name}" for name in _PROPERTY_OF_CLASS),
-        lambda found: "Recipe" if {"hrecipe", "hRecipe", "h-recipe"}.intersection(_words(found, "class")) else None,
+        _HRECIPE + "".join(f", .{name}" for name in (*_PROPERTY_OF_CLASS, *_NESTED_CLASSES)),
+        _microformat_type,
         lambda found: [_PROPERTY_OF_CLASS[name] for name in _words(found, "class") if name in _PROPERTY_OF_CLASS],
     ),
 )
@@ -162,20 +181,37 @@ def _texts(value: Any, by_id: dict[str, Item], name: str, depth: int = 0) -> Ite
             yield from _texts(child, by_id, name, depth + 1)
     elif isinstance(value, dict) and depth < _DEEPEST:
         keys = (*(_IMAGE_KEYS if name == "image" else _VALUE_KEYS), _NODE)
-        if not any(map(value.get, keys)):
-            # A reference is followed once, so that references cannot multiply.
-            value, by_id = by_id.pop(str(value.get("@id")), value), {}
-        if name == _INGREDIENTS and _NODE in value:
+        if not any(value.get(key) for key in keys if key != "url" or name == "image"):
+            # A reference is followed once, so that references cannot multiply. It may have an address beside its id.
+            value, by_id = value | by_id.pop(str(value.get("@id")), {}), {}
+        is_ingredient = name == _INGREDIENTS and not value.get("itemListElement")
+        if is_ingredient and _NODE in value:
             yield _text_of_node(value[_NODE], name)
-        elif name == _INGREDIENTS and value.get("name"):  # A PropertyValue has its amount apart.
-            parts = [value.get("value"), value.get("unitText"), value["name"]]
-            yield " ".join(_texts(parts, {}, "", depth + 1))
+        elif is_ingredient and value.get("name"):  # A PropertyValue has its amount apart.
+            yield " ".join([_quantity(value, depth), *_texts(value["name"], {}, "", depth + 1)])
+        elif any(map(value.get, _AMOUNT_KEYS)):
+            yield _quantity(value, depth)
         else:
             yield from _texts(next(filter(None, map(value.get, keys)), None), by_id, name, depth + 1)
 
 
+def _quantity(item: Item, depth: int) -> str:
+    """Write the amount or the range of a QuantitativeValue or a PropertyValue, with its unit: "2-3 tbsp"."""
+
+    def text_of(key: str) -> str:
+        return " ".join(_texts(item.get(key), {}, "", depth + 1))
+
+    amount = text_of("value") or "-".join(filter(None, [text_of("minValue"), text_of("maxValue")]))
+    unit = text_of("unitText") or _UNIT_OF_CODE.get(local_name(text_of("unitCode")).upper(), "")
+    return f"{amount} {unit}" if amount else unit
+
+
 def _text_of_node(node: LexborNode, name: str) -> str:
-    keys = ("content", "datetime", "src", "href") if node.tag != "a" or name == "image" else ("content",)
+    keys: tuple[str, ...] = (
+        ("content", "datetime", "src", "href") if node.tag != "a" or name == "image" else ("content",)
+    )
+    if node.tag in ("data", "meter"):
+        keys = ("content", "value")
     if value := next(filter(None, map(node.attributes.get, keys)), None):
         return value
     if name.endswith("time") and (inner := node.css_first(".value-title[title]")):

@@ -14,7 +14,7 @@ from harness.records.stated import PageReading
 from harness.text.roles import part_headed_by
 
 # Raise this when a page would be read differently, so that stored readings are made again.
-VERSION = 9
+VERSION = 10
 
 
 def read_page(html: str | bytes, url: str) -> PageReading:

@@ -10,7 +10,7 @@ from harness.text.titles import counts_recipes, is_named_in, names_collection, n
 from harness.text.vocabulary import Terms
 
 # Raise this when a rule changes, so that cached verdicts are made again.
-VERSION = 5
+VERSION = 6
 
 _PURCHASES = Terms("promotion.purchases")
 _LONGEST_SHELL, _LONGEST_BUTTON = 300, 60  # characters

@@ -27,6 +27,8 @@ _AND = re.compile(rf"[ ,]*(?:(?:{pattern('numbers.and')}|&) )?", re.I)
 _TO = re.compile(TO, re.I)
 _ISO = re.compile(r"P(?:0+Y)?(?:0+M)?(?:([\d.]{1,9})D)?T?(?:([\d.]{1,9})H)?(?:([\d.]{1,9})M)?(?:([\d.]{1,12})S)?", re.I)
 
+_BARE_RANGE = re.compile(r"P[\w.]+-P[\w.]+|\d+-\d+", re.I)  # "PT30M-PT45M", "30-45"
+
 
 class Duration(NamedTuple):
     """A time or a range of times, in minutes, and where it stands in its text."""
@@ -70,8 +72,15 @@ def _sums(text: str) -> Iterator[Duration]:
 
 
 def marked_duration(text: str) -> Duration | None:
-    """Read the value of a property such as `totalTime`: ISO 8601, a number of minutes, or words."""
+    """Read the value of a property such as `totalTime`: ISO 8601, a number of minutes, words, or a range of those."""
     text = text[:100]
+    ends = [_single_duration(end) for end in text.split("-")] if _BARE_RANGE.fullmatch(text) else []
+    if minutes := [end.most for end in ends if end]:
+        return Duration(min(minutes), max(minutes), 0, len(text))
+    return _single_duration(text)
+
+
+def _single_duration(text: str) -> Duration | None:
     if iso := _ISO.fullmatch(text):
         amounts = (float(part) if part and part.replace(".", "", 1).isdecimal() else 0 for part in iso.groups())
         minutes = sum(amount * scale for amount, scale in zip(amounts, _MINUTES_IN.values(), strict=True))

@@ -153,3 +153,60 @@ def test_nesting_that_would_take_quadratic_time_is_flattened():
 def test_unclosed_formatting_and_endless_attributes_are_cut():
     assert len(parse_html(f"<p>{each('<b id={}>', range(1000))}" + "<p>x" * 3000).css("b")) < 100_000
     assert parse_html(f"<p {each('a{} ', range(30_000))}>text").css_first("p").attributes == {}
+
+
+def json_ld(*others, **properties):
+    return f'<script type="application/ld+json">{json.dumps([{"@type": "Recipe", **properties}, *others])}</script>'
+
+
+def test_a_named_list_of_ingredients_gives_its_items():
+    items = ["2 leeks", {"@type": "ListItem", "position": 2, "item": {"name": "1 onion"}}]
+    html = json_ld(recipeIngredient={"@type": "ItemList", "name": "For the soup", "itemListElement": items})
+    assert read_page(html, "").markup == {"recipeingredient": ["2 leeks", "1 onion"]}
+
+
+@pytest.mark.parametrize(
+    ("amount", "text"),
+    [
+        ({"value": 200, "unitCode": "GRM"}, "200 g leeks"),
+        ({"value": 2, "unitCode": "G21", "unitText": "mugs"}, "2 mugs leeks"),
+        ({"value": 2, "unitCode": "H87"}, "2 leeks"),
+        ({"minValue": 2, "maxValue": 3, "unitCode": "G24"}, "2-3 tbsp leeks"),
+        ({"value": {"@type": "QuantitativeValue", "value": 1, "unitCode": "KGM"}}, "1 kg leeks"),
+    ],
+)
+def test_a_unit_may_be_a_code(amount, text):
+    html = json_ld(recipeIngredient=[{"@type": "PropertyValue", "name": "leeks", **amount}])
+    assert read_page(html, "").markup == {"recipeingredient": [text]}
+
+
+@pytest.mark.parametrize(
+    ("duration", "ends"),
+    [
+        ({"minValue": "PT30M", "maxValue": "PT1H"}, (30, 60)),
+        ({"maxValue": "PT45M"}, (45, 45)),
+        ({"minValue": 30, "maxValue": 45}, (30, 45)),
+        ({"minValue": 1, "maxValue": 2, "unitCode": "HUR"}, (60, 120)),
+        ({"value": 2, "unitText": "hours"}, (120, 120)),
+    ],
+)
+def test_a_duration_may_be_an_object(duration, ends):
+    stated = read_page(json_ld(totalTime={"@type": "Duration", **duration}), "").statements["total_time"][0]
+    assert (stated.least, stated.most) == ends
+
+
+def test_a_reference_may_have_an_address_beside_its_id():
+    html = json_ld({"@type": "Person", "@id": "#a", "name": "Ida"}, author={"@id": "#a", "url": "https://a.example/i"})
+    assert read_page(html, "").markup == {"author": ["Ida"]}
+
+
+@pytest.mark.parametrize("tag", ["data", "meter"])
+def test_microdata_takes_the_value_of_data_and_meter(tag):
+    html = f"<div itemscope itemtype=//schema.org/Recipe><{tag} itemprop=recipeYield value=4>a family</{tag}>"
+    assert read_page(html, "").markup == {"recipeyield": ["4"]}
+
+
+def test_a_review_inside_an_hrecipe_keeps_its_name_and_author():
+    review = "<div class=hreview><b class=fn>Lovely</b><i class=author>Sam</i></div>"
+    html = f"<div class=hrecipe>{review}<h1 class=fn>Soup</h1><p class=ingredient>2 leeks</p></div>"
+    assert read_page(html, "").markup == {"name": ["Soup"], "recipeingredient": ["2 leeks"]}
