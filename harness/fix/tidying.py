@@ -10,11 +10,11 @@ from harness.fix.placing import Method, Reader, Repair
 from harness.fix.rows import heading_pattern
 from harness.judge.suspects import lines_of
 from harness.records.outcomes import TIMES
+from harness.text.credits import byline_label
 from harness.text.roles import is_label
 from harness.text.titles import without_site
 
 ESCAPE = re.compile(r"\\?u(00[2-9a-f][0-9a-f]|20[12][0-9a-f])")
-BYLINE_LABEL = r"^[Bb]y:? "
 _STEP_NUMBER = r"(?:^|(?<=[.!)]))\s*\d+\.\s+"
 _STEP_LABEL = re.compile(r"([^\W\d_]{3,12} )?\d{1,2}[.:]?")
 # By its summary: a pattern, what takes its place, and the fields that it is for.
@@ -23,7 +23,6 @@ _SUBSTITUTIONS = {
     "drop an amount of zero": (r"^0 (?=\D+$)", "", ("ingredients",)),
     "drop the marks of bold text": (r"\*\*(\w[^*]*)\*\*", r"\1", ("instructions",)),
     "part the sentences": (r"(?<=[a-z][.!:])(?=[A-Z][a-z])", " ", ("instructions",)),
-    "drop the label": (BYLINE_LABEL, "", ("author",)),
 }
 _TAG = re.compile(r"</?\w[^<>]*>")
 _GLUING_CALL = re.compile(r"(?<![\w.])(?<![)\]]\.)(\w+(?:\.\w+)*)\.get_text\(strip=True\)")
@@ -54,7 +53,7 @@ def _site_at_end(example: Example) -> str:
 
 def _each_line(field: str, summary: str, line: str = "line", unless: str = "") -> Reader:
     # The patterns have letters and tardir's own signs only, so they are safe in raw strings.
-    condition = f' if not re.fullmatch(r"{unless}", line)' * bool(unless)
+    condition = f' if not re.fullmatch(r"{unless}", line)' if unless else ""
     if field == "instructions":
         return Reader(summary, f'"\\n".join({line} for line in instructions.split("\\n"){condition})')
     if field == "ingredients":
@@ -78,6 +77,8 @@ def _readers(field: str, value: Any) -> Iterator[Reader]:
     for summary, (old, new, fields) in _SUBSTITUTIONS.items():
         if field in fields and any(re.search(old, line) for line in lines):
             yield _each_line(field, summary, f're.sub(r"{old}", {new!r}, line)')
+    if field == "author" and (words := byline_label(str(value)).rstrip(": ").lower()):
+        yield _each_line(field, "drop the label", f're.sub(r"(?i)^{words}[: ]+", "", line)')
     if field == "ingredients" and (pattern := heading_pattern(lines)):
         yield _each_line(field, "leave out the headings", unless=pattern)
     if field == "instructions" and (label := next(filter(is_step_label, lines), "")):

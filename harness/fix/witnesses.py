@@ -14,11 +14,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from harness.fix.placing import Reader, Repair
 from harness.fix.rows import heading_pattern
 from harness.fix.selectors import BY_POSITION, Selector, ancestors, is_name_of, squeezed
-from harness.fix.tidying import BYLINE_LABEL, ESCAPE, is_step_label
+from harness.fix.tidying import ESCAPE, is_step_label
 from harness.judge.suspects import lines_of
 from harness.records.outcomes import TIMES
 from harness.records.stated import PROPERTY_OF, PageReading
 from harness.text.amounts import amounts_in
+from harness.text.credits import byline_label
 from harness.text.durations import durations_in
 from harness.text.roles import part_headed_by, role_of
 from harness.text.vocabulary import pattern
@@ -33,9 +34,7 @@ _FORMS = {
     "image": re.compile(r"https?://\S+"),
     "canonical_url": re.compile(r"https?://\S+"),
 }
-_NOT_CONTENT = re.compile(
-    r"</?\w[^<>]*>|^\W*(?:[^\W\d]{3,12} )?\d{1,2}[.):](?!\d)|(?<=[.!)])\s*\d{1,2}\.\s|" + BYLINE_LABEL
-)
+_NOT_CONTENT = re.compile(r"</?\w[^<>]*>|^\W*(?:[^\W\d]{3,12} )?\d{1,2}[.):](?!\d)|(?<=[.!)])\s*\d{1,2}\.\s")
 _OF_OTHER_RECIPES = re.compile(r"teaser|related|correlat|similar|carousel|slide|swiper|sidebar|comment", re.I)
 _BY_CONSTRUCTION = {
     "corrects": "the old code cannot work on any page",
@@ -152,7 +151,7 @@ def _is_heading(line: str) -> bool:
 def _content(value: Any) -> list[str]:
     lines = (line for line in lines_of(value) if not (is_step_label(line) or _is_heading(line)))
     decoded = (ESCAPE.sub(lambda found: chr(int(found[1], 16)), html.unescape(html.unescape(line))) for line in lines)
-    return [_NOT_CONTENT.sub(" ", line).strip() for line in decoded]
+    return [_NOT_CONTENT.sub(" ", line.removeprefix(byline_label(line))).strip() for line in decoded]
 
 
 def flaw_in(field: str, lines: list[str]) -> str:

@@ -10,15 +10,16 @@ from harness.page.selectors import Locate
 from harness.page.summary import Summary
 from harness.records.checks import MARKUP
 from harness.records.stated import Statement, overruled
-from harness.text.vocabulary import Terms, beginnings, listed, pattern
+from harness.text.credits import CREDIT, CREDIT_WORD
+from harness.text.roles import PRICE
+from harness.text.vocabulary import Terms, beginnings, listed
 from harness.text.words import letters_in, shared_words, words_in
 
 _CREDIT_WORDS, _NOT_NAMES = Terms("credits.before"), Terms("credits.not_names")
-_BY, _LABEL = pattern("credits.by"), pattern("credits.labels")
-_CREDIT = re.compile(rf"\b(?i:(?:(?:{_BY}) ?:? )?(?P<label>{_LABEL})|{_BY})(?: ?: ?| |$|(?<=[a-z])(?=[A-Z][a-z]))")
-_CREDIT_WORD = re.compile(rf"\b(?:{_BY}|{_LABEL})")
+_PER = Terms("credits.per")
 _OF_LABELS = beginnings("credits.labels", "credits.before")
 _ITEM_BEFORE = re.compile(r".*(?:[|•·/,©\d]|\s[–—-]\s)")
+_PRICE_AT_END = re.compile(rf"(?:{PRICE.pattern})[\d.,]* ?$")
 _NAME_END = re.compile(
     r"[|•·/,;:(\d©]|\s[–—-]\s|(?<=\w\w\w)\.(?: |$)|(?:Last )?(?:Published|Updated|Posted|Modified|Jump)"
     r"| (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? \d"
@@ -74,11 +75,13 @@ def _bylines(summary: Summary, indexes: list[int], enough: Collection[str]) -> I
     found = [
         index
         for index in indexes
-        if len(lines[index].text) <= _LONGEST_LINE and _CREDIT_WORD.search(lines[index].text.lower())
+        if len(lines[index].text) <= _LONGEST_LINE and CREDIT_WORD.search(lines[index].text.lower())
     ]
     for index in found:
         text = summary.short_texts[index] or lines[index].text
-        for credit in _CREDIT.finditer(text):
+        for credit in CREDIT.finditer(text):
+            if credit[0].islower() and _PRICE_AT_END.search(text, 0, credit.start()):
+                continue  # In many languages "by" also means "per": "2 € par personne".
             before = _ITEM_BEFORE.sub("", text[: credit.start()])
             is_labelled = bool(credit["label"] or before.strip() or _CREDIT_WORDS.opening(text))  # "Posted May 7 by"
             is_credit = is_labelled or credit[0].strip(": ").lower() in enough
@@ -104,5 +107,7 @@ def _name_at_start(text: str, *, is_certain: bool) -> str:
         name.pop()
     goes_on = len(words) - count > 2 or (bool(name) and name[0][0].islower() and len(words) > 1)
     if not name or len(name) > _MOST_WORDS or (goes_on and not is_certain) or not name[0][0].isalpha():
+        return ""
+    if _PER.opening(name[0]) and (len(name) == 1 or name[0].islower()):  # "Pessoa" is a surname too.
         return ""
     return "" if _NOT_NAMES.find("", words_in(" ".join(name))[:2]) else " ".join(name)

@@ -102,11 +102,12 @@ METHOD, BOLD = "\n".join(STEPS), STEPS[4].replace("soup hot,", "**soup hot,**")
     [
         ("title", recipe().replace('"Leek soup"', f'"{SIGNED}"'), SIGNED, "Leek soup"),
         ("author", recipe(), "By Test kitchen", "Test kitchen"),
+        ("author", recipe(), "Rezept von: Test kitchen", "Test kitchen"),
         ("ingredients", recipe_page(f"<ul>{ITEMS}<li>Salt</ul>"), [*INGREDIENTS, "0 Salt"], [*INGREDIENTS, "Salt"]),
         ("instructions", recipe_page(), "\n".join([*STEPS[:4], BOLD]), METHOD),
         ("instructions", recipe_page(), METHOD.replace("\n", "", 2), METHOD.replace("\n", " ", 2)),
     ],
-    ids=["site", "label", "zero", "bold", "glued"],
+    ids=["site", "label", "longer label", "zero", "bold", "glued"],
 )
 def test_an_untidy_value_is_tidied_and_safely_if_no_word_or_amount_goes(field, html, old, new):
     [example] = examples(field, html, value=old)

@@ -210,3 +210,18 @@ def test_a_review_inside_an_hrecipe_keeps_its_name_and_author():
     review = "<div class=hreview><b class=fn>Lovely</b><i class=author>Sam</i></div>"
     html = f"<div class=hrecipe>{review}<h1 class=fn>Soup</h1><p class=ingredient>2 leeks</p></div>"
     assert read_page(html, "").markup == {"name": ["Soup"], "recipeingredient": ["2 leeks"]}
+
+
+@pytest.mark.parametrize(
+    ("line", "authors"),
+    [
+        ("3,10€ por pessoa", []),
+        ("€ 3,10 por fatia", []),
+        ("Coût : 2 € par convive", []),
+        ("Por persona", []),
+        ("3,10€ | Por Rita Pessoa", ["Rita Pessoa"]),
+    ],
+)
+def test_a_price_for_each_person_is_no_byline(line, authors):
+    html = recipe_page(markup=RIGHT).replace("</h1>", f"</h1><p>{line}</p>")
+    assert [stated.value for stated in read_page(html, "").statements.get("author", [])] == authors
