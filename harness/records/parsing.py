@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
+
+from harness.records.content import Sample, fingerprint
 
 # Raise it when the probe would give other facts for the same page and environment: pages are then parsed anew.
 PROBE_VERSION = 1
@@ -102,6 +105,18 @@ class Environment:
     def id_for(self, host: str) -> str:
         """Name the code that parses this host's pages. Equal ids give equal parses."""
         return self.host_ids.get(host, self.id)
+
+    def for_sample(self, sample: Sample) -> "Environment":
+        """Give the environment under whose ids a sample's parses are stored.
+
+        The library takes what follows an `@` for the host, even in a path, so any scraper may get such a page.
+        A sample that has one is shared only if every scraper is the same.
+        """
+        return self._unshared if any("@" in page.url for page in sample.to_parse.values()) else self
+
+    @cached_property
+    def _unshared(self) -> "Environment":
+        return replace(self, host_ids=dict.fromkeys(self.host_ids, fingerprint(sorted(self.host_ids.items()))))
 
 
 class PageToParse(NamedTuple):

@@ -37,7 +37,7 @@ def examine(
     verdicts = verdicts_of(work, environment, sample, own)
     score, detail = score_sample(verdicts)
     sampling = sample.sampling
-    trial = Trial(sampling.sample, code_of(environment, sample.host), is_check=False)
+    trial = Trial(sampling.sample, code_of(environment.for_sample(sample.sample), sample.host), is_check=False)
     result = Result(sampling.day, environment.name, trial, sampling.name, score)
     return Examination(status_of(sampling.day, sampling, result), detail, verdicts)
 
@@ -47,7 +47,7 @@ def statuses_of(work: Workspace, environments: Sequence[Environment], sample: Ho
     own, by_code = judge_of(work, sample), dict[str, Examination]()
     statuses = []
     for environment in environments:
-        if (code := environment.id_for(sample.host)) not in by_code:
+        if (code := environment.for_sample(sample.sample).id_for(sample.host)) not in by_code:
             by_code[code] = examine(work, environment, sample, own)
         status, _, verdicts = by_code[code]
         if status.result and {verdict.page.page_id for verdict in verdicts.values()} >= sample.to_parse.keys():

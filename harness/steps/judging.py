@@ -98,7 +98,8 @@ def verdicts_of(
     work: Workspace, environment: Environment, sample: HostSample, own: SampleJudge | None = None
 ) -> dict[int, Verdict]:
     """Judge an environment's parses of the wanted pages, by position, and store nothing."""
-    parses = work.store.parses(code_of(environment, sample.host), sample.to_parse, is_check=False)
+    code = code_of(environment.for_sample(sample.sample), sample.host)
+    parses = work.store.parses(code, sample.to_parse, is_check=False)
     own = own or judge_of(work, sample)
     return {n: own.verdict(page, parses[page.page_id]) for n, page in sample.pages.items() if page.page_id in parses}
 

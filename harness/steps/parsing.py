@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from itertools import zip_longest
@@ -31,8 +31,8 @@ def parse_samples(work: Workspace, environments: Iterable[Environment], samples:
     is_alone = isinstance(environments, Sequence) and len(environments) == 1
     with closing(_Parser(work)) as parser:
         try:
-            for environment in environments:
-                pages = parser.pages_left(environment, [s for s in samples if s.host in environment.scrapers])
+            for environment, its_samples in _batches(environments, samples):
+                pages = parser.pages_left(environment, its_samples)
                 if pages and (is_alone or len(pages) > _FEW_PAGES):
                     parser.parse_now(environment, pages)
                 elif pages:
@@ -47,6 +47,17 @@ def parse_samples(work: Workspace, environments: Iterable[Environment], samples:
             f"{count(len(parser.unreadable))} of {some_of(hosts)} could not be parsed: pruned from the cache, "
             f"or damaged. `tardir fetch --content-date {samples[0].sampling.day}` fetches them again."
         )
+
+
+def _batches(
+    environments: Iterable[Environment], samples: Sequence[HostSample]
+) -> Iterator[tuple[Environment, list[HostSample]]]:
+    """Pair each environment with the samples of its hosts. Those whose parses are not shared come apart."""
+    for environment in environments:
+        supported = [sample for sample in samples if sample.host in environment.scrapers]
+        yield environment, [each for each in supported if environment.for_sample(each.sample) is environment]
+        if unshared := [each for each in supported if environment.for_sample(each.sample) is not environment]:
+            yield environment.for_sample(unshared[0].sample), unshared
 
 
 class _Stoppable(Budget):

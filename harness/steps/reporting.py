@@ -110,11 +110,13 @@ class Reports:
 
     def write_run(self, day: date, samples: Sequence[HostSample], environments: Sequence[Environment]) -> Report:
         """Write the reports, with the metrics and pages of a run on those samples and releases."""
-        samplings = {sample.host: sample.sampling for sample in samples}
+        by_host = {sample.host: sample for sample in samples}
 
         def findings_of(history: HostHistory) -> Findings | None:
-            codes = {(environment.name, code_of(environment, history.host)) for environment in environments}
-            return history.findings_of(samplings[history.host], codes) if history.host in samplings else None
+            if (taken := by_host.get(history.host)) is None:
+                return None
+            codes = {(each.name, code_of(each.for_sample(taken.sample), taken.host)) for each in environments}
+            return history.findings_of(taken.sampling, codes)
 
         return self._write(day, findings_of)
 

@@ -91,3 +91,13 @@ def test_a_run_gives_the_same_results_without_sharing(tardir, tmp_path):
     assert (parsed_twice, all_parsed_twice) == ({"allrecipes.com"}, set(names))
     assert shared == apart
     assert [len(results) for results in shared] == [2] * 4
+
+
+def test_a_page_that_another_hosts_scraper_gets_is_not_shared(tardir, tmp_path):
+    """The library hands this page to allrecipes.py, which changed between the two releases."""
+    source = saved_pages(tmp_path / "saved", {"copykat.com": [recipe()], "bbcgoodfood.com": [recipe()]})
+    (tmp_path / "saved/copykat.com/soup@allrecipes.com.html").write_text(recipe())
+    tardir.check(source, *hosts("copykat.com", "bbcgoodfood.com"), "--releases=14.57.0", releases="14.57.1")
+    durations = {page["url"]: {found["duration"] for found in page["results"].values()} for page in tardir.pages}
+    assert len(durations["https://copykat.com/soup@allrecipes.com"]) == 2
+    assert [len(found) for url, found in durations.items() if "bbcgoodfood" in url] == [1]
