@@ -77,7 +77,12 @@ def _readers(field: str, value: Any) -> Iterator[Reader]:
     for summary, (old, new, fields) in _SUBSTITUTIONS.items():
         if field in fields and any(re.search(old, line) for line in lines):
             yield _each_line(field, summary, f're.sub(r"{old}", {new!r}, line)')
-    if field == "author" and (words := byline_label(str(value)).rstrip(": ").lower()):
+    yield from _readers_without_labels(field, lines)
+
+
+def _readers_without_labels(field: str, lines: list[str]) -> Iterator[Reader]:
+    """Yield the readers that drop a byline's label, the headings among ingredients, or the numbers of steps."""
+    if field == "author" and (words := byline_label(" ".join(lines)).rstrip(": ").lower()):
         yield _each_line(field, "drop the label", f're.sub(r"(?i)^{words}[: ]+", "", line)')
     if field == "ingredients" and (pattern := heading_pattern(lines)):
         yield _each_line(field, "leave out the headings", unless=pattern)

@@ -96,8 +96,9 @@ def test_a_run_gives_the_same_results_without_sharing(tardir, tmp_path):
 def test_a_page_that_another_hosts_scraper_gets_is_not_shared(tardir, tmp_path):
     """The library hands this page to allrecipes.py, which changed between the two releases."""
     source = saved_pages(tmp_path / "saved", {"copykat.com": [recipe()], "bbcgoodfood.com": [recipe()]})
-    (tmp_path / "saved/copykat.com/soup@allrecipes.com.html").write_text(recipe())
+    url = "https://copykat.com/by@allrecipes.com/soup"
+    (tmp_path / "saved/copykat.com/soup.html").write_text(f'<link rel="canonical" href="{url}">{recipe()}')
     tardir.check(source, *hosts("copykat.com", "bbcgoodfood.com"), "--releases=14.57.0", releases="14.57.1")
     durations = {page["url"]: {found["duration"] for found in page["results"].values()} for page in tardir.pages}
-    assert len(durations["https://copykat.com/soup@allrecipes.com"]) == 2
-    assert [len(found) for url, found in durations.items() if "bbcgoodfood" in url] == [1]
+    assert len(durations[url]) == 2
+    assert [len(found) for each, found in durations.items() if "bbcgoodfood" in each] == [1]
