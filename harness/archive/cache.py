@@ -215,7 +215,7 @@ def _keep(path: Path, capture: Capture, packed: bytes, response: warc.Response) 
             with suppress(*FAULTS_OF_TARDIR):  # Judging reads the page again, and reports the fault.
                 _keep_reading(path, note.page_id, reading.reading_of(page, capture.url))
         else:
-            note = note._replace(skipped="not-recipe")
+            note = note._replace(skipped="too-large" if page.is_cut else "not-recipe")
     note = note._replace(checksum=zlib.crc32(packed))
     write_atomically(path, packed)
     write_atomically(note_path(path), json.dumps(note._asdict()))

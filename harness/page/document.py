@@ -4,15 +4,16 @@ from functools import cached_property
 
 from harness.page.declared import read_declared
 from harness.page.json_ld import json_ld_items
-from harness.page.lines import visible_text
+from harness.page.lines import VisibleText, visible_text
 from harness.page.markup import Recipe, recipes_in
 from harness.page.prose import Prose, read_prose
-from harness.page.tree import parse_html
+from harness.page.tree import parse_within_limits
 from harness.records.stated import Element, Line
 from harness.text.titles import is_named_in, names_collection, subject_of
 from harness.text.words import share_in, words_in
 
 _MOST_MAIN_HEADINGS = 5
+_LONGEST_METHOD = 300  # lines, with pictures' captions and adverts
 # The share of a recipe's words of ingredients that a page shows: if they are its own, and if they cannot be.
 _SHOWN, _NOT_SHOWN = 0.8, 0.5
 
@@ -21,15 +22,32 @@ class Document:
     """A parsed page. Bytes are UTF-8. Its text is read only when it is asked for."""
 
     def __init__(self, html: str | bytes) -> None:
-        self.tree = parse_html(html)
+        self.tree, self._has_lost_tags = parse_within_limits(html)
         self.items = json_ld_items(self.tree)
         self.declared = read_declared(self.tree, self.items)
         self.title = self.declared.get("title", [""])[0]
 
     @cached_property
+    def _visible(self) -> VisibleText:
+        found = visible_text(self.tree.body) if self.tree.body else VisibleText([], [], None)
+        return found._replace(cut_at=len(found.lines)) if self._has_lost_tags and found.cut_at is None else found
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether a limit on tags, lines or depth left some of the page unread."""
+        return self._visible.cut_at is not None
+
+    @cached_property
     def text(self) -> tuple[list[Line], list[Element]]:
-        """The lines that a reader sees, and the elements that hold them."""
-        return visible_text(self.tree.body) if self.tree.body else ([], [])
+        """The lines that a reader sees, and the elements that hold them.
+
+        Half a recipe would make a right scraper look wrong. So a page that is cut has no text, unless a recipe
+        ends well before the cut.
+        """
+        lines, elements, cut_at = self._visible
+        if cut_at is None or any(each.end + _LONGEST_METHOD < cut_at for each in read_prose(lines, elements).recipes):
+            return lines, elements
+        return [], []
 
     @cached_property
     def prose(self) -> Prose:
@@ -58,7 +76,8 @@ class Document:
     @cached_property
     def recipes(self) -> list[Recipe]:
         """The Recipe items, the likeliest to be the page's own first. Plugins mark one several times; that is one."""
-        found = recipes_in(self.tree, self.items)
+        may_end_midway = self._has_lost_tags and not self.text[0]  # JSON-LD is either whole or absent.
+        found = recipes_in(None if may_end_midway else self.tree, self.items)
         found.sort(key=lambda recipe: (recipe.is_listed, -recipe.fullness))
         if sum(bool(recipe.fullness) for recipe in found) > 1:
             found.sort(key=self._unlikeliness)

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -36,6 +37,12 @@ _LEFT_OUT = frozenset(("menu-item", "sub-menu", "dropdown-menu", "nav-menu", "me
     "wpd-thread-list",
 }
 _HIDDEN = re.compile(r"display: *none")
+_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden", "display-none", "uk-hidden"})
+# Shows a hidden element again on screens of some size: "md:block", "d-md-flex", "visible-lg", "show-for-large".
+_SHOWING_CLASS = re.compile(
+    r"(?:^|\s)(?:(?:[\w-]*(?:sm|md|lg|xl|tablet|desktop)|min-\S+):!?|d-(?:sm|md|lg|xx?l)-)"
+    r"(?:block|inline|flex|grid|table|contents|list-item)|(?:^|\s)(?:visible|show-for)-(?!print)"
+)
 _LABELS = ("itemprop", "data-testid", "data-test", "data-test-id")
 _TELLING = frozenset({"hidden", "style", *_LABELS})
 _PLAIN_VALUE = re.compile(r"[\w :.-]{1,60}")
@@ -43,18 +50,31 @@ _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff▢☐□\ue000-\uf8ff]")
 _FIRST_UNSPACED = "\u3040"
 _NEXT_CELL = "\x1f"  # `str.split` takes it for a space
 _DEEPEST = 200
+# From this depth on, elements that only wrap another are stepped over. Together with `_DEEPEST` they stay below the
+# depth at which `tree` drops tags.
+_DEEP, _MOST_WRAPPERS = 100, 750
+_WRAPPERS = frozenset({"div", "section", "span", "font"})
 _MOST_LINES = 6000
+_LONGEST_MENU = 300  # lines in a row that are links; the rest of them is left out
 _LONGEST_LINE = 10_000
 # Makes a named tuple in half the time that its class takes.
 _new = tuple.__new__
 _PENDING = Element(NO_PARENT, "", "", "", "", 0, 0, 0, False)
 
 
-def visible_text(body: LexborNode) -> tuple[list[Line], list[Element]]:
+class VisibleText(NamedTuple):
+    """What was read of a page's text."""
+
+    lines: list[Line]
+    elements: list[Element]
+    cut_at: int | None  # the number of lines before the first text that a limit left unread, if one did
+
+
+def visible_text(body: LexborNode) -> VisibleText:
     """Read the lines that a reader sees in a page's body, and the elements that hold them."""
     reader = _Reader()
     reader.read_block(body, "body", NO_PARENT, 2, 0, 0, False)
-    return reader.lines, reader.elements
+    return VisibleText(reader.lines, reader.elements, reader.cut_at)
 
 
 class _Reader:
@@ -66,7 +86,9 @@ class _Reader:
     def __init__(self) -> None:
         self.lines: list[Line] = []
         self.elements: list[Element] = []
+        self.cut_at: int | None = None
         self._pieces: list[str] = []
+        self._links_in_a_row = self._wrappers = 0
         self._line_style = _LINK | _BOLD  # what all of the pieces share
         self._any_style = 0
 
@@ -77,8 +99,10 @@ class _Reader:
         classes = element_id = label = ""
         if attributes := node.attributes:
             classes = attributes.get("class") or ""
-            if classes and _is_left_out(classes):
-                return
+            if classes and (effect := _effect_of(classes)):
+                if effect == "left out":
+                    return
+                is_hidden = True
             if len(attributes) > 1 or not classes:
                 element_id = (attributes.get("id") or "")[:100]
                 if not _TELLING.isdisjoint(attributes):
@@ -86,6 +110,7 @@ class _Reader:
         elements, lines = self.elements, self.lines
         index, start = len(elements), len(lines)
         if start > _MOST_LINES:
+            self._note_cut()
             return
         elements.append(_PENDING)
         self._read_children(node, index, depth + 1, style & ~_INLINE, is_hidden, tag in ("ul", "ol"))
@@ -104,7 +129,13 @@ class _Reader:
     ) -> None:
         pieces = self._pieces
         position = 0
-        child = node.first_child if depth <= _DEEPEST else None
+        if depth > _DEEP:
+            if depth > _DEEPEST:
+                self._note_cut()
+                return
+            if (inner := self._unwrapped(node)) is not node:
+                node, style = inner, style | _INLINE
+        child = node.first_child
         while child is not None:
             if child.is_text_node:
                 if (text := child.text_content) and not text.isspace():
@@ -122,7 +153,8 @@ class _Reader:
                 position += 1
                 if role == _CELL and pieces:
                     pieces.append(_NEXT_CELL)
-                self._read_children(child, block, depth + 1, style | role | _INLINE, is_hidden, False)
+                if child.first_child is not None:
+                    self._read_children(child, block, depth + 1, style | role | _INLINE, is_hidden, False)
             else:
                 position += 1
                 if pieces:
@@ -130,6 +162,20 @@ class _Reader:
                 if child.first_child is not None:
                     self.read_block(child, tag, block, position, depth, style, is_hidden)
             child = child.next
+
+    def _note_cut(self) -> None:
+        if self.cut_at is None:
+            self.cut_at = len(self.lines)
+
+    def _unwrapped(self, node: LexborNode) -> LexborNode:
+        """Step down through elements that hold nothing but one other, which takes no recursion."""
+        while self._wrappers < _MOST_WRAPPERS and node.tag in _WRAPPERS:
+            children = [child for child in node.iter(include_text=True) if not child.is_empty_text_node]
+            if len(children) != 1 or children[0].tag not in _WRAPPERS or _hides(children[0].attributes):
+                break
+            node = children[0]
+            self._wrappers += 1
+        return node
 
     def _end_line(self, block: int) -> None:
         text, style = "".join(self._pieces), self._line_style
@@ -140,9 +186,13 @@ class _Reader:
             if _NEXT_CELL in text
             else ""
         )
-        if len(self.lines) <= _MOST_LINES and (text := " ".join(text.split())[:_LONGEST_LINE]):
+        if len(self.lines) > _MOST_LINES:
+            self._note_cut()
+        elif text := " ".join(text.split())[:_LONGEST_LINE]:
             is_link, is_bold, has_bold = style & _LINK > 0, style & _BOLD > 0, self._any_style & _BOLD > 0
-            self.lines.append(_new(Line, (text, block, is_link, is_bold, has_bold, cells)))
+            self._links_in_a_row = self._links_in_a_row + 1 if is_link else 0
+            if self._links_in_a_row <= _LONGEST_MENU:
+                self.lines.append(_new(Line, (text, block, is_link, is_bold, has_bold, cells)))
         self._pieces.clear()
         self._line_style, self._any_style = _LINK | _BOLD, 0
 
@@ -159,8 +209,19 @@ def _is_set_apart(before: str, text: str, parent: LexborNode, node: LexborNode) 
 
 
 @lru_cache(maxsize=4096)
-def _is_left_out(classes: str) -> bool:
-    return not _LEFT_OUT.isdisjoint(classes.split())
+def _effect_of(classes: str) -> Literal["left out", "hidden", ""]:
+    """Tell what an element's classes mean for its text."""
+    names = classes.split()
+    if not _LEFT_OUT.isdisjoint(names):
+        return "left out"
+    return "" if _HIDING_CLASSES.isdisjoint(names) or _SHOWING_CLASS.search(classes) else "hidden"
+
+
+def _hides(attributes: dict[str, str | None]) -> bool:
+    """Whether an element is hidden, by an attribute or by a class."""
+    if (classes := attributes.get("class")) and _effect_of(classes) == "hidden":
+        return True
+    return ("hidden" in attributes or "style" in attributes) and _is_hidden(attributes)
 
 
 def _is_hidden(attributes: dict[str, str | None]) -> bool:

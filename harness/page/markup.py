@@ -51,13 +51,13 @@ _VALUE_KEYS = (
 _IMAGE_KEYS = ("@value", "@list", "url", "contentUrl")
 # The codes of UN/CEFACT for the units of a kitchen. The last three count pieces, and need no word.
 _UNIT_OF_CODE = {
-    **{"MGM": "mg", "GRM": "g", "KGM": "kg", "ONZ": "oz", "LBR": "lb"},
-    **{"MLT": "ml", "CLT": "cl", "DLT": "dl", "LTR": "l", "G25": "tsp", "G24": "tbsp", "G21": "cup"},
-    **{"OZA": "fl oz", "OZI": "fl oz", "PT": "pint", "PTI": "pint", "PTL": "pint", "QT": "quart", "QTI": "quart"},
-    **{"QTL": "quart", "GLL": "gallon", "GLI": "gallon", "CMT": "cm", "INH": "inch", "DZN": "dozen"},
-    **{"SEC": "seconds", "MIN": "minutes", "HUR": "hours", "DAY": "days", "E14": "kcal", "KJO": "kJ"},
-    **{"C62": "", "H87": "", "EA": ""},
-}
+    "MGM": "mg", "GRM": "g", "KGM": "kg", "ONZ": "oz", "LBR": "lb",
+    "MLT": "ml", "CLT": "cl", "DLT": "dl", "LTR": "l", "G25": "tsp", "G24": "tbsp", "G21": "cup",
+    "OZA": "fl oz", "OZI": "fl oz", "PT": "pint", "PTI": "pint", "PTL": "pint", "QT": "quart", "QTI": "quart",
+    "QTL": "quart", "GLL": "gallon", "GLI": "gallon", "CMT": "cm", "INH": "inch", "DZN": "dozen",
+    "SEC": "seconds", "MIN": "minutes", "HUR": "hours", "DAY": "days", "E14": "kcal", "KJO": "kJ",
+    "C62": "", "H87": "", "EA": "",
+}  # fmt: skip
 _AMOUNT_KEYS = ("value", "minValue", "maxValue")
 _PLACEHOLDERS = frozenset({"null", "none", "undefined"})
 _BREAK = re.compile(r"<(?:br|/p|/li|/div|/h\d)\b[^<>]{0,200}>", re.I)
@@ -132,14 +132,16 @@ _SYNTAXES = (
 )
 
 
-def recipes_in(tree: LexborHTMLParser, items: list[tuple[Item, bool]]) -> list[Recipe]:
-    """Read a page's recipes. `items` are its JSON-LD objects. Other syntaxes are read until a whole recipe is found."""
+def recipes_in(tree: LexborHTMLParser | None, items: list[tuple[Item, bool]]) -> list[Recipe]:
+    """Read a page's recipes. `items` are its JSON-LD objects.
+
+    Given a tree, the other syntaxes are read until a whole recipe is found.
+    """
     by_id = {item["@id"]: item for item, _ in items if isinstance(item.get("@id"), str) and len(item) > 2}
     recipes = _recipes(items, by_id)
     for syntax in _SYNTAXES:
-        if not any(recipe.fullness == 2 and not recipe.is_listed for recipe in recipes) and tree.css_first(
-            syntax.recipes
-        ):
+        has_whole = any(recipe.fullness == 2 and not recipe.is_listed for recipe in recipes)
+        if tree and not has_whole and tree.css_first(syntax.recipes):
             recipes += _recipes(_inline_items(tree, syntax), {})
     return recipes
 
@@ -217,7 +219,7 @@ def _text_of_node(node: LexborNode, name: str) -> str:
     if name.endswith("time") and (inner := node.css_first(".value-title[title]")):
         return inner.attributes["title"] or ""
     is_one_line = name == _INGREDIENTS and node.tag in ("li", "tr")
-    return (" " if is_one_line else "\n").join(line.text for line in visible_text(node)[0])
+    return (" " if is_one_line else "\n").join(line.text for line in visible_text(node).lines)
 
 
 def _headings(value: Any, depth: int = 0) -> Iterator[str]:

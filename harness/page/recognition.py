@@ -45,7 +45,7 @@ def _bears_out_stub(page: Document) -> bool:
         return _has_written_recipe(page)
     lines, _ = page.text
     is_shell = sum(len(line.text) for line in lines) <= _LONGEST_SHELL and not page.tree.css_first("body a")
-    return page.prose.has_part or is_shell
+    return page.prose.has_part or (is_shell and not page.is_cut)
 
 
 def _is_marked_round_up(page: Document, recipe: Recipe) -> bool:

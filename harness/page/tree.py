@@ -34,12 +34,19 @@ _NEVER_NESTED = re.compile(
 
 def parse_html(html: str | bytes) -> LexborHTMLParser:
     """Build a page's tree. Bytes are UTF-8, which is what the parser reads."""
+    return parse_within_limits(html)[0]
+
+
+def parse_within_limits(html: str | bytes) -> tuple[LexborHTMLParser, bool]:
+    """Build a page's tree, and tell whether its end was cut off because it has too many tags."""
+    is_cut = False
     utf8 = html.encode(errors="replace") if isinstance(html, str) else html
     tags = utf8.count(b"<")
     may_pile_up = tags > _TOO_FEW_TO_PILE_UP and len(_FORMATTING_TAG.findall(utf8)) > _FEW_FORMATTING_TAGS
     if tags > _FEW_TAGS or may_pile_up or _has_long_tags(utf8):
-        utf8 = _flattened(utf8.decode(errors="replace")).encode()
-    return LexborHTMLParser(utf8, options=LexborDocumentOptions.WO_EVENTS)
+        flat, is_cut = _flattened(utf8.decode(errors="replace"))
+        utf8 = flat.encode()
+    return LexborHTMLParser(utf8, options=LexborDocumentOptions.WO_EVENTS), is_cut
 
 
 def decode_entities(text: str) -> str:
@@ -65,7 +72,7 @@ def _may_be_in_tag(html: bytes, start: int, end: int) -> bool:
     return html.find(b"<", start, end - _LONG_TAG) >= 0
 
 
-def _flattened(html: str) -> str:
+def _flattened(html: str) -> tuple[str, bool]:
     kept: list[str] = []
     kept_from = 0
     open_tags: Counter[str] = Counter()
@@ -90,4 +97,4 @@ def _flattened(html: str) -> str:
             kept += [html[kept_from : tag.start()], replacement]
             kept_from = tag.end()
     beyond = next(tags, None)
-    return "".join([*kept, html[kept_from : beyond.start() if beyond else len(html)]])
+    return "".join([*kept, html[kept_from : beyond.start() if beyond else len(html)]]), beyond is not None

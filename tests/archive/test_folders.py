@@ -72,6 +72,9 @@ def test_a_revisit_stands_for_the_earlier_page(folder, read):
     ("make", "reason"),
     [
         (lambda: record(URL, ARTICLE), "not-recipe"),
+        (lambda: record(URL, "<p>Soups</p>" * 7000 + "</html>"), "too-large"),
+        (lambda: record(URL, "<div>Soups" * 300 + "</html>"), "too-large"),
+        (lambda: record(URL, "<br>" * 100_001 + "</html>"), "too-large"),
         (lambda: record(URL, PAGE[:-200], WARC_Truncated="length"), "truncated"),
         (lambda: record(URL, PAGE[:-200], headers={"Content-Length": "99999"}), "truncated"),
         (lambda: record(URL, gzip.compress(PAGE.encode())[:40], headers={"Content-Encoding": "gzip"}), "truncated"),

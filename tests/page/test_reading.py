@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from harness.page.lines import visible_text
 from harness.page.reading import read_page
 from harness.page.tree import parse_html
 from harness.records.stated import PageReading
@@ -147,7 +148,7 @@ def test_nesting_that_would_take_quadratic_time_is_flattened():
     while node := node.parent:
         depth += 1
     assert depth < 1100
-    assert texts("<p>first</p>" + "<div>" * 20_000) == ["first"]
+    assert visible_text(parse_html("<p>first</p>" + "<div>" * 20_000).body).lines[0].text == "first"
 
 
 def test_unclosed_formatting_and_endless_attributes_are_cut():

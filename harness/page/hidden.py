@@ -1,0 +1,54 @@
+"""What a page hides among its ingredients or steps. A scraper may give it or leave it out."""
+
+from collections.abc import Sequence
+
+from harness.records.stated import Item, PageReading, StatedList
+from harness.text.words import numbers_in, words_in
+
+_MOST_GIVEN = 500
+
+
+def with_hidden_optional(stated: StatedList, reading: PageReading, given: Sequence[str]) -> StatedList:
+    """Make hidden items optional, and take the hidden words out of the others unless the scraper gives them.
+
+    A list that is hidden as a whole is in a closed tab, and counts as shown.
+    """
+    if not stated.is_visible:
+        return stated
+    has_shown = any(item.is_sure and not reading.elements[item.element].is_hidden for item in stated.items)
+    lines: list[set[str]] = []
+    items = []
+    for item in stated.items:
+        shown = _shown_text(item, reading)
+        if not shown or (has_shown and reading.elements[item.element].is_hidden):
+            items.append(item._replace(is_sure=False))
+        elif shown == item.text:
+            items.append(item)
+        else:
+            lines = lines or [_tokens(line) for line in given[:_MOST_GIVEN]]
+            is_given_whole = _likeness(item.text, lines) > _likeness(shown, lines)
+            items.append(item if is_given_whole else item._replace(text=shown))
+    return stated._replace(items=items)
+
+
+def _shown_text(item: Item, reading: PageReading) -> str:
+    """Give an item's text without its hidden parts. An item in a closed tab is left whole."""
+    indexes = range(item.line, item.line + 1)
+    if item.text != reading.lines[item.line].text:  # It is a row of several lines.
+        indexes = range(reading.elements[item.element].start, reading.elements[item.element].end)
+    text, is_in_closed_tab = item.text, reading.elements[item.element].is_hidden
+    for line in map(reading.lines.__getitem__, indexes):
+        if reading.elements[line.element].is_hidden and not is_in_closed_tab:
+            before, _, after = text.rpartition(line.text)
+            text = f"{before.strip()} {after.strip()}".strip()
+    return text
+
+
+def _tokens(text: str) -> set[str]:
+    return {*words_in(text), *numbers_in(text)}
+
+
+def _likeness(text: str, lines: list[set[str]]) -> float:
+    """Give the share of words and numbers that a text has in common with the line that is most like it."""
+    tokens = _tokens(text)
+    return max((len(tokens & line) / max(len(tokens | line), 1) for line in lines), default=0)
