@@ -10,7 +10,7 @@ from harness.text.titles import counts_recipes, is_named_in, names_collection, n
 from harness.text.vocabulary import Terms
 
 # Raise this when a rule changes, so that cached verdicts are made again.
-VERSION = 5
+VERSION = 6
 
 _PURCHASES = Terms("promotion.purchases")
 _LONGEST_SHELL, _LONGEST_BUTTON = 300, 60  # characters
@@ -45,7 +45,7 @@ def _bears_out_stub(page: Document) -> bool:
         return _has_written_recipe(page)
     lines, _ = page.text
     is_shell = sum(len(line.text) for line in lines) <= _LONGEST_SHELL and not page.tree.css_first("body a")
-    return page.prose.has_part or is_shell
+    return page.prose.has_part or (is_shell and not page.is_cut)
 
 
 def _is_marked_round_up(page: Document, recipe: Recipe) -> bool:
