@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 
 from harness.records.stated import NO_PARENT, PROPERTY_OF, PageReading
-from harness.text.roles import INGREDIENT_ROLES, STEP_ROLES, names_group, role_of
+from harness.text.roles import INGREDIENT_ROLES, LONGEST_HEADING, STEP_ROLES, names_group, role_of
 from harness.text.vocabulary import pattern
-from harness.text.words import is_unspaced, words_in
+from harness.text.words import has_number, is_unspaced, words_in
 
 Shape = tuple[str, ...]
 _SERIAL = re.compile(r"(?<=[-_])\d+|(?<=[a-z]{4})\d+\b")
@@ -84,6 +84,10 @@ class Layout:
             found.append(index)
         return found
 
+    def span(self, element: int) -> range:
+        """Give the lines in an element."""
+        return range(self.elements[element].start, self.elements[element].end)
+
     def shape(self, line: int) -> Shape:
         """Give the tags and classes of a line's element and its parent, and the tag around those."""
         if (shape := self._shapes.get(line)) is None:
@@ -113,9 +117,12 @@ class Layout:
         for index in self.around(line, 4):
             element = self.elements[index]
             if named := _fields_named(element.classes, element.id, element.label):
-                is_page = 2 * (element.end - element.start) > len(self.lines) > 60
-                return index if named == (field,) and not is_page else None
+                return index if named == (field,) else None
         return None
+
+    def is_listed(self, field: str, line: int) -> bool:
+        """Whether the HTML sets a line as an item: in a list or a table, or in an element that is named for the field."""
+        return self.list_around(line) is not None or self.named_box(line, field) is not None
 
     def is_hidden(self, line: int) -> bool:
         """Whether a line is in an element that the HTML hides."""
@@ -125,18 +132,30 @@ class Layout:
         """Whether a line is a link or a button."""
         return self.lines[line].is_link or self.elements[self.lines[line].element].tag == "button"
 
-    def is_titled(self, line: int) -> bool:
-        """Whether a line's own element is a heading by its tag or class."""
-        element = self.elements[self.lines[line].element]
-        return _is_title(element.tag, element.classes)
-
     def looks_like_heading(self, line: int, *, is_bold_usual: bool = False) -> bool:
-        """Whether a line is short and set off: as a heading, in bold, in capitals or by a colon."""
+        """Whether a line is short and set off: by its tag or class, in bold, in capitals, or by its wording."""
         text = self.lines[line].text
         if len(text) > _LONGEST_SET_OFF:
             return False
         is_bold = self.lines[line].is_bold and not is_bold_usual
-        return is_bold or (text.isupper() and not is_unspaced(text)) or self.is_titled(line) or names_group(text)
+        is_in_capitals = text.isupper() and not is_unspaced(text)
+        return is_bold or is_in_capitals or self._is_titled(line) or names_group(text)
+
+    def heads_group(self, line: int) -> bool:
+        """Whether a line among the ingredients names a group: it looks like a heading, or stands right above a `ul`."""
+        text = self.lines[line].text
+        is_main_heading = line in self.headings and len(self.words[line]) == 1  # "Ingredients" heads them all.
+        if is_main_heading:
+            return False
+        if has_number(text):  # It may be an ingredient in bold, so only its tag or its wording makes it a heading.
+            return self._is_titled(line) or names_group(text)
+        opens_list = line + 1 < len(self.lines) and self.list_around(line + 1) is not None
+        is_plain_name = len(text) <= LONGEST_HEADING and self.list_around(line) is None
+        return self.looks_like_heading(line) or (is_plain_name and opens_list)
+
+    def _is_titled(self, line: int) -> bool:
+        element = self.elements[self.lines[line].element]
+        return _is_title(element.tag, element.classes)
 
     def heading_above(self, line: int, reach: int) -> str:
         """Give the part that the nearest heading within so many lines above opens, or else a blank."""

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise, takewhile
 from math import sqrt
-from operator import itemgetter
 from statistics import fmean
 from typing import NamedTuple
 
@@ -15,8 +14,10 @@ _WIDEST_GAP = {"ingredients": 20, "instructions": 25}
 _LEAST_RECALL, _WELL_FOUND = 0.5, 0.8
 _LEAST_SHARE = {"ingredients": 0.4, "instructions": 0.55}
 _OPENING = 16  # words that must be familiar for a line to be read to its end
-_LONGEST_SECTION = 40
-_MOST_RUNS = 200
+_LONGEST_SECTION, _MOST_RUNS = 40, 200
+# A few items make a list. Each further one adds little, or any long menu would win.
+_ENOUGH_ITEMS, _FURTHER_ITEM, _MOST_ITEMS = 4, 0.2, 20
+_LEAST_SCORE = 2
 
 
 class Seeds(NamedTuple):
@@ -24,46 +25,83 @@ class Seeds(NamedTuple):
 
     lines: list[int]
     recall: float = 0  # the share of the sought text that they hold
-    sought: int = 0  # how many lines were looked for
+    is_whole: bool = False  # several lines were sought, so that the seeds tell about how many items there are
+
+
+class _Match(NamedTuple):
+    """What one line has of a sought text."""
+
+    pieces: set[str]
+    share: float  # of the line that these pieces make up
 
 
 def find_seeds(layout: Layout, field: str, given: Sequence[str]) -> Seeds:
     """Find lines of a field's list in the visible text: by the markup, by what the scraper gave, or unaided."""
     marked = layout.marked(field)
-    by_markup = _found(layout, field, marked)
+    by_markup = _find_texts(layout, field, marked)
     is_markup = list(map(words_in, given)) == list(map(words_in, marked))
-    by_scraper = Seeds([]) if is_markup else _found(layout, field, given)
-    if field not in layout.unmarked:
-        return _better(layout, field, by_markup, by_scraper, trust=by_markup.recall >= _WELL_FOUND)
-    if by_scraper.recall >= _WELL_FOUND and _is_list_in_place(layout, field, by_scraper):
-        return by_scraper
-    unaided = _find_unaided(layout, field)
-    is_stub_right = by_markup.lines and not _is_list_in_place(layout, field, unaided)
-    return _better(layout, field, by_markup if is_stub_right else unaided, by_scraper, trust=False)
+    by_scraper = by_markup if is_markup else _find_texts(layout, field, given)
+    if field in layout.unmarked and not _is_labelled(layout, field, by_scraper):
+        unaided = _find_unaided(layout, field)
+        if _is_labelled(layout, field, unaided) or not (by_scraper.lines or by_markup.lines):
+            return by_scraper if _overlap(by_scraper, unaided) else unaided
+    if field not in layout.unmarked and by_markup.recall >= _WELL_FOUND:
+        # The markup comes first, so that all releases meet the same list. It may lack lines that the scraper found.
+        is_longer = len(by_scraper.lines) > len(by_markup.lines)
+        return by_scraper if is_longer and _overlap(by_scraper, by_markup) else by_markup
+    return by_scraper if by_scraper.lines else by_markup
 
 
-def _found(layout: Layout, field: str, texts: Sequence[str]) -> Seeds:
-    seeds = _find_texts(layout, field, texts) if texts else Seeds([])
-    return seeds if seeds.recall >= _LEAST_RECALL else Seeds([])
+def _overlap(one: Seeds, other: Seeds) -> bool:
+    return bool(one.lines and other.lines) and one.lines[0] <= other.lines[-1] and other.lines[0] <= one.lines[-1]
 
 
-def _better(layout: Layout, field: str, by_page: Seeds, by_scraper: Seeds, *, trust: bool) -> Seeds:
-    """Choose between two finds. With `trust`, the page's own wins a tie, so that all releases meet the same list."""
-    ours, theirs = by_scraper.lines, by_page.lines
-    if not ours or not theirs:
-        return by_scraper if ours else by_page
-    is_apart = ours[0] > theirs[-1] or theirs[0] > ours[-1]
-    if is_apart and (is_in_place := _is_in_place(layout, field, ours[0])) != _is_in_place(layout, field, theirs[0]):
-        return by_scraper if is_in_place else by_page
-    return by_page if trust and (is_apart or len(theirs) >= len(ours)) else by_scraper
+def _is_labelled(layout: Layout, field: str, seeds: Seeds) -> bool:
+    """Whether a heading, or the name of an element, says that some seeds are this field's list."""
+    return bool(seeds.lines) and _labels(layout, field, seeds.lines[0]) > 0
 
 
-def _is_in_place(layout: Layout, field: str, line: int) -> bool:
-    return layout.heading_above(line, NEAR) == field or layout.named_box(line, field) is not None
+def _labels(layout: Layout, field: str, line: int) -> int:
+    """Count what names a line as this field's: the heading above it, and the class or id of an element around it."""
+    return sum((layout.heading_above(line, NEAR) == field, layout.named_box(line, field) is not None))
 
 
-def _is_list_in_place(layout: Layout, field: str, seeds: Seeds) -> bool:
-    return len(seeds.lines) > 1 and _is_in_place(layout, field, seeds.lines[0])
+def _place_factor(layout: Layout, field: str, line: int) -> float:
+    """Tell how much likelier its place makes it that a line starts the list. A label counts most."""
+    factor = 2.5 ** _labels(layout, field, line)
+    if layout.list_around(line) is not None:
+        factor *= 1.25
+    if layout.is_hidden(line):
+        factor *= 0.8
+    return factor
+
+
+def _find_texts(layout: Layout, field: str, texts: Sequence[str]) -> Seeds:
+    """Find where the page shows these lines. Their order, and how they are split, may differ."""
+    sought = {"".join(words): _pieces_of(words, field) for words in map(words_in, texts) if words}
+    if not sought or not (matches := _matches(layout, field, texts, sought)):
+        return Seeds([])
+
+    def pieces_in(run: list[int]) -> set[str]:
+        return set().union(*(matches[index].pieces for index in run))
+
+    def fit(run: list[int]) -> float:
+        """Rate a run by how much of the texts it holds and, less so, by how little else."""
+        return weight(pieces_in(run)) * sqrt(fmean([matches[index].share for index in run]))
+
+    # A page may show the texts twice. Of the runs that fit about equally well, take the one in the best place.
+    fits = [(fit(run), run) for run in _runs(layout, field, matches)]
+    least = 0.9 * max(fits)[0]
+    close = [run for found, run in fits if found >= least]
+    run = _trimmed(layout, max(close, key=lambda run: (_place_factor(layout, field, run[0]), fit(run))), matches)
+    held = pieces_in(run)
+    # A list may change its shape on the way. Lines nearby join it if they hold what is still sought.
+    for index in [*matches, *reversed(matches)]:
+        pieces, share = matches[index]
+        if share > 0.7 and run[0] - NEAR <= index <= run[-1] + NEAR and 2 * weight(pieces - held) > weight(pieces):
+            run, held = sorted({*run, index}), held | pieces
+    recall = share_in(set().union(*sought.values()), held)
+    return Seeds(run, recall, len(texts) > 2) if recall >= _LEAST_RECALL else Seeds([])
 
 
 def _pieces_of(words: Words, field: str) -> set[str]:
@@ -71,84 +109,77 @@ def _pieces_of(words: Words, field: str) -> set[str]:
     return set(words) if field == "ingredients" else phrases_in(words)
 
 
-def _find_texts(layout: Layout, field: str, texts: Sequence[str]) -> Seeds:
-    """Find where the page shows these lines. Their order, and how they are split, may differ."""
-    found, shares, sought = _echoes(layout, field, texts)
-    runs = _runs(layout, field, found)
-    held_by = [set().union(*map(found.__getitem__, run)) for run in runs]
-    fits = [
-        weight(held) * sqrt(sum(map(shares.__getitem__, run)) / len(run))
-        for run, held in zip(runs, held_by, strict=True)
-    ]
-    if not runs:
-        return Seeds([])
-    least = 0.8 * max(fits)
-    contenders = (
-        (fit * _standing(layout, field, run), run) for fit, run in zip(fits, runs, strict=True) if fit >= least
-    )
-    run = _trimmed(layout, max(contenders, key=itemgetter(0))[1], found, shares)
-    held = set().union(*map(found.__getitem__, run))
-    if held == sought:
-        return Seeds(run, 1, len(texts))
-    # A recipe in parts has a list for each, with the other field's between them.
-    for other, pieces in zip(runs, held_by, strict=True):
-        is_part = len(other) > 1 and layout.shape(other[0]) == layout.shape(run[0])
-        if is_part and 3 * weight(pieces - held) > weight(pieces) and fmean(map(shares.__getitem__, other)) > 0.8:
-            run, held = sorted({*run, *other}), held | pieces
-    # A list may change its shape on the way. Lines nearby join it if they hold what is still sought.
-    for index in [*found, *reversed(found)]:
-        is_near = shares[index] > 0.7 and run[0] - NEAR <= index <= run[-1] + NEAR
-        if is_near and 2 * weight(found[index] - held) > weight(found[index]):
-            run, held = sorted({*run, index}), held | found[index]
-    return Seeds(run, share_in(sought, held), len(texts))
-
-
-def _echoes(layout: Layout, field: str, texts: Sequence[str]) -> tuple[dict[int, set[str]], dict[int, float], set[str]]:
-    """Find the lines that are largely made of the texts. Give their pieces, their shares, and all sought pieces."""
-    sought_words = [words_in(text) for text in texts]
-    vocabulary = set().union(*sought_words)
-    whole = {"".join(words): _pieces_of(words, field) for words in sought_words if words}
-    sought = set().union(*whole.values())
-    found: dict[int, set[str]] = {}
-    shares: dict[int, float] = {}
-    least = _LEAST_SHARE[field]
+def _matches(layout: Layout, field: str, texts: Sequence[str], sought: Mapping[str, set[str]]) -> dict[int, _Match]:
+    """Find the lines that are largely made of the texts. `sought` has each text's pieces, by its letters."""
+    vocabulary, all_pieces = set().union(*map(words_in, texts)), set().union(*sought.values())
+    matches, least = {}, _LEAST_SHARE[field]
     for index, (words, letters) in enumerate(zip(layout.words, layout.letters, strict=True)):
-        if letters in whole:
-            found[index], shares[index] = whole[letters], 1
+        if letters in sought:
+            matches[index] = _Match(sought[letters], 1)
         elif vocabulary.isdisjoint(opening := words[:_OPENING]):
             continue
         elif sum(map(vocabulary.__contains__, opening)) >= (least - 0.1) * len(opening):
-            share = share_in(pieces := _pieces_of(words, field), sought)
+            share = share_in(pieces := _pieces_of(words, field), all_pieces)
             if share >= least:
-                found[index], shares[index] = pieces & sought, share
-    return found, shares, sought
+                matches[index] = _Match(pieces & all_pieces, share)
+    return matches
+
+
+def _trimmed(layout: Layout, run: list[int], matches: Mapping[int, _Match]) -> list[int]:
+    """Drop the blocks at either end of a run that only repeat its words, as a short step repeats the ingredients."""
+    blocks = [run[:1]]
+    for above, below in pairwise(run):
+        if below - above > 2 or layout.list_around(above) != layout.list_around(below):
+            blocks.append([])
+        blocks[-1].append(below)
+    for end in (-1, 0):
+        while len(blocks) > 1:
+            block = blocks[end]
+            own = Counter(chain.from_iterable(matches[index].pieces for index in block))
+            rest = set().union(*(matches[index].pieces for other in blocks if other is not block for index in other))
+            if weight(own.keys() - rest) * max(matches[index].share for index in block) > 0.25 * weight(own):
+                break
+            blocks.pop(end)
+    return list(chain.from_iterable(blocks))
 
 
 def _find_unaided(layout: Layout, field: str) -> Seeds:
     """Find a list by its heading, the names of its elements and its words, with no text to look for."""
     worded = {index for index in range(len(layout.lines)) if layout.reads_like(field, index)}
-    headed = {index for start in layout.reading.headings.get(field, ()) for index in _section(layout, start)}
     # Under its heading, a list is known by its structure even if no word of it is.
-    listed = {i for i in headed if layout.list_around(i) is not None or layout.named_box(i, field) is not None}
-    if field == "ingredients":  # The method may follow under a heading that is not known.
+    listed = {index for index in _lines_under_heading(layout, field) if layout.is_listed(field, index)}
+    if field == "ingredients":  # The method may follow, under a heading that is not known.
         listed = {index for index in listed if len(layout.words[index]) < 5 or layout.lines[index].text[-1] != "."}
-    candidates = [index for index in sorted(worded | listed) if layout.words[index] and index not in layout.headings]
 
-    def merit(run: list[int]) -> float:
-        worth = sum(_worth(layout, field, index) * (1 if index in worded else 0.5) for index in run)
-        density = len(run) / sum(layout.shape(i) == layout.shape(run[0]) for i in range(run[0], run[-1] + 1))
-        return (min(worth, 4) + min(worth, 20) / 5) * density * _standing(layout, field, run) ** 12
+    def score(run: list[int]) -> float:
+        items = sum(_likeness(layout, field, index) / (1 if index in worded else 2) for index in run)
+        size = min(items, _ENOUGH_ITEMS) + _FURTHER_ITEM * min(items, _MOST_ITEMS)
+        # In a list, most lines of the items' shape read like items. In an article, few do.
+        alike = sum(layout.shape(index) == layout.shape(run[0]) for index in range(run[0], run[-1] + 1))
+        density = len(run) / alike
+        return size * density * _place_factor(layout, field, run[0])
 
-    runs = [part for run in _runs(layout, field, candidates) for part in _split_at_headings(layout, field, run)]
-    if field == "ingredients":  # A menu may stand under the heading of a list that scripts draw.
-        runs = [
-            run for run in runs if 4 * sum(i in worded or has_number(layout.lines[i].text) for i in run) >= len(run)
-        ]
-    run = max(runs, key=merit, default=[])
-    return Seeds(run, 1.0) if run and merit(run) >= 2.2 else Seeds([])
+    runs = _runs(layout, field, sorted(worded | listed))
+    best = max((part for run in runs for part in _split_at_headings(layout, field, run)), key=score, default=[])
+    return Seeds(best, 1) if best and score(best) >= _LEAST_SCORE else Seeds([])
+
+
+def _lines_under_heading(layout: Layout, field: str) -> Iterator[int]:
+    for heading in layout.reading.headings.get(field, ()):
+        below = range(heading + 1, min(heading + _LONGEST_SECTION, len(layout.lines)))
+        yield from takewhile(lambda index: index not in layout.headings, below)
+
+
+def _likeness(layout: Layout, field: str, index: int) -> float:
+    """Tell how far a line counts as an item: in full if it is an ingredient with a number, or a step of some length."""
+    line = layout.lines[index]
+    if has_number(line.text) if field == "ingredients" else len(layout.words[index]) > 6 and not line.is_link:
+        return 1
+    return 0.1 if line.is_link else 0.5
 
 
 def _split_at_headings(layout: Layout, field: str, run: list[int]) -> list[list[int]]:
+    """Split a run where the heading of another part stands in it. A tip within one `ul` or `ol` is no such heading."""
     parts = [run[:1]]
     for above, below in pairwise(run):
         between = {layout.headings.get(index) for index in range(above + 1, below)} - {None, field}
@@ -158,70 +189,15 @@ def _split_at_headings(layout: Layout, field: str, run: list[int]) -> list[list[
     return parts
 
 
-def _section(layout: Layout, heading: int) -> Iterator[int]:
-    below = range(heading + 1, min(heading + _LONGEST_SECTION, len(layout.lines)))
-    return takewhile(lambda index: index not in layout.headings, below)
-
-
-def _worth(layout: Layout, field: str, index: int) -> float:
-    line = layout.lines[index]
-    if field == "ingredients":
-        return 1 if has_number(line.text) else 0.1 if line.is_link else 0.5
-    return 0.1 if line.is_link or layout.looks_like_heading(index) else 1 if len(layout.words[index]) > 6 else 0.4
-
-
-def _standing(layout: Layout, field: str, run: list[int]) -> float:
-    """Rate a run by its place on the page, as a factor near 1."""
-    heading = layout.heading_above(run[0], NEAR)
-    return (
-        1
-        + (0.08 if heading == field else -0.03 if heading else 0)
-        + 0.08 * (layout.named_box(run[0], field) is not None)
-        + 0.02 * (layout.list_around(run[0]) is not None)
-        - 0.02 * layout.is_hidden(run[0])
-    )
-
-
 def _runs(layout: Layout, field: str, indexes: Iterable[int]) -> list[list[int]]:
-    """Group lines of one shape that stand close together, with no other part of the page between them."""
+    """Group lines of one shape that stand close together. Hidden ingredients are a list of their own."""
     runs: list[list[int]] = []
-    latest: dict[Shape, list[int]] = {}
+    latest: dict[tuple[Shape, bool], list[int]] = {}
     for index in indexes:
-        run = latest.get(shape := layout.shape(index))
-        if not run or index - run[-1] > _WIDEST_GAP[field] or _is_parted(layout, field, run[-1], index):
+        kind = layout.shape(index), field == "ingredients" and layout.is_hidden(index)
+        run = latest.get(kind)
+        if not run or index - run[-1] > _WIDEST_GAP[field]:
             runs.append(run := [])
-            latest[shape] = run
+            latest[kind] = run
         run.append(index)
     return sorted(runs, key=len, reverse=True)[:_MOST_RUNS]
-
-
-def _is_parted(layout: Layout, field: str, above: int, below: int) -> bool:
-    if layout.is_hidden(above) != layout.is_hidden(below):
-        return field == "ingredients"
-    if below == above + 1:
-        return False
-    between = {layout.headings.get(index) for index in range(above + 1, below)} - {None}
-    return len(between) > 1 and field in between
-
-
-def _trimmed(layout: Layout, run: list[int], found: Mapping[int, set[str]], shares: Mapping[int, float]) -> list[int]:
-    """Drop the groups at either end of a run that only echo it, as a short step echoes the ingredients."""
-    groups = [run[:1]]
-    for above, below in pairwise(run):
-        is_headed = any(index in layout.headings for index in range(above + 1, below))
-        if is_headed or below - above > 2 or layout.list_around(above) != layout.list_around(below):
-            groups.append([])
-        groups[-1].append(below)
-    if len(groups) == 1:
-        return run
-    counts = Counter(chain.from_iterable(map(found.__getitem__, run)))
-    for end in (-1, 0):
-        while len(groups) > 1:
-            group = groups[end]
-            own = Counter(chain.from_iterable(map(found.__getitem__, group)))
-            new = weight(piece for piece, count in own.items() if count == counts[piece])
-            if new > 0.25 * weight(own) / max(shares[index] for index in group) or 2 * len(group) > len(run):
-                break
-            counts.subtract(own)
-            groups.pop(end)
-    return [index for group in groups for index in group]
