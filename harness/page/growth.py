@@ -38,7 +38,7 @@ class Growth:
         return sorted({*inside, *beyond, *self.announced})[:_MOST_LINES]
 
     def fits(self, index: int) -> bool:
-        """Whether a line has the shape of the list's lines, or is plainly an item of it in another shape."""
+        """Whether a line has the shape of the list's lines, or is plainly one of its items in another shape."""
         layout = self.layout
         if not layout.words[index]:
             return False
@@ -46,9 +46,12 @@ class Growth:
             return True
         if (row := self.row_of(index)) is not None:
             return bool(LEADING_NUMBER.match(layout.lines[layout.elements[row].start].text))
+        line = layout.lines[index]
         if self.field == "instructions":
-            return bool(STEP_NUMBER.match(layout.lines[index].text)) and layout.named_box(index, self.field) is not None
-        return self._is_in_list(index) and layout.reads_like(self.field, index)
+            return bool(STEP_NUMBER.match(line.text)) and layout.named_box(index, self.field) is not None
+        # An ingredient may lack the class or the wrapper of the others in its `ul`.
+        is_bare_item = self._is_in_list(index) and not layout.elements[line.element].classes
+        return is_bare_item and layout.reads_like(self.field, index)
 
     def row_of(self, line: int) -> int | None:
         """Give the element that holds one whole ingredient, where its amount, name and note are lines of their own."""
@@ -110,12 +113,10 @@ class Growth:
         layout = self.layout
         if layout.named_box(index, self.field) is not None:
             return True
-        box = layout.list_around(index)
         if self.field == "instructions":
-            # Introductions and tips read like steps too, so a paragraph counts only right after a step.
-            is_next = last < index <= last + 2 and layout.reads_like(self.field, index)
-            return is_next or (box is not None and layout.elements[box].tag == "ol")
-        if box is None:
+            # Introductions and tips read like steps too, so a line counts only right after a step.
+            return last < index <= last + 2 and layout.reads_like(self.field, index)
+        if (box := layout.list_around(index)) is None:
             return layout.reads_like(self.field, index)
         members = layout.span(box)[:_LINES_SAMPLED]
         return 2 * sum(layout.reads_like(self.field, each) for each in members) >= len(members)
@@ -136,7 +137,7 @@ def _row_signature(layout: Layout, seeds: Seeds) -> str:
     boxes: dict[str, set[int]] = {}
     for line in seeds.lines:
         rows = _possible_rows(layout, line)
-        if not seeds.is_whole:  # The seeds give no count, so a group is told from a row by having lines alike.
+        if not seeds.is_counted:  # The seeds give no count, so a group is told from a row by having lines alike.
             rows = [box for box in rows if len(set(map(layout.shape, layout.span(box)))) == len(layout.span(box))]
         outermost = {layout.signature(box): box for box in rows}
         for signature, box in outermost.items():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from harness.page.growth import Growth
 from harness.page.layout import Layout
 from harness.records.stated import Item
-from harness.text.roles import LEADING_NUMBER, is_advert, is_promotion, role_of
+from harness.text.roles import LEADING_NUMBER, is_advert, is_promotion
 from harness.text.vocabulary import Terms
 from harness.text.words import has_number, words_in
 
@@ -100,9 +100,7 @@ def _is_step(growth: Growth, item: Item) -> bool:
         return index < growth.last or not is_advert(item.text)  # The markup often ends with an advert too.
     if layout.is_control(index) or is_promotion(item.text):
         return False
-    # With no markup to say otherwise, a paragraph between two steps is a step.
-    is_between = growth.field in layout.unmarked and growth.first < index < growth.last
-    return is_between or index in growth.announced or _is_item(growth, index)
+    return growth.first < index < growth.last or index in growth.announced or _is_item(growth, index)
 
 
 def _is_ingredient(growth: Growth, item: Item) -> bool:
@@ -111,16 +109,14 @@ def _is_ingredient(growth: Growth, item: Item) -> bool:
         return False
     if LEADING_NUMBER.match(text):
         return growth.fits(index)
-    if text == growth.layout.lines[index].text and growth.stands_out(index):
+    if growth.stands_out(index):
         return False
     return growth.fits(index) if index in growth.seeds else _is_item(growth, index)
 
 
 def _is_yield_or_button(text: str) -> bool:
     """Whether a line is like "Serves 4", "2 portions" or "Add to shopping list"."""
-    if not has_number(text):
-        return bool(_SHOPPING.find(text))
-    return role_of(text) != "measured" and bool(_YIELDS.find(text))
+    return bool((_YIELDS if has_number(text) else _SHOPPING).find(text))
 
 
 def _is_item(growth: Growth, index: int) -> bool:

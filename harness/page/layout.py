@@ -121,7 +121,7 @@ class Layout:
         return None
 
     def is_listed(self, field: str, line: int) -> bool:
-        """Whether the HTML sets a line as an item: in a list or a table, or in an element that is named for the field."""
+        """Whether a line is in a list or a table, or in an element that is named for the field."""
         return self.list_around(line) is not None or self.named_box(line, field) is not None
 
     def is_hidden(self, line: int) -> bool:

@@ -11,21 +11,21 @@ from harness.page.layout import NEAR, Layout, Shape
 from harness.text.words import Words, has_number, phrases_in, share_in, weight, words_in
 
 _WIDEST_GAP = {"ingredients": 20, "instructions": 25}
-_LEAST_RECALL, _WELL_FOUND = 0.5, 0.8
+_LEAST_RECALL = 0.5  # the share of a sought text that the page must show
 _LEAST_SHARE = {"ingredients": 0.4, "instructions": 0.55}
+_LEAST_NEW = 0.25  # the share of a list's first or last block that must be in no other block
 _OPENING = 16  # words that must be familiar for a line to be read to its end
 _LONGEST_SECTION, _MOST_RUNS = 40, 200
 # A few items make a list. Each further one adds little, or any long menu would win.
 _ENOUGH_ITEMS, _FURTHER_ITEM, _MOST_ITEMS = 4, 0.2, 20
-_LEAST_SCORE = 2
+_LEAST_SCORE = 2  # which two clear items reach, or one under the list's heading
 
 
 class Seeds(NamedTuple):
     """Lines that stand close together and hold a list, or a part of one."""
 
     lines: list[int]
-    recall: float = 0  # the share of the sought text that they hold
-    is_whole: bool = False  # several lines were sought, so that the seeds tell about how many items there are
+    is_counted: bool = False  # several lines were sought, so that the seeds tell about how many items there are
 
 
 class _Match(NamedTuple):
@@ -41,19 +41,21 @@ def find_seeds(layout: Layout, field: str, given: Sequence[str]) -> Seeds:
     by_markup = _find_texts(layout, field, marked)
     is_markup = list(map(words_in, given)) == list(map(words_in, marked))
     by_scraper = by_markup if is_markup else _find_texts(layout, field, given)
-    if field in layout.unmarked and not _is_labelled(layout, field, by_scraper):
-        unaided = _find_unaided(layout, field)
-        if _is_labelled(layout, field, unaided) or not (by_scraper.lines or by_markup.lines):
-            return by_scraper if _overlap(by_scraper, unaided) else unaided
-    if field not in layout.unmarked and by_markup.recall >= _WELL_FOUND:
+    if by_markup.lines and field not in layout.unmarked:
         # The markup comes first, so that all releases meet the same list. It may lack lines that the scraper found.
-        is_longer = len(by_scraper.lines) > len(by_markup.lines)
-        return by_scraper if is_longer and _overlap(by_scraper, by_markup) else by_markup
-    return by_scraper if by_scraper.lines else by_markup
+        return by_scraper if _extends(by_scraper.lines, by_markup.lines) else by_markup
+    if field not in layout.unmarked or _is_labelled(layout, field, by_scraper):
+        return by_scraper
+    # The scraper may have taken the wrong part of the page, and the markup is at most a stub.
+    unaided = _find_unaided(layout, field)
+    if _is_labelled(layout, field, unaided):
+        return unaided
+    return next((seeds for seeds in (by_scraper, by_markup) if seeds.lines), unaided)
 
 
-def _overlap(one: Seeds, other: Seeds) -> bool:
-    return bool(one.lines and other.lines) and one.lines[0] <= other.lines[-1] and other.lines[0] <= one.lines[-1]
+def _extends(lines: list[int], other: list[int]) -> bool:
+    """Whether some lines are more than others, in the same part of the page."""
+    return len(lines) > len(other) and lines[0] <= other[-1] and other[0] <= lines[-1]
 
 
 def _is_labelled(layout: Layout, field: str, seeds: Seeds) -> bool:
@@ -82,31 +84,32 @@ def _find_texts(layout: Layout, field: str, texts: Sequence[str]) -> Seeds:
     if not sought or not (matches := _matches(layout, field, texts, sought)):
         return Seeds([])
 
-    def pieces_in(run: list[int]) -> set[str]:
-        return set().union(*(matches[index].pieces for index in run))
-
     def fit(run: list[int]) -> float:
         """Rate a run by how much of the texts it holds and, less so, by how little else."""
-        return weight(pieces_in(run)) * sqrt(fmean([matches[index].share for index in run]))
+        return weight(_pieces_in(run, matches)) * sqrt(fmean([matches[index].share for index in run]))
 
     # A page may show the texts twice. Of the runs that fit about equally well, take the one in the best place.
     fits = [(fit(run), run) for run in _runs(layout, field, matches)]
-    least = 0.9 * max(fits)[0]
+    least = 0.9 * max(found for found, _ in fits)
     close = [run for found, run in fits if found >= least]
     run = _trimmed(layout, max(close, key=lambda run: (_place_factor(layout, field, run[0]), fit(run))), matches)
-    held = pieces_in(run)
+    held = _pieces_in(run, matches)
     # A list may change its shape on the way. Lines nearby join it if they hold what is still sought.
     for index in [*matches, *reversed(matches)]:
         pieces, share = matches[index]
         if share > 0.7 and run[0] - NEAR <= index <= run[-1] + NEAR and 2 * weight(pieces - held) > weight(pieces):
             run, held = sorted({*run, index}), held | pieces
     recall = share_in(set().union(*sought.values()), held)
-    return Seeds(run, recall, len(texts) > 2) if recall >= _LEAST_RECALL else Seeds([])
+    return Seeds(run, is_counted=len(texts) > 2) if recall >= _LEAST_RECALL else Seeds([])
 
 
 def _pieces_of(words: Words, field: str) -> set[str]:
     """Give what a line of this field is recognised by: an ingredient's words, or a step's phrases."""
     return set(words) if field == "ingredients" else phrases_in(words)
+
+
+def _pieces_in(lines: Iterable[int], matches: Mapping[int, _Match]) -> set[str]:
+    return set().union(*(matches[index].pieces for index in lines))
 
 
 def _matches(layout: Layout, field: str, texts: Sequence[str], sought: Mapping[str, set[str]]) -> dict[int, _Match]:
@@ -132,13 +135,15 @@ def _trimmed(layout: Layout, run: list[int], matches: Mapping[int, _Match]) -> l
         if below - above > 2 or layout.list_around(above) != layout.list_around(below):
             blocks.append([])
         blocks[-1].append(below)
+    blocks_with = Counter(piece for block in blocks for piece in _pieces_in(block, matches))
     for end in (-1, 0):
         while len(blocks) > 1:
-            block = blocks[end]
-            own = Counter(chain.from_iterable(matches[index].pieces for index in block))
-            rest = set().union(*(matches[index].pieces for other in blocks if other is not block for index in other))
-            if weight(own.keys() - rest) * max(matches[index].share for index in block) > 0.25 * weight(own):
+            pieces = _pieces_in(blocks[end], matches)
+            new = weight(piece for piece in pieces if blocks_with[piece] == 1)
+            # A block that is mostly other words must bring more that is new.
+            if new * max(matches[index].share for index in blocks[end]) > _LEAST_NEW * weight(pieces):
                 break
+            blocks_with.subtract(pieces)
             blocks.pop(end)
     return list(chain.from_iterable(blocks))
 
@@ -149,9 +154,10 @@ def _find_unaided(layout: Layout, field: str) -> Seeds:
     # Under its heading, a list is known by its structure even if no word of it is.
     listed = {index for index in _lines_under_heading(layout, field) if layout.is_listed(field, index)}
     if field == "ingredients":  # The method may follow, under a heading that is not known.
-        listed = {index for index in listed if len(layout.words[index]) < 5 or layout.lines[index].text[-1] != "."}
+        listed = {index for index in listed if not layout.lines[index].text.endswith(".")}
 
     def score(run: list[int]) -> float:
+        # A line that only its structure speaks for counts half.
         items = sum(_likeness(layout, field, index) / (1 if index in worded else 2) for index in run)
         size = min(items, _ENOUGH_ITEMS) + _FURTHER_ITEM * min(items, _MOST_ITEMS)
         # In a list, most lines of the items' shape read like items. In an article, few do.
@@ -161,7 +167,7 @@ def _find_unaided(layout: Layout, field: str) -> Seeds:
 
     runs = _runs(layout, field, sorted(worded | listed))
     best = max((part for run in runs for part in _split_at_headings(layout, field, run)), key=score, default=[])
-    return Seeds(best, 1) if best and score(best) >= _LEAST_SCORE else Seeds([])
+    return Seeds(best) if best and score(best) >= _LEAST_SCORE else Seeds([])
 
 
 def _lines_under_heading(layout: Layout, field: str) -> Iterator[int]:
@@ -171,11 +177,13 @@ def _lines_under_heading(layout: Layout, field: str) -> Iterator[int]:
 
 
 def _likeness(layout: Layout, field: str, index: int) -> float:
-    """Tell how far a line counts as an item: in full if it is an ingredient with a number, or a step of some length."""
+    """Tell how far a line counts as an item. Menus have links, and lists of tags have foods without amounts."""
     line = layout.lines[index]
-    if has_number(line.text) if field == "ingredients" else len(layout.words[index]) > 6 and not line.is_link:
+    if field == "ingredients" and has_number(line.text):
         return 1
-    return 0.1 if line.is_link else 0.5
+    if line.is_link:
+        return 0.1
+    return 0.5 if field == "ingredients" else 1
 
 
 def _split_at_headings(layout: Layout, field: str, run: list[int]) -> list[list[int]]:
