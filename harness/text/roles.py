@@ -87,7 +87,7 @@ def _part_named(label: str) -> Part | None:
 
 def _is_measured(text: str, words: Words) -> bool:
     if not has_number(text):
-        return len(words) <= 7 and len(text) <= LONGEST_HEADING and bool(_VAGUE_AMOUNTS.find(text, words))
+        return len(words) <= 7 and bool(_VAGUE_AMOUNTS.find(text, words))
     leads = bool(_LEADING_AMOUNT.match(text))
     if _is_step(text, words, leads=leads):
         return False
@@ -96,17 +96,18 @@ def _is_measured(text: str, words: Words) -> bool:
             return False
         # Some sites cost each ingredient, after its amount. A shop's amount is part of a product's name.
         return leads or not PRICE.search(text)
-    is_counted = leads or (len(words) <= 3 and (text[-1].isdigit() or text.partition(", ")[0][-1:].isdigit()))
+    # With no unit, a number counts a food: "2 eggs", or "onion 1, chopped".
+    is_counted = leads or (len(words) <= 3 and text.partition(", ")[0][-1:].isdigit())
     return is_counted and len(words) <= 8 and bool(FOODS.find(text, words))
 
 
 def _is_step(text: str, words: Words, *, leads: bool) -> bool:
     """Steps name amounts too: "Add 2 tbsp of the oil"."""
     if has_joined_script(text):
-        return len(text) > 40 or text.endswith("。") or len(COOKING_VERBS.find(text, [])) >= 2
+        return len(text) > 40 or text.endswith("。")
     if leads:
         return len(words) > 4 and text.endswith(".") and bool(COOKING_VERBS.term_of(words[0]))
-    return len(words) > (6 if STEP_NUMBER.match(text) else 10) or bool(words and COOKING_VERBS.term_of(words[0]))
+    return len(words) > 10 or bool(words and COOKING_VERBS.term_of(words[0]))
 
 
 def count_measures(text: str) -> int:
