@@ -95,7 +95,7 @@ def _check_value(page: Stated, field: str, value: Any) -> FieldCheck:
 
 
 def _with_suspect(check: FieldCheck, suspect: Suspect) -> FieldCheck:
-    """Add a suspect value, which is a certain fault. It names the fault, unless the page shows a graver one beside it."""
+    """Add a suspect value, which is a certain fault. It names the fault, unless the page shows a graver one."""
     kinds = {suspect.kind: suspect.is_minor}
     if check.is_fault and suspect.kind in _EXPLAIN_A_LOSS:
         kinds[suspect.kind] = suspect.is_minor and not check.is_grave

@@ -12,15 +12,15 @@ from harness.judge.optional import compare_groups, compare_nutrients, compare_ra
 from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row
 from harness.records.stated import Stated, Statement
 from harness.text.amounts import Amount, yields_in
+from harness.text.credits import byline_label
 from harness.text.durations import durations_in
 from harness.text.roles import LONGEST_INGREDIENT
 from harness.text.titles import is_stand_in, without_site
-from harness.text.vocabulary import listed, pattern
+from harness.text.vocabulary import listed
 from harness.text.words import letters_in, name_words, numbers_in, shared_words
 
 Statements = Sequence[Statement]
 _RECIPE_WORDS = " ".join(listed("titles.recipe"))
-_CREDIT = re.compile(rf"(?:{pattern('credits.before')} ){{0,4}}{pattern('credits.by', 'credits.labels')}[: ]", re.I)
 _SUBTITLE = re.compile(r"(?: [|–—-] |: | ?[(（]).*")
 _SLUG = re.compile(r"[a-z\d]+(?:[-_][a-z\d]+)+(?:\.html?)?")
 _ADDRESS = re.compile(r"(?:https?:)?(?://)?(?:www\.)?([^/?#:]*)(?::\d+)?([^?#]*)", re.I)
@@ -110,7 +110,7 @@ def _compare_author(author: str, statements: Statements, page: Stated) -> FieldC
     if author.startswith(("/", "http://", "https://")):
         return FieldCheck("differs", "an address for a name", as_markup=as_markup)
     if names := [name for name in _texts(statements) if _is_same_name(author, name)]:
-        rows = [Row(name, author) for name in names if _CREDIT.match(author) and not _CREDIT.match(name)]
+        rows = [Row(name, author) for name in names if byline_label(author) and not byline_label(name)]
         return (
             FieldCheck("differs", "adds a label", is_minor=True, as_markup=as_markup, rows=rows[:1]) if rows else AGREES
         )

@@ -4,6 +4,7 @@ The lines are aligned once. The kinds of fault are names for what that shows.
 """
 
 import re
+from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -120,7 +121,7 @@ def rows_holding(texts: Sequence[str], field: str, value: Any, stated: Stated) -
 def list_evidence(field: str, stated: Stated) -> tuple[list[str] | None, str]:
     """Give the right lines and their place. That is the markup, the easier to read, if it says what the text does."""
     found, marked = stated.lists[field], stated.reading.markup.get(PROPERTY_OF[field], [])
-    if marked and not (found.is_visible and _comparison(field, marked, stated).faults):
+    if marked and (not found.is_visible or _comparison(field, marked, stated).is_what_page_shows):
         return marked, MARKUP
     return found.evidence() if found.items else (None, "")
 
@@ -129,7 +130,7 @@ def _comparison(field: str, lines: list[str], stated: Stated) -> "_Comparison":
     return (_Steps if field == "instructions" else _Ingredients)(field, lines, stated)
 
 
-class _Comparison:
+class _Comparison(ABC):
     """Some lines, beside the list that a page states. What differs between the two lists is in the subclasses."""
 
     def __init__(self, field: str, lines: list[str], page: Stated) -> None:
@@ -211,28 +212,33 @@ class _Comparison:
     @property
     def is_lump(self) -> bool:
         """Whether one line holds many items. Line breaks within one paragraph do not make steps."""
-        held = (
-            [item for item in self.items if item.is_sure and item not in self.lacking] if len(self.lines) == 1 else []
-        )
+        if len(self.lines) != 1:
+            return False
+        held = [item for item in self.items if item.is_sure and item not in self.lacking]
         is_paragraph = self.field == "instructions" and self.stated.is_visible
         return len({item.element for item in held} if is_paragraph else held) >= _MANY
 
     @property
+    def is_what_page_shows(self) -> bool:
+        """Whether the lines have no fault, and none of them is hidden on the page."""
+        return not self.faults and all(item.section != "hidden" for _, item in self.pairs)
+
+    @property
+    @abstractmethod
     def is_mostly_lost(self) -> bool:
         """Whether under half of the list is given."""
-        raise NotImplementedError
 
+    @abstractmethod
     def needed(self, absent: list[Item]) -> list[Item]:
         """Keep those of the absent items that a scraper must give."""
-        raise NotImplementedError
 
+    @abstractmethod
     def changes(self) -> Iterator[Fault]:
         """Yield the faults of the lines that are on both sides."""
-        raise NotImplementedError
 
+    @abstractmethod
     def kind_of_addition(self, text: str, place: Place) -> str:
         """Name the fault of a line that is not in the page's list, or give a blank if it may be given."""
-        raise NotImplementedError
 
     def repeats(self) -> list[str]:
         """Pick the lines that mostly give a part of the list once more."""
@@ -275,8 +281,9 @@ class _Ingredients(_Comparison):
         for our, text in enumerate(lines):
             their = pairs.get(our - 1, -1) + 1
             is_free = our not in pairs and their < len(self.items) and their not in pairs.values()
-            if is_free and max(given_shares[our], shown_shares[their]) < _THERE and has_number(text):
-                pairs |= {our: their} if numbers_in(text) == numbers_in(self.items[their].text) else {}
+            is_unused = is_free and max(given_shares[our], shown_shares[their]) < _THERE
+            if is_unused and has_number(text) and numbers_in(text) == numbers_in(self.items[their].text):
+                pairs[our] = their
         for our, their in pairs.items():
             given_shares[our] = shown_shares[their] = 1
 
@@ -389,7 +396,8 @@ class _Steps(_Comparison):
         pairs = [(text, item.text) for text, item in self.pairs if item.is_sure]
         for text, shown in (pair for pair in pairs if pair[0] != pair[1]):
             if letters_in(text) == letters_in(shown):
-                yield from [Fault(kind, shown, text)] if (kind := step_fault(text, shown)) else ()
+                if kind := step_fault(text, shown):
+                    yield Fault(kind, shown, text)
             elif self._has_stray_end(text):
                 yield Fault("stray words", shown, text)
         yield from self._misplaced()

@@ -113,12 +113,10 @@ class Growth:
         layout = self.layout
         if layout.named_box(index, self.field) is not None:
             return True
-        if self.field == "instructions":
-            # Introductions and tips read like steps too, so a line counts only right after a step.
-            return last < index <= last + 2 and layout.reads_like(self.field, index)
-        if (box := layout.list_around(index)) is None:
-            return layout.reads_like(self.field, index)
-        members = layout.span(box)[:_LINES_SAMPLED]
+        # Introductions and tips read like steps too, so a line counts only right after a step.
+        if self.field == "instructions" and not last < index <= last + 2:
+            return False
+        members = [index] if (box := layout.list_around(index)) is None else layout.span(box)[:_LINES_SAMPLED]
         return 2 * sum(layout.reads_like(self.field, each) for each in members) >= len(members)
 
 

@@ -2,33 +2,31 @@
 
 from collections.abc import Sequence
 
-from harness.records.stated import Item, PageReading, StatedList
+from harness.records.stated import Item, PageReading
 from harness.text.words import numbers_in, words_in
 
 _MOST_GIVEN = 500
 
 
-def with_hidden_optional(stated: StatedList, reading: PageReading, given: Sequence[str]) -> StatedList:
+def with_hidden_optional(found: list[Item], reading: PageReading, given: Sequence[str]) -> list[Item]:
     """Make hidden items optional, and take the hidden words out of the others unless the scraper gives them.
 
     A list that is hidden as a whole is in a closed tab, and counts as shown.
     """
-    if not stated.is_visible:
-        return stated
-    has_shown = any(item.is_sure and not reading.elements[item.element].is_hidden for item in stated.items)
+    has_shown = any(item.is_sure and not reading.elements[item.element].is_hidden for item in found)
     lines: list[set[str]] = []
     items = []
-    for item in stated.items:
+    for item in found:
         shown = _shown_text(item, reading)
         if not shown or (has_shown and reading.elements[item.element].is_hidden):
-            items.append(item._replace(is_sure=False))
+            items.append(item._replace(is_sure=False, section="hidden"))
         elif shown == item.text:
             items.append(item)
         else:
             lines = lines or [_tokens(line) for line in given[:_MOST_GIVEN]]
             is_given_whole = _likeness(item.text, lines) > _likeness(shown, lines)
             items.append(item if is_given_whole else item._replace(text=shown))
-    return stated._replace(items=items)
+    return items
 
 
 def _shown_text(item: Item, reading: PageReading) -> str:

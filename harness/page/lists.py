@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from statistics import median_low
 
 from harness.page.growth import Growth
+from harness.page.hidden import with_hidden_optional
 from harness.page.items import first_copy, list_items
 from harness.page.layout import NEAR, Layout
 from harness.page.locating import Seeds, find_seeds
@@ -35,6 +36,7 @@ def find_lists(layout: Layout, given: Mapping[str, Sequence[str]]) -> dict[str, 
             items = list_items(Growth(layout, field, found, others))
         if items and not (field == "ingredients" and _is_echo(layout, found, others)):
             items = _without_closing_remark(layout, items) if field == "instructions" else items
+            items = with_hidden_optional(items, layout.reading, given.get(field, ()))
             places = _Places(layout, field, items)
             evidence = partial(_evidence, layout, field, items)
             lists[field] = StatedList(items, True, evidence, places.place_of, places.belongs_with, places.is_listed)
@@ -171,13 +173,9 @@ class _Places:
         }
 
     def _is_heading(self, index: int) -> bool:
-        layout, text = self._layout, self._layout.lines[index].text
-        if not self._first - 3 <= index < self._last or text.startswith(("*", "(")):
-            return False
-        if not self._rows.isdisjoint(layout.around(index, 5)):
-            return False
-        is_plain_name = len(text) <= LONGEST_HEADING and layout.list_around(index) is None
-        return layout.looks_like_heading(index) or (is_plain_name and not layout.reads_like("ingredients", index))
+        is_in_row = not self._rows.isdisjoint(self._layout.around(index, 5))
+        is_heading = index in self._layout.headings or self._layout.heads_group(index)
+        return is_heading and self._first - 3 <= index < self._last and not is_in_row
 
     def _place_of_step(self, text: str) -> Place:
         layout = self._layout

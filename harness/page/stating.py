@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from harness.page.groups import find_groups, groups_statement
-from harness.page.hidden import with_hidden_optional
 from harness.page.layout import Layout
 from harness.page.lists import find_lists
 from harness.records.stated import PageReading, Stated
@@ -15,5 +14,4 @@ def state(reading: PageReading, given: Mapping[str, Sequence[str]] = {}) -> Stat
     lists, values = find_lists(layout, given), dict(reading.statements)
     if groups := find_groups(layout, lists["ingredients"]):
         values["ingredient_groups"] = [groups_statement(layout, groups)]
-    lists = {field: with_hidden_optional(found, reading, given.get(field, ())) for field, found in lists.items()}
     return Stated(reading, values, lists, groups)

@@ -123,7 +123,8 @@ def _total(shown: list[Time], marked: list[Time], locate: Locate) -> list[Statem
     if markup and _contradicts(shown, marked, text, markup[0]):
         first = _statement(ways[0], "firm", locate)
         # Where only parts are shown, a longer total may include a rest.
-        may_include_rest = not _of_kinds(shown, "total") and markup[0].least > first.most
+        is_longer_total = bool(_of_kinds(marked, "total")) and markup[0].least > first.most
+        may_include_rest = is_longer_total and not _of_kinds(shown, "total")
         return [first._replace(is_guess=first.is_guess or may_include_rest), *text[1:], *overruled(markup)]
     has_total = bool(_of_kinds(shown, "total"))
     if markup and (not has_total or any(markup[0].value == each.value for each in text)):

@@ -118,7 +118,7 @@ class Item(NamedTuple):
     line: int = -1  # its main line in the visible text, if it is from there
     element: int = NO_PARENT
     is_sure: bool = True  # False for what may as well be a heading or a remark: it need not be given
-    section: str = ""  # "aside" or "equipment" under such a heading, and "remark" for a closing one
+    section: str = ""  # why it is optional: "aside" or "equipment" under such a heading, a closing "remark", "hidden"
 
 
 class StatedList(NamedTuple):

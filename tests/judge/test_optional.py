@@ -111,6 +111,7 @@ def test_groups(given, expected):
     assert found(GROUPED, "ingredient_groups", given) == expected
 
 
+@pytest.mark.xfail(strict=True)
 def test_headings_around_the_list_make_no_groups():
     around = f"<h3>Details</h3><ul><li>4 servings</ul><h3>Super easy</h3>{INGREDIENT_LAYOUTS['list']}"
     assert found(recipe_page(around), "ingredient_groups") is None

@@ -51,7 +51,7 @@ def parse(page_id="page", *, fields=FIELDS, file="site.py", duration=0.05, memor
 
 
 def page(host="a.example", name="page", day="2026-01-01", **changes):
-    """Its record's id chooses what it states: "no-time", "bare-time", "wrong-markup", "pruned" (it is gone), or else all."""
+    """Its record's id chooses what it states: "no-time", "bare-time", "wrong-markup", "pruned" (gone), or all."""
     whole = SampledPage(f"https://{host}/{name}", f"{day}T00:00:00Z", "retrieved", 200, page_id=f"{host} {name}")
     return whole._replace(**changes)
 
