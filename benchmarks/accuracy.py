@@ -26,6 +26,7 @@ from harness.records.outcomes import CORE, DECIDING
 from harness.text.words import numbers_in, share_in, shared_words, words_in
 
 _BLIND_LABELS = Path(__file__).with_name("blind_labels.txt")
+_FOR_THE_COOK = (*CORE, "total_time", "yields")
 
 
 class Tally:
@@ -39,6 +40,11 @@ class Tally:
         """Count one case."""
         self._right[question] += is_so
         self._all[question] += 1
+
+    def add_fault(self, what: str, check: FieldCheck) -> None:
+        """Count a known fault twice: whether the check shows it, and whether it is certain of it."""
+        self.add(f"{what}: shown", check.is_fault)
+        self.add(f"{what}: certain", check.is_fault and not check.is_doubtful)
 
     def show(self) -> None:
         """Print each share."""
@@ -72,9 +78,9 @@ def _measure_plants(judged: Judged, tally: Tally) -> None:
             tally.add(f"{field}: found when the scraper gives nothing", _holds(check(field, []), field, lines))
             for fault, plant in PLANTS[field].items():
                 if plant(lines) != lines:
-                    tally.add(f"{field}: differs when {fault}", check(field, plant(lines)).is_fault)
+                    tally.add_fault(f"{field}: {fault}", check(field, plant(lines)))
         elif field in ("title", "total_time", "yields", "author") and result.value:
-            tally.add(f"{field}: differs when spoiled", check(field, spoiled(field, result.value)).is_fault)
+            tally.add_fault(f"{field}: spoiled", check(field, spoiled(field, result.value)))
 
 
 def _measure_faults(root: Path, tally: Tally) -> None:
@@ -84,7 +90,7 @@ def _measure_faults(root: Path, tally: Tally) -> None:
         verdict, field = verdicts[fault["release"], fault["url"]], fault["field"]
         check = verdict.fields[field].check if verdict else FieldCheck("unchecked")
         if fault["kind"] == "silent":
-            tally.add("faults/: silent faults differ", check.is_fault)
+            tally.add_fault("faults/: silent faults", check)
         else:
             tally.add("faults/: loud faults have the right evidence", _holds(check, field, fault["right"]))
 
@@ -96,12 +102,10 @@ def _measure_labels(root: Path, pages: list[Judged], tally: Tally) -> None:
             verdict = labelled[label["url"]]
             check = verdict.fields[label["field"]].check if verdict else FieldCheck("unchecked")
             if label["label"] == "fault":
-                tally.add("labelled/: faults are shown", check.is_fault)
+                tally.add_fault("labelled/: faults", check)
                 is_wrong = not check.is_fault
             else:
-                tally.add(
-                    "labelled/: right values lose beyond minor", is_wrong := check.is_fault and not check.is_minor
-                )
+                tally.add("labelled/: right values lose beyond minor", is_wrong := check.is_grave)
             if is_wrong:
                 print(f"{label['url']} {label['field']}: {check.check}, but labelled {label['label']} {label['why']}")
 
@@ -111,19 +115,19 @@ def _measure_blind_labels(root: Path, cases: list[Case], tally: Tally) -> None:
     by_digest = {case.sha256[:12]: case for case in cases}
     for _, digest, field, severity in (label for label in labels if label[1] in by_digest):
         verdict = next(judged_cases(root, [by_digest[digest]])).verdict
-        tally.add(f"blind labels: {severity} faults are shown", bool(verdict and verdict.fields[field].check.is_fault))
+        check = verdict.fields[field].check if verdict else FieldCheck("unchecked")
+        tally.add_fault(f"blind labels: {severity} faults", check)
+        if severity == "major" and field in _FOR_THE_COOK:
+            tally.add_fault("blind labels: faults that would mislead a cook", check)
 
 
 def _show_grave_flags(judged: Judged, tally: Tally) -> None:
-    """Print each loss beyond minor that takes a reader to confirm. A core field that is not given takes none."""
+    """Print each certain loss beyond minor that takes a reader to confirm, which a missing core field does not."""
     fields = judged.verdict.fields if judged.verdict else {}
     grave = {
         field: result
         for field, result in fields.items()
-        if field in DECIDING
-        and result.check.is_fault
-        and not result.check.is_minor
-        and (result.is_given or field not in CORE)
+        if field in DECIDING and result.check.is_grave and (result.is_given or field not in CORE)
     }
     if fields:
         tally.add("pages with a flag beyond minor", bool(grave))

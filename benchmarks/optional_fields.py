@@ -37,7 +37,7 @@ def measure(judged: Judged, right: dict[str, Any], tally: Tally) -> None:
     results = {field: result_of(field, right[field]) for field in PLANTS if right.get(field)}
     flagged = {field: result for field, result in results.items() if result.check.check == "differs"}
     tally.add("pages with a right value that differs", bool(flagged))
-    tally.add("pages with a right value that differs beyond minor", not all(r.check.is_minor for r in flagged.values()))
+    tally.add("pages with a right value that differs beyond minor", any(r.check.is_grave for r in flagged.values()))
     for field, result in results.items():
         if field in flagged:
             print(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from harness.text.roles import FOODS
+from harness.text.roles import FOODS, LONGEST_HEADING
 
 Plant = Callable[[list[str]], list[str]]
 _AMOUNT = r"^[\d¼-¾⅐-⅞/., -]+"
@@ -28,6 +28,12 @@ def _another_food(lines: list[str]) -> list[str]:
     middle = len(lines) // 2
     word = max(re.findall(r"[^\W\d]+", lines[middle]), key=lambda word: (bool(FOODS.find(word)), len(word)), default="")
     return [*lines[:middle], lines[middle].replace(word, "quince", bool(word)), *lines[middle + 1 :]]
+
+
+def _without_first_step(lines: list[str]) -> list[str]:
+    """Drop the first line that is too long to be a heading, whose loss would be no fault."""
+    at = next((index for index, line in enumerate(lines) if len(line) > LONGEST_HEADING), len(lines))
+    return lines[:at] + lines[at + 1 :]
 
 
 def spoiled(field: str, value: Any) -> Any:
@@ -65,6 +71,7 @@ PLANTS: dict[str, dict[str, Plant]] = {
     },
     "instructions": {
         **_OF_ANY_LIST,
+        "the first whole step is dropped": _without_first_step,
         "the steps are reversed": lambda lines: lines[::-1],
         "the last two steps are swapped": lambda lines: [*lines[:-2], lines[-1], lines[-2]],
         "an advert is added": lambda lines: [lines[0], "Advertisement", *lines[1:]],

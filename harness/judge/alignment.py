@@ -54,7 +54,7 @@ def align(given: Sequence[str], shown: Sequence[str], pieces_of: Callable[[str],
         pairs |= _pair_equal(_unpaired(given, pairs.keys()), _unpaired(shown, pairs.values()), key)
     ours = {at: pieces_of(text) for at, text in _unpaired(given, pairs.keys()).items()}
     theirs = {at: pieces_of(text) for at, text in _unpaired(shown, pairs.values()).items()}
-    alike = _pair_alike(ours, theirs)
+    alike = _pair_alike(ours, theirs, lambda our, their: numbers_in(given[our]) != numbers_in(shown[their]))
     given_shares = _shares(len(given), ours, theirs, alike)
     shown_shares = _shares(len(shown), theirs, ours, {their: our for our, their in alike.items()})
     return Alignment(dict(sorted((pairs | alike).items())), given_shares, shown_shares)
@@ -78,15 +78,18 @@ def likeness(one: Pieces, other: Pieces) -> float:
     return (of_longer + 2 * of_shorter) / 3
 
 
-def _pair_alike(ours: Mapping[int, Pieces], theirs: Mapping[int, Pieces]) -> dict[int, int]:
+def _pair_alike(
+    ours: Mapping[int, Pieces], theirs: Mapping[int, Pieces], differ_in_numbers: Callable[[int, int], bool]
+) -> dict[int, int]:
     ranked = sorted(
-        (-likeness(ours[our], theirs[their]), abs(our - their), our, their)
+        (-rating, differ_in_numbers(our, their), abs(our - their), our, their)
         for our in list(ours)[:_MOST_COMPARED]
         for their in list(theirs)[:_MOST_COMPARED]
+        if (rating := likeness(ours[our], theirs[their])) >= _LEAST_LIKENESS
     )
     pairs: dict[int, int] = {}
-    for unlikeness, _, our, their in ranked:
-        if -unlikeness >= _LEAST_LIKENESS and our not in pairs and their not in pairs.values():
+    for *_, our, their in ranked:
+        if our not in pairs and their not in pairs.values():
             pairs[our] = their
     return pairs
 

@@ -248,9 +248,21 @@ class _Comparison(ABC):
         whole = frozenset().union(*(self.pieces_of(item.text) for item in self.items if item.is_sure))
         return [text for text in left_over if share_of(self.pieces_of(text), whole) >= _SAME]
 
+    @cached_property
+    def given_items(self) -> list[Item]:
+        """The sure items that were given."""
+        shares = zip(self.items, self.alignment.shown_shares, strict=True)
+        return [item for item, share in shares if item.is_sure and share >= _THERE]
+
+    @cached_property
+    def given_words(self) -> set[str]:
+        """The words of all given lines."""
+        return set(words_in(" ".join(self.lines)))
+
     def _is_plainly_lost(self, item: Item) -> bool:
-        given = [other for other, share in zip(self.items, self.alignment.shown_shares, strict=True) if share >= _THERE]
-        return self.stated.belongs_with(item, [other for other in given if other.is_sure])
+        # A line with no word of its own may be from a second copy of the list, or only a part of a row.
+        own = name_of(item.text) if self.field == "ingredients" else words_in(item.text)
+        return not self.given_words.issuperset(own) and self.stated.belongs_with(item, self.given_items)
 
     def _additions(self) -> Iterator[Fault]:
         repeats = self.repeats() if min(self.alignment.given_shares, default=1) < _THERE else []
@@ -297,6 +309,7 @@ class _Ingredients(_Comparison):
         again = [i for i in absent if any(likeness(self.pieces_of(i.text), other) >= _THERE for other in given)]
         # A page may repeat its list for other units or servings. A few lines may well stand in two groups.
         is_copy = 2 * len(again) > len(self.pairs) > 1
+        is_copy |= any(item.section == "hidden" for _, item in self.pairs)
         repeated = [item for item in again if is_copy or self._is_summed(item.text)]
         absent = [item for item in absent if item not in repeated and not names_tool(item.text)]
         # A few lines with no amount or known food may be headings, but the last line heads nothing.
@@ -349,7 +362,7 @@ class _Ingredients(_Comparison):
         """Tell whether what a line lacks is the next cell of a table, or was given as a line of its own."""
         item = next((item for item in self.items if item.text == shown), None)
         is_row = item and item.line >= 0 and self.page.reading.lines[item.line].cells
-        return bool(is_row) or set(words_in(" ".join(self.lines))).issuperset(name_of(shown))
+        return bool(is_row) or self.given_words.issuperset(name_of(shown))
 
     def _has_marked_amounts(self) -> bool:
         pairs = align(self.lines, self.marked, self.pieces_of).pairs.items()
@@ -381,6 +394,14 @@ class _Steps(_Comparison):
         partners = {item: set(words_in(text)) for text, item in self.pairs}
         long = (item for item in absent if len(letters_in(item.text).encode()) >= _SHORTEST_STEP)
         return [i for i in long if share_in(set(words_in(i.text)), reworded | partners.get(i, set())) < _THERE]
+
+    def markup_speaks_against(self, fault: Fault) -> bool:
+        # Some sites copy a whole article into the markup's steps, so it vouches only for a line that is set like one.
+        if not super().markup_speaks_against(fault):
+            return False
+        usual = {self.stated.shape_of(item.line) for item in self.given_items}
+        lost = {self.stated.shape_of(item.line) for item in self.lacking if item.text == fault.shown}
+        return not usual or lost <= usual
 
     def repeats(self) -> list[str]:
         long = (text for text in super().repeats() if len(text) > LONGEST_HEADING and not self._opens_next(text))

@@ -39,7 +39,8 @@ def find_lists(layout: Layout, given: Mapping[str, Sequence[str]]) -> dict[str, 
             items = with_hidden_optional(items, layout.reading, given.get(field, ()))
             places = _Places(layout, field, items)
             evidence = partial(_evidence, layout, field, items)
-            lists[field] = StatedList(items, True, evidence, places.place_of, places.belongs_with, places.is_listed)
+            questions = places.place_of, places.belongs_with, places.is_listed, layout.shape
+            lists[field] = StatedList(items, True, evidence, *questions)
         else:
             lists[field] = _marked_list(layout, field)
         others = {item.line for item in lists[field].items}

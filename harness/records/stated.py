@@ -1,7 +1,7 @@
 """What one page states, and where: all that the checks need of it, with no HTML."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
@@ -131,6 +131,7 @@ class StatedList(NamedTuple):
     # Whether an item plainly belongs to the same list as some others, and whether the HTML sets it as an item.
     belongs_with: Callable[[Item, Sequence[Item]], bool] = lambda *_: True
     is_listed: Callable[[Item], bool] = lambda _: False
+    shape_of: Callable[[int], Hashable] = lambda _: None  # of a line: the tags and classes around it
 
 
 class Group(NamedTuple):

@@ -445,3 +445,24 @@ def test_any_page_can_be_judged_and_its_evidence_can_be_selected(parts, lines, f
     found = check(html, field, lines)
     assert found.is_fault == bool(found.kind)
     assert not found.where or LexborHTMLParser(html).css(found.where)
+
+
+IN_OUNCES = [line.replace("250 g", "9 oz").replace("750 ml", "26 fl oz") for line in INGREDIENTS]
+PROSE = "Everyone in my village knows this dish, and I have eaten it every winter since I was small."
+
+
+def test_the_hidden_copy_of_a_list_in_other_units_may_be_given():
+    html = recipe_page(f"{listed(INGREDIENTS)}<div hidden>{listed(IN_OUNCES)}</div>")
+    assert check(html, "ingredients", IN_OUNCES).check == "agrees"
+
+
+def test_a_second_copy_of_the_steps_is_not_certainly_lacking():
+    found = check(recipe_page(steps=STEP_LAYOUTS["list"] * 2, markup=RIGHT), "instructions", STEPS)
+    assert not found.is_grave
+
+
+def test_prose_is_not_certainly_a_step_because_the_markup_has_it_too():
+    marked = RIGHT | {"instructions": [PROSE, *STEPS]}
+    apart = recipe_page(steps=f"<p>{PROSE}</p>{STEP_LAYOUTS['list']}", markup=marked)
+    among = recipe_page(steps=f"<ol>{each('<li>{}', marked['instructions'])}</ol>", markup=marked)
+    assert [check(html, "instructions", STEPS).is_grave for html in (apart, among)] == [False, True]
