@@ -16,7 +16,7 @@ _ROWS = (r"(?P<name>\D+?):? (?P<amount>\d.*)", r"(?P<amount>\d[\d.,]* ?(?:k?[cC]
 
 def optional_readers(examples: Sequence[Example]) -> list[Reader]:
     """Give the readers that follow from where the faulty pages state the field."""
-    learn = {"ratings": _ratings, "nutrients": _nutrients, "ingredient_groups": _groups}.get(examples[0].field)
+    learn = LEARNERS.get(examples[0].field)
     return list(dict.fromkeys(reader for each in examples if learn and each.is_faulty for reader in learn(each)))
 
 
@@ -66,3 +66,6 @@ def _groups(example: Example) -> Iterator[Reader]:
             f"headings = self.soup.select({str(headings)!r})",
             selectors=(headings,),
         )
+
+
+LEARNERS = {"ratings": _ratings, "nutrients": _nutrients, "ingredient_groups": _groups}

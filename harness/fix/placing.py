@@ -59,6 +59,11 @@ class Repair(NamedTuple):
     methods: Mapping[str, str]  # by name, and indented. A blank one is deleted.
 
 
+def patched(scraper: ScraperSource, repairs: Iterable[Repair]) -> ScraperSource:
+    """Give the scraper with all of these repairs."""
+    return scraper.edited({name: text for each in repairs for name, text in each.methods.items()})
+
+
 class Method:
     """A field's method as it is today. Where the scraper has none, it is one that does the same."""
 

@@ -7,17 +7,17 @@ from typing import Literal, NamedTuple, TypeVar
 from harness.addresses import page_key
 from harness.fix.effects import Effect, effects_of
 from harness.fix.examples import Example, value_of
-from harness.fix.placing import Method, Repair
+from harness.fix.optional import LEARNERS
+from harness.fix.placing import Method, Repair, patched
 from harness.fix.repairs import repairs_for, with_plain_groups, without_setup
 from harness.fix.source import ScraperSource, names_in
 from harness.fix.witnesses import NewValue, Testimony, flaw_in, has_form, is_confirmed, loss_of, testify
-from harness.judge.fields import FIELDS
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import Verdict, groups_hold_ingredients
 from harness.page.tree import parse_html
 from harness.phrases import count, some_of
 from harness.records.checks import Call
-from harness.records.outcomes import is_unbuilt
+from harness.records.outcomes import DECIDING, TIMES, is_unbuilt
 from harness.records.stated import PageReading
 
 FEWEST_TO_HOLD_OUT, MOST_TO_LEARN_FROM = 4, 20
@@ -131,7 +131,7 @@ class Search:
         return Finding(self._pages, before, len(self._learning), safe, draft, reasons)
 
     def _source(self, repairs: Iterable[Repair]) -> str:
-        return self._scraper.edited({name: text for each in repairs for name, text in each.methods.items()}).text
+        return patched(self._scraper, repairs).text
 
     def _try(self, repairs: Iterable[Repair], positions: Collection[int]) -> Trying[Verdicts]:
         known = self._known.setdefault(source := self._source(repairs), {})
@@ -304,7 +304,7 @@ class Search:
                 why = self._refusals[field]
             elif any(each.repair.field == field and after is self._base for each in self._tested):
                 why = "a repair gains nothing while the other faults remain"
-            elif field not in FIELDS:
+            elif field not in (*DECIDING, *TIMES, *LEARNERS):
                 why = "tardir tries only the library's reading of the markup for this field, which does not give it"
             elif not any(verdict.fields[field].check.stated for verdict in left):
                 why = f"tardir cannot find it on {count(len(left))}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from harness.page.growth import Growth
 from harness.page.layout import Layout
 from harness.records.stated import Item
+from harness.text.amounts import UNITS
 from harness.text.roles import LEADING_NUMBER, is_advert, is_promotion
 from harness.text.vocabulary import Terms
 from harness.text.words import has_number, words_in
@@ -65,10 +66,12 @@ def _separate_amounts(layout: Layout, lines: list[int]) -> dict[int, int]:
 
 def _is_amount_of(layout: Layout, line: int, name: int) -> bool:
     """Whether a line could be the bare amount of the ingredient that another line names."""
-    if not 0 <= line < len(layout.lines) or layout.shape(line) == layout.shape(name):
+    if not 0 <= line < len(layout.lines):
         return False
     text = layout.lines[line].text
-    return len(text) <= _LONGEST_AMOUNT and bool(LEADING_NUMBER.match(text))
+    # In the same shape as the name, "2 eggs" is the ingredient before it.
+    is_apart = layout.shape(line) != layout.shape(name) or all(map(UNITS.term_of, layout.words[line]))
+    return is_apart and len(text) <= _LONGEST_AMOUNT and bool(LEADING_NUMBER.match(text))
 
 
 def _section(layout: Layout, above: Item, line: int) -> str:

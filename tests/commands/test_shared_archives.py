@@ -61,3 +61,6 @@ def test_real_pages_of_every_host_have_the_outcomes_of_the_bare_library(tardir):
         assert 1e6 < result["memory"] < 300e6
     successes = [result for _, result in parsed if result["outcome"] == "success"]
     assert 0 < sum(bool(result["suspect"]) for result in successes) <= 0.05 * len(successes)
+    shared = {item["where"]: item["hosts"] for item in tardir.health["todo"]}
+    assert "rickbayless.com" in shared["_utils.py:get_yields"]
+    assert "drizzleanddip.com" not in shared.get("_utils.py:get_minutes", [])
