@@ -1,7 +1,7 @@
 """What a patch does to each field of some pages."""
 
 from collections.abc import Collection, Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from harness.judge.direction import shift_of
 from harness.judge.unchecked import Page
@@ -10,9 +10,7 @@ from harness.records.outcomes import DECIDING
 
 # The field whose method decides another's value.
 _MADE_FROM = {"ingredient_groups": "ingredients", "instructions_list": "instructions"}
-# A large sample has a few odd pages, and a few on which a check is wrong. They were faulty before, too.
-_MENDED_FOR_A_DOUBT = 4
-_Change = Literal["mended", "worse", "doubtful", "eased", "other"]
+PageOutcome = Literal["mended", "worse", "wrong", "eased", "other"]
 
 
 class Effect(NamedTuple):
@@ -20,7 +18,7 @@ class Effect(NamedTuple):
 
     mended: frozenset[int] = frozenset()
     worse: frozenset[int] = frozenset()
-    doubtful: frozenset[int] = frozenset()  # it has a new value, which the page does not bear out
+    wrong: frozenset[int] = frozenset()  # it has a new value, which the page does not bear out
     eased: frozenset[int] = frozenset()  # it no longer crashes, or its fault is only a minor one now
     other: frozenset[int] = frozenset()  # it changed in a way that no check can weigh
 
@@ -33,10 +31,10 @@ class Effect(NamedTuple):
         """Give the effect on some of the pages."""
         return Effect(*(pages.intersection(positions) for pages in self))
 
-    @property
-    def is_harmless(self) -> bool:
-        """Whether nothing gets worse, and four in five of the new values agree with their page."""
-        return not self.worse and _MENDED_FOR_A_DOUBT * len(self.doubtful) <= len(self.mended | self.eased)
+    def outcome_on(self, position: int) -> PageOutcome:
+        """Say how one of the changed pages fared."""
+        names: tuple[PageOutcome, ...] = get_args(PageOutcome)
+        return next(name for name in names if position in getattr(self, name))
 
 
 def effects_of(before: Mapping[int, Verdict], after: Mapping[int, Verdict]) -> dict[str, Effect]:
@@ -44,7 +42,7 @@ def effects_of(before: Mapping[int, Verdict], after: Mapping[int, Verdict]) -> d
     pages: dict[str, dict[str, set[int]]] = {}
     for position, new in after.items():
         old = before[position]
-        changes = {field: _change(field, old.fields[field], new.fields[field]) for field in new.fields}
+        changes = {field: _outcome(field, old.fields[field], new.fields[field]) for field in new.fields}
         for field, source in _MADE_FROM.items():
             if field in changes and changes.get(source):
                 # It follows its source. Groups of no ingredients are no loss.
@@ -62,7 +60,7 @@ def _is_lost(was: FieldResult, now: FieldResult) -> bool:
     return (was.is_given and not now.is_given) or now.state == "crash" != was.state
 
 
-def _change(field: str, was: FieldResult, now: FieldResult) -> _Change | None:
+def _outcome(field: str, was: FieldResult, now: FieldResult) -> PageOutcome | None:
     if (was.state, was.value) == (now.state, now.value):
         return None
     shift = shift_of(field, was, now, Page(lambda: None))
@@ -73,6 +71,8 @@ def _change(field: str, was: FieldResult, now: FieldResult) -> _Change | None:
     # Of an optional field, only the presence is checked.
     if was.loss and not now.loss and (now.check.check == "agrees" or was.check.stated is None or field not in DECIDING):
         return "mended"
-    if now.loss < was.loss and (not now.is_given or (now.check.is_minor and not now.check.as_markup)):
+    # A minor fault that the markup has too is the library's default once more, and no maintainer would write that.
+    is_milder = now.loss < was.loss and (not now.is_given or (now.check.is_minor and not now.check.as_markup))
+    if is_milder or (was.state == "crash" and not (now.is_given and now.check.is_fault) and not was.loss):
         return "eased"
-    return "doubtful" if now.is_given and (now.loss or field in DECIDING) and now.check.check != "agrees" else "other"
+    return "wrong" if now.is_given and (now.loss or field in DECIDING) and now.check.check != "agrees" else "other"

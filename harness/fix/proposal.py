@@ -6,8 +6,9 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from harness.fix.effects import effects_of
+from harness.fix.gate import Role
 from harness.fix.registry import INDEX, Entry
-from harness.fix.search import Finding, Patch, Role
+from harness.fix.search import Finding, Patch
 from harness.fix.source import unified_diff
 
 
@@ -96,7 +97,7 @@ class Proposal:
     def changes(self) -> Iterator[tuple[str, list[int]]]:
         """Yield each field that changes with its pages: first those that it does not mend, then the sample's."""
         for name, effect in effects_of(self.finding.before, self.patch.after).items():
-            yield name, sorted(effect.changed, key=lambda at: (at not in effect.worse | effect.doubtful, at))
+            yield name, sorted(effect.changed, key=lambda at: (at not in effect.worse | effect.wrong, at))
 
 
 class Outcome(NamedTuple):

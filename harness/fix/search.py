@@ -2,31 +2,25 @@
 
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from harness.addresses import page_key
 from harness.fix.effects import Effect, effects_of
-from harness.fix.examples import Example, value_of
+from harness.fix.examples import Example
+from harness.fix.gate import Candidate, Change, Role, Ruling, fails_on_pages, ruling_on
 from harness.fix.optional import LEARNERS
 from harness.fix.placing import Method, Repair, patched
 from harness.fix.repairs import repairs_for, with_plain_groups, without_setup
 from harness.fix.source import ScraperSource, names_in
-from harness.fix.witnesses import NewValue, Testimony, flaw_in, has_form, is_confirmed, loss_of, testify
-from harness.judge.suspects import lines_of
 from harness.judge.verdicts import Verdict, groups_hold_ingredients
 from harness.page.tree import parse_html
-from harness.phrases import count, some_of
+from harness.phrases import count
 from harness.records.checks import Call
 from harness.records.outcomes import DECIDING, TIMES, is_unbuilt
 from harness.records.stated import PageReading
 
 FEWEST_TO_HOLD_OUT, MOST_TO_LEARN_FROM = 4, 20
-_FEWEST_TO_SHOW_OVERFITTING = 3
-# In a sample of this size, a page that alone needs a selector is an oddity, and no layout.
-_FEWEST_TO_SHOW_AN_ODDITY = 10
 Verdicts = Mapping[int, Verdict]  # by position among the host's trial pages
-# A page of the sample, of another stored date, of a host that runs the same code, or of a checkout's test case.
-Role = Literal["sample", "other date", "relative", "case"]
 _T = TypeVar("_T")
 
 
@@ -50,11 +44,11 @@ Trying = Generator[Trial, Verdicts, _T]
 
 
 class Tested(NamedTuple):
-    """A repair that does no harm that the checks can see."""
+    """A repair that the gate has not refused."""
 
     repair: Repair
     effect: Effect  # on the sample
-    testimony: Testimony
+    testimony: Ruling
     gain: int = 0  # the points that its field no longer loses on the sample
 
 
@@ -120,7 +114,7 @@ class Search:
             return Finding(self._pages, before, len(before), None, None, {})
         if any(is_unbuilt(before[at].parse) for at in self._sample) and (gone := without_setup(self._scraper)):
             self._scraper = self._scraper.edited(gone.methods)
-            self._setup = [Tested(gone, Effect(), Testimony(doubt=gone.reader.doubt))]
+            self._setup = [Tested(gone, Effect(), Ruling(doubt=gone.reader.doubt))]
             self._base = yield from self._try([], self._pages)
         yield from self._test_repairs()
         safe = None if self._setup else (yield from self._joined(before, is_safe=True))
@@ -140,7 +134,8 @@ class Search:
         return {at: known[at] for at in positions}
 
     def _points(self, verdicts: Verdicts) -> int:
-        return sum(verdicts[at].score or 0 for at in self._sample)
+        """Add up the fields' losses as a negative score. A page at 0 still gains by each field that is mended."""
+        return -sum(sum(verdicts[at].losses.values()) for at in self._sample)
 
     def _faulty(self, field: str, positions: Iterable[int]) -> set[int]:
         return {at for at in positions if field in self._base[at].losses}
@@ -170,9 +165,11 @@ class Search:
                 stale = [after[at].parse for at in effect.changed if not groups_hold_ingredients(after[at].parse)]
                 if field == "ingredients" and stale:
                     queues[field] = chain(with_plain_groups(self._scraper, repair, stale), queues[field])
-                if not effect.is_harmless:
-                    self._refuse(field, effect)
-                elif effect.mended or effect.eased:
+                if not (effect.mended or effect.eased):
+                    continue
+                if refusal := fails_on_pages(self._candidate(repair, effect, after)):
+                    self._refusals[field] = f"a repair {refusal}"
+                else:
                     promising.append(repair)
             if promising:
                 after = yield from self._try(trying.values(), self._pages)
@@ -189,71 +186,38 @@ class Search:
         return not any(each.witness or not (can_be_safe or each.shows_harm) for each in whole)
 
     def _vetted(self, repair: Repair, after: Verdicts) -> Tested | None:
-        """Weigh a repair on all pages. Give None, and keep the reason, if it must not even be a draft."""
+        """Pass a repair through the gate. Give None if it is refused, or idle."""
         field = repair.field
         everywhere = effects_of(self._base, after).get(field, Effect())
-        effect, given = (
-            everywhere.on(self._sample),
-            (at for at in everywhere.changed if after[at].fields[field].is_given),
-        )
-        values = {at: value for at in sorted(given) if (value := self._new_value(field, at, after))}
-        if not effect.is_harmless:
-            self._refuse(field, effect)
-        elif refusal := next(self._refusals_of(repair, everywhere, values), ""):
-            self._refusals[field] = f"a repair {refusal}"
-        elif effect.mended or effect.eased:
-            gain = sum(self._base[at].fields[field].loss - after[at].fields[field].loss for at in effect.changed)
-            return Tested(repair, effect, self._testimony(repair, everywhere, values), gain)
-        return None
+        effect = everywhere.on(self._sample)
+        if not (effect.mended or effect.eased):
+            return None
+        ruling = ruling_on(self._candidate(repair, everywhere, after))
+        if ruling.refusal:
+            self._refusals[field] = f"a repair {ruling.refusal}"
+            return None
+        gain = sum(self._base[at].fields[field].loss - after[at].fields[field].loss for at in effect.changed)
+        return Tested(repair, effect, ruling, gain)
 
-    def _new_value(self, field: str, at: int, after: Verdicts) -> NewValue | None:
-        old, page = self._base[at].fields[field], self._pages[at].load()
-        new, is_usable = after[at].fields[field].value, old.is_given and (old.check.is_minor or not old.loss)
-        return page and NewValue(value_of(old), new, page[0], parse_html(page[1]), is_usable)
-
-    def _refusals_of(self, repair: Repair, everywhere: Effect, values: Mapping[int, NewValue]) -> Iterator[str]:
-        field, mended = repair.field, everywhere.on(self._sample).mended
-        for at in sorted(everywhere.changed):
-            page, value = self._pages[at], values.get(at)
-            if page.role == "relative" and at in everywhere.worse:
-                yield f"harms {page.host}, which runs the same code"
-            # A person has read a case's expected values, so one may change only if it plainly gets better.
-            is_lossy = value and loss_of(value.old, value.new) and not is_confirmed(field, value)
-            if page.role == "case" and (at not in everywhere.mended or at in everywhere.worse or is_lossy):
-                yield f"changes {page.name}, and not for the better"
-            if value and not has_form(field, value.new) and repair.reach != "tidies":
-                yield f"gives {value.new!r:.60}, which is not the library's form"
-            if value and value.was_usable and (flaw := flaw_in(field, lines_of(value.new))):
-                yield from [f"spoils a usable value: {flaw}"] * (not flaw_in(field, lines_of(value.old)))
-        unseen = self._faulty(field, set(self._sample) - set(self._learning))
-        if mended and len(unseen) >= _FEWEST_TO_SHOW_OVERFITTING and not unseen & mended:
-            yield "mends only the pages that it was learnt from"
-        if repair.reader.selectors and len(mended) == 1 and len(self._sample) >= _FEWEST_TO_SHOW_AN_ODDITY:
-            yield f"would add a selector for one page of {len(self._sample)}"
-
-    def _testimony(self, repair: Repair, everywhere: Effect, values: Mapping[int, NewValue]) -> Testimony:
+    def _candidate(self, repair: Repair, effect: Effect, after: Verdicts) -> Candidate:
+        field, changes = repair.field, []
+        for at in sorted(effect.changed):
+            page, was, now = self._pages[at], self._base[at].fields[field], after[at].fields[field]
+            if loaded := page.load():
+                reading, tree = loaded[0], parse_html(loaded[1])
+                changes.append(Change(field, effect.outcome_on(at), was, now, page.role, page.name, reading, tree))
         # A page of another date, or a test case, may be one that was learnt from.
-        unseen = {page_key(self._pages[at].name) for at in everywhere.mended if self._pages[at].role != "case"}
-        held_out = len(unseen.difference(page_key(self._pages[at].name) for at in self._learning))
-        is_overridden = not self._scraper.only_reads_markup(repair.field)
-        testimony = testify(repair, list(values.values()), held_out=held_out, is_overridden=is_overridden)
-        if (call := self._shared.get(repair.field)) and (call.plugin or not repair.reader.selectors):
-            doubt = f"other hosts would need the same code, so mend {call.where} once"
-            return Testimony(doubt=doubt, shows_harm=testimony.shows_harm)
-        if testimony.doubt:
-            return testimony
-        if any(self._base[at].fields[repair.field].check.is_doubtful for at in everywhere.changed):
-            return Testimony(doubt="only a guess at the page's text says that there is a fault")
-        if everywhere.worse:
-            return Testimony(doubt=f"it makes {count(len(everywhere.worse))} of other dates worse", shows_harm=True)
-        # A large sample has a few pages on which a check is wrong.
-        if 10 * len(everywhere.doubtful) > len(everywhere.changed):
-            return Testimony(doubt=f"its value is not what the page states on {count(len(everywhere.doubtful))}")
-        if repair.reach == "replaces" and (right := everywhere.changed - self._faulty(repair.field, self._pages)):
-            return Testimony(doubt=f"it also changes {count(len(right))} that had no fault")
-        if repair.reach == "replaces" and self._untested:
-            return Testimony(doubt=f"it also replaces the values of {some_of(self._untested)}, with no pages to try")
-        return testimony
+        mended = {page_key(self._pages[at].name) for at in effect.mended if self._pages[at].role != "case"}
+        return Candidate(
+            repair,
+            changes,
+            sample_size=len(self._sample),
+            held_out=len(mended.difference(page_key(self._pages[at].name) for at in self._learning)),
+            faulty_held_out=len(self._faulty(field, set(self._sample) - set(self._learning))),
+            is_overridden=not self._scraper.only_reads_markup(field),
+            untested=self._untested,
+            shared=self._shared.get(field),
+        )
 
     def _joined(self, before: Verdicts, *, is_safe: bool) -> Trying[Patch | None]:
         """Join the best repair of each field. One method may call another, so they are weighed again together."""
@@ -286,13 +250,9 @@ class Search:
         return [
             field
             for field, effect in effects_of(before, after).items()
-            if effect.on(counted).worse or (field not in kept and effect.on(strict).changed - effect.mended)
+            if effect.on(counted).worse
+            or (field not in kept and effect.on(strict).changed - effect.mended - effect.eased)
         ]
-
-    def _refuse(self, field: str, effect: Effect) -> None:
-        if effect.mended:
-            harm = f"makes {len(effect.worse)} worse" if effect.worse else f"is wrong on {len(effect.doubtful)}"
-            self._refusals[field] = f"a repair mends {count(len(effect.mended))}, but {harm}"
 
     def _reasons(self, after: Verdicts) -> dict[str, str]:
         reasons = {}
@@ -302,8 +262,6 @@ class Search:
                 why = "it cannot be built, or runs into a limit"
             elif field in self._refusals:
                 why = self._refusals[field]
-            elif any(each.repair.field == field and after is self._base for each in self._tested):
-                why = "a repair gains nothing while the other faults remain"
             elif field not in (*DECIDING, *TIMES, *LEARNERS):
                 why = "tardir tries only the library's reading of the markup for this field, which does not give it"
             elif not any(verdict.fields[field].check.stated for verdict in left):

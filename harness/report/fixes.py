@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from itertools import chain, repeat
 from typing import Any
 
+from harness.fix.gate import Role
 from harness.fix.placing import Reach
 from harness.fix.proposal import Comparison, Proposal
-from harness.fix.search import Role
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import FieldResult
 from harness.phrases import count, some_of

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from statistics import fmean
 
+from harness.fix.gate import flaw_in
 from harness.fix.library import Library
 from harness.fix.proposal import Addition, Outcome, Proposal
 from harness.fix.registry import INDEX, Entry, existing_entries, new_entry, with_entries
 from harness.fix.search import Finding, Patch, Search, Trying, Verdicts
-from harness.fix.witnesses import flaw_in
 from harness.judge.suspects import lines_of
 from harness.page.declared import site_names
 from harness.page.document import Document

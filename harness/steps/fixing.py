@@ -15,9 +15,10 @@ from harness.addresses import page_key
 from harness.archive.cache import PageCache
 from harness.dates import today
 from harness.errors import FAULTS_OF_TARDIR, TardirError
+from harness.fix.gate import Role
 from harness.fix.library import Library
 from harness.fix.proposal import Outcome, Proposal, RefreshedCase, TestCase
-from harness.fix.search import Finding, Role, Search, Trial, TrialPage, Trying, Verdicts
+from harness.fix.search import Finding, Search, Trial, TrialPage, Trying, Verdicts
 from harness.judge.causes import costly_faults
 from harness.judge.verdicts import Verdict
 from harness.phrases import count

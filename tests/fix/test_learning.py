@@ -10,12 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.fix import witnesses
 from harness.fix.lists import list_readers
 from harness.fix.repairs import repairs_for
 from harness.fix.source import ScraperSource, method_of
 from harness.fix.values import value_readers
-from tests.support.examples import examples
+from tests.support.examples import examples, ruling
 from tests.support.pages import recipe
 from tests.support.recipes import INGREDIENTS, ROWS, STEPS, each, recipe_page
 
@@ -109,14 +108,12 @@ METHOD, BOLD = "\n".join(STEPS), STEPS[4].replace("soup hot,", "**soup hot,**")
     ],
     ids=["site", "label", "longer label", "zero", "bold", "glued"],
 )
-def test_an_untidy_value_is_tidied_and_safely_if_no_word_or_amount_goes(field, html, old, new):
+def test_an_untidy_value_is_safely_tidied(field, html, old, new):
     [example] = examples(field, html, value=old)
     repair = next(repairs_for(ScraperSource(BARE, "Soup", [field]), [example], []))
     exec(textwrap.dedent(repair.methods[field]), code := {"re": re})
     assert code[field](SimpleNamespace(schema=SimpleNamespace(**{field: lambda: old}))) == new
-    value = witnesses.NewValue(old, new, example.reading, example.tree)
-    testimony = witnesses.testify(repair, [value], held_out=0, is_overridden=False)
-    assert "it loses" in testimony.doubt if field in ("title", "ingredients") else "only cleans" in testimony.witness
+    assert "only cleans" in ruling(field, old, new, html, repair=repair).witness
 
 
 ATTACKS = ['"', "'", "\\", '"""', "\n", "{0}", ")", "]", "#", "\u202e", " ", "evil()", "+evil()+", "Step 1", ":"]

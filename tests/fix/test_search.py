@@ -68,7 +68,7 @@ def test_the_markup_never_safely_overrules_an_override():
         ([NOTHING] * 6, [RIGHT, WRONG] * 3, [], "is wrong on 3"),
         ([NOTHING], [WRONG], [], "neither the markup nor a selector"),
         ([NOTHING], [verdict(PAGE, yields="Servings: 4")], [], "not the library's form"),
-        ([NOTHING], [RIGHT], [("relative", RIGHT, WRONG)], "harms a.example"),
+        ([NOTHING], [RIGHT], [("relative", RIGHT, WRONG)], "makes 1 worse, such as"),
         ([NOTHING], [RIGHT], [("case", RIGHT, NOTHING)], "not for the better"),
         ([NOTHING], [RIGHT], [("case", NOTHING, WRONG)], "not for the better"),
         ([NOTHING], [RIGHT], [("case", WRONG, RIGHT)], "not for the better"),
@@ -85,10 +85,9 @@ def test_harm_on_another_date_makes_a_draft():
     assert (found.safe, found.draft.repairs[0].testimony.shows_harm) == (None, True)
 
 
-def test_a_repair_that_gains_nothing_is_no_patch():
+def test_a_field_is_safely_mended_while_another_keeps_the_page_at_zero():
     found = finding(*([verdict(PAGE, title=None, yields=value)] for value in (None, "4 servings")))
-    assert (found.safe, found.draft) == (None, None)
-    assert "gains nothing" in found.reasons["yields"]
+    assert ([each.repair.field for each in found.safe.repairs], list(found.reasons)) == (["yields"], ["title"])
 
 
 def test_declaring_a_stated_value_absent_is_no_repair():

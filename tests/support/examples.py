@@ -1,6 +1,9 @@
 """Made-up pages with made-up parses, judged as real ones are."""
 
+from harness.fix.effects import effects_of
 from harness.fix.examples import Example
+from harness.fix.gate import Candidate, Change, ruling_on
+from harness.fix.placing import Reader, Repair
 from harness.judge.verdicts import Policy, judge
 from harness.page.reading import read_page
 from harness.page.tree import parse_html
@@ -27,3 +30,14 @@ def verdict(html, not_provided=(), **values):
 def examples(field, *pages, value=None):
     """Pages on which the scraper gives this value for a field."""
     return [Example(field, verdict(html, **{field: value}), read_page(html, URL), parse_html(html)) for html in pages]
+
+
+def ruling(field, old, new, html, *, selector=None, reach=None, repair=None, **facts):
+    """Pass a repair through the gate that changes a field on one page."""
+    before, after = (verdict(html, **{field: value}) for value in (old, new))
+    outcome = effects_of({0: before}, {0: after})[field].outcome_on(0)
+    results = before.fields[field], after.fields[field]
+    change = Change(field, outcome, *results, "sample", URL, read_page(html, URL), parse_html(html))
+    reader = Reader("", "", selectors=(selector,) if selector else ())
+    repair = repair or Repair(field, reach or ("replaces" if old else "fills"), reader, {})
+    return ruling_on(Candidate(repair, [change], **facts))

@@ -1,0 +1,78 @@
+"""What a patch's selector picks on a page: whether it may pick something else, and whether that is all of a list."""
+
+import re
+from itertools import dropwhile, islice, takewhile
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from harness.fix.selectors import BY_POSITION, Selector, ancestors, is_name_of, squeezed
+from harness.judge.suspects import lines_of
+from harness.records.outcomes import HAS_PARTS, TIMES
+from harness.records.stated import PROPERTY_OF, PageReading
+from harness.text.roles import part_headed_by
+from harness.text.vocabulary import pattern
+
+_OF_OTHER_RECIPES = re.compile(r"teaser|related|correlat|similar|carousel|slide|swiper|sidebar|comment", re.I)
+_OTHER_TIME = re.compile(rf"(?<![a-z]){pattern('times.other')}(?:time|(?![a-z]))", re.I)
+_NOT_ROWS = ("h1", "h2", "h3", "h4", "h5", "h6", "button", "script", "style", "svg", "noscript")
+_MOST = 0.8
+
+
+def weakness_of(selector: Selector, field: str, tree: LexborHTMLParser) -> str:
+    """Say why a selector may read something else on a page like this one, if it may."""
+    nodes = selector.select(tree)
+    if selector.cost >= BY_POSITION and not selector.names(field):
+        return "its selector rests on the page's layout, and not on names"
+    if field in PROPERTY_OF:
+        rows = {node.mem_id for node in nodes}
+        if any(outer.mem_id in rows for node in nodes for outer in ancestors(node)):
+            return "it reads a row inside another, and so gives it twice"
+        return "one of its steps is only a link" if field == "instructions" and any(map(_is_link, nodes)) else ""
+    if field in TIMES and _OTHER_TIME.search(str(selector)):
+        return "the site's HTML calls it another time than the recipe's"
+    if field not in HAS_PARTS and selector.is_ambiguous(tree):
+        return "its selector matches several values on a page"
+    is_teaser = nodes and (_is_in_a_teaser(nodes[0]) or (nodes[0].tag == "a" and field != "author"))
+    return "it may read the teaser of another recipe" if is_teaser else ""
+
+
+def _is_link(node: LexborNode) -> bool:
+    link = node.css_first("a")
+    return link is not None and squeezed(link.text()) == squeezed(node.text())
+
+
+def _is_in_a_teaser(node: LexborNode) -> bool:
+    around = list(islice(ancestors(node), 6))
+    names = " ".join(outer.attributes.get("class") or "" for outer in around[:4])
+    return any(outer.tag in ("a", "nav") for outer in around) or bool(_OF_OTHER_RECIPES.search(names))
+
+
+def is_whole_part(value: object, field: str, selector: Selector, reading: PageReading, tree: LexborHTMLParser) -> bool:
+    """Tell whether a list has most of the words and digits of the part of the page that is named for it."""
+    boxes = [box.clone() for box in _named_part(field, selector, tree)]
+    whole = squeezed("".join(box.text() for box in boxes))
+    # A second heading of its kind shows that this may be a part of the whole, such as a list inside one step.
+    headings = {reading.lines[at].text for at in reading.headings.get(field, ())}
+    if sum(squeezed(heading) not in whole for heading in headings) > 1:
+        return False
+    for other in (other for box in boxes for other in box.css(", ".join(_NOT_ROWS)) if other.mem_id != box.mem_id):
+        other.decompose(recursive=False)
+    held = squeezed("".join(box.text() for box in boxes if box.tag not in _NOT_ROWS))
+    given = squeezed("".join(lines_of(value)))
+    has_digits = field != "ingredients" or sum(map(str.isdigit, given)) >= _MOST * sum(map(str.isdigit, held))
+    return 0 < _MOST * len(held) <= len(given) and has_digits
+
+
+def _named_part(field: str, selector: Selector, tree: LexborHTMLParser) -> list[LexborNode]:
+    """Give all that stands under a selector's heading, or else the largest box of its rows that has the name."""
+    if selector.sibling:
+        headings = Selector(selector.css, 0, selector.label).select(tree)[:1]
+        siblings = (node for heading in headings if heading.parent for node in heading.parent.iter())
+        after = list(dropwhile(lambda node: node.mem_id != headings[0].mem_id, siblings))[1:]
+        return list(takewhile(lambda node: not part_headed_by(node.text().strip()), after))
+    if not (nodes := selector.select(tree)):
+        return []
+    around_last = {outer.mem_id for outer in (nodes[-1], *ancestors(nodes[-1]))}
+    common = [outer for outer in (nodes[0], *ancestors(nodes[0])) if outer.mem_id in around_last][:6]
+    named = [box for box in common if is_name_of(field, f"{box.attributes.get('class')} {box.id}")]
+    return named[-1:] or common[:1]
