@@ -18,7 +18,7 @@ from selectolax.lexbor import LexborHTMLParser
 from harness.fix.effects import PageOutcome
 from harness.fix.placing import Repair
 from harness.fix.selections import is_whole_part, weakness_of
-from harness.fix.tidying import is_step_label
+from harness.fix.tidying import ESCAPE, is_step_label
 from harness.judge.suspects import lines_of
 from harness.judge.unchecked import Page, Text, falls_short
 from harness.judge.verdicts import FieldResult
@@ -87,7 +87,8 @@ class Change:
         """Whether a list loses a line that the page has, and that the check had nothing against."""
         if self.field not in PROPERTY_OF or self.is_in_markup_and_text:
             return False
-        sound = [line for line in lines_of(self.was.value) if not (line in self.was.check.extra or is_step_label(line))]
+        lines = (line for line in lines_of(self.was.value) if line not in self.was.check.extra)
+        sound = [ESCAPE.sub(" ", line) for line in lines if not is_step_label(line)]
         return bool(falls_short(self.field, sound, self.now.value, self.page))
 
 
@@ -236,7 +237,7 @@ def _replaces_more_than_faults(candidate: Candidate) -> str:
 def _is_right_by_construction(candidate: Candidate) -> str:
     return {
         "corrects": "the old code cannot work on any page",
-        "tidies": "it only cleans the old value, and keeps its words and amounts",
+        "tidies": "it only cleans the old value, and reads nothing new",
     }.get(candidate.repair.reach, "")
 
 

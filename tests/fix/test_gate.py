@@ -50,6 +50,12 @@ def test_labels_headings_and_repeats_are_no_loss(field, old):
     assert heard(field, old, new, reach="tidies", html=recipe(markup=False)).witness
 
 
+def test_an_escape_is_no_loss():
+    html = recipe(markup=False).replace("1 tsp salt", "Salt u0026 pepper")
+    old, new = ([*INGREDIENTS[:4], f"Salt {sign} pepper"] for sign in ("u0026", "&"))
+    assert not heard("ingredients", old, new, reach="tidies", html=html).shows_harm
+
+
 def test_a_line_that_the_checks_do_not_ask_for_must_not_go():
     html = recipe(markup=False).replace("</ol>", "</ol><h2>Notes</h2><p>It keeps for three days in the fridge.</p>")
     old = f"Step 1\n{STEPS[0]}\nStep 2\n{STEPS[1]}\nIt keeps for three days in the fridge."
