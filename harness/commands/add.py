@@ -26,7 +26,8 @@ def run(args: argparse.Namespace) -> int:
     if args.apply and not args.hosts:
         raise UsageError("--apply needs the hosts to add. Without it, `tardir add` lists candidates.")
     with setup.workspace(args) as work:
-        environment, hosts = setup.one_environment(args, work), list(dict.fromkeys(args.hosts))
+        hosts = list(dict.fromkeys(args.hosts))
+        environment = fix.environment_to_patch(args, work, hosts)
         if not hosts:
             _list_candidates(work, environment, args.top)
             return 0
@@ -50,7 +51,7 @@ def _list_candidates(work: Workspace, environment: Environment, most: int) -> No
         target: hosts for target, hosts in adding.moves(work).items() if hosts.keys() & environment.scrapers.keys()
     }
     sizes = adding.hosts_of_source(work)
-    is_estimate = work.source.kind == "commoncrawl"
+    about = "about " if work.source.kind == "commoncrawl" else ""
     # A move comes first: it costs users a site that they had.
     ranked = sorted(
         {*moved, *sizes}.difference(environment.scrapers),
@@ -58,7 +59,7 @@ def _list_candidates(work: Workspace, environment: Environment, most: int) -> No
     )
     table = plain_table("Addresses", "Host", "Note", numbers=(0,))
     for host in ranked[:most]:
-        size = f"{'about ' * is_estimate}{sizes[host]:,}" if sizes[host] else "–"
+        size = f"{about}{sizes[host]:,}" if sizes[host] else "–"
         table.add_row(
             *map(terminal.inert, (size, host, f"{some_of(list(moved[host]))} moved here" if host in moved else ""))
         )

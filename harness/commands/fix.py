@@ -13,6 +13,7 @@ from harness.report import terminal
 from harness.report.tables import MADE_UP
 from harness.steps import applying, looking
 from harness.steps.fixing import NO_FAULT, Fixer, patched_copy
+from harness.steps.freezing import frozen_checkout
 from harness.steps.hosts import hosts_of_run, require_supported
 from harness.steps.install import release_behind
 from harness.steps.parsing import parse_samples
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     """Search for patches, write each with its pull request, and say why the other hosts have none."""
     check_options(args)
     with setup.workspace(args) as work:
-        environment = setup.one_environment(args, work)
+        environment = environment_to_patch(args, work, args.hosts or None)
         require_supported(args.hosts, environment.scrapers, environment.title)
         hosts = _hosts(work, args.hosts or list(args.team_hosts), environment)
         may_fetch = bool(args.hosts) or work.source_is_named
@@ -55,12 +56,20 @@ def run(args: argparse.Namespace) -> int:
         with patched_copy(environment) as copy:
             for outcome in Fixer(work, environment, copy, shared).outcomes(list(samples.values()), url):
                 applying.write_outcome(work, environment, outcome, args.out, in_full=len(args.hosts) == 1)
-                outcomes += [outcome] * (bool(args.hosts) or outcome.reason != NO_FAULT)
+                if args.hosts or outcome.reason != NO_FAULT:
+                    outcomes.append(outcome)
         _write_tests(
             args.out / "fixes", environment, {f: calls for f, calls in shared.items() if calls.keys() & samples}
         )
         finish(args, work, environment, outcomes)
     return 0
+
+
+def environment_to_patch(args: argparse.Namespace, work: Workspace, hosts: Sequence[str] | None) -> Environment:
+    """Get the release ready, or `--checkout` as it is now, with the test cases of these hosts or else of all."""
+    if args.checkout:
+        return frozen_checkout(args.checkout, lambda: setup.checkout(work, args.checkout), hosts)
+    return setup.one_environment(args, work)
 
 
 def _hosts(work: Workspace, named: Sequence[str], environment: Environment) -> list[str]:
@@ -106,10 +115,10 @@ def finish(args: argparse.Namespace, work: Workspace, environment: Environment, 
     if faulty := sum(each.reason != NO_FAULT for each in outcomes):
         best = [each.proposals[0] for each in outcomes if each.proposals]
         drafts = sum(bool(each.doubts) for each in best)
-        terminal.say(
-            f"\nOf {count(faulty, 'host')}: a safe patch for {len(best) - drafts}, and only a draft for {drafts}."
-            + " Beside each is its pull request's text." * bool(best)
-        )
+        summary = f"Of {count(faulty, 'host')}: a safe patch for {len(best) - drafts}, and only a draft for {drafts}."
+        if best:
+            summary += " Beside each is its pull request's text."
+        terminal.say(f"\n{summary}")
     elif not refusals:
         terminal.say("No stored host has a fault.", "green")
     if work.store.made_up:

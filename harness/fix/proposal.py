@@ -9,6 +9,18 @@ from harness.fix.effects import effects_of
 from harness.fix.registry import INDEX, Entry
 from harness.fix.search import Finding, Patch, Role
 from harness.fix.source import unified_diff
+from harness.judge.verdicts import Verdict, fails_outright
+
+
+def wrong_fields(verdict: Verdict) -> list[str]:
+    """Name the fields that crash or have a certain fault, whether or not that costs points."""
+    return [
+        name
+        for name, result in verdict.fields.items()
+        if result.state == "crash"
+        or fails_outright(name, result.state)
+        or (result.check.is_fault and not result.check.is_doubtful)
+    ]
 
 
 class Comparison(NamedTuple):
@@ -25,7 +37,7 @@ class TestCase(NamedTuple):
     url: str
     text: str
     expected: dict[str, Any]
-    faults: list[str]  # the fields whose expected value is still not what the page states
+    faults: list[str]  # the fields whose expected value is wrong; a safe patch's case has none
 
 
 class RefreshedCase(NamedTuple):
@@ -35,6 +47,7 @@ class RefreshedCase(NamedTuple):
     fields: list[str]
     old_text: str
     new_text: str
+    faults: list[str]  # those of the fields that are better, and still not right
 
 
 class Addition(NamedTuple):
@@ -55,7 +68,8 @@ class Proposal:
     patch: Patch
     addition: Addition | None = None  # for a host that the library lacks
     untested: Sequence[str] = ()  # hosts that run the same code, and have no stored pages
-    case: TestCase | None = None
+    cases: list[TestCase] = field(default_factory=list)
+    no_case: str = ""  # a page that would have been a test case, and why it is none
     refreshed: list[RefreshedCase] = field(default_factory=list)
     edited: list[str] = field(default_factory=list)  # its files of an earlier run, which a person has changed
     objections: list[str] = field(default_factory=list)  # to the whole, whatever the witnesses of its repairs say

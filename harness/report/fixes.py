@@ -1,4 +1,4 @@
-"""What a patch changes and what it rests on: in the terminal, and as the description of a pull request."""
+"""What a patch changes: in the terminal with all that it rests on, and for upstream as a pull request's text."""
 
 import difflib
 import json
@@ -8,11 +8,12 @@ from itertools import chain, repeat
 from typing import Any
 
 from harness.fix.placing import Reach
-from harness.fix.proposal import Comparison, Proposal
-from harness.fix.search import Role
+from harness.fix.proposal import Comparison, Proposal, wrong_fields
+from harness.fix.search import Role, Tested
 from harness.judge.suspects import lines_of
-from harness.judge.verdicts import FieldResult
+from harness.judge.verdicts import FieldResult, Verdict
 from harness.phrases import count, some_of
+from harness.records.parsing import BUILDING
 from harness.report import terminal
 from harness.report.tables import MADE_UP
 from harness.report.wording import code, printable, score
@@ -26,7 +27,7 @@ _OTHER_PAGES: dict[Role, str] = {
 # The text is published, so it shows only a part of a few pages.
 _OF_A_NEW_SCRAPER = ("title", "author", "total_time", "yields", "ingredients", "instructions")
 _FILE_HEADERS = ("diff --git", "new file", "--- ")
-_MOST_PAGES, _MOST_LINES, _LONGEST_LINE = 3, 12, 160
+_MOST_PAGES, _MOST_LINES, _LONGEST_LINE, _LONGEST_ADDRESS = 3, 12, 160, 2000
 
 
 def _scores(found: Comparison | None) -> str:
@@ -41,15 +42,19 @@ def _basis(proposal: Proposal) -> str:
     return f"{_scores(proposal.result())}, {held_out if learnt < pages else 'too few to hold any out'}"
 
 
-def _repairs(proposal: Proposal, quoted: Callable[[str], str]) -> Iterator[str]:
+def _repairs(proposal: Proposal, quoted: Callable[[str], str], *, with_witnesses: bool) -> Iterator[str]:
     if entry := proposal.addition and proposal.addition.entry:
         new = f"A new scraper, {quoted(entry.name)}, which reads schema.org."
         yield f"An entry for {quoted(entry.name)}, since {entry.reason}." if entry.reason else new
     for repair, _, testimony, _ in proposal.patch.repairs:
-        summary = repair.reader.summary.format(quoted(repair.reader.selector)) + _WHEN.get(repair.reach, "")
+        summary = repair.reader.summary.format(quoted(repair.reader.selector))
+        if with_witnesses or not proposal.addition:  # Upstream has no old code for a new site.
+            summary += _WHEN.get(repair.reach, "")
         if repair.field == "ingredients" and "ingredient_groups" in repair.methods:
             summary += "; there, leave the groups to the library"
-        yield f"{quoted(repair.field)}: {summary}." + f" Witness: {testimony.witness}." * bool(testimony.witness)
+        if with_witnesses and testimony.witness:
+            summary += f". Witness: {testimony.witness}"
+        yield f"{quoted(repair.field)}: {summary}."
 
 
 def _shown(result: FieldResult) -> list[str]:
@@ -66,8 +71,8 @@ def _shown(result: FieldResult) -> list[str]:
 
 def _excerpt(line: str, differs_at: int) -> str:
     start = differs_at - 40 if differs_at > _LONGEST_LINE - 40 else 0
-    cut = "…" * bool(start) + line[start : start + _LONGEST_LINE] + "…" * (len(line) > start + _LONGEST_LINE)
-    return printable(cut)
+    before, after = "…" if start else "", "…" if len(line) > start + _LONGEST_LINE else ""
+    return printable(before + line[start : start + _LONGEST_LINE] + after)
 
 
 def _difference(old: FieldResult | None, new: FieldResult) -> Iterator[str]:
@@ -88,19 +93,20 @@ def _difference(old: FieldResult | None, new: FieldResult) -> Iterator[str]:
             yield from (
                 f"{sign} {_excerpt(line, at)}" for line, at in zip(shown, chain(alike, repeat(0)), strict=False)
             )
-    if rest := [f"{hidden} more changed"] * bool(hidden) + [f"{same} the same"] * bool(same):
+    if rest := [f"{number} {words}" for number, words in ((hidden, "more changed"), (same, "the same")) if number]:
         yield f"  (lines: {', '.join(rest)})"
 
 
-def _values(proposal: Proposal) -> Iterator[tuple[str, str, list[str]]]:
-    """Yield each changed field on a few pages: its name, the page's, and the value before and after."""
+def _new_values(proposal: Proposal) -> Iterator[tuple[str, str, list[str]]]:
+    """Yield what a new site's scraper gives on one page: each main field's name, the page's, and the value."""
     for at in proposal.positions("sample")[:1] if proposal.addition else ():
         for field in _OF_A_NEW_SCRAPER:
-            yield (
-                field,
-                proposal.finding.pages[at].name,
-                list(_difference(None, proposal.patch.after[at].fields[field])),
-            )
+            lines = list(_difference(None, proposal.patch.after[at].fields[field]))
+            yield field, proposal.finding.pages[at].name, lines
+
+
+def _changed_values(proposal: Proposal) -> Iterator[tuple[str, str, list[str]]]:
+    """Yield each changed field on a few pages: its name, the page's, and the value before and after."""
     for field, positions in proposal.changes():
         cases = [at for at in positions[_MOST_PAGES:] if proposal.finding.pages[at].role == "case"]
         for at in positions[:_MOST_PAGES] + cases:
@@ -108,34 +114,38 @@ def _values(proposal: Proposal) -> Iterator[tuple[str, str, list[str]]]:
             yield field, proposal.finding.pages[at].name, list(_difference(old, new))
 
 
-def _cautions(proposal: Proposal, quoted: Callable[[str], str]) -> Iterator[str]:
-    """Yield what a reviewer should know besides."""
+def _cautions(proposal: Proposal) -> Iterator[str]:
+    """Yield what the sender of a patch should know besides."""
     yield from (
         f"{where}: {_scores(found)}." for role, where in _OTHER_PAGES.items() if (found := proposal.result(role))
     )
     if proposal.untested:
         yield f"It also reaches {some_of(proposal.untested)}, with no stored pages to test it on."
-    yield from (
-        f"It mends the expected {', '.join(each.fields)} in {quoted(each.file)}." for each in proposal.refreshed
-    )
-    if proposal.case and proposal.case.faults:
-        yield f"The new test case expects what the scraper gives for {', '.join(proposal.case.faults)}, which is wrong."
+    for refreshed in proposal.refreshed:
+        yield f"It mends the expected {', '.join(refreshed.fields)} in {refreshed.file}."
+        if refreshed.faults:
+            yield f"There, {', '.join(refreshed.faults)} is better than it was, and still not what the page states."
+    if faults := sorted({field for case in proposal.cases for field in case.faults}):
+        yield f"The new test case expects what the scraper gives for {', '.join(faults)}, which is wrong."
+    if proposal.no_case:
+        yield f"No test case from {proposal.no_case}."
 
 
 def show_proposal(proposal: Proposal, *, in_full: bool) -> None:
     """Print a patch's result, its repairs and the values that it changes. `in_full` adds the patch itself."""
     kind, style = ("draft", "bold yellow") if proposal.doubts else ("safe", "bold")
     terminal.say(f"\n{proposal.host}  {kind}  {_basis(proposal)}", style)
-    for line in (*_repairs(proposal, str), *(f"Not safe: {doubt}." for doubt in proposal.doubts)):
+    for line in (*_repairs(proposal, str, with_witnesses=True), *(f"Not safe: {doubt}." for doubt in proposal.doubts)):
         terminal.say(f"  {line}")
     safe = proposal.finding.safe
     shown_above = {each.repair.field for each in safe.repairs if each in proposal.patch.repairs} if safe else set()
-    for field, page, lines in _values(proposal) if in_full or not proposal.addition else ():
+    values = chain(_new_values(proposal), _changed_values(proposal))
+    for field, page, lines in values if in_full or not proposal.addition else ():
         if proposal.patch is not safe and field in shown_above and not proposal.objections:
             continue
         terminal.say(f"  {field} on {page}", "dim")
         _show_diff(lines, "    ")
-    for line in _cautions(proposal, str):
+    for line in _cautions(proposal):
         terminal.say(f"  {line}")
     _show_diff(
         ["", *(line for line in proposal.diff.splitlines() if not line.startswith(_FILE_HEADERS)), ""]
@@ -155,31 +165,73 @@ def _fenced(lines: list[str]) -> str:
     return "\n".join(["```diff", *lines, "```"])
 
 
-def pull_request(proposal: Proposal, parser: str, remaining: str, *, made_up: bool) -> str:
-    """Write the title and the description of a pull request. `remaining` says why other faults are not mended."""
-    captured = max(proposal.patch.after[at].page.captured[:10] for at in proposal.positions("sample"))
-    mended = {each.repair.field: len(each.effect.mended | each.effect.eased) for each in proposal.patch.repairs}
-    pages = len(proposal.positions("sample"))
-    rows = [f"| {code(field)} | {number} of {pages} |" for field, number in mended.items()]
-    parts = [
-        f"# Add {proposal.host}" if proposal.addition else f"# Fix {some_of(list(mended), 3)} for {proposal.host}",
-        MADE_UP if made_up else "",
-        "**A draft, which may be wrong.**" * bool(proposal.doubts),
-        "\n".join(f"- {code(doubt)}" for doubt in proposal.doubts),
-        f"On pages archived up to {captured}, {parser} does not give what the site states."
-        if not proposal.addition
-        else f"Written for {parser}, from pages archived up to {captured}.",
-        "\n".join(f"- {line}" for line in _repairs(proposal, code)),
-        "\n".join(["| Field | Pages mended |", "|---|---|", *rows] if rows else []),
-        f"tardir proposed this change and ran it. Its score: {_basis(proposal)}.",
-        "\n".join(
-            f"- {line}"
-            for line in (*_cautions(proposal, code), *[f"Not mended: {code(remaining, 999)}"] * bool(remaining))
+def _symptom(field: str, verdict: Verdict) -> str:
+    """Say what a field does wrong on a page."""
+    raised = verdict.parse.errors["raised"]
+    if error := raised.get(BUILDING):
+        return f"cannot be called, since the scraper's constructor raises {code(error['type'])}"
+    if error := raised.get(field):
+        return f"raises {code(error['type'])}"
+    if field not in verdict.fields or not verdict.fields[field].is_given:
+        return "returns nothing"
+    kind = verdict.fields[field].check.kind
+    return f"does not match the page ({kind})" if kind else "does not match the page"
+
+
+def _problem(proposal: Proposal, tested: Tested) -> Iterator[str]:
+    """Yield a list item for each way in which a repair's field was wrong, with the pages."""
+    field, sample = tested.repair.field, proposal.positions("sample")
+    pages: dict[str, list[str]] = {}
+    for at in sorted(tested.effect.mended | tested.effect.eased or tested.effect.changed):
+        pages.setdefault(_symptom(field, proposal.finding.before[at]), []).append(proposal.finding.pages[at].name)
+    for symptom, addresses in pages.items():
+        where = "this page" if len(sample) == 1 else f"{len(addresses)} of the {len(sample)} pages that were checked"
+        yield f"- {code(f'{field}()') if field else 'Each method'} {symptom} on {where}:"
+        yield from (f"  - {code(address, _LONGEST_ADDRESS)}" for address in addresses[:_MOST_PAGES])
+        if len(addresses) > _MOST_PAGES:
+            yield f"  - and {len(addresses) - _MOST_PAGES} more"
+
+
+def _changes(proposal: Proposal) -> Iterator[str]:
+    yield from _repairs(proposal, code, with_witnesses=False)
+    sample = [proposal.patch.after[at] for at in proposal.positions("sample")]
+    if left := sorted({field for verdict in sample for field in wrong_fields(verdict) if field in verdict.losses}):
+        yield f"Still wrong on some pages: {', '.join(map(code, left))}."
+    if proposal.untested:
+        yield f"Also used by {some_of(proposal.untested)}, which this was not tried on."
+
+
+def _tests(proposal: Proposal) -> Iterator[str]:
+    for case in proposal.cases:
+        yield f"Adds a test case from {code(case.url, _LONGEST_ADDRESS)}."
+    for refreshed in proposal.refreshed:
+        yield f"Corrects the expected {', '.join(map(code, refreshed.fields))} in {code(refreshed.file)}."
+
+
+def pull_request(proposal: Proposal, parser: str, *, made_up: bool) -> str:
+    """Write the title and the description of a pull request, for a reader who does not know tardir."""
+    sample, repairs = proposal.positions("sample"), proposal.patch.repairs
+    captured = max(proposal.patch.after[at].page.captured[:10] for at in sample)
+    if proposal.addition:
+        title, problem, heading, values = f"Add {proposal.host}", "", "What it returns", _new_values(proposal)
+    else:
+        fields = [each.repair.field or "the constructor" for each in repairs]
+        title = f"Fix {some_of(list(dict.fromkeys(fields)), 3)} for {proposal.host}"
+        problem = "\n".join(line for each in repairs for line in _problem(proposal, each))
+        heading, values = "Before and after", _changed_values(proposal)
+    sections = {
+        "What was wrong": problem,
+        "The change": "\n".join(f"- {line}" for line in _changes(proposal)),
+        heading: "\n\n".join(
+            f"{code(field)} on {code(page, _LONGEST_ADDRESS)}\n\n{_fenced(lines)}" for field, page, lines in values
         ),
-        f"The test case is {code(proposal.case.url, 2000)}. Its values are the patched scraper's."
-        if proposal.case
-        else "",
-        "## What it gives" if proposal.addition else "## Before and after",
-        *(f"{code(field)} on {code(page, 2000)}\n\n{_fenced(lines)}" for field, page, lines in _values(proposal)),
-    ]
-    return "\n\n".join(filter(None, parts)) + "\n"
+        "Tests": "\n".join(f"- {line}" for line in _tests(proposal)),
+    }
+    parts = [f"# {title}"]
+    if made_up:
+        parts.append(MADE_UP)
+    if proposal.doubts:
+        parts.append("**A draft: the values below have yet to be checked against the pages.**")
+    parts += (f"## {name}\n\n{text}" for name, text in sections.items() if text)
+    parts.append(f"Generated by tardir, and run with {parser} on {count(len(sample))} archived up to {captured}.")
+    return "\n\n".join(parts) + "\n"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count as counting
 from pathlib import Path
 from typing import Any
@@ -88,14 +88,23 @@ def _steps(parse: Parse) -> list[str]:
 
 def case_path(root: Path, environment: Environment, host: str, text: str) -> Path:
     """Give a page's `CLASSNAME[_N].testhtml` under a root. It is no other page's name, there or in the checkout."""
+    return case_paths(root, environment, host, [text])[0]
+
+
+def case_paths(root: Path, environment: Environment, host: str, texts: Sequence[str]) -> list[Path]:
+    """Give `case_path` for each of these pages. Several, or one beside a `_1`, are numbered from 1."""
     name = environment.scrapers[host].rpartition(":")[2].lower()
     folders = root / CASES / host, environment.library.parent / CASES / host
-    files = (f"{name}.testhtml" if n == 1 else f"{name}_{n}.testhtml" for n in counting(1))
-    return next(
-        folders[0] / file
-        for file in files
-        if all(not (place / file).exists() or (place / file).read_bytes() == text.encode() for place in folders)
-    )
+    is_numbered = len(texts) > 1 or any((folder / f"{name}_1.testhtml").exists() for folder in folders)
+    paths: list[Path] = []
+    for text in texts:
+        for n in counting(1):
+            file = f"{name}_{n}.testhtml" if is_numbered or n > 1 else f"{name}.testhtml"
+            taken = [folder / file for folder in folders if (folder / file).exists()]
+            if folders[0] / file not in paths and all(path.read_bytes() == text.encode() for path in taken):
+                paths.append(folders[0] / file)
+                break
+    return paths
 
 
 def bug_report(host: str, verdict: Verdict, parser: str, *, made_up: bool) -> str:

@@ -60,7 +60,9 @@ def _is_built_by_scripts(work: Workspace, sample: HostSample) -> str:
     pages = [Document(text) for text in _texts(work, sample)]
     scripted = (page for page in pages if page.tree.css_first("script:not([type='application/ld+json'])"))
     shells = sum(sum(len(line.text) for line in page.text[0]) < _LONGEST_SHELL for page in scripted)
-    return "pages that scripts build: they have next to no text as they are served" * (2 * shells > len(pages))
+    if 2 * shells > len(pages):
+        return "pages that scripts build: they have next to no text as they are served"
+    return ""
 
 
 def additions(

@@ -2,20 +2,20 @@
 
 import hashlib
 import json
-import shutil
 import subprocess
-import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from itertools import count as counting
 from pathlib import Path
 
 from harness.errors import TardirError
 from harness.files import CASES_FOLDER, write_atomically
 from harness.fix.proposal import Outcome, Proposal
-from harness.fix.registry import INDEX, with_entries
+from harness.fix.registry import INDEX, Entry, with_entries
 from harness.phrases import count, some_of
 from harness.records.parsing import Environment
 from harness.report import fixes, terminal, upstream
+from harness.steps.transactions import content_of, locked, whole_checkout
+from harness.steps.transactions import write_all as write_all
 from harness.steps.workspace import Workspace
 
 
@@ -32,8 +32,20 @@ class OwnFiles:
         except (FileNotFoundError, ValueError, TypeError):  # Without the list, files are set aside and none is lost.
             return {}
 
-    def renew(self, files: Mapping[Path, str | None]) -> Iterator[str]:
-        """Write these files, or remove those without a text. Yield a word on each that was not tardir's own."""
+    def has_written(self, path: Path, text: str) -> bool:
+        """Tell whether this text is the last that tardir wrote to a file."""
+        name = path.relative_to(self._folder).as_posix()
+        return self._written().get(name) == _digest(text.encode(errors="replace"))
+
+    def renew(self, files: Mapping[Path, str | None]) -> list[str]:
+        """Write these files, or remove those without a text. Give a word on each that was not tardir's own."""
+        if not self._folder.exists() and all(text is None for text in files.values()):
+            return []
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with locked(self._folder):  # Or two runs would drop each other's files from the list.
+            return list(self._renew(files))
+
+    def _renew(self, files: Mapping[Path, str | None]) -> Iterator[str]:
         written = self._written()
         for path, text in files.items():
             name, content = path.relative_to(self._folder).as_posix(), (text or "").encode(errors="replace")
@@ -59,95 +71,118 @@ def _digest(content: bytes) -> str:
 
 
 def write_outcome(work: Workspace, environment: Environment, outcome: Outcome, out: Path, *, in_full: bool) -> None:
-    """Write a host's patches in the place of earlier ones, which may no longer apply, and show them."""
+    """Write a host's patches in the place of earlier ones, which may no longer apply, and show them.
+
+    The text of an earlier patch is never deleted: that patch may be applied, and its pull request not yet sent.
+    """
     safe, drafts, host = out / "fixes", out / "fixes" / "drafts", outcome.host
-    files = dict.fromkeys(folder / f"{host}{suffix}" for folder in (safe, drafts) for suffix in (".patch", ".md"))
+    files: dict[Path, str | None] = {folder / f"{host}.patch": None for folder in (safe, drafts)}
     cases, remarks = work.data_dir / CASES_FOLDER, list[str]()
     own_cases, own_patches = OwnFiles(cases), OwnFiles(safe)
     for proposal in outcome.proposals:
-        folder, remaining = drafts if proposal.doubts else safe, outcome.reason * (proposal is outcome.proposals[-1])
-        parser = f"recipe-scrapers {environment.origin}"
-        files[folder / f"{host}.md"] = fixes.pull_request(proposal, parser, remaining, made_up=work.store.made_up)
-        files[folder / f"{host}.patch"] = proposal.diff
+        folder = drafts if proposal.doubts else safe
+        patch, description = folder / f"{host}.patch", folder / f"{host}.md"
+        text = fixes.pull_request(proposal, f"recipe-scrapers {environment.origin}", made_up=work.store.made_up)
+        if content_of(description) not in (None, text.encode()) and not own_patches.has_written(patch, proposal.diff):
+            remarks.append(f"The text of the earlier patch is now {_set_aside(description)}.")
+        files |= {patch: proposal.diff, description: text}
         fixes.show_proposal(proposal, in_full=in_full)
-        if remaining:
-            terminal.say(f"  Not mended: {remaining}.")
-        terminal.say(f"  Patch: {folder / host}.patch")
-        if case := _case_files(proposal, environment, cases):
-            remarks += own_cases.renew(case)
-            terminal.say(f"  Test case: {next(iter(case))}")
+        if outcome.reason and proposal is outcome.proposals[-1]:
+            terminal.say(f"  Not mended: {outcome.reason}.")
+        terminal.say(f"  Patch: {patch}")
+        case_files = _case_files(proposal, environment, cases)
+        remarks += own_cases.renew(case_files)
+        for page in (path for path in case_files if path.suffix != ".json"):
+            terminal.say(f"  Test case: {page}")
+    for description in (folder / f"{host}.md" for folder in (safe, drafts)):
+        if description.exists() and description not in files:
+            remarks.append(f"The text of an earlier patch is kept: {description}. Delete it when it is sent.")
     for remark in (*remarks, *own_patches.renew(files)):
         terminal.say(remark, "yellow")
     for proposal in outcome.proposals:
         proposal.edited = [str(path) for path in own_cases.kept + own_patches.kept if path.suffix != ".md"]
 
 
+def _set_aside(description: Path) -> Path:
+    """Rename `HOST.md` to the first free `HOST.N.md`."""
+    names = (description.with_suffix(f".{n}.md") for n in counting(1))
+    return description.rename(next(name for name in names if not name.exists()))
+
+
 def _case_files(proposal: Proposal, environment: Environment, root: Path) -> dict[Path, str]:
-    if not proposal.case:
-        return {}
     environment = with_entries(environment, [proposal.addition.entry] if proposal.addition else [])
-    page = upstream.case_path(root, environment, proposal.host, proposal.case.text)
-    return {page: proposal.case.text, page.with_suffix(".json"): upstream.case_json(proposal.case.expected)}
+    pages = upstream.case_paths(root, environment, proposal.host, [case.text for case in proposal.cases])
+    files: dict[Path, str] = {}
+    for page, case in zip(pages, proposal.cases, strict=True):
+        files |= {page: case.text, page.with_suffix(".json"): upstream.case_json(case.expected)}
+    return files
 
 
 def apply_all(proposals: Sequence[Proposal], checkout: Environment, release: Environment) -> None:
-    """Write each patch with its test cases into a checkout. Raise at the end if uncommitted edits kept some out."""
-    root, blocked = checkout.library.parent, {}
-    for proposal in proposals:
-        files = _files_of(proposal, checkout)
-        existing = [path.relative_to(root).as_posix() for path in files if path.exists()]
-        committed = _committed(root, existing)
-        edited = {file for file in existing if file not in committed and not _is_as_released(file, root, release)}
-        if proposal.file in existing and (root / proposal.file).read_bytes() != proposal.old_text.encode():
-            edited.add(proposal.file)  # during this run
-        if edited or proposal.edited:
-            blocked[proposal.host] = {*edited, *proposal.edited}
-            continue
-        if proposal.addition:  # Its lines are put into the file as it is now, so no edit there is lost.
-            files[root / INDEX] = proposal.addition.entry.added_to((root / INDEX).read_bytes().decode())
-        write_all(files)
-        case = " with a test case" * bool(proposal.case)
-        refreshed = f", and refreshed {count(len(proposal.refreshed), 'case')}" * bool(proposal.refreshed)
-        terminal.say(f"Applied to {checkout.name}: {proposal.file}{case}{refreshed}.")
+    """Write each patch with its test cases into a frozen checkout's own folder. Raise if edits kept some out."""
+    assert checkout.snapshot
+    root, snapshot = checkout.snapshot.of.parent, checkout.snapshot.root
+    blocked: dict[str, list[str]] = {}
+    with whole_checkout(root):
+        for proposal in proposals:
+            texts = _files_of(proposal, checkout)
+            if content_of(root / proposal.file) == proposal.new_text.encode():
+                del texts[proposal.file]  # A new host's entry may need no change of its scraper.
+            edited = [*_edited(texts, root, snapshot, release), *proposal.edited]
+            if proposal.addition and not edited:
+                if index := _index_with(proposal.addition.entry, root):
+                    texts[INDEX] = index  # It comes last, so that it never names a scraper that is not there.
+                else:
+                    edited.append(INDEX)
+            if edited:
+                blocked[proposal.host] = edited
+                continue
+            write_all({root / file: text for file, text in texts.items()})
+            terminal.say(f"Applied to {checkout.name}: {proposal.file}{_cases_in_words(proposal)}.")
     if blocked:
         raise TardirError(
             f"nothing was applied for {some_of(list(blocked))}: there are uncommitted edits in "
-            f"{some_of(sorted(set().union(*blocked.values())))}. Commit a checkout's files, "
-            "with `git init` if need be, and run this again. Apply a patch or a case that you have edited by hand."
+            f"{some_of(sorted(set().union(*blocked.values())))}, or changes since this run began. Commit a checkout's "
+            "files, with `git init` if need be, and run this again. "
+            "Apply a patch or a case that you have edited by hand."
         )
 
 
-def _files_of(proposal: Proposal, checkout: Environment) -> dict[Path, str]:
-    root = checkout.library.parent
-    path = root / proposal.file
-    files = {} if path.exists() and path.read_bytes() == proposal.new_text.encode() else {path: proposal.new_text}
-    # Where the page is a case already, a person's expected values stand.
-    files |= {path: text for path, text in _case_files(proposal, checkout, root).items() if not path.exists()}
-    return files | {root / case.file: case.new_text for case in proposal.refreshed}
+def _files_of(proposal: Proposal, checkout: Environment) -> dict[str, str]:
+    """Give the new text of the scraper and of each test case, by its path from the checkout's root."""
+    snapshot = checkout.library.parent
+    cases = {
+        path.relative_to(snapshot).as_posix(): text for path, text in _case_files(proposal, checkout, snapshot).items()
+    }
+    return {proposal.file: proposal.new_text} | cases | {case.file: case.new_text for case in proposal.refreshed}
 
 
-def write_all(files: Mapping[Path, str]) -> None:
-    """Write all of these files, through any links and with the modes that they have, or leave all as they were."""
+def _edited(files: Collection[str], root: Path, snapshot: Path, release: Environment) -> Iterator[str]:
+    """Yield the files that have changed during this run, and those that neither git nor the release could restore."""
+    committed = _committed(root, files)
+    for file in files:
+        content = content_of(root / file)
+        is_restorable = content is None or file in committed or content == content_of(release.library.parent / file)
+        if content != content_of(snapshot / file) or not is_restorable:
+            yield file
+
+
+def _index_with(entry: Entry, root: Path) -> str | None:
+    """Put an entry into `__init__.py` as it is now, so that no edit there is lost. Give None if an edit forbids it."""
+    index = (content_of(root / INDEX) or b"").decode()
+    if f" {entry.key}:" in index:
+        return None
     try:
-        with ExitStack() as undo, ExitStack() as scratch:
-            staged = {}
-            for path, text in ((path.resolve(), text) for path, text in files.items()):
-                for folder in reversed([each for each in path.parents if not each.exists()]):
-                    folder.mkdir()
-                    undo.callback(folder.rmdir)
-                staged[path] = Path(scratch.enter_context(tempfile.TemporaryDirectory(dir=path.parent)))
-                (staged[path] / "new").write_bytes(text.encode(errors="replace"))
-            with ExitStack() as restore:
-                for path, folder in staged.items():
-                    if is_old := path.exists():
-                        shutil.copy2(path, folder / "old")
-                        shutil.copymode(path, folder / "new")
-                    (folder / "new").replace(path)
-                    restore.callback((folder / "old").replace, path) if is_old else restore.callback(path.unlink)
-                restore.pop_all()
-            undo.pop_all()
-    except OSError as error:
-        raise TardirError(f"cannot write {path}: {error.strerror}. Nothing of that patch was applied.") from None
+        return entry.added_to(index)
+    except (SyntaxError, StopIteration):  # It is half edited, or has lost its table.
+        return None
+
+
+def _cases_in_words(proposal: Proposal) -> str:
+    words = f" with {count(len(proposal.cases), 'test case')}" if proposal.cases else ""
+    if proposal.refreshed:
+        words += f", and refreshed {count(len(proposal.refreshed), 'case')}"
+    return words
 
 
 def _committed(root: Path, files: Collection[str]) -> set[str]:
@@ -162,8 +197,3 @@ def _committed(root: Path, files: Collection[str]) -> set[str]:
         return listed("ls-files") - changed
     except (FileNotFoundError, subprocess.CalledProcessError):
         return set()
-
-
-def _is_as_released(file: str, root: Path, release: Environment) -> bool:
-    original = release.library.parent / file
-    return original.is_file() and original.read_bytes() == (root / file).read_bytes()

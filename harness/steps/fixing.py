@@ -11,22 +11,20 @@ from typing import NamedTuple
 
 from selectolax.lexbor import SelectolaxError
 
-from harness.addresses import page_key
 from harness.archive.cache import PageCache
 from harness.dates import today
 from harness.errors import FAULTS_OF_TARDIR, TardirError
 from harness.fix.library import Library
-from harness.fix.proposal import Outcome, Proposal, RefreshedCase, TestCase
+from harness.fix.proposal import Outcome, Proposal, RefreshedCase, wrong_fields
 from harness.fix.search import Finding, Role, Search, Trial, TrialPage, Trying, Verdicts
 from harness.judge.causes import costly_faults
-from harness.judge.verdicts import Verdict
 from harness.phrases import count
 from harness.records.content import Sample, SampledPage
 from harness.records.observations import StoredParse
 from harness.records.parsing import LIBRARY, Environment, PageToParse
 from harness.records.stated import PageReading
 from harness.report import terminal, upstream
-from harness.steps import looking, upstream_cases
+from harness.steps import looking, new_cases, upstream_cases
 from harness.steps.judging import SampleJudge, judge_of, verdicts_of
 from harness.steps.probing import parse_pages
 from harness.steps.shared_tests import Calls
@@ -127,6 +125,7 @@ class Fixer:
     def __init__(self, work: Workspace, environment: Environment, copy: PatchedCopy, shared: Calls) -> None:
         self._shared = shared
         self.work, self.library, self._copy = work, Library(environment), copy
+        self._original = self.library  # without the scrapers that `add` is trying
         self._patched_by: dict[str, str] = {}
 
     def outcomes(self, samples: Sequence[HostSample], case_url: str | None = None) -> Iterator[Outcome]:
@@ -148,7 +147,9 @@ class Fixer:
                     reached |= files
             waiting += later
             outcomes = list(self._run(searches))
-            self._add_cases([each.proposals[0] for each in outcomes if each.proposals], case_url)
+            best = [each.proposals[0] for each in outcomes if each.proposals]
+            self._copy.patch({each.file: each.new_text for each in best})
+            new_cases.add_cases(self.work, self._original.environment, self._copy.environment, best, case_url)
             yield from outcomes
 
     def search_for(self, sample: HostSample) -> tuple[Job, Trying[Finding]] | str:
@@ -224,25 +225,12 @@ class Fixer:
                 if fields := upstream.newly_failing(case.expected, old, new):
                     expected = upstream.refreshed(case.expected, fields, new, self.library.environment)
                     texts = self.library.text_of(case.file), upstream.case_json(expected)
-                    proposal.refreshed.append(RefreshedCase(case.file, fields, *texts))
+                    faults = [name for name in wrong_fields(patch.after[at]) if name in fields]
+                    proposal.refreshed.append(RefreshedCase(case.file, fields, *texts, faults))
             proposals.append(proposal)
         if finding.safe and (first := self._patched_by.setdefault(file, job.host)) != job.host:
             return [replace(proposals[-1], objections=[f"it edits the same file as the patch for {first}"])]
         return proposals
-
-    def _add_cases(self, proposals: Sequence[Proposal], url: str | None) -> None:
-        """Give each patch a test case, if upstream's suite can pass on one of its pages."""
-        chosen = [(each, at) for each in proposals if (at := _page_for_case(each, url)) is not None]
-        loaded = [(each, at, page[1]) for each, at in chosen if (page := each.finding.pages[at].load())]
-        texts = [(each.host, upstream_cases.as_case_text(text)) for each, _, text in loaded]
-        self._copy.patch({each.file: each.new_text for each in proposals})
-        parses = upstream_cases.parse_as_cases(self.work, self._copy.environment, texts)
-        for (proposal, at, _), (_, text), parse in zip(loaded, texts, parses, strict=True):
-            if not upstream.parse_conflicts(parse):
-                verdict, expected = proposal.patch.after[at], upstream.expected_values(parse, self.library.environment)
-                proposal.case = TestCase(verdict.page.url, text, expected, list(verdict.losses))
-        for proposal in (each for each in proposals if each.addition and not each.case):
-            proposal.objections.append("upstream's suite would fail on each of its pages, so it has no test case")
 
 
 def _of_other_dates(work: Workspace, present: HostSample) -> Iterator[HostSample]:
@@ -253,19 +241,3 @@ def _of_other_dates(work: Workspace, present: HostSample) -> Iterator[HostSample
             seen.update(sample.sample.recipes)
             found += 1
             yield sample
-
-
-def _page_for_case(proposal: Proposal, url: str | None) -> int | None:
-    """Choose the page that was asked for, or else the smallest of those that the patch mends best."""
-    before, after = proposal.finding.before, proposal.patch.after
-
-    def merit(at: int) -> tuple[int, ...]:
-        old: Verdict = before[at]
-        is_named = url is not None and page_key(old.page.url) == page_key(url)
-        mended = len(old.losses.keys() - after[at].losses.keys())
-        return is_named, mended > 0, after[at].score or 0, mended, -old.page.size
-
-    usable = (
-        at for at in proposal.positions("sample") if after[at].score and not upstream.parse_conflicts(after[at].parse)
-    )
-    return max(usable, key=merit, default=None)

@@ -43,7 +43,7 @@ def test_patches_apply_pass_upstreams_checks_and_change_no_result(tardir, tmp_pa
     assert "On stored pages of other dates: 100 → 100 on 1 page." in shown
     assert "Of 4 hosts: a safe patch for 3, and only a draft for 0." in shown
     text = (fixes / "waitrose.com.md").read_text()
-    assert "| `ingredients` | 1 of 1 |" in text
+    assert "- `ingredients()` does not match the page" in text
     assert "```diff\n- None\n+ 2 leeks\n" in text
     assert not (fixes / "figjar.com.patch").exists()
     (fixes / "allrecipes.com.patch").unlink()
