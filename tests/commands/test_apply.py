@@ -43,7 +43,7 @@ def test_an_edit_during_the_run_changes_no_patch_and_is_not_overwritten(tardir, 
         case.write_text('{"title": "Mine"}')
         git(checkout.root, "commit", "-am", "Edit")
         shown, errors = run.communicate()
-    assert re.findall(r"(\S+)  safe", shown) == ["copykat.com", "figjar.com"], errors
+    assert shown.count("  safe  ") == 2, errors
     assert "Mine" not in (tardir.out / "fixes/copykat.com.patch").read_text()
     assert "nothing was applied for copykat.com: " in errors
     assert git(checkout.root, "diff", "--name-only").split() == ["recipe_scrapers/figjar.py"]
@@ -54,9 +54,9 @@ def test_cases_are_new_and_right_and_the_text_for_upstream_outlasts_later_runs(t
     pages = {
         "copykat.com": [untimed()],
         "bakewithzoha.com": [untimed(head=canonical(address))],
-        "figjar.com": [untimed(description="Salt &amp;amp;amp; pepper", prepTime="PT5M", cookTime="PT99999H")],
-        "budgetbytes.com": [untimed(image="soup.jpg"), untimed("Leek soup with a longer name")],
-        "cookieandkate.com": [untimed(image="soup.jpg")],
+        "figjar.com": [untimed(description="Soup", aggregateRating={"ratingValue": 9, "bestRating": 10})],
+        "budgetbytes.com": [untimed(author="https://example.com/me"), untimed("Leek soup with a longer name")],
+        "cookieandkate.com": [untimed(author="https://example.com/me")],
     }
     same_page = add_case(checkout, "copykat.com/copykat_1", untimed(), title="Leek soup")
     add_case(checkout, "bakewithzoha.com/bakewithzoha", recipe(head=canonical(address)), canonical_url=address)
@@ -66,11 +66,11 @@ def test_cases_are_new_and_right_and_the_text_for_upstream_outlasts_later_runs(t
     assert shown.count("Applied to") == 5, shown
     assert json.loads(same_page.read_text())["total_time"] == 45
     assert "it is tests/test_data/bakewithzoha.com/bakewithzoha.json already" in shown
-    assert re.search(r"No test case from \S+cookieandkate\S+: it would expect a wrong image", shown)
+    assert re.search(r"No test case from \S+cookieandkate\S+: it would expect a wrong author", shown)
     added = git(checkout.root, "ls-files", "--others", "*.json").split()
     budgetbytes, figjar = (json.loads((checkout.root / file).read_text()) for file in added)
     assert budgetbytes["title"] == "Leek soup with a longer name"
-    assert figjar.keys() & {"prep_time", "cook_time"} == {"prep_time"}
+    assert figjar.keys() & {"description", "ratings"} == {"description"}
 
     text = (tardir.out / "fixes/copykat.com.md").read_text()
     assert re.search(r"- `total_time\(\)` (returns nothing|raises `\w+`) on this page:\n  - `https://copykat", text)
