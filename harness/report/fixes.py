@@ -109,9 +109,13 @@ def _changed_values(proposal: Proposal) -> Iterator[tuple[str, str, list[str]]]:
     """Yield each changed field on a few pages: its name, the page's, and the value before and after."""
     for field, positions in proposal.changes():
         cases = [at for at in positions[_MOST_PAGES:] if proposal.finding.pages[at].role == "case"]
+        shown = []
         for at in positions[:_MOST_PAGES] + cases:
             old, new = (side[at].fields[field] for side in (proposal.finding.before, proposal.patch.after))
-            yield field, proposal.finding.pages[at].name, list(_difference(old, new))
+            page, values = proposal.finding.pages[at], (old.value, new.value)
+            if page.role != "case" or values not in shown:  # A test case is often one of the sampled pages.
+                shown.append(values)
+                yield field, page.name, list(_difference(old, new))
 
 
 def _cautions(proposal: Proposal) -> Iterator[str]:
