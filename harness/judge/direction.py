@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, Literal, NamedTuple, get_args
 
-from harness.judge.unchecked import FOR_MACHINES, Page, Text, falls_short, labels_in, parts_of
+from harness.judge.unchecked import FOR_MACHINES, Page, Text, drops_what_is_counted, falls_short, labels_in, parts_of
 from harness.judge.verdicts import FieldResult
 from harness.records.checks import Severity
 from harness.records.outcomes import HAS_PARTS
@@ -107,6 +107,8 @@ def _is_less_borne_out(field: str, page: Page, first: FieldResult, second: Field
     """Where no check compares the content, what the page bears out must not go."""
     if field in HAS_PARTS and first.check.check == second.check.check == "agrees":  # Their checks let details pass.
         return falls_short(field, first.value, second.value, page)
+    if field == "yields" and first.check.check == second.check.check == "agrees":
+        return "does not say what it counts" if drops_what_is_counted(first.value, second.value, page) else ""
     if second.check.check == "agrees" or not first.is_given or (first.check.is_fault and not first.check.suspect):
         return ""
     if first.check.check == "agrees":

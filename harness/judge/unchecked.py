@@ -1,27 +1,34 @@
 """Tell two values apart by the page, where no check compares their content: notes, keywords, a nutrient's name.
 
 A value is weighed by its *facts*, the parts that the page bears out. A label such as "Cuisine:", a nutrient's repeated
-name and text for machines are none. Of two values with the same facts, the one with more labels is the worse.
+name, text for machines and the site's own name are none. Of two values with the same facts, the one with more labels
+is the worse.
 """
 
 import html
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from harness.addresses import host_of
 from harness.judge.optional import is_rounding
 from harness.judge.suspects import lines_of
 from harness.records.checks import MARKUP
-from harness.records.stated import PageReading
+from harness.records.outcomes import DECIDING
+from harness.records.stated import PageReading, Statement
+from harness.text.amounts import yields_in
 from harness.text.nutrients import NUTRIENTS, figures_in
+from harness.text.roles import LONGEST_HEADING, names_group
 from harness.text.vocabulary import listed
 from harness.text.words import has_number, letters_in, numbers_in, words_in
 
 # Markup also holds what is meant for no reader: "http://schema.org/" for a diet, "locale: US" for a keyword.
 FOR_MACHINES = re.compile(r"https?://schema\.org/?|(?:[a-z][\w-]*|[A-Z]+): .{0,80}")
 _SCHEMA_TYPE = re.compile(r"(?:https?://schema\.org/)?Nutrition ?Information")
+_FEWEST_WORDS_OF_PROSE = 5
+_ENDS_OF_SENTENCE = (".", "!", "?", "…", "。")
 
 
 class Text:
@@ -56,6 +63,10 @@ class Page:
     def _shown(self) -> Text | None:
         return Text(*(line.text for line in self.reading.lines)) if self.reading else None
 
+    def statements(self, field: str) -> Sequence[Statement]:
+        """Give what it states for a field."""
+        return self.reading.statements.get(field, ()) if self.reading else ()
+
     def __contains__(self, part: str) -> bool:
         return self._shown is None or part in self._shown or part in self.markup
 
@@ -77,6 +88,8 @@ def falls_short(field: str, first: Any, second: Any, page: Page) -> str:
     if isinstance(first, int | float) and isinstance(second, int | float):
         is_stated, is_other_stated = (_is_stated(field, number, page) for number in (first, second))
         return "not what the page states" if is_stated and not is_other_stated else ""
+    if _is_only_the_site(field, first, page):
+        return ""
     kept = Text(*parts_of(second))
     source = page.markup if _follows_markup(field, second, page) else page
     lost = [fact for fact, _ in _facts(field, first) if fact not in kept and not FOR_MACHINES.fullmatch(fact)]
@@ -129,17 +142,50 @@ def _without_name(key: str, text: str) -> tuple[str, bool]:
 def _shown_headings(groups: Any, page: Page) -> list[str]:
     given = [group for group in groups if isinstance(group, dict)] if isinstance(groups, list) else []
     headings = (str(group.get("purpose") or "") for group in given)
-    return [heading for heading in headings if letters_in(heading) and heading in page]
+    return [heading for heading in headings if letters_in(heading) and heading in page and not _is_prose(heading, page)]
+
+
+def _is_prose(heading: str, page: Page) -> bool:
+    """Tell whether a group's heading is rather a sentence about the dish, or the recipe's description."""
+    if names_group(heading) or len(words_in(heading)) < _FEWEST_WORDS_OF_PROSE:
+        return False
+    is_sentence = len(heading) > LONGEST_HEADING and heading.rstrip().endswith(_ENDS_OF_SENTENCE)
+    descriptions = (letters_in(str(each.value)) for each in page.statements("description"))
+    # A statement holds only the beginning of a long description.
+    return is_sentence or any(text and letters_in(heading).startswith(text) for text in descriptions)
+
+
+def _is_only_the_site(field: str, value: Any, page: Page) -> bool:
+    """Tell whether an optional value is just the site's name. Every page shows that, so it bears nothing out."""
+    given = " ".join(parts_of(value))
+    if field in DECIDING or not page.reading or not letters_in(given):
+        return False
+    host = host_of(page.reading.url) or page.reading.url  # A test case's address is its bare host.
+    names = [host, max(host.split("."), key=len), *(str(each.value) for each in page.statements("site_name"))]
+    is_stated = given in Text(*(str(each.value) for each in page.statements(field)))
+    return letters_in(given) in map(letters_in, names) and not is_stated
+
+
+def drops_what_is_counted(first: Any, second: Any, page: Page) -> bool:
+    """Tell whether the first yield names what the page counts, and the second does not: "4 burgers", "4 servings"."""
+    stated = [amount for each in page.statements("yields") for amount in yields_in(str(each.value))]
+    things = {amount.word for amount in stated if amount.unit == "things"}
+    before, after = (yields_in(str(value))[:1] for value in (first, second))
+    if not before or not after or before[0].word not in things:
+        return False
+    is_plain = after[0].unit in ("", "servings") or after[0].word.startswith("item")
+    is_stated = any(amount.unit == "servings" and amount.least <= after[0].most <= amount.most for amount in stated)
+    return is_plain and not is_stated and after[0].word not in things
 
 
 def _is_stated(field: str, number: float, page: Page) -> bool:
-    statements = page.reading.statements.get(field, ()) if page.reading else ()
+    statements = page.statements(field)
     return any(is_rounding(number, figure) for each in statements for figure in figures_in(str(each.value))[:1])
 
 
 def _follows_markup(field: str, value: Any, page: Page) -> bool:
     """Tell whether a text or a list is what the markup gives for its field. The page's other text is then no loss."""
-    statements = page.reading.statements.get(field, ()) if page.reading else ()
+    statements = page.statements(field)
     marked, parts = [str(each.value) for each in statements[:1] if each.where == MARKUP], list(parts_of(value))
     is_all_marked = not isinstance(value, dict) and all(part in page.markup for part in parts)
     return bool(marked) and is_all_marked and marked[0] in Text(*parts)

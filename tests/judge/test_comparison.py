@@ -145,6 +145,63 @@ def test_the_same_facts_in_other_words_are_only_changed(field, one, other):
     assert {on_detailed_page(field, one, other), on_detailed_page(field, other, one)} == {"changed"}
 
 
+def both_ways(html, field, one, other):
+    reading = read_page(html, "https://leekgrowers.example/soup")
+    sides = [{0: verdict_on(reading, parse(fields=(*FIELDS, field), **{field: value}))} for value in (one, other)]
+    return [compare("a.example", *pair, lambda _: reading).fields.get(field) for pair in (sides, sides[::-1])]
+
+
+@pytest.mark.parametrize(
+    ("field", "old", "new", "markup", "expected"),
+    [
+        ("category", "Test Kitchen", "", {}, ["changed", "changed"]),
+        ("category", "LeekGrowers", None, {}, ["changed", "changed"]),
+        ("keywords", ["Test kitchen"], [], {}, ["changed", "changed"]),
+        ("category", "Test Kitchen", "Starter", {"recipeCategory": "Starter"}, ["better", "worse"]),
+        ("category", "Test Kitchen", "", {"recipeCategory": "Test kitchen"}, ["worse", "better"]),
+        ("category", "Test kitchen favourites", "", {}, ["worse", "better"]),
+        ("author", "Test kitchen", None, {"author": None}, ["worse", "better"]),
+    ],
+)
+def test_the_name_of_the_site_is_no_fact_about_a_recipe(field, old, new, markup, expected):
+    html = recipe(body="<p>Test kitchen favourites</p><p>Leek Growers</p>", **markup)
+    assert both_ways(html, field, old, new) == expected
+
+
+@pytest.mark.parametrize(
+    ("heading", "description", "expected"),
+    [
+        ("This is the soup that we make whenever the garden has too many leeks.", None, "changed"),
+        ("A mild soup for cold days", "A mild soup for cold days", "changed"),
+        ("Soup", "Soup", "worse"),
+        ("The soup (which makes enough for six to eight hungry people)", None, "worse"),
+        ("For the soup, which you can make a day or two before you serve it.", None, "worse"),
+    ],
+)
+@pytest.mark.parametrize("tag", ["p", "h3"])
+def test_a_description_is_no_heading_of_a_group(heading, description, expected, tag):
+    lines = [f"<ul><li>{'<li>'.join(some)}</ul>" for some in (INGREDIENTS[:2], INGREDIENTS[2:])]
+    html = recipe(description=description).replace(
+        f"<ul>{''.join(f'<li>{line}</li>' for line in INGREDIENTS)}</ul>",
+        f"<{tag}>{heading}</{tag}>{lines[0]}<{tag}>To finish:</{tag}>{lines[1]}",
+    )
+    old, new = (groups(INGREDIENTS[:2], INGREDIENTS[2:], headings=(first, "To finish:")) for first in (heading, None))
+    assert both_ways(html, "ingredient_groups", old, new)[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("stated", "old", "expected"),
+    [
+        ("4 burgers", "4 servings", ["better", "worse"]),
+        ("4 burgers", "4 items", ["better", "worse"]),
+        ("4 burgers", "4 patties", ["changed", "changed"]),
+        ("4 servings (4 burgers)", "4 servings", ["changed", "changed"]),
+    ],
+)
+def test_a_yield_is_better_for_naming_what_the_page_counts(stated, old, expected):
+    assert both_ways(recipe(recipeYield=stated), "yields", old, "4 burgers") == expected
+
+
 def test_a_time_that_the_page_never_stated_may_go_and_nonsense_may_not_come():
     assert direction("total_time", 77, None, NO_TIME) == "changed"
     assert direction("total_time", None, "soon", NO_TIME) == "worse"
