@@ -20,7 +20,7 @@ Actions = Mapping[str, argparse.Action]
 
 _OTHER_SPELLINGS = {"hosts": "host", "release": "releases", "stop_words": "stop_word"}
 # As a default, each of these would delete, crawl, edit, change the output or stop in a debugger unasked.
-_ONLY_TYPED = ("all", "stale", "pdb", "apply", "url", "json", "no_config")
+_ONLY_TYPED = ("all", "stale", "pdb", "apply", "renew", "url", "json", "no_config")
 # What the file says for the health check means something else to these commands.
 _PASSED_OVER = {
     "bisect": ("releases", "since"),

@@ -2,28 +2,34 @@
 
 import argparse
 import re
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
+from harness.budget import OutOfTimeError
 from harness.commands import config, options, setup
 from harness.errors import UsageError
 from harness.files import typed_path, write_atomically
-from harness.judge.diff import Diff
+from harness.judge.diff import Diff, Extra
 from harness.phrases import some_of
 from harness.records.parsing import Environment
 from harness.report import terminal
 from harness.report.diff import markdown, show_diff
 from harness.report.diff_json import as_json
+from harness.report.renewal import pull_request
 from harness.report.wording import code
-from harness.steps.comparing import compare_host, confirm_costs
+from harness.steps.applying import OwnFiles
+from harness.steps.comparing import compare_host
+from harness.steps.diff_extras import with_costs, with_failing_cases, with_lines, with_renewed_cases
 from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.looking import samples_with_recipes
 from harness.steps.parsing import parse_samples
-from harness.steps.tracing import trace_changed_lines
-from harness.steps.upstream_cases import changed_cases
 from harness.steps.workspace import Workspace
 
 REGRESSION = 1
+PULL_REQUEST = "pull-request.md"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +37,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="a version, latest, or the path of a checkout")
     parser.add_argument("new", metavar="NEW", help="the same")
     parser.add_argument("--same", action="store_true", help="any value that changes is a regression")
+    parser.add_argument(
+        "--renew",
+        action="store_true",
+        help="in the checkout NEW, renew the expected values that get better, and write a pull request's text",
+    )
     options.add(parser, "host", *options.SAMPLING, *options.PARSING, "budget", "out", "counted", "known_issues")
 
 
@@ -38,17 +49,18 @@ def run(args: argparse.Namespace) -> int:
     """Parse what the change reaches with both sides, compare, and report."""
     with setup.workspace(args) as work:
         sides = old, new = _environment(work, args.old), _environment(work, args.new)
+        if args.renew and new.release:
+            raise UsageError(f"--renew rewrites the test cases of NEW, so that must be a checkout, not {new.title}")
         supported = old.scrapers.keys() | new.scrapers.keys()
         hosts = hosts_of_run(work, setup.named_hosts(args, supported, f"{old.title} or {new.title}"), supported)
         all_reached = {host for host in supported if old.host_ids.get(host) != new.host_ids.get(host)}
         reached = [host for host in hosts if host in all_reached]
 
         may_fetch = setup.is_typed(args, "host") or work.source_is_named
-        samples = samples_with_recipes(work, reached, new, may_fetch=may_fetch)
+        has_only_cases = args.renew and not may_fetch and not work.store.hosts(looks_too=True)
+        samples = {} if has_only_cases else samples_with_recipes(work, reached, new, may_fetch=may_fetch)
         parse_samples(work, sides, list(samples.values()))
         compared = [compare_host(work, sides, host, samples.get(host), same=args.same) for host in reached]
-        compared, measurements, unmeasured = confirm_costs(work, sides, compared, samples)
-        lines = trace_changed_lines(work, sides, samples)
 
         # Whatever else a reviewer should know, a sentence each. They stand under the totals, and decide nothing.
         remarks: list[str] = []
@@ -57,19 +69,30 @@ def run(args: argparse.Namespace) -> int:
                 f"Only the hosts of `{config.FILE}` were compared, and the change also reaches "
                 f"{some_of(list(map(code, others)), 3)}. `--no-config` compares all."
             )
-        remarks += [
-            f"The test case {code(file)} no longer passes: it expects another {', '.join(fields)}."
-            for file, fields in changed_cases(work, old, new, reached).items()
-        ]
+        diff = Diff(old.name, new.name, compared, len(hosts) - len(reached), remarks=remarks)
+        diff = replace(diff, made_up=work.store.made_up, left_out=get_args(Extra))
 
-        unreached = len(hosts) - len(reached)
-        made_up = work.store.made_up
-        diff = Diff(old.name, new.name, compared, unreached, measurements, unmeasured, remarks, made_up, lines)
-    write_atomically(args.out / "diff.md", markdown(diff))
-    write_atomically(args.out / "diff.json", as_json(diff))
-    show_diff(diff)
-    terminal.say(f"Written to {args.out / 'diff.md'} and diff.json")
+        # The values are compared, so there is a report, whatever ends the rest.
+        try:
+            for extra in (with_renewed_cases if args.renew else with_failing_cases, with_costs, with_lines):
+                with suppress(OutOfTimeError):
+                    diff = extra(work, sides, samples, diff)
+        finally:
+            _report(diff, args.out)
     return REGRESSION if diff.is_regression else 0
+
+
+def _report(diff: Diff, out: Path) -> None:
+    write_atomically(out / "diff.md", markdown(diff))
+    write_atomically(out / "diff.json", as_json(diff))
+    show_diff(diff)
+    terminal.say(f"Written to {out / 'diff.md'} and diff.json")
+    if diff.renewal and (text := pull_request(diff, diff.renewal)):
+        for remark in OwnFiles(out).renew({out / PULL_REQUEST: text}):
+            terminal.say(remark, "yellow")
+        terminal.say(f"The pull request's text: {out / PULL_REQUEST}")
+    elif diff.renewal:
+        terminal.say("No value gets better, so no text for a pull request was written.")
 
 
 def _environment(work: Workspace, name: str) -> Environment:

@@ -18,7 +18,7 @@ DIRECTIONS: tuple[Direction, ...] = ("worse", "better", "changed")
 Support = Literal["both", "added", "dropped"]
 ReadingOf = Callable[[SampledPage], PageReading | None]
 # The library builds each of these from another field, whose change says it all.
-_BUILT_FROM = {"instructions_list": "instructions", "ingredient_groups": "ingredients"}
+BUILT_FROM = {"instructions_list": "instructions", "ingredient_groups": "ingredients"}
 # A scraper that gives more may take longer for it, up to this many times as long.
 _PRICE_OF_A_FIX = 2
 
@@ -106,7 +106,7 @@ def _changes(old: Verdict, new: Verdict, reading_of: ReadingOf, same: bool) -> I
 
     for field in filter(differs, {**old.fields, **new.fields}):
         was, now = old.fields.get(field), new.fields.get(field)
-        if field in _BUILT_FROM and differs(_BUILT_FROM[field]) and _headings(was) == _headings(now):
+        if field in BUILT_FROM and differs(BUILT_FROM[field]) and _headings(was) == _headings(now):
             continue
         if shift := shift_of(field, was, now, page):
             yield FieldChange(field, *shift, old, new)

@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from harness.judge.comparison import DIRECTIONS, FieldChange, HostComparison, Support
 from harness.judge.costs import Cost, Measurement
 from harness.judge.direction import Direction
 from harness.judge.fields import FIELDS
+from harness.judge.renewal import Renewal
 from harness.records.outcomes import DECIDING, is_unbuilt
 from harness.records.parsing import BUILDING
+
+# What follows the values, in this order, for as long as the budget lasts.
+Extra = Literal["cases", "costs", "lines"]
 
 
 class Line(NamedTuple):
@@ -28,9 +32,6 @@ class ChangedLines(NamedTuple):
 
     total: int
     not_run: Sequence[Line]
-
-
-_NO_LINES = ChangedLines(0, ())
 
 
 class Group(NamedTuple):
@@ -54,7 +55,9 @@ class Diff:
     unmeasured: Sequence[str] = ()  # hosts that look costlier, which was neither confirmed nor ruled out
     remarks: Sequence[str] = ()  # further sentences for the report, in Markdown
     made_up: bool = False
-    lines: ChangedLines | None = _NO_LINES  # None if the budget left no time to trace them
+    lines: ChangedLines | None = None  # None until they are traced
+    renewal: Renewal | None = None  # None unless the test cases were renewed
+    left_out: Sequence[Extra] = ()  # not begun, or not finished
 
     @cached_property
     def changed(self) -> list[HostComparison]:

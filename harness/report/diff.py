@@ -8,11 +8,12 @@ from os.path import commonprefix
 from harness.judge.causes import faults_of
 from harness.judge.comparison import DIRECTIONS, FieldChange, HostComparison
 from harness.judge.costs import Ratio
-from harness.judge.diff import Diff, Group
+from harness.judge.diff import Diff, Extra, Group
 from harness.judge.verdicts import Verdict
 from harness.phrases import count, some_of
 from harness.records.parsing import BUILDING
 from harness.report import terminal, wording
+from harness.report.renewal import renewal_lines
 from harness.report.tables import MADE_UP
 from harness.report.wording import code
 
@@ -20,28 +21,44 @@ from harness.report.wording import code
 _MOST_GROUPS = {"worse": 16, "better": 6, "changed": 3}
 _MOST_NAMES, _MOST_HOSTS_SHOWN, _EXCERPT, _CONTEXT = 3, 15, 50, 15
 _MOST_REMARKS, _MOST_FILES = 6, 8
+_EXTRAS: dict[Extra, str] = {
+    "cases": "the checkout's test cases",
+    "costs": "measuring time and memory",
+    "lines": "seeing which of the changed lines ran",
+}
 Quote = Callable[[str], str]
 
 
 def verdict(diff: Diff) -> str:
-    """Say whether the change is safe, and what it gains."""
-    places = [f"on {count(len(diff.regressions), 'host')}"] * bool(diff.regressions)
+    """Say whether the change is safe, what it gains, and what was not looked at."""
+    sentences = [_safety(diff)]
+    if len(diff.gains) == 1:
+        sentences.append(f"{diff.gains[0].host or 'The library as a whole'} takes {_ratios(diff.gains[0].gains)}.")
+    elif diff.gains:
+        sentences.append(f"{count(len(diff.gains), 'host')} are faster or smaller.")
+    if diff.left_out:
+        sentences.append(f"The run ended early, and left out: {'; '.join(_EXTRAS[name] for name in diff.left_out)}.")
+    return " ".join(sentences)
+
+
+def _safety(diff: Diff) -> str:
+    places = [f"on {count(len(diff.regressions), 'host')}"] if diff.regressions else []
     if diff.whole and diff.whole.growth:
         places.append(f"in the library as a whole, which takes {_ratios(diff.whole.growth)}")
-    changes = f" Changes on {count(len(diff.changed), 'host')}." * bool(diff.changed)
     if places:
         is_by_same = any(host.must_be_same and host.changes for host in diff.hosts)
-        safety = f"Regression {', and '.join(places)}{': with --same, no value may change' * is_by_same}."
-    elif diff.without_pages and not any(host.pairs for host in diff.hosts):
-        return "Nothing could be compared."
-    elif diff.lines and diff.lines.not_run:
+        return f"Regression {', and '.join(places)}{': with --same, no value may change' if is_by_same else ''}."
+    if diff.without_pages and not any(host.pairs for host in diff.hosts):
+        return "Only test cases could be compared." if diff.renewal else "Nothing could be compared."
+    changes = f" Changes on {count(len(diff.changed), 'host')}." if diff.changed else ""
+    if diff.lines and diff.lines.not_run:
         untested = f"no page ran {len(diff.lines.not_run)} of {count(diff.lines.total, 'changed line')}"
-        safety = f"Not fully tested: {untested}. What ran is no regression.{changes}"
-    else:
-        safety = f"No regression.{changes}" if changes else f"No differences{' in the values' * bool(diff.gains)}."
-    if len(diff.gains) == 1:
-        return f"{safety} {diff.gains[0].host or 'The library as a whole'} takes {_ratios(diff.gains[0].gains)}."
-    return f"{safety} {count(len(diff.gains), 'host')} are faster or smaller." if diff.gains else safety
+        return f"Not fully tested: {untested}. What ran is no regression.{changes}"
+    if "costs" in diff.left_out:
+        return f"No regression in the values.{changes}" if changes else "No differences in the values."
+    if changes:
+        return f"No regression.{changes}"
+    return "No differences in the values." if diff.gains else "No differences."
 
 
 def _ratios(ratios: Sequence[Ratio]) -> str:
@@ -59,7 +76,11 @@ def markdown(diff: Diff) -> str:
             lines += (line for group in groups[:most] for line in _group_lines(group))
             if rest := {host for group in groups[most:] for host in group.changes}:
                 lines.append(f"- And {count(len(groups) - most, 'more kind')} on {count(len(rest), 'host')}.")
-    return "\n".join([*lines, *["", "`diff.json` has every host, page and value."] * bool(diff.groups)]) + "\n"
+    if diff.renewal:
+        lines += ["", "### Test cases", "", *(f"- {line}" for line in renewal_lines(diff.renewal, code))]
+    if diff.groups:
+        lines += ["", "`diff.json` has every host, page and value."]
+    return "\n".join(lines) + "\n"
 
 
 def show_diff(diff: Diff) -> None:
@@ -72,6 +93,8 @@ def show_diff(diff: Diff) -> None:
         terminal.say(f"{host.host}  {scores}  {_what_changed(host)}", "red" if host.is_regression else "")
     if len(hosts) > _MOST_HOSTS_SHOWN:
         terminal.say(f"And {count(len(hosts) - _MOST_HOSTS_SHOWN, 'more host')}.")
+    if diff.renewal:
+        terminal.say("\n".join(renewal_lines(diff.renewal, str)))
 
 
 def _names(names: Sequence[str], quote: Quote, most: int = _MOST_NAMES) -> str:
@@ -108,8 +131,8 @@ def _totals(diff: Diff, quote: Quote) -> Iterator[str]:
 
 def _untested_lines(diff: Diff, quote: Quote) -> Iterator[str]:
     if diff.lines is None:
-        yield "The budget left no time to see which of the changed lines ran."
-    elif diff.lines.not_run:
+        return
+    if diff.lines.not_run:
         numbers = defaultdict[tuple[str, bool], list[int]](list)
         for line in diff.lines.not_run:
             numbers[line.file, line.is_removed].append(line.number)

@@ -7,6 +7,7 @@ from typing import Any
 from harness.judge.comparison import FieldChange, HostComparison
 from harness.judge.costs import Measurement, Ratio
 from harness.judge.diff import Diff, Line
+from harness.judge.renewal import Outdated, Renewal
 from harness.judge.verdicts import Verdict
 from harness.report import wording
 from harness.report.diff import raised_by, verdict
@@ -30,6 +31,8 @@ def as_json(diff: Diff) -> str:
         "measured": list(map(_measurement, diff.measurements)),
         "unmeasured": diff.unmeasured,
         "lines": diff.lines and {"changed": diff.lines.total, "not_run": list(map(_line, diff.lines.not_run))},
+        "left_out": diff.left_out,
+        "cases": diff.renewal and _cases(diff.renewal),
         "without_pages": diff.without_pages,
         "unreached": diff.unreached,
         "remarks": diff.remarks,
@@ -37,6 +40,17 @@ def as_json(diff: Diff) -> str:
         "hosts": list(map(_host, diff.changed)),
     }
     return json.dumps(document, ensure_ascii=False) + "\n"
+
+
+def _cases(renewal: Renewal) -> dict[str, Any]:
+    def named(value: Outdated) -> dict[str, str]:
+        return {"file": value.file, "field": value.field}
+
+    return {
+        "renewed": list(map(named, renewal.renewed)),
+        "up_to_date": list(map(named, renewal.up_to_date)),
+        "left": [named(value) | {"why": value.why_left} for value in renewal.left],
+    }
 
 
 def _line(line: Line) -> dict[str, Any]:

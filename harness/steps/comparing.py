@@ -33,6 +33,7 @@ class Costs(NamedTuple):
     hosts: list[HostComparison]  # as they were given, each with its confirmed growth
     measurements: list[Measurement]
     unmeasured: list[str]  # hosts that look costlier in the stored figures, and had no turn
+    is_complete: bool  # not if the budget ran out
 
 
 class _Pair(NamedTuple):
@@ -92,6 +93,7 @@ def confirm_costs(
                 measured.append(of_hosts.setdefault(host, found))
             del waiting[0]
 
+    is_complete = False
     with suppress(OutOfTimeError):
         if is_shared and len(candidates) >= _HOSTS_OF_A_WHOLE:
             whole = measure(_typical(every_pair, *_FOR_THE_WHOLE), None)
@@ -99,10 +101,12 @@ def confirm_costs(
             measure_hosts(suspects, lambda found: found.growth)
         if not whole:
             measure_hosts(cheaper, lambda found: found.gains)
+        is_complete = True
     return Costs(
         [replace(host, growth=of_hosts[host.host].growth) if host.host in of_hosts else host for host in hosts],
         [*filter(None, [whole]), *of_hosts.values()],
         [found.host for found in suspects if found.growth >= _SUSPECT_RATIO and found.host not in of_hosts],
+        is_complete,
     )
 
 

@@ -8,7 +8,6 @@ from importlib.resources import files
 from itertools import zip_longest
 from pathlib import Path
 
-from harness.budget import OutOfTimeError
 from harness.judge.diff import ChangedLines, Line
 from harness.probe.reader import Reader, UnreadablePageError
 from harness.records.parsing import LIBRARY, Environment, PageToParse
@@ -22,16 +21,13 @@ from harness.steps.workspace import HostSample, Workspace
 
 def trace_changed_lines(
     work: Workspace, sides: tuple[Environment, Environment], samples: Mapping[str, HostSample]
-) -> ChangedLines | None:
-    """Trace the new lines on the new side, and the removed ones on the old. Give None if the budget runs out."""
+) -> ChangedLines:
+    """Trace the new lines on the new side, and the removed ones on the old."""
     total, not_run = 0, list[Line]()
     for side, changed in zip(sides, changed_lines(*map(_root, sides)), strict=True):
         tracer = _Tracer(work, side, changed, {host: samples[host] for host in samples if host in side.scrapers})
         total += sum(map(len, tracer.left.values()))
-        try:
-            tracer.run()
-        except OutOfTimeError:
-            return None
+        tracer.run()
         not_run += (Line(file, n, side is not sides[1]) for file, lines in tracer.left.items() for n in lines)
     # Shared code comes first: its lines reach every host.
     of_scrapers = set(map(sides[1].file_of, sides[1].scrapers))

@@ -5,6 +5,10 @@ import shutil
 
 import pytest
 
+from harness import cli
+from harness.budget import Budget
+from harness.commands import diff
+from harness.errors import TardirError
 from tests.support.pages import recipe, saved_pages
 from tests.support.running import RELEASE, hosts
 
@@ -68,6 +72,39 @@ def test_a_slower_scraper_is_measured_again_and_is_a_regression(stored, checkout
     [measured] = written(stored)[1]["measured"]
     assert (measured["host"], list(measured["grew"])) == (HOST, ["time"])
     assert f"{HOST} takes 0." in stored("diff", checkout, RELEASE).stdout
+
+
+def test_once_the_values_are_compared_there_is_a_report(stored, checkout, monkeypatch, capsys):
+    def run():
+        args = cli.parse_arguments(["diff", RELEASE, str(checkout)])
+        return args.run(args)
+
+    def compare_and_run_out(*args, **options):
+        monkeypatch.setattr(Budget, "left", lambda _: 0)
+        return compare_host(*args, **options)
+
+    def fail(*_):
+        raise TardirError("pytest failed")
+
+    compare_host, left = diff.compare_host, Budget.left
+    monkeypatch.chdir(stored.folder)
+    monkeypatch.setattr(diff, "compare_host", compare_and_run_out)
+    (cases := checkout.root / "tests/test_data" / HOST).mkdir(parents=True)
+    (cases / "copykat.testhtml").write_text(recipe())
+    (cases / "copykat.json").write_text("{}")
+    checkout.plant(FILE, "def total_time(self):\n    return 300\n")
+    assert run() == 1
+    report, found = written(stored)
+    assert (found["left_out"], found["hosts"][0]["fields"]) == (["cases", "costs", "lines"], {"total_time": "worse"})
+    for text in (report, capsys.readouterr().out):
+        assert "left out: the checkout's test cases; measuring time and memory; seeing which" in text
+
+    monkeypatch.setattr(Budget, "left", left)
+    monkeypatch.setattr(diff, "compare_host", compare_host)
+    monkeypatch.setattr(diff, "with_costs", fail)
+    with pytest.raises(TardirError):
+        run()
+    assert written(stored)[1]["left_out"] == ["costs", "lines"]
 
 
 UNTESTED = """

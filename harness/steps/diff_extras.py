@@ -1,0 +1,53 @@
+"""What `diff` adds once the values are compared. Each step may run out of time, and then stays among the left out."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from harness.judge.diff import Diff, Extra
+from harness.phrases import count
+from harness.records.parsing import Environment
+from harness.report.wording import code
+from harness.steps.comparing import confirm_costs
+from harness.steps.renewing import renew_cases
+from harness.steps.tracing import trace_changed_lines
+from harness.steps.upstream_cases import changed_cases
+from harness.steps.workspace import HostSample, Workspace
+
+_Sides = tuple[Environment, Environment]
+_Samples = Mapping[str, HostSample]
+
+
+def with_failing_cases(work: Workspace, sides: _Sides, _: _Samples, diff: Diff) -> Diff:
+    """Name the new checkout's test cases that the change makes fail."""
+    failing = changed_cases(work, *sides, [host.host for host in diff.hosts])
+    remarks = list(diff.remarks)
+    if failing:
+        remarks.append(
+            f"The change fails {count(len(failing), 'test case')}. `--renew` renews the values that get better."
+        )
+    remarks += (
+        f"The test case {code(file)} no longer passes: it expects another {', '.join(fields)}."
+        for file, fields in failing.items()
+    )
+    return _done("cases", replace(diff, remarks=remarks))
+
+
+def with_renewed_cases(work: Workspace, sides: _Sides, _: _Samples, diff: Diff) -> Diff:
+    """Renew the new checkout's expected values that get better."""
+    return _done("cases", replace(diff, renewal=renew_cases(work, *sides, [host.host for host in diff.hosts])))
+
+
+def with_costs(work: Workspace, sides: _Sides, samples: _Samples, diff: Diff) -> Diff:
+    """Measure time and memory. What was measured before the budget ran out counts."""
+    costs = confirm_costs(work, sides, diff.hosts, samples)
+    diff = replace(diff, hosts=costs.hosts, measurements=costs.measurements, unmeasured=costs.unmeasured)
+    return _done("costs", diff) if costs.is_complete else diff
+
+
+def with_lines(work: Workspace, sides: _Sides, samples: _Samples, diff: Diff) -> Diff:
+    """Find the changed lines that no page runs."""
+    return _done("lines", replace(diff, lines=trace_changed_lines(work, sides, samples)))
+
+
+def _done(extra: Extra, diff: Diff) -> Diff:
+    return replace(diff, left_out=[other for other in diff.left_out if other != extra])
