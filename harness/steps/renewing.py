@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from harness.steps.upstream_cases import Case, add_page, cases_of, parse_as_case
 from harness.steps.workspace import Workspace
 
 
-def renew_cases(work: Workspace, old: Environment, new: Environment, hosts: Iterable[str]) -> Renewal:
+def renew_cases(work: Workspace, old: Environment, new: Environment, hosts: Sequence[str]) -> Renewal:
     """Rewrite the expected values of these hosts that hold under `old`, and get better under `new`."""
     cases = list(cases_of(new, (host for host in hosts if host in old.scrapers and host in new.scrapers)))
     before, after = (parse_as_cases(work, side, [(case.host, case.text) for case in cases]) for side in (old, new))
@@ -34,7 +34,7 @@ def renew_cases(work: Workspace, old: Environment, new: Environment, hosts: Iter
             found.append((case, now, list(_outdated(case, was, now, changes, new))))
 
     # The files are read again just before they are written, since the user may have gone on editing.
-    files, outdated = dict[Path, str](), list[Outdated]()
+    files, outdated = dict[Path, str](), list(_failing_on_new_hosts(work, old, new, hosts))
     for case, now, values in found:
         path, fields = new.library.parent / case.file, [value.field for value in values if not value.why_left]
         if fields and (text := _text_if_unchanged(path, case.expected)):
@@ -44,6 +44,15 @@ def renew_cases(work: Workspace, old: Environment, new: Environment, hosts: Iter
             outdated += (v._replace(why_left=v.why_left or "the file was edited during this run") for v in values)
     write_all(files)
     return Renewal([v for v in outdated if not v.why_left], up_to_date, [v for v in outdated if v.why_left])
+
+
+def _failing_on_new_hosts(
+    work: Workspace, old: Environment, new: Environment, hosts: Sequence[str]
+) -> Iterator[Outdated]:
+    cases = list(cases_of(new, (host for host in hosts if host not in old.scrapers)))
+    for case, now in zip(cases, parse_as_cases(work, new, [(case.host, case.text) for case in cases]), strict=True):
+        for field in upstream.failing_keys(case.expected, now):
+            yield Outdated(case.file, field, None, "the old side does not support the host, so nothing is compared")
 
 
 def _changes(work: Workspace, case: Case, was: Parse, now: Parse) -> list[FieldChange]:

@@ -18,12 +18,12 @@ def yields(self):
 """
 
 
-def add_case(checkout, name, stated, expected="4 servings"):
+def add_case(checkout, name, stated, expected="4 servings", host=HOST):
     """The file has a form that upstream's tools would not give it."""
-    folder = checkout.root / CASES
+    folder = checkout.root / "tests/test_data" / host
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{name}.testhtml").write_text(recipe(name, recipeYield=stated))
-    values = {"yields": expected, "title": name, "author": "Test kitchen", "canonical_url": HOST, "host": HOST}
+    values = {"yields": expected, "title": name, "author": "Test kitchen", "canonical_url": host, "host": HOST}
     values |= {"image": "https://example.com/soup.jpg", "ingredients": INGREDIENTS, "instructions_list": STEPS}
     values |= {"language": "en", "site_name": "Test kitchen", "total_time": 30.0}
     (folder / f"{name}.json").write_bytes(json.dumps(values, indent=4).replace("\n", "\r\n").encode())
@@ -40,6 +40,9 @@ def test_only_values_that_get_better_are_renewed_and_a_second_run_keeps_the_text
         add_case(checkout, name, "4 servings")
     before = files_of(checkout)
     checkout.plant(FILE, EDIT)
+    add_case(checkout, "Burgers", "4 burgers", host="new.example")
+    with (checkout.library / "__init__.py").open("a") as file:
+        file.write(f"SCRAPERS['new.example'] = SCRAPERS['{HOST}']\n")
 
     shown = tardir("diff", RELEASE, checkout, "--renew").stdout
     assert files_of(checkout) == before | {"Burgers.json": before["Burgers.json"].replace(b"servings", b"burgers")}
@@ -47,8 +50,9 @@ def test_only_values_that_get_better_are_renewed_and_a_second_run_keeps_the_text
     for name, why in (("Worse", "it gets worse"), ("Alike", "the page does not show"), ("Mine", "it expects what")):
         assert f"Left yields in {CASES}/{name}.json, which fails: {why}" in shown
         assert f"`{CASES}/{name}.json`, which fails: {why}" in (tardir.out / "diff.md").read_text()
+    assert "new.example/Burgers.json, which fails: the old side does not support the host" in shown
     cases = json.loads((tardir.out / "diff.json").read_text())["cases"]
-    assert (cases["renewed"], len(cases["left"])) == ([{"file": f"{CASES}/Burgers.json", "field": "yields"}], 3)
+    assert (cases["renewed"], len(cases["left"])) == ([{"file": f"{CASES}/Burgers.json", "field": "yields"}], 4)
 
     text = (tardir.out / "pull-request.md").read_text()
     assert text.startswith(f"# Fix yields for {HOST}\n")
