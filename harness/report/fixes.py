@@ -76,7 +76,7 @@ def _excerpt(line: str, differs_at: int) -> str:
     return printable(before + line[start : start + _LONGEST_LINE] + after)
 
 
-def _difference(old: FieldResult | None, new: FieldResult) -> Iterator[str]:
+def difference_of(old: FieldResult | None, new: FieldResult) -> Iterator[str]:
     """Yield the lines that go and those that come, with a count of those that stay. Each side gets half the room."""
     was, now = _shown(old) if old else [], _shown(new)
     if old and was == now:  # They differ in their type, or in blanks.
@@ -102,7 +102,7 @@ def _new_values(proposal: Proposal) -> Iterator[tuple[str, str, list[str]]]:
     """Yield what a new site's scraper gives on one page: each main field's name, the page's, and the value."""
     for at in proposal.positions("sample")[:1] if proposal.addition else ():
         for field in _OF_A_NEW_SCRAPER:
-            lines = list(_difference(None, proposal.patch.after[at].fields[field]))
+            lines = list(difference_of(None, proposal.patch.after[at].fields[field]))
             yield field, proposal.finding.pages[at].name, lines
 
 
@@ -116,7 +116,7 @@ def _changed_values(proposal: Proposal) -> Iterator[tuple[str, str, list[str]]]:
             page, values = proposal.finding.pages[at], (old.value, new.value)
             if page.role != "case" or values not in shown:  # A test case is often one of the sampled pages.
                 shown.append(values)
-                yield field, page.name, list(_difference(old, new))
+                yield field, page.name, list(difference_of(old, new))
 
 
 def _cautions(proposal: Proposal) -> Iterator[str]:

@@ -112,7 +112,8 @@ def test_new_sites_pass_upstreams_suite(tardir, upstream):
     git(upstream, "commit", "-am", "Drop five sites")
     with shared_mirror("real") as mirror:
         shown = tardir("add", *hosts, "--source", mirror.source, "--checkout", upstream, "--apply").stdout
-    assert shown.count("Applied to") >= 4, shown  # The only page of rickbayless.com has a wrong yield.
+    assert shown.count("Applied to") == 4, shown
+    assert "rickbayless.com  draft" in shown  # Its only page would expect a wrong yield.
     git(upstream, "add", "--intent-to-add", ".")
     assert_fit_to_merge(upstream)
 
