@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-from harness.fix.source import ScraperSource
+from harness.fix.source import MIXIN, ScraperSource
 from harness.records.parsing import LIBRARY, Environment
 
 _IMPORT = re.compile(rf"^from (?:{LIBRARY})?\.(\w+) import", re.M)
@@ -51,7 +51,13 @@ class Library:
         }
         name = self.environment.scrapers[host].rpartition(":")[2]
         text = self.text_of(file).replace("\r\n", "\n")
-        return ScraperSource(text, name, self.environment.fields, elsewhere, self._inherited(file, name))
+        inherited = self._inherited(file, name)
+        return ScraperSource(text, name, self.environment.fields, elsewhere, inherited, self.mixin_fields)
+
+    @cached_property
+    def mixin_fields(self) -> list[str]:
+        """The fields that WPRMMixin gives. Older releases have none."""
+        return list(ScraperSource(self.text_of(f"{LIBRARY}/_wprm.py"), MIXIN, ()).methods)
 
     def _inherited(self, file: str, name: str) -> set[str]:
         """Name the methods that a class has from its bases, but for `AbstractScraper`."""

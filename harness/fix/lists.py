@@ -122,8 +122,9 @@ def _joined(ways: list[Rows], scores: dict[Rows, list[float]]) -> Iterator[Rows]
 
 
 def _tidied(way: Rows, examples: Sequence[Example]) -> Rows:
-    """Leave out the bullets, numbers and headings that the examples have in their rows."""
+    """Leave out the bullets, numbers, headings and blanks that the examples have in their rows."""
     for example in examples:
         way = way.without_prefix(way.read(example.tree), example.field)
     checks = (example.check(_value(way, example)) for example in examples if example.field == "ingredients")
-    return way._replace(heading=heading_pattern(row for check in checks for row in check.extra))
+    has_blanks = any(not node.text().strip() for each in examples for node in way.selector.select(each.tree))
+    return way._replace(heading=heading_pattern(row for check in checks for row in check.extra), has_blanks=has_blanks)

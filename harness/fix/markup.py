@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harness.fix.examples import Example
-from harness.fix.placing import MARKUP_GIVES, Reader
+from harness.fix.placing import MARKUP_GIVES, NEVER_RAISE, Reader
 from harness.fix.values import with_own_unit
 from harness.judge.shared_code import first_recipe
 from harness.page.json_ld import json_ld_items
-from harness.records.outcomes import TIMES
 
 _PROPERTIES = {
     "author": "author",
@@ -17,7 +16,7 @@ _PROPERTIES = {
     "instructions": "recipeInstructions",
 }
 _READ_BY_THE_SCHEMA = (
-    *(*MARKUP_GIVES, *TIMES, "image", "category", "cooking_method", "cuisine", "description"),
+    *(*MARKUP_GIVES, "image", "category", "cooking_method", "cuisine", "description"),
     *("dietary_restrictions", "keywords", "nutrients", "ratings", "ratings_count"),
 )
 BELONGS_IN_SHARED_CODE = "the library misreads such markup on any site, so the repair belongs in its shared code"
@@ -30,7 +29,8 @@ _PEOPLE = (
 def default_reader(field: str) -> Reader:
     """Give the reader that does what the library does for a scraper without that method."""
     if field in _READ_BY_THE_SCHEMA:
-        return Reader("read the markup", f"self.schema.{field}()", MARKUP_GIVES.get(field, "self.schema.data"))
+        value, condition = f"self.schema.{field}()", MARKUP_GIVES.get(field, "self.schema.data")
+        return Reader("read the markup", value, condition, or_blank=value if field in NEVER_RAISE else "")
     return Reader("use the library's default", f"super().{field}()")
 
 

@@ -33,10 +33,9 @@ def _ratings(example: Example) -> Iterator[Reader]:
         yield Reader(
             "read {}",
             'float(rating[0].replace(",", "."))',
-            "rating_tag",
+            f'rating_tag and (rating := re.search(r"{_RATING}", rating_tag.get_text()))',
             f"rating_tag = self.soup.select_one({str(selector)!r})",
             selectors=(selector,),
-            proviso=f'(rating := re.search(r"{_RATING}", rating_tag.get_text()))',
         )
 
 

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from harness.fix.library import Library
-from harness.fix.source import ScraperSource, formatted
+from harness.fix.source import MIXIN_CLASSES, ScraperSource, formatted
 from harness.judge.shared_code import plugin_of
 from harness.records.parsing import LIBRARY, Environment
 
@@ -75,14 +75,15 @@ def with_entries(environment: Environment, entries: Sequence[Entry]) -> Environm
     return replace(environment, scrapers={**environment.scrapers, **added})
 
 
-def new_entry(library: Library, host: str, site_name: str, taken: Collection[str]) -> Entry:
+def new_entry(library: Library, host: str, site_name: str, taken: Collection[str], pages: Sequence[str] = ()) -> Entry:
     """Give a host a scraper that leaves all to schema.org. `taken` has other new classes, in lower case."""
     used = {*re.findall(r"\w+", library.text_of(INDEX).lower()), *taken, *keyword.kwlist}
     used.update(path.stem.lower() for path in library.environment.library.iterdir())
     name = next(name for name in _class_names(host, site_name) if name.lower() not in used)
-    return Entry(
-        host, f"{LIBRARY}/{name.lower()}.py", name, _NEW_SCRAPER.format(name=name, host=host), f"{name}.host()"
-    )
+    scraper = ScraperSource(_NEW_SCRAPER.format(name=name, host=host), name, ())
+    if library.mixin_fields and any(f'class="{MIXIN_CLASSES}' in page for page in pages):
+        scraper = scraper.with_mixin()
+    return Entry(host, f"{LIBRARY}/{name.lower()}.py", name, scraper.text, f"{name}.host()")
 
 
 def _class_names(host: str, site_name: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from harness.fix.markup import default_reader, markup_readers
 from harness.fix.optional import optional_readers
 from harness.fix.placing import Method, Reader, Repair
 from harness.fix.selectors import squeezed
-from harness.fix.source import ScraperSource, own_attributes, span_of
+from harness.fix.source import MIXIN, MIXIN_CLASSES, ScraperSource, own_attributes, span_of
 from harness.fix.tidying import tidy_repairs
 from harness.fix.values import value_readers
 from harness.records.outcomes import DECIDING, TIMES
@@ -37,7 +37,10 @@ def repairs_for(
     method = Method(scraper, field, has_markup=all(example.reading.markup for example in examples))
     if not method.is_editable:
         return
-    default = [default_reader(field)] * (not scraper.only_reads_markup(field))
+    has_plugin = any(example.tree.css_first(f"[class^='{MIXIN_CLASSES}']") for example in examples)
+    if has_plugin and field in scraper.mixin_fields and not method.is_written:
+        yield Repair(field, "fills", Reader(f"take {MIXIN}", ""), {field: ""}, adds_mixin=True)
+    default = [] if scraper.only_reads_markup(field) else [default_reader(field)]
     learn = (
         list_readers if field in PROPERTY_OF else value_readers if field in (*DECIDING, *TIMES) else optional_readers
     )
@@ -45,10 +48,19 @@ def repairs_for(
     shapes = markup_readers(examples)
     constant = [] if constants is None else _constant(examples, is_static=field in constants)
     yield from tidy_repairs(method, examples)
-    gaps = [example.verdict.parse for example in examples if example.is_faulty and example.value is None]
-    fillers = [*default, *readers, *shapes * method.is_written, *constant] if gaps else []
+    empty = [example for example in examples if example.is_faulty and example.value is None]
+    gaps = [example.verdict.parse for example in empty]
+    fillers = [*default, *readers, *(shapes if method.is_written else ()), *constant] if gaps else []
+    if corrected and _only_denies(corrected[field]):
+        yield from map(method.instead, fillers)
+    yield from method.guarding(gaps, is_stated=any(example.evidence.stated for example in empty))
     yield from (repair for reader in fillers for repair in method.filling(reader, gaps))
     yield from (repair for reader in (*default, *shapes, *readers, *constant) for repair in method.replacing(reader))
+
+
+def _only_denies(method: str) -> bool:
+    """Tell whether a method says that the site lacks its field, and has no other line or comment."""
+    return [line.strip() for line in method.split("\n")[1:]] == [f"raise {_ABSENT}(return_value=None)"]
 
 
 def with_plain_groups(scraper: ScraperSource, repair: Repair, failures: Sequence[Parse]) -> Iterator[Repair]:

@@ -43,6 +43,7 @@ class Rows(NamedTuple):
     box: str = ""  # look only in the first such element: the page has the list twice
     prefix: str = ""  # a pattern for the bullet or number at the start of a row
     heading: str = ""  # a pattern for the rows to leave out
+    has_blanks: bool = False  # some of the elements are empty
 
     @property
     def cost(self) -> float:
@@ -81,18 +82,16 @@ class Rows(NamedTuple):
             loop += f' for line in {one}.decode_contents().split("<br/>")'
         else:
             text = f"normalize_string({one}.get_text({repr(' ') if self.cut == 'spaced' else ''}))"
-        line = f're.sub(r"{self.prefix}", "", line)' if self.prefix else "line"
-        kept = f"{line} for line in lines if line" + f' and not re.fullmatch(r"{self.heading}", line)' * bool(
-            self.heading
-        )
         css = str(self.selector)
-        lookup = f"self.soup.select({css!r})"
+        lookup, condition = f"{one}s = self.soup.select({css!r})", f"{one}s"
         if self.box:
-            lookup = f"[{one} for box in self.soup.select({self.box!r})[:1] for {one} in box.select({css!r})]"
-        return Reader(
-            summary="read {}",
-            value=f'"\\n".join({kept})' if field == "instructions" else f"[{kept}]",
-            condition="any(lines)",
-            lookup=f"{one}s = {lookup}\nlines = [{text} {loop}]",
-            selectors=(self.selector,),
-        )
+            lookup = f"box = self.soup.select_one({self.box!r})\n{one}s = box.select({css!r}) if box else []"
+        rows = f"{text} {loop}"
+        if self.has_blanks or self.prefix or self.heading or self.cut in ("lines", "breaks"):
+            lookup, condition = f"{lookup}\nlines = [{rows}]", "any(lines)"
+            line = f're.sub(r"{self.prefix}", "", line)' if self.prefix else "line"
+            rows = f"{line} for line in lines if line"
+        if self.heading:
+            rows += f' and not re.fullmatch(r"{self.heading}", line)'
+        value = f'"\\n".join({rows})' if field == "instructions" else f"[{rows}]"
+        return Reader("read {}", value, condition, lookup, selectors=(self.selector,), or_blank=value)

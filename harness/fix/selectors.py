@@ -88,7 +88,14 @@ class Selector(NamedTuple):
             nodes = [node for node in nodes if self.label in node.text()]
         if self.sibling:
             nodes = [after for node in nodes if (after := _beside(node, "next")) and after.tag == self.sibling]
-        if self.inner:
+        if self.inner.startswith("> "):
+            nodes = [
+                child
+                for node in nodes
+                for child in node.css(self.inner[2:])
+                if child.parent and child.parent.mem_id == node.mem_id
+            ]
+        elif self.inner:
             nodes = [inner for node in nodes for inner in node.css(self.inner) if inner.mem_id != node.mem_id]
         return list({node.mem_id: node for node in nodes}.values())
 
@@ -195,6 +202,9 @@ def labelled_selectors_for(node: LexborNode, field: str, label: str) -> Iterator
         return
     for distance, outer in enumerate([node, *islice(ancestors(node), 3)]):
         inners = [name.css for name in names_of(node, field)] if distance else [""]
+        if distance == 1 and inners and not _beside(node, "prev") and outer.text().lstrip().startswith(label):
+            # Such a box may go on with other labels, each with the same kind of element.
+            inners.append(f"> {node.tag}:first-child")
         before = _beside(outer, "prev")
         anchors = [(outer, ""), *([(before, outer.tag or "")] if before and names_of(outer, field) else [])]
         for anchor, sibling in anchors:

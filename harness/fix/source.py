@@ -9,10 +9,12 @@ from itertools import takewhile
 
 BODY_INDENT = " " * 8
 LIBRARY_EXCEPTIONS = ("ElementNotFoundInHtml", "RecipeSchemaNotFound", "SchemaOrgException", "StaticValueException")
+MIXIN, MIXIN_CLASSES = "WPRMMixin", "wprm-recipe-"  # for sites that use WP Recipe Maker
 _STANDARD = ("json", "re")
 _HELPERS = {
     **dict.fromkeys(("get_minutes", "get_yields", "normalize_string"), "_utils"),
     "group_ingredients": "_grouping_utils",
+    MIXIN: "_wprm",
     **dict.fromkeys(LIBRARY_EXCEPTIONS, "_exceptions"),
 }
 
@@ -31,6 +33,7 @@ class ScraperSource:
     fields: Sequence[str]  # in the order of `AbstractScraper`
     used_elsewhere: Collection[str] = ()  # names that other modules may need
     inherited: Collection[str] = ()  # methods that it has from another scraper or a mixin
+    mixin_fields: Collection[str] = ()  # what the release's WPRMMixin gives
 
     @cached_property
     def tree(self) -> ast.Module:
@@ -48,6 +51,11 @@ class ScraperSource:
         body = self.definition.body if self.definition else []
         return {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
 
+    def text_of(self, method: str) -> str:
+        """Give a method's lines, with its decorators and comments."""
+        lines = self.text.split("\n")
+        return "\n".join(lines[slice(*span_of(self.methods[method], lines))])
+
     def only_reads_markup(self, field: str) -> bool:
         """Tell whether a field is left to the library's reading of the markup."""
         if method := self.methods.get(field):
@@ -64,6 +72,11 @@ class ScraperSource:
             edited = edited._with_text(_without(edited.text, orphan))
         text = _with_imports(edited.text, used_before - names_in(edited.tree) - {*self.used_elsewhere})
         return self._with_text(formatted(self.text, text))
+
+    def with_mixin(self) -> "ScraperSource":
+        """Make WPRMMixin the class's first base."""
+        text = self.text.replace(f"class {self.name}(", f"class {self.name}({MIXIN}, ", 1)
+        return self._with_text(formatted(self.text, _with_imports(text, ())))
 
     def _with_text(self, text: str) -> "ScraperSource":
         return replace(self, text=text)
@@ -134,6 +147,14 @@ def span_of(node: ast.stmt, lines: list[str]) -> tuple[int, int]:
     while end < len(lines) and lines[end].startswith(f"{indent} ") and lines[end].lstrip().startswith("#"):
         end += 1
     return start, end
+
+
+def replaced(text: str, node: ast.expr, code: str) -> str:
+    """Put other code in an expression's place."""
+    lines = text.encode().split(b"\n")
+    before, after = lines[node.lineno - 1][: node.col_offset], lines[(node.end_lineno or 0) - 1][node.end_col_offset :]
+    lines[node.lineno - 1 : node.end_lineno] = [before + code.encode() + after]
+    return b"\n".join(lines).decode()
 
 
 def _spliced(text: str, node: ast.stmt, replacement: str) -> str:

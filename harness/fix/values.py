@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from html import unescape
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -29,6 +30,8 @@ _IN_THE_HEAD = {
 }
 _NUMBER_AND_UNIT = r"(?<![\d/.,])\d+ [^\W\d]+(?: [^\W\d]+)?"
 _PART_OF_THE_TIME = re.compile(r"prep|cook(?:ing)?[-_ ]?time|cook\b|bak(?:e|ing)|active", re.I)
+_AMOUNT = re.compile(r"\d+(?:[.,]\d+)?(?: ?(?:[-–]|[^\W\d]{1,3}) ?\d+)?")
+_LONGEST_LABEL = 5  # words, with the unit
 _WORDS = re.compile(r"(?<=\d) ?([^\W\d_]+)")
 
 
@@ -48,6 +51,10 @@ class _Way(NamedTuple):
         """Tell whether it may hit the value by chance."""
         return any(not each.names(example.field) or each.is_ambiguous(example.tree) for each in self.selectors)
 
+    def is_loose(self, example: Example) -> bool:
+        """Tell whether the text around the value could move it on another page."""
+        return any(_has_more_than_a_value(example.field, text) for text in self.texts(example.tree))
+
     def texts(self, tree: LexborHTMLParser) -> list[str]:
         """Read a page as the written method will, up to the library's own conversion."""
         nodes = [node for selector in self.selectors for node in selector.select(tree)]
@@ -65,7 +72,8 @@ def value_readers(examples: Sequence[Example]) -> list[Reader]:
     ways = list(dict.fromkeys(way for seed in seeds_of(examples) for way in _ways_on(seed)))
     values = {way: tuple(_value(way, example) for example in examples) for way in ways}
     exact = {way: sum(map(_is_stated, examples, values[way])) for way in ways}
-    finalists = sorted(ways, key=lambda way: (-exact[way], way.is_doubtful(examples[0]), way.cost))[:_MOST_FINALISTS]
+    doubts = {way: way.is_doubtful(examples[0]) + any(map(way.is_loose, examples)) for way in ways}
+    finalists = sorted(ways, key=lambda way: (-exact[way], doubts[way], way.cost))[:_MOST_FINALISTS]
     fits = {way: fit_of(examples, values[way]) for way in finalists}
     # The library may make something else of one text than of another, so the runners-up must read other texts.
     distinct: dict[object, _Way] = {}
@@ -80,6 +88,24 @@ def _value(way: _Way, example: Example) -> Any:
     if example.field in TIMES:
         return round(sum(found.most for text in texts if (found := marked_duration(text))))
     return texts[0]
+
+
+def _has_more_than_a_value(field: str, text: str) -> bool:
+    """Tell whether a text has other numbers than the value's, or more words than a label.
+
+    `get_yields` and `get_minutes` take a range wherever it stands, and `get_yields` a unit too.
+
+    >>> [_has_more_than_a_value("yields", text) for text in ("Serves 4 to 6", "Servings 10 Time 30 mins")]
+    [False, True]
+    """
+    if field in TIMES:
+        found = durations_in(text)
+        rest = text[: found[0].start] + text[found[0].end :] if found else re.sub(r"^P\w+$|\d+", "", text, count=1)
+    elif field == "yields":
+        rest = _AMOUNT.sub("", text, count=1)
+    else:
+        return False
+    return bool(re.search(r"\d", rest)) or len(rest.split()) > _LONGEST_LABEL
 
 
 def _is_stated(example: Example, value: Any) -> bool:
@@ -108,7 +134,8 @@ def _ways_on(seed: Example) -> Iterator[_Way]:
     values = ((way, _value(way, seed)) for way in ordered)
     is_right = (way for way, value in values if _is_stated(seed, value) or (value and way.attribute))
     yield from islice(is_right, _MOST_A_SEED)
-    yield from islice((way for way in islice(is_right, 8 * _MOST_A_SEED) if not way.is_doubtful(seed)), 3)
+    costlier = islice(is_right, 8 * _MOST_A_SEED)
+    yield from islice((way for way in costlier if not (way.is_doubtful(seed) or way.is_loose(seed))), 3)
 
 
 def _ways_to(seed: Example, quote: str) -> Iterator[_Way]:
@@ -190,21 +217,29 @@ def _readers(way: _Way, examples: Sequence[Example]) -> Iterator[Reader]:
     if len(way.labels) == 1:
         text += f".split({way.labels[0]!r}, 1)[-1]"
     reader = Reader("read {}", text, name, f"{name} = self.soup.select_one({css!r})", selectors=way.selectors)
+    if any(map(way.is_loose, examples)):
+        reader = reader._replace(doubt="its element has other numbers or words, which may move the value")
     if field in TIMES:
         yield _time_reader(way, reader, examples)
     elif field == "yields":
-        argument = text.removesuffix(".get_text()")
-        yield reader._replace(value=f"get_yields({argument})", proviso=f're.search(r"\\d", {text})')
+        # `get_yields` makes "0 servings" of a text without a number.
+        has_number = f'{name} and re.search(r"\\d", {text})'
+        yield reader._replace(value=f"get_yields({text.removesuffix('.get_text()')})", condition=has_number)
         yield with_own_unit(reader._replace(summary="read {} with its unit"), text)
     else:
-        is_address = field in ("image", "canonical_url", "language")
-        yield reader._replace(value="text", proviso=f"(text := {text if is_address else f'normalize_string({text})'})")
+        nodes = (node for example in examples for node in way.selectors[0].select(example.tree)[:1])
+        raw = [node.attributes.get(way.attribute) or "" for node in nodes]
+        if way.attribute and all(each == " ".join(unescape(each).split()) for each in raw):
+            text = f"{name}.get({way.attribute!r})"
+        elif field != "title":  # A plugin of the library normalises every title.
+            text = f"normalize_string({text})"
+        yield reader._replace(value=text, name=field, or_blank=f"{name} and {text}")
 
 
 def with_own_unit(reader: Reader, text: str) -> Reader:
     """Make a reader give a yield as a number and the word after it. `get_yields` makes servings of unknown units."""
     return reader._replace(
-        proviso=f'(amount := re.search(r"{_NUMBER_AND_UNIT}", {text}))',
+        condition=f'{reader.condition} and (amount := re.search(r"{_NUMBER_AND_UNIT}", {text}))',
         value="amount[0]",
         doubt='it would also give "4 people" where the library gives "4 servings"',
     )
@@ -218,14 +253,16 @@ def _time_reader(way: _Way, reader: Reader, examples: Sequence[Example]) -> Read
     minutes = f"get_minutes({argument})"
     is_a_part = _PART_OF_THE_TIME.search(" ".join([css, *way.labels])) and "total" not in css.lower()
     if len(way.selectors) > 1:
-        minutes, lookup = f"sum({minutes} or 0 for time_tag in time_tags)", f"time_tags = self.soup.select({css!r})"
-        reader = reader._replace(summary="add up {}", condition="time_tags", lookup=lookup)
-    elif len(way.labels) > 1:
+        lookup = f"time_tags = self.soup.select({css!r})"
+        minutes = f"sum({minutes.replace('time_tag', 'tag', 1)} or 0 for tag in time_tags)"
+        return reader._replace(summary="add up {}", value=minutes, condition="time_tags", lookup=lookup, name="minutes")
+    if len(way.labels) > 1:
         minutes = f"sum(get_minutes(text.split(label)[1]) or 0 for label in {way.labels!r} if label in text)"
-        reader = reader._replace(lookup=f"{reader.lookup}\ntext = {text} if time_tag else ''", condition="text")
-    elif is_a_part and examples[0].field == "total_time":
+        lookup = f"{reader.lookup}\ntext = {text} if time_tag else ''\nminutes = {minutes}"
+        return reader._replace(value="minutes", condition="minutes", lookup=lookup)
+    if is_a_part and examples[0].field == "total_time":
         reader = reader._replace(doubt="it reads one part of the time, and other pages may have more")
-    return reader._replace(value="minutes", proviso=f"(minutes := {minutes})")
+    return reader._replace(value=minutes, name="minutes", or_blank=f"time_tag and {minutes}")
 
 
 def _foreign_hours(way: _Way, examples: Sequence[Example]) -> list[str]:

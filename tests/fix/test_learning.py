@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from harness.fix import witnesses
 from harness.fix.lists import list_readers
+from harness.fix.placing import Method, patched
 from harness.fix.repairs import repairs_for
 from harness.fix.source import ScraperSource, method_of
 from harness.fix.values import value_readers
@@ -147,8 +148,68 @@ def test_nothing_from_a_page_becomes_code(attack):
     [("total_time", '<p class="total-time">Total time: 45 min</p>'), ("yields", '<p class="servings">Serves 4</p>')],
 )
 def test_an_element_without_a_value_leaves_the_field_to_the_old_code(field, html, text):
-    lines = value_readers(examples(field, recipe(markup=False, body=html)))[0].lines()
+    reader = value_readers(examples(field, recipe(markup=False, body=html)))[0]
+    scraper = ScraperSource(BARE, "Soup", [field]).with_method(field, method_of(field, ["return 'as before'"]))
+    [repair] = Method(scraper, field).replacing(reader)
     helpers = {"re": re, "get_minutes": lambda tag: None, "get_yields": lambda tag: "0 servings"}
-    exec(textwrap.dedent(method_of("read", [*lines, "return 'as before'"])), helpers)
+    exec(textwrap.dedent(repair.methods[field]), helpers)
     tag = SimpleNamespace(get_text=lambda: text)
-    assert helpers["read"](SimpleNamespace(soup=SimpleNamespace(select_one=lambda css: tag))) == "as before"
+    assert helpers[field](SimpleNamespace(soup=SimpleNamespace(select_one=lambda css: tag))) == "as before"
+
+
+def patches(field, html, body=(), value=None, mixin_fields=()):
+    scraper = ScraperSource(BARE, "Soup", [field], mixin_fields=mixin_fields)
+    scraper = scraper.edited({field: method_of(field, body)}) if body else scraper
+    return [patched(scraper, [repair]).text for repair in repairs_for(scraper, examples(field, html, value=value), [])]
+
+
+def test_an_author_from_a_meta_tag_takes_two_lines():
+    page = recipe(markup=False, head='<meta name="author" content="Ann Quill">')
+    assert patches("author", page)[0].splitlines()[-3:] == [
+        "    def author(self):",
+        """        author_tag = self.soup.select_one("meta[name='author']")""",
+        '        return self.schema.author() or (author_tag and author_tag.get("content"))',
+    ]
+
+
+def test_a_value_is_read_from_its_own_element_and_a_whole_box_is_doubted():
+    box = '<p class="recipe-details">Servings {}<br>Cooking time {}</p>'
+    own, whole = box.format("<b>10</b>", "<b>40 mins</b>"), box.format("10", "40 mins")
+    [best, *_] = value_readers(examples("yields", recipe(markup=False, body=own)))
+    assert (best.selector, best.doubt) == ('p.recipe-details:-soup-contains("Servings") > b:first-child', "")
+    readers = value_readers(examples("yields", recipe(markup=False, body=whole)))
+    assert readers
+    assert all(reader.doubt for reader in readers)
+
+
+def test_a_misused_exception_that_stands_alone_is_replaced():
+    page, body = (
+        recipe(markup=False, body='<p class="serves">Serves 4</p>'),
+        ["raise FieldNotProvidedByWebsiteException"],
+    )
+    assert "raise" not in next(each for each in patches("yields", page, body) if "p.serves" in each)
+
+
+@pytest.mark.parametrize(
+    ("old", "value", "new"),
+    [
+        (
+            "[normalize_string(li.get_text(strip=True)) for li in rows]",
+            "2leeks",
+            "[normalize_string(li.get_text()) for",
+        ),
+        ("[li.strip() for li in rows]", "Salt u0026 oil", '[li.strip().replace("u0026", "&") for li in rows]'),
+        ("[li for li in rows if li or x]", "Soup:", "if (li or x) and not re.fullmatch("),
+    ],
+)
+def test_tidying_edits_the_old_line(old, value, new):
+    written = patches("ingredients", recipe_page(), [f"return {old}"], [value, *INGREDIENTS[1:]])
+    assert new in " ".join(written[0].split())
+
+
+@pytest.mark.parametrize("mixin_fields", [["equipment"], []])
+def test_the_mixin_gives_its_field_where_the_release_has_it(mixin_fields):
+    page = recipe(body='<div class="wprm-recipe-equipment-name">Saucepan</div>')
+    written = "".join(patches("equipment", page, mixin_fields=mixin_fields))
+    for code in ("from ._wprm import WPRMMixin", "class Soup(WPRMMixin, AbstractScraper)"):
+        assert (code in written) == bool(mixin_fields)

@@ -1,13 +1,14 @@
 """New code beside the old. The methods are run, on a stand-in for a page that answers each lookup."""
 
 import textwrap
+import traceback
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.fix.placing import Method, Reader
+from harness.fix.placing import Method, Reader, patched
 from harness.fix.source import ScraperSource
 from harness.records.parsing import Parse, no_errors
 
@@ -15,32 +16,54 @@ BODIES = [
     'found = self.soup.find("a")\nif found:\n    return found.text',
     'found = self.soup.find("a")\nif not found:\n    return None\nreturn found.text',
     'return self.soup.find("a").text',
+    'found = self.soup.find("a")\nreturn found.text',
+    'return (\n    self.soup.find(\n        "a",\n    )\n    .text  # So.\n)',
     '"""Why."""\n# How.\nfound = self.soup.find("a") or self.soup.find("b")\nreturn found and found.text  # So.',
     'if found := self.soup.find("a"):\n    return found.text\nreturn "a constant"',
     'if found := self.soup.find("a"):\n    return found.text\n# Nothing.\nraise ValueError',
     'text = ""\nfor name in "ab":\n    if found := self.soup.find(name):\n        text += found.text\nreturn text',
 ]
-READER = Reader("", "new.text", "new", 'new = self.soup.find("c")')
+READER = Reader("", "new.text", "new", 'new = self.soup.find("c")', or_blank="new and new.text")
 
 
-def scraper_with(body):
-    method = textwrap.indent(f"def title(self):\n{textwrap.indent(body, '    ')}\n", "    ")
-    return ScraperSource(f"import re\n\n\nclass Soup:\n{method}", "Soup", ["title"])
+def scraper_with(body, **others):
+    methods = (
+        f"def {name}(self):\n{textwrap.indent(code, '    ')}\n" for name, code in {"title": body, **others}.items()
+    )
+    return ScraperSource(
+        "import re\n\n\nclass Soup:\n" + textwrap.indent("\n".join(methods), "    "), "Soup", ["title"]
+    )
+
+
+def built(scraper, page):
+    exec(compile(scraper.text, "recipe_scrapers/soup.py", "exec"), names := {})
+    soup = names["Soup"]()
+    soup.soup = SimpleNamespace(find=lambda name: SimpleNamespace(text=page[name]) if name in page else None)
+    return soup
 
 
 def title_of(scraper, page):
-    exec(scraper.text, names := {})
-    soup = SimpleNamespace(find=lambda name: SimpleNamespace(text=page[name]) if name in page else None)
     try:
-        return names["Soup"].title(SimpleNamespace(soup=soup))
+        return built(scraper, page).title()
     except (AttributeError, ValueError) as error:
         return type(error)
 
 
+def parse_of(scraper, page):
+    errors = no_errors()
+    try:
+        built(scraper, page).title()
+    except Exception as error:
+        frames = [(each.filename, each.lineno, each.name) for each in traceback.extract_tb(error.__traceback__)]
+        errors["raised"] = {
+            "title": {"type": type(error).__name__, "message": str(error), "own": False, "frames": frames}
+        }
+    return Parse("", (), {}, errors, 0, 0)
+
+
 def filled(scraper):
-    raised = {"title": {"type": "AttributeError", "own": False, "frames": []}}
-    gaps = [Parse("", (), {}, no_errors() | errors, 0, 0) for errors in ({}, {"raised": raised})]
-    return [scraper.edited(repair.methods) for repair in Method(scraper, "title").filling(READER, gaps)]
+    repairs = Method(scraper, "title").filling(READER, [parse_of(scraper, {})])
+    return [patched(scraper, [repair]) for repair in repairs if not repair.reader.doubt]
 
 
 @pytest.fixture(scope="module", params=BODIES)
@@ -49,15 +72,40 @@ def old_and_filled(request):
 
 
 @given(st.dictionaries(st.sampled_from("abc"), st.sampled_from(["", "Soup", "Stew"])))
-def test_filling_changes_nothing_where_the_old_code_gives_a_value_or_the_new_finds_none(old_and_filled, page):
-    old, patched = old_and_filled
+def test_filling_changes_nothing_where_the_old_code_gives_a_value(old_and_filled, page):
+    old, mended = old_and_filled
     was = title_of(old, page)
-    for new in patched:
-        assert title_of(new, page) in ([was] if (was and isinstance(was, str)) or "c" not in page else [was, page["c"]])
+    for new in mended:
+        assert title_of(new, page) in ([was] if was and isinstance(was, str) else [was, page.get("c")])
 
 
 def test_a_gap_is_filled_and_every_comment_stays(old_and_filled):
-    old, patched = old_and_filled
-    assert title_of(old, {}) == "a constant" or "New" in [title_of(new, {"c": "New"}) for new in patched]
+    old, mended = old_and_filled
+    assert title_of(old, {}) == "a constant" or "New" in [title_of(new, {"c": "New"}) for new in mended]
     remarks = [remark for remark in ('"""Why."""', "# How.", "# So.", "# Nothing.") if remark in old.text]
-    assert all(remark in new.text for remark in remarks for new in patched)
+    assert all(remark in new.text for remark in remarks for new in mended)
+
+
+def test_no_repair_without_a_doubt_catches_an_exception(old_and_filled):
+    assert not any("except" in new.text for new in old_and_filled[1])
+
+
+def test_a_crash_that_no_guard_ends_is_caught_only_with_a_doubt():
+    old = scraper_with('return {}["name"]')
+    [repair] = Method(old, "title").filling(READER, [parse_of(old, {})])
+    assert "it catches KeyError" in repair.reader.doubt
+
+
+def test_a_crash_in_a_helper_is_guarded_there_and_in_its_twin():
+    helper = 'text = self.soup.find("{}").text\nif text:\n    return text\nreturn ""'
+    old = scraper_with("return self.first() + self.second()", first=helper.format("a"), second=helper.format("b"))
+    [repair] = Method(old, "title").guarding([parse_of(old, {"b": "Soup"})], is_stated=True)
+    new = patched(old, [repair])
+    assert [title_of(new, {name: "Soup"}) for name in "abc"] == ["Soup", "Soup", ""]
+    assert built(new, {}).first() == ""
+
+
+def test_a_guard_alone_does_not_hide_a_value_that_the_page_states():
+    old = scraper_with('return self.soup.find("a").text')
+    method, gaps = Method(old, "title"), [parse_of(old, {})]
+    assert [len(list(method.guarding(gaps, is_stated=is_stated))) for is_stated in (True, False)] == [0, 1]

@@ -73,3 +73,13 @@ def test_only_a_sites_own_template_makes_a_twin_and_no_plugins(library):
     exec(entry.source.partition("\n")[2], names := {"AbstractScraper": SimpleNamespace})
     assert (names["Apple"].host(), names["Apple"].host(domain="fruit.org")) == ("apple.com", "fruit.org")
     assert not existing_entries(library, "fruit.org", (), [page.replace("orchard-item", "other")])
+
+
+@pytest.mark.parametrize(
+    ("is_released", "box"), [(True, "wprm-recipe-container"), (True, "card"), (False, "wprm-recipe-container")]
+)
+def test_a_site_with_wp_recipe_maker_takes_the_mixin_if_the_release_has_it(library, is_released, box):
+    if is_released:
+        (library.environment.library / "_wprm.py").write_text("class WPRMMixin:\n    def equipment(self): ...\n")
+    source = new_entry(library, "plum.com", "", (), [f'<div class="{box}">']).source
+    assert ("import WPRMMixin\n\n\nclass Plum(WPRMMixin, AbstractScraper)" in source) == (is_released and box != "card")
