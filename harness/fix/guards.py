@@ -103,7 +103,7 @@ def _always_run(node: ast.AST | None) -> Iterator[ast.expr]:
     match node:
         case ast.ListComp(generators=[first, *_]) | ast.GeneratorExp(generators=[first, *_]):
             yield from _always_run(first.iter)
-        case ast.Call() | ast.Attribute() | ast.Subscript() | ast.BinOp():
+        case ast.Call() | ast.Attribute() | ast.Subscript() | ast.BinOp() | ast.List():
             for part in ast.iter_child_nodes(node):
                 yield from _always_run(part)
             yield node

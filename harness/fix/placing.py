@@ -130,12 +130,12 @@ class Method:
         # The one group that the library falls back on is no gap that code could test for.
         crashes = [self._raised(parse) for parse in gaps if parse.values.get(self._field) in _NOTHING]
         marked = MARKUP_GIVES.get(self._field) if self._is_default else None
+        if marked and crashes and self._field not in NEVER_RAISE:
+            yield self._repair("fills", reader, [*reader.lines(f"not {marked}"), *self._body])
         if crashes:
             yield from (self._repair("fills", reader, body) for body in self._at_early_exits(reader))
         if None in crashes and not (marked and self._field == "title"):
             yield from (self._repair("fills", reader, body) for body in [self._after_last(reader)] if body)
-        if marked and crashes and self._field not in NEVER_RAISE:
-            yield self._repair("fills", reader, [*reader.lines(f"not {marked}"), *self._body])
         for lookup in self._failed_lookups(gaps):
             if lookup.method == self._field:
                 method = lookup.guarded(self._scraper, reader.last_lines(self._field))
@@ -153,6 +153,8 @@ class Method:
 
     def instead(self, reader: Reader) -> Repair:
         """Give the repair that puts a reader in the place of a body that cannot work."""
+        if reader.value == f"self.schema.{self._field}()" and self._field not in self._scraper.inherited:
+            return Repair(self._field, "fills", reader, {self._field: ""})  # The library does that by itself.
         return self._repair("fills", reader, reader.last_lines(self._field))
 
     def tidying(self, reader: Reader) -> Iterator[Repair]:
@@ -253,7 +255,9 @@ class Method:
             case ast.stmt() if _gives_nothing(self._last):
                 before, last = self._body[: self._last_at], self._body[self._last_at :]
                 return [*before, *reader.lines(), *last] if reader.condition else []
-            case ast.Return(ast.Call() | ast.Name() as old_value) if reader.or_blank and self._is_plain(reader):
+            case ast.Return(ast.Call() | ast.Name() | ast.ListComp() as old_value) if (
+                reader.or_blank and self._is_plain(reader)
+            ):
                 # `or` binds less than `and`, but few readers know that by heart.
                 new_value = f"({reader.or_blank})" if " and " in reader.or_blank else reader.or_blank
                 code = ast.get_source_segment(self._scraper.text, old_value)
@@ -264,9 +268,9 @@ class Method:
         return [*self._body, "", *(reader.last_lines(self._field) if reader.or_blank else reader.lines())]
 
     def _is_plain(self, reader: Reader) -> bool:
-        """Tell whether the last statement is one line without a comment, and needs no variable that a reader sets."""
+        """Tell whether the last statement has no comment, and needs no variable that a reader sets."""
         last, taken = self._body[self._last_code_at :], re.findall(r"^\w+", reader.lookup, re.M)
-        return len(last) == 1 and "#" not in last[0] and names_in(self._node).isdisjoint(taken)
+        return "#" not in "".join(last) and names_in(self._node).isdisjoint(taken)
 
     def _raised(self, parse: Parse) -> Raised | None:
         """Give the exception that left the method itself. None if it gave nothing."""

@@ -187,7 +187,9 @@ def test_a_misused_exception_that_stands_alone_is_replaced():
         recipe(markup=False, body='<p class="serves">Serves 4</p>'),
         ["raise FieldNotProvidedByWebsiteException"],
     )
-    assert "raise" not in next(each for each in patches("yields", page, body) if "p.serves" in each)
+    written = patches("yields", page, body)
+    assert "raise" not in next(each for each in written if "p.serves" in each)
+    assert BARE in written
 
 
 @pytest.mark.parametrize(

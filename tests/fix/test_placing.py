@@ -16,6 +16,8 @@ BODIES = [
     'found = self.soup.find("a")\nif found:\n    return found.text',
     'found = self.soup.find("a")\nif not found:\n    return None\nreturn found.text',
     'return self.soup.find("a").text',
+    'return "".join([\n    self.soup.find("a").text,\n])',
+    'return "".join(\n    each.text for each in [self.soup.find("a")] if each\n)',
     'found = self.soup.find("a")\nreturn found.text',
     'return (\n    self.soup.find(\n        "a",\n    )\n    .text  # So.\n)',
     '"""Why."""\n# How.\nfound = self.soup.find("a") or self.soup.find("b")\nreturn found and found.text  # So.',
