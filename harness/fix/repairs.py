@@ -68,7 +68,8 @@ def with_plain_groups(scraper: ScraperSource, repair: Repair, failures: Sequence
     field = "ingredient_groups"
     if field in scraper.methods and field not in repair.methods and (method := Method(scraper, field)).is_editable:
         for other in method.filling(default_reader(field), failures):
-            yield repair._replace(methods={**repair.methods, **other.methods})
+            reader = repair.reader._replace(doubt=repair.reader.doubt or other.reader.doubt)
+            yield repair._replace(reader=reader, methods={**repair.methods, **other.methods})
 
 
 def _constant(examples: Sequence[Example], *, is_static: bool) -> list[Reader]:

@@ -22,7 +22,7 @@ _SUBSTITUTIONS = {
     "drop the comma that opens a remark": (r"\(\s*[,-]\s+", '"("', ("ingredients",)),
     "drop an amount of zero": (r"^0 (?=\D+$)", '""', ("ingredients",)),
     "drop the marks of bold text": (r"\*\*(\w.*?)\*\*", r'r"\1"', ("instructions",)),
-    "part the sentences": (r"(?<=[a-z][.!:])(?=[A-Z][a-z])", '" "', ("instructions",)),
+    "put a space between sentences that run together": (r"(?<=[a-z][.!:])(?=[A-Z][a-z])", '" "', ("instructions",)),
 }
 _TAG = re.compile(r"</?\w[^<>]*>")
 _GLUING_CALL = re.compile(

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.fix.placing import Method, Reader, patched
+from harness.fix.placing import Method, Reader, Repair, patched
+from harness.fix.repairs import with_plain_groups
 from harness.fix.source import ScraperSource
 from harness.records.parsing import Parse, no_errors
 
@@ -111,3 +112,10 @@ def test_a_guard_alone_does_not_hide_a_value_that_the_page_states():
     old = scraper_with('return self.soup.find("a").text')
     method, gaps = Method(old, "title"), [parse_of(old, {})]
     assert [len(list(method.guarding(gaps, is_stated=is_stated))) for is_stated in (True, False)] == [0, 1]
+
+
+def test_groups_that_are_caught_make_a_draft_of_the_ingredients_repair():
+    old = scraper_with("pass", ingredient_groups="return group_ingredients()")
+    errors = no_errors() | {"raised": {"ingredient_groups": {"type": "ValueError", "own": False, "frames": []}}}
+    [repair] = with_plain_groups(old, Repair("ingredients", "fills", READER, {}), [Parse("", (), {}, errors, 0, 0)])
+    assert "it catches ValueError" in repair.reader.doubt
