@@ -24,7 +24,9 @@ class Lookup(NamedTuple):
         start, end = span_of(method, lines)
         indent, at = " " * self.statement.col_offset, self.statement.lineno - 1
         name, assignment, rest = ast.unparse(node), [], lines[at:end]
-        if not isinstance(node, ast.Name):
+        if isinstance(node, ast.Constant):  # a selector that a helper is given
+            name = f"self.soup.select({name})"
+        elif not isinstance(node, ast.Name):
             is_many = isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("all", "All", "select"))
             name = "matches" if is_many else "match" if name.startswith("re.") else "element"
             while name in names_in(method):
@@ -76,7 +78,9 @@ def _explains(user: ast.expr, raised: Raised) -> bool:
         case ast.Subscript(slice=index):
             is_empty = raised["type"] == "IndexError" and ast.unparse(index) in ("0", "-1")
             return is_empty or "'NoneType' object is not subscriptable" in raised["message"]
-    return raised["type"] == "ElementNotFoundInHtml"
+        case ast.Call(ast.Name("group_ingredients")):
+            return raised["type"] == "ValueError"
+    return raised["type"] == "ElementNotFoundInHtml" or "expected string" in raised["message"]
 
 
 def _lookups(scraper: ScraperSource, name: str) -> Iterator[tuple[Lookup, ast.expr]]:
@@ -91,8 +95,15 @@ def _lookups(scraper: ScraperSource, name: str) -> Iterator[tuple[Lookup, ast.ex
             continue
         for user in _always_run(getattr(statement, "value", None) or getattr(statement, "iter", None)):
             match user:
+                case ast.Call(
+                    ast.Name("group_ingredients"), [_, ast.Attribute(attr="soup"), _, ast.Constant() as node]
+                ):
+                    yield Lookup(name, statement, node), user
                 case (
-                    ast.Attribute(node) | ast.Subscript(node) | ast.Call(ast.Name("get_minutes" | "get_yields"), [node])
+                    ast.Call(ast.Attribute(ast.Name("re")), [_, node])
+                    | ast.Attribute(node)
+                    | ast.Subscript(node)
+                    | ast.Call(ast.Name("get_minutes" | "get_yields"), [node])
                 ):
                     if ast.unparse(node) not in ("self", "self.soup") and not isinstance(node, ast.Constant):
                         yield Lookup(name, statement, node), user

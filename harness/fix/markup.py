@@ -31,7 +31,7 @@ def default_reader(field: str) -> Reader:
     if field in _READ_BY_THE_SCHEMA:
         value, condition = f"self.schema.{field}()", MARKUP_GIVES.get(field, "self.schema.data")
         return Reader("read the markup", value, condition, or_blank=value if field in NEVER_RAISE else "")
-    return Reader("use the library's default", f"super().{field}()")
+    return Reader("use the library's default", f"super().{field}()", or_blank=f"super().{field}()")
 
 
 def markup_readers(examples: Sequence[Example]) -> list[Reader]:

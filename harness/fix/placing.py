@@ -26,7 +26,8 @@ MARKUP_GIVES = {
     **{field: f"self.schema.{field}()" for field in NEVER_RAISE},
 }
 _NOTHING: tuple[object, ...] = (None, 0, "", "None", ["None"], [], {})
-_BLANKS = {"ingredients": "[]", "instructions": '""'}  # A plugin of the library makes the text "None" of None.
+# What a method gives for nothing, where that is not None. A plugin of the library makes the text "None" of None.
+_BLANKS = {"ingredients": "[]", "instructions": '""', "ingredient_groups": "super().ingredient_groups()"}
 _LONGEST_CONDITION = 76  # that black leaves on one line
 
 
@@ -187,8 +188,18 @@ class Method:
                         last = ast.get_source_segment(text, end) or ""
                         last = f"({last})" if isinstance(end, ast.BoolOp) else last
                         text = replaced(text, end, f"{last} {'and' if loop.ifs else 'if'} {_of(code, condition)}")
-                    edited = ScraperSource(replaced(text, old, _of(code, row)), self._scraper.name, ())
-                    yield Repair(self._field, "tidies", Reader(summary, ""), {self._field: edited.text_of(self._field)})
+                    yield self._tidied(summary, replaced(text, old, _of(code, row)))
+
+    def unjoining(self) -> Iterator[Repair]:
+        """Yield the repair that returns the list which the old code joins into one text."""
+        match self._last:
+            case ast.Return(ast.Call(ast.Attribute(ast.Constant("\n"), "join"), [ast.ListComp() as rows]) as joined):
+                code = ast.get_source_segment(self._scraper.text, rows) or ""
+                yield self._tidied("give a list, and not one text", replaced(self._scraper.text, joined, code))
+
+    def _tidied(self, summary: str, text: str) -> Repair:
+        method = ScraperSource(text, self._scraper.name, ()).text_of(self._field)
+        return Repair(self._field, "tidies", Reader(summary, ""), {self._field: method})
 
     def rewriting(self, summary: str, old: re.Pattern[str], new: str) -> Iterator[Repair]:
         """Yield the repair that writes some calls of the old code in another way, if it has any."""
@@ -255,7 +266,7 @@ class Method:
             case ast.stmt() if _gives_nothing(self._last):
                 before, last = self._body[: self._last_at], self._body[self._last_at :]
                 return [*before, *reader.lines(), *last] if reader.condition else []
-            case ast.Return(ast.Call() | ast.Name() | ast.ListComp() as old_value) if (
+            case ast.Return(ast.Call() | ast.Name() | ast.ListComp() | ast.BoolOp(ast.Or()) as old_value) if (
                 reader.or_blank and self._is_plain(reader)
             ):
                 # `or` binds less than `and`, but few readers know that by heart.

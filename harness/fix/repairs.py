@@ -81,8 +81,9 @@ def _constant(examples: Sequence[Example], *, is_static: bool) -> list[Reader]:
     names = [host_of(reading.url).partition(".")[0], *(str(s.value) for s in reading.statements.get("site_name", ()))]
     if field not in ("site_name", "language") and (field != "author" or squeezed(value) not in map(squeezed, names)):
         return []
-    code = f"{_CONSTANT}(return_value={value!r})" if is_static else repr(value)
-    return [Reader("give a constant", code, verb="raise" if is_static else "return", is_constant=True)]
+    if is_static:
+        return [Reader("give a constant", f"{_CONSTANT}(return_value={value!r})", verb="raise", is_constant=True)]
+    return [Reader("give a constant", repr(value), or_blank=repr(value), is_constant=True)]
 
 
 def _with_exceptions_corrected(scraper: ScraperSource, field: str) -> dict[str, str]:

@@ -62,6 +62,8 @@ def tidy_repairs(method: Method, examples: Sequence[Example]) -> Iterator[Repair
     """Yield the repairs that suit what the scraper gives on the faulty pages."""
     faulty = [example for example in examples if example.is_faulty and example.value]
     field = examples[0].field
+    if field == "ingredients" and any(isinstance(each.value, str) for each in faulty):
+        yield from method.unjoining()
     for tidying in dict.fromkeys(tidying for each in faulty for tidying in _tidyings(field, lines_of(each.value))):
         in_place = list(method.tidying_rows(tidying.summary, tidying.line, tidying.condition))
         yield from in_place or method.tidying(tidying.reader(field))

@@ -215,3 +215,8 @@ def test_the_mixin_gives_its_field_where_the_release_has_it(mixin_fields):
     written = "".join(patches("equipment", page, mixin_fields=mixin_fields))
     for code in ("from ._wprm import WPRMMixin", "class Soup(WPRMMixin, AbstractScraper)"):
         assert (code in written) == bool(mixin_fields)
+
+
+def test_ingredients_in_one_text_lose_their_join():
+    body = ['return "\\n".join([li.text for li in rows])']
+    assert "return [li.text for li in rows]" in patches("ingredients", recipe_page(), body, "\n".join(INGREDIENTS))[0]

@@ -39,7 +39,7 @@ def scraper_with(body, **others):
 
 
 def built(scraper, page):
-    exec(compile(scraper.text, "recipe_scrapers/soup.py", "exec"), names := {})
+    exec(compile(scraper.text, "recipe_scrapers/soup.py", "exec"), names := {"group_ingredients": lambda *_: int("")})
     soup = names["Soup"]()
     soup.soup = SimpleNamespace(find=lambda name: SimpleNamespace(text=page[name]) if name in page else None)
     return soup
@@ -119,3 +119,19 @@ def test_groups_that_are_caught_make_a_draft_of_the_ingredients_repair():
     errors = no_errors() | {"raised": {"ingredient_groups": {"type": "ValueError", "own": False, "frames": []}}}
     [repair] = with_plain_groups(old, Repair("ingredients", "fills", READER, {}), [Parse("", (), {}, errors, 0, 0)])
     assert "it catches ValueError" in repair.reader.doubt
+
+
+@pytest.mark.parametrize(
+    ("body", "guard"),
+    [
+        ('text = None\nreturn re.search("a", text)', "if not text:"),
+        ("return re.findall('a', '')[0]", "if not matches:"),
+        ('return self.soup.find("a")["content"]', "if not element:"),
+        (
+            'return group_ingredients([], self.soup, "h3", "li")',
+            'if not self.soup.select("li"):',
+        ),
+    ],
+)
+def test_each_kind_of_lookup_gets_its_guard(body, guard):
+    assert guard in filled(scraper_with(body))[0].text
