@@ -237,6 +237,7 @@ def _replaces_more_than_faults(candidate: Candidate) -> str:
 def _is_right_by_construction(candidate: Candidate) -> str:
     return {
         "corrects": "the old code cannot work on any page",
+        "guards": "it only ends a crash, and reads nothing new",
         "tidies": "it only cleans the old value, and reads nothing new",
     }.get(candidate.repair.reach, "")
 
@@ -264,6 +265,8 @@ def _site_names_it(candidate: Candidate) -> str:
     reader, field, values = candidate.repair.reader, candidate.repair.field, candidate.new_values
     if candidate.repair.reach != "fills" or not values or reader.is_constant:
         return ""
+    if candidate.repair.adds_mixin:
+        return "the site has the plugin that the library's mixin is written for"
     if not candidate.is_named:
         return "" if reader.selectors or candidate.is_list else "the site declares it in its markup"
     if not candidate.is_list:

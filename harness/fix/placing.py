@@ -13,7 +13,7 @@ from harness.records.outcomes import TIMES
 from harness.records.parsing import Parse, Raised
 
 # What a repair can do to a page that nobody has seen, from the least to the most.
-Reach = Literal["corrects", "fills", "tidies", "replaces", "deletes"]
+Reach = Literal["corrects", "guards", "fills", "tidies", "replaces", "deletes"]
 # For these, `self.schema` gives a blank where the markup has nothing.
 NEVER_RAISE = ("author", "ingredients", "instructions")
 # Each is true where the library finds the field in the markup.
@@ -150,7 +150,7 @@ class Method:
         reader = Reader("guard the lookup that finds nothing", "")
         for lookup in self._failed_lookups(gaps):
             if lookup.method != self._field or not is_stated:
-                yield self._with_guards(lookup, self._repair("fills", reader, self._body))
+                yield self._with_guards(lookup, self._repair("guards", reader, self._body))
 
     def instead(self, reader: Reader) -> Repair:
         """Give the repair that puts a reader in the place of a body that cannot work."""

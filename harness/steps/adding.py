@@ -74,7 +74,7 @@ def additions(
         texts, taken = _texts(work, sample), {entries[0].name.lower() for entries in options.values()}
         site_name = " ".join(name for text in texts[:1] for name in site_names(Document(text).declared))
         options[sample.host] = [
-            new_entry(library, sample.host, site_name, taken),
+            new_entry(library, sample.host, site_name, taken, texts),
             *existing_entries(library, sample.host, moved.get(sample.host, ()), texts),
         ]
     with patched_copy(environment) as copy:
