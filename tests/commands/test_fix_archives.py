@@ -64,15 +64,18 @@ def python(root, *arguments):
 
 
 def substance(value):
-    """All of a value but its labels, its headings and its spacing. Written apart from tardir's own rules."""
+    """All of a value but its labels, headings, spacing and an amount of zero. Written apart from tardir's own rules."""
     if isinstance(value, list):
         return "".join(substance(each["ingredients"] if isinstance(each, dict) else each) for each in value)
-    lines = str(value or "").replace("u0026", "&").splitlines()
+    lines = str(value or "").replace("u0026", "&").removeprefix("0 ").splitlines()
     return re.sub(r"\s", "", "".join(line for line in lines if not (isinstance(value, str) and _LABEL.fullmatch(line))))
 
 
 def worse(old, new):
     """Give the values that lose or change anything. A question mark may stand for a character that was lost."""
+    site = re.escape(old["host"].partition(".")[0])
+    if new.get("title") == re.sub(rf"(?i) (?:-|by) {site}$", "", old.get("title") or ""):
+        old = old | {"title": new["title"]}  # The site's name may go.
     patterns = {key: re.escape(substance(was)).replace(r"\?", ".") for key, was in old.items()}
     return {
         key: (old[key], new.get(key))
