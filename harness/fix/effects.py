@@ -3,13 +3,12 @@
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple, get_args
 
+from harness.judge.comparison import BUILT_FROM
 from harness.judge.direction import shift_of
 from harness.judge.unchecked import Page
 from harness.judge.verdicts import FieldResult, Verdict, groups_hold_ingredients
 from harness.records.outcomes import DECIDING
 
-# The field whose method decides another's value.
-_MADE_FROM = {"ingredient_groups": "ingredients", "instructions_list": "instructions"}
 PageOutcome = Literal["mended", "worse", "wrong", "eased", "other"]
 
 
@@ -43,7 +42,7 @@ def effects_of(before: Mapping[int, Verdict], after: Mapping[int, Verdict]) -> d
     for position, new in after.items():
         old = before[position]
         changes = {field: _outcome(field, old.fields[field], new.fields[field]) for field in new.fields}
-        for field, source in _MADE_FROM.items():
+        for field, source in BUILT_FROM.items():
             if field in changes and changes.get(source):
                 # It follows its source. Groups of no ingredients are no loss.
                 is_lost = old.fields[source].is_given and _is_lost(old.fields[field], new.fields[field])

@@ -22,6 +22,7 @@ from harness.fix.tidying import ESCAPE, is_step_label
 from harness.judge.suspects import lines_of
 from harness.judge.unchecked import Page, Text, falls_short
 from harness.judge.verdicts import FieldResult
+from harness.page.tree import parse_html
 from harness.phrases import count, some_of
 from harness.records.checks import Call
 from harness.records.outcomes import TIMES
@@ -60,7 +61,12 @@ class Change:
     role: Role
     name: str  # of the page
     reading: PageReading
-    tree: LexborHTMLParser
+    html: str
+
+    @cached_property
+    def tree(self) -> LexborHTMLParser:
+        """The page's elements, which only the rules for selectors need."""
+        return parse_html(self.html)
 
     @cached_property
     def page(self) -> Page:
@@ -294,7 +300,8 @@ def flaw_in(field: str, lines: list[str]) -> str:
         return ""
     if sign := next((line[0] for line in lines if unicodedata.category(line[0]) == "So"), ""):
         return f"its lines begin with {sign!r}"
-    if sum(line in max(lines, key=len) for line in set(lines) if " " in line) > _MOST_IN_A_LINE:
+    longest = max(lines, key=len)
+    if sum(line in longest for line in set(lines) if " " in line) > _MOST_IN_A_LINE:
         return "one of its lines holds the others"
     if field == "instructions":
         is_short = fmean(len(words_in(line)) for line in lines) < _FEWEST_WORDS_A_STEP

@@ -204,8 +204,7 @@ class Search:
         for at in sorted(effect.changed):
             page, was, now = self._pages[at], self._base[at].fields[field], after[at].fields[field]
             if loaded := page.load():
-                reading, tree = loaded[0], parse_html(loaded[1])
-                changes.append(Change(field, effect.outcome_on(at), was, now, page.role, page.name, reading, tree))
+                changes.append(Change(field, effect.outcome_on(at), was, now, page.role, page.name, *loaded))
         # A page of another date, or a test case, may be one that was learnt from.
         mended = {page_key(self._pages[at].name) for at in effect.mended if self._pages[at].role != "case"}
         return Candidate(

@@ -41,7 +41,7 @@ class Field(NamedTuple):
     points: int = 20  # lost by a major fault; a minor one loses a fifth. An optional field loses them only if counted.
 
 
-def mismatch(statements: Statements, kind: str, is_shown: Callable[[], bool] = bool) -> FieldCheck:
+def mismatch(statements: Statements, kind: str, is_shown: Callable[[], bool] = lambda: False) -> FieldCheck:
     """Judge a value that matches no statement. It is a fault only where the page leaves no room for another.
 
     The markup alone makes it certain, unless `is_shown` finds the value somewhere in the text.

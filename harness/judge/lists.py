@@ -305,7 +305,9 @@ class _Ingredients(_Comparison):
         return 2 * len(lost) > len({self.pieces_of(item.text) for item in self.items if item.is_sure})
 
     def needed(self, absent: list[Item]) -> list[Item]:
-        given = [self.pieces_of(text) for text in self.lines[: _MOST_LINES if absent else 0]]
+        if not absent:
+            return []
+        given = [self.pieces_of(text) for text in self.lines[:_MOST_LINES]]
         again = [i for i in absent if any(likeness(self.pieces_of(i.text), other) >= _THERE for other in given)]
         # A page may repeat its list for other units or servings. A few lines may well stand in two groups.
         is_copy = 2 * len(again) > len(self.pairs) > 1

@@ -165,7 +165,7 @@ def _show_diff(lines: list[str], indent: str) -> None:
         terminal.say(f"{indent}{line}".rstrip(), {"+": "green", "-": "red"}.get(line[:1], ""))
 
 
-def _fenced(lines: list[str]) -> str:
+def fenced(lines: list[str]) -> str:
     """Make a block of code. No line of it can end the block, since each begins with a sign or a bracket."""
     return "\n".join(["```diff", *lines, "```"])
 
@@ -228,7 +228,7 @@ def pull_request(proposal: Proposal, parser: str, *, made_up: bool) -> str:
         "What was wrong": problem,
         "The change": "\n".join(f"- {line}" for line in _changes(proposal)),
         heading: "\n\n".join(
-            f"{code(field)} on {code(page, _LONGEST_ADDRESS)}\n\n{_fenced(lines)}" for field, page, lines in values
+            f"{code(field)} on {code(page, _LONGEST_ADDRESS)}\n\n{fenced(lines)}" for field, page, lines in values
         ),
         "Tests": "\n".join(f"- {line}" for line in _tests(proposal)),
     }

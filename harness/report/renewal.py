@@ -9,7 +9,7 @@ from harness.judge.diff import Diff
 from harness.judge.direction import Direction
 from harness.judge.renewal import Outdated, Renewal
 from harness.phrases import count, some_of
-from harness.report.fixes import difference_of
+from harness.report.fixes import difference_of, fenced
 from harness.report.tables import MADE_UP
 from harness.report.wording import code
 
@@ -97,9 +97,8 @@ def _fault(change: FieldChange) -> str:
 def _values(changes: Sequence[_Shown]) -> Iterator[str]:
     for place, _, change in changes[:_MOST_PAGES]:
         old, new = (side.fields.get(change.field) for side in (change.old, change.new))
-        # No line can end the block, since each begins with a sign or a bracket.
-        lines = difference_of(old, new) if new else ["  (the method is gone)"]
-        yield "\n".join([f"{code(f'{change.field}()')} on {code(place, 2000)}", "", "```diff", *lines, "```"])
+        lines = list(difference_of(old, new)) if new else ["  (the method is gone)"]
+        yield f"{code(f'{change.field}()')} on {code(place, 2000)}\n\n{fenced(lines)}"
     if len(changes) > _MOST_PAGES:
         yield f"And {count(len(changes) - _MOST_PAGES, 'more value')}."
 

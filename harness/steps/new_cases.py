@@ -1,6 +1,7 @@
 """Choosing the pages that become a patch's test cases."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import Any
 
 from harness.addresses import page_key, path_and_query
@@ -58,8 +59,9 @@ class _Choice:
     def _addresses_of(self, at: int) -> set[str]:
         return _addresses(self._after[at].page.url, self._after[at].parse.values.get("canonical_url"))
 
+    @cached_property
     def _ranked(self) -> list[int]:
-        """List the pages that show the patch: the one that was asked for, and then the smallest of the best."""
+        """The pages that show the patch: the one that was asked for, and then the smallest of the best."""
         changed = {at for _, positions in self.proposal.changes() for at in positions}
 
         def merit(at: int) -> tuple[int, ...]:
@@ -76,7 +78,7 @@ class _Choice:
         """Give the texts of the best pages that differ from each other, and that are no cases yet."""
         texts: dict[int, str] = {}
         refreshed = {case.file for case in self.proposal.refreshed}
-        for at in self._ranked():
+        for at in self._ranked:
             if len(texts) == _PAGES_TO_TRY:
                 break
             if not (page := self.proposal.finding.pages[at].load()):
@@ -126,7 +128,7 @@ class _Choice:
             self._refused[at] = f"it would expect a wrong {some_of(self._usable[at].faults)}"
         wanted = 2 if proposal.addition else 1
         proposal.cases = list(right.values())[:wanted]
-        refused = [at for at in self._ranked() if at in self._refused]
+        refused = [at for at in self._ranked if at in self._refused]
         if len(proposal.cases) == wanted:
             refused = [at for at in refused if self._is_named(at)]
         if refused:
