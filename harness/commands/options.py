@@ -110,6 +110,10 @@ _OPTIONS = {
     "releases": _option("WHICH", str, None, "all, latest, last:N, or a specifier like '>=15.9'", action="append"),
     "host": _option("HOST", host, None, "a host or a pasted URL; may repeat (default: all)", action="append"),
     "source": _option("SOURCE", str, None, "commoncrawl (default), commoncrawl+URL, pywb+URL, a folder, or demo"),
+    "records_from": _option(
+        "URL", str, None, "where to ask first for Common Crawl's records, or none (default: its bucket)"
+    ),
+    "index": _option("FILE", typed_path, None, "the addresses of the recipes that you serve: a list, or a table"),
     "listing": _option("ROUTE", str, "auto", "how to list Common Crawl: auto, index or api (default: auto)"),
     "pages": _option("N", whole_number(1, MAX_PAGES), None, "a fixed number of pages a host (default: as needed)"),
     "look_back": _option("DAYS", whole_number(0, 36500), 730, "how far before T to look for pages (default: 730)"),
@@ -128,7 +132,7 @@ _OPTIONS = {
     "checkout": _option("PATH", folder, None, "use a local copy of recipe-scrapers"),
     "carbon": _option("HOST:PORT", str, None, "send the metrics to this carbon"),
 }
-SAMPLING = ("content_date", "source", "listing", "pages", "look_back", "data_dir")
+SAMPLING = ("content_date", "source", "records_from", "index", "listing", "pages", "look_back", "data_dir")
 PARSING = ("parser_date", "jobs", "time_limit", "memory_limit")
 REPORTING = ("out", "known_issues", "counted", "required")
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.archive.cache import HostLocks, PageCache
+from harness.archive.recipe_index import read_index
 from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
 from harness.commands import config, options
@@ -55,8 +56,10 @@ def workspace(
         return chosen(name) is not None and (is_check or is_typed(args, name))
 
     known_issues, accepted = read_known_issues(chosen("known_issues"))
+    index = read_index(chosen("index")) if chosen("index") else None
     budget = Budget(chosen("budget"))
     source = SourceChoice.parse("commoncrawl" if chosen("source") is None else chosen("source"), chosen("listing"))
+    source = source.with_records_from(chosen("records_from"))
     data_dir: Path = args.data_dir / DEMO_FOLDER if source.kind == "demo" else args.data_dir
     if needs_results and not (data_dir / FILE_NAME).is_file():
         has_demo = (data_dir / DEMO_FOLDER / FILE_NAME).is_file()
@@ -96,6 +99,7 @@ def workspace(
             required=frozenset(chosen("required") or ()) - {"none"},
             known_issues=known_issues,
             accepted=accepted,
+            index=index,
         )
 
 

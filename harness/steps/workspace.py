@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.archive.cache import HostLocks, PageCache
+from harness.archive.recipe_index import RecipeIndex
 from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
 from harness.judge import scoring
@@ -80,6 +81,7 @@ class Workspace:
     required: frozenset[str]  # the fields without which a page is of no use to the team
     known_issues: Sequence[KnownIssue]
     accepted: Sequence[Acceptance]
+    index: RecipeIndex | None = None  # the recipes that the team serves
     parsed: set[tuple[int, int]] = field(default_factory=set)  # the sample and code of what this command has parsed
 
     def policy(self, host: str) -> Policy:

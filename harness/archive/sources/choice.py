@@ -15,6 +15,7 @@ from harness.budget import Budget
 from harness.errors import UsageError
 from harness.files import typed_path
 
+BUCKET = "https://huggingface.co/buckets/commoncrawl/commoncrawl/resolve"
 ROUTES = ("auto", "index", "api")
 
 
@@ -24,6 +25,7 @@ class SourceChoice(NamedTuple):
     kind: Literal["commoncrawl", "pywb", "folder", "demo", "none"]
     place: str | None = None
     route: str = "auto"
+    records_from: str | None = None  # where Common Crawl's records are asked for before its data host
 
     @classmethod
     def parse(cls, text: str, route: str = "auto") -> "SourceChoice":
@@ -42,6 +44,16 @@ class SourceChoice(NamedTuple):
                 f"no such source: {text!r}. Give a folder that exists, commoncrawl, commoncrawl+URL, pywb+URL or demo."
             )
         return cls("folder", str(typed_path(text)))
+
+    def with_records_from(self, text: str | None) -> "SourceChoice":
+        """Add `--records-from`. Without it, Common Crawl has its own bucket, and a mirror has none."""
+        if text is None:
+            return self._replace(records_from=BUCKET if self.kind == "commoncrawl" and not self.place else None)
+        if text.strip().lower() == "none":
+            return self._replace(records_from=None)
+        if not re.match(r"https?://", text.strip(), re.I) or not host_of(text.strip()):
+            raise UsageError(f"--records-from is a web address or none, not {text!r}")
+        return self._replace(records_from=text.strip().rstrip("/"))
 
     def open(self, data_dir: Path, day: date, hosts: Collection[str], machines: int, budget: Budget) -> Source:
         """Open the source for a run. `hosts` are those of the whole run, on all of its `machines`."""
