@@ -111,7 +111,7 @@ _OPTIONS = {
     "host": _option("HOST", host, None, "a host or a pasted URL; may repeat (default: all)", action="append"),
     "source": _option("SOURCE", str, None, "commoncrawl (default), commoncrawl+URL, pywb+URL, a folder, or demo"),
     "records_from": _option(
-        "URL", str, None, "where to ask first for Common Crawl's records, or none (default: its bucket)"
+        "URL", str, None, "where to ask first for records, or none (default: Common Crawl's bucket)"
     ),
     "index": _option("FILE", typed_path, None, "the addresses of the recipes that you serve: a list, or a table"),
     "listing": _option("ROUTE", str, "auto", "how to list Common Crawl: auto, index or api (default: auto)"),
