@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import candidates, dashboard, judging, parsing, pull_requests, releases, store
+from benchmarks import candidates, dashboard, full_check, judging, parsing, pull_requests, releases, store
 
 CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "parsing": lambda args, scratch: parsing.run(args.archive, scratch, args.pages or 1000, args.many_pages),
@@ -18,11 +18,12 @@ CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "fixes": lambda args, scratch: pull_requests.run_fixes(args.archive.with_name("mended"), scratch),
     "slowdown": lambda args, scratch: pull_requests.run_slowdown(args.archive, scratch),
     "candidates": lambda args, scratch: candidates.run(args.archive.parent / "serve.py", scratch),
+    "full-check": lambda args, scratch: full_check.run(args.archive, scratch, args.scale),
     "dashboard": lambda _, scratch: dashboard.run(scratch),
     "store": lambda _, scratch: store.run(scratch),
     "all-releases": lambda args, scratch: releases.run_all(args.archive, scratch, args.pages or 50),
 }
-_SLOW_CASES = ("judging", "store", "all-releases")
+_SLOW_CASES = ("judging", "store", "all-releases", "full-check")
 
 parser = argparse.ArgumentParser(prog="nox -s benchmark --")
 parser.add_argument("--only", choices=CASES, action="append", help=f"default: all but {', '.join(_SLOW_CASES)}")
@@ -31,6 +32,7 @@ parser.add_argument("--pages", type=int, help="default: parsing 1000, judging 30
 parser.add_argument("--many-pages", type=int, default=0, metavar="N", help="also run with this many, such as 10000")
 parser.add_argument("--beside", type=Path, metavar="PYTHON", help="judging: also run the tardir that this one has")
 parser.add_argument("--first", default=releases.TYPICAL_FIRST, metavar="VERSION", help="of the fifteen releases")
+parser.add_argument("--scale", type=float, default=25, help="full-check: check 750 hosts divided by this")
 
 if __name__ == "__main__":
     args = parser.parse_args()

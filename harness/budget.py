@@ -35,6 +35,10 @@ class Budget:
         part._start = self._start
         return part
 
+    def cancel(self) -> None:
+        """End it now, so that other threads stop at their next check."""
+        self._end = -math.inf
+
     def check(self) -> None:
         """Raise OutOfTimeError if the deadline has passed."""
         if self.left() <= 0:

@@ -16,7 +16,7 @@ from zlib_ng import gzip_ng, zlib_ng
 
 from harness.archive import warc
 from harness.archive.compression import DecompressionError, pack, unpack
-from harness.archive.sources.protocol import Source
+from harness.archive.sources.protocol import RecordReader
 from harness.errors import FAULTS_OF_TARDIR
 from harness.files import write_atomically
 from harness.page import reading, recognition
@@ -138,7 +138,7 @@ class PageCache:
         """Tell whether a capture's record is here."""
         return self.path(host, capture.record_id).is_file()
 
-    def fetch(self, host: str, capture: Capture, source: Source) -> Note:
+    def fetch(self, host: str, capture: Capture, source: RecordReader) -> Note:
         """Give a capture's note. The source is asked only for a record that is not here, or is damaged."""
         path, own_path = self.path(host, capture.record_id), self._own_path(host, capture.record_id)
         with suppress(FileNotFoundError):

@@ -92,6 +92,11 @@ def has_likely_pages(listing: Listing, wanted: int) -> bool:
     return False
 
 
+def ends_the_search(listing: Listing) -> bool:
+    """Whether a crawl's candidates are good enough that no older crawl need be listed."""
+    return has_likely_pages(listing, ENOUGH_PAGES) and not is_wall(listing.captures)
+
+
 def choose_crawl(newest_first: Iterable[Listing]) -> Listing | None:
     """Choose the newest crawl with enough likely pages, or else with any candidate. A wall is the last resort.
 
@@ -99,10 +104,10 @@ def choose_crawl(newest_first: Iterable[Listing]) -> Listing | None:
     """
     newest: dict[tuple[bool, bool], Listing] = {}
     for listing in newest_first:
+        if ends_the_search(listing):
+            return listing
         if listing.captures:
             wall, too_few = is_wall(listing.captures), not has_likely_pages(listing, ENOUGH_PAGES)
-            if not wall and not too_few:
-                return listing
             newest.setdefault((wall, too_few), listing)
     return newest[min(newest)] if newest else None
 

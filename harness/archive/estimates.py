@@ -1,42 +1,59 @@
-"""How long retrieval takes: for the run's plan, and to decide how long a bad spell is worth waiting out."""
+"""How long fetching takes: from the pace that a command has measured, and until then from the usual one."""
 
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple
 
-from harness.archive.candidates import Window
-from harness.archive.sources.protocol import Source
+from harness.archive.traffic import Traffic
 from harness.records.content import MAX_PAGES
 
 FEW_HOSTS = 5  # in a small run. Common Crawl asks larger ones to leave its index server alone.
-_OWN_SECONDS_A_PAGE = 0.01  # to check, recognise and write it
+USUAL_PAGES_A_HOST = 27  # Not every page is a recipe, and some samples grow.
+USUAL_SHARE_OF_HOSTS = 0.6  # that Common Crawl has pages of
+_USUAL_LATENCY = 0.25
+_USUAL_REQUESTS_FOR_ROWS = 1.5  # of one host in one crawl
+_USUAL_SECONDS_A_BUCKET_RECORD = 0.1  # at its limit of 3,000 look-ups in five minutes
 
 
-@runtime_checkable
-class SlowToList(Protocol):
-    """A source in which listing a host takes paced requests."""
+class Job(NamedTuple):
+    """What a check has to fetch."""
 
-    def seconds_to_list(self, hosts: int) -> float:
-        """Estimate the time to list that many hosts in one crawl."""
+    hosts: int
+    records: float
+    share_from_bucket: float
+    absent_hosts: float  # which are looked for in every older crawl too
+    older_crawls: int
 
 
 class Estimate(NamedTuple):
-    """Seconds, where nothing is cached and the archive answers at once."""
+    """Seconds to fetch."""
 
-    usual: float  # Every host has all of its pages in the newest crawl.
-    longest: float  # Every host also needs each crawl of the look-back listed, as a dead host or a 304 can.
-
-
-def time_to_fetch(source: Source, pages: int) -> float:
-    """Estimate the seconds to fetch that many pages, once they are listed."""
-    return pages * (source.seconds_a_request + _OWN_SECONDS_A_PAGE)
+    usual: float  # for a new crawl, when the older crawls' listings are kept from earlier checks
+    first: float  # with an empty data folder
 
 
-def time_to_retrieve(source: Source, hosts: int, pages_a_host: int, window: Window) -> Estimate:
-    """Estimate the seconds to list this machine's hosts and fetch their pages."""
-    fetching = time_to_fetch(source, hosts * pages_a_host)
-    listing = source.seconds_to_list(hosts) if isinstance(source, SlowToList) else 0
-    return Estimate(fetching + listing, fetching + listing * max(1, sum(map(window.overlaps, source.crawls()))))
+def time_to_fetch(job: Job, traffic: Traffic, seconds_between_requests: float, has_crawls: bool) -> Estimate:
+    """Estimate a job's time. The bucket and the archive itself are asked side by side, so the slower one decides."""
+    from harness.archive.sources import cluster_index  # slow to import
+
+    a_request = traffic.record.mean(traffic.listing.mean(seconds_between_requests + _USUAL_LATENCY))
+    a_listing = traffic.listing.mean(_USUAL_REQUESTS_FOR_ROWS * a_request)
+
+    def time_to_find_blocks(hosts: float) -> float:
+        if not has_crawls:
+            return 0
+        bisecting = cluster_index.cost_of_bisecting(cluster_index.USUAL_SIZE, round(hosts)) * a_request
+        whole = traffic.cluster_index.mean(cluster_index.cost_of_whole(cluster_index.USUAL_SIZE) * a_request)
+        return min(bisecting, whole)
+
+    from_bucket = job.records * job.share_from_bucket
+    bucket_seconds = from_bucket * traffic.bucket_record.mean(_USUAL_SECONDS_A_BUCKET_RECORD)
+    archive_seconds = job.hosts * a_listing + (job.records - from_bucket) * a_request
+    usual = time_to_find_blocks(job.hosts) + max(bucket_seconds, archive_seconds)
+    an_older_crawl = time_to_find_blocks(job.absent_hosts) + job.absent_hosts * a_listing
+    return Estimate(usual, usual + job.older_crawls * an_older_crawl)
 
 
-def patience(hosts: int, seconds_a_request: float) -> float:
-    """Return the seconds for which a run waits out a bad spell: as long as it may take itself, and none if small."""
-    return hosts * MAX_PAGES * (seconds_a_request + _OWN_SECONDS_A_PAGE) if hosts > FEW_HOSTS else 0
+def patience(hosts: int, seconds_between_requests: float) -> float:
+    """Return the seconds for which a run waits out a bad spell: as long as it could take itself, and none if small."""
+    if hosts <= FEW_HOSTS:
+        return 0
+    return hosts * MAX_PAGES * (seconds_between_requests + 0.01)  # Even an unpaced page takes that long.

@@ -1,5 +1,6 @@
 """Asking an archive politely: paced, named, with bounded retries, and waiting out or giving up on a bad spell."""
 
+import itertools
 import logging
 import math
 import re
@@ -14,6 +15,7 @@ import tenacity
 import urllib3
 
 from harness.archive.refusals import AbsentError, ForbiddenError, OverloadError, RefusedError, no_answer, refusal
+from harness.archive.traffic import Traffic
 from harness.budget import Budget, in_words
 from harness.errors import ArchiveDownError, ArchiveError
 
@@ -30,15 +32,35 @@ _SECONDS_BETWEEN_REMINDERS = 900
 _MOST_SLOWDOWN = 8.0
 
 
+def range_headers(offset: int, length: int) -> dict[str, str]:
+    """Make the headers that ask for some bytes of a file."""
+    return {"Range": f"bytes={offset}-{offset + length - 1}", "Accept-Encoding": "identity"}
+
+
+def read_range(response: requests.Response, offset: int, length: int) -> tuple[bytes, int]:
+    """Read the answer to `range_headers`: those bytes, fewer only at the file's end, and the file's size."""
+    if response.status_code == 200:
+        raise RefusedError(f"{response.url} ignores requests for a range of bytes")
+    if response.status_code != 206:
+        raise refusal(response)
+    given = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("Content-Range", ""))
+    content = response.raw.read(length + 1)
+    if not given or int(given[1]) != offset or len(content) != min(length, int(given[2]) - offset):
+        raise RefusedError(f"{response.url} gave other bytes than were asked for")
+    return content, int(given[2])
+
+
 class Client:
     """Requests to one server, `interval` seconds apart.
 
     An overload is waited out for `patience` seconds, or as long as a long run has taken so far; with None, never.
     """
 
-    def __init__(self, interval: float, budget: Budget, patience: float | None = 0) -> None:
+    def __init__(
+        self, interval: float, budget: Budget, patience: float | None = 0, traffic: Traffic | None = None
+    ) -> None:
         self.interval, self._budget, self._patience = interval, budget, patience
-        self.timeout = TIMEOUT
+        self.timeout, self.traffic = TIMEOUT, traffic or Traffic()
         # A file that the server has. Asking for it tells one bad record from a server that refuses everything.
         self.known_file: str | None = None
         self.is_right_address = False  # known from elsewhere, before this server has given a good answer
@@ -49,6 +71,7 @@ class Client:
         self._failures: list[float] = []  # when each request began that has failed since the last good answer
         self._down = ""  # why nothing more is asked
         self._has_answered = False
+        self._uncounted: list[requests.Response] = []  # answers whose bytes are still being read
 
     def close(self) -> None:
         """Close the connections."""
@@ -59,27 +82,22 @@ class Client:
     ) -> requests.Response:
         """Make one request, whose body is still to be read. Call it within `retrying`."""
         self._budget.sleep(max(0.0, self._last_answer + self.interval * self._slowdown - time.monotonic()))
+        self.traffic.add(requests=1)
         try:
-            return self._session.get(
+            response = self._session.get(
                 url, params=params, headers=headers, timeout=(10, self.timeout), stream=True, allow_redirects=False
             )
         finally:
             self._last_answer = time.monotonic()
+        self._uncounted.append(response)
+        return response
 
     def byte_range(self, url: str, offset: int, length: int) -> tuple[bytes, int]:
         """Fetch those bytes, fewer only at the file's end, and the file's size. Call it within `retrying`."""
-        wanted = {"Range": f"bytes={offset}-{offset + length - 1}", "Accept-Encoding": "identity"}
-        with self.send(url, headers=wanted) as response:
-            if response.status_code == 200:
-                raise RefusedError(f"{url} ignores requests for a range of bytes")
-            if response.status_code != 206:
-                raise refusal(response)
-            given = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("Content-Range", ""))
-            content = response.raw.read(length + 1)
-        if not given or int(given[1]) != offset or len(content) != min(length, int(given[2]) - offset):
-            raise RefusedError(f"{url} gave other bytes than were asked for")
+        with self.send(url, headers=range_headers(offset, length)) as response:
+            content_and_size = read_range(response, offset, length)
         self.known_file = url
-        return content, int(given[2])
+        return content_and_size
 
     def serves(self, url: str) -> bool:
         """Whether the first byte of a file can be had, in one try."""
@@ -96,7 +114,7 @@ class Client:
         """
         if self._down:
             raise ArchiveDownError(self._down)
-        began = time.monotonic()
+        began, attempt = time.monotonic(), self._counting_retries(attempt)
         try:
             answer = self._try_briefly(attempt)
         except RefusedError as error:
@@ -107,14 +125,27 @@ class Client:
         self._failures, self._has_answered = [], True
         return answer
 
+    def _counting_retries(self, attempt: Callable[[], T]) -> Callable[[], T]:
+        calls = itertools.count()
+
+        def counted() -> T:
+            if next(calls):
+                self.traffic.add(retries=1)
+            return attempt()
+
+        return counted
+
     def _once(self, attempt: Callable[[], T]) -> T:
         try:
             answer = attempt()
         except (ArchiveError, requests.RequestException, urllib3.exceptions.HTTPError) as error:
             self._slowdown = min(self._slowdown * 2, _MOST_SLOWDOWN)
-            if isinstance(error, ArchiveError):
-                raise
-            raise no_answer(error) from None
+            failure = error if isinstance(error, ArchiveError) else no_answer(error)
+            self.traffic.add_failure("archive", failure)
+            raise failure from None
+        finally:
+            self.traffic.add(size=sum(response.raw.tell() for response in self._uncounted))
+            self._uncounted.clear()
         self._slowdown = max(1.0, self._slowdown * 0.8)
         return answer
 

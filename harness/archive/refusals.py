@@ -38,9 +38,9 @@ def refusal(response: requests.Response) -> ArchiveError:
     return kind(message, status, min(float(wait), _LONGEST_RETRY_AFTER) if wait.isdecimal() else 0)
 
 
-def no_answer(error: Exception) -> OverloadError:
+def no_answer(error: Exception, address: str = "") -> OverloadError:
     """Make the error for a failed connection, with its root cause in a few words."""
-    address = getattr(getattr(error, "request", None), "url", None) or "the archive"
+    address = address or getattr(getattr(error, "request", None), "url", None) or "the archive"
     cause: BaseException = error
     while cause.__context__:
         cause = cause.__context__

@@ -46,6 +46,11 @@ def _unpack(packed: bytes) -> tuple[bytes, int]:
         raise DamagedRecordError(f"the record is {error}") from None
 
 
+def length_to_fetch(capture: Capture) -> int:
+    """Give the bytes to ask for. Of a huge record, the start is enough to tell that it is too large."""
+    return min(capture.length, 2 * MAX_RECORD)
+
+
 def first_member(packed: bytes) -> bytes:
     """Return a cached file's record as it came, without the conversion record that may follow it."""
     return packed[: _unpack(packed)[1]]

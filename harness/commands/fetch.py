@@ -33,13 +33,13 @@ def run(args: argparse.Namespace) -> int:
         hosts = hosts_of_run(work, named, newest.scrapers)
         if args.history:
             merge_results(work, args.history, work.shard.share(hosts))
-        retrieval, ending = Retrieval(work), Ending()
-        ending.step(retrieval.run, hosts, newest, work.budget)
+        retrieval, ending = Retrieval(work, hosts, newest, work.budget), Ending()
+        ending.step(retrieval.run)
         ending.step_if_well(_settle, work, newest, retrieval)
         if retrieval.is_recorded:
             pages = sum(len(found.sample.pages) for found in as_grown(work, retrieval.samples))
             terminal.say(f"Sampled {count(pages)} of {count(len(retrieval.samples), 'host')}.")
-            retrieval.show_gaps()
+            retrieval.show_summary()
         return ending.exit_status()
 
 

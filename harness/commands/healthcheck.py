@@ -1,8 +1,11 @@
 """Retrieve, parse, record and report."""
 
 import argparse
+from collections.abc import Sequence
 
 from harness.commands import options, setup
+from harness.phrases import count
+from harness.records.parsing import Environment
 from harness.report import terminal
 from harness.report.tables import show_findings
 from harness.steps.cross_check import cross_check
@@ -10,7 +13,7 @@ from harness.steps.ending import Ending
 from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment, older_environments
 from harness.steps.parsing import parse_samples
-from harness.steps.reporting import publish
+from harness.steps.reporting import Reports, publish
 from harness.steps.retrieval import SHARE_OF_BUDGET, Retrieval
 from harness.steps.settling import as_grown, settle
 
@@ -25,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     """Check the newest release, report, check the older ones, and report again."""
     carbon, ending = setup.carbon_address(args), Ending()
     with setup.workspace(args, is_check=True) as work:
-        reports = setup.reports(args, work)
+        reports, dashboard = setup.reports(args, work), args.out / "index.html"
 
         # Install.
         releases = chosen_releases(work, args.releases or ["all"])
@@ -33,20 +36,27 @@ def run(args: argparse.Namespace) -> int:
         named = setup.named_hosts(args, newest.scrapers, newest.title)
         hosts = hosts_of_run(work, named, newest.scrapers)
 
-        # Fetch.
-        retrieval = Retrieval(work)
-        ending.step(retrieval.run, hosts, newest, work.budget.part(SHARE_OF_BUDGET))
+        # Fetch from the newest crawl, and parse with the newest release. Report on that before any slow search.
+        retrieval = Retrieval(work, hosts, newest, work.budget.part(SHARE_OF_BUDGET), parse=True)
+        ending.step(retrieval.sample_newest_crawl)
         if not retrieval.is_recorded and not (ending.is_out_of_time and work.store.runs()):
             return ending.exit_status()
-        samples = retrieval.samples
+        must_search = bool(retrieval.postponed) and not ending.is_early
+        ending.step(parse_samples, work, [newest], retrieval.samples)
+        if must_search and retrieval.samples and not ending.is_early:
+            ending.step(_report_so_far, reports, retrieval, ran)
+            rest = count(len(retrieval.postponed), "host")
+            terminal.note(f"The newest crawl is done. While older ones are searched for {rest}, see {dashboard}")
 
-        # Parse with the newest, and report on that while the others run.
-        ending.step(parse_samples, work, [newest], samples)
+        # Search the older crawls for the other hosts. Report again while the older releases run.
+        if must_search:
+            ending.step(retrieval.search_older_crawls)
+            ending.step(parse_samples, work, [newest], retrieval.samples)
+        samples = retrieval.samples
         is_over = ending.is_interrupted or work.budget.left() <= 0 or (ending.is_early and not samples)
         if not is_over and (newest.release != releases[-1] or reports.is_far_behind()):
-            ending.step(reports.judge, samples, newest_only=True)
-            ending.step(reports.write_run, retrieval.day, samples, ran)
-            terminal.note(f"The newest is done. While the others run, see {args.out / 'index.html'}")
+            ending.step(_report_so_far, reports, retrieval, ran)
+            terminal.note(f"The newest is done. While the others run, see {dashboard}")
 
         # Grow the samples that suggest a change, before the older releases meet them.
         ending.step_if_well(settle, work, [sample.host for sample in samples], retrieval.day, retrieval.day)
@@ -61,8 +71,13 @@ def run(args: argparse.Namespace) -> int:
         # Report and publish.
         report = reports.write_run(retrieval.day, samples, ran)
         show_findings(report.findings, report.data)
-        retrieval.show_gaps()
+        retrieval.show_summary()
         reports.show_place(report.data)
         if carbon:
             ending.step(publish, work, report.metrics(), carbon)
         return ending.exit_status() or (reports.fail_on_break(report.data) if args.fail_on_break else 0)
+
+
+def _report_so_far(reports: Reports, retrieval: Retrieval, ran: Sequence[Environment]) -> None:
+    reports.judge(retrieval.samples, newest_only=True)
+    reports.write_run(retrieval.day, retrieval.samples, ran)

@@ -76,9 +76,10 @@ def _check(work: Workspace, highest_first: list[Release], named: list[str], endi
     # Before the first release, the pages can still be tried with it.
     candidates = [release for release in highest_first if release.uploaded <= work.content_date]
     newest = newest_environment(work, candidates or highest_first[::-1])
-    retrieval = Retrieval(work)
-    ending.step(retrieval.run, hosts_of_run(work, named, newest.scrapers), newest, work.budget.part(SHARE_OF_BUDGET))
+    hosts = hosts_of_run(work, named, newest.scrapers)
+    retrieval = Retrieval(work, hosts, newest, work.budget.part(SHARE_OF_BUDGET), parse=True)
+    ending.step(retrieval.run)
     ending.step(parse_samples, work, [newest], retrieval.samples)
     sampled = {sample.host for sample in retrieval.samples}
     ending.step(judge_trials, work, [each for each in unjudged(work, sampled, sampled) if each.day >= retrieval.day])
-    retrieval.show_gaps()
+    retrieval.show_summary()

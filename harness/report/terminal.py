@@ -11,6 +11,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
+from harness.budget import in_words
+
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
@@ -59,14 +61,16 @@ def progress(title: str, total: int, *, is_brief: bool = False) -> Iterator[Call
             task = bar.add_task(title, total=total)
             yield lambda steps: bar.advance(task, steps)
         return
-    done, last_line = 0, time.monotonic()
+    began = time.monotonic()
+    done, last_line = 0, began
 
     def advance(steps: int) -> None:
         nonlocal done, last_line
         done += steps
         if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
-            note(f"{title}: {done}/{total}")
+            left = f", about {in_words((last_line - began) / done * (total - done))} left" if 0 < done < total else ""
+            note(f"{title}: {done}/{total}{left}")
 
     if total and not is_brief:
         note(f"{title}: 0/{total}")

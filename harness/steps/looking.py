@@ -135,6 +135,6 @@ def _is_collected_later(work: Workspace, host: str, stored: HostSample | None) -
 
 
 def _retrieve(work: Workspace, hosts: Sequence[str], environment: Environment) -> dict[str, HostSample]:
-    retrieval = Retrieval(work)
-    retrieval.run(hosts, environment, work.budget)
+    retrieval = Retrieval(work, hosts, environment, work.budget)
+    retrieval.run()
     return {sample.host: sample for sample in retrieval.samples}

@@ -1,15 +1,14 @@
 """The parse step: give each version of a scraper's code the pages that it has not seen, and store what comes back."""
 
-import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import zip_longest
 
-from harness.budget import Budget
 from harness.errors import TardirError
 from harness.phrases import count, some_of
+from harness.records.content import SampledPage
 from harness.records.parsing import Environment, PageToParse, Parse
 from harness.report import terminal
 from harness.steps.probing import parse_pages
@@ -20,6 +19,7 @@ from harness.store.runs import code_of
 _SECONDS_BETWEEN_COMMITS = 2
 # Up to this many pages, a core for each release is quicker than all cores for one release after another.
 _FEW_PAGES = 200
+_PAGES_WORTH_A_SESSION = 100  # Starting one takes as long as about ten pages.
 _Parsed = tuple[PageToParse, Parse | None]
 
 
@@ -60,22 +60,46 @@ def _batches(
             yield environment.for_sample(unshared[0].sample), unshared
 
 
-class _Stoppable(Budget):
-    """A run's budget, which the main thread can also end for the others."""
+class EarlyParser:
+    """Parses recipes in the background while others are still being fetched.
 
-    def __init__(self, budget: Budget) -> None:
-        super().__init__(budget.left())
-        self.stopped = threading.Event()
+    It only stores parses, which `parse_samples` then finds done. Whatever fails here, that step meets and reports.
+    """
 
-    def left(self) -> float:
-        return 0 if self.stopped.is_set() else super().left()
+    def __init__(self, work: Workspace, environment: Environment) -> None:
+        self._work, self._environment, self._parser = work, environment, _Parser(work)
+        self._waiting: list[PageToParse] = []
+        self._begun: set[str] = set()
+
+    def offer(self, host: str, page: SampledPage) -> None:
+        """Take a page that has been fetched. Begin a session once enough are waiting, and the last one is over."""
+        work, environment = self._work, self._environment
+        # Without a server to wait for, the cores have no time to spare.
+        if not work.source.traffic.requests or not page.page_id or page.skipped:
+            return
+        if work.store.adopt_parses(environment, host, [page.page_id], work.limits, is_check=work.is_check):
+            self._waiting.append(PageToParse(host, page.url, page.page_id, str(work.cache.path(host, page.record_id))))
+        with suppress(TardirError):
+            self._parser.collect()
+        if len(self._waiting) >= _PAGES_WORTH_A_SESSION and self._parser.is_idle:
+            self._parser.begin(environment, self._waiting, work.jobs)
+            self._begun.update(page.page_id for page in self._waiting)
+            self._waiting = []
+
+    def close(self, samples: Iterable[HostSample]) -> None:
+        """Stop, and keep what is finished. `samples` are those that the offered pages became."""
+        self._parser.close()
+        for sample in samples:
+            if not self._begun.isdisjoint(sample.to_parse):
+                self._work.parsed.add((sample.sampling.sample, code_of(self._environment, sample.host)))
 
 
 class _Parser:
     def __init__(self, work: Workspace) -> None:
-        self._work, self._budget = work, _Stoppable(work.budget)
+        self._work, self._budget = work, work.budget.part(1)
         self._pool = ThreadPoolExecutor(work.jobs)
         self._running: dict[Future[None], tuple[Environment, list[_Parsed], set[tuple[str, str]]]] = {}
+        self._last_commit = time.monotonic()
         self.unreadable: dict[str, PageToParse] = {}
 
     def pages_left(self, environment: Environment, samples: Sequence[HostSample]) -> list[PageToParse]:
@@ -119,10 +143,19 @@ class _Parser:
         """Begin to parse on one core, once there is one free."""
         self.wait_until(self._work.jobs - 1)
         terminal.note(f"Parsing with {environment.name}: {count(len(pages))}")
+        self.begin(environment, pages, jobs=1)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether nothing is being parsed in the background."""
+        return not self._running
+
+    def begin(self, environment: Environment, pages: Sequence[PageToParse], jobs: int) -> None:
+        """Begin to parse in the background."""
         waiting: list[_Parsed] = []
 
         def parse() -> None:
-            for parsed in parse_pages(environment, pages, jobs=1, limits=self._work.limits, budget=self._budget):
+            for parsed in parse_pages(environment, pages, jobs=jobs, limits=self._work.limits, budget=self._budget):
                 waiting.append(parsed)  # The main thread stores them as they come.
 
         claims = {(environment.id_for(page.host), page.page_id) for page in pages}
@@ -131,11 +164,18 @@ class _Parser:
     def wait_until(self, running: int) -> None:
         """Store what comes in, until no more than that many releases are running."""
         while len(self._running) > running:
-            done, _ = wait(self._running, _SECONDS_BETWEEN_COMMITS, FIRST_COMPLETED)
+            wait(self._running, _SECONDS_BETWEEN_COMMITS, FIRST_COMPLETED)
+            self.collect()
+
+    def collect(self) -> None:
+        """Store what has come in, if that is due, and raise what has stopped a session. This does not wait."""
+        done = [future for future in self._running if future.done()]
+        if done or time.monotonic() - self._last_commit >= _SECONDS_BETWEEN_COMMITS:
             self._store_running()
-            for future in done:
-                del self._running[future]
-                future.result()
+            self._last_commit = time.monotonic()
+        for future in done:
+            del self._running[future]
+            future.result()
 
     def _store_running(self) -> None:
         for environment, waiting, _ in self._running.values():
@@ -150,6 +190,6 @@ class _Parser:
 
     def close(self) -> None:
         """End what is still running, and keep what it has finished."""
-        self._budget.stopped.set()
+        self._budget.cancel()
         self._pool.shutdown()
         self._store_running()

@@ -18,7 +18,7 @@ from harness.records.observations import Sampling
 from harness.releases import environments
 from harness.report import terminal
 from harness.steps.ending import Ending
-from harness.steps.host_fetch import HostFetch, fetch_in_turns
+from harness.steps.host_fetch import Fetcher, HostFetch
 from harness.steps.judging import judge_stored, judge_trials, unjudged
 from harness.steps.parsing import parse_samples
 from harness.steps.retrieval import SHARE_OF_BUDGET
@@ -108,12 +108,17 @@ def _fetch(work: Workspace, wanted: Mapping[str, Wanted], fetched: list[HostSamp
     for day in sorted({each.sampling.day for each in wanted.values()}, reverse=True):
         hosts = [host for host, each in wanted.items() if each.sampling.day == day]
         fetches: list[HostFetch] = []
-        with closing(work.source.open(work.data_dir, day, hosts, work.shard.of, budget)) as source:
+        with (
+            closing(work.source.open(work.data_dir, day, hosts, work.shard.of, budget)) as source,
+            closing(Fetcher(work, budget)) as fetcher,
+        ):
             try:
                 for host in hosts:
                     budget.check()
-                    fetches += filter(None, [_continuation(work, source, host, wanted[host])])
-                fetch_in_turns(fetches, source, budget)
+                    if fetch := _continuation(work, source, host, wanted[host]):
+                        fetches.append(fetch)
+                        fetcher.add(fetch)
+                fetcher.finish()
             finally:
                 for found in filter(None, (fetch.result(day) for fetch in fetches)):
                     if len(found.sample.pages) >= wanted[found.host].sampling.tally.pages:

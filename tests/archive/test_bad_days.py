@@ -7,11 +7,12 @@ import time
 import pytest
 
 from harness.archive import http
-from harness.archive.estimates import time_to_retrieve
+from harness.archive.estimates import Job, time_to_fetch
 from harness.archive.refusals import RefusedError
 from harness.archive.selection import select
 from harness.archive.sources import commoncrawl
 from harness.archive.sources.crawl_list import crawls_named_in, read_crawls
+from harness.archive.traffic import Traffic
 from harness.budget import Budget, OutOfTimeError
 from harness.errors import ArchiveDownError, ArchiveError
 from tests.support.mirror import HOST, WINDOW
@@ -202,9 +203,9 @@ def test_the_plan_holds_for_a_304_that_searches_every_large_crawl(mirror, paced,
     for day in days:
         mirror.pad_cluster_index(f"CC-{day[:7]}", 1_000_000)
     archive = paced()
-    estimate = time_to_retrieve(archive, 1, 7, WINDOW)
+    estimate = time_to_fetch(Job(1, 7, 0, 1, 23), Traffic(), archive.seconds_between_requests, has_crawls=True)
     assert len(select(HOST, archive, None, WINDOW, 100, cache).ends) == 7
     assert len({path for path, _ in mirror.asked("cluster.idx")}) == 24
     assert mirror.bytes_asked("cluster.idx") < 5e6
     assert estimate.usual < 20
-    assert estimate.longest / 2 < sum(waits) < estimate.longest
+    assert estimate.first / 2 < sum(waits) < estimate.first

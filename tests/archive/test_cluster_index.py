@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from harness.archive.sources import cluster_index
 from harness.archive.sources.cdx_rows import key_prefix
 from harness.archive.sources.cluster_index import ClusterIndex, span
+from harness.archive.traffic import Traffic
 from harness.errors import ArchiveError
 from tests.support.mirror import HOST
 
@@ -15,7 +16,7 @@ class InMemory:
     """Serves one file, as a client would."""
 
     def __init__(self, content):
-        self.content = content
+        self.content, self.traffic = content, Traffic()
 
     def retrying(self, attempt):
         return attempt()
@@ -39,14 +40,15 @@ def test_every_way_finds_the_blocks_that_reading_all_lines_does(tmp_path_factory
         for name, value in {"_CHAPTER": 120, "_PROBE": 8, "_PIECE": 500, "_BYTES_WORTH_A_REQUEST": worth}.items():
             patch.setattr(cluster_index, name, value)
         for _first_and_next_run in range(2):
-            index = ClusterIndex(InMemory(content), "", memo, ["b.example", "e.example"], sure)
+            index = ClusterIndex(InMemory(content), "", memo, ["b.example", "e.example"])
+            index.expected_hosts = sure
             for host in (f"{name}.example" for name in names):
                 assert [b.offset for b in index.blocks(host)] == [*range(len(keys))][span(keys, key_prefix(host))]
 
 
 def test_what_is_no_cluster_index_is_refused(tmp_path):
     with pytest.raises(ArchiveError, match="cannot be read"):
-        ClusterIndex(InMemory(bytes(10**7)), "", tmp_path / "cluster.gz", [], 1).blocks(HOST)
+        ClusterIndex(InMemory(bytes(10**7)), "", tmp_path / "cluster.gz", []).blocks(HOST)
 
 
 def test_one_host_reads_little_of_a_million_lines(mirror, sample):
@@ -63,6 +65,7 @@ def test_a_large_run_fetches_whole_only_the_files_that_many_hosts_need(mirror, s
         size = mirror.pad_cluster_index(f"CC-{day[:7]}", 400_000)
     archive = source(hosts=[HOST, *MANY])
     newest, older, oldest = archive.crawls()
+    archive.expect([HOST, *MANY], newest)
     for crawl, hosts in ((newest, MANY[::30]), (older, MANY[::10]), (oldest, [HOST])):
         for host in hosts:
             archive.listing(host, crawl)

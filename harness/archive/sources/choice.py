@@ -2,30 +2,41 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from harness.addresses import host_of
 from harness.archive.estimates import FEW_HOSTS, patience
 from harness.archive.memo import listings_dir
 from harness.archive.sources.protocol import Source
 from harness.archive.sources.warc_folder import WarcFolder
+from harness.archive.traffic import Traffic
 from harness.budget import Budget
 from harness.errors import UsageError
 from harness.files import typed_path
+
+if TYPE_CHECKING:
+    from harness.archive.bucket import Bucket
 
 BUCKET = "https://huggingface.co/buckets/commoncrawl/commoncrawl/resolve"
 ROUTES = ("auto", "index", "api")
 
 
-class SourceChoice(NamedTuple):
-    """A source as the user named it: its kind, its address or path, and how Common Crawl is listed."""
+@dataclass(frozen=True)
+class SourceChoice:
+    """A source as the user named it: its kind, its address or path, and how Common Crawl is listed.
+
+    One command may open it many times. Its traffic, and what is known of the bucket, carry over.
+    """
 
     kind: Literal["commoncrawl", "pywb", "folder", "demo", "none"]
     place: str | None = None
     route: str = "auto"
     records_from: str | None = None  # where Common Crawl's records are asked for before its data host
+    traffic: Traffic = field(default_factory=Traffic)
 
     @classmethod
     def parse(cls, text: str, route: str = "auto") -> "SourceChoice":
@@ -48,12 +59,21 @@ class SourceChoice(NamedTuple):
     def with_records_from(self, text: str | None) -> "SourceChoice":
         """Add `--records-from`. Without it, Common Crawl has its own bucket, and a mirror has none."""
         if text is None:
-            return self._replace(records_from=BUCKET if self.kind == "commoncrawl" and not self.place else None)
+            return replace(self, records_from=BUCKET if self.kind == "commoncrawl" and not self.place else None)
         if text.strip().lower() == "none":
-            return self._replace(records_from=None)
+            return replace(self, records_from=None)
         if not re.match(r"https?://", text.strip(), re.I) or not host_of(text.strip()):
             raise UsageError(f"--records-from is a web address or none, not {text!r}")
-        return self._replace(records_from=text.strip().rstrip("/"))
+        return replace(self, records_from=text.strip().rstrip("/"))
+
+    @cached_property
+    def bucket(self) -> "Bucket | None":
+        """The place that is asked for records first, if there is one."""
+        if self.kind != "commoncrawl" or not self.records_from:
+            return None
+        from harness.archive.bucket import Bucket  # slow to import
+
+        return Bucket(self.records_from, self.traffic)
 
     def open(self, data_dir: Path, day: date, hosts: Collection[str], machines: int, budget: Budget) -> Source:
         """Open the source for a run. `hosts` are those of the whole run, on all of its `machines`."""
@@ -70,11 +90,11 @@ class SourceChoice(NamedTuple):
         if self.kind == "pywb":
             from harness.archive.sources.pywb import Pywb
 
-            return Pywb(self.place or "", budget, patience(len(hosts), 0))
+            return Pywb(self.place or "", budget, patience(len(hosts), 0), self.traffic)
         from harness.archive.sources.commoncrawl import CommonCrawl
 
         use_api = self.route == "api" or (self.route == "auto" and len(hosts) <= FEW_HOSTS)
-        return CommonCrawl(self.place, listings_dir(data_dir), hosts, use_api, machines, budget)
+        return CommonCrawl(self.place, listings_dir(data_dir), hosts, use_api, machines, budget, self.traffic)
 
 
 def _address(url: str) -> str:

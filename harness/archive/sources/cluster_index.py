@@ -107,12 +107,12 @@ class _Contents:
 class ClusterIndex:
     """Finds hosts' blocks in one crawl, in the cheaper way.
 
-    `wanted_hosts` may be asked for, and `sure_hosts` is how many certainly will be.
+    `wanted_hosts` may be asked for, and `expected_hosts` is how many certainly will be.
     """
 
-    def __init__(self, client: Client, url: str, memo: Path, wanted_hosts: Iterable[str], sure_hosts: int) -> None:
+    def __init__(self, client: Client, url: str, memo: Path, wanted_hosts: Iterable[str]) -> None:
         self._client, self._url, self._memo = client, url, memo
-        self._wanted_hosts, self._sure_hosts = wanted_hosts, sure_hosts
+        self._wanted_hosts, self.expected_hosts = wanted_hosts, 0
         self._requests = 0
         self._start = b""  # the file's first bytes
         excerpt = recall(memo)
@@ -126,11 +126,12 @@ class ClusterIndex:
             self._start, size = self._fetch(0, _PROBE)
             self._contents = _Contents([""], [0, size])
         size = self._contents.offsets[-1]
-        # How many hosts will need an older crawl is unknown. Going on until bisecting has cost as much as the whole
+        # More hosts may come than were expected. Going on until bisecting has cost as much as the whole
         # file is never more than twice as costly as the best choice.
-        bisecting = max(self._requests, cost_of_bisecting(size, self._sure_hosts) if self._sure_hosts > 1 else 0)
+        bisecting = max(self._requests, cost_of_bisecting(size, self.expected_hosts) if self.expected_hosts > 1 else 0)
         if host not in self._blocks and not self._was_fetched and bisecting > cost_of_whole(size):
-            self._contents = self._fetch_whole(size)
+            with self._client.traffic.cluster_index.measure():
+                self._contents = self._fetch_whole(size)
         if host not in self._blocks:
             self._blocks[host] = self._contents.blocks(key_prefix(host), self._read)
         return [Block(*block) for block in self._blocks[host]]

@@ -1,7 +1,6 @@
 """Common Crawl, or a mirror that plays both of its hosts."""
 
 import logging
-import math
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -17,9 +16,10 @@ from harness.archive.http import Client
 from harness.archive.memo import recall, remember, remembered
 from harness.archive.sources import crawl_list
 from harness.archive.sources.cdx_rows import key_of
-from harness.archive.sources.cluster_index import USUAL_SIZE, ClusterIndex, cost_of_bisecting, cost_of_whole
-from harness.archive.sources.protocol import Listing, T
+from harness.archive.sources.cluster_index import ClusterIndex
+from harness.archive.sources.protocol import Listing, Source, T
 from harness.archive.sources.zipnum import IndexFiles
+from harness.archive.traffic import Traffic
 from harness.budget import Budget
 from harness.errors import ArchiveDownError, ArchiveError
 from harness.records.content import Capture, Crawl, fingerprint
@@ -27,40 +27,40 @@ from harness.records.content import Capture, Crawl, fingerprint
 log = logging.getLogger(__name__)
 INDEX_HOST, DATA_HOST = "https://index.commoncrawl.org", "https://data.commoncrawl.org"
 INDEX_SECONDS, DATA_SECONDS = 1.0, 0.55
-_REQUESTS_FOR_ROWS = 2  # of a host in a crawl, by either route
 # Why an index server was given up, by its archive's folder of listings. One run can open its source many times.
 _index_failures: dict[Path, str] = {}
 
 
-class CommonCrawl:
+class CommonCrawl(Source):
     """A source that lists hosts through the CDX API or the index files, and reads records by byte range."""
 
     kind = "commoncrawl"
 
     def __init__(
-        self, mirror: str | None, memos: Path, hosts: Collection[str], use_api: bool, machines: int, budget: Budget
+        self,
+        mirror: str | None,
+        memos: Path,
+        hosts: Collection[str],
+        use_api: bool,
+        machines: int,
+        budget: Budget,
+        traffic: Traffic | None = None,
     ) -> None:
         """`machines` share one polite rate, so each goes that many times slower."""
-        self._mirror, self._hosts, self._use_api, self._machines = mirror, hosts, use_api, machines
-        self._budget = budget
+        self._mirror, self._hosts, self._use_api = mirror, hosts, use_api
+        self._budget, self._traffic = budget, traffic or Traffic()
         self._index_host, self._data_host = mirror or INDEX_HOST, mirror or DATA_HOST
-        self._index = Client(0 if mirror else INDEX_SECONDS * machines, budget, patience=None)
+        self._index = Client(0 if mirror else INDEX_SECONDS * machines, budget, patience=None, traffic=self._traffic)
         seconds = 0 if mirror else DATA_SECONDS
-        self._data = Client(seconds * machines, budget, patience(len(hosts), seconds))
-        self.seconds_a_request = self._data.interval
+        self._data = Client(seconds * machines, budget, patience(len(hosts), seconds), self._traffic)
+        self.seconds_between_requests = self._data.interval
         self._memos = memos / (f"mirror-{fingerprint(mirror)[:12]}" if mirror else "commoncrawl")
         self._clusters: dict[Crawl, ClusterIndex] = {}
-        self._first_crawl: Crawl | None = None  # in which every host is looked for
 
     def close(self) -> None:
         """Close the connections."""
         self._index.close()
         self._data.close()
-
-    def seconds_to_list(self, hosts: int) -> float:
-        """Estimate the time to list that many hosts in one crawl, by the slower route: the API may be down."""
-        finding_blocks = min(cost_of_bisecting(USUAL_SIZE, hosts), cost_of_whole(USUAL_SIZE))
-        return (finding_blocks + hosts * _REQUESTS_FOR_ROWS) * self.seconds_a_request
 
     def crawls(self) -> Sequence[Crawl]:
         """List the crawls, newest first."""
@@ -117,12 +117,17 @@ class CommonCrawl:
     def _cluster(self, crawl: Crawl) -> ClusterIndex:
         if crawl not in self._clusters:
             url, memo = self._cluster_url(crawl), self._memos_of(crawl) / "cluster.gz"
-            sure = self._hosts if crawl == self._first_crawl else ()
-            unlisted = sum(not self._listing_memo(host, crawl).exists() for host in sure)
-            self._clusters[crawl] = ClusterIndex(
-                self._data, url, memo, self._hosts, math.ceil(unlisted / self._machines)
-            )
+            self._clusters[crawl] = ClusterIndex(self._data, url, memo, self._hosts)
         return self._clusters[crawl]
+
+    def is_listed(self, host: str, crawl: Crawl) -> bool:
+        """Tell whether the host's listing in a crawl is kept from an earlier run."""
+        return self._listing_memo(host, crawl).exists()
+
+    def expect(self, hosts: Collection[str], crawl: Crawl) -> None:
+        """Learn which hosts are about to be listed in a crawl. For many, its cluster.idx is fetched whole."""
+        if unlisted := sum(not self.is_listed(host, crawl) for host in hosts):
+            self._cluster(crawl).expected_hosts = unlisted
 
     def census(self, day: date) -> Counter[str]:
         """Estimate each host's addresses that name a recipe, in the newest crawl by that day."""
@@ -132,7 +137,6 @@ class CommonCrawl:
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
         """List the host's candidates and robots.txt rows in one crawl. The archive is asked only once."""
-        self._first_crawl = self._first_crawl or crawl
         if (memo := recall(self._listing_memo(host, crawl))) is None:
             return self._list(host, crawl)
         rows, capped, *robots = memo  # Those that 0.1.0 wrote have no robots.txt rows.
@@ -142,8 +146,9 @@ class CommonCrawl:
     def _list(self, host: str, crawl: Crawl) -> Listing:
         captures, capped = self._list_through_api(host, crawl), False
         if captures is None:
-            files = IndexFiles(self._data, self._folder(crawl))
-            captures, capped = files.captures(host, self._cluster(crawl).blocks(host))
+            blocks = self._cluster(crawl).blocks(host)
+            with self._traffic.listing.measure():
+                captures, capped = IndexFiles(self._data, self._folder(crawl)).captures(host, blocks)
         rows, robots = ([c for c in captures if wanted(c, host)] for wanted in (is_candidate, is_robots_file))
         remember(self._listing_memo(host, crawl), (rows, capped, robots))
         return Listing(crawl, rows + robots, partial(self._look_up, host, crawl) if capped else None)
@@ -169,5 +174,6 @@ class CommonCrawl:
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
         """Fetch the capture's record and hand it to `check`, again if that refuses it."""
-        url, length = f"{self._data_host}/{capture.file}", min(capture.length, 2 * warc.MAX_RECORD)
-        return self._data.retrying(lambda: check(self._data.byte_range(url, capture.offset, length)[0]))
+        url, length = f"{self._data_host}/{capture.file}", warc.length_to_fetch(capture)
+        with self._traffic.record.measure():
+            return self._data.retrying(lambda: check(self._data.byte_range(url, capture.offset, length)[0]))

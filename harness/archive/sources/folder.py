@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness.archive.candidates import is_candidate
 from harness.archive.ranking import names_asset
-from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, T
+from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, Source, T
 from harness.archive.sources.saved_file import is_page
 from harness.archive.sources.saved_pages import SavedPages
 from harness.archive.sources.walking import Found, walk
@@ -22,14 +22,13 @@ _MOST_NAMED = 20
 _MAY_HOLD_PAGES = (".gz", ".zip")
 
 
-class Folder:
+class Folder(Source):
     """A source of files. It warns of each one that it does not read.
 
     A host with pages in the web archives is read from them alone: wget leaves copies of the same pages beside them.
     """
 
     kind = "folder"
-    seconds_a_request = 0.0
 
     def __init__(self, folder: Path, day: date, hosts: Collection[str], data_dir: Path, memos: Path) -> None:
         self._root = folder.resolve()

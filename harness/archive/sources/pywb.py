@@ -14,6 +14,7 @@ from harness.archive.http import Client
 from harness.archive.refusals import AbsentError, RefusedError, refusal
 from harness.archive.sources.cdx_rows import capture_from
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, Source, T
+from harness.archive.traffic import Traffic
 from harness.budget import Budget
 from harness.errors import ArchiveDownError, ArchiveError
 from harness.records.content import Capture, Crawl
@@ -32,10 +33,11 @@ class Pywb(Source):
     """A source that lists hosts through pywb's index, and reads pages by replaying them unaltered."""
 
     kind = "pywb"
-    seconds_a_request = 0.0
 
-    def __init__(self, collection_url: str, budget: Budget, patience: float = 0) -> None:
-        self._collection, self._client = collection_url, Client(0, budget, patience)
+    def __init__(
+        self, collection_url: str, budget: Budget, patience: float = 0, traffic: Traffic | None = None
+    ) -> None:
+        self._collection, self._client = collection_url, Client(0, budget, patience, traffic)
 
     def close(self) -> None:
         """Close the connections."""
@@ -56,7 +58,8 @@ class Pywb(Source):
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
         """List the host's candidates and robots.txt rows."""
-        return Listing(crawl, self._client.retrying(partial(self._index, host)))
+        with self._client.traffic.listing.measure():
+            return Listing(crawl, self._client.retrying(partial(self._index, host)))
 
     def _index(self, host: str) -> list[Capture]:
         with self._client.send(f"{self._collection}/cdx", {"url": f"{host}/*", "output": "json"}) as response:
@@ -76,7 +79,8 @@ class Pywb(Source):
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
         """Replay the capture, and hand it to `check` as a WARC record."""
-        return self._client.retrying(lambda: check(self._replay(capture)))
+        with self._client.traffic.record.measure():
+            return self._client.retrying(lambda: check(self._replay(capture)))
 
     def _replay(self, capture: Capture) -> bytes:
         with self._memento(capture) as response:

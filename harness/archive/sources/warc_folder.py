@@ -14,7 +14,7 @@ from harness.archive.compression import GZIP_START, compress
 from harness.archive.memo import listings_dir, remembered
 from harness.archive.ranking import Rank, rank_of
 from harness.archive.sources.conversion import WARC_SUFFIXES, converter_for
-from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, T
+from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, Source, T
 from harness.archive.sources.warc_scan import scan
 from harness.errors import ArchiveError
 from harness.phrases import count
@@ -29,10 +29,8 @@ def is_web_archive(path: Path) -> bool:
     return path.name.lower().endswith(WARC_SUFFIXES) or converter_for(path.name) is not None
 
 
-class WarcFolder:
+class WarcFolder(Source):
     """A source of web archive files. Each is scanned once, and again when it changes."""
-
-    seconds_a_request = 0.0
 
     def __init__(self, files: Sequence[Path], memos: Path, kind: str = "folder") -> None:
         self.kind, self._files, self._memos = kind, files, memos.absolute() / "warc"

@@ -14,7 +14,6 @@ class Demo(Source):
     """The source `demo`."""
 
     kind = "demo"
-    seconds_a_request = 0.0
 
     def __init__(self) -> None:
         self._bodies: dict[Capture, str] = {}
