@@ -100,7 +100,8 @@ def test_only_a_runner_of_the_teams_own_is_given_carbons_address():
 
 def test_the_last_history_that_was_saved_whole_is_restored(tmp_path):
     github = GitHub(tmp_path)
-    for tag, title in {"history-19000000000-1": "tardir history", "history-5": "tardir history, unfinished"}.items():
+    whole = dict.fromkeys(["history-19000000000-1", "history-9798740896665"], "tardir history")
+    for tag, title in (whole | {"history-5": "tardir history, unfinished"}).items():
         (github.releases / tag).mkdir()
         (github.releases / f"{tag}.title").write_text(title)
     for number in range(4):

@@ -36,8 +36,9 @@ case $action in
     ;;
   save)
     abandoned=$(patiently drafts "$unfinished")
-    # Named for the time: the id of a run that is started again is lower than that of the runs since.
-    tag=history-$(date +%s%3N)
+    # Named for the time in milliseconds, as the listing can lag, but above every earlier name, so that it sorts first.
+    highest=$(printf '%s\n' "history-$(date +%s)000" "$saved" "$abandoned" | grep -Eo '^history-[0-9]+' | sort --version-sort | tail -1)
+    tag=history-$((10#${highest#history-} + 1))
     gzip --fast < "$store" | split --bytes 1900M - "$parts/results.sqlite.gz." # A release's files stay under 2 GiB.
     gh release create "$tag" "$parts"/* --draft --title "$unfinished" --notes "Written by the health check."
     patiently gh release edit "$tag" --title "$whole"
