@@ -3,8 +3,9 @@
 import json
 import logging
 import os
+import ssl
 import time
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from datetime import UTC, date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from harness.files import environments_dir, typed_path, write_atomically
 from harness.records.content import fingerprint
 from harness.records.parsing import Release
 from harness.releases.indexes import Index, configured_indexes
+from harness.releases.uv_settings import settings_in_files
 
 if TYPE_CHECKING:
     from pypi_simple import ProjectPage
@@ -95,11 +97,17 @@ def _from_indexes(indexes: list[Index]) -> list[Release]:
 
 def _project_page(index: Index) -> "ProjectPage":
     import pypi_simple
+    from requests.utils import should_bypass_proxies
 
+    settings = ChainMap(*settings_in_files())
     # Only JSON has dates, and PyPI gives HTML to a client that ranks the two alike.
-    endpoint, accept = index.url or pypi_simple.PYPI_SIMPLE_ENDPOINT, pypi_simple.ACCEPT_JSON_PREFERRED
+    endpoint, accept = index.endpoint, pypi_simple.ACCEPT_JSON_PREFERRED
     with pypi_simple.PyPISimple(endpoint, index.credentials, accept=accept) as client:
-        client.s.verify = os.environ.get("SSL_CERT_FILE") or True  # where uv finds a company's certificates
+        # A company's authority is named by a variable, or else is in the system's store.
+        named = os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")
+        client.s.verify = named or ssl.get_default_verify_paths().cafile or True
+        if not should_bypass_proxies(endpoint, ",".join(settings.get("no-proxy", [])) or None):
+            client.s.proxies = {kind: url for kind in ("http", "https") if (url := settings.get(f"{kind}-proxy"))}
         return client.get_project_page("recipe-scrapers", timeout=15)
 
 

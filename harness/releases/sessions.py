@@ -6,8 +6,8 @@ import os
 import nox
 
 NAME, REQUIREMENTS, PYTHON = json.loads(os.environ["TARDIR_ENVIRONMENT"])
-# These would mix other packages into a build, or send the packages to another Python.
-UNSET = {name: None for name in os.environ if name.startswith("PYTHON") or name == "UV_SYSTEM_PYTHON"}
+# These would mix other packages into a build.
+UNSET = {name: None for name in os.environ if name.startswith("PYTHON")}
 
 
 @nox.session(name=NAME, python=PYTHON, venv_backend="uv", reuse_venv=True)

@@ -15,7 +15,7 @@ from filelock import FileLock
 from harness.errors import TardirError
 from harness.files import write_atomically
 from harness.records.content import fingerprint
-from harness.releases.indexes import chooses_versions, settings_for_uv, variables_for_uv
+from harness.releases.uv_settings import chooses_versions, variables_for_uv
 
 _INSTALL_SECONDS = 900
 _RECEIPT = "tardir.json"
@@ -77,12 +77,10 @@ def install(
     # nox renames an environment whose path is long. Beside its noxfile, the path is only the name.
     noxfile = folder.with_name("release_sessions.py")
     write_atomically(noxfile, Path(__file__).with_name("sessions.py").read_bytes())
-    variables = {key: value for key, value in variables_for_uv().items() if not key.startswith("NOX")} | build_variables
-    variables["TARDIR_ENVIRONMENT"] = json.dumps([folder.name, requirements, python])
     options = ["--no-color", "--error-on-missing-interpreters", "-f", str(noxfile), "--envdir", "."]
     with tempfile.TemporaryDirectory(prefix="tardir-") as private:  # The settings may hold passwords.
-        (settings := Path(private, "uv.toml")).write_text(settings_for_uv(), encoding="utf-8")
-        variables["UV_CONFIG_FILE"] = str(settings)
+        variables = {key: value for key, value in variables_for_uv(Path(private)).items() if not key.startswith("NOX")}
+        variables |= {**build_variables, "TARDIR_ENVIRONMENT": json.dumps([folder.name, requirements, python])}
         done = run([sys.executable, "-Pm", "nox", *options], variables, _INSTALL_SECONDS, f"installing {name}")
     if done.returncode:
         output = _without_passwords(done.stderr)

@@ -10,7 +10,11 @@ from tests.support.package_index import PackageIndex
 def serve_index(tmp_path, monkeypatch):
     """Starts indexes, for a tardir and a uv that know nothing of this machine's settings."""
     for name in list(os.environ):
-        if name.startswith("UV_") or name.lower().endswith("_proxy") or name == "TARDIR_RELEASE_LIST":
+        if (
+            name.startswith(("UV_", "SSL_CERT_"))
+            or name.lower().endswith(("_proxy", "_ca_bundle"))
+            or name == "TARDIR_RELEASE_LIST"
+        ):
             monkeypatch.delenv(name)
     folders = {"XDG_CONFIG_HOME": "user", "XDG_CONFIG_DIRS": "system", "UV_CACHE_DIR": "uv", "TARDIR_ENV_DIR": "envs"}
     for name, folder in folders.items():

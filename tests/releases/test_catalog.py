@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from datetime import date
+from pathlib import Path
 
 import pytest
 from uv import find_uv_bin
@@ -8,7 +9,7 @@ from uv import find_uv_bin
 from harness.errors import TardirError, UsageError
 from harness.records.parsing import Release
 from harness.releases.catalog import known_releases
-from harness.releases.indexes import settings_for_uv
+from harness.releases.uv_settings import variables_for_uv
 from tests.support.sites import HANG_UP
 
 RELEASES = [Release("1.0", date(2024, 5, 1))]
@@ -32,6 +33,8 @@ def test_an_index_that_chooses_as_pypi_does_gives_its_dates(index_with, monkeypa
 DEFAULT = '[[index]]\nurl = "{%s}"\ndefault = true\n'
 MEMBER = '[project]\nname = "x"\nversion = "1"\n[tool.uv]\nindex-url = "{%s}"\n'
 WORKSPACE = '[tool.uv.workspace]\n%s\n[tool.uv]\nindex-url = "{%s}"\n'
+PROXIED = DEFAULT % "b" + 'name = "x"\nartifact-base-url = "{b}/../files"\n'
+PROXY = '[[proxy-index]]\nname = "office"\nurl = "{a}"\nproxy-for = "x"\nartifact-base-url = "{a}/../files"\n'
 USER, SYSTEM = "../../user/uv/uv.toml", "../../system/uv/uv.toml"
 # Names in capitals are variables, and the rest are files. The index `a` must win, and `lacking` has no such package.
 SETTINGS = [
@@ -59,6 +62,15 @@ SETTINGS = [
     {"pyproject.toml": MEMBER % "a", "../pyproject.toml": WORKSPACE % ('members = ["*"]\nexclude = ["inner"]', "b")},
     {"uv.toml": DEFAULT % "b", "../pyproject.toml": MEMBER % "a"},
     {"UV_CONFIG_FILE": "own.toml", "own.toml": 'index-url = "{a}"', "uv.toml": DEFAULT % "b"},
+    {"UV_NO_SYSTEM_CONFIG": "1", SYSTEM: '[[index]]\nurl = "{b}"', USER: DEFAULT % "a"},
+    {"UV_PROJECT": "../../user/uv", USER: DEFAULT % "a", "uv.toml": DEFAULT % "b"},
+    {"uv.toml": PROXIED + PROXY},
+    {"uv.toml": PROXIED + PROXY.replace('"x"', '"{b}/"').replace('name = "office"', "")},
+    {"uv.toml": PROXIED, USER: PROXY},
+    {"uv.toml": PROXIED, "UV_PROXY_INDEX": "office={a}", "UV_PROXY_INDEX_OFFICE_PROXY_FOR": "x"}
+    | {"UV_PROXY_INDEX_OFFICE_ARTIFACT_BASE_URL": "{a}/../files"},
+    {"uv.toml": 'index-url = "{b}"\nhttp-proxy = "{a}"'},
+    {"uv.toml": 'index-url = "{a}"\nhttp-proxy = "{b}"\nno-proxy = ["127.0.0.1"]'},
     {"UV_NO_CONFIG": "1", "UV_INDEX_URL": "{a}", "uv.toml": DEFAULT % "b"},
 ]
 
@@ -81,9 +93,13 @@ def test_releases_are_listed_from_the_index_that_uv_installs_from(
         else:
             (tmp_path / "project/inner" / name).write_text(text.format(**urls))
     assert (version_that_uv_picks(), known_releases()) == ("1.0", RELEASES)
-    (kept := tmp_path / "kept.toml").write_text(settings_for_uv())
-    monkeypatch.delenv("UV_NO_CONFIG", raising=False)
-    monkeypatch.setenv("UV_CONFIG_FILE", str(kept))
+    # Each file gets a setting that must be withheld, so that uv is given copies.
+    for file in (Path(name) for name in settings if name.endswith(".toml")):
+        text, cutoff = file.read_text(), 'exclude-newer = "2001-01-01"\n'
+        is_project = file.name == "pyproject.toml"
+        file.write_text(text.replace("[tool.uv]\n", f"[tool.uv]\n{cutoff}") if is_project else cutoff + text)
+    for name, value in variables_for_uv(tmp_path / "private").items():
+        monkeypatch.setenv(name, value)
     assert version_that_uv_picks() == "1.0"
 
 
@@ -102,6 +118,14 @@ def test_credentials_are_taken_from_where_uv_takes_them(login, in_url, variables
     for name, value in {"UV_DEFAULT_INDEX": f"my-mirror={url}", **variables}.items():
         monkeypatch.setenv(name, value)
     assert (version_that_uv_picks(), known_releases()) == ("1.0", RELEASES)
+
+
+def test_a_proxy_index_has_credentials_of_its_own(index_with, monkeypatch):
+    origin = index_with("2.0")
+    Path("uv.toml").write_text((PROXIED + PROXY).format(a=index_with(login="me:secret").simple, b=origin.simple))
+    monkeypatch.setenv("UV_INDEX_OFFICE_USERNAME", "me")
+    monkeypatch.setenv("UV_INDEX_OFFICE_PASSWORD", "secret")
+    assert (version_that_uv_picks(), known_releases(), origin.log) == ("1.0", RELEASES, [])
 
 
 @pytest.mark.parametrize(("trouble", "cause"), [(403, "403"), (404, "404"), (503, "503"), (HANG_UP, "ConnectionError")])

@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from harness.errors import UsageError
 from harness.records.parsing import Release, blames_release
 from harness.releases.environments import BrokenReleaseError, CannotInstallError, is_ready, prepare
 
@@ -72,7 +73,9 @@ def test_an_import_that_the_machine_stops_breaks_no_release(index, code, cause):
 
 def test_settings_that_uv_refuses_are_named_and_not_quoted(index, tmp_path):
     (tmp_path / "project/uv.toml").write_text('index-strategy = "https://me:secret@example.com"')
-    assert_is_our_trouble("uv.toml")
+    with pytest.raises(UsageError, match=r"project/uv\.toml") as failure:
+        prepare(RELEASE)
+    assert "secret" not in str(failure.value)
 
 
 def test_a_release_whose_own_build_raises_is_broken(index):

@@ -43,7 +43,7 @@ def index(serve_index, monkeypatch):
     return index
 
 
-def test_only_the_index_is_taken_from_the_user_s_settings(index, monkeypatch):
+def test_no_setting_changes_what_is_installed(index, monkeypatch, tmp_path):
     monkeypatch.delenv("UV_DEFAULT_INDEX")
     Path("pins.txt").write_text("soup==1.0")
     for name, value in {"OVERRIDE": "pins.txt", "RESOLUTION": "lowest", "EXCLUDE_NEWER": "2001-01-01"}.items():
@@ -58,8 +58,12 @@ def test_only_the_index_is_taken_from_the_user_s_settings(index, monkeypatch):
         exclude-newer = "2001-01-01"
         required-version = "==0.1"
         index = [{{ url = "{index.simple}", default = true }}]
-        pip = {{ no-deps = true }}
+        pip = {{ no-deps = true, target = "elsewhere" }}
+        sources = {{ soup = {{ path = "missing" }} }}
+        dev-dependencies = ["missing"]
     """)
+    (tmp_path / "user/uv/uv.toml").write_text('exclude-dependencies = ["soup"]\nrequired-version = "==0.1"')
+    (tmp_path / "system/uv/uv.toml").write_text('dependency-metadata = [{ name = "recipe-scrapers" }]')
     assert prepare(RELEASE).packages[1:] == ("recipe-scrapers==2.0", "soup==2.0")
 
 

@@ -17,8 +17,8 @@ _OFFERS = ("text/html", "application/vnd.pypi.simple.v1+html", JSON)
 class PackageIndex(LoopbackSite):
     """`refusals` maps the beginning of a path to the status that it gets."""
 
-    def __init__(self, *, login=None, offers=_OFFERS):
-        super().__init__()
+    def __init__(self, *, login=None, offers=_OFFERS, **details):
+        super().__init__(**details)
         self.login, self.offers, self.projects, self.refusals = login, offers, {}, {}
         self.simple = self.url("/simple")
 
