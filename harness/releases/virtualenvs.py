@@ -85,8 +85,6 @@ def install(
     if done.returncode:
         output = _without_passwords(done.stderr)
         said = " ".join(re.sub(r"[^!-~]|nox >", " ", _NOISE.sub("", output)).split())
-        if "Failed to establish uv's version" in said:  # nox does not pass on why.
-            said = "uv refuses a value in its settings: uv.toml, [tool.uv] or a variable. `uv pip list` shows which."
         raise CannotInstallError(f"cannot install {name}: {said[:600] or 'the installer was stopped'}", output)
 
 

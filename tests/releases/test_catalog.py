@@ -169,3 +169,10 @@ def test_unreadable_settings_are_named(content, serve_index, tmp_path):
     with pytest.raises(UsageError, match=r"project/uv\.toml") as failure:
         known_releases()
     assert "secret" not in str(failure.value)
+
+
+def test_a_variable_that_uv_refuses_is_named(serve_index, monkeypatch):
+    monkeypatch.setenv("UV_HTTP_RETRIES", "secret")
+    with pytest.raises(UsageError, match="UV_HTTP_RETRIES") as failure:
+        known_releases()
+    assert "secret" not in str(failure.value)
