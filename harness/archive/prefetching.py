@@ -54,13 +54,16 @@ class Prefetcher:
 
     def will_bring(self, capture: Capture | None) -> bool:
         """Tell whether a record is on its way, and worth waiting for."""
-        is_moving = time.monotonic() - self._last_progress < _SECONDS_WITHOUT_PROGRESS
-        return capture in self._pending and is_moving and self._bucket is not None and self._bucket.is_serving
+        return capture in self._pending and self._is_moving()
+
+    def _is_moving(self) -> bool:
+        has_progress = time.monotonic() - self._last_progress < _SECONDS_WITHOUT_PROGRESS
+        return has_progress and self._bucket is not None and self._bucket.is_serving
 
     def wait(self, seconds: float) -> None:
-        """Wait until every order is done with, but no longer than that."""
+        """Wait until every order is done with or the bucket stops serving, but no longer than that."""
         with self._changed:
-            self._changed.wait_for(lambda: not self._pending, seconds)
+            self._changed.wait_for(lambda: not self._pending or not self._is_moving(), seconds)
 
     def close(self) -> None:
         """Drop the orders that are left, and end the threads."""

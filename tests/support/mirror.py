@@ -166,6 +166,28 @@ class Mirror:
         self.files[f"{folder}/cluster.idx"] = "".join(lines).encode()
 
 
+class Bucket(Mirror):
+    """A mirror's records as Hugging Face serves them: a limited look-up, and then a signed address on another host."""
+
+    RESOLVE = "/buckets/commoncrawl/commoncrawl/resolve"
+
+    def __init__(self, mirror, limit=10_000):
+        super().__init__()
+        self.files, self.limit, self.used, self.lacking = mirror.files, limit, [], "no crawl"
+        self.records_from = self.url + self.RESOLVE
+
+    def answer(self, target, wanted):
+        if not target.startswith(self.RESOLVE):
+            return super().answer(target, wanted)
+        self.used.append(window := int(time.time()))
+        left = self.limit - self.used.count(window)
+        headers = {"RateLimit": f'"resolvers";r={max(left, 0)};t=1'}
+        if left < 0 or self.lacking in target:
+            return 429 if left < 0 else 404, b"", headers
+        signed = self.url.replace("127.0.0.1", "localhost") + target.removeprefix(self.RESOLVE)
+        return 302, b"", headers | {"Location": f"{signed}?Signature=secret"}
+
+
 class SharedMirror:
     def __init__(self, url):
         self.url, self.source = url, f"commoncrawl+{url}"
