@@ -1,11 +1,27 @@
 """The team's index: the addresses of the recipes that it serves, as `--index` names them."""
 
+import csv
+import json
+import logging
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from io import TextIOWrapper
+from itertools import chain, islice
 from pathlib import Path
 
-from harness.addresses import host_of
+from harness.addresses import path_and_query, typed_host
+from harness.archive.index_layout import ADDRESS, PADDING, Layout, LayoutError, is_filler, layout_of
+from harness.errors import UsageError
+from harness.phrases import count
+
+log = logging.getLogger(__name__)
+_LINES_FOR_LAYOUT = 2000
+_LONGEST_CELL = 2**24  # A table may hold whole recipes beside their addresses.
+_NEEDS_PARSING = re.compile("[?#%]")
+_host_of_origin = lru_cache(maxsize=2**16)(typed_host)
 
 
 @dataclass(frozen=True)
@@ -19,10 +35,65 @@ class RecipeIndex:
         """Give the number of the team's recipes on a host."""
         return len(self.addresses.get(host, ()))
 
+    def counts(self) -> dict[str, int]:
+        """Give the number of the team's recipes on each of its hosts."""
+        return {host: len(urls) for host, urls in self.addresses.items()}
+
 
 def read_index(path: Path) -> RecipeIndex:
-    """Read a list of addresses."""
+    """Read a list of addresses, or a table with a column of them. Raise UsageError if the file is neither."""
+    csv.field_size_limit(_LONGEST_CELL)
+    try:
+        with path.open("rb") as file:
+            encoding = json.detect_encoding(file.peek(4))
+            # Only the addresses must be decoded rightly, so a title in another encoding does no harm.
+            with TextIOWrapper(file, encoding, errors="replace") as text:
+                by_host = _read(text, path)
+    except OSError as error:
+        raise UsageError(f"cannot read the index {path}: {error.strerror or error}") from None
+    except LayoutError as error:
+        raise UsageError(f"cannot read the index {path}: {error}") from None
+    return RecipeIndex(path, {host: _each_page_once(urls) for host, urls in by_host.items()})
+
+
+def _read(text: TextIOWrapper, path: Path) -> dict[str, list[str]]:
+    head = list(islice(text, _LINES_FOR_LAYOUT))
+    layout = layout_of(head)
+    try:
+        return _addresses(chain(head, text), layout, path)
+    except csv.Error:  # Postgres's text format and psql quote nothing, so a title may begin with a lone quote.
+        text.seek(0)
+        return _addresses(text, layout._replace(is_quoted=False), path)
+
+
+def _addresses(lines: Iterable[str], layout: Layout, path: Path) -> dict[str, list[str]]:
+    """Take the column's addresses by host, and warn of the rows that have something else there."""
     by_host = defaultdict[str, list[str]](list)
-    for url in dict.fromkeys(path.read_text().split()):
-        by_host[host_of(url)].append(url)
-    return RecipeIndex(path, dict(by_host))
+    left_out, example = 0, ""
+    for line, cell in layout.cells(lines):
+        url = cell.strip(PADDING)
+        if (address := ADDRESS.fullmatch(url)) and (host := _host_of_origin(address["origin"])):
+            if "\ufffd" in url:
+                raise LayoutError(f"the address on line {line} is not in UTF-8. Save the file as UTF-8.")
+            by_host[host].append(url)
+        elif not is_filler(url) and url != layout.heading:
+            left_out += 1
+            example = example or f"line {line}, {url[:80]!r}"
+    if not by_host:
+        raise LayoutError(f"no address in it names a host. The first is on {example}.")
+    if left_out:
+        log.warning("%s: left out %s without a web address. The first is %s.", path, count(left_out, "row"), example)
+    return by_host
+
+
+def _each_page_once(urls: Iterable[str]) -> list[str]:
+    """Keep the first of one host's addresses that have the same `page_key`."""
+    first: dict[str, str] = {}
+    for url in urls:
+        if _NEEDS_PARSING.search(url):
+            path, query = path_and_query(url)
+            key = f"{path[1:]}?{query}" if query else path[1:]
+        else:  # The same key, in a fifth of the time.
+            key = url[len("https://") :].partition("/")[2].rstrip("/")
+        first.setdefault(key, url)
+    return list(first.values())

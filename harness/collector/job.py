@@ -1,5 +1,6 @@
 """What a run is asked to do, and what came of it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -22,6 +23,8 @@ class Job:
     render: bool = False
     stop_words: StopWords = field(default_factory=StopWords)
     clock: Clock = field(default_factory=Clock)
+    indexed: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The addresses of the team's recipes, by host. They are asked for first."""
 
 
 class Ending(Enum):

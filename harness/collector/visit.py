@@ -1,5 +1,6 @@
 """One run's visit to one site: fetch what is due, find more, and update the schedule."""
 
+import heapq
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
@@ -16,7 +17,7 @@ from harness.collector.links import links_in
 from harness.collector.outages import ErrorStreak
 from harness.collector.schedule import Schedule
 from harness.collector.sitemaps import pages_in_sitemaps
-from harness.collector.sites import Site, site_name
+from harness.collector.sites import Site, request_url, site_name
 from harness.page import recognition
 from harness.page.document import Document
 
@@ -64,8 +65,9 @@ class _Visit:
         self._redirects_away: list[str] = []
 
     async def run(self) -> Ending:
-        """Fetch the named pages and then whatever is due, and return why the visit ended."""
+        """Fetch the named pages, the team's, and then whatever is due, and return why the visit ended."""
         await self._fetch_named_pages()
+        await self._fetch_indexed_pages()
         while self._tally.recipes_in_hand < self._job.pages and (entry := await self._next()):
             await self._fetch(entry)
         await self._streak.finish()
@@ -88,9 +90,22 @@ class _Visit:
             if entry.has_failed or entry.state is State.NEW:
                 entry = replace(entry, url=url, depth=0, state=State.NEW, due=0)
                 self._schedule.put(entry)
-            is_due = entry.due <= self._now() or (self._job.render and entry.unrendered)
-            if url != self._site.home and is_due and url not in self._done_with:
+            if url != self._site.home and self._is_due(entry) and url not in self._done_with:
                 await self._fetch(replace(entry, url=url, source=Source.USER))
+
+    async def _fetch_indexed_pages(self) -> None:
+        """Fetch the team's recipes that are due. A hash orders them, so that they are a fair sample of the index."""
+        indexed = self._job.indexed.get(self._site.host, ())
+        for url in map(request_url, heapq.nsmallest(limits.INDEXED_URLS, indexed, key=entries.stable_fraction)):
+            if self._tally.recipes_in_hand >= self._job.pages:
+                return
+            if url and self._site.holds(url):
+                entry = self._schedule.get(url) or Entry(url)
+                if self._is_due(entry) and self._is_wanted(entry.url):
+                    await self._fetch(replace(entry, source=Source.USER, depth=0))
+
+    def _is_due(self, entry: Entry) -> bool:
+        return entry.due <= self._now() or (self._job.render and entry.unrendered)
 
     async def _next(self) -> Entry | None:
         entry = self._schedule.next_due(self._site.name, self._now(), render=self._job.render, wanted=self._is_wanted)

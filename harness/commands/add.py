@@ -3,8 +3,9 @@
 import argparse
 from collections import Counter
 
+from harness.archive.sources.cluster_index import ROWS_A_BLOCK
 from harness.commands import fix, options, setup
-from harness.errors import UsageError
+from harness.errors import ArchiveError, UsageError
 from harness.fix.proposal import Outcome
 from harness.phrases import count, some_of
 from harness.records.parsing import Environment
@@ -12,6 +13,16 @@ from harness.report import terminal
 from harness.report.tables import plain_table
 from harness.steps import adding, applying, looking
 from harness.steps.workspace import Workspace
+
+# What the candidates from each kind of source leave unsaid.
+_CAVEATS = {
+    "commoncrawl": (
+        f"Only the crawl's cluster.idx was read, which has one address in {ROWS_A_BLOCK:,}. A hit is one of those "
+        'with a word for "recipe". Most recipe sites have none, and one or two say nothing of a site\'s size.'
+    ),
+    "folder": "Home pages, tags and the like are not counted, and no page was read to see if it is a recipe.",
+}
+_CANNOT_LIST = "This source cannot list its hosts. Only Common Crawl and folders can."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,28 +58,32 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _list_candidates(work: Workspace, environment: Environment, most: int) -> None:
-    moved = {
-        target: hosts for target, hosts in adding.moves(work).items() if hosts.keys() & environment.scrapers.keys()
-    }
-    sizes = adding.hosts_of_source(work)
-    about = "about " if work.source.kind == "commoncrawl" else ""
-    # A move comes first: it costs users a site that they had.
+    supported = environment.scrapers.keys()
+    ours = Counter({host: n for host, n in work.index.counts().items() if host not in supported} if work.index else {})
+    moved = {target: hosts for target, hosts in adding.moves(work).items() if hosts.keys() & supported}
+    try:
+        found, caveat = adding.hosts_of_source(work), _CAVEATS.get(work.source.kind, _CANNOT_LIST)
+    except ArchiveError as error:
+        if not ours:
+            raise
+        found, caveat = Counter(), f"The source's hosts are not listed: {error}"
+    # After the team's own hosts comes a move: it costs users a site that they had.
     ranked = sorted(
-        {*moved, *sizes}.difference(environment.scrapers),
-        key=lambda host: (host not in moved, -sizes[host], -Counter(moved.get(host, {})).total(), host),
+        {*ours, *moved, *found}.difference(supported),
+        key=lambda host: (-ours[host], host not in moved, -found[host], -Counter(moved.get(host, {})).total(), host),
     )
-    table = plain_table("Addresses", "Host", "Note", numbers=(0,))
-    for host in ranked[:most]:
-        size = f"{about}{sizes[host]:,}" if sizes[host] else "–"
-        table.add_row(
-            *map(terminal.inert, (size, host, f"{some_of(list(moved[host]))} moved here" if host in moved else ""))
-        )
-    if not sizes:
-        terminal.note("The source shows no host with recipes. Only Common Crawl and folders can list their hosts.")
     if not ranked:
-        terminal.say(f"No candidates: {environment.title} supports every host that was found.")
+        terminal.say(f"Found no host that {environment.title} lacks. {caveat}")
         return
+    columns = {"Your recipes": ours} if work.index else {}
+    columns["Hits" if work.source.kind == "commoncrawl" else "Addresses"] = found
+    table = plain_table(*columns, "Host", "Note", numbers=range(len(columns)))
+    for host in ranked[:most]:
+        figures = (f"{counts[host]:,}" if counts[host] else "–" for counts in columns.values())
+        note = f"{some_of(list(moved[host]))} moved here" if host in moved else ""
+        table.add_row(*map(terminal.inert, (*figures, host, note)))
     terminal.out.print(table)
     if len(ranked) > most:
         terminal.say(f"And {count(len(ranked) - most, 'more host')}: --top shows more.")
+    terminal.say(caveat)
     terminal.say(f"Try one with: tardir add {ranked[0]}")

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--stop-words-file", action="append", default=[], type=Path, metavar="FILE", help="more of them, one a line"
     )
-    options.add(parser, "data_dir", "pages", "budget")
+    options.add(parser, "index", "data_dir", "pages", "budget")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -46,7 +46,17 @@ def run(args: argparse.Namespace) -> int:
     from harness.collector.crawl import crawl
 
     sites = named_sites([*args.sites, *(_stale_hosts(args) if args.stale else [])])
-    job = Job(sites, args.data_dir, args.pages or MAX_PAGES, args.rate, args.budget, args.render, _stop_words(args))
+    index = setup.recipe_index(args)
+    job = Job(
+        sites,
+        args.data_dir,
+        args.pages or MAX_PAGES,
+        args.rate,
+        args.budget,
+        args.render,
+        _stop_words(args),
+        indexed=index.addresses if index else {},
+    )
     if not sites:
         print("No host is grey or old, so there is nothing to collect.")
         return 0

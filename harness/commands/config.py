@@ -30,6 +30,8 @@ _PASSED_OVER = {
 }
 # To these commands, a source only says whether the demo's results are meant.
 _WITHOUT_SOURCE = ("cache", "merge", "parse", "publish", "report", "todo")
+# These are about one host or page.
+_OF_ONE_HOST = ("bisect", "debug", "export")
 _FOR_THE_DEMO = ("data_dir", "out", "jobs")
 
 
@@ -133,12 +135,24 @@ def apply_file(
         passed_over.add("source")
     if "releases" in typed:
         passed_over.add("checkout")
+    if "index" in typed:
+        passed_over.add("host")
+    if not _has_use_for_index(command, args, settings):
+        passed_over.add("index")
     usable = {name: setting for name, setting in settings.items() if name not in passed_over}
     args.from_file = {name: setting for name, setting in usable.items() if name in own and own[name].dest not in typed}
     for name, setting in args.from_file.items():
         setattr(args, own[name].dest, setting.value)
     hosts = usable["host"].items if "host" in usable else {}
     args.team_hosts = {options.host(text): place for text, place in hosts.items()}
+
+
+def _has_use_for_index(command: str, args: argparse.Namespace, settings: Mapping[str, Setting]) -> bool:
+    """Tell whether the file's index is worth reading. For hosts that are named, only a squid needs it."""
+    if command not in _OF_ONE_HOST and not getattr(args, "hosts", None):
+        return True
+    source: str = args.source or (settings["source"].value if "source" in settings else "")
+    return source.strip().lower().startswith("squid+")
 
 
 def _is_demo(source: str | None) -> bool:

@@ -14,7 +14,7 @@ from harness.report.tables import MADE_UP
 from harness.steps import applying, looking
 from harness.steps.fixing import NO_FAULT, Fixer, patched_copy
 from harness.steps.freezing import frozen_checkout
-from harness.steps.hosts import hosts_of_run, require_supported
+from harness.steps.hosts import hosts_of_run, indexed_hosts, require_supported
 from harness.steps.install import release_behind
 from harness.steps.parsing import parse_samples
 from harness.steps.shared_tests import Calls, failing_tests, shared_faults
@@ -73,7 +73,9 @@ def environment_to_patch(args: argparse.Namespace, work: Workspace, hosts: Seque
 
 
 def _hosts(work: Workspace, named: Sequence[str], environment: Environment) -> list[str]:
-    """Without names, take the stored hosts. A source that no check has read yet is asked for all."""
+    """Without names, take the index's or the stored hosts. A source that no check has read yet is asked for all."""
+    if work.index and not named:
+        return indexed_hosts(work.index, environment.scrapers, environment.title)
     is_unread = work.source_is_named and not work.store.hosts()
     return hosts_of_run(work, named or ([] if is_unread else work.store.hosts(looks_too=True)), environment.scrapers)
 

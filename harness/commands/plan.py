@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     most = options.whole_number(1, planning.MAX_JOBS)
     parser.add_argument("--shards", type=most, default=1, metavar="N", help="parts of the hosts (default: 1)")
     parser.add_argument("--groups", type=most, default=1, metavar="N", help="parts of the releases (default: 1)")
-    options.add(parser, "host", "releases", "content_date", "parser_date", "source", "pages", "data_dir")
+    options.add(parser, "host", "index", "releases", "content_date", "parser_date", "source", "pages", "data_dir")
 
 
 def run(args: argparse.Namespace) -> int:

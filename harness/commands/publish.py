@@ -12,7 +12,7 @@ from harness.steps.reporting import publish, stored_metrics
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    options.add(parser, "carbon", "data_dir", "source", "host", "content_date", "budget", "required")
+    options.add(parser, "carbon", "data_dir", "source", "host", "index", "content_date", "budget", "required")
     parser.add_argument(
         "--since", type=options.past_date, default=date.min, metavar="DATE", help="leave out earlier dates"
     )

@@ -10,8 +10,8 @@ from harness.steps.hosts import ANY_STORED, known_hosts
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    options.add(parser, "host", "data_dir", "source", "content_date", "budget", *options.REPORTING, "fail_on_break")
-    options.add(parser, "site_url")
+    options.add(parser, "host", "index", "data_dir", "source", "content_date", "budget", *options.REPORTING)
+    options.add(parser, "fail_on_break", "site_url")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.archive.cache import HostLocks, PageCache
-from harness.archive.recipe_index import read_index
+from harness.archive.recipe_index import RecipeIndex, read_index
 from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
 from harness.commands import config, options
@@ -23,8 +23,8 @@ from harness.records.outcomes import OPTIONAL
 from harness.records.parsing import Environment, Limits
 from harness.releases.checkouts import prepare_checkout
 from harness.report.carbon import CarbonAddress
-from harness.report.commands import HIDDEN_FILE, HIDDEN_FOLDER, Commands, public_path, public_source
-from harness.steps.hosts import require_supported, why_unsupported
+from harness.report.commands import HIDDEN_FILE, HIDDEN_FOLDER, HIDDEN_INDEX, Commands, public_path, public_source
+from harness.steps.hosts import indexed_hosts, require_supported, why_unsupported
 from harness.steps.housekeeping import COLLECTED_FOLDERS
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.known_issues import read_known_issues
@@ -56,7 +56,7 @@ def workspace(
         return chosen(name) is not None and (is_check or is_typed(args, name))
 
     known_issues, accepted = read_known_issues(chosen("known_issues"))
-    index = read_index(chosen("index")) if chosen("index") else None
+    index = recipe_index(args)
     budget = Budget(chosen("budget"))
     source = SourceChoice.parse("commoncrawl" if chosen("source") is None else chosen("source"), chosen("listing"))
     source = source.with_records_from(chosen("records_from"))
@@ -103,6 +103,14 @@ def workspace(
         )
 
 
+def recipe_index(args: argparse.Namespace) -> RecipeIndex | None:
+    """Give the index of `--index`, if there is one. The file is read once, and kept with the options."""
+    if "recipe_index" not in args:
+        args.recipe_index = read_index(args.index) if getattr(args, "index", None) else None
+    index: RecipeIndex | None = args.recipe_index
+    return index
+
+
 @contextmanager
 def _scratch_copy(data_dir: Path) -> Iterator[Path]:
     """Stand in for a read-only data folder. Only saved pages and test cases outlast the command."""
@@ -127,8 +135,13 @@ def is_typed(args: argparse.Namespace, name: str) -> bool:
 
 
 def named_hosts(args: argparse.Namespace, supported: Collection[str], by: str) -> list[str]:
-    """Give the hosts of `--host`. Raise for a typed one that is not supported, and warn of one in `tardir.toml`."""
+    """Give the hosts of `--host`, or else the supported ones of `--index`.
+
+    Raise for a typed host that is not supported, and warn of one in `tardir.toml`.
+    """
     hosts: list[str] = args.host or []
+    if not hosts and (index := recipe_index(args)):
+        return indexed_hosts(index, supported, by)
     if is_typed(args, "host"):
         require_supported(hosts, supported, by)
         return hosts
@@ -141,8 +154,12 @@ def named_hosts(args: argparse.Namespace, supported: Collection[str], by: str) -
 
 
 def focus(args: argparse.Namespace, work: Workspace) -> list[str]:
-    """Give the hosts that a check reports on, if `tardir.toml` has any: its own, and the file's that have results."""
-    return [*(args.host or ()), *sorted({*args.team_hosts} & {*work.store.hosts()})] if args.team_hosts else []
+    """Give the hosts that a check reports on: those of `--host`, and the team's that have results.
+
+    The team's are those of `tardir.toml`, or else of the index. An empty list leaves the choice to `reported_hosts`.
+    """
+    team = args.team_hosts or (work.index.addresses if work.index and args.host else ())
+    return [*(args.host or ()), *sorted({*team} & {*work.store.hosts()})] if team else []
 
 
 def reports(args: argparse.Namespace, work: Workspace, hosts: Sequence[str] = ()) -> Reports:
@@ -164,6 +181,7 @@ def commands(args: argparse.Namespace, work: Workspace) -> Commands:
         known_issues=public_path(args.known_issues) or HIDDEN_FILE
         if work.accepted and is_typed(args, "known_issues")
         else "",
+        index_file=HIDDEN_INDEX if is_typed(args, "index") else "",
     )
 
 

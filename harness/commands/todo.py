@@ -12,16 +12,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     most = options.whole_number(1, 10_000)
     parser.add_argument("--top", type=most, default=20, metavar="N", help="how many to print (default: 20)")
-    options.add(parser, "host", "data_dir", "source", "known_issues", "counted", "budget")
+    options.add(parser, "host", "index", "data_dir", "source", "known_issues", "counted", "budget")
 
 
 def run(args: argparse.Namespace) -> int:
     """Print the list from the stored results."""
     with setup.workspace(args, needs_results=True) as work:
         named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
-        reports = Reports(work, args.out, named)
+        reports = Reports(work, args.out, named, setup.commands(args, work))
         reports.judge(newest_only=True, keep=False)
         data = reports.gather(reports.last_day()).data
         show_todo(data, args.top)
+        reports.show_grey_recipes(data)
         reports.warn_of_unused_issues(data)
     return 0

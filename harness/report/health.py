@@ -20,8 +20,8 @@ def write_health(path: Path, data: DashboardData) -> None:
         "made_up": data.made_up,
         "hosts": [_host(row, bool(data.usable[1])) for row in data.rows],
         **{kind: [_change(row, change, data) for row, change in data.changes(kind)] for kind in get_args(Kind)},
-        "todo": [_task(task) for task in data.tasks],
-        "worth_a_look": [_task(doubt) for doubt in data.doubts],
+        "todo": [_task(task, data) for task in data.tasks],
+        "worth_a_look": [_task(doubt, data) for doubt in data.doubts],
         "coverage": {
             field: {"pages": found.pages, "given": found.given, "stated": found.stated}
             for field, found in data.coverage_on(data.days[-1]).items()
@@ -63,13 +63,14 @@ def _change(row: Row, change: Change, data: DashboardData) -> dict[str, Any]:
     }
 
 
-def _task(task: Task) -> dict[str, Any]:
+def _task(task: Task, data: DashboardData) -> dict[str, Any]:
     return {
         "hosts": task.hosts,
         "fields": [field for field in task.fields if field],
         "where": task.where or None,
         "gain": number(task.gain),
         "pages": task.pages,
+        **({"recipes": round(task.recipes)} if data.recipes else {}),
         "title": task.title,
         "known": task.known and task.known.reason,
     }

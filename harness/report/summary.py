@@ -29,6 +29,8 @@ def write_summary(path: Path, data: DashboardData) -> None:
     lines += [wording.usable(*data.usable), ""] if data.usable[1] else []
     if unscored := [row for row in data.rows if data.is_focused and (row.latest.score is None or not row.is_current)]:
         lines += [f"Without a score: {', '.join(wording.code(row.host) for row in unscored)}.", ""]
+    if data.grey_recipes:
+        lines += [wording.grey_recipes(data), ""]
     for kind, if_new, if_earlier in _HEADINGS:
         for heading, is_new in ((if_new, True), (if_earlier, False)):
             found = [_cells(row, change) for row, change in data.changes(kind) if data.is_new(change) == is_new]
@@ -36,12 +38,20 @@ def write_summary(path: Path, data: DashboardData) -> None:
                 lines += [f"## {heading}: {len(found)}", ""]
                 lines += _table(("Host", "Before", "Now", "Pages", "What", "Why", "Date"), found[:_MOST_ROWS])
     lines += [f"## To do: {len(data.tasks)}", ""]
-    tasks = ((wording.gain(t), some_of(t.hosts, 3), t.title, wording.task_note(t)) for t in data.tasks[:_MOST_TASKS])
-    lines += _table(("Gain", "Host", "What", "Note"), tasks)
+    lines += _todo_table(data)
     if data.doubts:
         doubts = ((doubt.hosts[0], doubt.title) for doubt in data.doubts[:_MOST_TASKS])
         lines += [f"## Worth a look: {len(data.doubts)}", "", *_table(("Host", "What"), doubts)]
     write_atomically(path, "\n".join(lines))
+
+
+def _todo_table(data: DashboardData) -> Iterator[str]:
+    headings, tasks = ["Gain", "Host", "What", "Note"], data.tasks[:_MOST_TASKS]
+    rows = [[wording.gain(task), some_of(task.hosts, 3), task.title, wording.task_note(task)] for task in tasks]
+    if data.recipes:
+        headings.insert(0, "Your recipes")
+        rows = [[wording.recipes(task), *row] for task, row in zip(tasks, rows, strict=True)]
+    return _table(headings, rows)
 
 
 def _cells(row: Row, change: Change) -> tuple[str, ...]:

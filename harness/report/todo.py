@@ -8,12 +8,16 @@ from harness.trends.dashboard_data import DashboardData
 
 def show_todo(data: DashboardData, most: int) -> None:
     """Print the first items, with their gain in points of score."""
-    table = plain_table("Gain", "Pages", "Host", "What", "Note", numbers=(0, 1))
+    figures = ("Your recipes", "Gain", "Pages") if data.recipes else ("Gain", "Pages")
+    table = plain_table(*figures, "Host", "What", "Note", numbers=range(len(figures)))
     for task in data.tasks[:most]:
         cells = wording.gain(task), str(task.pages), some_of(task.hosts, 3), task.title, wording.task_note(task)
-        table.add_row(*map(terminal.inert, cells))
+        recipes = [wording.recipes(task)] if data.recipes else []
+        table.add_row(*map(terminal.inert, (*recipes, *cells)))
     if table.rows:
         terminal.out.print(table)
+        if data.recipes:
+            terminal.say("Your recipes are estimated from each host's sample. The points that they win set the order.")
     else:
         terminal.say("Nothing to mend.")
     if len(data.tasks) > most:

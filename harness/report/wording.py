@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from harness.judge.costs import joules
 from harness.phrases import count, some_of
 from harness.trends.changes import Change, Level
-from harness.trends.dashboard_data import Census
+from harness.trends.dashboard_data import Census, DashboardData
 from harness.trends.status import HostStatus, in_words
 from harness.trends.todo import Task
 
@@ -86,6 +86,19 @@ def accept_entries(host: str, faults: Iterable[Sequence[str]]) -> str:
 def gain(task: Task) -> str:
     """Show the points that a task gains."""
     return f"+{task.gain:.{0 if task.gain >= 1 else 1}f}" if task.gain else "–"
+
+
+def recipes(task: Task) -> str:
+    """Show how many of the team's recipes a task is expected to touch."""
+    return f"{task.recipes:.1f}" if 0 < task.recipes < 1 else f"{task.recipes:,.0f}"
+
+
+def grey_recipes(data: DashboardData) -> str:
+    """Say how many of the team's recipes lie on grey hosts, and name the largest of those."""
+    grey = data.grey_recipes
+    largest = some_of([f"{host} ({number:,})" for host, number in grey.items()], 3)
+    share = f"{sum(grey.values()):,} of your {count(sum(data.recipes.values()), 'recipe')}"
+    return f"No pages to check for {share}, on {count(len(grey), 'grey host')}: {largest}."
 
 
 def task_note(task: Task) -> str:

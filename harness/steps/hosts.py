@@ -1,14 +1,19 @@
 """Which hosts a run is about."""
 
 import difflib
+import logging
 from collections.abc import Collection, Sequence
 
+from harness.archive.recipe_index import RecipeIndex
 from harness.dates import today
 from harness.errors import UsageError
+from harness.phrases import count, some_of
 from harness.steps.judging import judge_trials, newest_of, unjudged
 from harness.steps.workspace import Workspace
-from harness.trends.status import OLD_AFTER_DAYS, HostStatus
+from harness.trends.history import HostHistory
+from harness.trends.status import OLD_AFTER_DAYS, lacks_pages
 
+log = logging.getLogger(__name__)
 ANY_STORED = "any stored release"
 
 
@@ -33,6 +38,27 @@ def known_hosts(work: Workspace) -> set[str]:
     return {host for release in work.store.releases().values() for host in release.hosts} | {*work.store.hosts()}
 
 
+def indexed_hosts(index: RecipeIndex, supported: Collection[str], by: str) -> list[str]:
+    """Give the index's hosts that are supported, and say how many recipes the others hold. Raise if none is."""
+    lacking = sorted((host for host in index.addresses if host not in supported), key=index.count, reverse=True)
+    remedy = "With the same index, `tardir add` lists them."
+    if len(lacking) == len(index.addresses):
+        raise UsageError(f"none of the index's hosts ({some_of(lacking, 3)}) is supported by {by}. {remedy}")
+    if lacking:
+        recipes, hosts = count(sum(map(index.count, lacking)), "recipe"), count(len(lacking), "host")
+        log.warning(
+            "Not supported by %s: %s of the index, on %s (%s). %s", by, recipes, hosts, some_of(lacking, 3), remedy
+        )
+    return sorted(host for host in index.addresses if host in supported)
+
+
+def reported_hosts(work: Workspace, named: Collection[str] = ()) -> list[str]:
+    """Give the named hosts, or else those that have results. With an index, only the team's are taken of those."""
+    if named:
+        return sorted(set(named))
+    return [host for host in work.store.hosts() if not work.index or work.index.count(host)]
+
+
 def hosts_of_run(work: Workspace, named: Sequence[str], supported: Collection[str]) -> list[str]:
     """Give those of the named hosts that are supported, or else all."""
     if not named and work.source.kind == "demo":
@@ -46,10 +72,13 @@ def stale_hosts(work: Workspace) -> list[str]:
     """Name the hosts that an archive serves badly: those whose rows are grey, or rest on old pages."""
     if work.store.made_up:
         return []
-    judge_trials(work, newest_of(work, unjudged(work, hosts := work.store.hosts())), keep=False)
-    return [history.host for history in work.histories(hosts) if history.points and _is_stale(history.latest)]
+    judge_trials(work, newest_of(work, unjudged(work, hosts := reported_hosts(work))), keep=False)
+    stale = [history.host for history in work.histories(hosts) if history.points and _is_stale(history)]
+    # Where the budget does not reach all, it should reach those with most of the team's recipes.
+    return sorted(stale, key=work.index.count, reverse=True) if work.index else stale
 
 
-def _is_stale(status: HostStatus) -> bool:
+def _is_stale(history: HostHistory) -> bool:
+    status = history.latest
     is_old = status.age is not None and status.age + (today() - status.day).days > OLD_AFTER_DAYS
-    return is_old or status.condition in ("no-data", "barred")
+    return is_old or lacks_pages(status, had_recipes=history.had_recipes)

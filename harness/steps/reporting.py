@@ -14,8 +14,9 @@ from harness.phrases import some_of
 from harness.records.metrics import Metric
 from harness.records.parsing import Environment
 from harness.report import carbon, feed, health, metrics, pages, summary, terminal, wording
-from harness.report.commands import Commands
+from harness.report.commands import HIDDEN_FOLDER, Commands
 from harness.report.dashboard import write_dashboard, write_panel
+from harness.steps.hosts import reported_hosts
 from harness.steps.judging import detail_of, judge_trials, newest_of, seldom_collecting, unjudged
 from harness.steps.settling import MADE_SURE
 from harness.steps.workspace import HostSample, Workspace
@@ -54,14 +55,14 @@ class Reports:
 
     work: Workspace
     out: Path
-    focus: Sequence[str]  # the hosts that the user cares about; if empty, all
+    focus: Sequence[str]  # the hosts that the user cares about; if empty, all, or all of the index
     commands: Commands = Commands()  # noqa: RUF009, since a tuple cannot change
     site_url: str | None = None  # where `out` is served
 
     @property
     def hosts(self) -> list[str]:
         """The hosts that get a row."""
-        return sorted(set(self.focus)) or self.work.store.hosts()
+        return reported_hosts(self.work, self.focus)
 
     def judge(self, fetched: Iterable[HostSample] = (), *, newest_only: bool = False, keep: bool = True) -> None:
         """Bring the scores up to date, and note which failures a new known issue covers."""
@@ -104,9 +105,10 @@ class Reports:
                 sample = shown.sampling and work.store.sample(shown.sampling.sample)
                 detail = detail if shown is row.latest else detail_of(work, row.host, shown)
                 write_panel(self.out, history, row, detail, sample, self.commands, work.team_fields, accepted)
-        return Report(
-            DashboardData(rows, timeline, made_up=work.store.made_up, is_focused=bool(self.focus)), findings, day
-        )
+        recipes = work.index.counts() if work.index else {}
+        is_focused = bool(self.focus) and not recipes
+        data = DashboardData(rows, timeline, made_up=work.store.made_up, is_focused=is_focused, recipes=recipes)
+        return Report(data, findings, day)
 
     def write_run(self, day: date, samples: Sequence[HostSample], environments: Sequence[Environment]) -> Report:
         """Write the reports, with the metrics and pages of a run on those samples and releases."""
@@ -137,7 +139,7 @@ class Reports:
     @seldom_collecting()
     def _write(self, day: date, findings_of: FindingsOf) -> Report:
         report = self.gather(day, findings_of, with_panels=True)
-        write_dashboard(self.out, report.data, self.work.team_fields)
+        write_dashboard(self.out, report.data, self.work.team_fields, self.commands)
         summary.write_summary(self.out / "summary.md", report.data)
         health.write_health(self.out / "health.json", report.data)
         own_feed = feed.Feed(self.work.store.feed_id(), self.site_url)
@@ -195,15 +197,29 @@ class Reports:
         supported = {host for release in data.timeline.releases.values() for host in release.hosts}
         failing = {row.host: row.failing for row in data.rows}
         accepted = {row.host: row.accepted for row in data.rows}
-        out_of_focus = supported - {*self.focus} if self.focus else ()
+        out_of_focus = supported - {*self.hosts} if self.focus or self.work.index else ()
         for entries, present in ((self.work.known_issues, failing), (self.work.accepted, accepted)):
             for problem in unused_entries(
                 (each for each in entries if each.host not in out_of_focus), present, supported
             ):
                 log.warning("%s", problem)
 
+    def show_grey_recipes(self, data: DashboardData) -> None:
+        """Say how many of the team's recipes lie on grey hosts, and how to collect them."""
+        if not self.work.index or not data.grey_recipes:
+            return
+        # The terminal is not published, so it may have the paths that the reports hide.
+        commands = self.commands
+        if commands.index_file:
+            commands = commands._replace(index_file=str(self.work.index.path))
+        if commands.data_dir == HIDDEN_FOLDER:
+            commands = commands._replace(data_dir=str(self.work.cache.read_only_dir or self.work.data_dir))
+        terminal.say(wording.grey_recipes(data))
+        terminal.say(f"To fetch some from the sites: {commands.collect(data.grey_recipes)}")
+
     def show_place(self, data: DashboardData) -> None:
-        """End the output with what is wrong with the known issues, and where the dashboard is."""
+        """End the output with the team's grey hosts, any unused known issues, and where the dashboard is."""
+        self.show_grey_recipes(data)
         self.warn_of_unused_issues(data)
         terminal.say(f"Dashboard: {(self.out / 'index.html').absolute()}")
 
@@ -223,7 +239,7 @@ def stored_metrics(
 ) -> Iterator[Metric]:
     """Yield those hosts' metrics for those dates, and the coverage over the hosts in focus, or over all."""
     timeline, made_up, bars = work.timeline(), work.store.made_up, []
-    covered = set(focus or work.store.hosts())
+    covered = set(reported_hosts(work, focus))
     for history in work.histories(sorted({*hosts, *covered}), timeline):
         bars += [spans_of(history)] if history.host in covered else []
         for day in days if history.host in hosts else ():

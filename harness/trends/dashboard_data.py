@@ -1,7 +1,7 @@
 """All hosts together: what the dashboard, the summary, `health.json` and the terminal show."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from harness.trends.chart import Timeline
 from harness.trends.levels import Coverage, Level, coverage_of, level_of, summaries_by_day
 from harness.trends.release_costs import ReleaseCost, release_costs
 from harness.trends.rows import Row, join_migrations
-from harness.trends.status import HostStatus
+from harness.trends.status import HostStatus, lacks_pages
 from harness.trends.todo import Task, todo_list
 
 
@@ -47,8 +47,17 @@ def _census(states: Iterable[str]) -> Census:
 class DashboardData:
     """Views of the hosts' rows. Each is derived from the rows alone."""
 
-    def __init__(self, rows: Sequence[Row], timeline: Timeline, *, made_up: bool, is_focused: bool = False) -> None:
-        """`is_focused` says that the user has named these hosts."""
+    def __init__(
+        self,
+        rows: Sequence[Row],
+        timeline: Timeline,
+        *,
+        made_up: bool,
+        is_focused: bool = False,
+        recipes: Mapping[str, int] | None = None,
+    ) -> None:
+        """`is_focused` says that the user has named these hosts. `recipes` counts the team's on each host."""
+        self.recipes = recipes or {}
         self.timeline, self.days, self.made_up, self.is_focused = timeline, timeline.days, made_up, is_focused
         self.rows = sorted(join_migrations(rows), key=lambda row: row.urgency)
         self._summaries = summaries_by_day((row.spans for row in rows), self.days)
@@ -94,12 +103,23 @@ class DashboardData:
     def tasks(self) -> list[Task]:
         """The to-do list. A host that has moved to a supported one needs no fix."""
         supported = self.timeline.releases[self.newest].hosts if self.newest else ()
-        return todo_list(task for row in self.rows if row.latest.moved_to not in supported for task in row.tasks)
+        rows = (row for row in self.rows if row.latest.moved_to not in supported)
+        return todo_list(self._weighed(task, row) for row in rows for task in row.tasks)
+
+    def _weighed(self, task: Task, row: Row) -> Task:
+        return task.for_recipes(self.recipes.get(row.host, 0), row.latest.pages)
+
+    @cached_property
+    def grey_recipes(self) -> dict[str, int]:
+        """How many of the team's recipes each host holds that the source has none of, the largest first."""
+        grey = (row.host for row in self.rows if lacks_pages(row.latest, had_recipes=row.had_recipes))
+        return dict(Counter({host: self.recipes[host] for host in grey if host in self.recipes}).most_common())
 
     @cached_property
     def doubts(self) -> list[Task]:
         """The doubtful faults, the costliest first."""
-        return sorted((doubt for row in self.rows for doubt in row.doubts), key=lambda doubt: -doubt.gain)
+        doubts = (self._weighed(doubt, row) for row in self.rows for doubt in row.doubts)
+        return sorted(doubts, key=lambda doubt: (-doubt.recipe_points, -doubt.gain))
 
     @cached_property
     def levels(self) -> list[tuple[date, Level]]:

@@ -157,6 +157,12 @@ def crashes(status: HostStatus) -> bool:
     return status.condition == "no-recipes" and bool(status.summary and faults_in(status.summary))
 
 
+def lacks_pages(status: HostStatus, *, had_recipes: bool) -> bool:
+    """Tell whether a host is grey because the source has none of its recipes, so that collecting may help."""
+    is_blank = status.condition == "no-recipes" and not had_recipes and not crashes(status)
+    return is_blank or status.condition in ("no-data", "barred")
+
+
 def in_words(status: HostStatus) -> str:
     """Say in a few words what is wrong: the faulty fields, or why there is no score."""
     if status.condition == "scored" and (summary := status.summary):

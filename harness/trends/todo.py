@@ -26,6 +26,13 @@ class Task:
     lapsed: str = ""  # why a known issue no longer holds it back
     shared_title: str = ""  # its title as a fix of shared code, if that is all there is to it
     is_slip: bool = False  # it is listed only if the same slips of several hosts add up
+    recipes: float = 0  # how many of the team's it is expected to touch
+    recipe_points: float = 0  # the points that those would win, in all
+
+    def for_recipes(self, recipes: int, sampled: int) -> "Task":
+        """Scale one host's task from its sampled pages to the team's recipes on that host."""
+        share = min(1, self.pages / sampled) if sampled else 1
+        return replace(self, recipes=share * recipes, recipe_points=self.gain * recipes)
 
 
 def _costly(detail: Detail | None) -> list[Cause]:
@@ -103,7 +110,10 @@ def _scraper_tasks(host: str, fields: list[str], pages: int, detail: Detail) -> 
 
 
 def todo_list(tasks: Iterable[Task]) -> list[Task]:
-    """Join the hosts that have one fault of shared code, or slip alike. Put gains first and known issues last."""
+    """Join the hosts that have one fault of shared code, or slip alike.
+
+    The points that the team's recipes would win decide the order, and then the gain. Known issues come last.
+    """
     joined: dict[object, Task] = {}
     for task in tasks:
         name = task.shared_title if task.shared_title and not task.known and not task.lapsed else task
@@ -115,6 +125,13 @@ def todo_list(tasks: Iterable[Task]) -> list[Task]:
             )
             task = replace(task, hosts=hosts, title=task.shared_title, gain=gain, pages=pages)
             task = replace(task, is_slip=task.is_slip and other.is_slip)
+            task = replace(
+                task, recipes=other.recipes + task.recipes, recipe_points=other.recipe_points + task.recipe_points
+            )
         joined[name] = task
     listed = (task for task in joined.values() if not task.is_slip or (len(task.hosts) > 1 and task.gain >= SLIP_UNDER))
-    return sorted(listed, key=lambda task: (task.known is not None, -task.gain, -task.pages, task.hosts))
+    return sorted(listed, key=_place)
+
+
+def _place(task: Task) -> tuple[bool, float, float, float, int, tuple[str, ...]]:
+    return task.known is not None, -task.recipe_points, -task.gain, -task.recipes, -task.pages, task.hosts

@@ -145,3 +145,17 @@ def test_two_runs_at_once_share_the_rate_and_the_work(site, command):
         assert (first.wait(60), second.wait(60)) == (0, 0)
     assert min(site.gaps) >= 0.25
     assert sorted(path for path in site.paths if path in RECIPES) == RECIPES
+
+
+def test_the_teams_addresses_come_first_and_robots_txt_still_holds(site, serve, command, tmp_path):
+    assert main(command(site.url(), "--pages", "1")) == 0
+    ours, other = [f"/dish/{n}" for n in range(3)], serve()
+    site.pages |= {path: recipe_page() for path in ours}
+    site.pages["/robots.txt"] = text("User-agent: *\nDisallow: /dish/0")
+    (tmp_path / "ours").write_text("\n".join([*map(site.url, ours), other.url("/dish/9")]))
+    site.log.clear()
+    assert main(command(site.url(), "--pages", "3", "--index", str(tmp_path / "ours"))) == 0
+    assert (sorted(site.paths), other.paths) == ([*ours[1:], "/robots.txt"], [])
+    site.log.clear()
+    assert main(command(site.url(), "--pages", "4", "--index", str(tmp_path / "ours"))) == 0
+    assert not set(ours) & set(site.paths)  # They are not due yet.

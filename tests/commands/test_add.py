@@ -72,7 +72,8 @@ def test_a_site_that_a_host_moved_to_is_listed_and_needs_only_an_entry(tardir, m
     before = tardir.health, tardir.metrics
     listed = tardir("add", "--source", mirror.source, "--releases", RELEASE).stdout
     assert re.findall(r"(\S+)  (\w+\.(?:example|com)) ", listed)[0] == ("–", "moved.example")
-    assert re.findall(r"about [\d,]+  (\S+)", listed) == ["large.example"]
+    [(hits, host)] = re.findall(r"(?m)^ *([\d,]+)  (\S+)", listed)
+    assert (host, int(hits) <= 60, "one address in 3,000" in listed) == ("large.example", True, True)
 
     shown = tardir("add", "moved.example", "--source", mirror.source, "--releases", RELEASE).stdout
     assert "An entry for CopyKat, since copykat.com has moved there." in shown
@@ -88,3 +89,13 @@ def test_a_folders_unsupported_hosts_are_listed_the_largest_first(tardir, tmp_pa
     assert re.findall(r"(?m)^ *(\d+)  (\S+)", listed) == [("2", "b.example"), ("1", "a.example")]
     assert "supports figjar.com already" in tardir("add", "figjar.com", "--releases", RELEASE, status=2).stderr
     assert "is no host" in tardir("add", "figjar", "--releases", RELEASE, status=2).stderr
+
+
+def test_the_teams_hosts_lead_and_an_empty_list_claims_nothing(tardir, mirror):
+    mirror.add("https://small.example/soup", recipe())
+    listing = "add", "--source", mirror.source, "--releases", RELEASE
+    assert "Most recipe sites have none" in tardir(*listing).stdout.partition("Found no host")[2]
+    urls = ["b.example/1", "a.example/1", "www.b.example/2", "figjar.com/1"]
+    (tardir.folder / "ours").write_text("".join(f"https://{url}\n" for url in urls))
+    listed = tardir(*listing, "--index", "ours").stdout
+    assert re.findall(r"(?m)^ *(\d+) +–  (\S+)", listed) == [("2", "b.example"), ("1", "a.example")]

@@ -1,7 +1,10 @@
+from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import pytest
 
+from harness.archive.recipe_index import RecipeIndex
 from harness.records.observations import KnownIssue
 from harness.trends.known import unused_entries
 from tests.support.facts import CRASH, MISSING, environment
@@ -45,6 +48,21 @@ def test_one_fix_in_shared_code_is_one_item(lab):
         ((HOSTS[2],), 100, "yields: AttributeError at site.py:7"),
     ]
     assert [task.where.partition(":")[0] for task in lab.data().tasks] == ["_utils.py", "site.py"]
+
+
+def test_with_an_index_the_points_that_the_teams_recipes_win_decide(lab):
+    for host in HOSTS[:2]:
+        lab.add(NOW, NEW, host=host, failing=5, yields=CRASH, file="_utils.py")  # 50 points each
+    lab.add(NOW, NEW, host=HOSTS[2], yields=MISSING)  # 20 points
+    lab.add(NOW, NEW, host=HOSTS[3], failing=3, title=CRASH)  # 30 points
+    lab.add(NOW, NEW, host=HOSTS[4], title=CRASH)  # It is not in the index.
+    addresses = {host: ["url"] * n for host, n in zip(HOSTS, (2, 10, 100, 80), strict=False)}
+    lab.work = replace(lab.work, index=RecipeIndex(Path(), addresses))
+    assert [(task.hosts[0][0], round(task.recipes), task.recipe_points) for task in lab.data().tasks] == [
+        ("d", 24, 2400),
+        ("c", 100, 2000),
+        ("a", 6, 600),
+    ]
 
 
 def test_a_slip_makes_no_host_faulty_and_is_an_item_only_when_it_adds_up(lab):

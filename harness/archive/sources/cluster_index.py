@@ -136,7 +136,7 @@ class ClusterIndex:
         return [Block(*block) for block in self._blocks[host]]
 
     def census(self) -> Counter[str]:
-        """Estimate each host's addresses that name a recipe. A line stands for a block, so it is a fair sample."""
+        """Count each host's lines that name a recipe. A line is one address of a block, so few hosts have any."""
         hosts: Counter[str] = Counter()
         offset, size, rest = 0, 1, b""
         while offset < size:
@@ -145,7 +145,7 @@ class ClusterIndex:
             whole, _, rest = (rest + piece).rpartition(b"\n")
             for key, path in _KEY.findall(whole.decode(errors="replace")):
                 if may_name_recipe(path) and rank_of(f"https://host{path}") == Rank.NAMES_RECIPE:
-                    hosts[".".join(reversed(key.split(",")))] += ROWS_A_BLOCK
+                    hosts[".".join(reversed(key.split(",")))] += 1
         return hosts
 
     def _fetch(self, offset: int, length: int) -> tuple[bytes, int]:

@@ -125,10 +125,10 @@ class CommonCrawl:
         return self._clusters[crawl]
 
     def census(self, day: date) -> Counter[str]:
-        """Estimate each host's addresses that name a recipe, in the newest crawl by that day."""
+        """Count each host's lines of `cluster.idx` that name a recipe, in the newest crawl by that day."""
         if not (crawl := next((crawl for crawl in self.crawls() if crawl.first_day <= day), None)):
             return Counter()
-        return Counter(remembered(self._memos_of(crawl) / "census.gz", self._cluster(crawl).census))
+        return Counter(remembered(self._memos_of(crawl) / "hits.gz", self._cluster(crawl).census))
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
         """List the host's candidates and robots.txt rows in one crawl. The archive is asked only once."""

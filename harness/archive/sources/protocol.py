@@ -37,7 +37,7 @@ class Source(Protocol):
         """List a host's captures in one crawl."""
 
     def census(self, day: date) -> Counter[str]:
-        """Count each host's addresses that may be recipes, as of a day. It is empty if the source cannot tell."""
+        """Count each host's addresses that may be recipes, among those that the source can list for a day."""
         return Counter()
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:

@@ -44,16 +44,16 @@ def write_panel(
     write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{data.replace('<', chr(92) + 'u003c')})\n")
 
 
-def write_dashboard(out: Path, data: DashboardData, team_fields: Collection[str]) -> None:
+def write_dashboard(out: Path, data: DashboardData, team_fields: Collection[str], commands: Commands) -> None:
     """Write the page, and delete the panels of hosts that it no longer has."""
-    write_atomically(out / "index.html", _index(data, team_fields))
+    write_atomically(out / "index.html", _index(data, team_fields, commands))
     folder, current = out / "hosts", {row.host for row in data.rows}
     for file in folder.glob("*.js"):
         if file.stem not in current and file.read_bytes().startswith(_CALL.encode()):
             file.unlink(missing_ok=True)
 
 
-def _index(data: DashboardData, team_fields: Collection[str]) -> str:
+def _index(data: DashboardData, team_fields: Collection[str], commands: Commands) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -68,6 +68,8 @@ def _index(data: DashboardData, team_fields: Collection[str]) -> str:
         changed_fields=wording.changed_fields,
         counted=count,
         gain=wording.gain,
+        recipes=wording.recipes,
+        grey_recipes=wording.grey_recipes,
         task_note=wording.task_note,
         energy=wording.energy,
         percent=wording.percent,
@@ -77,6 +79,7 @@ def _index(data: DashboardData, team_fields: Collection[str]) -> str:
     return templates.get_template("index.html").render(
         data=data,
         axis=axis,
+        commands=commands,
         rows=[rows.view_of(row, axis, data.newest) for row in data.rows],
         tiles=headline.tiles(data),
         fields=fields.field_views(data),
