@@ -10,8 +10,7 @@ from harness.errors import UsageError
 from harness.phrases import count, some_of
 from harness.steps.judging import judge_trials, newest_of, unjudged
 from harness.steps.workspace import Workspace
-from harness.trends.history import HostHistory
-from harness.trends.status import OLD_AFTER_DAYS, lacks_pages
+from harness.trends.status import OLD_AFTER_DAYS, HostStatus
 
 log = logging.getLogger(__name__)
 ANY_STORED = "any stored release"
@@ -73,12 +72,11 @@ def stale_hosts(work: Workspace) -> list[str]:
     if work.store.made_up:
         return []
     judge_trials(work, newest_of(work, unjudged(work, hosts := reported_hosts(work))), keep=False)
-    stale = [history.host for history in work.histories(hosts) if history.points and _is_stale(history)]
+    stale = [history.host for history in work.histories(hosts) if history.points and _is_stale(history.latest)]
     # Where the budget does not reach all, it should reach those with most of the team's recipes.
     return sorted(stale, key=work.index.count, reverse=True) if work.index else stale
 
 
-def _is_stale(history: HostHistory) -> bool:
-    status = history.latest
+def _is_stale(status: HostStatus) -> bool:
     is_old = status.age is not None and status.age + (today() - status.day).days > OLD_AFTER_DAYS
-    return is_old or lacks_pages(status, had_recipes=history.had_recipes)
+    return is_old or status.is_grey

@@ -12,7 +12,7 @@ from harness.trends.chart import Timeline
 from harness.trends.levels import Coverage, Level, coverage_of, level_of, summaries_by_day
 from harness.trends.release_costs import ReleaseCost, release_costs
 from harness.trends.rows import Row, join_migrations
-from harness.trends.status import HostStatus, lacks_pages
+from harness.trends.status import HostStatus
 from harness.trends.todo import Task, todo_list
 
 
@@ -111,8 +111,8 @@ class DashboardData:
 
     @cached_property
     def grey_recipes(self) -> dict[str, int]:
-        """How many of the team's recipes each host holds that the source has none of, the largest first."""
-        grey = (row.host for row in self.rows if lacks_pages(row.latest, had_recipes=row.had_recipes))
+        """How many of the team's recipes each grey host holds, the largest first."""
+        grey = (row.host for row in self.rows if row.latest.is_grey)
         return dict(Counter({host: self.recipes[host] for host in grey if host in self.recipes}).most_common())
 
     @cached_property

@@ -65,8 +65,8 @@ class Row:
     @property
     def is_last_seen_faulty(self) -> bool:
         """Whether the archive has no more pages of it, and it was faulty then."""
-        seen, is_out_of_sight = self.last_seen, self.latest.condition in ("no-data", "barred")
-        return bool(is_out_of_sight and seen and seen.condition == "scored" and seen.is_faulty)
+        seen = self.last_seen
+        return bool(self.latest.is_grey and seen and seen.condition == "scored" and seen.is_faulty)
 
     @property
     def urgency(self) -> tuple[tuple[float, int], str]:

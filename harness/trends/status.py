@@ -111,6 +111,11 @@ class HostStatus(NamedTuple):
         return (self.age or 0) > OLD_AFTER_DAYS
 
     @property
+    def is_grey(self) -> bool:
+        """Whether the source has no pages of it, or is barred from it, so that collecting may help."""
+        return self.condition in ("no-data", "barred")
+
+    @property
     def moved_to(self) -> str | None:
         """The host that it has moved to."""
         return self.sampling.tally.target if self.sampling and self.condition == "moved" else None
@@ -155,12 +160,6 @@ def urgency(status: HostStatus, had_recipes: bool = False) -> tuple[float, int]:
 def crashes(status: HostStatus) -> bool:
     """Tell whether a host has no recipe, and its scraper crashes on the pages that it has."""
     return status.condition == "no-recipes" and bool(status.summary and faults_in(status.summary))
-
-
-def lacks_pages(status: HostStatus, *, had_recipes: bool) -> bool:
-    """Tell whether a host is grey because the source has none of its recipes, so that collecting may help."""
-    is_blank = status.condition == "no-recipes" and not had_recipes and not crashes(status)
-    return is_blank or status.condition in ("no-data", "barred")
 
 
 def in_words(status: HostStatus) -> str:

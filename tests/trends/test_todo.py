@@ -6,6 +6,7 @@ import pytest
 
 from harness.archive.recipe_index import RecipeIndex
 from harness.records.observations import KnownIssue
+from harness.steps.hosts import stale_hosts
 from harness.trends.known import unused_entries
 from tests.support.facts import CRASH, MISSING, environment
 from tests.support.pages import INGREDIENTS
@@ -149,3 +150,13 @@ def test_what_an_earlier_release_noted_covers_all_but_a_total_loss(lab, lines, i
     lab.store.add_acknowledgement(known.id, ["ingredients differs"])
     lab.add(NOW, NEW, ingredients=lines)
     assert [bool(task.known) for task in lab.data(known).tasks] == [is_known]
+
+
+def test_the_teams_grey_hosts_are_counted_and_collected_the_largest_first(lab):
+    lab.add(NOW, NEW)
+    for host in HOSTS[1:4]:
+        lab.add(NOW, NEW, host=host, pages=0, barred=host == HOSTS[2])
+    addresses = {host: ["url"] * n for host, n in zip(HOSTS, (9, 2, 5), strict=False)}
+    lab.work = replace(lab.work, index=RecipeIndex(Path(), addresses))
+    assert list(lab.data().grey_recipes.items()) == [("c.example", 5), ("b.example", 2)]
+    assert [host for host in stale_hosts(lab.work) if host != "a.example"] == ["c.example", "b.example"]
