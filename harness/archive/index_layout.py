@@ -15,7 +15,7 @@ ADDRESS = re.compile(r"(?P<origin>(?i:https?)://[^\s/?#]+)(?:[/?#]\S*)?")
 PADDING = ' \t\n"<>\xa0\u200b\ufeff'
 _DELIMITERS = "\t|;,"
 _NEARLY_ALL = 0.9
-_RULER = re.compile(r"-+(?:\+-+)+\s*")  # under the header of psql's aligned output
+_RULER = re.compile(r"\+?-+(?:\+-+)+\+?\s*")  # under the header of psql's aligned output
 # Nothing, Postgres's NULL, a comment, psql's rules, and its footer in any language.
 _FILLER = re.compile(r"|\\N|NULL|\\\.|#.*|[-+]+|\(\d+ \w+\)")
 _PLAIN_HEADING = re.compile(r"(?:recipe|page)?[\W_]*(?:url|uri|link|(?:web )?address)(?:e?s)?", re.I)
@@ -140,7 +140,8 @@ def _delimiter_of(head: Sequence[str]) -> str:
         return best
 
     lines = [line.strip(PADDING) for line in head]
-    if any(map(_PLAIN_HEADING.fullmatch, lines)):
+    # A heading alone on its line, or psql's rule under one, shows that there is one column.
+    if any(_PLAIN_HEADING.fullmatch(line) or set(line) == {"-"} for line in lines):
         return "\t"
     may_be_a_list = sum(bool(ADDRESS.fullmatch(line)) for line in lines) >= _NEARLY_ALL * fits[best][0]
     if may_be_a_list and any(any(row[1:]) for row in _split(head, best) if _has_address(row)):
