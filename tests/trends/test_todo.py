@@ -1,8 +1,12 @@
+from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import pytest
 
+from harness.archive.recipe_index import RecipeIndex
 from harness.records.observations import KnownIssue
+from harness.steps.hosts import stale_hosts
 from harness.trends.known import unused_entries
 from tests.support.facts import CRASH, MISSING, environment
 from tests.support.pages import INGREDIENTS
@@ -45,6 +49,21 @@ def test_one_fix_in_shared_code_is_one_item(lab):
         ((HOSTS[2],), 100, "yields: AttributeError at site.py:7"),
     ]
     assert [task.where.partition(":")[0] for task in lab.data().tasks] == ["_utils.py", "site.py"]
+
+
+def test_with_an_index_the_points_that_the_teams_recipes_win_decide(lab):
+    for host in HOSTS[:2]:
+        lab.add(NOW, NEW, host=host, failing=5, yields=CRASH, file="_utils.py")  # 50 points each
+    lab.add(NOW, NEW, host=HOSTS[2], yields=MISSING)  # 20 points
+    lab.add(NOW, NEW, host=HOSTS[3], failing=3, title=CRASH)  # 30 points
+    lab.add(NOW, NEW, host=HOSTS[4], title=CRASH)  # It is not in the index.
+    addresses = {host: ["url"] * n for host, n in zip(HOSTS, (2, 10, 100, 80), strict=False)}
+    lab.work = replace(lab.work, index=RecipeIndex(Path(), addresses))
+    assert [(task.hosts[0][0], round(task.recipes), task.recipe_points) for task in lab.data().tasks] == [
+        ("d", 24, 2400),
+        ("c", 100, 2000),
+        ("a", 6, 600),
+    ]
 
 
 def test_a_slip_makes_no_host_faulty_and_is_an_item_only_when_it_adds_up(lab):
@@ -131,3 +150,13 @@ def test_what_an_earlier_release_noted_covers_all_but_a_total_loss(lab, lines, i
     lab.store.add_acknowledgement(known.id, ["ingredients differs"])
     lab.add(NOW, NEW, ingredients=lines)
     assert [bool(task.known) for task in lab.data(known).tasks] == [is_known]
+
+
+def test_the_teams_grey_hosts_are_counted_and_collected_the_largest_first(lab):
+    lab.add(NOW, NEW)
+    for host in HOSTS[1:4]:
+        lab.add(NOW, NEW, host=host, pages=0, barred=host == HOSTS[2])
+    addresses = {host: ["url"] * n for host, n in zip(HOSTS, (9, 2, 5), strict=False)}
+    lab.work = replace(lab.work, index=RecipeIndex(Path(), addresses))
+    assert list(lab.data().grey_recipes.items()) == [("c.example", 5), ("b.example", 2)]
+    assert [host for host in stale_hosts(lab.work) if host != "a.example"] == ["c.example", "b.example"]
