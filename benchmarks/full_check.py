@@ -105,7 +105,7 @@ def run(real: Path, scratch: Path, scale: float) -> None:
     hosts = round(ALL_HOSTS / scale)
     of_host = {host_of(url): text for url, text in real_recipes(real, supported) if "recipeIngredient" in text}
     recipes = dict(random.Random(1).sample(sorted(of_host.items()), round(hosts * (1 - ABSENT_SHARE))))
-    absent = [host for host in supported if host not in recipes][: hosts - len(recipes)]
+    absent = random.Random(1).sample([host for host in supported if host not in recipes], hosts - len(recipes))
     archive, script = scratch / "archive", real.parent / "serve.py"
     for crawl in range(_CRAWLS):
         _write_crawl(archive, crawl, recipes if crawl < 2 else {}, absent, scale)
