@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import candidates, dashboard, judging, parsing, pull_requests, releases, store
+from benchmarks import audit, candidates, dashboard, judging, parsing, pull_requests, releases, store
 
 CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "parsing": lambda args, scratch: parsing.run(args.archive, scratch, args.pages or 1000, args.many_pages),
@@ -18,11 +18,12 @@ CASES: dict[str, Callable[[argparse.Namespace, Path], None]] = {
     "fixes": lambda args, scratch: pull_requests.run_fixes(args.archive.with_name("mended"), scratch),
     "slowdown": lambda args, scratch: pull_requests.run_slowdown(args.archive, scratch),
     "candidates": lambda args, scratch: candidates.run(args.archive.parent / "serve.py", scratch),
+    "audit": lambda args, scratch: audit.run(scratch, args.pages or 2000),
     "dashboard": lambda _, scratch: dashboard.run(scratch),
     "store": lambda _, scratch: store.run(scratch),
     "all-releases": lambda args, scratch: releases.run_all(args.archive, scratch, args.pages or 50),
 }
-_SLOW_CASES = ("judging", "store", "all-releases")
+_SLOW_CASES = ("judging", "audit", "store", "all-releases")
 
 parser = argparse.ArgumentParser(prog="nox -s benchmark --")
 parser.add_argument("--only", choices=CASES, action="append", help=f"default: all but {', '.join(_SLOW_CASES)}")
@@ -35,7 +36,7 @@ parser.add_argument("--first", default=releases.TYPICAL_FIRST, metavar="VERSION"
 if __name__ == "__main__":
     args = parser.parse_args()
     cases = args.only or [case for case in CASES if case not in _SLOW_CASES]
-    if set(cases) - {"dashboard", "store"} and not args.archive.is_dir():
+    if set(cases) - {"audit", "dashboard", "store"} and not args.archive.is_dir():
         parser.error(
             f"{args.archive} is not there; give --archive a folder of WARC files, such as fixtures_cache/pages"
         )

@@ -56,10 +56,13 @@ IS_INSTALLED = {
     "git": lambda: shutil.which("git"),
     "jq": lambda: shutil.which("jq"),
     "ps": lambda: shutil.which("ps"),
+    # Debian's other build, `squid`, cannot open TLS, and lacks this helper.
+    "squid": lambda: shutil.which("/usr/lib/squid/security_file_certgen"),
 }
 
 
 SLOW_PLACES = {
+    "audit",
     "collector",
     "commands",
     "probe",

@@ -35,6 +35,6 @@ jobs:
           python-version: |
             3.11
             ${{ matrix.python }}
-      - run: sudo apt-get update -qq && sudo apt-get install -qq --yes --no-install-recommends libcairo2
+      - run: sudo apt-get update -qq && sudo apt-get install -qq --yes --no-install-recommends libcairo2 squid-openssl
       - run: python -m pip install nox uv
       - run: nox -s lint tests

@@ -53,7 +53,7 @@ def address(url: str) -> str:
     return quote(exact_url(url), safe="%/:?=&@!$'()*+,;[]", errors="replace")
 
 
-class _Chains:
+class Chains:
     """Follows redirects among a host's captures in one crawl."""
 
     def __init__(self, captures: Iterable[Capture], host: str, lookups: Lookups) -> None:
@@ -70,10 +70,10 @@ class _Chains:
         captures = self.by_address.get(wanted) or [c for c in self.lookups.unlisted(url) if address(c.url) == wanted]
         return max(captures, key=precedence, default=None)
 
-    def end_of_page(self, key: str) -> End:
+    def best_end(self, of_page: Iterable[Capture]) -> End:
         """Follow each of a page's addresses. One that leads somewhere beats one that does not."""
-        starts = {self.deciding(url) for url in {capture.url for capture in self.by_page[key]}}
-        ends = (self.follow(start) for start in starts if start)
+        starts = {self.deciding(capture.url) or capture for capture in {each.url: each for each in of_page}.values()}
+        ends = (self.follow(start) for start in starts)
         return max(ends, key=lambda end: (end.content != "unresolved", precedence(end.capture)))
 
     def follow(self, capture: Capture) -> End:
@@ -99,10 +99,10 @@ class _Chains:
 
 def walk(captures: Iterable[Capture], host: str, lookups: Lookups) -> Iterator[End]:
     """Yield each page once, in the place of the best-ranked address that leads to it."""
-    chains = _Chains(captures, host, lookups)
+    chains = Chains(captures, host, lookups)
     counted: set[str] = set()
     for key in sorted(chains.by_page, key=lambda key: place(chains.by_page[key][0].url)):
-        end = chains.end_of_page(key)
+        end = chains.best_end(chains.by_page[key])
         if (reached := page_key(end.capture.url)) not in counted:
             counted.add(reached)
             yield end

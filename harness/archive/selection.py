@@ -30,27 +30,15 @@ class Selection:
         return all((page.url, page.record_id) in captures for page in sample.pages)
 
 
-class _HostIndex:
-    """One host in one source, within the look-back."""
+class HostLookups:
+    """Answers what following redirects needs to know beyond `chosen`, a host's candidates in one crawl."""
 
-    def __init__(self, host: str, source: Source, window: Window, cache: PageCache, only: str = "") -> None:
-        self.host, self.source, self.window, self.cache = host, source, window, cache
+    def __init__(self, host: str, source: Source, window: Window, cache: PageCache, chosen: Listing | None) -> None:
+        self.host, self.source, self.window, self.cache, self.chosen = host, source, window, cache, chosen
         self.crawls = [crawl for crawl in source.crawls() if window.overlaps(crawl)]
-        self._has_robots_file = False
-        self.chosen = choose_crawl(self._candidates(crawl) for crawl in self.crawls if only in ("", crawl.id))
         self.unreadable: dict[Capture, ArchiveError] = {}
         self._pages: dict[Crawl, tuple[dict[str, list[Capture]], Listing]] = {}
-
-    def _candidates(self, crawl: Crawl) -> Listing:
-        listing = self.source.listing(self.host, crawl)
-        found = candidates(listing, self.host, self.window)
-        if not found.captures:
-            self._has_robots_file |= any(is_robots_file(each, self.host) for each in self.window.keep(listing.captures))
-        return found
-
-    def is_barred(self) -> bool:
-        """Whether the host has its robots.txt in the look-back, and no candidate."""
-        return self._has_robots_file and not self.chosen
+        self._last_look_up: tuple[str, list[Capture]] = "", []
 
     def _usable(self, captures: Iterable[Capture]) -> list[Capture]:
         return [capture for capture in self.window.keep(captures) if is_candidate(capture, self.host)]
@@ -66,7 +54,9 @@ class _HostIndex:
 
     def unlisted(self, url: str) -> list[Capture]:
         """Find captures of an address that a capped listing left out."""
-        return self._usable(self.chosen.look_up(url)) if self.chosen and self.chosen.look_up else []
+        if self.chosen and self.chosen.look_up and url != self._last_look_up[0]:
+            self._last_look_up = url, self._usable(self.chosen.look_up(url))
+        return self._last_look_up[1]
 
     def earlier_page(self, revisit: Capture) -> Capture | None:
         """Find the newest 200 of a 304's URL that is no later than it."""
@@ -93,6 +83,26 @@ class _HostIndex:
             if (address := sampling.address(capture.url)) in revisited:
                 pages.setdefault(address, []).append(capture)
         return pages, Listing(listing.crawl, (), listing.look_up)
+
+
+class _HostIndex(HostLookups):
+    """One host in one source, within the look-back."""
+
+    def __init__(self, host: str, source: Source, window: Window, cache: PageCache, only: str = "") -> None:
+        super().__init__(host, source, window, cache, None)
+        self._has_robots_file = False
+        self.chosen = choose_crawl(self._candidates(crawl) for crawl in self.crawls if only in ("", crawl.id))
+
+    def _candidates(self, crawl: Crawl) -> Listing:
+        listing = self.source.listing(self.host, crawl)
+        found = candidates(listing, self.host, self.window)
+        if not found.captures:
+            self._has_robots_file |= any(is_robots_file(each, self.host) for each in self.window.keep(listing.captures))
+        return found
+
+    def is_barred(self) -> bool:
+        """Whether the host has its robots.txt in the look-back, and no candidate."""
+        return self._has_robots_file and not self.chosen
 
     def ends(self) -> Iterator[sampling.End]:
         """Yield the pages of the chosen crawl in rank order."""

@@ -9,6 +9,7 @@ COMMANDS = {
     "fix": "Propose and test a patch for each host that has a fault.",
     "add": "Write a scraper for a site that the library lacks, or list candidates.",
     "diff": "Compare two releases or checkouts on the same pages.",
+    "audit": "Check every address of your index of recipes.",
     "bisect": "Name the releases and dates at which a host broke or was mended.",
     "export": "Write a page as a test case for recipe-scrapers.",
     "history": "A health check for each crawl since a date.",

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
+from harness.audit.comparing import compare_index
 from harness.budget import OutOfTimeError
 from harness.commands import config, options, setup
-from harness.errors import UsageError
+from harness.errors import ArchiveError, UsageError
 from harness.files import typed_path, write_atomically
 from harness.judge.diff import Diff, Extra
 from harness.phrases import some_of
@@ -29,7 +30,7 @@ from harness.steps.parsing import parse_samples
 from harness.steps.workspace import Workspace
 
 REGRESSION = 1
-PULL_REQUEST = "pull-request.md"
+PULL_REQUEST, RECRAWL = "pull-request.md", "recrawl.txt"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,24 +48,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Parse what the change reaches with both sides, compare, and report."""
-    with setup.workspace(args) as work:
+    # An index in `tardir.toml` must not make every diff fetch all of it from Common Crawl.
+    is_of_index = bool(args.index) and (setup.is_typed(args, "index") or args.source not in (None, "commoncrawl"))
+    with setup.workspace(args, is_of_index=is_of_index) as work:
         sides = old, new = _environment(work, args.old), _environment(work, args.new)
         if args.renew and new.release:
             raise UsageError(f"--renew rewrites the test cases of NEW, so that must be a checkout, not {new.title}")
         supported = old.scrapers.keys() | new.scrapers.keys()
-        hosts = hosts_of_run(work, setup.named_hosts(args, supported, f"{old.title} or {new.title}"), supported)
+        named = setup.named_hosts(args, supported, f"{old.title} or {new.title}")
+        if is_of_index:
+            hosts = [host for host in setup.indexed_hosts(args, work) if host in supported]
+        else:
+            hosts = hosts_of_run(work, named, supported)
         all_reached = {host for host in supported if old.host_ids.get(host) != new.host_ids.get(host)}
         reached = [host for host in hosts if host in all_reached]
 
-        may_fetch = setup.is_typed(args, "host") or work.source_is_named
-        has_only_cases = args.renew and not may_fetch and not work.store.hosts(looks_too=True)
-        samples = {} if has_only_cases else samples_with_recipes(work, reached, new, may_fetch=may_fetch)
-        parse_samples(work, sides, list(samples.values()))
-        compared = [compare_host(work, sides, host, samples.get(host), same=args.same) for host in reached]
-
-        # Whatever else a reviewer should know, a sentence each. They stand under the totals, and decide nothing.
-        remarks: list[str] = []
-        if "host" in args.from_file and (others := sorted(all_reached.difference(hosts))):
+        # The remarks are whatever else a reviewer should know. They stand under the totals, and decide nothing.
+        if is_of_index:
+            compared, samples, remarks, trouble = compare_index(
+                work, sides, reached, args.out / RECRAWL, same=args.same
+            )
+        else:
+            may_fetch = setup.is_typed(args, "host") or work.source_is_named
+            has_only_cases = args.renew and not may_fetch and not work.store.hosts(looks_too=True)
+            samples = {} if has_only_cases else samples_with_recipes(work, reached, new, may_fetch=may_fetch)
+            parse_samples(work, sides, list(samples.values()))
+            compared = [compare_host(work, sides, host, samples.get(host), same=args.same) for host in reached]
+            remarks, trouble = [], ""
+        if "host" in args.from_file and not is_of_index and (others := sorted(all_reached.difference(hosts))):
             remarks.append(
                 f"Only the hosts of `{config.FILE}` were compared, and the change also reaches "
                 f"{some_of(list(map(code, others)), 3)}. `--no-config` compares all."
@@ -79,6 +90,8 @@ def run(args: argparse.Namespace) -> int:
                     diff = extra(work, sides, samples, diff)
         finally:
             _report(diff, args.out)
+    if trouble:  # A script must not take recrawl.txt for whole.
+        raise ArchiveError(trouble)
     return REGRESSION if diff.is_regression else 0
 
 

@@ -18,6 +18,7 @@ from harness.records.content import MAX_PAGES, Shard
 from harness.records.outcomes import DECIDING, OPTIONAL, typed_field
 from harness.records.parsing import Limits
 
+LOOK_BACK, ANY_AGE = 730, 36500  # days
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _TIME_PART = r"(\d+(?:\.\d+)?)\s*(d|days?|h|hours?|m|mins?|minutes?|s|secs?|seconds?)\s*"
 
@@ -96,6 +97,13 @@ def site_url(text: str) -> str:
     return url.rstrip("/") + "/"
 
 
+def header(text: str) -> str:
+    """Read the value of an HTTP header."""
+    if not (text.strip() and text.isascii() and text.isprintable()):
+        raise ArgumentTypeError(f"{text!r} cannot be a header: it must be one line of ASCII")
+    return text.strip()
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -109,14 +117,23 @@ _OPTIONS = {
     "parser_date": _option("C", past_date, None, "count only releases uploaded by this day (default: today)"),
     "releases": _option("WHICH", str, None, "all, latest, last:N, or a specifier like '>=15.9'", action="append"),
     "host": _option("HOST", host, None, "a host or a pasted URL; may repeat (default: all)", action="append"),
-    "source": _option("SOURCE", str, None, "commoncrawl (default), commoncrawl+URL, pywb+URL, a folder, or demo"),
+    "source": _option(
+        "SOURCE", str, None, "commoncrawl (default), commoncrawl+URL, pywb+URL, squid+URL, a folder, or demo"
+    ),
     "records_from": _option(
         "URL", str, None, "where to ask first for records, or none (default: Common Crawl's bucket)"
     ),
     "index": _option("FILE", typed_path, None, "the addresses of the recipes that you serve: a list, or a table"),
+    "squid_user_agent": _option("TEXT", header, None, "your crawler's User-Agent (default: that of requests)"),
+    "squid_accept_encoding": _option("TEXT", header, None, "your crawler's Accept-Encoding (default: as requests)"),
     "listing": _option("ROUTE", str, "auto", "how to list Common Crawl: auto, index or api (default: auto)"),
     "pages": _option("N", whole_number(1, MAX_PAGES), None, "a fixed number of pages a host (default: as needed)"),
-    "look_back": _option("DAYS", whole_number(0, 36500), 730, "how far before T to look for pages (default: 730)"),
+    "look_back": _option(
+        "DAYS",
+        whole_number(0, ANY_AGE),
+        None,
+        f"how far before T to look for pages (default: {LOOK_BACK}; for squid, any age)",
+    ),
     "budget": _option("TIME", seconds, None, "stop cleanly after this long, like 5h; the next run goes on"),
     "shard": _option("I/N", shard, Shard(), "this machine's part of the hosts (default: 1/1)"),
     "jobs": _option("N", whole_number(1, 1024), _cores(), "worker processes (default: the cores)"),
@@ -132,7 +149,10 @@ _OPTIONS = {
     "checkout": _option("PATH", folder, None, "use a local copy of recipe-scrapers"),
     "carbon": _option("HOST:PORT", str, None, "send the metrics to this carbon"),
 }
-SAMPLING = ("content_date", "source", "records_from", "index", "listing", "pages", "look_back", "data_dir")
+SAMPLING = (
+    *("content_date", "source", "records_from", "index", "squid_user_agent", "squid_accept_encoding"),
+    *("listing", "pages", "look_back", "data_dir"),
+)
 PARSING = ("parser_date", "jobs", "time_limit", "memory_limit")
 REPORTING = ("out", "known_issues", "counted", "required")
 

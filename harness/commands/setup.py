@@ -18,6 +18,7 @@ from harness.commands import config, options
 from harness.dates import today
 from harness.errors import StoreError, TardirError, UsageError
 from harness.files import CASES_FOLDER
+from harness.phrases import did_you_mean
 from harness.records.content import MAX_PAGES
 from harness.records.outcomes import OPTIONAL
 from harness.records.parsing import Environment, Limits
@@ -45,8 +46,12 @@ def workspace(
     needs_results: bool = False,
     must_write: bool = False,
     may_lack_room: bool = False,
+    is_of_index: bool = False,
 ) -> Iterator[Workspace]:
-    """Open the data folder. Options that the command does not have take their defaults."""
+    """Open the data folder. Options that the command does not have take their defaults.
+
+    `is_of_index` is for a command that takes every address of the index, and no sample.
+    """
 
     def chosen(name: str) -> Any:
         return getattr(args, name, options.default(name))
@@ -60,6 +65,14 @@ def workspace(
     budget = Budget(chosen("budget"))
     source = SourceChoice.parse("commoncrawl" if chosen("source") is None else chosen("source"), chosen("listing"))
     source = source.with_records_from(chosen("records_from"))
+    if source.kind == "squid":
+        if not index and hasattr(args, "index"):
+            raise UsageError("--source squid+URL needs --index FILE: a proxy cannot list the addresses that it holds")
+        headers = {name: chosen(f"squid_{name}") for name in ("user_agent", "accept_encoding")}
+        source = source._replace(addresses=index.addresses if index else None, **headers)
+    # The team serves its recipes however old their pages are. Only in Common Crawl does looking further cost more.
+    takes_any_age = source.kind == "squid" or (is_of_index and source.kind != "commoncrawl")
+    usual_look_back = options.ANY_AGE if takes_any_age else options.LOOK_BACK
     data_dir: Path = args.data_dir / DEMO_FOLDER if source.kind == "demo" else args.data_dir
     if needs_results and not (data_dir / FILE_NAME).is_file():
         has_demo = (data_dir / DEMO_FOLDER / FILE_NAME).is_file()
@@ -90,7 +103,7 @@ def workspace(
             parser_date=chosen("parser_date") or today(),
             # A page that is asked for by its address may be any of the first hundred.
             pages=chosen("pages") or (MAX_PAGES if getattr(args, "url", None) else None),
-            look_back=chosen("look_back"),
+            look_back=usual_look_back if chosen("look_back") is None else chosen("look_back"),
             shard=chosen("shard"),
             jobs=chosen("jobs"),
             limits=Limits(chosen("time_limit"), chosen("memory_limit") * 2**20),
@@ -138,6 +151,16 @@ def named_hosts(args: argparse.Namespace, supported: Collection[str], by: str) -
     if hosts and set(hosts) == set(lacking):
         raise UsageError(f"none of the hosts in {config.FILE} is supported by {by}")
     return hosts
+
+
+def indexed_hosts(args: argparse.Namespace, work: Workspace) -> list[str]:
+    """Give the hosts of the index, supported or not. A typed `--host` narrows them."""
+    hosts = work.index.addresses if work.index else {}
+    named = args.host if is_typed(args, "host") else hosts
+    for host in named:
+        if host not in hosts:
+            raise UsageError(f"{args.index} has no address on {host}.{did_you_mean(host, hosts)}")
+    return sorted(set(named))
 
 
 def focus(args: argparse.Namespace, work: Workspace) -> list[str]:

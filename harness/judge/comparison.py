@@ -31,6 +31,7 @@ class FieldChange(NamedTuple):
     how: str
     old: Verdict
     new: Verdict
+    pages: int = 1  # more if it also stands for further pages that changed alike
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,12 @@ class HostComparison:
     changes: Sequence[FieldChange] = ()
     growth: Sequence[Ratio] = ()  # only what repeated rounds have confirmed
     must_be_same: bool = False
+    pairs_left_out: int = 0  # Of an index's pages, only the first are kept.
+
+    @property
+    def pages(self) -> int:
+        """How many recipes were compared."""
+        return len(self.pairs) + self.pairs_left_out
 
     @property
     def fields(self) -> dict[str, Direction]:

@@ -27,6 +27,8 @@ def public_source(kind: str, place: str | None) -> str | None:
     """Spell a source as `--source` takes it, if that can be published."""
     if place is None:
         return kind
+    if kind == "squid":  # It is of no use without the index, which is private.
+        return None
     if kind == "folder":
         path = public_path(Path(place))
         return path and (path if path.startswith(".") else f"./{path}")  # It may be called "demo".

@@ -79,7 +79,9 @@ def markdown(diff: Diff) -> str:
     if diff.renewal:
         lines += ["", "### Test cases", "", *(f"- {line}" for line in renewal_lines(diff.renewal, code))]
     if diff.groups:
-        lines += ["", "`diff.json` has every host, page and value."]
+        is_whole = all(change.pages == 1 for host in diff.hosts for change in host.changes)
+        held = "every host, page and value" if is_whole else "every host, and the first pages of each kind of change"
+        lines += ["", f"`diff.json` has {held}."]
     return "\n".join(lines) + "\n"
 
 
@@ -103,7 +105,7 @@ def _names(names: Sequence[str], quote: Quote, most: int = _MOST_NAMES) -> str:
 
 def _scope(diff: Diff, quote: Quote) -> str:
     compared = [host for host in diff.hosts if host.pairs]
-    scope = f"Compared {count(sum(len(host.pairs) for host in compared))} of {count(len(compared), 'host')}."
+    scope = f"Compared {count(sum(host.pages for host in compared))} of {count(len(compared), 'host')}."
     if diff.unreached:
         scope += f" The change cannot reach the other {count(diff.unreached, 'host')}."
     if diff.without_pages:
@@ -188,7 +190,7 @@ def _what_changed(host: HostComparison) -> str:
 
 
 def _group_lines(group: Group) -> Iterator[str]:
-    hosts, pages = list(group.changes), sum(map(len, group.changes.values()))
+    hosts, pages = list(group.changes), sum(change.pages for some in group.changes.values() for change in some)
     subject = "The scraper" if group.field == BUILDING else code(group.field)
     yield f"- {subject}, {group.how}: {count(pages)} of {_names(hosts, code)}"
     example = group.changes[hosts[0]][0]

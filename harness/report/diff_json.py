@@ -78,7 +78,7 @@ def _host(host: HostComparison) -> dict[str, Any]:
         "regression": host.is_regression,
         "support": host.support,
         "grew": _times(host.growth),
-        "pages": len(host.pairs),
+        "pages": host.pages,
         "changes": list(map(_change, host.changes)),
     }
 
@@ -91,6 +91,7 @@ def _change(change: FieldChange) -> dict[str, Any]:
         "direction": change.direction,
         "how": change.how,
         **sides,
+        **({"more_pages": change.pages - 1} if change.pages > 1 else {}),
     }
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from harness.files import replacing
 from harness.judge.verdicts import Policy, Verdict, has_groups, judge
 from harness.records.checks import FieldCheck, Row
-from harness.records.content import Sample
+from harness.records.content import Sample, SampledPage
 from harness.records.observations import PageChecks, StoredParse
 from harness.records.outcomes import DECIDING, is_empty
 
@@ -33,6 +33,16 @@ def write_pages(path: Path, lines: Iterable[Mapping[str, Any]]) -> None:
         file.writelines(json.dumps(line).encode() + b"\n" for line in lines)
 
 
+def page_facts(page: SampledPage) -> dict[str, Any]:
+    """Give what a line says of the page itself."""
+    return {name: getattr(page, name) for name in _OF_PAGE}
+
+
+def absent_page(url: str) -> dict[str, Any]:
+    """Give the same keys for an address that the source lacks."""
+    return dict.fromkeys(_OF_PAGE) | {"url": url, "content": "absent", "size": 0}
+
+
 def page_lines(
     sample: Sample, source: str, by_version: Mapping[str, Mapping[str, PageResult]], *, made_up: bool
 ) -> Iterator[dict[str, Any]]:
@@ -41,7 +51,7 @@ def page_lines(
         results = ((version, found.get(page.page_id or "")) for version, found in by_version.items())
         yield {
             "host": sample.host,
-            **{name: getattr(page, name) for name in _OF_PAGE},
+            **page_facts(page),
             "source": source,
             **({"made_up": True} if made_up else {}),
             "results": {version: found.under(version) for version, found in results if found},
@@ -123,7 +133,7 @@ def with_values(
     """Yield each of these pages with its result, if it has one, and every value and exception of its parse."""
     for position in positions:
         page, verdict = sample.pages[position], verdicts.get(position)
-        line = {name: getattr(page, name) for name in _OF_PAGE}
+        line = page_facts(page)
         if verdict and not page.skipped:
             raised = verdict.parse.errors["raised"].items()
             errors = {field or "scraper": f"{error['type']}: {error['message']}" for field, error in raised}

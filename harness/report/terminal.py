@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +23,7 @@ class _Console(Console):
 out = _Console(markup=False, highlight=False, emoji=False)
 _aside = _Console(markup=False, highlight=False, emoji=False, stderr=True)
 _SECONDS_BETWEEN_LINES = 15
+_hides_progress = threading.Event()
 # Text from pages must not move the cursor, or turn a line around.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -51,8 +53,22 @@ class WarningHandler(logging.Handler):
 
 
 @contextmanager
+def sole_progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Show the progress of a whole job, and hide that of the steps which it repeats."""
+    with progress(title, total) as advance:
+        _hides_progress.set()
+        try:
+            yield advance
+        finally:
+            _hides_progress.clear()
+
+
+@contextmanager
 def progress(title: str, total: int, *, is_brief: bool = False) -> Iterator[Callable[[int], None]]:
     """Show a bar on a terminal, and a line now and then in a log. A brief step leaves no trace unless it is slow."""
+    if _hides_progress.is_set():
+        yield lambda _: None
+        return
     if total and _aside.is_terminal:
         columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
         with Progress(*columns, TimeRemainingColumn(), console=_aside, refresh_per_second=2, transient=is_brief) as bar:

@@ -1,10 +1,13 @@
 """What `--source` names."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from urllib3.util import parse_url
 
 from harness.addresses import host_of
 from harness.archive.estimates import FEW_HOSTS, patience
@@ -22,10 +25,14 @@ ROUTES = ("auto", "index", "api")
 class SourceChoice(NamedTuple):
     """A source as the user named it: its kind, its address or path, and how Common Crawl is listed."""
 
-    kind: Literal["commoncrawl", "pywb", "folder", "demo", "none"]
+    kind: Literal["commoncrawl", "pywb", "squid", "folder", "demo", "none"]
     place: str | None = None
     route: str = "auto"
     records_from: str | None = None  # where Common Crawl's records are asked for before its data host
+    # For squid: the index's addresses by host, and the crawler's two headers.
+    addresses: Mapping[str, Sequence[str]] | None = None
+    user_agent: str | None = None
+    accept_encoding: str | None = None
 
     @classmethod
     def parse(cls, text: str, route: str = "auto") -> "SourceChoice":
@@ -39,9 +46,12 @@ class SourceChoice(NamedTuple):
             return cls("commoncrawl", _address(url) if plus else None, route)
         if kind.lower() == "pywb" and plus:
             return cls("pywb", _address(url).removesuffix("/cdx"))
+        if kind.lower() == "squid" and plus:
+            return cls("squid", _proxy_address(url))
         if not text or not typed_path(text).exists():
             raise UsageError(
-                f"no such source: {text!r}. Give a folder that exists, commoncrawl, commoncrawl+URL, pywb+URL or demo."
+                f"no such source: {text!r}. "
+                "Give a folder that exists, commoncrawl, commoncrawl+URL, pywb+URL, squid+URL or demo."
             )
         return cls("folder", str(typed_path(text)))
 
@@ -71,6 +81,10 @@ class SourceChoice(NamedTuple):
             from harness.archive.sources.pywb import Pywb
 
             return Pywb(self.place or "", budget, patience(len(hosts), 0))
+        if self.kind == "squid":
+            from harness.archive.sources.squid import Squid
+
+            return Squid(self.place or "", self.addresses or {}, self.user_agent, self.accept_encoding, budget)
         from harness.archive.sources.commoncrawl import CommonCrawl
 
         use_api = self.route == "api" or (self.route == "auto" and len(hosts) <= FEW_HOSTS)
@@ -81,3 +95,15 @@ def _address(url: str) -> str:
     if not re.match(r"https?://", url, re.I) or not host_of(url):
         raise UsageError(f"{url!r} is not a web address; write it like commoncrawl+http://127.0.0.1:8600")
     return url.rstrip("/")
+
+
+def _proxy_address(url: str) -> str:
+    with suppress(ValueError):
+        proxy = parse_url(url)
+        if proxy.scheme in ("http", "https") and proxy.host and proxy.request_uri == "/":
+            return url
+    # It is not repeated, since it may hold a password.
+    raise UsageError(
+        "what follows squid+ is not the address of a proxy; write it like squid+http://127.0.0.1:3128, "
+        "with any / ? or # in a password percent-encoded"
+    )

@@ -1,0 +1,143 @@
+"""Going through the index in batches, so that memory does not grow with its pages: fetch, parse, hand on."""
+
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
+from itertools import groupby
+from typing import NamedTuple
+
+from harness.archive.candidates import Window
+from harness.archive.sources.protocol import Source
+from harness.archive.sources.warc_folder import collected_pages
+from harness.audit.finding import Found, Withheld, find_pages
+from harness.budget import Budget, OutOfTimeError
+from harness.errors import ArchiveError
+from harness.page import recognition
+from harness.phrases import count
+from harness.records.content import Cut, Sample, SampledPage
+from harness.records.observations import Sampling
+from harness.records.parsing import Environment
+from harness.report import terminal
+from harness.steps.parsing import parse_samples
+from harness.steps.workspace import HostSample, Workspace
+from harness.store.runs import sample_id
+
+# A batch is parsed in one session of pytest, whose start takes about a second.
+_ADDRESSES_A_BATCH = 500
+# With a slow source a batch ends sooner, so that the bar moves.
+_SECONDS_TO_FETCH_A_BATCH = 30
+# The pages of a part are judged together, and are all in memory then.
+_ADDRESSES_A_PART = 50
+
+
+class Part(NamedTuple):
+    """A few addresses of one host, and the recipes at their ends."""
+
+    found: Sequence[Found]
+    recipes: HostSample
+
+
+class IndexPass:
+    """One pass over the index's addresses on some hosts."""
+
+    def __init__(self, work: Workspace, hosts: Collection[str]) -> None:
+        """`hosts` are those of all shards."""
+        assert work.index
+        self._work, self._all_hosts = work, hosts
+        self.addresses = {host: work.index.addresses[host] for host in work.shard.share(hosts)}
+        self.total = sum(map(len, self.addresses.values()))
+        self.withheld, self._first_error = 0, ""
+
+    @property
+    def trouble(self) -> str:
+        """A sentence on the addresses that the source withheld, if there are any."""
+        if not self.withheld:
+            return ""
+        return f"{count(self.withheld)} could not be read from the source, and so not checked: {self._first_error}"
+
+    def run(
+        self,
+        title: str,
+        environments: Sequence[Environment],
+        use: Callable[[Part], None],
+        is_done: Callable[[str], bool] = lambda _: False,
+    ) -> None:
+        """Hand `use` each part, once every environment has parsed it. Addresses that are done are passed over.
+
+        If parsing is cut short, `use` still gets the last batch's parts, some of whose pages then have no parse.
+        """
+        work = self._work
+        if not self.total:
+            return
+        source = work.source.open(work.data_dir, work.content_date, self._all_hosts, work.shard.of, work.budget)
+        with closing(source), terminal.sole_progress(title, self.total) as advance:
+            source.crawls()  # One that is out of reach ends the run here.
+            for batch in _batches(self._found(source, is_done, advance), work.budget):
+                parts = list(_parts(work, batch))
+                try:
+                    for environment in environments:
+                        parse_samples(work, [environment], [part.recipes for part in parts])
+                finally:
+                    for part in parts:
+                        use(part)
+                        advance(len(part.found))
+
+    def _found(self, source: Source, is_done: Callable[[str], bool], advance: Callable[[int], None]) -> Iterator[Found]:
+        work, window = self._work, Window.ending(self._work.content_date, self._work.look_back)
+        for host, addresses in self.addresses.items():
+            left = [address for address in addresses if not is_done(address)]
+            advance(len(addresses) - len(left))
+            sources = [source, *filter(None, [collected_pages(work.data_dir, host)])]
+            for found in find_pages(host, left, sources, window, work.cache):
+                if isinstance(found, Withheld):
+                    self.withheld += found.addresses
+                    self._first_error = self._first_error or str(found.error)
+                    advance(found.addresses)
+                else:
+                    yield found
+                work.budget.check()
+
+
+def _batches(found: Iterator[Found], budget: Budget) -> Iterator[list[Found]]:
+    """Cut the pages into batches. Those that were fetched before the source or the time gave out are one too."""
+    batch, began = [], time.monotonic()
+    try:
+        for each in found:
+            batch.append(each)
+            seconds = min(_SECONDS_TO_FETCH_A_BATCH, max(1, budget.left()))  # which leaves as long for parsing
+            if len(batch) == _ADDRESSES_A_BATCH or time.monotonic() - began > seconds:
+                yield batch
+                batch, began = [], time.monotonic()
+    except (ArchiveError, OutOfTimeError):
+        yield batch
+        raise
+    yield batch
+
+
+def _parts(work: Workspace, batch: Sequence[Found]) -> Iterator[Part]:
+    for host, of_host in groupby(batch, lambda found: found.host):
+        found = list(of_host)
+        for start in range(0, len(found), _ADDRESSES_A_PART):
+            some = found[start : start + _ADDRESSES_A_PART]
+            recipes = {page.page_id: page for _, _, page, _ in some if page and page.page_id and not page.skipped}
+            yield Part(some, unstored_sample(work, host, list(recipes.values())))
+
+
+def unstored_sample(work: Workspace, host: str, pages: Sequence[SampledPage]) -> HostSample:
+    """Make a sample for the parse and judge steps. Only its parses get stored, so no later command takes it up."""
+    sample = Sample(host, tuple(pages))
+    sampling = Sampling(
+        work.content_date,
+        sample_id(sample),
+        work.source.kind,
+        crawl="",
+        is_check=False,
+        is_complete=True,
+        cut=Cut.NONE,
+        is_barred=False,
+        recogniser=recognition.VERSION,
+        saved_at=0,
+        name=sample.name,
+        tally=sample.tally(),
+    )
+    return HostSample(sample, sampling, only=frozenset(range(len(pages))))

@@ -1,0 +1,115 @@
+"""`diff --index`: two sides on every address of the index, and the addresses to crawl again."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.audit.batches import IndexPass, Part, unstored_sample
+from harness.files import replacing
+from harness.judge.comparison import FieldChange, HostComparison, compare
+from harness.judge.verdicts import Verdict, given_values
+from harness.phrases import count
+from harness.records.content import MAX_PAGES
+from harness.records.outcomes import is_unbuilt
+from harness.records.parsing import Environment
+from harness.steps.comparing import compare_host
+from harness.steps.judging import judge_of, verdicts_of
+from harness.steps.workspace import HostSample, Workspace
+
+_Sides = tuple[Environment, Environment]
+# Memory must not grow with the index, so beyond these numbers pages and changes are only counted.
+_PAIRS_KEPT = _CHANGES_KEPT_OF_A_KIND = MAX_PAGES
+
+
+class IndexComparison(NamedTuple):
+    """What two sides gave on the index."""
+
+    hosts: list[HostComparison]
+    samples: dict[str, HostSample]  # some pages of each host, on which to measure costs and trace lines
+    remarks: list[str]
+    trouble: str  # with the source; empty if there was none
+
+
+class _HostTotal:
+    """Adds up the comparisons of one host's parts."""
+
+    def __init__(self) -> None:
+        self.pairs: list[tuple[Verdict, Verdict]] = []
+        self._pages = 0
+        self._changes = defaultdict[object, list[FieldChange]](list)
+        self._points, self._scored = [0, 0], [0, 0]  # of each side
+
+    def add(self, comparison: HostComparison, sides: Sequence[dict[int, Verdict] | None]) -> None:
+        self._pages += len(comparison.pairs)
+        self.pairs += comparison.pairs[: _PAIRS_KEPT - len(self.pairs)]
+        for side, verdicts in enumerate(sides):
+            scores = [score for verdict in (verdicts or {}).values() if (score := verdict.score) is not None]
+            self._points[side] += sum(scores)
+            self._scored[side] += len(scores)
+        for change in comparison.changes:
+            is_of_scraper = is_unbuilt(change.old.parse) or is_unbuilt(change.new.parse)
+            alike = self._changes[change.field, change.direction, change.how, is_of_scraper]
+            if len(alike) < _CHANGES_KEPT_OF_A_KIND:
+                alike.append(change)
+            else:
+                alike[-1] = alike[-1]._replace(pages=alike[-1].pages + 1)
+
+    def fill(self, blank: HostComparison, same: bool) -> HostComparison:
+        before, after = (total / n if n else None for total, n in zip(self._points, self._scored, strict=True))
+        return replace(
+            blank,
+            before=before,
+            after=after,
+            pairs=self.pairs,
+            pairs_left_out=self._pages - len(self.pairs),
+            changes=[change for alike in self._changes.values() for change in alike],
+            must_be_same=same,
+        )
+
+
+def compare_index(
+    work: Workspace, sides: _Sides, hosts: Sequence[str], recrawl: Path, *, same: bool
+) -> IndexComparison:
+    """Compare the sides on these hosts' addresses, and write those on which any value changes to `recrawl`."""
+    totals, index_pass = {host: _HostTotal() for host in hosts}, IndexPass(work, hosts)
+    changed = without_recipe = 0
+
+    def compare_part(part: Part) -> None:
+        nonlocal changed, without_recipe
+        sample, own = part.recipes, judge_of(work, part.recipes)
+        old, new = (verdicts_of(work, side, sample, own) if sample.host in side.scrapers else None for side in sides)
+        comparison = compare(sample.host, old, new, own.reading, same=same)
+        totals[sample.host].add(comparison, (old, new))
+        # The comparison leaves out a field that only follows another, and a host that one side lacks.
+        differing = {page.page_id for n, page in sample.pages.items() if _values(old, n) != _values(new, n)}
+        differing |= {change.new.page.page_id for change in comparison.changes}
+        for _, indexed, page, _ in part.found:
+            if not page or page.page_id not in sample.to_parse:
+                without_recipe += 1
+            elif page.page_id in differing:
+                changed += 1
+                file.write(f"{indexed}\n".encode())
+
+    with replacing(recrawl) as file:
+        index_pass.run("Comparing", sides, compare_part)
+    remarks = [f"`{recrawl.name}` has the addresses on which a value changes: {changed:,}."]
+    if without_recipe:
+        remarks.append(f"Not compared, since the source has no recipe there: {without_recipe:,} of the addresses.")
+    if index_pass.trouble:
+        remarks.append(f"Not compared, because of trouble with the source: {count(index_pass.withheld)}.")
+    return IndexComparison(
+        [total.fill(compare_host(work, sides, host, None, same=same), same) for host, total in totals.items()],
+        {
+            host: unstored_sample(work, host, [new.page for _, new in total.pairs])
+            for host, total in totals.items()
+            if total.pairs
+        },
+        remarks,
+        index_pass.trouble,
+    )
+
+
+def _values(verdicts: dict[int, Verdict] | None, position: int) -> dict[str, object]:
+    return given_values(verdicts[position].parse) if verdicts and position in verdicts else {}

@@ -1,0 +1,104 @@
+"""Finding where each of a host's addresses ends in a source, and caching the page that is there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from harness.addresses import page_key
+from harness.archive.cache import PageCache
+from harness.archive.candidates import Window, is_candidate, is_wall
+from harness.archive.sampling import Chains, End
+from harness.archive.selection import HostLookups
+from harness.archive.sources.protocol import Listing, Source
+from harness.archive.sources.squid import Squid
+from harness.errors import ArchiveDownError, ArchiveError
+from harness.records.content import Crawl, SampledPage
+
+
+class Found(NamedTuple):
+    """One address of the index, and the page at its end."""
+
+    host: str
+    indexed: str
+    page: SampledPage | None  # None if the source lacks it
+    source: str
+
+
+class Withheld(NamedTuple):
+    """Addresses of which nothing is known, because of trouble with the source."""
+
+    addresses: int
+    error: ArchiveError
+
+
+def find_pages(
+    host: str, addresses: Sequence[str], sources: Sequence[Source], window: Window, cache: PageCache
+) -> Iterator[Found | Withheld]:
+    """Look for each address in one crawl after another, the newest first. Raise if a source is down."""
+    left = addresses
+    crawls = _crawls(host, sources, window, cache)
+    try:
+        while left and (lookups := next(crawls, None)):
+            chains, lacking = Chains(lookups.chosen.captures if lookups.chosen else (), host, lookups), []
+            for address in left:
+                try:
+                    if end := _end_of(address, chains, lookups):
+                        yield Found(host, address, _page_at(end, lookups), lookups.source.kind)
+                    else:
+                        lacking.append(address)
+                except ArchiveDownError:
+                    raise
+                except ArchiveError as error:
+                    yield Withheld(1, error)
+            left = lacking
+    except ArchiveDownError:
+        raise
+    except ArchiveError as error:  # The crawl that could not be listed may have any of them.
+        yield Withheld(len(left), error)
+    else:
+        yield from (Found(host, address, None, sources[0].kind) for address in left)
+
+
+def _crawls(host: str, sources: Sequence[Source], window: Window, cache: PageCache) -> Iterator[HostLookups]:
+    """Yield the host's part of each crawl. Those in which the site turned the crawler away come last."""
+    walls = []
+    for source in sources:
+        for crawl in filter(window.overlaps, source.crawls()):
+            listing = _listing(source, host, crawl)
+            captures = [capture for capture in window.keep(listing.captures) if is_candidate(capture, host)]
+            lookups = HostLookups(host, source, window, cache, replace(listing, captures=captures))
+            if is_wall(captures):
+                walls.append(lookups)
+            elif captures or listing.look_up:
+                yield lookups
+    yield from walls
+
+
+def _listing(source: Source, host: str, crawl: Crawl) -> Listing:
+    if isinstance(source, Squid):  # Its listing is only some of these same addresses, looked up.
+        return Listing(crawl, (), source.look_up)
+    return source.listing(host, crawl)
+
+
+def _end_of(address: str, chains: Chains, lookups: HostLookups) -> End | None:
+    """Follow an address. If it leads nowhere, take another spelling of the same page that does."""
+    start = chains.deciding(address)
+    end = start and chains.follow(start)
+    if end and (end.content != "unresolved" or end.capture in lookups.unreadable):
+        return end
+    key = page_key(address)
+    spellings = chains.by_page.get(key) or [each for each in lookups.unlisted(address) if page_key(each.url) == key]
+    other = chains.best_end(spellings) if spellings else None
+    return other if other and (not end or other.content != "unresolved") else end
+
+
+def _page_at(end: End, lookups: HostLookups) -> SampledPage:
+    if end.capture in lookups.unreadable:
+        raise lookups.unreadable[end.capture]
+    page = SampledPage(end.capture.url, end.capture.moment, end.content, end.capture.status, end.target)
+    if end.body is None:
+        return page
+    note = lookups.cache.fetch(lookups.host, end.body, lookups.source)
+    return page._replace(
+        status=end.body.status, size=note.size, skipped=note.skipped, record_id=end.body.record_id, page_id=note.page_id
+    )

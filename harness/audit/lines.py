@@ -1,0 +1,42 @@
+"""`audit.jsonl`: one line for each address of the index."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from harness.audit.batches import Part
+from harness.judge.causes import describe, group_causes, is_fault
+from harness.page import recognition
+from harness.records.content import fingerprint
+from harness.records.parsing import Environment
+from harness.report.pages import PageResult, absent_page, page_facts, result_of
+from harness.steps.judging import verdicts_of
+from harness.steps.workspace import Workspace, check_rules
+
+
+def name_of_audit(work: Workspace, environment: Environment) -> str:
+    """Name an audit by all that decides its lines. A run goes on from an unfinished one of the same name."""
+    source = work.source._replace(addresses=None, records_from=None, route="")
+    pages = source, str(work.content_date) if work.date_is_named else "", work.look_back, work.shard
+    code = environment.name, environment.id, dict(environment.host_ids), work.limits
+    rules = check_rules(), recognition.VERSION, sorted(work.counted), [each[:3] for each in work.accepted]
+    return fingerprint(str(work.index and work.index.path.resolve()), pages, code, rules)
+
+
+def lines_of(work: Workspace, environment: Environment, part: Part) -> Iterator[dict[str, Any]]:
+    """Judge a part, and yield the line of each of its addresses, but for those whose page is still to be parsed."""
+    is_supported = part.recipes.host in environment.scrapers
+    verdicts = verdicts_of(work, environment, part.recipes) if is_supported else {}
+    by_page = {verdict.page.page_id: verdict for verdict in verdicts.values()}
+    version = environment.name if environment.release else "checkout"  # Its path may be private.
+    for host, indexed, page, source in part.found:
+        line = {"indexed": indexed, "host": host, **(page_facts(page) if page else absent_page(indexed))}
+        line |= {"source": source, "supported": is_supported, "faults": [], "results": {}}
+        if work.store.made_up:
+            line["made_up"] = True
+        if page and (verdict := by_page.get(page.page_id)):
+            result = PageResult(result_of(verdict, work.counted), verdict.measured_with or "")
+            line["results"] = {version: result.under(environment.name if environment.release else "")}
+            line["faults"] = [describe(cause) for cause in group_causes({0: verdict}) if is_fault(cause)]
+        elif page and is_supported and page.page_id in part.recipes.to_parse:
+            continue
+        yield line
