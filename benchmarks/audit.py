@@ -26,7 +26,8 @@ def _page(number: int) -> Page:
         f'<html lang="en"><head><script type="application/ld+json">{json.dumps(markup | lists | time)}</script></head>'
         f"<body><h1>Soup {number}</h1><p>Total time: 45 minutes</p>"
         f"<h2>Ingredients</h2><ul><li>{'</li><li>'.join(ingredients)}</li></ul>"
-        f"<h2>Instructions</h2><ol><li>{'</li><li>'.join(steps)}</li></ol><!-- {os.urandom(10_000).hex()} --></body></html>"
+        f"<h2>Instructions</h2><ol><li>{'</li><li>'.join(steps)}</li></ol>"
+        f"<!-- {os.urandom(10_000).hex()} --></body></html>"
     )
     return Page(text.encode())
 

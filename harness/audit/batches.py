@@ -44,6 +44,7 @@ class IndexPass:
         """`hosts` are those of all shards."""
         assert work.index
         self._work, self._all_hosts = work, hosts
+        self._window = Window.ending(work.content_date, work.look_back)
         self.addresses = {host: work.index.addresses[host] for host in work.shard.share(hosts)}
         self.total = sum(map(len, self.addresses.values()))
         self.withheld, self._first_error = 0, ""
@@ -71,7 +72,9 @@ class IndexPass:
             return
         source = work.source.open(work.data_dir, work.content_date, self._all_hosts, work.shard.of, work.budget)
         with closing(source), terminal.sole_progress(title, self.total) as advance:
-            source.crawls()  # One that is out of reach ends the run here.
+            # A source that is out of reach ends the run here.
+            if newest := next(filter(self._window.overlaps, source.crawls()), None):
+                source.expect(self.addresses, newest)
             for batch in _batches(self._found(source, is_done, advance), work.budget):
                 parts = list(_parts(work, batch))
                 try:
@@ -83,12 +86,12 @@ class IndexPass:
                         advance(len(part.found))
 
     def _found(self, source: Source, is_done: Callable[[str], bool], advance: Callable[[int], None]) -> Iterator[Found]:
-        work, window = self._work, Window.ending(self._work.content_date, self._work.look_back)
+        work = self._work
         for host, addresses in self.addresses.items():
             left = [address for address in addresses if not is_done(address)]
             advance(len(addresses) - len(left))
             sources = [source, *filter(None, [collected_pages(work.data_dir, host)])]
-            for found in find_pages(host, left, sources, window, work.cache):
+            for found in find_pages(host, left, sources, self._window, work.cache):
                 if isinstance(found, Withheld):
                     self.withheld += found.addresses
                     self._first_error = self._first_error or str(found.error)

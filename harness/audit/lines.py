@@ -15,7 +15,7 @@ from harness.steps.workspace import Workspace, check_rules
 
 def name_of_audit(work: Workspace, environment: Environment) -> str:
     """Name an audit by all that decides its lines. A run goes on from an unfinished one of the same name."""
-    source = work.source._replace(addresses=None, records_from=None, route="")
+    source = work.source.kind, work.source.place, work.source.user_agent, work.source.accept_encoding
     pages = source, str(work.content_date) if work.date_is_named else "", work.look_back, work.shard
     code = environment.name, environment.id, dict(environment.host_ids), work.limits
     rules = check_rules(), recognition.VERSION, sorted(work.counted), [each[:3] for each in work.accepted]

@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         supported = old.scrapers.keys() | new.scrapers.keys()
         named = setup.named_hosts(args, supported, f"{old.title} or {new.title}")
         if is_of_index:
-            hosts = [host for host in setup.indexed_hosts(args, work) if host in supported]
+            hosts = [host for host in setup.hosts_to_audit(args, work) if host in supported]
         else:
             hosts = hosts_of_run(work, named, supported)
         all_reached = {host for host in supported if old.host_ids.get(host) != new.host_ids.get(host)}

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -68,8 +69,12 @@ def workspace(
     if source.kind == "squid":
         if not index and hasattr(args, "index"):
             raise UsageError("--source squid+URL needs --index FILE: a proxy cannot list the addresses that it holds")
-        headers = {name: chosen(f"squid_{name}") for name in ("user_agent", "accept_encoding")}
-        source = source._replace(addresses=index.addresses if index else None, **headers)
+        source = replace(
+            source,
+            addresses=index.addresses if index else None,
+            user_agent=chosen("squid_user_agent"),
+            accept_encoding=chosen("squid_accept_encoding"),
+        )
     # The team serves its recipes however old their pages are. Only in Common Crawl does looking further cost more.
     takes_any_age = source.kind == "squid" or (is_of_index and source.kind != "commoncrawl")
     usual_look_back = options.ANY_AGE if takes_any_age else options.LOOK_BACK
@@ -153,7 +158,7 @@ def named_hosts(args: argparse.Namespace, supported: Collection[str], by: str) -
     return hosts
 
 
-def indexed_hosts(args: argparse.Namespace, work: Workspace) -> list[str]:
+def hosts_to_audit(args: argparse.Namespace, work: Workspace) -> list[str]:
     """Give the hosts of the index, supported or not. A typed `--host` narrows them."""
     hosts = work.index.addresses if work.index else {}
     named = args.host if is_typed(args, "host") else hosts

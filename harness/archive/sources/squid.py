@@ -30,7 +30,6 @@ class Squid(Source):
     """A source that can only be asked for one address at a time. It never causes a request to a site."""
 
     kind = "squid"
-    seconds_a_request = 0.0
 
     def __init__(
         self,
