@@ -13,6 +13,7 @@ from harness.errors import ArchiveError, UsageError
 from harness.report import terminal
 from harness.report.pages import write_pages
 from harness.steps.ending import Ending
+from harness.steps.forecast import show_traffic
 
 FILE = "audit.jsonl"
 
@@ -39,6 +40,8 @@ def run(args: argparse.Namespace) -> int:
                 use=lambda part: journal.add(lines_of(work, environment, part)),
                 is_done=journal.has,
             )
+            if work.source.traffic.requests:
+                show_traffic(work.source.traffic)
             addresses = index_pass.addresses.values()
             # A run that failed before its first page leaves the last audit's file as it is.
             if not ending.failure or any(map(journal.has, chain(*addresses))):

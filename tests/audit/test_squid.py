@@ -8,6 +8,7 @@ import pytest
 from benchmarks.proxy import BUMP_ALL, running_squid
 from harness.archive.sources.choice import SourceChoice
 from harness.archive.sources.squid import Squid
+from harness.archive.traffic import Traffic
 from harness.budget import Budget
 from harness.errors import ArchiveDownError, ArchiveError, UsageError
 from tests.support.running import RELEASE
@@ -27,7 +28,7 @@ def unheard(sites):
 def source_of(monkeypatch):
     def open_source(proxy, url=None, user_agent=None, accept_encoding=None):
         monkeypatch.setenv("TARDIR_SQUID_CA", str(proxy.certificate))
-        return closing(Squid(url or proxy.url, {}, user_agent, accept_encoding, Budget()))
+        return closing(Squid(url or proxy.url, {}, user_agent, accept_encoding, Budget(), Traffic()))
 
     return open_source
 

@@ -104,7 +104,9 @@ class SourceChoice:
         if self.kind == "squid":
             from harness.archive.sources.squid import Squid
 
-            return Squid(self.place or "", self.addresses or {}, self.user_agent, self.accept_encoding, budget)
+            return Squid(
+                self.place or "", self.addresses or {}, self.user_agent, self.accept_encoding, budget, self.traffic
+            )
         from harness.archive.sources.commoncrawl import CommonCrawl
 
         use_api = self.route == "api" or (self.route == "auto" and len(hosts) <= FEW_HOSTS)

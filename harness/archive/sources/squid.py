@@ -14,6 +14,7 @@ from harness.archive.sampling import place
 from harness.archive.sources.cdx_rows import media_type
 from harness.archive.sources.protocol import Listing, Source, T
 from harness.archive.sources.squid_client import Answer, SquidClient
+from harness.archive.traffic import Traffic
 from harness.budget import Budget
 from harness.errors import ArchiveError
 from harness.records.content import MAX_PAGES, Capture, Crawl, fingerprint
@@ -38,9 +39,10 @@ class Squid(Source):
         user_agent: str | None,
         accept_encoding: str | None,
         budget: Budget,
+        traffic: Traffic,
     ) -> None:
         """`addresses` are the index's, by host. The two headers are the crawler's: squid matches `Vary` exactly."""
-        self._client, self._addresses = SquidClient(proxy_url, budget), addresses
+        self._client, self._addresses = SquidClient(proxy_url, budget, traffic), addresses
         self._user_agent = user_agent or requests.utils.default_user_agent()
         self._encodings = (accept_encoding,) if accept_encoding else _ENCODINGS_OF_REQUESTS
 

@@ -8,7 +8,6 @@ if it tunnels that host, or if it looks at the site's certificate first.
 import os
 import ssl
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -17,6 +16,7 @@ import urllib3
 from urllib3 import HTTPHeaderDict
 from urllib3.exceptions import HTTPError
 
+from harness.archive.traffic import Traffic
 from harness.archive.warc import MAX_BODY
 from harness.budget import Budget
 from harness.errors import ArchiveDownError, ArchiveError, UsageError
@@ -27,7 +27,7 @@ _NO_SITE = "tardir-probe.invalid"
 _NOT_STORED = "ERR_ONLY_IF_CACHED_MISS"
 # squid gives these before it looks for an answer. Its other errors come of trying to reach the site.
 _REFUSALS = ("ERR_ACCESS_DENIED", "ERR_CACHE_ACCESS_DENIED", "ERR_INVALID_URL", "ERR_INVALID_REQ", "ERR_TOO_BIG")
-_PAUSES = (0, 0.2, 2)  # before each try
+_PAUSES = (0.2, 2)  # before each retry
 _TIMEOUT = urllib3.Timeout(connect=10, read=30)
 
 
@@ -59,12 +59,13 @@ _SIGNS_OF_A_HIT: dict[str, Callable[[Answer], bool]] = {
 class SquidClient:
     """Connections to one proxy, and to nothing else: the environment's proxy settings are not read."""
 
-    def __init__(self, proxy_url: str, budget: Budget) -> None:
+    def __init__(self, proxy_url: str, budget: Budget, traffic: Traffic) -> None:
         proxy = urllib3.util.parse_url(proxy_url)
         self._address, self._budget = f"{proxy.scheme}://{proxy.netloc}", budget  # It is shown, so it has no password.
         self._login = urllib3.make_headers(proxy_basic_auth=proxy.auth and unquote(proxy.auth))
         self._tls = _trusting(os.environ.get(CA_VARIABLE))
         self._pool = urllib3.PoolManager(ssl_context=self._tls, timeout=_TIMEOUT).connection_from_url(self._address)
+        self._traffic = traffic
         self._down = ""  # why nothing more is asked
 
     def close(self) -> None:
@@ -139,14 +140,18 @@ class SquidClient:
                 ) from None
 
     def _ask(self, method: str, url: str, headers: Mapping[str, str]) -> Answer:
-        for pause in _PAUSES[:-1]:
-            self._budget.sleep(pause)
-            with suppress(HTTPError):
+        for pause in _PAUSES:
+            try:
                 return self._ask_once(method, url, headers)
-        self._budget.sleep(_PAUSES[-1])
+            except HTTPError as error:
+                self._traffic.add_failure("archive", ArchiveError(_root_cause(error)))
+            self._budget.sleep(pause)
+            self._traffic.add(retries=1)
         return self._ask_once(method, url, headers)
 
     def _ask_once(self, method: str, url: str, headers: Mapping[str, str]) -> Answer:
+        self._budget.check()
+        self._traffic.add(requests=1)
         response = self._pool.urlopen(
             method,
             url,
@@ -164,6 +169,7 @@ class SquidClient:
                 break
         response.drain_conn()
         response.release_conn()
+        self._traffic.add(size=len(body))
         return Answer(response.status, response.headers, bytes(body))
 
     def _stop(self, reason: str) -> ArchiveDownError:
