@@ -111,6 +111,11 @@ class HostStatus(NamedTuple):
         return (self.age or 0) > OLD_AFTER_DAYS
 
     @property
+    def is_grey(self) -> bool:
+        """Whether the source has no pages of it, or is barred from it, so that collecting may help."""
+        return self.condition in ("no-data", "barred")
+
+    @property
     def moved_to(self) -> str | None:
         """The host that it has moved to."""
         return self.sampling.tally.target if self.sampling and self.condition == "moved" else None

@@ -52,7 +52,7 @@ class Source(RecordReader, Protocol):
         return
 
     def census(self, day: date) -> Counter[str]:
-        """Count each host's addresses that may be recipes, as of a day. It is empty if the source cannot tell."""
+        """Count each host's addresses that may be recipes, among those that the source can list for a day."""
         return Counter()
 
     def close(self) -> None:
