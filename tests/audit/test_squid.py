@@ -38,7 +38,8 @@ def test_audit_and_healthcheck_read_the_cache_alone(tardir, sites, squid, write_
     crawled = [sites.url(HOST, path) for path in paths]
     crawled += [sites.url(HOST, "/recipes/soup-2/", "http"), sites.url("unknown.example", "/old/")]
     squid.crawl(crawled)
-    others = [sites.url(HOST, "/recipes/soup-1?utm_source=x"), sites.url(HOST, "/recipes/soup-3/")]
+    squid.crawl([sites.url(HOST, "/recipes/soup-4/")])
+    others = [sites.url(HOST, "/recipes/soup-4?utm_source=x"), sites.url(HOST, "/recipes/soup-3/")]
     options = ["--index", write_index(crawled + others), "--source", f"squid+{squid.url.replace('//', '//me:secret@')}"]
     # Were the environment's proxies heeded, a request would reach the sites.
     detour = sites.url("127.0.0.1", "", "http")
@@ -55,7 +56,7 @@ def test_audit_and_healthcheck_read_the_cache_alone(tardir, sites, squid, write_
         "zipped/": "Zipped soup",
         "wrong/": "Slow soup",
         "recipes/soup-1/": "Soup 1",
-        "recipes/soup-1?utm_source=x": "Soup 1",
+        "recipes/soup-4?utm_source=x": "Soup 4",
         "recipes/soup-2/": "Soup 2",
     }
     assert {path: line["skipped"] or line["content"] for path, line in by_path.items() if not line["results"]} == {
@@ -79,7 +80,7 @@ def test_audit_and_healthcheck_read_the_cache_alone(tardir, sites, squid, write_
             HOST,
             env={"TARDIR_SQUID_CA": env["TARDIR_SQUID_CA"]},
         )
-    assert len([page for page in tardir.pages if page["results"]]) == 6
+    assert len([page for page in tardir.pages if page["results"]]) == 7
     assert min(page["captured"] for page in tardir.pages) == "2020-03-03T10:00:00Z"
     assert not [file for file in tardir.out.rglob("*") if file.is_file() and b"secret" in file.read_bytes()]
 
