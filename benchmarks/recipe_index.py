@@ -9,7 +9,7 @@ _ROWS, _HOSTS = 1_000_000, 750
 _BARE = "import csv, sys; urls = [row[int(sys.argv[2])] for row in csv.reader(open(sys.argv[1]))]"
 _READ = (
     "import pathlib, sys; from harness.archive.recipe_index import read_index;"
-    f"assert sum(read_index(pathlib.Path(sys.argv[1])).counts().values()) == {_ROWS}"
+    f"assert sum(read_index(pathlib.Path(sys.argv[1])).recipes.values()) == {_ROWS}"
 )
 
 

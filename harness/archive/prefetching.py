@@ -43,6 +43,8 @@ class Prefetcher:
         if not self._bucket or not self._bucket.may_have(capture) or self._cache.holds(host, capture):
             return
         with self._changed:
+            if capture in self._pending:
+                return
             if not self._pending:
                 self._last_progress = time.monotonic()
             self._pending.add(capture)
@@ -64,6 +66,12 @@ class Prefetcher:
         """Wait until every order is done with or the bucket stops serving, but no longer than that."""
         with self._changed:
             self._changed.wait_for(lambda: not self._pending or not self._is_moving(), seconds)
+
+    def wait_for(self, capture: Capture | None) -> None:
+        """Wait as long as one record is on its way."""
+        with self._changed:
+            while self.will_bring(capture):
+                self._changed.wait(1)
 
     def close(self) -> None:
         """Drop the orders that are left, and end the threads."""

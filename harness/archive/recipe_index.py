@@ -26,18 +26,15 @@ _host_of_origin = lru_cache(maxsize=2**16)(typed_host)
 
 @dataclass(frozen=True)
 class RecipeIndex:
-    """The team's addresses by host, each once, spelt and ordered as in the file."""
+    """The team's addresses by host, spelt and ordered as in the file. Only exact repeats are left out."""
 
     path: Path
     addresses: Mapping[str, Sequence[str]]
+    recipes: Mapping[str, int]  # on each host; several spellings of one page are one recipe
 
     def count(self, host: str) -> int:
         """Give the number of the team's recipes on a host."""
-        return len(self.addresses.get(host, ()))
-
-    def counts(self) -> dict[str, int]:
-        """Give the number of the team's recipes on each of its hosts."""
-        return {host: len(urls) for host, urls in self.addresses.items()}
+        return self.recipes.get(host, 0)
 
 
 def read_index(path: Path) -> RecipeIndex:
@@ -53,7 +50,8 @@ def read_index(path: Path) -> RecipeIndex:
         raise UsageError(f"cannot read the index {path}: {error.strerror or error}") from None
     except LayoutError as error:
         raise UsageError(f"cannot read the index {path}: {error}") from None
-    return RecipeIndex(path, {host: _each_page_once(urls) for host, urls in by_host.items()})
+    addresses = {host: list(dict.fromkeys(urls)) for host, urls in by_host.items()}
+    return RecipeIndex(path, addresses, {host: _count_pages(urls) for host, urls in addresses.items()})
 
 
 def _read(text: TextIOWrapper, path: Path) -> dict[str, list[str]]:
@@ -86,14 +84,14 @@ def _addresses(lines: Iterable[str], layout: Layout, path: Path) -> dict[str, li
     return by_host
 
 
-def _each_page_once(urls: Iterable[str]) -> list[str]:
-    """Keep the first of one host's addresses that have the same `page_key`."""
-    first: dict[str, str] = {}
+def _count_pages(urls: Iterable[str]) -> int:
+    """Count the different `page_key`s among one host's addresses."""
+    keys = set()
     for url in urls:
         if _NEEDS_PARSING.search(url):
             path, query = path_and_query(url)
             key = f"{path[1:]}?{query}" if query else path[1:]
         else:  # The same key, in a fifth of the time.
             key = url[len("https://") :].partition("/")[2].rstrip("/")
-        first.setdefault(key, url)
-    return list(first.values())
+        keys.add(key)
+    return len(keys)

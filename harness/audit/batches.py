@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from harness.archive.candidates import Window
+from harness.archive.prefetching import Prefetcher
 from harness.archive.sources.protocol import Source
 from harness.archive.sources.warc_folder import collected_pages
 from harness.audit.finding import Found, Withheld, find_pages
@@ -71,11 +72,12 @@ class IndexPass:
         if not self.total:
             return
         source = work.source.open(work.data_dir, work.content_date, self._all_hosts, work.shard.of, work.budget)
-        with closing(source), terminal.sole_progress(title, self.total) as advance:
+        prefetcher = Prefetcher(work.source.bucket, work.cache)
+        with closing(source), closing(prefetcher), terminal.sole_progress(title, self.total) as advance:
             # A source that is out of reach ends the run here.
             if newest := next(filter(self._window.overlaps, source.crawls()), None):
                 source.expect(self.addresses, newest)
-            for batch in _batches(self._found(source, is_done, advance), work.budget):
+            for batch in _batches(self._found(source, prefetcher, is_done, advance), work.budget):
                 parts = list(_parts(work, batch))
                 try:
                     for environment in environments:
@@ -85,13 +87,15 @@ class IndexPass:
                         use(part)
                         advance(len(part.found))
 
-    def _found(self, source: Source, is_done: Callable[[str], bool], advance: Callable[[int], None]) -> Iterator[Found]:
+    def _found(
+        self, source: Source, prefetcher: Prefetcher, is_done: Callable[[str], bool], advance: Callable[[int], None]
+    ) -> Iterator[Found]:
         work = self._work
         for host, addresses in self.addresses.items():
             left = [address for address in addresses if not is_done(address)]
             advance(len(addresses) - len(left))
             sources = [source, *filter(None, [collected_pages(work.data_dir, host)])]
-            for found in find_pages(host, left, sources, self._window, work.cache):
+            for found in find_pages(host, left, sources, self._window, work.cache, prefetcher):
                 if isinstance(found, Withheld):
                     self.withheld += found.addresses
                     self._first_error = self._first_error or str(found.error)

@@ -7,12 +7,15 @@ from typing import NamedTuple
 from harness.addresses import page_key
 from harness.archive.cache import PageCache
 from harness.archive.candidates import Window, is_candidate, is_wall
-from harness.archive.sampling import Chains, End
+from harness.archive.prefetching import Prefetcher
+from harness.archive.sampling import Chains, End, precedence
 from harness.archive.selection import HostLookups
 from harness.archive.sources.protocol import Listing, Source
 from harness.archive.sources.squid import Squid
 from harness.errors import ArchiveDownError, ArchiveError
 from harness.records.content import Crawl, SampledPage
+
+_ORDERED_AT_ONCE = 50
 
 
 class Found(NamedTuple):
@@ -32,7 +35,12 @@ class Withheld(NamedTuple):
 
 
 def find_pages(
-    host: str, addresses: Sequence[str], sources: Sequence[Source], window: Window, cache: PageCache
+    host: str,
+    addresses: Sequence[str],
+    sources: Sequence[Source],
+    window: Window,
+    cache: PageCache,
+    prefetcher: Prefetcher,
 ) -> Iterator[Found | Withheld]:
     """Look for each address in one crawl after another, the newest first. Raise if a source is down."""
     left = addresses
@@ -40,9 +48,12 @@ def find_pages(
     try:
         while left and (lookups := next(crawls, None)):
             chains, lacking = Chains(lookups.chosen.captures if lookups.chosen else (), host, lookups), []
-            for address in left:
+            for position, address in enumerate(left):
+                if lookups.source.kind == "commoncrawl" and position % _ORDERED_AT_ONCE == 0:
+                    _order(left[position : position + 2 * _ORDERED_AT_ONCE], chains, host, prefetcher)
                 try:
                     if end := _end_of(address, chains, lookups):
+                        prefetcher.wait_for(end.body)
                         yield Found(host, address, _page_at(end, lookups), lookups.source.kind)
                     else:
                         lacking.append(address)
@@ -57,6 +68,13 @@ def find_pages(
         yield Withheld(len(left), error)
     else:
         yield from (Found(host, address, None, sources[0].kind) for address in left)
+
+
+def _order(addresses: Sequence[str], chains: Chains, host: str, prefetcher: Prefetcher) -> None:
+    """Have the bucket bring the pages that are listed under these addresses, ahead of their turn."""
+    for address in addresses:
+        if pages := [capture for capture in chains.by_page.get(page_key(address), ()) if capture.status == 200]:
+            prefetcher.order(host, max(pages, key=precedence))
 
 
 def _crawls(host: str, sources: Sequence[Source], window: Window, cache: PageCache) -> Iterator[HostLookups]:

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _list_candidates(work: Workspace, environment: Environment, most: int) -> None:
     supported = environment.scrapers.keys()
-    ours = Counter({host: n for host, n in work.index.counts().items() if host not in supported} if work.index else {})
+    ours = Counter({host: n for host, n in work.index.recipes.items() if host not in supported} if work.index else {})
     moved = {target: hosts for target, hosts in adding.moves(work).items() if hosts.keys() & supported}
     try:
         found, caveat = adding.hosts_of_source(work), _CAVEATS.get(work.source.kind, _CANNOT_LIST)

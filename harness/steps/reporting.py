@@ -105,7 +105,7 @@ class Reports:
                 sample = shown.sampling and work.store.sample(shown.sampling.sample)
                 detail = detail if shown is row.latest else detail_of(work, row.host, shown)
                 write_panel(self.out, history, row, detail, sample, self.commands, work.team_fields, accepted)
-        recipes = work.index.counts() if work.index else {}
+        recipes = work.index.recipes if work.index else {}
         is_focused = bool(self.focus) and not recipes
         data = DashboardData(rows, timeline, made_up=work.store.made_up, is_focused=is_focused, recipes=recipes)
         return Report(data, findings, day)

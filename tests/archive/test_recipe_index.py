@@ -106,7 +106,4 @@ ENDS = [
 
 @given(st.lists(st.tuples(st.sampled_from(["http://a.eu", "https://WWW.a.eu"]), st.sampled_from(ENDS)).map("".join)))
 def test_addresses_of_one_page_count_once(urls):
-    first = {}
-    for url in urls:
-        first.setdefault(page_key(url), url)
-    assert recipe_index._each_page_once(urls) == list(first.values())
+    assert recipe_index._count_pages(urls) == len(set(map(page_key, urls)))

@@ -9,6 +9,7 @@ import pytest
 from harness import cli
 from harness.budget import OutOfTimeError
 from harness.steps import parsing
+from tests.support.mirror import Bucket
 from tests.support.pages import SHOWN_TIME, recipe, record
 from tests.support.running import RELEASE, T
 
@@ -69,6 +70,16 @@ def test_each_address_is_found_in_its_newest_crawl(run, tardir, mirror, write_in
     with closing(sqlite3.connect(tardir.data / "results.sqlite")) as store:
         for table in ("runs", "wanted", "samplings", "trials", "scores", "parses WHERE is_check"):
             assert store.execute(f"SELECT * FROM {table}").fetchall() == []
+
+
+def test_records_come_from_the_bucket_and_each_spelling_has_its_line(run, tardir, mirror, write_index):
+    mirror.add_recipes(HOST, 4)
+    addresses = [*soups(HOST, 4), f"http://www.{HOST}/soup-0"]
+    with Bucket(mirror) as bucket:
+        source = "--source", mirror.source, "--records-from", bucket.records_from
+        assert run("audit", "--index", write_index(addresses), *source, "--releases", RELEASE) == 0
+    assert [address for address, line in lines(tardir).items() if line["results"]] == addresses
+    assert (len(bucket.asked("resolve")), mirror.asked("warc")) == (4, [])
 
 
 def test_trouble_with_the_source_is_neither_absent_nor_a_fault(run, tardir, mirror, write_index, capsys):
