@@ -83,7 +83,7 @@ def sample_for(work: Workspace, host: str, environment: Environment) -> HostSamp
 def samples_with_recipes(
     work: Workspace, hosts: Sequence[str], environment: Environment, *, may_fetch: bool
 ) -> dict[str, HostSample]:
-    """Give the cached samples that have recipes. Fetching must be asked for: for all hosts it takes half a day."""
+    """Give the cached samples that have recipes. Fetching must be asked for: for all hosts it can take hours."""
     if may_fetch:
         samples = samples_for(work, hosts, environment)
     elif hosts and not work.store.hosts(looks_too=True):
