@@ -16,7 +16,7 @@ from harness.records.observations import SampleScore
 from harness.records.outcomes import DECIDING, is_unbuilt
 
 # Raise it when an outcome, a check, a score or a cause would be judged otherwise. No page is parsed again.
-RULES = 11
+RULES = 12
 
 
 class Grade(IntEnum):
