@@ -42,8 +42,10 @@ def summary(judged: Judged) -> str:
     if judged.verdict is None:
         return "recipe" if judged.reading else "no recipe"
     fields = judged.verdict.fields
+    # The kinds of the rows only arrange the evidence.
+    parts = {field: result.check._replace(row_kinds=())._asdict() for field, result in fields.items()}
     checks = {
-        field: [result.is_stated, {name: part for name, part in result.check._asdict().items() if part}]
+        field: [result.is_stated, {name: part for name, part in parts[field].items() if part}]
         for field, result in fields.items()
     }
     faults = [

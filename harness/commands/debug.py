@@ -8,7 +8,7 @@ from harness.commands import options, setup
 from harness.errors import UsageError
 from harness.records.outcomes import CORE
 from harness.records.parsing import Environment
-from harness.report import failures, pages, terminal, wording
+from harness.report import explaining, failures, pages, terminal, wording
 from harness.report.letter import letter_to_owner, site_side
 from harness.report.profile import show_profile
 from harness.report.tables import MADE_UP
@@ -52,7 +52,8 @@ def run(args: argparse.Namespace) -> int:
             print(json.dumps(_as_json(work, environment, sample, found), indent=1))
             return 0
 
-        failures.show_status(args.host, found.status, environment.title, _blame(args, work, environment, found))
+        blamed = _blame(args, work, environment, found)
+        failures.show_status(args.host, found.status, environment.title, blamed, found.detail["causes"])
         terminal.say(f"Scraper: {environment.library.parent / environment.file_of(args.host)}")
         if others:
             scores = ((other.name, examining.examine(work, other, sample).status.score) for other in others)
@@ -65,6 +66,7 @@ def run(args: argparse.Namespace) -> int:
             failures.show_values(found.verdicts)
         failures.show_unparsed(sample.pages.values(), lambda page: work.cache.path(args.host, page.record_id))
         _show_renderings(work, sample)
+        failures.show_next_step(blamed)
         if args.profile:
             wanted, file = work.pages_to_parse(sample, sample.to_parse), args.out / "profiles" / f"{args.host}.prof"
             show_profile(
@@ -125,10 +127,20 @@ def _blame(args: argparse.Namespace, work: Workspace, environment: Environment, 
 
 def _show_causes(work: Workspace, environment: Environment, sample: HostSample, found: Examination) -> None:
     costly, shown = [cause for cause in found.detail["causes"] if cause["loss"]], set()
+    if costly:
+        terminal.say(f"\n⟦Brackets⟧ mark the words that differ. {explaining.MARKUP_IS}", "dim")
     for number, cause in enumerate(costly, 1):
         example = found.verdicts[cause["pages"][0]]
         saved = examining.save_page(work, sample.host, example.page)
-        failures.show_cause(number, cause, example, environment.library, saved, with_values=saved not in shown)
+        failures.show_cause(
+            number,
+            cause,
+            example,
+            environment.library,
+            saved,
+            scored_pages=found.status.pages,
+            with_values=saved not in shown,
+        )
         shown.add(saved)
     if found.status.score == 100:
         terminal.say("No failures.", "green")

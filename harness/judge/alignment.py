@@ -11,7 +11,7 @@ from harness.judge.wording import name_of
 from harness.text.words import letters_in, numbers_in
 
 Pieces = frozenset[bytes]
-_LEAST_LIKENESS = 0.35
+_LEAST_LIKENESS, _NEARLY_WHOLE = 0.35, 0.8
 _MOST_COMPARED = 80  # lines of each side that are not given word for word. Each is held against all of the other side.
 
 
@@ -76,6 +76,23 @@ def likeness(one: Pieces, other: Pieces) -> float:
     """Rate two lines from 0 to 1. The shorter counts more, since a line may well have lost or gained a remark."""
     of_longer, of_shorter = sorted((share_of(one, other), share_of(other, one)))
     return (of_longer + 2 * of_shorter) / 3
+
+
+def closest(line: str, others: Sequence[str], pieces_of: Callable[[str], Pieces]) -> str:
+    """Give that of the others which has most in common with a line, or a blank if none is like it."""
+    own = pieces_of(line)
+    alike = [
+        (len(own & pieces), -len(other), other)
+        for other in others
+        if likeness(own, pieces := pieces_of(other)) >= _LEAST_LIKENESS
+    ]
+    return max(alike)[-1] if alike else ""
+
+
+def steps_within(line: str, steps: Sequence[str]) -> list[str]:
+    """Give the steps that a line holds nearly whole."""
+    own = step_pieces(line)
+    return [step for step in dict.fromkeys(steps) if share_of(step_pieces(step), own) >= _NEARLY_WHOLE]
 
 
 def _pair_alike(

@@ -51,7 +51,7 @@ class Cause(TypedDict):
     function: NotRequired[str]
     call: NotRequired[Sequence[Any]]  # see `call_of`
     severities: NotRequired[dict[str, Severity]]  # the gravest of each field
-    acceptable: NotRequired[list[tuple[str, str]]]  # the fields and kinds that a team would have to accept
+    acceptable: NotRequired[list[tuple[str, str]]]  # the fields and kinds on its pages that a team may accept
 
 
 def call_of(cause: Cause) -> Call | None:
@@ -60,8 +60,11 @@ def call_of(cause: Cause) -> Call | None:
 
 
 def to_accept(cause: Cause) -> list[tuple[str, str]]:
-    """Give the fields and kinds that would accept a cause. A gap that costs nothing needs no accepting."""
-    return cause.get("acceptable", []) if cause["loss"] or cause["kind"] == "differs" else []
+    """Give the fields and kinds that would accept a cause, and no other fault of its pages."""
+    faults = cause.get("acceptable", [])
+    if cause["kind"] == "differs":
+        return [(field, kind) for field, kind in faults if kind == cause["what"]]
+    return faults if cause["loss"] else []  # A gap that costs nothing needs no accepting.
 
 
 def is_fault(cause: Cause) -> bool:
@@ -211,9 +214,10 @@ def _cause(
         ],
         "is_located": bool(shown) and 2 * located > len(pages),
         "sides": [
-            side_by_side(field, example[field], longest=_LONGEST_EXCERPT, most_rows=_MOST_ROWS)
+            side
             for field in shown[:_MOST_FIELDS]
             if example[field].check.is_fault and (loss or fault.kind == "differs")
+            for side in side_by_side(field, example[field], longest=_LONGEST_EXCERPT, most_rows=_MOST_ROWS)
         ],
         "as_markup": is_of_markup,
         "function": fault.function,

@@ -1,24 +1,43 @@
-"""The evidence of a fault, in lines of text: what the scraper gave, what the page says, and where."""
+"""The evidence of a fault: what the scraper gave, what the page says, and where."""
 
 import json
-from collections.abc import Iterator
-from itertools import takewhile
-from typing import Any, TypedDict
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
+from harness.judge.alignment import closest, step_pieces, steps_within
+from harness.judge.fields import field_named
+from harness.judge.marking import Marked, differences, marked
+from harness.judge.suspects import lines_of
 from harness.judge.verdicts import FieldResult
 from harness.phrases import count
 from harness.records.checks import MARKUP, Row
-from harness.records.outcomes import CORE, HAS_PARTS
+from harness.records.outcomes import CORE, HAS_PARTS, TIMES
 from harness.records.stated import PROPERTY_OF
+
+_TYPE_NAMES = {str: "a text", int: "a number", float: "a number", list: "a list", dict: "a mapping"}
+
+
+class MarkedRow(NamedTuple):
+    """A row as it is shown: cut around the words that differ, and with those marked."""
+
+    page: Marked
+    scraper: Marked
+    markup: Marked  # empty unless it differs from both of the others
 
 
 class Side(TypedDict):
-    """The evidence of one field, for a table."""
+    """The evidence of one kind of fault in one field, for a table."""
 
     field: str
     title: str  # what the page has, and where
     rows: list[Row]  # the store gives each back as a list
     more: int  # rows that are left out
+    # What earlier rules found lacks the rest.
+    kind: NotRequired[str]
+    is_doubtful: NotRequired[bool]
+    marked: NotRequired[list[MarkedRow]]  # one for each row
+    note: NotRequired[str]  # what holds for all the rows
 
 
 def excerpt(value: Any, longest: int) -> str:
@@ -42,74 +61,159 @@ def _title(field: str, result: FieldResult, longest: int) -> str:
         minutes = "" if isinstance(check.stated, str) or not field.endswith("_time") else f" ({check.stated:g} minutes)"
         return f"{field}: the page says {excerpt(check.quote or check.stated, longest)}{minutes}{where}"
     if check.suspect:
-        return f"{field}: the value is suspect"
+        return f"{field}: the value looks wrong in itself"
     return f"{field}: " + ("tardir did not find it on the page either" if field in CORE else "the page states it")
 
 
-def side_by_side(field: str, result: FieldResult, *, longest: int, most_rows: int) -> Side:
-    """Set the page's lines, or its value, beside the scraper's."""
-    check, rows = result.check, _rows_of(result)
-    if not rows and (result.is_given or check.quote):
-        value = (
-            "" if not result.is_given else result.value if isinstance(result.value, str) else json.dumps(result.value)
-        )
-        rows = [Row(check.quote, value, remark=check.suspect[:longest])]
-    shown = [shortened(row, longest) for row in rows[:most_rows]]
-    return {"field": field, "title": _title(field, result, longest), "rows": shown, "more": len(rows) - len(shown)}
+def side_by_side(field: str, result: FieldResult, *, longest: int, most_rows: int) -> Iterator[Side]:
+    """Set the page's lines, or its value, beside the scraper's: once for each kind of fault, the named one first."""
+    check = result.check
+    for kind, found in _rows_by_kind(result).items():
+        rows = [_explained(field, kind, _paired(field, kind, row, result), result) for row in found[:most_rows]]
+        shown = [_marked_row(field, kind, row, result, longest) for row in rows]
+        notes = [_on_markup(rows)]
+        if check.suspect and kind == check.kind and not any(len(row.scraper) > 1 for row in shown):
+            notes.insert(0, f"What stands out: {check.suspect[:longest]}.")
+        yield {
+            "field": field,
+            "kind": kind,
+            "is_doubtful": kind in check.doubtful_kinds and not check.is_confirmed,
+            "title": _title(field, result, longest),
+            "rows": [_unmarked(row, cut) for row, cut in zip(rows, shown, strict=True)],
+            "marked": shown,
+            "more": len(found) - len(rows),
+            "note": " ".join(filter(None, notes)),
+        }
+
+
+def _rows_by_kind(result: FieldResult) -> dict[str, list[Row]]:
+    """Give the lines in which a field differs from its page, without those whose fault the team has accepted."""
+    check = result.check
+    known = (result.accepted or check).kinds
+    found: dict[str, list[Row]] = {kind: [] for kind in known}
+    # A suspect value stands in for the lesser kinds that it explains, so their rows are its own.
+    for row, kind in zip_longest(check.rows, check.row_kinds):
+        found[kind if kind in known else next(iter(known))].append(Row(*row))
+    if not check.rows:
+        found[check.kind] = _plain_rows(result)
+    if check.kind == "placeholder" and check.is_total_loss:  # What it gave says more than what it lacks.
+        found[check.kind].sort(key=lambda row: not row.scraper)
+    return {kind: found[kind] for kind in check.kinds if found[kind] or kind == check.kind}
+
+
+def _plain_rows(result: FieldResult) -> list[Row]:
+    """Make the rows of a check that has none of its own."""
+    check = result.check
+    lacking = check.lacking or (check.stated if isinstance(check.stated, list) and not result.is_given else ())
+    if rows := [*(Row(text, "") for text in lacking), *(Row("", text) for text in check.extra)]:
+        return rows
+    if not result.is_given:
+        return [Row(check.quote, "")] if check.quote else []
+    value = result.value if isinstance(result.value, str) else json.dumps(result.value, ensure_ascii=False)
+    return [Row(check.quote, value)]
+
+
+def _paired(field: str, kind: str, row: Row, result: FieldResult) -> Row:
+    """Set the scraper's line beside the page's own version of it, where the check found the fault by other means."""
+    stated = result.check.stated
+    if kind not in ("glued words", "steps out of order", "doubled") or not isinstance(stated, list):
+        return row
+    page, given = closest(row.scraper, stated, step_pieces), lines_of(result.value)
+    if kind == "doubled":
+        if len(held := steps_within(row.scraper, stated)) > 1 and field == "instructions":
+            page = " ".join(held)
+            row = row._replace(remark=f"this one line repeats {len(held)} steps that the scraper also gives one by one")
+    elif kind == "steps out of order":
+        if not page or row.scraper not in given:
+            return row
+        place = f"step {stated.index(page) + 1} on the page, but step {given.index(row.scraper) + 1} of the scraper's"
+        row = row._replace(remark=place)
+    elif field == "instructions":  # Words are often glued where several steps were joined.
+        page = max(page, " ".join(steps_within(row.scraper, stated)), key=len)
+    if not page or page == row.page:
+        return row
+    markup = row.markup if row.markup == row.scraper else None  # Any other is that of the former partner.
+    return row._replace(page=page, markup=markup)
+
+
+def _explained(field: str, kind: str, row: Row, result: FieldResult) -> Row:
+    """Add a remark to a single value whose fault cannot be seen by reading it."""
+    value, stated = result.value, result.check.stated
+    if kind == "wrong type" and (types := field_named(field).types):
+        given, due = (_TYPE_NAMES.get(each, f"a {each.__name__}") for each in (type(value), types[0]))
+        if isinstance(stated, int | float):
+            due = f"the number {stated:g}"
+        return row._replace(remark=f"this is {given}, and a program that calls {field}() expects {due}")
+    if field in TIMES and isinstance(value, int | float) and isinstance(stated, int | float) and value:
+        return row._replace(remark=f"{value} minutes, where the page says {stated:g}")
+    return row
+
+
+def _marked_row(field: str, kind: str, row: Row, result: FieldResult, longest: int) -> MarkedRow:
+    is_comparable = field not in TIMES and kind not in ("wrong type", "steps out of order", "one lump")
+    # A label around the page's value, as in "Author: Ann", is no difference.
+    stated = result.check.stated
+    value = stated if isinstance(stated, str) and stated in row.page else row.page
+    if field == "yields":
+        value = value.rpartition(": ")[2]
+    at = row.page.index(value)
+    found = []
+    if is_comparable and value and row.scraper:
+        found = differences(value, row.scraper, spacing_only=kind == "glued words")
+    page = marked(row.page, [(at + start, at + end) for (start, end), _ in found], longest)
+    scraper = marked(row.scraper, [span for _, span in found], longest)
+    if not row.markup or row.markup in (row.page, row.scraper):
+        return MarkedRow(page, scraper, [])
+    found = differences(row.page, row.markup) if is_comparable and row.page else []
+    return MarkedRow(page, scraper, marked(row.markup, [span for _, span in found], longest))
+
+
+def _unmarked(row: Row, cut: MarkedRow) -> Row:
+    page, scraper, markup = map("".join, cut)
+    if row.markup and not markup:
+        markup = scraper if row.markup == row.scraper else page
+    return Row(page, scraper, None if row.markup is None else markup, row.remark)
+
+
+def _on_markup(rows: Sequence[Row]) -> str:
+    """Say with which side the markup agrees, if that is the same in every row."""
+    if rows and all(row.markup == row.scraper for row in rows):
+        return "The site's markup says the same as the scraper."
+    if rows and all(row.markup == row.page for row in rows):
+        return "The site's markup agrees with the page."
+    return ""
 
 
 def evidence_lines(field: str, result: FieldResult, *, longest: int = 110, most_lines: int = 5) -> Iterator[str]:
-    """Yield what shows that a field is at fault. Of lists, only the lines that differ."""
-    check = result.check
-    if not check.is_fault:
+    """Yield what shows that a field is at fault. Of lists, only the lines that differ. ⟦Brackets⟧ mark the words."""
+    if not result.check.is_fault:
         return
     yield _title(field, result, longest)
-    rows = _rows_of(result)
-    for row in rows[:most_lines]:
-        yield from _row_lines(shortened(row, longest), is_list=field in PROPERTY_OF or field in HAS_PARTS)
-    if len(rows) > most_lines:
-        yield f"  and {len(rows) - most_lines} more"
-    if not rows and result.state == "value":
-        yield f"  the scraper gave {excerpt(result.value, longest)}"
-    if check.suspect:
-        yield f"  suspect: {check.suspect[:longest]}"
+    is_list = field in PROPERTY_OF or field in HAS_PARTS
+    for side in side_by_side(field, result, longest=longest, most_rows=most_lines):
+        if side["kind"] != result.check.kind:
+            yield f"  Also {side['kind']}{' (worth a look: may be no fault)' if side['is_doubtful'] else ''}:"
+        for row, shown in zip(side["rows"], side["marked"], strict=True):
+            yield from _row_lines(row, shown, is_list=is_list)
+        if side["more"]:
+            yield f"  and {side['more']} more"
+        if side["note"]:
+            yield f"  {side['note']}"
 
 
-def _rows_of(result: FieldResult) -> list[Row]:
-    """Give the lines in which a field differs from its page. A single value has one if the markup differs too."""
-    check = result.check
-    lacking = check.lacking or (check.stated if isinstance(check.stated, list) and not result.is_given else ())
-    rows = [Row(*row) for row in check.rows]
-    if check.kind == "placeholder" and check.is_total_loss and rows:  # What it gave says more than what it lacks.
-        rows.sort(key=lambda row: not row.scraper)
-    return rows or [*(Row(text, "") for text in lacking), *(Row("", text) for text in check.extra)]
+def _bracketed(parts: Marked) -> str:
+    text = "".join(f"⟦{part}⟧" if at % 2 and part else part for at, part in enumerate(parts))
+    return json.dumps(text, ensure_ascii=False)
 
 
-def shortened(row: Row, longest: int) -> Row:
-    """Cut a row's texts to about that length, around the place where the page's and the scraper's part.
-
-    >>> shortened(Row("Boil it, then add the oil", "Boil it, then add theoil"), 10)[:2]
-    ('…d the oil', '…d theoil')
-    """
-    same = len(list(takewhile(bool, map(str.__eq__, row.page.lower(), row.scraper.lower()))))
-    start = same - longest // 2 if same > 0.8 * longest else 0
-
-    def cut(text: str) -> str:
-        at = start if len(text) > start else 0
-        return "…" * bool(at) + text[at : at + longest] + "…" * (len(text) > at + longest)
-
-    return Row(cut(row.page), cut(row.scraper), row.markup and cut(row.markup), row.remark)
-
-
-def _row_lines(row: Row, *, is_list: bool) -> Iterator[str]:
-    page, scraper, markup = (json.dumps(text, ensure_ascii=False) for text in row[:3])
-    remarks = [row.remark] * bool(row.remark) + ["as in the markup"] * (row.markup == row.scraper)
-    remark = f" ({'; '.join(remarks)})" if remarks else ""
-    if not is_list:
-        yield f"  the scraper gave {scraper if row.scraper else 'nothing'}{remark}"
-    elif row.page and row.scraper:
+def _row_lines(row: Row, shown: MarkedRow, *, is_list: bool) -> Iterator[str]:
+    page, scraper, markup = map(_bracketed, shown)
+    remark = f" ({row.remark})" if row.remark else ""
+    if row.page and row.scraper and (is_list or len(shown.page) > 1):
         yield from (f"  the page has {page}", f"   the scraper {scraper}{remark}")
-    else:
+    elif is_list:
         yield f"  lacks {page}{remark}" if row.page else f"  adds {scraper}{remark}"
-    if row.markup and row.markup not in (row.page, row.scraper):
+    elif row.scraper:
+        yield f"  the scraper gave {scraper}{remark}"
+    if shown.markup:
         yield f"    the markup {markup}"

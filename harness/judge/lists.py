@@ -106,6 +106,7 @@ def compare_list(field: str, value: Any, stated: Stated) -> FieldCheck:
         is_minor=KINDS[kinds[0]] == "minor",
         as_markup=all(fault.identity in of_markup for fault in faults),
         rows=found.rows(faults),
+        row_kinds=[fault.kind for fault in faults],
         also=[(kind, KINDS[kind] == "minor") for kind in kinds[1:]],
         doubtful_kinds=[kind for kind in kinds if kind not in certain],
     )

@@ -54,6 +54,7 @@ class FieldCheck(NamedTuple):
     also: Sequence[tuple[str, bool]] = ()  # the other kinds of fault that `kind` stands before, each with `is_minor`
     doubtful_kinds: Sequence[str] = ()  # those that only a guess at the page's text speaks for
     is_confirmed: bool = False  # another release gives just what the page is read to say, which ends those doubts
+    row_kinds: Sequence[str] = ()  # the kind of each row, where the rows may be of several
 
     @property
     def is_fault(self) -> bool:

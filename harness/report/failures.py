@@ -5,7 +5,7 @@ import linecache
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from harness.judge.causes import Cause, call_of, costly_faults, describe, to_accept
+from harness.judge.causes import Cause, call_of, costly_faults, describe, is_fault
 from harness.judge.evidence import evidence_lines
 from harness.judge.scoring import Detail, accepted_in
 from harness.judge.verdicts import Verdict
@@ -15,7 +15,7 @@ from harness.records.content import SampledPage
 from harness.records.observations import Acceptance
 from harness.records.outcomes import CORE, DECIDING
 from harness.records.parsing import LIBRARY, Raised
-from harness.report import terminal, wording
+from harness.report import explaining, terminal, wording
 from harness.trends.blame import Blame
 from harness.trends.status import HostStatus, in_words
 from harness.trends.usable import Usable
@@ -63,7 +63,7 @@ def _evidence(verdict: Verdict, fields: Iterable[str], most_lines: int) -> Itera
 def page_message(verdict: Verdict, library: Path, saved: str) -> str:
     """Say why a page's test fails."""
     faults = costly_faults(verdict)
-    lines = [f"{verdict.outcome}, score {verdict.score}: {verdict.page.url}"]
+    lines = [f"Score {verdict.score}: {verdict.page.url}"]
     for fault in faults:
         what = ": ".join(filter(None, [fault.field or "the scraper", fault.what, fault.message]))
         lines += [f"  {what}{fault.place and f' ({fault.place})'}"]
@@ -73,41 +73,44 @@ def page_message(verdict: Verdict, library: Path, saved: str) -> str:
     return terminal.inert("\n".join([*lines, f"Cached page: {saved}"])).plain
 
 
-def show_status(host: str, status: HostStatus, parser: str, blame: Blame | None) -> None:
+def show_status(host: str, status: HostStatus, parser: str, blame: Blame | None, causes: Sequence[Cause]) -> None:
     """Print the head of `debug`: the sample, the score, and whose fault it is."""
     assert status.sampling
     sampling = status.sampling
-    counts = ", ".join(
-        f"{number} {kind}" for kind, number in sampling.tally.counts.items() if number and kind != "size"
-    )
+    counts = explaining.sample_in_words(sampling.tally)
     terminal.say(f"\n{host} with {parser}, as of {status.day}", "bold")
-    terminal.say(f"Sample from {f'{sampling.source} {sampling.crawl}'.strip()}: {counts or 'no captures'}")
+    terminal.say(f"Sample from {f'{sampling.source} {sampling.crawl}'.strip()}: {counts}")
     if (summary := status.summary) and summary.pages:
-        terminal.say(
-            f"Score {wording.score(summary.score)}: {summary.success} success, {summary.partial} partial, "
-            f"{summary.error} error; {summary.suspect} with suspect values"
-        )
+        pages = explaining.pages_in_words(summary, causes)
+        terminal.say(f"Score {wording.score(summary.score)} of 100, on {count(summary.pages)}: {pages}")
     if status.condition != "scored":
         terminal.say(in_words(status).capitalize())
     if blame:
         terminal.say(str(blame))
         if blame.since:
             terminal.say(f"Since when: {blame.since[0].lower()}{blame.since[1:]}")
-        if blame.command:
-            terminal.say(f"To find out more: {blame.command}")
 
 
-def show_cause(number: int, cause: Cause, example: Verdict, library: Path, saved: Path, *, with_values: bool) -> None:
+def show_next_step(blame: Blame | None) -> None:
+    """Print the command that would settle what the blame leaves open."""
+    if blame and blame.command:
+        terminal.say(f"\nTo find out more: {blame.command}")
+        if blame.command.startswith("tardir bisect"):
+            terminal.say(explaining.BISECT_COSTS)
+
+
+def show_cause(
+    number: int, cause: Cause, example: Verdict, library: Path, saved: Path, *, scored_pages: int, with_values: bool
+) -> None:
     """Print a cause that costs points, with the evidence of one page."""
-    remark = " (a slip: it costs under two points)" if cause.get("is_slip") else ""
-    if cause.get("is_doubtful"):
-        remark = " (worth a look: only a guess at the page's text speaks for it)"
     terminal.say(
-        f"\n{number}. {describe(cause)}, on {count(len(cause['pages']))}{remark}", "bold" if remark else "bold red"
+        f"\n{number}. {describe(cause)}, on {count(len(cause['pages']))}", "bold red" if is_fault(cause) else "bold"
     )
     raised = example.parse.errors["raised"].get(cause["fields"][0])
     evidence = _evidence(example, cause["fields"], _LINES_LISTED)
     lines = [
+        explaining.what_is_wrong(cause),
+        f"{explaining.gravity(cause)}. {explaining.cost(cause, scored_pages)}",
         *(f"{line}: --url with the example shows them" if line.startswith("  and ") else line for line in evidence),
         f"In shared code: {call}" if (call := call_of(cause)) else "",
         f"Example: {example.page.url}",
@@ -127,7 +130,7 @@ def show_harmless(causes: Sequence[Cause]) -> None:
     for cause in causes:
         terminal.say(f"   {describe(cause)}, on {count(len(cause['pages']))}")
         if cause["kind"] in ("differs", "crash", "needs-network"):
-            for line in filter(None, [cause["message"], *cause["evidence"]]):
+            for line in filter(None, [explaining.what_is_wrong(cause), cause["message"], *cause["evidence"]]):
                 terminal.say(f"     {line}")
 
 
@@ -138,23 +141,29 @@ def show_usable(usable: Usable) -> None:
 
 
 def show_acceptance(host: str, detail: Detail, entries: Sequence[Acceptance]) -> None:
-    """Print the faults that the team has accepted, and the entries that would accept the others."""
+    """Print the faults that the team has accepted, and the entries that would accept the others or put them off."""
     if entries:
         terminal.say("\nAccepted in the known issues", "bold")
     for entry in entries:
         pages = accepted_in(detail).get(entry.fault)
         found = f"on {count(pages)}" if pages else "which matches no present failure"
         terminal.say(f"   {entry.field}: {entry.kind}, {found}. {entry.reason}")
-    if faults := [fault for cause in detail["causes"] for fault in to_accept(cause)]:
-        terminal.say("\nIf you hold that a fault is none, add its entry to known-issues.toml", "bold")
-        for line in wording.accept_entries(host, dict.fromkeys(faults)).splitlines():
-            terminal.say(f"   {line}".rstrip())
+    for heading, entry_of in (
+        ("If you hold that a fault is none, add its entry to known-issues.toml", explaining.accept_entry),
+        ("If a fault is real but must wait, add its entry to known-issues.toml", explaining.issue_entry),
+    ):
+        offers = dict.fromkeys(filter(None, (entry_of(host, cause) for cause in detail["causes"])))
+        if offers:
+            terminal.say(f"\n{heading}", "bold")
+        for offer in offers:
+            for line in f"# {offer.covers}\n{offer.text}".split("\n"):
+                terminal.say(f"   {line}".rstrip())
 
 
 def show_values(verdicts: Mapping[int, Verdict]) -> None:
     """Print every value of some pages in full, and all the evidence."""
     for verdict in verdicts.values():
-        terminal.say(f"\n{verdict.outcome}: {verdict.page.url}", "bold")
+        terminal.say(f"\nScore {wording.score(verdict.score)}: {verdict.page.url}", "bold")
         for line in (*value_lines(verdict, everything=True), *_evidence(verdict, verdict.fields, _LINES_IN_FULL)):
             terminal.say(f"   {line}")
 

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
 
 from harness.judge.costs import joules
 from harness.phrases import count, some_of
@@ -75,12 +74,6 @@ def census(found: Census) -> str:
 def usable(pages: int, of: int) -> str:
     """Say how many pages are usable."""
     return f"{pages:,} of {count(of)} usable ({percent(pages, of)})."
-
-
-def accept_entries(host: str, faults: Iterable[Sequence[str]]) -> str:
-    """Write the entries of `known-issues.toml` that accept these fields and kinds of fault."""
-    entry = '[[accept]]\nhost = "{}"\nfield = "{}"\nkind = "{}"\nreason = "Our value is right"'
-    return "\n\n".join(entry.format(host, *fault) for fault in faults)
 
 
 def gain(task: Task) -> str:

@@ -6,11 +6,12 @@ from datetime import date
 from functools import cache
 from typing import Any
 
-from harness.judge.causes import Cause, call_of, describe, to_accept
+from harness.judge.causes import Cause, call_of, describe
+from harness.judge.evidence import Side
 from harness.judge.scoring import Detail, accepted_in
 from harness.records.content import Sample
 from harness.records.observations import Acceptance
-from harness.report import wording
+from harness.report import explaining, wording
 from harness.report.commands import Commands
 from harness.report.dashboard.fields import by_group
 from harness.report.dashboard.steps import step_views
@@ -36,16 +37,18 @@ def host_data(
 ) -> dict[str, Any]:
     """Gather a host's panel, given the detail and the sample of the status that its row explains."""
     latest = row.latest
+    causes = detail["causes"] if detail else []
     versions = {version for column in history.matrix.values() for version in column.scores}
     return {
         "host": row.host,
-        "latest": _latest(row, commands),
+        "latest": _latest(row, commands, causes),
         "blame": row.blame
         and {
             "headline": HEADLINES[row.blame.party],
             "reason": row.blame.reason,
             "since": row.blame.since,
             "command": row.blame.command and commands.complete(row.blame.command, latest),
+            "command_costs": explaining.BISECT_COSTS if row.blame.command.startswith("tardir bisect") else "",
         },
         "known_issues": [[issue.field, issue.reason, str(issue.expires), issue.link] for issue in row.known_issues],
         "accepted": [
@@ -57,7 +60,7 @@ def host_data(
         "fix": commands.repeat("fix", row.host, latest)
         if any(task.fields and not task.is_slip for task in (*row.tasks, *row.doubts))
         else None,
-        "causes": [_cause(cause, sample) for cause in (detail["causes"] if detail else [])],
+        "causes": [_cause(cause, sample, row.explained.pages) for cause in causes],
         "site_side": site_side(detail) if detail else [],
         "letter": detail and letter_to_owner(sample, detail),
         "coverage": _coverage(row.explained, detail),
@@ -82,7 +85,7 @@ def host_data(
     }
 
 
-def _latest(row: Row, commands: Commands) -> dict[str, Any]:
+def _latest(row: Row, commands: Commands, causes: Sequence[Cause]) -> dict[str, Any]:
     latest, seen = row.latest, row.last_seen
     found: dict[str, Any] = {
         "day": str(latest.day),
@@ -99,13 +102,13 @@ def _latest(row: Row, commands: Commands) -> dict[str, Any]:
     }
     if sampling := latest.sampling:
         found |= {"source": sampling.source, "crawl": sampling.crawl, "age": latest.age}
-        found |= {"counts": sampling.tally.counts, "complete": bool(sampling.is_complete)}
+        found |= {"counts": explaining.sample_in_words(sampling.tally), "complete": bool(sampling.is_complete)}
     if (summary := latest.summary) and summary.pages:
         found["parse"] = {
             "version": latest.version,
             "score": summary.score,
             "pages": summary.pages,
-            "outcomes": {name: getattr(summary, name) for name in ("success", "partial", "error", "suspect")},
+            "verdicts": explaining.pages_in_words(summary, causes),
             "unchecked": summary.unchecked,
             "comparable": summary.is_comparable,
             "time": summary.time_a_page,
@@ -115,19 +118,44 @@ def _latest(row: Row, commands: Commands) -> dict[str, Any]:
     return found
 
 
-def _cause(cause: Cause, sample: Sample) -> dict[str, Any]:
+def _cause(cause: Cause, sample: Sample, scored_pages: int) -> dict[str, Any]:
     return {
+        "sentence": explaining.what_is_wrong(cause),
+        "gravity": explaining.gravity(cause),
+        "cost": explaining.cost(cause, scored_pages),
         "title": describe(cause),
         "message": cause["message"][:_LONGEST_MESSAGE] + "…" * (len(cause["message"]) > _LONGEST_MESSAGE),
-        "sides": cause.get("sides", []),
+        "sides": _sides(cause.get("sides", [])),
         "evidence": [] if cause.get("sides") else cause["evidence"],
         "slip": cause.get("is_slip", False),
         "doubtful": cause.get("is_doubtful", False),
         "call": str(call_of(cause) or ""),
-        "accept": wording.accept_entries(sample.host, to_accept(cause)),
+        "accept": explaining.accept_entry(sample.host, cause),
+        "issue": explaining.issue_entry(sample.host, cause),
         "costs": bool(cause["loss"]),
         "urls": [sample.pages[position].url for position in cause["pages"]],
     }
+
+
+def _sides(sides: Sequence[Side]) -> list[dict[str, Any]]:
+    """Give the tables of a cause's evidence. A field's second table is of another fault, and says which."""
+    tables, fields = [], set()
+    for side in sides:
+        marked = side.get("marked") or [([page], [scraper], []) for page, scraper, *_ in side["rows"]]
+        is_other = side["field"] in fields
+        fields.add(side["field"])
+        tables.append(
+            {
+                "title": side["title"],
+                "also": explaining.kind_in_words(side["kind"], side["field"]) if is_other else "",
+                "doubtful": side.get("is_doubtful", False),
+                "spacing": side.get("kind") == "glued words",
+                "rows": [[*texts, row[-1]] for texts, row in zip(marked, side["rows"], strict=True)],
+                "more": side["more"],
+                "note": side.get("note", ""),
+            }
+        )
+    return tables
 
 
 def _coverage(latest: HostStatus, detail: Detail | None) -> list[list[Any]]:

@@ -10,7 +10,6 @@ const folded = (summary, ...content) => el("details", {}, el("summary", {}, summ
 const section = (title, ...content) => el("section", {}, el("h3", {}, title), content);
 const line = (...cells) => el("tr", {}, cells.map((cell) => el("td", {}, cell)));
 const bandOf = (score) => `s${BANDS.filter((lowest) => score >= lowest).length - 1}`;
-const tally = (counts) => Object.entries(counts).filter(([name, n]) => n && name !== "size").map(([name, n]) => `${n} ${name}`).join(", ");
 const pageLink = (url) => (/^https?:\/\//i.test(url) ? el("a", { href: url, rel: "noreferrer", textContent: url }) : url);
 const stack = (...parts) => el("span", { className: "stack" }, parts.map(([className, width]) => el("i", { className, style: `width: ${width}` })));
 
@@ -31,21 +30,22 @@ function status(latest) {
   const chip = el("span", { className: `chip ${parse?.comparable ? bandOf(parse.score) : "no-data"}` }, latest.state);
   const age = latest.age === null ? "" : ` The newest page is ${counted(latest.age, "day")} old.`;
   return [
-    el("p", {}, chip, parse && `on ${counted(parse.pages)} with ${parse.version}, `, `as of ${latest.day}`),
+    el("p", {}, chip, parse && `on ${counted(parse.pages)} (${parse.verdicts}) with release ${parse.version}, `, `as of ${latest.day}`),
+    parse && remark("The score is 0 to 100: how much of what a page states the scraper gives."),
     counts && remark(
-      `Sample from ${latest.source}${latest.crawl ? ` ${latest.crawl}` : ""}: ${tally(counts) || "no captures"}.${age}`,
-      !latest.complete && " The sample is not complete.", parse && ` Outcomes: ${tally(parse.outcomes)}.`),
+      `Sample from ${latest.source}${latest.crawl ? ` ${latest.crawl}` : ""}: ${counts}.${age}`,
+      !latest.complete && " The sample is not complete."),
     !latest.is_current && labelled("Not checked", "the last run did not get to this host, so this is an earlier result."),
     parse && parse.version !== heading && labelled("Another release", `this rests on ${parse.version}, not on ${heading}.`),
-    parse?.unchecked > 0 && labelled("Unchecked", `${counted(parse.unchecked)} had been pruned, or lay beyond the budget, and are not judged by today's rules.${parse.comparable ? "" : " The score is compared with no other until they are: by tardir report, or by a check for that date, which fetches pruned pages."}`),
+    parse?.unchecked > 0 && labelled("Not judged yet", `${counted(parse.unchecked)} had been pruned, or lay beyond the budget, so today's rules have not seen them.${parse.comparable ? "" : " The score is compared with no other until they are: by tardir report, or by a check for that date, which fetches pruned pages."}`),
     seen && labelled("Last seen", `${seen.state} on ${seen.day}`, seen.failing && `, failing at ${seen.failing}`, "."),
-    seen?.debug && copyable(seen.debug),
     rows.has(latest.moved_to) && el("p", {}, "Its history goes on at ", el("a", { href: `#host=${latest.moved_to}` }, latest.moved_to)),
   ];
 }
 
-function blameBox({ headline, reason, since, command }) {
-  return box(labelled(headline, reason), since && labelled("Since when", since), command && copyable(command));
+// A command that takes long is offered further down, after the quick ones.
+function blameBox({ headline, reason, since, command, command_costs: costs }) {
+  return box(labelled(headline, reason), since && labelled("Since when", since), command && !costs && copyable(command));
 }
 
 function knownIssueBox([field, reason, expires, link]) {
@@ -59,36 +59,51 @@ function acceptedBox([field, kind, reason, link, pages]) {
 
 function usableLine([pages, of, lacking]) {
   const fields = Object.entries(lacking).map(([field, count]) => `${field} on ${count}`).join(", ");
-  return labelled("Usable", `${pages} of ${counted(of)}.`, fields && ` Lacking or wrong: ${fields}.`);
+  return labelled("Pages with every field that you require", `${pages} of ${counted(of)}.`, fields && ` Lacking or wrong: ${fields}.`);
 }
 
-// The page's lines beside the scraper's. The markup has a column only where it says something else than the page.
-function sideTable({ title, rows, more }) {
-  const hasMarkup = rows.some(([page, , markup]) => markup !== null && markup !== page);
-  const text = (value) => value || muted("nothing");
-  const lines = rows.map(([page, scraper, markup, note]) => line(
-    page || muted(note || "nothing"), [text(scraper), page && note && [" ", muted(`(${note})`)]],
-    ...(hasMarkup ? [markup === page && page ? muted("as the page") : markup === scraper ? muted("as the scraper") : text(markup)] : [])));
-  const headings = ["The page", "The scraper", ...(hasMarkup ? ["The markup"] : [])], rest = lines.splice(ROWS_SHOWN);
-  return [
-    el("p", { className: "where" }, muted(title)),
+// Every second part of a text is marked. Where the fault is a missing space, the marked spaces get a sign.
+function markedText(parts, showsSpaces) {
+  if (!parts.join("")) return null;
+  return parts.map((part, at) => (at % 2 && part ? el("mark", {}, showsSpaces ? part.replaceAll(" ", "␣\u200b") : part) : part));
+}
+
+// The page's lines beside the scraper's. tardir's remarks, and markup that is like neither, stand beneath their row.
+function sideTable({ title, also, doubtful, spacing, rows, more, note }) {
+  const blank = (text) => el("i", { className: "muted" }, text);
+  const beneath = (...content) => el("tr", { className: "beneath" }, el("td", { colSpan: 2 }, content));
+  const lines = rows.map(([page, scraper, markup, said]) => [
+    line(markedText(page, spacing) || blank("–"), markedText(scraper) || blank("nothing")),
+    said && beneath(`↳ ${said}`),
+    markup.length > 0 && beneath("↳ the site's markup has ", markedText(markup))]);
+  const headings = ["The page says", "The scraper gives"], rest = lines.splice(ROWS_SHOWN);
+  const evidence = [
     lines.length > 0 && table(headings, lines, "sides"),
     rest.length > 0 && folded(counted(rest.length + more, "more line"), table(headings, rest, "sides"),
       more > 0 && remark(`tardir debug with --url shows the last ${more}.`)),
+    el("p", { className: "where" }, note && `${note} `, !also && muted(title)),
   ];
+  return also ? folded(`Also on this page${doubtful ? " (may be no fault)" : ""}: ${also}`, evidence) : evidence;
 }
 
-function causeBox({ title, message, call, sides, evidence, urls, accept }) {
-  const items = urls.map((url) => el("li", {}, pageLink(url))), rest = items.splice(PAGES_SHOWN);
+function entryFold(summary, [covers, text]) {
+  return folded(summary, remark(`Add this to known-issues.toml, with your own reason. ${covers}`), copyable(text));
+}
+
+function causeBox({ sentence, gravity, cost, title, message, call, sides, evidence, urls, accept, issue }) {
+  const items = urls.map((url, at) => el("li", {}, muted(at ? "Also: " : "Example: "), pageLink(url))), rest = items.splice(PAGES_SHOWN);
   return box(
-    el("p", {}, el("b", {}, title), " ", muted(`on ${counted(urls.length)}`)),
-    message && el("p", {}, el("code", {}, message)),
-    call && el("p", {}, "In shared code: ", el("code", {}, call)),
+    el("h4", {}, sentence),
+    el("p", {}, el("b", { className: "gravity" }, gravity), " ", cost),
     sides.map(sideTable),
     evidence.length > 0 && el("pre", {}, evidence.join("\n")),
-    el("ul", {}, items),
-    rest.length > 0 && folded(counted(rest.length, "more page"), el("ul", {}, rest)),
-    accept && folded("Not a fault?", remark("Add this to known-issues.toml, with your reason. It then costs nothing."), copyable(accept)));
+    el("p", { className: "where" }, muted("In the code: "), title),
+    message && el("p", { className: "where" }, el("code", {}, message)),
+    call && el("p", { className: "where" }, muted("In shared code: "), el("code", {}, call)),
+    el("ul", { className: "where" }, items),
+    rest.length > 0 && folded(counted(rest.length, "more page"), el("ul", { className: "where" }, rest)),
+    accept && entryFold("Not a fault?", accept),
+    issue && entryFold("A fault, but it must wait?", issue));
 }
 
 // Causes that cost nothing are folded away, unless there is no score for them to lower.
@@ -99,12 +114,13 @@ function causesSection({ causes, latest }) {
   const doubts = causes.filter((cause) => cause.doubtful && !free.includes(cause));
   const costly = causes.filter((cause) => !free.includes(cause) && !cause.slip && !cause.doubtful), rest = costly.splice(CAUSES_SHOWN);
   return section(seen ? `Faults on ${seen.day}, by cause` : "Faults, by cause",
+    remark("Markup is the recipe data that the site publishes for search engines (schema.org markup)."),
     costly.map(causeBox),
-    rest.length > 0 && folded(counted(rest.length, "smaller cause"), rest.map(causeBox)),
-    doubts.length > 0 && [el("h3", {}, "Worth a look"),
-      remark("Only a guess at the page's text speaks for these, so each costs no more than a minor fault."), doubts.map(causeBox)],
+    rest.length > 0 && folded(counted(rest.length, "more cause"), rest.map(causeBox)),
+    doubts.length > 0 && [el("h3", {}, "Worth a look: may be no fault"),
+      remark("tardir may have misread the page here, so each of these costs no more than a minor fault."), doubts.map(causeBox)],
     slips.length > 0 && el("details", { open: costly.length === 0 },
-      el("summary", {}, `${counted(slips.length, "slip")}, under two points each`), slips.map(causeBox)),
+      el("summary", {}, `${counted(slips.length, "small fault")}, under two points each`), slips.map(causeBox)),
     free.length > 0 && folded(`${counted(free.length, "cause")} at no cost to the score`, free.map(causeBox)));
 }
 
@@ -128,7 +144,7 @@ function matrixSection({ versions, matrix }) {
     : el("td", {});
   const lines = groups.map(({ lowest, highest, cells }) => el("tr", {}, el("th", {}, lowest ? `${lowest} – ${highest}` : highest), cells.map(cell)));
   return section("Releases by dates",
-    remark("Score (pages). Each column is one set of pages, under the first date that sampled it."),
+    remark("The score, and in brackets the number of pages. Each column is one set of pages, under the first date that sampled it."),
     table(["Release", ...matrix.map(([day]) => day)], lines, "matrix"));
 }
 
@@ -161,6 +177,7 @@ function datesSection({ dates }) {
 
 function hostPanel(data) {
   const otherPage = ([url, what, target]) => el("li", {}, muted(`${what} `), pageLink(url), target && [" → ", pageLink(target)]);
+  const debug = data.latest.last_seen?.debug || data.debug;
   return el("div", {},
     status(data.latest),
     data.usable && usableLine(data.usable),
@@ -169,8 +186,9 @@ function hostPanel(data) {
     data.accepted.map(acceptedBox),
     data.lapsed.map((why) => remark(`It is on the to-do list again: ${why}.`)),
     data.causes.length > 0 && causesSection(data),
-    data.debug && section("Reproduce it", copyable(data.debug)),
+    debug && section("Reproduce it", copyable(debug)),
     data.fix && section("Try a patch", copyable(data.fix)),
+    data.blame?.command_costs && section("Find when it began", remark(data.blame.command_costs), copyable(data.blame.command)),
     data.site_side.length > 0 && siteSection(data),
     data.matrix.length > 0 && matrixSection(data),
     data.latest.parse && [coverageSection(data), costsSection(data)],
