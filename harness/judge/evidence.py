@@ -120,9 +120,10 @@ def _paired(field: str, kind: str, row: Row, result: FieldResult) -> Row:
         return row
     page, given = closest(row.scraper, stated, step_pieces), lines_of(result.value)
     if kind == "doubled":
+        row = row._replace(remark="the scraper gives this line more often than the page does")
         if len(held := steps_within(row.scraper, stated)) > 1 and field == "instructions":
-            page = " ".join(held)
-            row = row._replace(remark=f"this one line repeats {len(held)} steps that the scraper also gives one by one")
+            page = held[0]
+            row = row._replace(remark=f"this line also holds {count(len(held) - 1, 'other step')} of the list")
     elif kind == "steps out of order":
         if not page or row.scraper not in given:
             return row
@@ -144,6 +145,8 @@ def _explained(field: str, kind: str, row: Row, result: FieldResult) -> Row:
         if isinstance(stated, int | float):
             due = f"the number {stated:g}"
         return row._replace(remark=f"this is {given}, and a program that calls {field}() expects {due}")
+    if kind == "relative address":
+        return row._replace(remark='it should begin with "https://" and a domain, which a browser adds by itself')
     if field in TIMES and isinstance(value, int | float) and isinstance(stated, int | float) and value:
         return row._replace(remark=f"{value} minutes, where the page says {stated:g}")
     return row
@@ -178,7 +181,8 @@ def _unmarked(row: Row, cut: MarkedRow) -> Row:
 def _on_markup(rows: Sequence[Row]) -> str:
     """Say with which side the markup agrees, if that is the same in every row."""
     if rows and all(row.markup == row.scraper for row in rows):
-        return "The site's markup says the same as the scraper."
+        is_lacking = not any(row.scraper for row in rows)
+        return "The site's markup lacks this too." if is_lacking else "The site's markup says the same as the scraper."
     if rows and all(row.markup == row.page for row in rows):
         return "The site's markup agrees with the page."
     return ""

@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from harness.text.words import letters_in
+from harness.text.words import is_unspaced, letters_in
 
 # A text in parts. The second, the fourth and so on are marked.
 Marked = list[str]
@@ -12,7 +12,8 @@ Span = tuple[int, int]
 
 _WORD = re.compile(r"\S+")
 # An address, or a script without spaces, is compared in smaller pieces.
-_LONG_WORD, _PIECE = re.compile(r"\S{40}"), re.compile(r"[a-zA-Z0-9]+|\S")
+_PIECE = re.compile(r"[a-zA-Z0-9]+|\S")
+_LONGEST_MEAN_WORD = 20
 _MOST_WORDS = 1000  # The comparison takes quadratic time.
 
 
@@ -21,7 +22,7 @@ def differences(one: str, other: str, *, spacing_only: bool = False) -> list[tup
 
     With `spacing_only`, give just the runs that have the same letters on both sides, if there are any.
     """
-    pattern = _PIECE if _LONG_WORD.search(f"{one} {other}") else _WORD
+    pattern = _PIECE if len(one) > _LONGEST_MEAN_WORD * len(one.split()) or is_unspaced(one) else _WORD
     ones, others = (list(pattern.finditer(text))[:_MOST_WORDS] for text in (one, other))
     matcher = SequenceMatcher(None, [w[0].lower() for w in ones], [w[0].lower() for w in others], autojunk=False)
     found = [

@@ -71,7 +71,7 @@ KINDS = {
     "wrong unit": "The yield has the page's number, but counts something else.",
     "no number": "The yield does not say how many.",
     "impossible yield": "The yield is too large to be true.",
-    "relative address": "The image's address lacks the site's name, so it cannot be loaded from elsewhere.",
+    "relative address": "The image's address is incomplete, so it cannot be loaded from elsewhere.",
     "no address": "The image is not a web address.",
     "wrong address": "The canonical address is neither the page's own nor the one that it declares.",
     "wrong language": "The language is not the one that the page declares.",
@@ -122,7 +122,7 @@ def gravity(cause: Cause) -> str:
         return "No cost"
     if cause.get("is_doubtful"):
         return "Worth a look: may be no fault"
-    if cause["loss"] == 100 * len(cause["pages"]):
+    if cause["kind"] in ("crash", "stopped"):  # Whatever the field, the page then scores 0.
         return _GRAVITY["total"]
     severities = cause.get("severities", {}).values()
     return _GRAVITY[max(severities, key=get_args(Severity).index)] if severities else "Fault"

@@ -76,7 +76,7 @@ def test_a_later_small_run_costs_debug_and_the_cache_no_page(tardir, run, tmp_pa
     run("2026-12-21", "debug", HOST)
     said = capsys.readouterr().out
     assert "Deleted 0 records" in said
-    assert "Score 100: 5 success" in said
+    assert "Score 100 of 100, on 5 pages: 5 right" in said
 
 
 def test_prune_keeps_what_is_still_to_be_parsed_and_first_judges_what_it_deletes(tardir, run, mirror, capsys):

@@ -78,7 +78,7 @@ def test_the_owner_hears_where_the_markup_differs_from_the_text():
 def test_the_evidence_sets_the_pages_line_beside_the_scrapers_where_they_part():
     glued = [STEPS[0], STEPS[1].replace("and simmer for", "andsimmerfor")]
     lines = evidence_lines("instructions", verdict(instructions="\n".join(glued)).fields["instructions"], longest=20)
-    _, shown, given = lines
+    _, shown, given, _ = lines
     assert shown.startswith('  the page has "…')
     assert "and simmer" in shown
     assert "andsimmer" in given

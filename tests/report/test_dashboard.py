@@ -356,7 +356,10 @@ def test_the_panel_folds_away_what_costs_nothing_and_says_whose_fault_it_is(visi
     expect(panel.get_by_text("reviews: AttributeError")).to_be_hidden()
     panel.get_by_text("1 cause at no cost").click()
     expect(panel.get_by_text("reviews: AttributeError")).to_be_visible()
-    expect(panel.locator(".box").first).to_contain_text(re.compile("Since when: .*tardir bisect goodfood.com"))
+    expect(panel.locator(".box").first).to_contain_text("Since when: ")
+    commands = panel.locator("section > .copyable pre").all_inner_texts()
+    assert [command.split()[1] for command in commands] == ["debug", "fix", "bisect"]
+    expect(panel.locator("section", has_text="tardir bisect")).to_contain_text("many minutes")
     expect(panel).to_contain_text(f"tardir fix goodfood.com --content-date {NOW} --releases 2.0")
 
 
@@ -365,13 +368,15 @@ def test_the_panel_sets_the_witnesses_side_by_side_and_opens_the_rest(visit, lab
     lab.add(NOW, NEW, host="goodfood.com", pages=60, failing=1, ingredients=[f"1{line}" for line in INGREDIENTS])
     page = visit(written(lab), "#host=food.com")
     expect(panel := panel_of(page, "food.com")).to_contain_text("The site's markup is at fault")
-    expect(panel.locator(".sides td")).to_have_text([INGREDIENTS[4], "nothing", "as the scraper"])
+    expect(panel.locator(".sides td")).to_have_text([INGREDIENTS[4], "nothing"])
+    expect(panel).to_contain_text("The site's markup lacks this too.")
     expect(panel.locator("section", has_text="On the site's side")).to_contain_text("the markup lacks it")
     panel = panel_of(visit(lab, "#host=goodfood.com"), "goodfood.com")
-    expect(panel).to_contain_text("1 slip, under two points each")
+    expect(panel).to_contain_text("1 small fault, under two points each")
     expect(last := panel.get_by_text(f"1{INGREDIENTS[4]}")).to_be_hidden()
     panel.get_by_text("2 more lines").click()
     expect(last).to_be_visible()
+    expect(last.locator("mark")).to_have_text(f"1{INGREDIENTS[4]}".split()[0])
     expect(row(page, "goodfood.com")).to_have_attribute("data-tags", "healthy scored")
 
 
@@ -385,7 +390,7 @@ def test_the_panel_shows_the_site_s_side_known_issues_and_pruned_pages(visit, la
         re.compile(r"do not state: total_time\. .*these properties: totalTime\.", re.S)
     )
     page = visit(lab, "#host=goodfood.com")
-    expect(panel_of(page, "goodfood.com")).to_contain_text("Unchecked: 10 pages had been pruned")
+    expect(panel_of(page, "goodfood.com")).to_contain_text("Not judged yet: 10 pages had been pruned")
     expect(row(page, "goodfood.com")).to_contain_text("unchecked")
 
 
@@ -535,7 +540,9 @@ def test_usable_pages_are_shown_only_to_a_team_that_requires_fields(visit, lab):
     assert (shown(page), page.evaluate(OVERFLOWING)) == (["food.com", "goodfood.com", "aged.example"], [])
     assert row(page, "food.com").locator(".number, .note").all_inner_texts() == ["100", "0 of 10", "20%", "total_time"]
     row(page, "food.com").click()
-    expect(panel_of(page, "food.com")).to_contain_text("Usable: 2 of 10 pages. Lacking or wrong: total_time on 8.")
+    expect(panel_of(page, "food.com")).to_contain_text(
+        "Pages with every field that you require: 2 of 10 pages. Lacking or wrong: total_time on 8."
+    )
 
 
 def test_the_panel_offers_an_entry_that_accepts_its_fault(visit, lab):

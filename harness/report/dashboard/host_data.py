@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from harness.judge.causes import Cause, call_of, describe
-from harness.judge.evidence import Side
+from harness.judge.evidence import MarkedRow, Side
 from harness.judge.scoring import Detail, accepted_in
 from harness.records.content import Sample
 from harness.records.observations import Acceptance
@@ -141,7 +141,7 @@ def _sides(sides: Sequence[Side]) -> list[dict[str, Any]]:
     """Give the tables of a cause's evidence. A field's second table is of another fault, and says which."""
     tables, fields = [], set()
     for side in sides:
-        marked = side.get("marked") or [([page], [scraper], []) for page, scraper, *_ in side["rows"]]
+        marked = side.get("marked") or [MarkedRow([page], [scraper], []) for page, scraper, *_ in side["rows"]]
         is_other = side["field"] in fields
         fields.add(side["field"])
         tables.append(
