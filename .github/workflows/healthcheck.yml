@@ -218,6 +218,7 @@ jobs:
           cat reports/summary.md >> "$GITHUB_STEP_SUMMARY"
           mkdir site
           cp -r reports/index.html reports/hosts reports/feed.xml site/
+          if [ -d reports/letters ]; then cp -r reports/letters site/; fi
       # After the report, which notes the breaks and what each known issue covers, and even if that failed.
       - if: ${{ !cancelled() && steps.merge.outcome == 'success' }}
         env:

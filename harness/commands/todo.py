@@ -11,7 +11,9 @@ from harness.steps.reporting import Reports
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     most = options.whole_number(1, 10_000)
-    parser.add_argument("--top", type=most, default=20, metavar="N", help="how many to print (default: 20)")
+    parser.add_argument(
+        "--top", type=most, default=20, metavar="N", help="how many of each list to print (default: 20)"
+    )
     options.add(parser, "host", "index", "data_dir", "source", "known_issues", "counted", "budget")
 
 
@@ -22,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
         reports = Reports(work, args.out, named, setup.commands(args, work))
         reports.judge(newest_only=True, keep=False)
         data = reports.gather(reports.last_day()).data
-        show_todo(data, args.top)
+        show_todo(data, args.top, args.out)
         reports.show_grey_recipes(data)
         reports.warn_of_unused_issues(data)
     return 0

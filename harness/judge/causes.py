@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, get_args
 
+from harness.judge.corrections import Correction, corrections_of
 from harness.judge.evidence import Side, evidence_lines, side_by_side
+from harness.judge.owners import Owner, owner
 from harness.judge.verdicts import FieldResult, Verdict
 from harness.phrases import some_of
 from harness.records.checks import Call, Severity
@@ -15,6 +17,8 @@ Kind = Literal["stopped", "crash", "missing", "empty", "declared", "differs", "n
 _LONGEST_EXCERPT, _MOST_LINES, _MOST_ROWS, _MOST_FIELDS = 70, 2, 30, 3
 # A cause that costs a host less than this many points is a slip.
 SLIP_UNDER = 2
+_PAGES_IN_A_LETTER = 3
+_IN_PLAIN_WORDS = {"tag": "HTML left in the text", "entity": "an HTML code such as &amp; left in the text"}
 
 
 class Fault(NamedTuple):
@@ -28,6 +32,7 @@ class Fault(NamedTuple):
     shared_place: str = ""  # where an exception was raised, if that is in shared code
     function: str = ""  # "file.py:name" of the shared code that is at fault
     is_doubtful: bool = False
+    owner: Owner = "library"
 
 
 class Cause(TypedDict):
@@ -48,10 +53,16 @@ class Cause(TypedDict):
     as_markup: NotRequired[bool]  # on most of its pages, the scraper gave just what the markup says
     is_slip: NotRequired[bool]  # it costs too little to make the host faulty
     is_doubtful: NotRequired[bool]  # only a guess at the text speaks for it
+    corrections: NotRequired[list[list[Correction]]]  # for each of its first pages, if it is the site's
     function: NotRequired[str]
     call: NotRequired[Sequence[Any]]  # see `call_of`
     severities: NotRequired[dict[str, Severity]]  # the gravest of each field
     acceptable: NotRequired[list[tuple[str, str]]]  # the fields and kinds that a team would have to accept
+
+
+def owner_of(cause: Cause) -> Owner:
+    """Say whose work a cause is. Its title, the blame, the to-do list and the letter all follow this."""
+    return owner(cause["what"], as_markup=cause.get("as_markup", False), in_shared_code=bool(cause.get("function")))
 
 
 def call_of(cause: Cause) -> Call | None:
@@ -88,7 +99,9 @@ def faults_of(verdict: Verdict) -> Iterator[Fault]:
             if result.state in ("crash", "missing") and (result.state == "crash" or result.check.is_fault):
                 yield _with_check(_raised_fault(field, errors), result, errors)
             elif result.check.is_fault:
-                yield _with_check(Fault(field, *_misreading(result), _definition(field, errors)), result, errors)
+                fault = _with_check(Fault(field, *_misreading(result), _definition(field, errors)), result, errors)
+                whose = owner(fault.what, as_markup=result.check.as_markup, in_shared_code=bool(fault.function))
+                yield fault._replace(owner=whose)
 
 
 def _with_check(fault: Fault, result: FieldResult, errors: ParseErrors) -> Fault:
@@ -165,7 +178,12 @@ def group_causes(verdicts: Mapping[int, Verdict]) -> list[Cause]:
     joined: dict[tuple[object, ...], tuple[Fault, list[int], list[str]]] = {}
     for fault, pages in by_field.values():
         is_costly = fault.kind != "needs-network" and fault.field in losses[pages[0]]
-        alike = (is_costly, fault._replace(field="", message=""), tuple(pages))
+        # Each of a site's faults is in one property of its markup, and has its own place in the letter.
+        alike = (
+            is_costly,
+            fault._replace(field=fault.field if fault.owner == "site" else "", message=""),
+            tuple(pages),
+        )
         joined.setdefault(alike, (fault, pages, []))[2].append(fault.field)
     # An optional field that is built on a failing one, as instructions_list is, tells nothing new.
     echoes = {(False, *alike[1:]) for alike in joined if alike[0]}
@@ -216,6 +234,11 @@ def _cause(
             if example[field].check.is_fault and (loss or fault.kind == "differs")
         ],
         "as_markup": is_of_markup,
+        "corrections": [
+            corrections_of(fields[0], verdicts[page].fields[fields[0]].check)
+            for page in pages[:_PAGES_IN_A_LETTER]
+            if fault.owner == "site"
+        ],
         "function": fault.function,
         "call": min(filter(None, calls), key=lambda call: len(call[1]), default=()),
         "severities": {
@@ -231,16 +254,21 @@ def _cause(
 
 
 def describe(cause: Cause, most_fields: int = 99) -> str:
-    """Say what fails and where to mend it, as in "title: AttributeError at example.py:12"."""
+    """Say what fails and where to mend it, as in "title: AttributeError at example.py:12".
+
+    A fault of the site's has no place in the library.
+    """
     fields, place = cause["fields"], cause["place"] or cause["shared_place"]
-    title = f"{some_of([field or 'the scraper' for field in fields], most_fields)}: {cause['what']}"
+    what = _IN_PLAIN_WORDS.get(cause["what"], cause["what"])
+    title = f"{some_of([field or 'the scraper' for field in fields], most_fields)}: {what}"
+    if owner_of(cause) == "site":
+        return f"{title} in the site's markup"
     if call := call_of(cause):
         return (
             f"{title} from the markup of {call.plugin}; mend {call.where}"
             if call.plugin
             else f"{title} in {call.where}"
         )
-    title += ", as in the site's markup" if cause.get("as_markup") else ""
     if place and ":" not in place:
         return f"{title}; write {some_of([f'{field}()' for field in fields], most_fields)} in {place}"
     return f"{title} at {place}" if place else title

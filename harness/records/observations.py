@@ -141,6 +141,7 @@ class KnownIssue(NamedTuple):
     expires: date  # the last day on which it holds
     field: str | None = None
     link: str | None = None
+    sent: date | None = None  # the day on which the letter went to the site. It then covers only the site's faults.
 
     @property
     def id(self) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from harness.files import write_atomically
+from harness.report.letter import letter_path
 from harness.report.wording import number
 from harness.trends.changes import Change, Kind
 from harness.trends.dashboard_data import DashboardData
@@ -20,7 +21,11 @@ def write_health(path: Path, data: DashboardData) -> None:
         "made_up": data.made_up,
         "hosts": [_host(row, bool(data.usable[1])) for row in data.rows],
         **{kind: [_change(row, change, data) for row, change in data.changes(kind)] for kind in get_args(Kind)},
-        "todo": [_task(task, data) for task in data.tasks],
+        "todo": [_task(task, data) | _letter(task) for task in data.tasks],
+        "mended_by_sites": [
+            {"host": issue.host, "field": issue.field, "sent": str(issue.sent), "date": str(captured), "pages": pages}
+            for issue, captured, pages in data.mendings
+        ],
         "worth_a_look": [_task(doubt, data) for doubt in data.doubts],
         "coverage": {
             field: {"pages": found.pages, "given": found.given, "stated": found.stated}
@@ -63,14 +68,24 @@ def _change(row: Row, change: Change, data: DashboardData) -> dict[str, Any]:
     }
 
 
+def _letter(task: Task) -> dict[str, str | None]:
+    sent = task.known and task.known.sent
+    return {"letter": letter_path(task.hosts[0]) if task.whose == "site" else None, "sent": str(sent) if sent else None}
+
+
 def _task(task: Task, data: DashboardData) -> dict[str, Any]:
+    ages = {source.host: (data.days[-1] - source.captured).days for source in task.sources}
     return {
         "hosts": task.hosts,
         "fields": [field for field in task.fields if field],
         "where": task.where or None,
+        "whose": task.whose,
         "gain": number(task.gain),
         "pages": task.pages,
         **({"recipes": round(task.recipes)} if data.recipes else {}),
+        "age": min(ages.values()),
+        "ages": ages,
+        "last_seen": [source.host for source in task.sources if source.is_last_seen],
         "title": task.title,
         "known": task.known and task.known.reason,
     }

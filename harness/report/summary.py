@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from harness.files import write_atomically
+from harness.judge.owners import Owner
 from harness.phrases import some_of
 from harness.report import wording
+from harness.report.letter import letter_path
 from harness.report.tables import MADE_UP
 from harness.trends.changes import Change, Kind
 from harness.trends.dashboard_data import DashboardData
@@ -37,17 +39,26 @@ def write_summary(path: Path, data: DashboardData) -> None:
             if found or (is_new and kind != "improved"):
                 lines += [f"## {heading}: {len(found)}", ""]
                 lines += _table(("Host", "Before", "Now", "Pages", "What", "Why", "Date"), found[:_MOST_ROWS])
-    lines += [f"## To do: {len(data.tasks)}", ""]
-    lines += _todo_table(data)
+    for whose, heading in wording.LISTS.items():
+        lines += [f"## {heading}: {data.to_do(whose)}", "", *_todo_table(data, whose)]
+    if data.tasks_for("site"):
+        lines += [f"These need no code. A letter to each site is ready in `{letter_path('HOST')}`.", ""]
+    if data.mendings:
+        mended = ((each.issue.host, wording.mending(each)) for each in data.mendings[:_MOST_ROWS])
+        lines += [f"## Mended after a letter: {len(data.mendings)}", "", *_table(("Host", "What"), mended)]
     if data.doubts:
         doubts = ((doubt.hosts[0], doubt.title) for doubt in data.doubts[:_MOST_TASKS])
         lines += [f"## Worth a look: {len(data.doubts)}", "", *_table(("Host", "What"), doubts)]
     write_atomically(path, "\n".join(lines))
 
 
-def _todo_table(data: DashboardData) -> Iterator[str]:
-    headings, tasks = ["Gain", "Host", "What", "Note"], data.tasks[:_MOST_TASKS]
-    rows = [[wording.gain(task), some_of(task.hosts, 3), task.title, wording.task_note(task)] for task in tasks]
+def _todo_table(data: DashboardData, whose: Owner) -> Iterator[str]:
+    headings = ["Gain", "Host", "What", "Pages' age", "Note"]
+    tasks, day = data.tasks_for(whose)[:_MOST_TASKS], data.days[-1]
+    rows = [
+        [wording.gain(t), some_of(t.hosts, 3), t.title, wording.task_age(t, day), wording.task_note(t, day)]
+        for t in tasks
+    ]
     if data.recipes:
         headings.insert(0, "Your recipes")
         rows = [[wording.recipes(task), *row] for task, row in zip(tasks, rows, strict=True)]

@@ -16,7 +16,7 @@ from harness.trends.status import HostStatus, in_words, status_of, urgency
 
 ROWS_SHOWN = 10
 MADE_UP = "Made-up data: the demo's pages say nothing about the real sites."
-_SAID_IN_WORDS = ("moved", "down", "barred")
+_SAID_IN_WORDS = ("moved", "down", "lost", "barred")
 
 
 def plain_table(*headings: str, numbers: Sequence[int] = ()) -> Table:
@@ -70,7 +70,8 @@ def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
             terminal.say(f"{kind.capitalize()} earlier: {some_of(earlier, 3)}")
     _show_costs(data)
     if any(task.gain for task in data.tasks):
-        terminal.say(f"To do: {count(len(data.tasks), 'item')}. `tardir todo` lists them.")
+        items = f"{count(data.to_do('library'), 'item')} in the library, and {data.to_do('site')} for the sites"
+        terminal.say(f"To do: {items}. `tardir todo` lists them.")
     if data.made_up:
         terminal.say(MADE_UP, "bold")
 

@@ -1,27 +1,29 @@
-"""The to-do list, for the terminal."""
+"""The to-do lists, for the terminal."""
 
+from pathlib import Path
+
+from harness.judge.owners import Owner
 from harness.phrases import count, some_of
 from harness.report import terminal, wording
+from harness.report.letter import letter_path
 from harness.report.tables import MADE_UP, plain_table
 from harness.trends.dashboard_data import DashboardData
 
 
-def show_todo(data: DashboardData, most: int) -> None:
-    """Print the first items, with their gain in points of score."""
-    figures = ("Your recipes", "Gain", "Pages") if data.recipes else ("Gain", "Pages")
-    table = plain_table(*figures, "Host", "What", "Note", numbers=range(len(figures)))
-    for task in data.tasks[:most]:
-        cells = wording.gain(task), str(task.pages), some_of(task.hosts, 3), task.title, wording.task_note(task)
-        recipes = [wording.recipes(task)] if data.recipes else []
-        table.add_row(*map(terminal.inert, (*recipes, *cells)))
-    if table.rows:
-        terminal.out.print(table)
-        if data.recipes:
-            terminal.say("Your recipes are estimated from each host's sample. The points that they win set the order.")
+def show_todo(data: DashboardData, most: int, out: Path) -> None:
+    """Print the first items of each list, with their gain in points of score. `out` is the folder of the reports."""
+    if data.tasks_for("library"):
+        _show_list(data, "library", most)
     else:
-        terminal.say("Nothing to mend.")
-    if len(data.tasks) > most:
-        terminal.say(f"And {count(len(data.tasks) - most, 'more item')}: --top shows more.")
+        terminal.say("Nothing to mend in the library." if data.tasks else "Nothing to mend.")
+    if data.tasks_for("site"):
+        terminal.say()
+        _show_list(data, "site", most)
+        terminal.say(f"These need no code. `tardir report` writes a letter to each: {out / letter_path('HOST')}")
+    if data.tasks and data.recipes:
+        terminal.say("Your recipes are estimated from each host's sample. The points that they win set the order.")
+    for found in data.mendings:
+        terminal.say(f"{found.issue.host}: {wording.mending(found)}", "green")
     if data.doubts:
         terminal.say(
             "\nWorth a look: only a guess at the page's text speaks for these. `tardir debug HOST` shows them."
@@ -32,3 +34,18 @@ def show_todo(data: DashboardData, most: int) -> None:
         terminal.say(f"Without a score: {some_of(unscored, 50)}")
     if data.made_up:
         terminal.say(MADE_UP, "bold")
+
+
+def _show_list(data: DashboardData, whose: Owner, most: int) -> None:
+    tasks, day = data.tasks_for(whose), data.days[-1]
+    figures = ("Your recipes", "Gain", "Pages") if data.recipes else ("Gain", "Pages")
+    table = plain_table(*figures, "Host", "What", "Pages' age", "Note", numbers=range(len(figures)))
+    for task in tasks[:most]:
+        recipes = [wording.recipes(task)] if data.recipes else []
+        cells = wording.gain(task), str(task.pages), some_of(task.hosts, 3), task.title
+        notes = wording.task_age(task, day), wording.task_note(task, day)
+        table.add_row(*map(terminal.inert, (*recipes, *cells, *notes)))
+    terminal.say(f"{wording.LISTS[whose]}: {data.to_do(whose)}", "bold")
+    terminal.out.print(table)
+    if len(tasks) > most:
+        terminal.say(f"And {count(len(tasks) - most, 'more item')}: --top shows more.")

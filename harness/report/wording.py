@@ -3,14 +3,18 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from datetime import date
 
 from harness.judge.costs import joules
+from harness.judge.owners import Owner
 from harness.phrases import count, some_of
 from harness.trends.changes import Change, Level
 from harness.trends.dashboard_data import Census, DashboardData
-from harness.trends.status import HostStatus, in_words
+from harness.trends.known import Mending
+from harness.trends.status import OLD_AFTER_DAYS, HostStatus, in_words
 from harness.trends.todo import Task
 
+LISTS: dict[Owner, str] = {"library": "To do in the library", "site": "For the sites to mend"}
 UNCHECKED = "unchecked by today's rules"
 
 
@@ -101,12 +105,40 @@ def grey_recipes(data: DashboardData) -> str:
     return f"No pages to check for {share}, on {count(len(grey), 'grey host')}: {largest}."
 
 
-def task_note(task: Task) -> str:
-    """Say who can do a task, and what is known of it."""
-    if task.known:
-        return f"known until {task.known.expires}: {task.known.reason}"
-    notes = (task.for_owner and "on the site's side", task.lapsed)
+def age(days: int) -> str:
+    """Show a number of days roughly.
+
+    >>> age(1), age(100), age(1500)
+    ('1 day', '3 months', '4 years')
+    """
+    if days <= OLD_AFTER_DAYS:
+        return count(days, "day")
+    return count(days // 30, "month") if days < 2 * 365 else count(days // 365, "year")
+
+
+def task_age(task: Task, day: date) -> str:
+    """Say how old a task's pages are on a day. Of several hosts, give the newest and the oldest."""
+    ages = sorted((day - source.captured).days for source in task.sources)
+    return " to ".join(dict.fromkeys(map(age, (ages[0], ages[-1]))))
+
+
+def task_note(task: Task, day: date) -> str:
+    """Say what is known of a task, and which of its hosts the archive no longer has."""
+    if known := task.known:
+        sent = f"letter sent on {known.sent}; " if known.sent else ""
+        return f"{sent}known until {known.expires}: {known.reason}"
+    gone = [f"{each.host} ({age((day - each.captured).days)} ago)" for each in task.sources if each.is_last_seen]
+    notes = (gone and f"last seen with this fault: {some_of(gone, 3)}", task.lapsed)
     return "; ".join(note for note in notes if note)
+
+
+def mending(found: Mending) -> str:
+    """Say that a site has mended what a letter was about, and which pages show that."""
+    issue = found.issue
+    return (
+        f"The site has mended {issue.field or 'its fault'} (letter sent on {issue.sent}): it is gone from the "
+        f"{count(found.pages)} of {found.captured}. You can remove the known issue."
+    )
 
 
 def printable(text: str) -> str:

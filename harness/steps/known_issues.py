@@ -52,7 +52,7 @@ def _values(entry: dict[str, Any], record: type[KnownIssue | Acceptance]) -> dic
     for key, value in entry.items():
         name = _OTHER_SPELLINGS.get(key.strip().lower(), key.strip().lower())
         if name in _READERS and name not in keys:
-            raise _EntryError(key, f"{key!r} is only for {'an [[issue]]' if name == 'expires' else 'an [[accept]]'}")
+            raise _EntryError(key, f"{key!r} is only for an {'[[issue]]' if record is Acceptance else '[[accept]]'}")
         if name not in keys:
             hint = did_you_mean(name, keys) or f" The keys are {', '.join(keys)}."
             raise _EntryError(key, f"{key!r} is unknown.{hint}")
@@ -97,4 +97,5 @@ _READERS: dict[str, Callable[[str], object]] = {
     "reason": lambda text: " ".join(text.split()),
     "link": _link,
     "expires": typed_date,
+    "sent": typed_date,
 }

@@ -13,11 +13,12 @@ from harness.errors import TardirError
 from harness.phrases import some_of
 from harness.records.metrics import Metric
 from harness.records.parsing import Environment
-from harness.report import carbon, feed, health, metrics, pages, summary, terminal, wording
+from harness.report import carbon, feed, health, letter, metrics, pages, summary, terminal, wording
 from harness.report.commands import HIDDEN_FOLDER, Commands
 from harness.report.dashboard import write_dashboard, write_panel
 from harness.steps.hosts import reported_hosts
 from harness.steps.judging import detail_of, judge_trials, newest_of, seldom_collecting, unjudged
+from harness.steps.mended_sites import mendings_of
 from harness.steps.settling import MADE_SURE
 from harness.steps.workspace import HostSample, Workspace
 from harness.store.runs import code_of
@@ -28,6 +29,7 @@ from harness.trends.known import KnownIssues, failures_of, unused_entries
 from harness.trends.levels import coverage_of, summaries_by_day
 from harness.trends.news import Notice, is_told, notices_for
 from harness.trends.rows import row_of, spans_of
+from harness.trends.todo import last_seen_tasks
 from harness.trends.usable import usable_in
 
 log = logging.getLogger(__name__)
@@ -75,7 +77,8 @@ class Reports:
         covered = work.store.acknowledgements()
         for issue in work.known_issues:
             if issue.id not in covered and (history := work.history(issue.host)).points and history.latest.is_settled:
-                failures = failures_of(history.latest, detail_of(work, issue.host, history.latest), slips_too=True)
+                detail = detail_of(work, issue.host, history.latest)
+                failures = failures_of(history.latest, detail, "site" if issue.sent else None, slips_too=True)
                 if names := [
                     str(name) for field, some in failures.items() if issue.field in (None, field) for name in some
                 ]:
@@ -98,12 +101,18 @@ class Reports:
                 continue
             detail = detail_of(work, history.host, history.latest)
             row = row_of(history, detail, known, work.required)
-            rows.append(row := replace(row, changes=[_as_made_sure(row.host, each, made_sure) for each in row.changes]))
+            changes = [_as_made_sure(row.host, each, made_sure) for each in row.changes]
+            row = replace(row, changes=changes, mendings=list(mendings_of(work, row.host, row.latest, detail, known)))
+            if row.is_last_seen_faulty:
+                detail = detail_of(work, row.host, row.explained)
+                row = replace(row, tasks=last_seen_tasks(row.host, row.explained, detail, known))
+            rows.append(row)
             findings += [_with_usable(work, found)] if (found := findings_of(history)) else []
             if with_panels:
                 shown, accepted = row.explained, [entry for entry in work.accepted if entry.host == row.host]
                 sample = shown.sampling and work.store.sample(shown.sampling.sample)
-                detail = detail if shown is row.latest else detail_of(work, row.host, shown)
+                if sample and row.site_fields:
+                    letter.write_letter(self.out, shown, sample, detail)
                 write_panel(self.out, history, row, detail, sample, self.commands, work.team_fields, accepted)
         recipes = work.index.recipes if work.index else {}
         is_focused = bool(self.focus) and not recipes
@@ -140,6 +149,7 @@ class Reports:
     def _write(self, day: date, findings_of: FindingsOf) -> Report:
         report = self.gather(day, findings_of, with_panels=True)
         write_dashboard(self.out, report.data, self.work.team_fields, self.commands)
+        letter.remove_stale_letters(self.out, {row.host for row in report.data.rows if row.site_fields})
         summary.write_summary(self.out / "summary.md", report.data)
         health.write_health(self.out / "health.json", report.data)
         own_feed = feed.Feed(self.work.store.feed_id(), self.site_url)
@@ -198,7 +208,15 @@ class Reports:
         failing = {row.host: row.failing for row in data.rows}
         accepted = {row.host: row.accepted for row in data.rows}
         out_of_focus = supported - {*self.hosts} if self.focus or self.work.index else ()
-        for entries, present in ((self.work.known_issues, failing), (self.work.accepted, accepted)):
+        mended = [each.issue for each in data.mendings]
+        for entries, present in (
+            ([issue for issue in self.work.known_issues if not issue.sent], failing),
+            (
+                [issue for issue in self.work.known_issues if issue.sent and issue not in mended],
+                {row.host: row.site_fields for row in data.rows},
+            ),
+            (self.work.accepted, accepted),
+        ):
             for problem in unused_entries(
                 (each for each in entries if each.host not in out_of_focus), present, supported
             ):

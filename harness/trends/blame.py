@@ -4,24 +4,30 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from harness.judge.causes import Cause, is_fault
+from harness.judge.causes import Cause, is_fault, owner_of
 from harness.judge.scoring import faults_in
 from harness.phrases import count, some_of
 from harness.records.observations import SampleScore
 from harness.records.parsing import BUILDING
 from harness.trends.history import Column, HostHistory
+from harness.trends.known import owner_of_trouble
 from harness.trends.status import HostStatus, crashes
 
-Party = Literal["scraper", "markup", "release", "never", "site", "moved", "down", "barred", "unknown"]
+Party = Literal["scraper", "release", "never", "site", "moved", "markup", "down", "lost", "both", "barred", "unknown"]
 HEADLINES: dict[Party, str] = {
-    "scraper": "The scraper is at fault",
-    "markup": "The site's markup is at fault",
+    # The library's work.
+    "scraper": "The library is at fault",
     "release": "A release broke it",
-    "never": "It never worked",
-    "site": "The site changed",
-    "moved": "The site moved",
+    "never": "It never worked in the library",
+    "site": "The site changed, and the library must follow",
+    "moved": "The site moved, and the library must follow",
+    # The site's work.
+    "markup": "The site's markup is at fault",
     "down": "The site is down",
-    "barred": "The site bars the crawler",
+    "lost": "The site has lost its recipes",
+    # Work for each, or for neither.
+    "both": "The library and the site each have a fault",
+    "barred": "The site blocks the archive's crawler",
     "unknown": "Not known",
 }
 _A_YEAR = timedelta(days=365)
@@ -45,19 +51,35 @@ def blame(history: HostHistory, now: HostStatus, causes: Sequence[Cause]) -> Bla
         return _blame_site(history, now)
     if now.summary is None or not now.is_faulty:
         return None
-    # What has changed matters more than what has always been wrong, even if that costs more.
-    inquiries = [_Inquiry(history, now, field) for field in faults_in(now.summary)]
-    changes = filter(None, (inquiry.release() or inquiry.site() for inquiry in inquiries))
     costly = list(filter(is_fault, causes))
-    marked = [field for cause in costly if cause.get("as_markup") for field in cause["fields"]]
-    follows = f"gives what the markup says for {some_of(list(dict.fromkeys(marked)), 3)}, and the text says otherwise."
-    found = next(changes, None)
-    if found is None and costly and costly[0].get("as_markup"):
-        own = [field or "the recipe" for cause in costly for field in cause["fields"] if field not in marked]
-        also = f" It also fails at {some_of(list(dict.fromkeys(own)), 3)}." * bool(own)
-        return Blame("markup", f"the scraper {follows}{also}", inquiries[0].what_is_lacking(), _bisect(history, now))
-    found = found or inquiries[0].never() or inquiries[0].scraper([c for c in costly if not c.get("as_markup")])
-    return found._replace(reason=f"{found.reason} The scraper {follows}") if marked else found
+    own = [cause for cause in costly if owner_of(cause) == "library"]
+    own_fields = {field for cause in own for field in cause["fields"]}
+    marked = list(dict.fromkeys(field for cause in costly if owner_of(cause) == "site" for field in cause["fields"]))
+    inquiries = [_Inquiry(history, now, field) for field in faults_in(now.summary)]
+    of_library = [each for each in inquiries if each.field in own_fields or each.field not in marked]
+    # What has changed matters more than what has always been wrong, even if that costs more.
+    change = next(filter(None, (each.release() or each.site() for each in of_library)), None)
+    if not marked:
+        return change or of_library[0].never() or of_library[0].scraper(own)
+    of_site = _blame_markup([each for each in inquiries if each.field in marked] or inquiries, marked)
+    if not of_library:
+        return of_site
+    also = f"The site's markup is wrong too: {of_site.reason}"
+    if change:
+        return change._replace(reason=f"{change.reason} {also}")
+    return of_site._replace(party="both", reason=f"{of_library[0].scraper(own).reason} {also}")
+
+
+def _blame_markup(inquiries: Sequence["_Inquiry"], fields: Sequence[str]) -> Blame:
+    """Blame the site for its markup, and say since when if older pages did better."""
+    reason = (
+        f"for {some_of(fields, 3)}, the recipe data that the site publishes for search engines (schema.org markup) "
+        "does not say what its pages show."
+    )
+    if change := next(filter(None, (each.site() for each in inquiries)), None):
+        return change._replace(party="markup", reason=f"{reason} {change.reason}")
+    first = inquiries[0]
+    return Blame("markup", reason, first.what_is_lacking(), _bisect(first.history, first.now))
 
 
 def _blame_site(history: HostHistory, now: HostStatus) -> Blame | None:
@@ -77,8 +99,10 @@ def _blame_site(history: HostHistory, now: HostStatus) -> Blame | None:
     before = [s.day for s in history.points if s.day < now.day and s.sampling and s.sampling.tally.recipes]
     found = f"no recipe is in the {count(tally.not_recipes)} as served" + ", and the scraper crashes" * crashes(now)
     if before:
-        return Blame("site", f"it had recipes on {before[-1]}, and now {found}. Scripts may be building the pages.")
-    return Blame("unknown", f"{found}. No earlier date shows that it had any.", command=_bisect(history, now))
+        reason = f"it had recipes on {before[-1]}, and now {found}. Scripts may be building the pages."
+        return Blame("lost" if owner_of_trouble(now) == "site" else "site", reason)
+    reason = f"{found}. No earlier date shows that it had any."
+    return Blame("scraper" if crashes(now) else "unknown", reason, command=_bisect(history, now))
 
 
 def _bisect(history: HostHistory, now: HostStatus) -> str:
@@ -230,16 +254,17 @@ class _Inquiry:
         reasons = [
             phrase.format(some_of([field or "the recipe" for field in dict.fromkeys(fields)], 3))
             for phrase, fields in (
-                ("it crashes on {}", crashing),
-                ("it does not give {} as the page states", [field for field in misread if field not in crashing]),
+                ("the scraper crashes on {}", crashing),
+                (
+                    "the scraper does not give {} as the page states",
+                    [field for field in misread if field not in crashing],
+                ),
             )
             if fields
         ]
         why = "its pages were pruned" if self.now.is_unchecked else "tardir cannot find that on the page either"
-        reason = ", and ".join(reasons) or f"it fails at {self.name}, and {why}"
-        return Blame(
-            "scraper" if reasons else "unknown", f"{reason}.", self.what_is_lacking(), _bisect(self.history, self.now)
-        )
+        reason = ", and ".join(reasons) or f"the scraper fails at {self.name}, and {why}"
+        return Blame("scraper", f"{reason}.", self.what_is_lacking(), _bisect(self.history, self.now))
 
     def what_is_lacking(self) -> str:
         """Say why the stored results do not tell since when."""
@@ -249,7 +274,4 @@ class _Inquiry:
             pages = "no release has parsed both these pages and older ones"
         else:
             pages = "older pages show no clear difference"
-        releases = "only one release was tried"
-        if len(self.same_pages) > 1:
-            releases = f"none of the {len(self.same_pages)} releases tried explains it"
-        return f"Still open: {pages}, and {releases}."
+        return f"Not known: {pages}."

@@ -6,9 +6,11 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
+from harness.judge.owners import Owner
 from harness.records.observations import SampleScore
 from harness.trends.changes import Change, Kind
 from harness.trends.chart import Timeline
+from harness.trends.known import Mending
 from harness.trends.levels import Coverage, Level, coverage_of, level_of, summaries_by_day
 from harness.trends.release_costs import ReleaseCost, release_costs
 from harness.trends.rows import Row, join_migrations
@@ -104,10 +106,23 @@ class DashboardData:
         """The to-do list. A host that has moved to a supported one needs no fix."""
         supported = self.timeline.releases[self.newest].hosts if self.newest else ()
         rows = (row for row in self.rows if row.latest.moved_to not in supported)
-        return todo_list(self._weighed(task, row) for row in rows for task in row.tasks)
+        return todo_list((self._weighed(task, row) for row in rows for task in row.tasks), self.newest)
+
+    def tasks_for(self, whose: Owner) -> list[Task]:
+        """Give one owner's list, with its known issues at the end."""
+        return [task for task in self.tasks if task.whose == whose]
+
+    def to_do(self, whose: Owner) -> int:
+        """Count one owner's items. Those that wait as known issues do not count."""
+        return sum(not task.known for task in self.tasks_for(whose))
+
+    @cached_property
+    def mendings(self) -> list[Mending]:
+        """The faults that sites have mended after a letter, the newest first."""
+        return sorted((each for row in self.rows for each in row.mendings), key=lambda m: m.captured, reverse=True)
 
     def _weighed(self, task: Task, row: Row) -> Task:
-        return task.for_recipes(self.recipes.get(row.host, 0), row.latest.pages)
+        return task.for_recipes(self.recipes.get(row.host, 0), row.explained.pages)
 
     @cached_property
     def grey_recipes(self) -> dict[str, int]:

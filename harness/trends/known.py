@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple, get_args
 
-from harness.judge.causes import is_fault
+from harness.judge.causes import is_fault, owner_of
+from harness.judge.owners import Owner
 from harness.judge.scoring import Detail
 from harness.records.checks import Severity
 from harness.records.observations import Acceptance, KnownIssue
 from harness.records.parsing import BUILDING
-from harness.trends.status import HostStatus
+from harness.trends.status import HostStatus, crashes
 
 _SITE_TROUBLE = ("moved", "no-recipes", "down")
 _SEVERITIES = get_args(Severity)
@@ -42,12 +43,29 @@ class Failure(NamedTuple):
         return "the failure is not the one that its known issue covers"
 
 
-def failures_of(status: HostStatus, detail: Detail | None, *, slips_too: bool = False) -> dict[str, list[Failure]]:
-    """Give each field's failures."""
+class Mending(NamedTuple):
+    """A site's fault, about which a letter was sent, and which its newest pages no longer have."""
+
+    issue: KnownIssue
+    captured: date  # the newest of those pages
+    pages: int
+
+
+def owner_of_trouble(status: HostStatus) -> Owner:
+    """Say whose work a host is that has moved, is down or has no recipes. The library must follow a move."""
+    return "library" if status.condition == "moved" or crashes(status) else "site"
+
+
+def failures_of(
+    status: HostStatus, detail: Detail | None, whose: Owner | None = None, *, slips_too: bool = False
+) -> dict[str, list[Failure]]:
+    """Give each field's failures: those of one owner, or all."""
     if status.condition in _SITE_TROUBLE:
-        return {BUILDING: [Failure(f"{status.condition} {status.moved_to}")]}
+        is_wanted = whose in (None, owner_of_trouble(status))
+        return {BUILDING: [Failure(f"{status.condition} {status.moved_to}")]} if is_wanted else {}
     alike = defaultdict(list)
-    for cause in detail["causes"] if detail and status.condition == "scored" else ():
+    causes = detail["causes"] if detail and status.condition == "scored" else ()
+    for cause in (cause for cause in causes if whose in (None, owner_of(cause))):
         for field in cause["fields"] if is_fault(cause) or (slips_too and cause["loss"]) else ():
             alike[field, f"{field} {cause['kind']} {cause['what']}"].append(cause)
     failures = defaultdict(list)
@@ -69,9 +87,19 @@ class KnownIssues(NamedTuple):
         """Give a host's entries."""
         return [issue for issue in self.entries if issue.host == host]
 
-    def excuse(self, host: str, field: str, failures: Collection[Failure]) -> tuple[KnownIssue | None, str]:
+    def about(self, host: str, field: str, whose: Owner) -> list[KnownIssue]:
+        """Give the entries about one owner's faults in a field. A letter to the site excuses none of the library's."""
+        return [each for each in self.of(host) if each.field in (None, field) and (whose == "site" or not each.sent)]
+
+    def holds(self, host: str, fields: Iterable[str]) -> bool:
+        """Tell whether an entry that has not expired is about the library's faults in one of these fields."""
+        return any(issue.expires >= self.today for field in fields for issue in self.about(host, field, "library"))
+
+    def excuse(
+        self, host: str, field: str, whose: Owner, failures: Collection[Failure]
+    ) -> tuple[KnownIssue | None, str]:
         """Give the entry that covers a field's failures, or else why the entry about that field does not."""
-        about = [issue for issue in self.of(host) if issue.field in (None, field)]
+        about = self.about(host, field, whose)
         why = f"its known issue expired on {about[0].expires}" if about else ""
         for issue in (issue for issue in about if issue.expires >= self.today):
             if not (why := max(failure.beside(self.covered.get(issue.id, ())) for failure in failures)):
@@ -95,5 +123,7 @@ def unused_entries(
             yield f"The {name} names no supported host." + "".join(f" Did you mean {host}?" for host in near)
         elif entry.host not in present:
             yield f"The {name} matches nothing: that host has not been checked."
+        elif not is_used and isinstance(entry, KnownIssue) and entry.sent:
+            yield f"The {name} says that a letter was sent, and matches no present fault of the site's own."
         elif not is_used:
             yield f"The {name} matches no present failure."

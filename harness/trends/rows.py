@@ -11,7 +11,7 @@ from harness.records.observations import KnownIssue, SampleScore
 from harness.trends.blame import Blame, blame
 from harness.trends.changes import Change
 from harness.trends.history import HostHistory
-from harness.trends.known import KnownIssues, failures_of
+from harness.trends.known import KnownIssues, Mending, failures_of
 from harness.trends.status import TELLING, Condition, HostStatus, crashes, urgency
 from harness.trends.todo import Task, doubts_of, tasks_of
 from harness.trends.usable import Usable, usable_in
@@ -61,6 +61,12 @@ class Row:
     known_issues: list[KnownIssue]
     moved_to: str | None
     moved_from: tuple[str, ...] = ()
+    mendings: Sequence[Mending] = ()  # of the faults about which a letter was sent
+
+    @property
+    def site_fields(self) -> list[str]:
+        """The fields in which the site has a fault of its own, with a blank if it is down or has lost its recipes."""
+        return [field for task in self.tasks if task.whose == "site" for field in task.fields or [""]]
 
     @property
     def is_last_seen_faulty(self) -> bool:

@@ -14,7 +14,7 @@ from harness.report import wording
 from harness.report.commands import Commands
 from harness.report.dashboard.fields import by_group
 from harness.report.dashboard.steps import step_views
-from harness.report.letter import letter_to_owner, site_side
+from harness.report.letter import letter_path, letter_to_owner, site_side
 from harness.trends.blame import HEADLINES
 from harness.trends.history import HostHistory
 from harness.trends.rows import Row
@@ -55,11 +55,16 @@ def host_data(
         "lapsed": [task.lapsed for task in row.tasks if task.lapsed],
         "debug": commands.repeat("debug", row.host, latest) if latest.sampling else None,
         "fix": commands.repeat("fix", row.host, latest)
-        if any(task.fields and not task.is_slip for task in (*row.tasks, *row.doubts))
+        if latest.condition == "scored" and any(not task.is_slip for task in (*row.tasks, *row.doubts))
         else None,
         "causes": [_cause(cause, sample) for cause in (detail["causes"] if detail else [])],
         "site_side": site_side(detail) if detail else [],
         "letter": detail and letter_to_owner(sample, detail),
+        "letter_file": letter_path(row.host) if row.site_fields else None,
+        "letter_notes": [
+            *(f"The letter was sent on {task.known.sent}." for task in row.tasks if task.known and task.known.sent),
+            *map(wording.mending, row.mendings),
+        ],
         "coverage": _coverage(row.explained, detail),
         "steps": step_views([row], team_fields),
         "other_pages": [

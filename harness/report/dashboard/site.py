@@ -16,6 +16,7 @@ from harness.report import palette, wording
 from harness.report.commands import Commands
 from harness.report.dashboard import bars, fields, headline, rows, steps
 from harness.report.dashboard.host_data import host_data
+from harness.report.letter import letter_path
 from harness.trends.blame import HEADLINES
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.history import HostHistory
@@ -71,6 +72,9 @@ def _index(data: DashboardData, team_fields: Collection[str], commands: Commands
         recipes=wording.recipes,
         grey_recipes=wording.grey_recipes,
         task_note=wording.task_note,
+        task_age=wording.task_age,
+        mending=wording.mending,
+        letter_path=letter_path,
         energy=wording.energy,
         percent=wording.percent,
         some_of=some_of,
@@ -87,6 +91,7 @@ def _index(data: DashboardData, team_fields: Collection[str], commands: Commands
         palette=palette,
         sizes=bars.SIZES,
         headlines=HEADLINES,
+        lists=wording.LISTS,
         watts=WATTS_A_CORE,
         old_after=OLD_AFTER_DAYS,
     )

@@ -108,9 +108,10 @@ function causesSection({ causes, latest }) {
     free.length > 0 && folded(`${counted(free.length, "cause")} at no cost to the score`, free.map(causeBox)));
 }
 
-function siteSection({ site_side: sentences, letter }) {
+function siteSection({ site_side: sentences, letter, letter_file: file, letter_notes: notes }) {
   return section("On the site's side",
-    sentences.map((sentence) => el("p", {}, sentence)),
+    [...sentences, ...notes].map((sentence) => el("p", {}, sentence)),
+    file && el("p", {}, "A letter is ready to send: ", el("a", { href: encodeURI(file) }, file)),
     letter && folded("A letter to the site's owner", copyable(letter)));
 }
 
@@ -171,7 +172,7 @@ function hostPanel(data) {
     data.causes.length > 0 && causesSection(data),
     data.debug && section("Reproduce it", copyable(data.debug)),
     data.fix && section("Try a patch", copyable(data.fix)),
-    data.site_side.length > 0 && siteSection(data),
+    (data.site_side.length > 0 || data.letter_file || data.letter_notes.length > 0) && siteSection(data),
     data.matrix.length > 0 && matrixSection(data),
     data.latest.parse && [coverageSection(data), costsSection(data)],
     data.other_pages.length > 0 && section("Pages that were not parsed", el("ul", {}, data.other_pages.map(otherPage))),

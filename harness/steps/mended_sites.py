@@ -1,0 +1,46 @@
+"""Find the sites that have mended a fault about which a letter was sent."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from harness.judge.corrections import is_marked_rightly
+from harness.judge.scoring import Detail
+from harness.page.stating import state
+from harness.records.content import SampledPage
+from harness.records.stated import PROPERTY_OF
+from harness.report.letter import PROPERTIES
+from harness.steps.workspace import Workspace
+from harness.trends.known import KnownIssues, Mending, failures_of
+from harness.trends.status import HostStatus
+
+
+def mendings_of(
+    work: Workspace, host: str, status: HostStatus, detail: Detail | None, known: KnownIssues
+) -> Iterator[Mending]:
+    """Yield each of a host's letters whose faults its newest pages no longer have."""
+    if status.condition != "scored" or not status.is_comparable or not status.sampling:
+        return
+    for issue in known.of(host):
+        if not issue.sent:
+            continue
+        pages = list(work.store.sample(status.sampling.sample).recipes.values())
+        captured = date.fromisoformat(max(page.captured for page in pages)[:10])
+        if covered := known.covered.get(issue.id):
+            fields = [field for field in PROPERTIES if any(name.startswith(f"{field} ") for name in covered)]
+            failing = failures_of(status, detail, "site", slips_too=True)
+        elif issue.field and captured >= issue.sent:
+            # This data folder never saw the fault, so the pages must be from after the letter, and wholly right.
+            fields, failing = [issue.field], failures_of(status, detail, slips_too=True)
+        else:
+            continue
+        if all(field not in failing and _is_right(work, host, pages, field) for field in fields):
+            yield Mending(issue, captured, len(pages))
+
+
+def _is_right(work: Workspace, host: str, pages: Sequence[SampledPage], field: str) -> bool:
+    """Judge the markup itself: a fault also vanishes when a new release works round it."""
+    found = set()
+    for reading in filter(None, (work.cache.reading(host, page) for page in pages)):
+        lists = {name: reading.markup.get(key, []) for name, key in PROPERTY_OF.items()}
+        found.add(is_marked_rightly(field, state(reading, lists)))
+    return True in found and False not in found
