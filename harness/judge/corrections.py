@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from harness.judge.lists import compare_list
 from harness.judge.owners import SITE_FAULTS
+from harness.judge.suspects import find_suspects
 from harness.records.checks import MARKUP, FieldCheck, Row
 from harness.records.stated import PROPERTY_OF, Stated
 
@@ -33,7 +34,10 @@ def corrections_of(field: str, check: FieldCheck) -> list[Correction]:
         return []
     has = rows[0].markup or rows[0].scraper
     if isinstance(check.stated, int | float):
-        return [Correction(has[:_LONGEST], _duration(check.stated), check.quote[:_LONGEST])]
+        right = _duration(check.stated)
+        if parts := rows[0].remark:
+            has, right = parts, f"totalTime {right}, and parts that fit into it"
+        return [Correction(has[:_LONGEST], right, check.quote[:_LONGEST])]
     return [Correction(*_abridged(has, str(check.stated)), check.quote[:_LONGEST])]
 
 
@@ -46,7 +50,7 @@ def _shows_kind(row: Row, check: FieldCheck) -> bool:
     if check.kind == "steps out of order":
         return row.remark == "in its place"
     if check.kind == "placeholder":
-        return bool(row.scraper) and check.suspect.split("'")[1].strip() in row.scraper
+        return bool(row.scraper) and any(each.kind == check.kind for each in find_suspects({"title": row.scraper}))
     return bool(row.scraper) and row.page in check.lacking
 
 

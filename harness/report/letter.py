@@ -1,7 +1,9 @@
 """`letters/HOST.md`: a letter to a site's owner about the faults that are the site's own. tardir sends nothing."""
 
 from collections.abc import Collection, Iterator
+from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from harness.files import write_atomically
@@ -14,18 +16,26 @@ from harness.records.content import Sample, SampledPage
 from harness.report.wording import printable
 from harness.trends.status import HostStatus
 
-# Each field's property in schema.org, and what comes of a wrong value.
+
+class Property(NamedTuple):
+    """A field, as a site's owner knows it."""
+
+    heading: str
+    name: str  # in schema.org
+    effect: str  # what search engines do with a wrong value
+
+
 PROPERTIES = {
-    "title": ("name", "show the recipe under that wrong name"),
-    "ingredients": ("recipeIngredient", "work from a wrong list of ingredients, and pass it on to people who cook"),
-    "instructions": ("recipeInstructions", "show or read out steps that are not the ones that you wrote"),
-    "author": ("author", "credit the recipe to the wrong name"),
-    "total_time": ("totalTime", "show the wrong time beside the recipe"),
-    "prep_time": ("prepTime", "show the wrong preparation time"),
-    "cook_time": ("cookTime", "show the wrong cooking time"),
-    "yields": ("recipeYield", "show wrongly how much the recipe makes"),
+    "title": Property("The title", "name", "show the recipe under that wrong name"),
+    "ingredients": Property("The ingredients", "recipeIngredient", "show people a list that they cannot cook from"),
+    "instructions": Property("The steps", "recipeInstructions", "show or read out steps that differ from yours"),
+    "author": Property("The author", "author", "credit the recipe to that other name"),
+    "total_time": Property("The total time", "totalTime", "show the wrong time beside the recipe"),
+    "prep_time": Property("The preparation time", "prepTime", "show the wrong preparation time"),
+    "cook_time": Property("The cooking time", "cookTime", "show the wrong cooking time"),
+    "yields": Property("How much it makes", "recipeYield", "show the wrong number of servings or pieces"),
 }
-_MOST_CAUSES, _MOST_PAGES = 5, 3
+_MOST_FAULTS, _MOST_PAGES = 5, 3
 _DATA = "the recipe data that your pages publish for search engines (schema.org markup)"
 _TO_CHECK = "To see what a search engine reads on a page, enter its address at <https://validator.schema.org/>."
 
@@ -69,14 +79,17 @@ def site_side(detail: Detail) -> list[str]:
 
 def letter_to_owner(sample: Sample, detail: Detail) -> str | None:
     """Write the letter about a site's markup. Give None if the site has no fault of its own."""
-    if not (causes := _site_causes(detail)[:_MOST_CAUSES]):
+    faults: dict[tuple[str, str], list[Cause]] = {}
+    for cause in _site_causes(detail):
+        faults.setdefault((cause["fields"][0], SITE_FAULTS[cause["what"]]), []).append(cause)
+    if not faults:
         return None
     paragraphs = [
         f"On some pages, {_DATA} does not say what the page itself shows. Your readers do not see this data, "
         "so the difference is easy to miss.",
-        *(paragraph for cause in causes for paragraph in _on_cause(sample, cause)),
-        "The data is usually written by the site's template or recipe plugin, so other recipes may have the same "
-        f"fault. {_TO_CHECK}",
+        *(text for key in list(faults)[:_MOST_FAULTS] for text in _on_fault(sample, *key, faults[key])),
+        "The data is usually written by the site's template or recipe plugin, so other lines and recipes may have "
+        f"the same fault. {_TO_CHECK}",
     ]
     return _letter(sample.host, paragraphs)
 
@@ -90,33 +103,38 @@ def _letter(host: str, paragraphs: list[str]) -> str:
     return "\n\n".join([_opening(host), *paragraphs, ending])
 
 
-def _on_cause(sample: Sample, cause: Cause) -> Iterator[str]:
-    field = cause["fields"][0]
-    name, effect = PROPERTIES.get(field, (field, "show a wrong value"))
-    yield f"## `{name}` {SITE_FAULTS[cause['what']]}"
+def _on_fault(sample: Sample, field: str, fault: str, causes: list[Cause]) -> Iterator[str]:
+    heading, name, effect = PROPERTIES.get(field, (field, field, "show a wrong value"))
+    yield f"## {heading} (`{name}`)"
+    pages = {
+        position: changes or ()
+        for cause in causes
+        for position, changes in zip_longest(cause["pages"], cause.get("corrections", ()))
+    }
     checked = len(sample.recipes)
-    found = f"{len(cause['pages'])} of the {checked} recipes" if checked > 1 else "the one recipe"
-    yield f"We found this in {found} that we looked at. Search engines and recipe apps that use the data {effect}."
-    corrections = cause.get("corrections", [])
-    for n, position in enumerate(cause["pages"][:_MOST_PAGES]):
-        yield f"On {_page(sample.pages[position])}:"
-        if n < len(corrections) and corrections[n]:
-            blocks = ("\n".join(_change(name, cause["what"], Correction(*each))) for each in corrections[n])
+    found = f"{len(pages)} of the {checked} recipes" if checked > 1 else "the one recipe"
+    yield (
+        f"In {found} that we looked at, the data {fault}. Search engines and recipe apps that rely on it may {effect}. "
+        "For example:"
+    )
+    for position, changes in list(pages.items())[:_MOST_PAGES]:
+        yield f"On {_page(sample.pages[position])}"
+        if blocks := ["\n".join(_change(causes[0]["what"], Correction(*each))) for each in changes]:
             # Each line begins with a label, so no text of the page's can end the block.
             yield "```text\n" + "\n\n".join(blocks) + "\n```"
+    if field == "author":
+        yield "The name may stand in a `Person` that `author` refers to, and come from the account that made the post."
 
 
-def _change(name: str, kind: str, correction: Correction) -> Iterator[str]:
+def _change(kind: str, correction: Correction) -> Iterator[str]:
     has, should_have, shown = map(printable, correction)
-    if name == "totalTime" and ", " in has:
-        has = f"(not given, and the times of the parts, {has}, add up to another)"
+    if not has:  # A shop may set prices among the words of a line, so the page's text is no exact value.
+        shown, should_have = should_have, "a line for this"
     if shown and shown != should_have:
         yield f"The page shows: {shown}"
-    if kind == "steps out of order":
-        yield from (f"This step:      {should_have}", f"Should precede: {has}")
-    else:
-        yield f"The data has:   {has or '(no such line)'}"
-        yield f"It should have: {should_have or '(no such line)'}"
+    place = ", at this place in the list" if kind == "steps out of order" else ""
+    yield f"The data has{place}:   {has or 'no such line'}"
+    yield f"It should have{place}: {should_have or 'no such line'}"
 
 
 def _page(page: SampledPage) -> str:

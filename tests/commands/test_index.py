@@ -30,7 +30,7 @@ def test_a_check_is_about_the_teams_hosts_and_publishes_nothing_of_the_index(tar
     assert not [secret for secret in ("unpublished", "private-list", "new.example") if secret in published]
 
     (tardir.folder / "tardir.toml").write_text('index = "private-list.csv"')
-    assert tardir("todo").stdout.splitlines()[1].split()[:4] == ["20", "+50", "1", "copykat.com"]
+    assert tardir("todo").stdout.splitlines()[2].split()[:4] == ["20", "+50", "1", "copykat.com"]
     (tardir.folder / "private-list.csv").write_text("https://new.example/soup")
     assert (
         "none of the index's hosts" in tardir("healthcheck", "--source", source, "--releases", RELEASE, status=2).stderr

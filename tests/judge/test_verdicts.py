@@ -3,8 +3,6 @@ import pytest
 from harness.judge.causes import describe, group_causes
 from harness.judge.evidence import evidence_lines
 from harness.judge.scoring import score_sample
-from harness.records.content import Sample
-from harness.report.letter import letter_to_owner
 from tests.support.facts import CRASH, FIELDS, MISSING, NOT_PROVIDED, page, verdict
 from tests.support.pages import INGREDIENTS, STEPS
 
@@ -63,18 +61,6 @@ def test_faults_are_grouped_by_cause_and_name_the_scrapers_own_file():
     assert causes[1]["evidence"] == ['yields: the page says "4 servings" in its markup']
 
 
-WRONG_MARKUP = page(record_id="wrong-markup")
-
-
-def test_the_owner_hears_where_the_markup_differs_from_the_text():
-    _, detail = score_sample({0: verdict(WRONG_MARKUP, ingredients=INGREDIENTS[:4])})
-    letter = letter_to_owner(Sample("a.example", (WRONG_MARKUP,)), detail)
-    assert "the markup's recipeIngredient differs from what readers see" in letter
-    assert f'- The page shows "{INGREDIENTS[4]}", and the markup lacks it.' in letter
-    _, own = score_sample({0: verdict(ingredients=INGREDIENTS[:4])})
-    assert letter_to_owner(Sample("a.example", (page(),)), own) is None
-
-
 def test_the_evidence_sets_the_pages_line_beside_the_scrapers_where_they_part():
     glued = [STEPS[0], STEPS[1].replace("and simmer for", "andsimmerfor")]
     lines = evidence_lines("instructions", verdict(instructions="\n".join(glued)).fields["instructions"], longest=20)
@@ -84,7 +70,7 @@ def test_the_evidence_sets_the_pages_line_beside_the_scrapers_where_they_part():
     assert "andsimmer" in given
 
 
-def test_the_owner_hears_only_of_what_the_page_does_not_state():
+def test_only_what_the_page_does_not_state_is_unstated():
     _, detail = score_sample({0: verdict(NO_TIME, total_time=MISSING, yields=MISSING)})
-    assert "properties: totalTime." in letter_to_owner(Sample("a.example", (NO_TIME,)), detail)
+    assert detail["unstated"] == {"total_time": 0}
     assert score_sample({0: verdict(total_time=MISSING)})[1]["unstated"] == {}

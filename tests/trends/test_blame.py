@@ -40,7 +40,7 @@ WITHOUT_AUTHOR = environment("0.5", fields=tuple(field for field in FIELDS if fi
         ("down", [(THEN, NEW, {}), (NOW, NEW, {"page_changes": ERROR})]),
         ("barred", [(NOW, NEW, {"page_changes": ERROR | {"status": 403}})]),
         ("moved", [(NOW, NEW, {"page_changes": MOVED})]),
-        ("site", [(THEN, NEW, {}), (NOW, NEW, {"page_changes": SHELL})]),
+        ("lost", [(THEN, NEW, {}), (NOW, NEW, {"page_changes": SHELL})]),
     ],
 )
 def test_whose_fault_it_is(lab, party, runs):
@@ -53,8 +53,8 @@ def test_whose_fault_it_is(lab, party, runs):
 def test_since_when_is_a_question_of_its_own_with_a_command(lab):
     lab.add(NOW, NEW, yields=MISSING)
     found = lab.row().blame
-    assert str(found) == "The scraper is at fault: it does not give yields as the page states."
-    assert found.since == "Still open: there are no older pages to compare with, and only one release was tried."
+    assert str(found) == "The library is at fault: the scraper does not give yields as the page states."
+    assert found.since == "Not known: there are no older pages to compare with."
     assert found.command == "tardir bisect a.example --since 2025-01-01"
 
 

@@ -31,7 +31,7 @@ def test_the_list_is_ordered_by_what_a_fix_gains(lab):
         ("b", ("title",), 10),
         ("d", (), 0),
     ]
-    assert [task.for_owner for task in lab.data().tasks] == [False, False, False, True]
+    assert [task.whose for task in lab.data().tasks] == ["library", "library", "library", "site"]
 
 
 def test_of_equal_gains_the_one_on_more_pages_comes_first(lab):
@@ -117,7 +117,7 @@ def test_a_host_without_recipes_is_an_item_if_it_had_some_or_its_scraper_crashes
     lab.add("2025-01-01", NEW)
     for host, title in zip(HOSTS, (MISSING, MISSING, CRASH), strict=False):
         lab.add(NOW, NEW, host=host, page_changes={"skipped": "not-recipe"}, title=title)
-    assert [(task.hosts[0][0], task.for_owner) for task in lab.data().tasks] == [("a", True), ("c", False)]
+    assert [(task.hosts[0][0], task.whose) for task in lab.data().tasks] == [("c", "library"), ("a", "site")]
 
 
 HEADED = [*INGREDIENTS[:2], "For the sauce:", *INGREDIENTS[2:]]
