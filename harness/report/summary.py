@@ -5,7 +5,6 @@ from pathlib import Path
 
 from harness.files import write_atomically
 from harness.judge.owners import Owner
-from harness.phrases import some_of
 from harness.report import wording
 from harness.report.letter import letter_path
 from harness.report.tables import MADE_UP
@@ -56,7 +55,7 @@ def _todo_table(data: DashboardData, whose: Owner) -> Iterator[str]:
     headings = ["Gain", "Host", "What", "Pages' age", "Note"]
     tasks, day = data.tasks_for(whose)[:_MOST_TASKS], data.days[-1]
     rows = [
-        [wording.gain(t), some_of(t.hosts, 3), t.title, wording.task_age(t, day), wording.task_note(t, day)]
+        [wording.gain(t), wording.task_hosts(t, day), t.title, wording.task_age(t, day), wording.task_note(t)]
         for t in tasks
     ]
     if data.recipes:

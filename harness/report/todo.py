@@ -42,8 +42,8 @@ def _show_list(data: DashboardData, whose: Owner, most: int) -> None:
     table = plain_table(*figures, "Host", "What", "Pages' age", "Note", numbers=range(len(figures)))
     for task in tasks[:most]:
         recipes = [wording.recipes(task)] if data.recipes else []
-        cells = wording.gain(task), str(task.pages), some_of(task.hosts, 3), task.title
-        notes = wording.task_age(task, day), wording.task_note(task, day)
+        cells = wording.gain(task), str(task.pages), wording.task_hosts(task, day), task.title
+        notes = wording.task_age(task, day), wording.task_note(task)
         table.add_row(*map(terminal.inert, (*recipes, *cells, *notes)))
     terminal.say(f"{wording.LISTS[whose]}: {data.to_do(whose)}", "bold")
     terminal.out.print(table)

@@ -122,13 +122,22 @@ def task_age(task: Task, day: date) -> str:
     return " to ".join(dict.fromkeys(map(age, (ages[0], ages[-1]))))
 
 
-def task_note(task: Task, day: date) -> str:
-    """Say what is known of a task, and which of its hosts the archive no longer has."""
+def task_hosts(task: Task, day: date) -> str:
+    """Name a task's first hosts. One that the archive no longer has says when it was last seen."""
+    names = [
+        f"{each.host} (last seen {age((day - each.captured).days)} ago)" if each.is_last_seen else each.host
+        for each in task.sources
+    ]
+    return some_of(names, 3)
+
+
+def task_note(task: Task) -> str:
+    """Say what is known of a task, and how many of its hosts the archive no longer has."""
     if known := task.known:
         sent = f"letter sent on {known.sent}; " if known.sent else ""
         return f"{sent}known until {known.expires}: {known.reason}"
-    gone = [f"{each.host} ({age((day - each.captured).days)} ago)" for each in task.sources if each.is_last_seen]
-    notes = (gone and f"last seen with this fault: {some_of(gone, 3)}", task.lapsed)
+    gone = sum(source.is_last_seen for source in task.sources)
+    notes = (gone and f"{count(gone, 'host')} last seen with this fault", task.lapsed)
     return "; ".join(note for note in notes if note)
 
 

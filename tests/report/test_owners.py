@@ -216,4 +216,5 @@ def test_a_host_that_was_last_seen_with_faults_is_only_in_shared_items(lab):
     lab.add(NOW, NEW, pages=1, **SHARED)
     [item] = written(lab)["todo"]
     assert (item["ages"], item["last_seen"]) == ({"a.example": 0, "b.example": 365}, ["b.example"])
-    assert "last seen with this fault: b.example (12 months ago)" in (lab.out / "index.html").read_text()
+    for name in ("index.html", "summary.md"):
+        assert "(last seen 12 months ago)" in (lab.out / name).read_text()

@@ -72,6 +72,7 @@ def _index(data: DashboardData, team_fields: Collection[str], commands: Commands
         recipes=wording.recipes,
         grey_recipes=wording.grey_recipes,
         task_note=wording.task_note,
+        age=wording.age,
         task_age=wording.task_age,
         mending=wording.mending,
         letter_path=letter_path,
