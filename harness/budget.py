@@ -55,9 +55,11 @@ class Budget:
 def in_words(seconds: float) -> str:
     """Write a length of time in round figures.
 
-    >>> in_words(0.2), in_words(200), in_words(40_000)
-    ('1 s', '3 min', '11 h')
+    >>> in_words(0.2), in_words(200), in_words(8600), in_words(40_000)
+    ('1 s', '3 min', '2.4 h', '11 h')
     """
+    if 1.5 * 3600 <= seconds < 10 * 3600:
+        return f"{round(seconds / 3600, 1):g} h"
     for unit, length in (("h", 3600), ("min", 60)):
         if seconds >= 1.5 * length:
             return f"{seconds / length:.0f} {unit}"
