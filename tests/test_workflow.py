@@ -40,7 +40,7 @@ def test_three_shards_merged_count_what_one_machine_counts(tmp_path, tardir):
         merged = Tardir(jobs["report"][0])
         assert merged.unmeasured_metrics == tardir.unmeasured_metrics
         assert {host: merged.counts(host) for host in expected_cases()} == expected_cases()
-        assert {path.suffix for path in github.site.rglob("*.*")} == {".html", ".js", ".xml"}
+        assert {path.suffix for path in github.site.rglob("*.*")} == {".html", ".js", ".md", ".xml"}
         assert not list(github.artifacts.rglob("*.gz"))
 
         requests = mirror.stats["requests"]

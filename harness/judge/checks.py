@@ -137,17 +137,8 @@ def _with_evidence(check: FieldCheck, page: Stated, field: str, value: Any) -> F
         return check._replace(stated=[f"{name}: {each.value}" for name, each in reversed(parts.items())], where=where)
     quote = first.quote or str(first.value)
     marked = [each.quote or str(each.value) for each in page.values.get(field, ()) if each.weight == "overruled"]
-    rows = check.rows or [Row(quote, str(value or ""), text, _parts_of_time(field, page)) for text in marked[:1]]
+    rows = check.rows or [Row(quote, str(value or ""), text) for text in marked[:1]]
     return check._replace(stated=first.value, where=first.where, quote=quote, rows=rows)
-
-
-def _parts_of_time(field: str, page: Stated) -> str:
-    """Name the times that stand for a total in markup that has none."""
-    markup = page.reading.markup
-    if field != "total_time" or markup.get("totaltime"):
-        return ""
-    parts = [f"{name} {text[:30]}" for name in ("prepTime", "cookTime") for text in markup.get(name.lower(), ())[:1]]
-    return f"no totalTime, only {' and '.join(parts)}" if parts else ""
 
 
 def is_just_as_stated(value: Any, check: FieldCheck) -> bool:

@@ -13,6 +13,7 @@ from harness.records.stated import PROPERTY_OF, Stated
 # A letter is published, so it has only a few lines of a page.
 _MOST_LINES, _WORDS_AROUND, _LONGEST = 3, 6, 300
 _BULLET = re.compile(r"^[▢☐□•·]\s*")
+_SUM_OF_TIMES = re.compile(r"P\w+(?:, P\w+)+")  # as the evidence quotes it
 _STEP_NUMBER = re.compile(r"^\d{1,2}[.)] ")
 
 
@@ -35,8 +36,8 @@ def corrections_of(field: str, check: FieldCheck) -> list[Correction]:
     has = rows[0].markup or rows[0].scraper
     if isinstance(check.stated, int | float):
         right = _duration(check.stated)
-        if parts := rows[0].remark:
-            has, right = parts, f"totalTime {right}, and parts that fit into it"
+        if _SUM_OF_TIMES.fullmatch(has):
+            has, right = f"no totalTime, only its parts: {has}", f"totalTime {right}"
         return [Correction(has[:_LONGEST], right, check.quote[:_LONGEST])]
     return [Correction(*_abridged(has, str(check.stated)), check.quote[:_LONGEST])]
 

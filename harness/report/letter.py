@@ -35,6 +35,11 @@ PROPERTIES = {
     "cook_time": Property("The cooking time", "cookTime", "show the wrong cooking time"),
     "yields": Property("How much it makes", "recipeYield", "show the wrong number of servings or pieces"),
 }
+# Where an owner may find a value that is not in the property itself.
+_HINTS = {
+    "author": "The name may stand in a `Person` that `author` refers to, and come from the account that made the post.",
+    "total_time": "Without `totalTime`, the time is the sum of `prepTime` and `cookTime`, so please check those too.",
+}
 _MOST_FAULTS, _MOST_PAGES = 5, 3
 _DATA = "the recipe data that your pages publish for search engines (schema.org markup)"
 _TO_CHECK = "To see what a search engine reads on a page, enter its address at <https://validator.schema.org/>."
@@ -122,8 +127,8 @@ def _on_fault(sample: Sample, field: str, fault: str, causes: list[Cause]) -> It
         if blocks := ["\n".join(_change(causes[0]["what"], Correction(*each))) for each in changes]:
             # Each line begins with a label, so no text of the page's can end the block.
             yield "```text\n" + "\n\n".join(blocks) + "\n```"
-    if field == "author":
-        yield "The name may stand in a `Person` that `author` refers to, and come from the account that made the post."
+    if field in _HINTS:
+        yield _HINTS[field]
 
 
 def _change(kind: str, correction: Correction) -> Iterator[str]:

@@ -30,7 +30,7 @@ LISTS = {
 PAGES = {
     **{name: recipe(recipeIngredient=lines) for name, lines in LISTS.items()},
     "other time": recipe(body=SHOWN_TIME),
-    "other parts": recipe(body=SHOWN_TIME, totalTime=None, prepTime="PT45M", cookTime="PT45M"),
+    "other parts": recipe(body=SHOWN_TIME, totalTime=None, prepTime="PT20M", cookTime="PT45M"),
     "no time": recipe(totalTime=None),
     None: recipe(),
 }
@@ -114,7 +114,7 @@ def test_a_site_that_spoils_its_markup_is_blamed_for_that_and_with_a_date(lab):
         (marked("other amount"), ["`recipeIngredient`", "The data has:   5 leeks\nIt should have: 2 leeks"]),
         (marked("lost line"), ["The page shows: 1 tsp salt\nThe data has:   no such line"]),
         (marked("other time"), ["`totalTime`", "wrong time", "has:   PT30M\nIt should have: PT45M"]),
-        (marked("other parts", total_time=90), ["no totalTime, only prepTime PT45M and cookTime PT45M"]),
+        (marked("other parts", total_time=65), ["no totalTime, only its parts: PT20M, PT45M"]),
         (DOWN, ["HTTP status 503"]),
         ({"page_changes": {"skipped": "not-recipe"}}, ["without a recipe"]),
     ],
