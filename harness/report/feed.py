@@ -49,10 +49,6 @@ def write_feed(path: Path, feed: Feed, data: DashboardData, entries: Iterable[En
     for entry in entries:
         element, host, change = SubElement(root, "entry"), entry.notice.host, entry.change
         title = f"{mark}{host} {'broke' if change.kind == 'broke' else 'is mended'}: {wording.change(change)}"
-        if change.before.score is not None and change.after.score is not None:
-            has_risen = change.after.score > change.before.score
-            if has_risen == (change.kind == "broke"):  # Another field has outweighed it.
-                title += f", in {wording.changed_fields(change)}"
         _describe(element, mark + " ".join(entry.notice), title, _updated(entry))
         SubElement(element, "published").text = f"{change.day}T00:00:00Z"
         SubElement(element, "category", term=change.kind)

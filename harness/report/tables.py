@@ -42,7 +42,7 @@ def show_rows(data: DashboardData) -> None:
 
 def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
     rows = {row.host: row for row in data.rows}
-    table = plain_table("Least healthy hosts", "Score", "Pages", "What", "Why", numbers=(1, 2))
+    table = plain_table("Least healthy hosts", "Score", "Pages", "What is wrong", "Why", numbers=(1, 2))
     for host in sorted(statuses, key=lambda host: (urgency(statuses[host], rows[host].had_recipes), host))[:ROWS_SHOWN]:
         status, row, score = statuses[host], rows[host], statuses[host].comparable_score
         blame = row.blame if (row.latest.score, row.latest.condition) == (status.score, status.condition) else None
@@ -55,18 +55,19 @@ def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
         )
     terminal.say()
     terminal.out.print(table)
-    terminal.say(f"\n{wording.census(census_of(statuses.values()))}")
+    terminal.say(f"\n{wording.SCORE_MEANS}")
+    terminal.say(wording.census(census_of(statuses.values())))
     if usable := list(filter(None, (rows[host].usable for host in statuses))):
         terminal.say(wording.usable(sum(each.pages for each in usable), sum(each.of for each in usable)))
     if unscored := [row.host for row in data.rows if data.is_focused and row.latest.score is None]:
         terminal.say(f"Without a score: {some_of(unscored, 50)}")
     if unchecked := [host for host, status in statuses.items() if status.is_unchecked]:
-        terminal.say(f"Unchecked by today's rules (pruned, or beyond the budget): {some_of(unchecked)}")
+        terminal.say(f"Not judged yet (their pages were pruned, or the budget ran out): {some_of(unchecked)}")
     for kind in get_args(Kind):
         found = [(row.host, change) for row, change in data.changes(kind) if row.host in statuses]
         if new := [f"{host} ({wording.change(change)})" for host, change in found if data.is_new(change)]:
             terminal.say(f"{kind.capitalize()}: {some_of(new, 3)}")
-        if earlier := [f"{host} ({change.day})" for host, change in found if not data.is_new(change)]:
+        if earlier := [f"{host} ({wording.dated_change(change)})" for host, change in found if not data.is_new(change)]:
             terminal.say(f"{kind.capitalize()} earlier: {some_of(earlier, 3)}")
     _show_costs(data)
     if any(task.gain for task in data.tasks):

@@ -11,7 +11,8 @@ from harness.trends.dashboard_data import Census, DashboardData
 from harness.trends.status import HostStatus, in_words
 from harness.trends.todo import Task
 
-UNCHECKED = "unchecked by today's rules"
+UNCHECKED = "not judged yet"
+SCORE_MEANS = "A score, from 0 to 100, is how much of what a page states the scraper gives."
 
 
 def score(value: float | None) -> str:
@@ -47,7 +48,7 @@ def percent(part: float, whole: float) -> str:
 def state(status: HostStatus) -> str:
     """Show a status's score, or why it has none that can be compared."""
     if status.condition == "scored" and status.summary and not status.is_comparable:
-        return f"unchecked ({count(status.summary.error, 'error')})"
+        return f"{UNCHECKED} (fails on {count(status.summary.error)})" if status.summary.error else UNCHECKED
     return score(status.score) if status.condition == "scored" else in_words(status)
 
 
@@ -57,8 +58,14 @@ def period(found: Level) -> str:
 
 
 def change(found: Change) -> str:
-    """Show a change, and whether it is sure."""
-    return f"{period(found.before)} → {period(found.after)}" + ("" if found.sure_on else ", not sure")
+    """Show a change, the fields that it is in, and whether it is sure."""
+    fields = f" in {changed_fields(found)}" if found.fields else ""
+    return f"{period(found.before)} → {period(found.after)}{fields}" + ("" if found.sure_on else ", not sure")
+
+
+def dated_change(found: Change) -> str:
+    """Show a change with the first date that showed it."""
+    return f"{change(found)}, since {found.day}"
 
 
 def changed_fields(found: Change) -> str:
@@ -73,8 +80,8 @@ def census(found: Census) -> str:
 
 
 def usable(pages: int, of: int) -> str:
-    """Say how many pages are usable."""
-    return f"{pages:,} of {count(of)} usable ({percent(pages, of)})."
+    """Say how many pages have the fields that the team requires."""
+    return f"{pages:,} of {count(of)} with every field that you require ({percent(pages, of)})."
 
 
 def accept_entries(host: str, faults: Iterable[Sequence[str]]) -> str:

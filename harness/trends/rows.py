@@ -69,7 +69,7 @@ class Row:
         return bool(self.latest.is_grey and seen and seen.condition == "scored" and seen.is_faulty)
 
     @property
-    def urgency(self) -> tuple[tuple[float, int], str]:
+    def urgency(self) -> tuple[tuple[float, ...], str]:
         """Its place in the chart. A host that was last seen faulty stays above the healthy ones."""
         if self.is_last_seen_faulty and self.last_seen:
             return (100 - 2e-6, round(self.last_seen.score or 0)), self.host

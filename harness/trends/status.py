@@ -5,10 +5,12 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from harness.judge.fields import field_named
 from harness.judge.scoring import faults_in
 from harness.phrases import some_of
 from harness.records.content import WALL_STATUSES
 from harness.records.observations import Result, SampleScore, Sampling
+from harness.records.outcomes import CORE
 
 Condition = Literal[
     "scored",
@@ -25,6 +27,18 @@ Condition = Literal[
 # These say something of the site or its scraper. The rest are in the order in which they end the chart.
 TELLING = ("scored", "down", "moved", "no-recipes")
 _SILENT = {"needs-network": 101, "barred": 102, "no-data": 102, "not-checked": 103, "dropped": 104, "unsupported": 104}
+# What people read for each condition without a score, in the rows, the legend and the filters alike.
+STATE_WORDS = {
+    "down": "site down",
+    "moved": "moved",
+    "no-recipes": "pages, but no recipes",
+    "needs-network": "scraper needs the network",
+    "barred": "blocks the archive's crawler",
+    "no-data": "no data",
+    "not-checked": "not checked",
+    "unsupported": "not yet supported",
+    "dropped": "no longer supported",
+}
 OLD_AFTER_DAYS = 90
 BROKEN_UNDER = 50
 _NEARLY_ALL = 0.9
@@ -60,7 +74,7 @@ class HostStatus(NamedTuple):
 
     @property
     def is_faulty(self) -> bool:
-        """Whether it has a score, and loses points by more than slips."""
+        """Whether it has a score, and loses points by more than small faults."""
         return bool(self.summary and self.score is not None and self.score < 100 and faults_in(self.summary))
 
     @property
@@ -148,13 +162,24 @@ def _condition(sampling: Sampling, summary: SampleScore | None) -> Condition:
     return "no-recipes" if tally.not_recipes else "no-data"
 
 
-def urgency(status: HostStatus, had_recipes: bool = False) -> tuple[float, int]:
+def urgency(status: HostStatus, had_recipes: bool = False) -> tuple[float, ...]:
     """Give a key that sorts broken scrapers first, then sites in trouble, then the other scores, then the rest."""
     if status.condition == "scored" and status.score is not None:
+        if status.score == 0 and status.summary:
+            return 0, *_harm(status.summary), -status.pages
         return status.score, -status.pages
     if status.condition == "no-recipes" and not had_recipes and not crashes(status):
         return 100 - 1e-6, 0
     return (BROKEN_UNDER - 1e-6, -status.pages) if status.condition in TELLING else (_SILENT[status.condition], 0)
+
+
+def _harm(summary: SampleScore) -> tuple[int, int]:
+    """Rank a host at 0 by the most important field that it loses, then by that field's place among its faults.
+
+    A crash in `language` scores 0 too, but leaves the recipe. A fault without a field loses the whole page.
+    """
+    ranks = ((-field_named(field or CORE[0]).points, place) for place, field in enumerate(faults_in(summary)))
+    return min(ranks, default=(0, 0))
 
 
 def crashes(status: HostStatus) -> bool:
@@ -165,21 +190,20 @@ def crashes(status: HostStatus) -> bool:
 def in_words(status: HostStatus) -> str:
     """Say in a few words what is wrong: the faulty fields, or why there is no score."""
     if status.condition == "scored" and (summary := status.summary):
-        return _faulty_fields(summary.faults_json) or ("" if summary.score == 100 else "only slips or doubts")
+        return _faulty_fields(summary.faults_json) or ("" if summary.score == 100 else "small faults, or worth a look")
+    words = STATE_WORDS[status.condition]
     statuses = ", ".join(list(status.sampling.tally.statuses)[:3]) if status.sampling else ""
+    if crashes(status):
+        return f"{words}; the scraper crashes"
     return {
-        "down": f"site answers {statuses}",
-        "moved": f"moved to {status.moved_to}",
-        "no-recipes": "pages, but no recipes" + "; the scraper crashes" * crashes(status),
-        "needs-network": "scraper needs the network",
-        "barred": f"bars the crawler ({statuses or 'robots.txt'}); try tardir collect",
-        "no-data": "no data",
-        "not-checked": "not checked",
-        "unsupported": "not yet supported",
-        "dropped": "no longer supported",
-    }[status.condition]
+        "down": f"{words} (answers {statuses})",
+        "moved": f"{words} to {status.moved_to}",
+        "barred": f"{words} ({statuses or 'robots.txt'}); try tardir collect",
+    }.get(status.condition, words)
 
 
 @lru_cache(maxsize=1000)
 def _faulty_fields(faults_json: str) -> str:
-    return some_of([field or "cannot read the page" for field in json.loads(faults_json)], 3)
+    """Name up to three fields, or two and the number of the rest, so that they fit on one line of a row."""
+    fields = [field or "cannot read the page" for field in json.loads(faults_json)]
+    return some_of(fields, 3 if len(fields) <= 3 else 2)

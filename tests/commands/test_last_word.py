@@ -44,7 +44,7 @@ def test_required_fields_give_the_share_of_usable_pages(tardir, tmp_path):
     tardir.check(source, f"--host={HOST}")
     assert "usable" not in {*tardir.health["hosts"][0], *(name.split(".")[-1] for name in tardir.metrics)}
     (tardir.folder / "tardir.toml").write_text('required = "Ratings, total time"')
-    assert "2 of 4 pages usable (50%)" in tardir("report").stdout
+    assert "2 of 4 pages with every field that you require (50%)" in tardir("report").stdout
     [host] = tardir.health["hosts"]
     assert (host["score"], host["usable"], tardir.metrics["health.copykat_com.usable"]) == (100, 0.5, 0.5)
     shown = json.loads(tardir("debug", HOST, "--json", "--releases", RELEASE).stdout)

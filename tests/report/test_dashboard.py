@@ -199,7 +199,7 @@ def test_nothing_broke_is_said_only_of_the_hosts_that_were_checked(visit, lab, p
 def test_each_change_has_its_date_and_says_if_it_is_not_sure(visit, site):
     page = visit(site)
     broke = page.locator("#broke li", has_text="goodfood.com").text_content()
-    assert re.search(rf"→ 20( new)?\s+author, image, .*; since {NOW}, on {site.pages} page", broke)
+    assert re.search(rf"→ 20 in author, image, .*\s+since {NOW}, on {site.pages} page", broke)
     assert ("not sure: too few pages" in broke) == (site.pages == 1)
     page.get_by_label("Sort by").select_option("change")
     assert page.locator("#chart .note").all_text_contents()[0] == NOW
@@ -213,7 +213,7 @@ def test_a_row_without_a_score_says_why_and_one_last_seen_broken_stays_in_view(v
     for host, words in {
         "aged.example": f"no data · was 0 on {THEN}: title",
         "dropped.example": "no longer supported",
-        "late.example": f"not checked; was 100 on {THEN} · with 1.0",
+        "late.example": f"not checked; was 100 on {THEN} · with release 1.0",
         "barred.example": "try tardir collect",
     }.items():
         expect(row(page, host)).to_contain_text(words)
@@ -287,7 +287,10 @@ def test_the_tooltip_names_its_host_and_stays_in_the_window(visit, site):
     bar.evaluate("bar => bar.scrollIntoView({block: 'end'})")
     page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     box = bar.bounding_box()
-    for share, text in ((0.1, f"old.example, {FIRST} 80 on {site.pages} page"), (0.99, f"new.example, {NOW} 100 on")):
+    for share, text in (
+        (0.1, f"old.example, {FIRST} Score 80 on {site.pages} page"),
+        (0.99, f"new.example, {NOW} Score 100 on"),
+    ):
         page.mouse.move(box["x"] + share * box["width"], box["y"] + 15)
         expect(tip).to_contain_text(text)
         expect(tip).to_be_in_viewport(ratio=1)
@@ -386,7 +389,7 @@ def test_the_panel_shows_the_site_s_side_known_issues_and_pruned_pages(visit, la
     )
     page = visit(lab, "#host=goodfood.com")
     expect(panel_of(page, "goodfood.com")).to_contain_text("Unchecked: 10 pages had been pruned")
-    expect(row(page, "goodfood.com")).to_contain_text("unchecked")
+    expect(row(page, "goodfood.com")).to_contain_text("10 pages not judged yet")
 
 
 def test_a_page_about_some_hosts_says_so_and_names_those_without_a_score(visit, lab):
@@ -451,7 +454,7 @@ def test_every_standing_break_is_listed_with_the_new_ones_first_and_a_partial_ri
     page = visit(written(lab))
     assert page.locator(":is(#broke, #mended) .count").all_text_contents() == ["2", "0"]
     expect(page.locator("#broke li:visible")).to_contain_text(
-        ["goodfood.com 100 → 0 new title", f"food.com 100 → 0 title; since {THEN}"]
+        ["goodfood.com 100 → 0 in title new", f"food.com 100 → 0 in title since {THEN}"]
     )
     page.get_by_text("1 better, but not mended").click()
     expect(page.locator("#mended li:visible")).to_contain_text("old.example 20 → 60")
@@ -519,7 +522,7 @@ def test_search_finds_an_optional_field_and_says_when_the_filter_hides_a_match(v
     assert shown(page) == []
     page.get_by_role("link", name="The filter hides 1 more").click()
     assert shown(page) == ["goodfood.com"]
-    expect(row(page, "goodfood.com")).to_contain_text("reviews, at no cost")
+    expect(row(page, "goodfood.com")).to_contain_text("reviews, which costs no points")
     expect(page.locator("#filtered")).to_be_hidden()
 
 
@@ -531,7 +534,7 @@ def test_usable_pages_are_shown_only_to_a_team_that_requires_fields(visit, lab):
     lab.work = replace(lab.work, required={"total_time"})
     page = visit(written(lab), viewport=PHONE)
     assert shown(page) == ["goodfood.com", "food.com", "aged.example"]
-    page.get_by_role("link", name="55% of 20 pages are usable").click()
+    page.get_by_role("link", name="55% of 20 pages have every field that you require").click()
     assert (shown(page), page.evaluate(OVERFLOWING)) == (["food.com", "goodfood.com", "aged.example"], [])
     assert row(page, "food.com").locator(".number, .note").all_inner_texts() == ["100", "0 of 10", "20%", "total_time"]
     row(page, "food.com").click()

@@ -185,7 +185,7 @@ def test_a_run_with_an_old_release_breaks_nothing_and_is_named(lab):
     data = lab.reports().write_stored().data
     assert [(row.latest.score, row.latest.version) for row in data.rows] == [(0, "1.0"), (100, "2.0")]
     assert (data.newest, lab.changes()) == ("2.0", [])
-    assert "title · with 1.0" in (lab.out / "index.html").read_text()
+    assert "title · with release 1.0" in (lab.out / "index.html").read_text()
     lab.add(LATER, OLD)
     assert lab.data().newest == "1.0"
 
@@ -254,8 +254,8 @@ def test_a_low_score_outranks_moved_and_down(lab, monkeypatch, trouble, title, i
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"page_changes": ERROR | {"status": 403}}, "bars the crawler (403); try tardir collect"),
-        ({"pages": 0, "barred": True}, "bars the crawler (robots.txt); try tardir collect"),
+        ({"page_changes": ERROR | {"status": 403}}, "blocks the archive's crawler (403); try tardir collect"),
+        ({"pages": 0, "barred": True}, "blocks the archive's crawler (robots.txt); try tardir collect"),
         ({"page_changes": {"skipped": "not-recipe"}, "title": MISSING}, "pages, but no recipes"),
         ({"page_changes": {"skipped": "not-recipe"}, "title": CRASH}, "pages, but no recipes; the scraper crashes"),
     ],

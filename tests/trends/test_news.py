@@ -33,7 +33,11 @@ def test_a_break_is_new_on_its_own_date_only(lab):
     lab.add(JAN, OLD)
     lab.add(FEB, OLD, title=CRASH)
     status, entries = report(lab)
-    assert (status, [*entries.values()], listed(lab, "broke")) == (1, ["a.example broke: 100 → 0"], [(FEB, True)])
+    assert (status, [*entries.values()], listed(lab, "broke")) == (
+        1,
+        ["a.example broke: 100 → 0 in title"],
+        [(FEB, True)],
+    )
     assert report(lab) == (0, entries)
     lab.add(MAR, OLD, crawl=FEB, title=CRASH)
     assert (report(lab), listed(lab, "broke")) == ((0, entries), [(FEB, False)])
@@ -63,7 +67,10 @@ def test_a_second_break_is_told_but_not_one_that_is_over(lab):
     for day, changes in ((JAN, {}), (FEB, {"title": CRASH}), (MAR, {})):
         lab.add(day, OLD, **changes)
     status, entries = report(lab)
-    assert (status, [*entries.values()]) == (0, ["a.example is mended: 0 → 100", "a.example broke: 100 → 0"])
+    assert (status, [*entries.values()]) == (
+        0,
+        ["a.example is mended: 0 → 100 in title", "a.example broke: 100 → 0 in title"],
+    )
     lab.add(APR, NEW, crawl=MAR, yields=MISSING)
     status, later = report(lab)
     assert (status, len(later), entries.items() <= later.items()) == (1, 3, True)

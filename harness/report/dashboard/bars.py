@@ -1,5 +1,6 @@
 """The geometry of the chart."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -12,24 +13,32 @@ from harness.trends.rows import Span
 WIDTH, HEIGHT = 1000, 20
 # The fewest pages for each thickness of bar.
 SIZES = ((20, 20), (5, 14), (1, 8))
-_THICKNESS_WITHOUT_PAGES = {"no-data": 20, "not-checked": 14, "unsupported": 2}
+_THICKNESS_WITHOUT_PAGES = {"no-data": 14, "not-checked": 14, "unsupported": 2}
 _MOST_TICKS = 8
+# The newest result's share of a bar. Its date fits above that, even on a phone.
+_NEWEST_SHARE = 0.18
+# A day that lies this far back is half as wide as the last.
+_HALF_WIDTH_AFTER_DAYS = 365
 
 
 class Axis:
-    """Places dates across a bar. Time runs on a little past the last, so that the newest result can be seen."""
+    """Places dates across a bar, on a logarithmic scale of their age, so that the recent past has the most room."""
 
     width, height = WIDTH, HEIGHT
 
     def __init__(self, days: Sequence[date]) -> None:
         self.first, self.last = days[0], days[-1]
-        elapsed = (self.last - self.first).days
-        self._length = max(1, elapsed * (1 + max(0.06, 1 / len(days))))
+        self._past_share = 1 - max(_NEWEST_SHARE, 1 / (len(days) + 1))
         self.positions = {day: round(self.share(day) * WIDTH) for day in days}
 
     def share(self, day: date) -> float:
-        """Say how far across a date lies, from 0 to 1."""
-        return (day - self.first).days / self._length
+        """Say how far across a date lies, from 0 to 1. A single date begins at the left, and fills the bar."""
+        if self.first == self.last:
+            return 0
+        return self._past_share * (1 - self._distance(day) / self._distance(self.first))
+
+    def _distance(self, day: date) -> float:
+        return math.log1p((self.last - day).days / _HALF_WIDTH_AFTER_DAYS)
 
     def ticks(self) -> list[tuple[float, str]]:
         """Choose the dates to label, and give each as a percentage across and its label. The newest is always one."""
@@ -42,7 +51,7 @@ class Axis:
         every = [self.first + timedelta(days=n) for n in range((self.last - self.first).days + 1)]
         for days, form in (
             ([day for day in every if (day.month, day.day) == (1, 1)], "%Y"),
-            ([day for day in every if day.day == 1], "%b %Y"),
+            ([day for day in every if day.day == 1], "%b" if self.first.year == self.last.year else "%b %Y"),
             (every, "%d %b"),
         ):
             if len(days) >= 3 or days is every:

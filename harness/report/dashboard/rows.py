@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from harness.phrases import count
 from harness.report import wording
 from harness.report.dashboard.bars import Axis, paths_of
 from harness.trends.dashboard_data import census_state
@@ -18,6 +19,7 @@ class RowView(NamedTuple):
     score: str
     pages: str
     note: str
+    tags: set[str]  # the filters that show it
     attributes: dict[str, object]  # those that are None are left out
 
 
@@ -25,8 +27,9 @@ def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
     """Draw a row, given the release that the page is headed with."""
     summary = row.latest.summary if row.latest.score is not None else None
     missed = " ".join(f"{field}:{pages}" for field, pages in missed_in(summary).items())
+    tags = _tags(row)
     data = {
-        "tags": " ".join(_tags(row)),
+        "tags": " ".join(tags),
         "failing": " ".join(row.failing).strip(),
         "flagged": " ".join(field for field in row.flagged if field not in row.failing),
         "missed": missed,
@@ -42,6 +45,7 @@ def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
         score=wording.score(row.latest.comparable_score if row.is_current else None),
         pages=f"{row.failing_pages} of {summary.pages}" if summary and row.latest.condition == "scored" else "",
         note=" · ".join(filter(None, _notes(row, heading))),
+        tags=set(tags),
         attributes={f"data-{name}": value or None for name, value in data.items()},
     )
 
@@ -52,16 +56,18 @@ def _notes(row: Row, heading: str | None) -> list[str]:
     if row.doubts and row.is_current:
         doubted = dict.fromkeys(field for doubt in row.doubts for field in doubt.fields)
         notes = [*(notes if latest.is_faulty else ()), f"worth a look: {', '.join(doubted)}"]
+    elif row.is_current and latest.condition == "scored" and not latest.is_faulty and latest.score != 100:
+        notes = ["only small faults" if latest.is_comparable else ""]
     if row.is_last_seen_faulty and row.last_seen:
         notes.append(f"was {wording.state(row.last_seen)} on {row.last_seen.day}: {in_words(row.last_seen)}")
     if latest.version and latest.version != heading and latest.score is not None:
-        notes.append(f"with {latest.version}")
-    if latest.is_unchecked:
-        notes.append(wording.UNCHECKED)
+        notes.append(f"with release {latest.version}")
+    if latest.summary and latest.is_unchecked:
+        notes.append(f"{count(latest.summary.unchecked)} {wording.UNCHECKED}")
     if row.moved_from:
-        notes.append(f"was {', '.join(row.moved_from)}")
+        notes.append(f"formerly {', '.join(row.moved_from)}")
     if latest.sampling and latest.sampling.source == "collected":
-        notes.append("collected pages")
+        notes.append("pages collected from the live site")
     return notes
 
 

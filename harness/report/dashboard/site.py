@@ -14,13 +14,12 @@ from harness.records.content import Sample
 from harness.records.observations import Acceptance
 from harness.report import palette, wording
 from harness.report.commands import Commands
-from harness.report.dashboard import bars, fields, headline, rows, steps
+from harness.report.dashboard import bars, fields, filters, headline, legend, rows, steps
 from harness.report.dashboard.host_data import host_data
 from harness.trends.blame import HEADLINES
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.history import HostHistory
 from harness.trends.rows import Row
-from harness.trends.status import OLD_AFTER_DAYS
 
 # Scripts, since a page that is opened from disk may not fetch JSON.
 _CALL = "tardirHost("
@@ -76,17 +75,21 @@ def _index(data: DashboardData, team_fields: Collection[str], commands: Commands
         some_of=some_of,
     )
     axis = bars.Axis(data.days)
+    views = [rows.view_of(row, axis, data.newest) for row in data.rows]
+    supported = data.timeline.releases[data.newest].hosts if data.newest else ()
     return templates.get_template("index.html").render(
         data=data,
         axis=axis,
         commands=commands,
-        rows=[rows.view_of(row, axis, data.newest) for row in data.rows],
+        rows=views,
+        without_row=sorted({*supported} - {row.host for row in data.rows}),
+        legend=legend.legend_of(views),
+        filters=filters.filters_of(views, data.coverage_on(axis.last)),
+        score_means=wording.SCORE_MEANS,
         tiles=headline.tiles(data),
         fields=fields.field_views(data),
         steps=steps.step_views(data.rows, team_fields),
         palette=palette,
-        sizes=bars.SIZES,
         headlines=HEADLINES,
         watts=WATTS_A_CORE,
-        old_after=OLD_AFTER_DAYS,
     )

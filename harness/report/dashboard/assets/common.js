@@ -23,7 +23,7 @@ const energy = (seconds) => `${(seconds * document.body.dataset.watts).toFixed(2
 function hostIn(text) {
   const address = text.trim().replace(/^[<"']+|[>"']+$/g, "").replace(/^(https?:)?(\/\/)?/i, "https://");
   const host = URL.canParse(address) ? new URL(address).hostname.replace(/^www\.|\.$/g, "") : "";
-  return /\.[a-z]/.test(host) ? host : null;
+  return /^\w[\w.-]*\.[a-z][\w-]*$/.test(host) ? host : null;  // It may go into a command.
 }
 
 const loading = new Map();

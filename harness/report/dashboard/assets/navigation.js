@@ -17,7 +17,12 @@ function go(changes, state = {}, replace = false) {
 }
 
 function draw() {
-  const choices = chosen();
+  const choices = chosen(), focused = document.activeElement;
+  // A filter that the menu does not offer joins it for as long as a link asks for it.
+  for (const option of linkedFilters) {
+    if (option.value === choices.show) byId("show").append(option);
+    else option.remove();
+  }
   for (const control of CONTROLS.map(byId)) {
     if (control.value !== choices[control.id]) control.value = choices[control.id];
     if (control.selectedIndex < 0) control.selectedIndex = 0;
@@ -27,6 +32,10 @@ function draw() {
   document.body.dataset.view = tab.dataset.view;
   drawRows(Object.fromEntries(CONTROLS.map((id) => [id, byId(id).value])));
   drawPanel(hostIn(choices.host) ?? choices.host);
+  // What had the focus may just have been hidden, as a link in Fields is by following it.
+  if (focused !== document.body && !panel.contains(focused) && !focused.checkVisibility()) {
+    (tabStop?.checkVisibility() ? tabStop : tab).focus({ preventScroll: true });
+  }
 }
 
 async function drawPanel(host) {
@@ -35,7 +44,7 @@ async function drawPanel(host) {
   if (!host) return panel.close();
   const content = rows.has(host)
     ? await loadHost(host).then(hostPanel, () => el("p", {}, "The folder “hosts” must lie beside this page."))
-    : el("p", {}, "This dashboard has no such host. The library does not support it, or no run here was about it.");
+    : el("p", {}, "This dashboard has no such host. ", hostIn(host) && whyNoRow(host));
   if (openHost !== host) return;
   byId("panel-title").textContent = host;
   byId("panel-body").replaceChildren(content);
@@ -63,10 +72,17 @@ addEventListener("popstate", () => {
   draw();
 });
 
-// A search is one entry of the history, however many keys it took.
+// A closed menu takes a new value with each arrow key, while that key's event is handled.
+let isKeyInMenu = false;
+byId("controls").addEventListener("keydown", ({ target }) => {
+  isKeyInMenu = target.matches("select");
+  setTimeout(() => { isKeyInMenu = false; });
+});
+
+// A search is one entry of the history, however many keys it took. Keys in a menu make none.
 byId("controls").addEventListener("input", ({ target }) => {
   const isTyped = target.id === "q" && target.value !== "";
-  go({ [target.id]: target.value }, { isTyped }, isTyped && history.state?.isTyped);
+  go({ [target.id]: target.value }, { isTyped }, isKeyInMenu || (isTyped && history.state?.isTyped));
 });
 byId("controls").addEventListener("submit", (event) => {
   event.preventDefault();

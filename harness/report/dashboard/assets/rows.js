@@ -1,4 +1,4 @@
-// Searching, filtering and sorting the chart's rows.
+// Filtering and sorting the chart's rows.
 const facts = [...rows].map(([host, row]) => {
   const note = row.querySelector(".note");
   const [time, memory, pages] = (row.dataset.cost ?? "").split(" ").map(Number);
@@ -25,30 +25,16 @@ const SORTINGS = {
 };
 let sortedBy = "";
 
-const FIELDS = new Set([...document.querySelectorAll("[data-field]")].map((line) => line.dataset.field));
-const fieldIn = (text) => [text, `${text}s`].map((name) => name.replace(/[\s-]+/g, "_")).find((name) => FIELDS.has(name));
-
-// A fault that costs nothing is found only by its field's whole name, or "cook" would find every cook_time.
-// A host's whole name or address finds that host alone, so food.com does not find bbcgoodfood.com.
-function matcher(word) {
-  const host = hostIn(word);
-  if (rows.has(host)) return (found) => found.host === host;
-  const part = host && word.includes("/") ? host : word.replace(/^(https?:\/\/)?(www\.)?/, "");
-  const field = fieldIn(word);
-  return (found) => found.text.includes(part) || found.flagged.has(field);
-}
-
 // Gives the heading of the last column, and a function that fills it.
 function lastColumn(sorting, tag, field) {
   if (sorting) return [sorting.heading, (found) => (found[sorting.fact] ? sorting.words(found[sorting.fact], found) : "")];
   if (tag.startsWith("missed-")) return ["Stated and not given", ({ missed, pages }) => `on ${missed.get(tag)} of ${counted(pages)}`];
-  return ["What fails", ({ words, flagged }) => (flagged.has(field) ? [words, `${field}, at no cost`].filter(Boolean).join(" · ") : words)];
+  return ["What is wrong", ({ words, flagged }) => (flagged.has(field) ? [words, `${field}, which costs no points`].filter(Boolean).join(" · ") : words)];
 }
 
 function drawRows({ q, show, sort }) {
-  const typed = q.trim().toLowerCase(), field = fieldIn(typed), sorting = SORTINGS[sort];
-  const matchers = (field ? [field] : typed.split(/\s+/)).map(matcher);
-  const matching = new Set(facts.filter((found) => matchers.every((matches) => matches(found))));
+  const { matches, field, withoutRow } = searchFor(q), sorting = SORTINGS[sort];
+  const matching = new Set(facts.filter(matches));
   const [heading, noteOf] = lastColumn(sorting, show, field);
   for (const found of facts) {
     found.row.hidden = !matching.has(found) || (show !== "" && !found.tags.has(show));
@@ -62,11 +48,12 @@ function drawRows({ q, show, sort }) {
   const shown = shownRows().length;
   byId("note-heading").textContent = heading;
   byId("shown").value = shown === rows.size ? "" : `${shown} of ${counted(rows.size, "host")}`;
-  const filtered = typed ? matching.size - shown : 0;
+  const filtered = q.trim() ? matching.size - shown : 0;
   Object.assign(byId("filtered"), {
     hidden: !filtered, href: fragmentOf({ q, sort }), textContent: `The filter hides ${filtered} more. Show all that match`,
   });
-  byId("none").hidden = shown + filtered > 0;
+  byId("without-row").replaceChildren(...withoutRow.map((name) => el("p", {}, whyNoRow(name))));
+  byId("none").hidden = shown + filtered + withoutRow.length > 0;
   const first = shownRows()[0]?.firstElementChild;
   if (first !== firstShown || tabStop?.parentElement.hidden) moveTabStop((firstShown = first));
 }
@@ -82,16 +69,15 @@ chart.addEventListener("focusin", ({ target }) => moveTabStop(target));
 
 const shownRows = () => [...chart.children].filter((row) => !row.hidden);
 
+const TICK_GAP = 4;
+
 // Keeps the patterns square in bars that are stretched, and leaves out the dates that would overlap a later one.
 new ResizeObserver(([{ target, contentRect }]) => {
   const stretch = chart.dataset.width / Math.max(1, contentRect.width);
   for (const pattern of document.querySelectorAll(".for-bar")) pattern.setAttribute("patternTransform", `scale(${stretch} 1)`);
-  const [newest, ...earlier] = [...target.children].reverse();
-  const isLeftward = target.offsetLeft + newest.offsetLeft + newest.offsetWidth > target.parentElement.offsetWidth;
-  newest.classList.toggle("leftward", isLeftward);
-  let room = newest.offsetLeft - isLeftward * newest.offsetWidth;
-  for (const tick of earlier) {
-    const fits = tick.offsetLeft + tick.offsetWidth < room;
+  let room = Infinity;
+  for (const tick of [...target.querySelectorAll("i")].reverse()) {
+    const fits = tick.offsetLeft + tick.offsetWidth + TICK_GAP < room;
     tick.classList.toggle("crowded", !fits);
     if (fits) room = tick.offsetLeft;
   }

@@ -16,7 +16,8 @@ async function resultLines(row, share) {
   const result = data?.dates.findLast(([since]) => since <= began);
   if (!result) return [];
   const [since, pages, words, , score, version] = result;
-  return [`${host}, ${since}`, version && `${shownScore(score)} on ${counted(pages)} with ${version}`, words];
+  const scored = version && score !== null && `Score ${shownScore(score)} on ${counted(pages)}, with release ${version}`;
+  return [`${host}, ${since}`, scored, words];
 }
 
 async function linesAt({ target, clientX }) {
