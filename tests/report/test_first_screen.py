@@ -126,7 +126,7 @@ def test_on_a_phone_no_date_lies_across_a_tick_and_tooltips_match_the_ticks(visi
 @in_chromium
 def test_search_takes_what_people_paste_and_says_why_a_site_has_no_row(page):
     for typed, found, said in (
-        ("https://m.allrecipes.com/recipe/1,2/", ["allrecipes.com"], "but not m.allrecipes.com itself"),
+        ("https://m.allrecipes.com/recipe/1,2/", ["allrecipes.com"], "^m.allrecipes.com belongs to allrecipes.com"),
         ("food.com,", ["food.com"], None),
         ("food.com,allrecipes.com; ", ["food.com", "allrecipes.com"], None),
         ("allrecipes.co", ["allrecipes.com"], None),

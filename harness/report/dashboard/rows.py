@@ -67,7 +67,7 @@ def _notes(row: Row, heading: str | None) -> list[str]:
     if row.moved_from:
         notes.append(f"formerly {', '.join(row.moved_from)}")
     if latest.sampling and latest.sampling.source == "collected":
-        notes.append("pages collected from the live site")
+        notes.append("collected pages, from the live site")
     return notes
 
 

@@ -29,7 +29,7 @@ function whyNoRow(name) {
   const host = supportedHost(name), library = `recipe-scrapers ${document.body.dataset.release}`;
   if (!host) return [`${name} is not supported by ${library}. To write a scraper for it: `, el("code", {}, `tardir add ${name}`)];
   return [
-    host !== name && `${library} supports ${host}, but not ${name} itself. `,
+    host !== name && `${name} belongs to ${host}, but is not itself supported. `,
     !rows.has(host) && [`${host} is supported, but was not checked here. To check it: `, el("code", {}, `tardir healthcheck --host ${host}`)],
   ];
 }
