@@ -1,8 +1,8 @@
 """Time, memory and energy, and when a difference in them is more than noise."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
-from math import sqrt
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations, pairwise
+from math import log, sqrt
 from statistics import median, median_low
 from typing import Literal, NamedTuple
 
@@ -14,9 +14,11 @@ Resource = Literal["time", "memory"]
 _MANY_PAIRS = 8
 _AGREEMENT = 0.8
 # The least ratio and the least difference a page: where many pairs agree, and where there are only a few.
-_NOISE = {"time": ((1.25, 0.002), (2.0, 0.05)), "memory": ((1.15, 2**20), (1.5, 16 * 2**20))}
+_NOISE = {"time": ((1.15, 0.002), (2.0, 0.05)), "memory": ((1.15, 2**20), (1.5, 16 * 2**20))}
 # The least part of a parse that can tell a machine's speed, and the most that a slower machine is taken to explain.
 _LEAST_SHARE, _SLOWEST_MACHINE = 0.02, 1.5
+# Two parts of a parse have changed alike if their ratios are within this factor of each other.
+_ALIKE = 1.15
 _MEMORY_NOISE = 2**20
 # What a change takes when it is measured in turns, either way: the ratio, the spread's near end, and seconds or bytes.
 _LEAST_RATIO, _LEAST_END, _LEAST_DIFFERENCE = 1.15, 1.05, (0.0005, 2 * 2**20)
@@ -27,6 +29,14 @@ class Cost(NamedTuple):
 
     time: float  # CPU seconds a page
     memory: float  # bytes
+
+
+class Parts(NamedTuple):
+    """The CPU seconds of some parses, in three parts that run different code."""
+
+    soup: float
+    markup: float
+    rest: float
 
 
 class Ratio(NamedTuple):
@@ -128,18 +138,41 @@ def apparent_growth(pairs: Sequence[tuple[Parse, Parse]]) -> float:
     The two sides may have run on other days or machines. That changes every step of a parse alike, and a change of code
     seldom does, so the step in the middle stands for the machine.
     """
-    old, new = (_seconds_by_step(side) for side in zip(*pairs, strict=True))
-    paces = [
-        after / before
-        for before, after in zip(old, new, strict=True)
-        if before > _LEAST_SHARE * sum(old) and after > _LEAST_SHARE * sum(new)
-    ]
+    old, new = (_parts_of_parses(side) for side in zip(*pairs, strict=True))
+    paces = [after / before for before, after in _parts_in_common(old, new)]
     pace = min(median_low(paces), _SLOWEST_MACHINE) if len(paces) > 1 else 1
     old_memory, new_memory = (max(parse.memory for parse in side) for side in zip(*pairs, strict=True))
     return max(sum(new) / (sum(old) * pace or 1), new_memory / (old_memory + _MEMORY_NOISE))
 
 
-def _seconds_by_step(parses: Sequence[Parse]) -> tuple[float, float, float]:
-    soup = sum(parse.steps.get(step, 0) for parse in parses for step in (SOUP, SIDE_SOUP, UNREAD_SOUP))
-    markup = sum(parse.steps.get(MARKUP, 0) for parse in parses)
-    return soup, markup, sum(parse.duration for parse in parses) - soup - markup
+def machine_factor(old: Parts, new: Parts) -> float | None:
+    """Tell how many times slower the machine was for the second parses of the same pages, or None if nothing shows it.
+
+    A slower or busier machine stretches every part alike, and a change of code seldom stretches two by one factor.
+    So the two parts that changed most alike measure the machine. Mostly they are the soup and the markup, which other
+    libraries make.
+    """
+    factor, least_distance = None, log(_ALIKE)
+    for (before, after), (other_before, other_after) in combinations(_parts_in_common(old, new), 2):
+        distance = abs(log(after / before) - log(other_after / other_before))
+        if distance <= least_distance:
+            factor, least_distance = (after + other_after) / (before + other_before), distance
+    return factor
+
+
+def parts_of(steps: Mapping[str, float], duration: float) -> Parts:
+    """Split a duration by the seconds of its steps."""
+    soup, markup = sum(steps.get(step, 0) for step in (SOUP, SIDE_SOUP, UNREAD_SOUP)), steps.get(MARKUP, 0)
+    return Parts(soup, markup, duration - soup - markup)
+
+
+def _parts_of_parses(parses: Sequence[Parse]) -> Parts:
+    return Parts(*map(sum, zip(*(parts_of(parse.steps, parse.duration) for parse in parses), strict=True)))
+
+
+def _parts_in_common(old: Parts, new: Parts) -> list[tuple[float, float]]:
+    """Pair the seconds of each part that is large enough on both sides to tell a machine's speed."""
+    least_before, least_after = _LEAST_SHARE * sum(old), _LEAST_SHARE * sum(new)
+    return [
+        (before, after) for before, after in zip(old, new, strict=True) if before > least_before and after > least_after
+    ]

@@ -59,6 +59,7 @@ class Detail(TypedDict):
     unstated: dict[str, int]  # the fields that most pages do not state, each with the position of one such page
     steps: dict[str, float]  # the library's CPU seconds by step, in all
     # What earlier rules found lacks the rest.
+    cold_pages: NotRequired[int]  # whose time may include what a process does only once
     pages: NotRequired[list[PageScore]]
     unsound: NotRequired[
         list[tuple[list[str], int]]
@@ -99,6 +100,7 @@ def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
         "states": {field: Counter(verdict.fields[field].state for verdict in counted) for field in fields},
         "unstated": _unstated({position: verdicts[position] for position in scores}),
         "steps": {step: round(seconds, 5) for step, seconds in steps.items()},
+        "cold_pages": sum(not verdict.parse.errors.get("is_warm") for verdict in counted),
         "pages": [_page_score(verdicts[position], points) for position, points in scores.items()],
         "unsound": [(list(alike), pages) for alike, pages in unsound.items()],
         "accepted": [(*fault, pages) for fault, pages in Counter(_accepted(counted)).items()],

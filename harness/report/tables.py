@@ -84,7 +84,7 @@ def _show_costs(data: DashboardData) -> None:
     )
     if len(releases) > 3:
         times = (f"{cost.version} ({wording.milliseconds(cost.duration / cost.pages)})" for cost in releases[:3])
-        terminal.say(f"Slowest releases, a page: {', '.join(times)}")
+        terminal.say(f"Releases with the most CPU time a page, as measured: {', '.join(times)}")
     if grown := [
         f"{cost.version} ({found} of {cost.previous})" for cost in data.release_costs for found in cost.growth()
     ]:

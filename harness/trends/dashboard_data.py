@@ -9,6 +9,7 @@ from typing import NamedTuple
 from harness.records.observations import SampleScore
 from harness.trends.changes import Change, Kind
 from harness.trends.chart import Timeline
+from harness.trends.gaps import day_to_compare, gap_changes
 from harness.trends.levels import Coverage, Level, coverage_of, level_of, summaries_by_day
 from harness.trends.release_costs import ReleaseCost, release_costs
 from harness.trends.rows import Row, join_migrations
@@ -137,6 +138,16 @@ class DashboardData:
     def coverage_on(self, day: date) -> dict[str, Coverage]:
         """Give each field's coverage over the results that hold on a date."""
         return coverage_of(self._summaries.get(day, ()))
+
+    @cached_property
+    def gaps_since(self) -> date | None:
+        """The recent date with which the fields' gaps are compared."""
+        return day_to_compare([day for day, _ in self.levels], self.days[-1])
+
+    @cached_property
+    def gap_changes(self) -> dict[str, float]:
+        """How each field's gap has moved since then, in pages."""
+        return gap_changes((row.spans for row in self.rows), self.days, self.gaps_since) if self.gaps_since else {}
 
     @cached_property
     def release_costs(self) -> list[ReleaseCost]:

@@ -35,7 +35,7 @@ class HostHistory:
     """A host's points in the chart, and the views that are derived from them."""
 
     def __init__(self, record: HostRecord, timeline: Timeline, details: Details) -> None:
-        self.host, self.record, self.timeline = record.host, record, timeline
+        self.host, self.record, self.timeline, self.details = record.host, record, timeline, details
         self.points = chart_points(record, timeline)
         self.series = Series(record, self.points, timeline.order, details)
 

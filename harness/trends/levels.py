@@ -35,12 +35,20 @@ def summaries_by_day(bars: Iterable[Sequence[Span]], days: Sequence[date]) -> di
     """Give the results by today's rules that hold on each date, from each host's own bar."""
     by_day: dict[date, list[SampleScore]] = {day: [] for day in days}
     for spans in bars:
-        news, holding = {span.day: span for span in spans if span.condition != "not-checked"}, None
-        for day, summaries in by_day.items():
-            holding = news.get(day, holding)
-            if holding and holding.summary and holding.summary.pages and holding.summary.is_comparable:
-                summaries.append(holding.summary)
+        for day, span in scored_spans(spans, days).items():
+            assert span.summary
+            by_day[day].append(span.summary)
     return by_day
+
+
+def scored_spans(spans: Sequence[Span], days: Sequence[date]) -> dict[date, Span]:
+    """Give the point of a bar that holds on each date, where it has a score by today's rules."""
+    news, holding, scored = {span.day: span for span in spans if span.condition != "not-checked"}, None, {}
+    for day in days:
+        holding = news.get(day, holding)
+        if holding and holding.summary and holding.summary.pages and holding.summary.is_comparable:
+            scored[day] = holding
+    return scored
 
 
 def level_of(summaries: Sequence[SampleScore]) -> Level | None:

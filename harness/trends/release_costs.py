@@ -1,19 +1,31 @@
-"""What each release costs, and which made parsing slower or larger, from the newest pages that each has parsed."""
+"""What each release costs, and which made parsing slower or larger."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import cached_property
 from statistics import median
+from typing import NamedTuple
 
-from harness.judge.costs import Cost, Ratio, growth
+from packaging.version import Version
+
+from harness.judge.costs import Ratio, growth
 from harness.records.observations import SampleScore
+from harness.trends.cost_pairs import CostPair
 from harness.trends.rows import Row
+
+
+class TimeRatio(NamedTuple):
+    """A release's CPU time as a multiple of another's on the same pages, for the median host."""
+
+    times: float
+    hosts: int
+    is_machine_known: bool  # if not, the ratio may say more of the machines than of the releases
 
 
 @dataclass
 class ReleaseCost:
-    """One release's costs and scores, summed over hosts."""
+    """One release's costs and scores on the newest pages that it has parsed, summed over hosts."""
 
     version: str
     hosts: int = 0
@@ -23,8 +35,7 @@ class ReleaseCost:
     duration: float = 0
     peaks: list[int] = field(default_factory=list)  # for each host, the most memory that one page took
     scores: list[float] = field(default_factory=list)  # those that today's rules made
-    # For each release before it that parsed the same pages: each host's cost there and here.
-    pairs: defaultdict[str, dict[str, tuple[Cost, Cost]]] = field(default_factory=lambda: defaultdict(dict))
+    pairs: dict[str, CostPair] = field(default_factory=dict)  # by host
 
     def add(self, summary: SampleScore) -> None:
         """Count one host's result."""
@@ -45,26 +56,34 @@ class ReleaseCost:
         """How many hosts were measured under each other release that has the same code for them, most first."""
         return {version: hosts for version, hosts in self.measured_with.most_common() if version != self.version}
 
-    @property
+    @cached_property
     def previous(self) -> str | None:
-        """The release before it on most hosts."""
-        return max(self.pairs, key=lambda version: len(self.pairs[version]), default=None)
+        """The nearest earlier release that has parsed the same pages. Where hosts differ in that, most decide."""
+        hosts = Counter(pair.earlier for pair in self.pairs.values())
+        return max(hosts, key=lambda version: (hosts[version], Version(version)), default=None)
 
-    @property
-    def times_previous(self) -> float | None:
-        """Its CPU time as a multiple of the previous release's on the same pages, for the median host."""
-        pairs = self.pairs[self.previous].values() if self.previous else ()
-        ratios = [new.time / old.time for old, new in pairs if old.time]
-        return median(ratios) if ratios else None
+    @cached_property
+    def _with_previous(self) -> list[CostPair]:
+        return [pair for pair in self.pairs.values() if pair.earlier == self.previous]
+
+    @cached_property
+    def time_ratio(self) -> TimeRatio | None:
+        """Its CPU time beside the previous release's, from the hosts whose machine is known, or else from all."""
+        timed = [pair for pair in self._with_previous if pair.old.time]
+        known = [pair.on_one_machine for pair in timed if pair.machine is not None]
+        costs = known or [(pair.old, pair.new) for pair in timed]
+        if not costs:
+            return None
+        return TimeRatio(median(new.time / old.time for old, new in costs), len(costs), is_machine_known=bool(known))
 
     def growth(self) -> list[Ratio]:
-        """Say what grew beyond noise since the previous release."""
-        return growth(list(self.pairs[self.previous].values())) if self.previous else []
+        """Say what grew since the previous release, beyond what noise or the machine can explain."""
+        return growth([pair.on_one_machine for pair in self._with_previous])
 
     def grown_hosts(self) -> dict[str, list[Ratio]]:
         """Name the hosts whose time or memory grew, where that of the release as a whole did not."""
         general = {found.resource for found in self.growth()}
-        grown = {host: growth([pair]) for pairs in self.pairs.values() for host, pair in pairs.items()}
+        grown = {host: growth([pair.on_one_machine]) for host, pair in self.pairs.items()}
         own = {host: [each for each in found if each.resource not in general] for host, found in grown.items()}
         return {host: found for host, found in own.items() if found}
 
@@ -77,8 +96,6 @@ def release_costs(rows: Iterable[Row]) -> list[ReleaseCost]:
             cost = by_version.get(version) or by_version.setdefault(version, ReleaseCost(version))
             cost.add(summary)
             cost.on_latest_pages += version in row.releases
-        for (before, old), (version, new) in pairwise(row.releases.items()):
-            if old.pages == new.pages:
-                pair = Cost(old.time_a_page, old.memory), Cost(new.time_a_page, new.memory)
-                by_version[version].pairs[before][row.host] = pair
+        for version, pair in row.cost_pairs.items():
+            by_version[version].pairs[row.host] = pair
     return list(by_version.values())

@@ -10,6 +10,7 @@ from harness.judge.scoring import Detail, accepted_in
 from harness.records.observations import KnownIssue, SampleScore
 from harness.trends.blame import Blame, blame
 from harness.trends.changes import Change
+from harness.trends.cost_pairs import CostPair, cost_pairs
 from harness.trends.history import HostHistory
 from harness.trends.known import KnownIssues, failures_of
 from harness.trends.status import TELLING, Condition, HostStatus, crashes, urgency
@@ -26,6 +27,7 @@ class Span(NamedTuple):
     summary: SampleScore | None
     pages: int
     is_old: bool
+    sample_name: str
 
     @property
     def score(self) -> float | None:
@@ -50,6 +52,7 @@ class Row:
     spans: list[Span]
     releases: dict[str, SampleScore]  # each that a check ran on its latest pages, lowest first
     other_releases: dict[str, SampleScore]  # each that checks ran only on other pages, on the newest of those
+    cost_pairs: dict[str, CostPair]  # by the later release
     steps: dict[str, float]  # the library's CPU seconds on those pages, by step
     failing: list[str]  # fields
     failing_pages: int
@@ -110,6 +113,7 @@ def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues, requ
         spans=spans_of(history),
         releases=releases,
         other_releases=other_releases,
+        cost_pairs=cost_pairs(history),
         steps=detail["steps"] if detail else {},
         failing=list(failures_of(latest, detail)),
         failing_pages=len({page for cause in causes if is_fault(cause) for page in cause["pages"]}),
@@ -136,7 +140,7 @@ def _scores_by_release(history: HostHistory) -> tuple[dict[str, SampleScore], di
 
 def spans_of(history: HostHistory) -> list[Span]:
     """Give the points of a host's bar."""
-    return [Span(history.host, s.day, s.condition, s.summary, s.pages, s.is_old) for s in history.points]
+    return [Span(history.host, s.day, s.condition, s.summary, s.pages, s.is_old, s.sample_name) for s in history.points]
 
 
 def join_migrations(rows: Sequence[Row]) -> list[Row]:

@@ -297,8 +297,8 @@ def test_the_tooltip_names_its_host_and_stays_in_the_window(visit, site):
 
 def test_every_checked_release_has_figures_a_page(visit, site):
     releases = cells(visit(site, "#view=costs"), "#releases tbody tr")
-    assert [line[:2] for line in releases] == [["2.0", "20"], ["1.0", "5"], ["0.9", "3"]]
-    assert releases[2][2:] == [str(3 * site.pages), "53.3", "50 ms", "5.0 MB", "0.50 J", "", "Earlier pages."]
+    assert [[line[0], line[3]] for line in releases] == [["2.0", "20"], ["1.0", "5"], ["0.9", "3"]]
+    assert releases[2][4:] == [str(3 * site.pages), "53.3", "50 ms", "5.0 MB", "0.50 J"]
 
 
 def test_a_figure_from_another_release_says_so(visit, lab):
@@ -306,7 +306,7 @@ def test_a_figure_from_another_release_says_so(visit, lab):
         lab.add(NOW, parser, host="food.com", pages=1)
     page = visit(written(lab), "#view=costs&host=food.com")
     expect(panel_of(page, "food.com")).to_contain_text("Measured under 1.0")
-    assert [line[-1] for line in cells(page, "#releases tbody tr")] == [
+    assert [line[2] for line in cells(page, "#releases tbody tr")] == [
         "1 host measured under 1.0, with the same code.",
         "",
     ]
@@ -337,11 +337,11 @@ def test_coverage_agrees_with_the_pages_and_leads_to_the_hosts(visit, site):
         "stated": 5 * site.pages + 16,
     }
     assert page.locator("[data-field]").count() == len(coverage)
-    [[_, given, stated, _, missed, _, trend]] = cells(page, '[data-field="yields"]')
-    assert (given, stated) == ({1: "95%", 100: "81%"}[site.pages], "100%")
-    assert trend == f"33% on {FIRST} → {given} on {NOW}"
-    assert missed.startswith(f"1 host {site.pages} page")
-    assert len(page.locator('[data-field="yields"] .given').get_attribute("points").split()) == 3
+    [[_, gap, _, missed, trend, stated, given]] = cells(page, '[data-field="yields"]')
+    assert (gap, given, stated) == (*{1: ("4.8%", "95%"), 100: ("19.4%", "81%")}[site.pages], "100%")
+    expect(page.locator("#fields thead")).to_contain_text(f"Gap since {THEN}")
+    assert trend == {1: "no change", 100: "▲ larger by 19.4% of pages"}[site.pages]
+    assert missed.startswith(f"1 host, {site.pages} page")
     page.locator('[data-field="yields"] a').click()
     assert shown(page) == ["goodfood.com"]
     expect(row(page, "goodfood.com")).to_contain_text(f"on {site.pages} of {site.pages} page")
@@ -466,7 +466,10 @@ def test_the_arrows_are_of_the_hosts_that_are_scored_now_and_releases_have_their
     lab.add(NOW, NEW, host="food.com", duration=0.058)
     page = visit(written(lab), "#view=costs")
     expect(page.locator(".tile", has_text="CPU time")).to_contain_text("58 ms ▲ 16%")
-    assert page.locator(".ratio").all_inner_texts() == ["1.16 × 1.0 on 1 host", ""]
+    assert page.locator(".ratio").all_inner_texts() == [
+        "1.16 times that of 1.0 on 1 host; may be the machine",
+        "no earlier release on these pages",
+    ]
 
 
 @pytest.mark.parametrize("width", [390, 1280])
@@ -499,8 +502,8 @@ def test_the_largest_gap_comes_first_and_a_missing_trend_says_why(visit, lab):
     assert [line[0].split()[0] for line in lines[:3]] == ["yields", "author", "title"]
     expect(page.locator("#fields")).to_contain_text("no trend yet: only one date has results")
     lab.add(THEN, replace(OLD, fields=OLD.fields[:3]), host="food.com")
-    trends = {line[0].split()[0]: line[-1] for line in cells(visit(written(lab), "#view=fields"), "[data-field]")}
-    assert (trends["title"], trends["yields"]) == (f"100% on {THEN} → 100% on {NOW}", "only one date has it")
+    trends = {line[0].split()[0]: line[4] for line in cells(visit(written(lab), "#view=fields"), "[data-field]")}
+    assert (trends["title"], trends["yields"]) == ("no change", "nothing to compare")
 
 
 def test_the_chart_is_one_stop_for_the_tab_key(visit, site):

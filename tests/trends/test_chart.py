@@ -281,16 +281,6 @@ def test_a_date_whose_pages_were_pruned_keeps_a_score_and_says_so(lab):
     assert json.loads((lab.out / "health.json").read_text())["broke"][0]["before"] is None
 
 
-def test_a_release_that_costs_more_is_named_and_noise_is_not(lab):
-    names = [f"h{n}.example" for n in range(12)]
-    for version, factor in (("1", 1), ("2", 1.1), ("3", 1.8), ("4", 1.8)):
-        for n, host in enumerate(names):
-            memory = 50e6 if (version, n) == ("4", 0) else 5e6
-            lab.add(NOW, environment(version, hosts=names), host=host, pages=2, duration=0.05 * factor, memory=memory)
-    found = {cost.version: [*map(str, cost.growth()), *cost.grown_hosts()] for cost in lab.data().release_costs}
-    assert found == {"4": ["h0.example"], "3": ["1.6 times the time"], "2": [], "1": []}
-
-
 @pytest.mark.parametrize("code", ["a", "b", "c"])
 def test_a_timeout_that_was_tried_again_gives_way(lab, code):
     lab.add(NOW, NEW, title=CRASH, failing=1)

@@ -2,16 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from datetime import date
 from typing import NamedTuple
 
 from harness.records.outcomes import CORE, EXPECTED
-from harness.report.dashboard.headline import spark
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.levels import Coverage, missed_in
-
-# A small line has no room for more, and each date costs a pass over every host.
-_MOST_DATES = 30
 
 
 class FieldView(NamedTuple):
@@ -21,9 +16,12 @@ class FieldView(NamedTuple):
     group: str
     now: Coverage
     hosts: int  # on which it is stated and not given
-    first: tuple[date, Coverage]
-    given_line: str  # the points of an SVG polyline
-    stated_line: str
+    change: float | None  # of the gap, in percentage points; None if no host had the field on both dates
+
+    @property
+    def gap(self) -> str:
+        """The share of pages that state it and get no value, as precisely as its change is shown."""
+        return f"{max(self.now.missed / self.now.pages, 0.001):.1%}" if self.now.missed else "0%"
 
 
 def by_group(fields: Collection[str]) -> Iterator[tuple[str, str]]:
@@ -35,14 +33,10 @@ def by_group(fields: Collection[str]) -> Iterator[tuple[str, str]]:
 
 def field_views(data: DashboardData) -> list[FieldView]:
     """Give each field that the current results have, the largest gap first."""
-    days = [day for day, _ in data.levels]
-    days = sorted({*days[:: 1 + len(days) // _MOST_DATES], data.days[-1]})
-    by_day = {day: data.coverage_on(day) for day in days}
+    coverage = data.coverage_on(data.days[-1])
     hosts = Counter(field for row in data.rows for field in missed_in(row.latest.summary))
-    views = []
-    for name, group in by_group(by_day[days[-1]]):
-        past = [(day, fields[name]) for day, fields in by_day.items() if name in fields]
-        given = spark([(day, found.given / found.pages) for day, found in past], days[0])
-        stated = spark([(day, found.stated / found.pages) for day, found in past], days[0])
-        views.append(FieldView(name, group, past[-1][1], hosts[name], past[0], given, stated))
+    points = {field: round(100 * pages / coverage[field].pages, 1) for field, pages in data.gap_changes.items()}
+    views = [
+        FieldView(name, group, coverage[name], hosts[name], points.get(name)) for name, group in by_group(coverage)
+    ]
     return sorted(views, key=lambda view: -view.now.missed / view.now.pages)

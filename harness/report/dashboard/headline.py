@@ -7,6 +7,7 @@ from typing import NamedTuple
 from harness.phrases import count
 from harness.report import wording
 from harness.trends.dashboard_data import DashboardData
+from harness.trends.levels import Level
 
 _SPARK_WIDTH, _SPARK_HEIGHT = 100, 24
 _NOISE_IN_COSTS = 15  # percent; time and memory wander by a few between runs
@@ -36,7 +37,7 @@ def tiles(data: DashboardData) -> list[Tile]:
     found, hosts = [], movement[1].hosts if movement else 0
     compared = f"Beside each host's result before. {hosts} of the {count(now.hosts, 'host')} had one."
     for n, (label, value) in enumerate(shown):
-        words, is_good = _moved(movement[0][n], movement[1][n], is_score=n == 0) if movement else ("", None)
+        words, is_good = _moved(movement[0][n], movement[1][n], Level._fields[n]) if movement else ("", None)
         values = [level[n] for level in levels.values()]
         # A range of at least a tenth, so that noise does not look like a trend.
         spread = max(max(values) - min(values), max(values) / 10) or 1
@@ -45,13 +46,19 @@ def tiles(data: DashboardData) -> list[Tile]:
     return found
 
 
-def _moved(before: float, after: float, *, is_score: bool) -> tuple[str, bool | None]:
+def _moved(before: float, after: float, figure: str) -> tuple[str, bool | None]:
+    """Say how the score, the time or the memory has moved, and whether that is good."""
+    is_score = figure == "score"
     change = after - before if is_score else 100 * (after / before - 1) if before else 0
     words = f"{abs(change):.1f}" if is_score else f"{abs(change):.0f}%"
     if not words.strip("0.%"):
         return "no change", None
-    is_good = (change > 0) == is_score if is_score or abs(change) > _NOISE_IN_COSTS else None
-    return f"{'▲' if change > 0 else '▼'} {words}", is_good
+    words = f"{'▲' if change > 0 else '▼'} {words}"
+    if not is_score and abs(change) <= _NOISE_IN_COSTS:
+        return words, None
+    if figure == "time":  # Two dates have other pages, so nothing tells a slower library from a slower machine.
+        return f"{words}, may be the machine", None
+    return words, (change > 0) == is_score
 
 
 def spark(heights: Sequence[tuple[date, float]], since: date | None = None) -> str:
