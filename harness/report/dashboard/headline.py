@@ -61,10 +61,10 @@ def _moved(before: float, after: float, figure: str) -> tuple[str, bool | None]:
     return words, (change > 0) == is_score
 
 
-def spark(heights: Sequence[tuple[date, float]], since: date | None = None) -> str:
-    """Give the points of a small line through heights from 0 to 1. It begins at their first date, or at `since`."""
+def spark(heights: Sequence[tuple[date, float]]) -> str:
+    """Give the points of a small line through heights from 0 to 1."""
     if len(heights) < 2:
         return ""
-    since = since or heights[0][0]
+    since = heights[0][0]
     step = _SPARK_WIDTH / (heights[-1][0] - since).days
     return " ".join(f"{(day - since).days * step:.0f},{_SPARK_HEIGHT * (1 - height):.1f}" for day, height in heights)
