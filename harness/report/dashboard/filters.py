@@ -11,7 +11,7 @@ from harness.trends.blame import HEADLINES
 from harness.trends.levels import missed_in
 from harness.trends.status import BROKEN_UNDER, STATE_WORDS
 
-_NO_SCORE = ("down", "moved", "no-recipes", "needs-network", "barred", "no-data", "dropped")
+_NO_SCORE = ("down", "moved", "lost", "no-recipes", "needs-network", "barred", "no-data", "dropped")
 # By heading, the words for each tag that a row can have.
 _MENU = {
     "Health": {
