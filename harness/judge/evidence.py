@@ -24,6 +24,7 @@ class MarkedRow(NamedTuple):
     page: Marked
     scraper: Marked
     markup: Marked  # empty unless it differs from both of the others
+    remark: str
 
 
 class Side(TypedDict):
@@ -31,12 +32,11 @@ class Side(TypedDict):
 
     field: str
     title: str  # what the page has, and where
-    rows: list[Row]  # the store gives each back as a list
+    rows: list[MarkedRow]  # the store gives each back as a list. Earlier rules stored plain texts.
     more: int  # rows that are left out
     # What earlier rules found lacks the rest.
     kind: NotRequired[str]
     is_doubtful: NotRequired[bool]
-    marked: NotRequired[list[MarkedRow]]  # one for each row
     note: NotRequired[str]  # what holds for all the rows
 
 
@@ -79,8 +79,7 @@ def side_by_side(field: str, result: FieldResult, *, longest: int, most_rows: in
             "kind": kind,
             "is_doubtful": kind in check.doubtful_kinds and not check.is_confirmed,
             "title": _title(field, result, longest),
-            "rows": [_unmarked(row, cut) for row, cut in zip(rows, shown, strict=True)],
-            "marked": shown,
+            "rows": shown,
             "more": len(found) - len(rows),
             "note": " ".join(filter(None, notes)),
         }
@@ -166,16 +165,9 @@ def _marked_row(field: str, kind: str, row: Row, result: FieldResult, longest: i
     page = marked(row.page, [(at + start, at + end) for (start, end), _ in found], longest)
     scraper = marked(row.scraper, [span for _, span in found], longest)
     if not row.markup or row.markup in (row.page, row.scraper):
-        return MarkedRow(page, scraper, [])
+        return MarkedRow(page, scraper, [], row.remark)
     found = differences(row.page, row.markup) if is_comparable and row.page else []
-    return MarkedRow(page, scraper, marked(row.markup, [span for _, span in found], longest))
-
-
-def _unmarked(row: Row, cut: MarkedRow) -> Row:
-    page, scraper, markup = map("".join, cut)
-    if row.markup and not markup:
-        markup = scraper if row.markup == row.scraper else page
-    return Row(page, scraper, None if row.markup is None else markup, row.remark)
+    return MarkedRow(page, scraper, marked(row.markup, [span for _, span in found], longest), row.remark)
 
 
 def _on_markup(rows: Sequence[Row]) -> str:
@@ -197,8 +189,8 @@ def evidence_lines(field: str, result: FieldResult, *, longest: int = 110, most_
     for side in side_by_side(field, result, longest=longest, most_rows=most_lines):
         if side["kind"] != result.check.kind:
             yield f"  Also {side['kind']}{' (worth a look: may be no fault)' if side['is_doubtful'] else ''}:"
-        for row, shown in zip(side["rows"], side["marked"], strict=True):
-            yield from _row_lines(row, shown, is_list=is_list)
+        for row in side["rows"]:
+            yield from _row_lines(row, is_list=is_list)
         if side["more"]:
             yield f"  and {side['more']} more"
         if side["note"]:
@@ -210,14 +202,14 @@ def _bracketed(parts: Marked) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _row_lines(row: Row, shown: MarkedRow, *, is_list: bool) -> Iterator[str]:
-    page, scraper, markup = map(_bracketed, shown)
+def _row_lines(row: MarkedRow, *, is_list: bool) -> Iterator[str]:
+    page, scraper, markup = map(_bracketed, row[:3])
     remark = f" ({row.remark})" if row.remark else ""
-    if row.page and row.scraper and (is_list or len(shown.page) > 1):
+    if any(row.page) and any(row.scraper) and (is_list or len(row.page) > 1):
         yield from (f"  the page has {page}", f"   the scraper {scraper}{remark}")
     elif is_list:
-        yield f"  lacks {page}{remark}" if row.page else f"  adds {scraper}{remark}"
-    elif row.scraper:
+        yield f"  lacks {page}{remark}" if any(row.page) else f"  adds {scraper}{remark}"
+    elif any(row.scraper):
         yield f"  the scraper gave {scraper}{remark}"
-    if shown.markup:
+    if row.markup:
         yield f"    the markup {markup}"

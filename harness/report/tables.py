@@ -16,7 +16,7 @@ from harness.trends.status import HostStatus, in_words, status_of, urgency
 
 ROWS_SHOWN = 10
 MADE_UP = "Made-up data: the demo's pages say nothing about the real sites."
-_SAID_IN_WORDS = ("moved", "down", "barred")
+_SAID_IN_WORDS = ("moved", "down", "lost", "barred")
 
 
 def plain_table(*headings: str, numbers: Sequence[int] = ()) -> Table:
@@ -42,7 +42,7 @@ def show_rows(data: DashboardData) -> None:
 
 def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
     rows = {row.host: row for row in data.rows}
-    table = plain_table("Least healthy hosts", "Score", "Pages", "What", "Why", numbers=(1, 2))
+    table = plain_table("Least healthy hosts", "Score", "Pages", "What is wrong", "Why", numbers=(1, 2))
     for host in sorted(statuses, key=lambda host: (urgency(statuses[host], rows[host].had_recipes), host))[:ROWS_SHOWN]:
         status, row, score = statuses[host], rows[host], statuses[host].comparable_score
         blame = row.blame if (row.latest.score, row.latest.condition) == (status.score, status.condition) else None
@@ -55,22 +55,24 @@ def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
         )
     terminal.say()
     terminal.out.print(table)
-    terminal.say(f"\n{wording.census(census_of(statuses.values()))}")
+    terminal.say(f"\n{wording.SCORE_MEANS}")
+    terminal.say(wording.census(census_of(statuses.values())))
     if usable := list(filter(None, (rows[host].usable for host in statuses))):
         terminal.say(wording.usable(sum(each.pages for each in usable), sum(each.of for each in usable)))
     if unscored := [row.host for row in data.rows if data.is_focused and row.latest.score is None]:
         terminal.say(f"Without a score: {some_of(unscored, 50)}")
     if unchecked := [host for host, status in statuses.items() if status.is_unchecked]:
-        terminal.say(f"Unchecked by today's rules (pruned, or beyond the budget): {some_of(unchecked)}")
+        terminal.say(f"Not judged yet (their pages were pruned, or the budget ran out): {some_of(unchecked)}")
     for kind in get_args(Kind):
         found = [(row.host, change) for row, change in data.changes(kind) if row.host in statuses]
         if new := [f"{host} ({wording.change(change)})" for host, change in found if data.is_new(change)]:
             terminal.say(f"{kind.capitalize()}: {some_of(new, 3)}")
-        if earlier := [f"{host} ({change.day})" for host, change in found if not data.is_new(change)]:
+        if earlier := [f"{host} ({wording.dated_change(change)})" for host, change in found if not data.is_new(change)]:
             terminal.say(f"{kind.capitalize()} earlier: {some_of(earlier, 3)}")
     _show_costs(data)
     if any(task.gain for task in data.tasks):
-        terminal.say(f"To do: {count(len(data.tasks), 'item')}. `tardir todo` lists them.")
+        items = f"{count(data.to_do('library'), 'item')} in the library, and {data.to_do('site')} for the sites"
+        terminal.say(f"To do: {items}. `tardir todo` lists them.")
     if data.made_up:
         terminal.say(MADE_UP, "bold")
 
@@ -84,7 +86,7 @@ def _show_costs(data: DashboardData) -> None:
     )
     if len(releases) > 3:
         times = (f"{cost.version} ({wording.milliseconds(cost.duration / cost.pages)})" for cost in releases[:3])
-        terminal.say(f"Slowest releases, a page: {', '.join(times)}")
+        terminal.say(f"Releases with the most CPU time a page, as measured: {', '.join(times)}")
     if grown := [
         f"{cost.version} ({found} of {cost.previous})" for cost in data.release_costs for found in cost.growth()
     ]:

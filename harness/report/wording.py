@@ -2,15 +2,20 @@
 
 import math
 import re
+from datetime import date
 
 from harness.judge.costs import joules
+from harness.judge.owners import Owner
 from harness.phrases import count, some_of
 from harness.trends.changes import Change, Level
 from harness.trends.dashboard_data import Census, DashboardData
-from harness.trends.status import HostStatus, in_words
+from harness.trends.known import Mending
+from harness.trends.status import OLD_AFTER_DAYS, HostStatus, in_words
 from harness.trends.todo import Task
 
-UNCHECKED = "unchecked by today's rules"
+LISTS: dict[Owner, str] = {"library": "To do in the library", "site": "For the sites to mend"}
+UNCHECKED = "not judged yet"
+SCORE_MEANS = "A score, from 0 to 100, is how much of what a page states the scraper gives."
 
 
 def score(value: float | None) -> str:
@@ -46,7 +51,7 @@ def percent(part: float, whole: float) -> str:
 def state(status: HostStatus) -> str:
     """Show a status's score, or why it has none that can be compared."""
     if status.condition == "scored" and status.summary and not status.is_comparable:
-        return f"unchecked ({count(status.summary.error, 'error')})"
+        return f"{UNCHECKED} (fails on {count(status.summary.error)})" if status.summary.error else UNCHECKED
     return score(status.score) if status.condition == "scored" else in_words(status)
 
 
@@ -56,8 +61,14 @@ def period(found: Level) -> str:
 
 
 def change(found: Change) -> str:
-    """Show a change, and whether it is sure."""
-    return f"{period(found.before)} → {period(found.after)}" + ("" if found.sure_on else ", not sure")
+    """Show a change, the fields that it is in, and whether it is sure."""
+    fields = f" in {changed_fields(found)}" if found.fields else ""
+    return f"{period(found.before)} → {period(found.after)}{fields}" + ("" if found.sure_on else ", not sure")
+
+
+def dated_change(found: Change) -> str:
+    """Show a change with the first date that showed it."""
+    return f"{change(found)}, since {found.day}"
 
 
 def changed_fields(found: Change) -> str:
@@ -72,8 +83,8 @@ def census(found: Census) -> str:
 
 
 def usable(pages: int, of: int) -> str:
-    """Say how many pages are usable."""
-    return f"{pages:,} of {count(of)} usable ({percent(pages, of)})."
+    """Say how many pages have the fields that the team requires."""
+    return f"{pages:,} of {count(of)} with every field that you require ({percent(pages, of)})."
 
 
 def gain(task: Task) -> str:
@@ -94,12 +105,49 @@ def grey_recipes(data: DashboardData) -> str:
     return f"No pages to check for {share}, on {count(len(grey), 'grey host')}: {largest}."
 
 
+def age(days: int) -> str:
+    """Show a number of days roughly.
+
+    >>> age(1), age(100), age(1500)
+    ('1 day', '3 months', '4 years')
+    """
+    if days <= OLD_AFTER_DAYS:
+        return count(days, "day")
+    return count(days // 30, "month") if days < 2 * 365 else count(days // 365, "year")
+
+
+def task_age(task: Task, day: date) -> str:
+    """Say how old a task's pages are on a day. Of several hosts, give the newest and the oldest."""
+    ages = sorted((day - source.captured).days for source in task.sources)
+    return " to ".join(dict.fromkeys(map(age, (ages[0], ages[-1]))))
+
+
+def task_hosts(task: Task, day: date) -> str:
+    """Name a task's first hosts. One that the archive no longer has says when it was last seen."""
+    names = [
+        f"{each.host} (last seen {age((day - each.captured).days)} ago)" if each.is_last_seen else each.host
+        for each in task.sources
+    ]
+    return some_of(names, 3)
+
+
 def task_note(task: Task) -> str:
-    """Say who can do a task, and what is known of it."""
-    if task.known:
-        return f"known until {task.known.expires}: {task.known.reason}"
-    notes = (task.for_owner and "on the site's side", task.lapsed)
+    """Say what is known of a task, and how many of its hosts the archive no longer has."""
+    if known := task.known:
+        sent = f"letter sent on {known.sent}; " if known.sent else ""
+        return f"{sent}known until {known.expires}: {known.reason}"
+    gone = sum(source.is_last_seen for source in task.sources)
+    notes = (gone and f"{count(gone, 'host')} last seen with this fault", task.lapsed)
     return "; ".join(note for note in notes if note)
+
+
+def mending(found: Mending) -> str:
+    """Say that a site has mended what a letter was about, and which pages show that."""
+    issue = found.issue
+    return (
+        f"The site has mended {issue.field or 'its fault'} (letter sent on {issue.sent}): it is gone from the "
+        f"{count(found.pages)} of {found.captured}. You can remove the known issue."
+    )
 
 
 def printable(text: str) -> str:

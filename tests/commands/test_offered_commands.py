@@ -20,7 +20,7 @@ def test_the_panel_s_command_leads_to_its_pages(tardir, mirror, tmp_path_factory
     command = panel(tardir)["debug"]
     assert command.endswith(f"--data-dir 'my data' --source {mirror.source} --pages 2")
     tardir("cache", "prune", "--all", "--data-dir=my data")
-    assert "2026-12: 2 retrieved" in tardir(*shlex.split(command)[1:]).stdout
+    assert "2026-12: 2 fetched" in tardir(*shlex.split(command)[1:]).stdout
 
     private = tmp_path_factory.mktemp("far") / "secret"
     tardir.folder = tardir.folder / "deep"

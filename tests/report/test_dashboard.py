@@ -199,7 +199,7 @@ def test_nothing_broke_is_said_only_of_the_hosts_that_were_checked(visit, lab, p
 def test_each_change_has_its_date_and_says_if_it_is_not_sure(visit, site):
     page = visit(site)
     broke = page.locator("#broke li", has_text="goodfood.com").text_content()
-    assert re.search(rf"→ 20( new)?\s+author, image, .*; since {NOW}, on {site.pages} page", broke)
+    assert re.search(rf"→ 20 in author, image, .*\s+since {NOW}, on {site.pages} page", broke)
     assert ("not sure: too few pages" in broke) == (site.pages == 1)
     page.get_by_label("Sort by").select_option("change")
     assert page.locator("#chart .note").all_text_contents()[0] == NOW
@@ -213,7 +213,7 @@ def test_a_row_without_a_score_says_why_and_one_last_seen_broken_stays_in_view(v
     for host, words in {
         "aged.example": f"no data · was 0 on {THEN}: title",
         "dropped.example": "no longer supported",
-        "late.example": f"not checked; was 100 on {THEN} · with 1.0",
+        "late.example": f"not checked; was 100 on {THEN} · with release 1.0",
         "barred.example": "try tardir collect",
     }.items():
         expect(row(page, host)).to_contain_text(words)
@@ -287,7 +287,10 @@ def test_the_tooltip_names_its_host_and_stays_in_the_window(visit, site):
     bar.evaluate("bar => bar.scrollIntoView({block: 'end'})")
     page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     box = bar.bounding_box()
-    for share, text in ((0.1, f"old.example, {FIRST} 80 on {site.pages} page"), (0.99, f"new.example, {NOW} 100 on")):
+    for share, text in (
+        (0.1, f"old.example, {FIRST} Score 80 on {site.pages} page"),
+        (0.99, f"new.example, {NOW} Score 100 on"),
+    ):
         page.mouse.move(box["x"] + share * box["width"], box["y"] + 15)
         expect(tip).to_contain_text(text)
         expect(tip).to_be_in_viewport(ratio=1)
@@ -297,8 +300,8 @@ def test_the_tooltip_names_its_host_and_stays_in_the_window(visit, site):
 
 def test_every_checked_release_has_figures_a_page(visit, site):
     releases = cells(visit(site, "#view=costs"), "#releases tbody tr")
-    assert [line[:2] for line in releases] == [["2.0", "20"], ["1.0", "5"], ["0.9", "3"]]
-    assert releases[2][2:] == [str(3 * site.pages), "53.3", "50 ms", "5.0 MB", "0.50 J", "", "Earlier pages."]
+    assert [[line[0], line[3]] for line in releases] == [["2.0", "20"], ["1.0", "5"], ["0.9", "3"]]
+    assert releases[2][4:] == [str(3 * site.pages), "53.3", "50 ms", "5.0 MB", "0.50 J"]
 
 
 def test_a_figure_from_another_release_says_so(visit, lab):
@@ -306,7 +309,7 @@ def test_a_figure_from_another_release_says_so(visit, lab):
         lab.add(NOW, parser, host="food.com", pages=1)
     page = visit(written(lab), "#view=costs&host=food.com")
     expect(panel_of(page, "food.com")).to_contain_text("Measured under 1.0")
-    assert [line[-1] for line in cells(page, "#releases tbody tr")] == [
+    assert [line[2] for line in cells(page, "#releases tbody tr")] == [
         "1 host measured under 1.0, with the same code.",
         "",
     ]
@@ -337,11 +340,11 @@ def test_coverage_agrees_with_the_pages_and_leads_to_the_hosts(visit, site):
         "stated": 5 * site.pages + 16,
     }
     assert page.locator("[data-field]").count() == len(coverage)
-    [[_, given, stated, _, missed, _, trend]] = cells(page, '[data-field="yields"]')
-    assert (given, stated) == ({1: "95%", 100: "81%"}[site.pages], "100%")
-    assert trend == f"33% on {FIRST} → {given} on {NOW}"
-    assert missed.startswith(f"1 host {site.pages} page")
-    assert len(page.locator('[data-field="yields"] .given').get_attribute("points").split()) == 3
+    [[_, gap, _, missed, trend, stated, given]] = cells(page, '[data-field="yields"]')
+    assert (gap, given, stated) == (*{1: ("4.8%", "95%"), 100: ("19.4%", "81%")}[site.pages], "100%")
+    expect(page.locator("#fields thead")).to_contain_text(f"Gap since {THEN}")
+    assert trend == {1: "no change", 100: "▲ larger by 19.4% of pages"}[site.pages]
+    assert missed.startswith(f"1 host, {site.pages} page")
     page.locator('[data-field="yields"] a').click()
     assert shown(page) == ["goodfood.com"]
     expect(row(page, "goodfood.com")).to_contain_text(f"on {site.pages} of {site.pages} page")
@@ -370,7 +373,7 @@ def test_the_panel_sets_the_witnesses_side_by_side_and_opens_the_rest(visit, lab
     expect(panel := panel_of(page, "food.com")).to_contain_text("The site's markup is at fault")
     expect(panel.locator(".sides td")).to_have_text([INGREDIENTS[4], "nothing"])
     expect(panel).to_contain_text("The site's markup lacks this too.")
-    expect(panel.locator("section", has_text="On the site's side")).to_contain_text("the markup lacks it")
+    expect(panel.locator("section", has_text="On the site's side")).to_contain_text("letters/food.com.md")
     panel = panel_of(visit(lab, "#host=goodfood.com"), "goodfood.com")
     expect(panel).to_contain_text("1 small fault, under two points each")
     expect(last := panel.get_by_text(f"1{INGREDIENTS[4]}")).to_be_hidden()
@@ -386,12 +389,10 @@ def test_the_panel_shows_the_site_s_side_known_issues_and_pruned_pages(visit, la
     known = KnownIssue("food.com", "Reported upstream", date(2999, 1, 1), "yields", "https://example.com/1")
     panel = panel_of(visit(written(lab, known), "#host=food.com"), "food.com")
     expect(panel).to_contain_text("Known issue (yields) until 2999-01-01: Reported upstream https://example.com/1")
-    expect(panel.locator("section", has_text="On the site's side")).to_contain_text(
-        re.compile(r"do not state: total_time\. .*these properties: totalTime\.", re.S)
-    )
+    expect(panel.locator("section", has_text="On the site's side")).to_contain_text("do not state: total_time.")
     page = visit(lab, "#host=goodfood.com")
     expect(panel_of(page, "goodfood.com")).to_contain_text("Not judged yet: 10 pages had been pruned")
-    expect(row(page, "goodfood.com")).to_contain_text("unchecked")
+    expect(row(page, "goodfood.com")).to_contain_text("10 pages not judged yet")
 
 
 def test_a_page_about_some_hosts_says_so_and_names_those_without_a_score(visit, lab):
@@ -456,7 +457,7 @@ def test_every_standing_break_is_listed_with_the_new_ones_first_and_a_partial_ri
     page = visit(written(lab))
     assert page.locator(":is(#broke, #mended) .count").all_text_contents() == ["2", "0"]
     expect(page.locator("#broke li:visible")).to_contain_text(
-        ["goodfood.com 100 → 0 new title", f"food.com 100 → 0 title; since {THEN}"]
+        ["goodfood.com 100 → 0 in title new", f"food.com 100 → 0 in title since {THEN}"]
     )
     page.get_by_text("1 better, but not mended").click()
     expect(page.locator("#mended li:visible")).to_contain_text("old.example 20 → 60")
@@ -471,7 +472,10 @@ def test_the_arrows_are_of_the_hosts_that_are_scored_now_and_releases_have_their
     lab.add(NOW, NEW, host="food.com", duration=0.058)
     page = visit(written(lab), "#view=costs")
     expect(page.locator(".tile", has_text="CPU time")).to_contain_text("58 ms ▲ 16%")
-    assert page.locator(".ratio").all_inner_texts() == ["1.16 × 1.0 on 1 host", ""]
+    assert page.locator(".ratio").all_inner_texts() == [
+        "1.16 times that of 1.0 on 1 host; may be the machine",
+        "no earlier release on these pages",
+    ]
 
 
 @pytest.mark.parametrize("width", [390, 1280])
@@ -504,8 +508,8 @@ def test_the_largest_gap_comes_first_and_a_missing_trend_says_why(visit, lab):
     assert [line[0].split()[0] for line in lines[:3]] == ["yields", "author", "title"]
     expect(page.locator("#fields")).to_contain_text("no trend yet: only one date has results")
     lab.add(THEN, replace(OLD, fields=OLD.fields[:3]), host="food.com")
-    trends = {line[0].split()[0]: line[-1] for line in cells(visit(written(lab), "#view=fields"), "[data-field]")}
-    assert (trends["title"], trends["yields"]) == (f"100% on {THEN} → 100% on {NOW}", "only one date has it")
+    trends = {line[0].split()[0]: line[4] for line in cells(visit(written(lab), "#view=fields"), "[data-field]")}
+    assert (trends["title"], trends["yields"]) == ("no change", "nothing to compare")
 
 
 def test_the_chart_is_one_stop_for_the_tab_key(visit, site):
@@ -524,7 +528,7 @@ def test_search_finds_an_optional_field_and_says_when_the_filter_hides_a_match(v
     assert shown(page) == []
     page.get_by_role("link", name="The filter hides 1 more").click()
     assert shown(page) == ["goodfood.com"]
-    expect(row(page, "goodfood.com")).to_contain_text("reviews, at no cost")
+    expect(row(page, "goodfood.com")).to_contain_text("reviews, which costs no points")
     expect(page.locator("#filtered")).to_be_hidden()
 
 
@@ -536,7 +540,7 @@ def test_usable_pages_are_shown_only_to_a_team_that_requires_fields(visit, lab):
     lab.work = replace(lab.work, required={"total_time"})
     page = visit(written(lab), viewport=PHONE)
     assert shown(page) == ["goodfood.com", "food.com", "aged.example"]
-    page.get_by_role("link", name="55% of 20 pages are usable").click()
+    page.get_by_role("link", name="55% of 20 pages have every field that you require").click()
     assert (shown(page), page.evaluate(OVERFLOWING)) == (["food.com", "goodfood.com", "aged.example"], [])
     assert row(page, "food.com").locator(".number, .note").all_inner_texts() == ["100", "0 of 10", "20%", "total_time"]
     row(page, "food.com").click()

@@ -59,7 +59,7 @@ def test_every_kind_of_fault_has_its_sentence():
 @pytest.mark.parametrize(("before", "after"), [("", LONG), (LONG, LONG), (LONG, "")])
 def test_a_long_line_is_cut_around_the_difference(before, after):
     check = FieldCheck("differs", "stray words", rows=[Row(f"2. {before}the oil {after}", f"{before}theoil {after}")])
-    [(shown, scraped, _)] = side_of("instructions", "", check)["marked"]
+    [(shown, scraped, *_)] = side_of("instructions", "", check)["rows"]
     assert "the oil" in shown[-2]
     assert scraped[-2] == "theoil"
     assert len("".join(shown)) < 150
@@ -82,7 +82,7 @@ def test_glued_words_stand_beside_their_own_line_of_the_page():
     glued, joined = "Put themeat back, and stew it for three hours.", steps[1] + steps[2]
     check = FieldCheck("differs", "glued words", steps, rows=[Row(steps[0], glued, steps[0]), Row("", joined)])
     side = side_of("instructions", glued, check)
-    assert [(row.page[1::2], row.scraper[1::2], row.markup) for row in side["marked"]] == [
+    assert [(row.page[1::2], row.scraper[1::2], row.markup) for row in side["rows"]] == [
         (["the meat"], ["themeat"], []),
         (["hours. Serve"], ["hours.Serve"], []),
     ]
@@ -111,13 +111,16 @@ def test_a_remark_says_what_reading_the_value_does_not_show(changes, remark):
 def test_the_markup_is_quoted_only_where_it_is_like_neither_side():
     rows = [Row("1 leek", "2 leeks", markup) for markup in ("1 leek", "2 leeks", "3 leeks")]
     side = side_of("ingredients", [], FieldCheck("differs", "amounts changed", rows=rows))
-    assert ["".join(row.markup) for row in side["marked"]] == ["", "", "3 leeks"]
+    assert ["".join(row.markup) for row in side["rows"]] == ["", "", "3 leeks"]
 
 
 def test_each_kind_has_its_own_table_and_an_accepted_one_has_none():
     [cause] = causes_of(ingredients=TWO_KINDS)
     lacking, heading = cause["sides"]
-    assert [row[:2] for row in lacking["rows"] + heading["rows"]] == [(INGREDIENTS[4], ""), ("", "For the soup")]
+    assert [row[:2] for row in lacking["rows"] + heading["rows"]] == [
+        ([INGREDIENTS[4]], [""]),
+        ([""], ["For the soup"]),
+    ]
     [left] = causes_of(ingredients=TWO_KINDS, accepted={("ingredients", "lacks lines")})
     assert left["sides"] == [heading]
 

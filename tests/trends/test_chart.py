@@ -185,7 +185,7 @@ def test_a_run_with_an_old_release_breaks_nothing_and_is_named(lab):
     data = lab.reports().write_stored().data
     assert [(row.latest.score, row.latest.version) for row in data.rows] == [(0, "1.0"), (100, "2.0")]
     assert (data.newest, lab.changes()) == ("2.0", [])
-    assert "title · with 1.0" in (lab.out / "index.html").read_text()
+    assert "title · with release 1.0" in (lab.out / "index.html").read_text()
     lab.add(LATER, OLD)
     assert lab.data().newest == "1.0"
 
@@ -254,8 +254,8 @@ def test_a_low_score_outranks_moved_and_down(lab, monkeypatch, trouble, title, i
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"page_changes": ERROR | {"status": 403}}, "bars the crawler (403); try tardir collect"),
-        ({"pages": 0, "barred": True}, "bars the crawler (robots.txt); try tardir collect"),
+        ({"page_changes": ERROR | {"status": 403}}, "blocks the archive's crawler (403); try tardir collect"),
+        ({"pages": 0, "barred": True}, "blocks the archive's crawler (robots.txt); try tardir collect"),
         ({"page_changes": {"skipped": "not-recipe"}, "title": MISSING}, "pages, but no recipes"),
         ({"page_changes": {"skipped": "not-recipe"}, "title": CRASH}, "pages, but no recipes; the scraper crashes"),
     ],
@@ -279,16 +279,6 @@ def test_a_date_whose_pages_were_pruned_keeps_a_score_and_says_so(lab):
     assert lab.changes() == [("a.example", None, 0, False)]
     assert lab.reports().write_stored()
     assert json.loads((lab.out / "health.json").read_text())["broke"][0]["before"] is None
-
-
-def test_a_release_that_costs_more_is_named_and_noise_is_not(lab):
-    names = [f"h{n}.example" for n in range(12)]
-    for version, factor in (("1", 1), ("2", 1.1), ("3", 1.8), ("4", 1.8)):
-        for n, host in enumerate(names):
-            memory = 50e6 if (version, n) == ("4", 0) else 5e6
-            lab.add(NOW, environment(version, hosts=names), host=host, pages=2, duration=0.05 * factor, memory=memory)
-    found = {cost.version: [*map(str, cost.growth()), *cost.grown_hosts()] for cost in lab.data().release_costs}
-    assert found == {"4": ["h0.example"], "3": ["1.6 times the time"], "2": [], "1": []}
 
 
 @pytest.mark.parametrize("code", ["a", "b", "c"])

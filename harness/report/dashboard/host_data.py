@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from harness.judge.causes import Cause, call_of, describe
-from harness.judge.evidence import MarkedRow, Side
+from harness.judge.evidence import Side
 from harness.judge.scoring import Detail, accepted_in
 from harness.records.content import Sample
 from harness.records.observations import Acceptance
@@ -15,7 +15,7 @@ from harness.report import explaining, wording
 from harness.report.commands import Commands
 from harness.report.dashboard.fields import by_group
 from harness.report.dashboard.steps import step_views
-from harness.report.letter import letter_to_owner, site_side
+from harness.report.letter import letter_path, letter_to_owner, site_side
 from harness.trends.blame import HEADLINES
 from harness.trends.history import HostHistory
 from harness.trends.rows import Row
@@ -58,11 +58,16 @@ def host_data(
         "lapsed": [task.lapsed for task in row.tasks if task.lapsed],
         "debug": commands.repeat("debug", row.host, latest) if latest.sampling else None,
         "fix": commands.repeat("fix", row.host, latest)
-        if any(task.fields and not task.is_slip for task in (*row.tasks, *row.doubts))
+        if latest.condition == "scored" and any(not task.is_slip for task in (*row.tasks, *row.doubts))
         else None,
         "causes": [_cause(cause, sample, row.explained.pages) for cause in causes],
         "site_side": site_side(detail) if detail else [],
         "letter": detail and letter_to_owner(sample, detail),
+        "letter_file": letter_path(row.host) if row.site_fields else None,
+        "letter_notes": [
+            *(f"The letter was sent on {task.known.sent}." for task in row.tasks if task.known and task.known.sent),
+            *map(wording.mending, row.mendings),
+        ],
         "coverage": _coverage(row.explained, detail),
         "steps": step_views([row], team_fields),
         "other_pages": [
@@ -141,7 +146,6 @@ def _sides(sides: Sequence[Side]) -> list[dict[str, Any]]:
     """Give the tables of a cause's evidence. A field's second table is of another fault, and says which."""
     tables, fields = [], set()
     for side in sides:
-        marked = side.get("marked") or [MarkedRow([page], [scraper], []) for page, scraper, *_ in side["rows"]]
         is_other = side["field"] in fields
         fields.add(side["field"])
         tables.append(
@@ -150,7 +154,7 @@ def _sides(sides: Sequence[Side]) -> list[dict[str, Any]]:
                 "also": explaining.kind_in_words(side["kind"], side["field"]) if is_other else "",
                 "doubtful": side.get("is_doubtful", False),
                 "spacing": side.get("kind") == "glued words",
-                "rows": [[*texts, row[-1]] for texts, row in zip(marked, side["rows"], strict=True)],
+                "rows": side["rows"] if "kind" in side else [[[row[0]], [row[1]], [], row[3]] for row in side["rows"]],
                 "more": side["more"],
                 "note": side.get("note", ""),
             }
