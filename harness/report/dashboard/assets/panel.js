@@ -97,7 +97,7 @@ function causeBox({ sentence, gravity, cost, title, message, call, sides, eviden
     el("p", {}, el("b", { className: "gravity" }, gravity), " ", cost),
     sides.map(sideTable),
     evidence.length > 0 && el("pre", {}, evidence.join("\n")),
-    el("p", { className: "where" }, muted("In the code: "), title),
+    el("p", { className: "where" }, muted("Where to mend it: "), title),
     message && el("p", { className: "where" }, el("code", {}, message)),
     call && el("p", { className: "where" }, muted("In shared code: "), el("code", {}, call)),
     el("ul", { className: "where" }, items),
