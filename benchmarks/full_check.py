@@ -26,7 +26,6 @@ from harness.addresses import host_of
 from harness.archive import warc
 from harness.archive.sources.cdx_rows import key_prefix
 from harness.archive.sources.cluster_index import ROWS_A_BLOCK, USUAL_SIZE
-from harness.budget import in_words
 from harness.records.content import MAX_PAGES, Capture
 
 ALL_HOSTS, ABSENT_SHARE = 750, 0.4
@@ -126,7 +125,7 @@ def run(real: Path, scratch: Path, scale: float) -> None:
             sys.exit(done.stderr)
         seconds = time.monotonic() - began
         said = "".join(f"\n    {line}" for line in re.findall(r"^(?:Fetched|At this pace).*", done.stderr, re.M))
-        print(f"{label}: {seconds:.0f} s, so {in_words(seconds * scale)} ({seconds * scale / 60:.0f} min){said}")
+        print(f"{label}: {seconds:.0f} s, so {seconds * scale / 60:.0f} min{said}")
 
     print(f"{hosts} hosts, {len(absent)} of them absent; times are multiplied by {scale:g}", flush=True)
     with _serving(script, archive) as data_host, _serving(script, archive, LOOK_UPS_A_WINDOW) as bucket:
