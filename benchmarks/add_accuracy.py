@@ -16,11 +16,11 @@ from benchmarks.corpus import cases_in, command_line, is_held_out, records_in
 from benchmarks.fix_accuracy import is_right
 from benchmarks.workload import VERSION, environment_of
 from harness.commands import setup
+from harness.fix.fixing import patched_copy
 from harness.fix.library import Library
 from harness.fix.registry import INDEX, new_entry
 from harness.judge.suspects import lines_of
-from harness.steps.fixing import patched_copy
-from harness.steps.upstream_cases import parse_as_cases
+from harness.upstream.cases import parse_as_cases
 
 _OLD = "15.4.0"
 

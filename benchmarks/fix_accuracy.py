@@ -20,10 +20,10 @@ from benchmarks.corpus import cases_in, command_line, is_held_out, records_in
 from harness.addresses import host_of
 from harness.commands import setup
 from harness.fix.examples import likeness
+from harness.fix.fixing import patched_copy
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import given_values
-from harness.steps.fixing import patched_copy
-from harness.steps.upstream_cases import parse_as_cases
+from harness.upstream.cases import parse_as_cases
 
 _OLDEST = Version("14.36.1")
 

@@ -6,12 +6,13 @@ from collections import Counter
 from harness.archive.sources.cluster_index import ROWS_A_BLOCK
 from harness.commands import fix, options, setup
 from harness.errors import ArchiveError, UsageError
+from harness.fix import adding, applying
 from harness.fix.proposal import Outcome
 from harness.phrases import count, some_of
 from harness.records.parsing import Environment
 from harness.report import terminal
 from harness.report.tables import plain_table
-from harness.steps import adding, applying, looking
+from harness.steps import looking
 from harness.steps.workspace import Workspace
 
 # What the candidates from each kind of source leave unsaid.

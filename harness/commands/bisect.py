@@ -6,21 +6,21 @@ from dataclasses import replace
 
 from harness.archive.candidates import Window
 from harness.commands import options, setup
+from harness.debug.bisection import bisection
+from harness.debug.bisection_report import show_bisection
+from harness.debug.examining import examine, statuses_of
 from harness.errors import ArchiveError, TardirError
 from harness.files import write_atomically
 from harness.records.parsing import Environment
 from harness.report import terminal
-from harness.report.bisection import show_bisection
 from harness.steps import looking
 from harness.steps.content_dates import crawl_dates
 from harness.steps.ending import Ending
-from harness.steps.examining import examine, statuses_of
 from harness.steps.hosts import require_supported
 from harness.steps.install import chosen_releases, environments_with, newest_environment
 from harness.steps.judging import judge_stored
 from harness.steps.parsing import parse_samples
 from harness.steps.workspace import HostSample, Workspace
-from harness.trends.bisection import bisection
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

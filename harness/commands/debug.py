@@ -5,21 +5,22 @@ import json
 
 from harness.collector import renderings
 from harness.commands import options, setup
+from harness.debug import examining, failures
+from harness.debug.examining import Examination
+from harness.debug.profiling import profile_pages
 from harness.errors import UsageError
 from harness.records.outcomes import CORE
 from harness.records.parsing import Environment
-from harness.report import explaining, failures, pages, terminal, wording
+from harness.report import explaining, pages, terminal, wording
 from harness.report.letter import letter_to_owner, site_side
 from harness.report.profile import show_profile
 from harness.report.tables import MADE_UP
-from harness.steps import examining, looking
+from harness.steps import looking
 from harness.steps.cross_check import cross_check
-from harness.steps.examining import Examination
 from harness.steps.hosts import require_supported
 from harness.steps.install import chosen_releases, newest_environment, older_environments
 from harness.steps.judging import judge_stored
 from harness.steps.parsing import parse_samples
-from harness.steps.profiling import profile_pages
 from harness.steps.workspace import HostSample, Workspace
 from harness.trends.blame import Blame, blame
 from harness.trends.usable import usable_in

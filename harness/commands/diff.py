@@ -7,27 +7,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from harness.audit.comparing import compare_index
 from harness.budget import OutOfTimeError
 from harness.commands import config, options, setup
+from harness.diff.comparing import compare_host
+from harness.diff.extras import with_costs, with_failing_cases, with_lines, with_renewed_cases
+from harness.diff.json_report import as_json
+from harness.diff.markdown import markdown, show_diff
+from harness.diff.on_index import compare_index
+from harness.diff.renewal_report import pull_request
+from harness.diff.result import Diff, Extra
 from harness.errors import ArchiveError, UsageError
 from harness.files import typed_path, write_atomically
-from harness.judge.diff import Diff, Extra
 from harness.phrases import some_of
 from harness.records.parsing import Environment
 from harness.report import terminal
-from harness.report.diff import markdown, show_diff
-from harness.report.diff_json import as_json
-from harness.report.renewal import pull_request
 from harness.report.wording import code
-from harness.steps.applying import OwnFiles
-from harness.steps.comparing import compare_host
-from harness.steps.diff_extras import with_costs, with_failing_cases, with_lines, with_renewed_cases
 from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.looking import samples_with_recipes
 from harness.steps.parsing import parse_samples
 from harness.steps.workspace import Workspace
+from harness.upstream.own_files import OwnFiles
 
 REGRESSION = 1
 PULL_REQUEST, RECRAWL = "pull-request.md", "recrawl.txt"

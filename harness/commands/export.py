@@ -4,17 +4,19 @@ import argparse
 
 from harness.addresses import typed_host
 from harness.commands import options, setup
+from harness.debug import examining
 from harness.errors import UsageError
 from harness.files import CASES_FOLDER
 from harness.records.outcomes import is_unbuilt
-from harness.report import terminal, upstream
-from harness.steps import examining, looking
-from harness.steps.applying import OwnFiles
+from harness.report import terminal
+from harness.steps import looking
 from harness.steps.hosts import require_supported
 from harness.steps.install import release_behind
 from harness.steps.judging import verdicts_of
 from harness.steps.parsing import parse_samples
-from harness.steps.upstream_cases import as_case_text, parse_as_cases
+from harness.upstream import formats
+from harness.upstream.cases import as_case_text, parse_as_cases
+from harness.upstream.own_files import OwnFiles
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,10 +47,10 @@ def run(args: argparse.Namespace) -> int:
             raise UsageError(f"{parser.title} fails on a bare host, which upstream's tests give; use 14.0.0 or later")
 
         cases, reports = work.data_dir / CASES_FOLDER, args.out / "bug-reports"
-        html = upstream.case_path(cases, parser, host, text)
+        html = formats.case_path(cases, parser, host, text)
         expected, report = html.with_suffix(".json"), reports / f"{host}-{html.stem}.md"
-        values = upstream.case_json(upstream.expected_values(case, parser))
-        draft = upstream.bug_report(host, verdict, reported.title, made_up=work.store.made_up)
+        values = formats.case_json(formats.expected_values(case, parser))
+        draft = formats.bug_report(host, verdict, reported.title, made_up=work.store.made_up)
         terminal.say(f"Page:       {html}\nExpected:   {expected}\nBug report: {report}")
         for remark in (
             *OwnFiles(cases).renew({html: text, expected: values}),
@@ -56,6 +58,6 @@ def run(args: argparse.Namespace) -> int:
         ):
             terminal.say(remark, "yellow")
     terminal.say("The expected values are what the scraper gave. Correct them from the page before you commit them.")
-    if conflicts := upstream.parse_conflicts(case):
+    if conflicts := formats.parse_conflicts(case):
         terminal.say(f"Upstream's suite fails on this page until the scraper's {conflicts[0]}() is mended.", "yellow")
     return 0

@@ -6,19 +6,21 @@ from pathlib import Path
 
 from harness.commands import options, setup
 from harness.errors import UsageError
+from harness.fix import applying
+from harness.fix.fixing import NO_FAULT, Fixer, patched_copy
+from harness.fix.freezing import frozen_checkout
 from harness.fix.proposal import Outcome
+from harness.fix.shared_tests import Calls, failing_tests, shared_faults
 from harness.phrases import count, some_of
 from harness.records.parsing import Environment
 from harness.report import terminal
 from harness.report.tables import MADE_UP
-from harness.steps import applying, looking
-from harness.steps.fixing import NO_FAULT, Fixer, patched_copy
-from harness.steps.freezing import frozen_checkout
+from harness.steps import looking
 from harness.steps.hosts import hosts_of_run, indexed_hosts, require_supported
 from harness.steps.install import release_behind
 from harness.steps.parsing import parse_samples
-from harness.steps.shared_tests import Calls, failing_tests, shared_faults
 from harness.steps.workspace import HostSample, Workspace
+from harness.upstream.own_files import OwnFiles
 
 
 def add_arguments(parser: argparse.ArgumentParser, without_hosts: str = "default: all stored hosts") -> None:
@@ -104,7 +106,7 @@ def _write_tests(folder: Path, environment: Environment, shared: Calls) -> None:
         terminal.say(f"\n{where}  is at fault on {some_of(sorted(shared[where]))}", "bold")
         terminal.say(f"  {min(shared[where].values(), key=lambda call: len(call.code))}")
         terminal.say(f"  A failing test, for tests/library/: {path}")
-        for remark in applying.OwnFiles(folder).renew({path: text}):
+        for remark in OwnFiles(folder).renew({path: text}):
             terminal.say(remark, "yellow")
 
 

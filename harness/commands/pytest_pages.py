@@ -13,6 +13,7 @@ import pytest
 from harness.cli import all_actions
 from harness.commands import setup
 from harness.commands.config import FILE, read_settings
+from harness.debug.failures import page_message
 from harness.errors import TardirError
 from harness.probe.plugin import Pages, measure
 from harness.probe.reader import Reader
@@ -22,7 +23,6 @@ from harness.records.parsing import Environment, Limits
 from harness.releases import catalog, choice, environments
 from harness.releases.checkouts import prepare_checkout
 from harness.releases.launching import probe_variables
-from harness.report.failures import page_message
 from harness.steps.judging import SampleJudge, judge_of
 from harness.steps.looking import stored_samplings
 from harness.steps.workspace import Workspace

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple, get_args
 
-from harness.judge.comparison import BUILT_FROM
-from harness.judge.direction import shift_of
-from harness.judge.unchecked import Page
+from harness.diff.comparison import BUILT_FROM
+from harness.diff.direction import shift_of
+from harness.diff.unchecked import Page
 from harness.judge.verdicts import FieldResult, Verdict, groups_hold_ingredients
 from harness.records.outcomes import DECIDING
 

@@ -15,12 +15,12 @@ from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
+from harness.diff.unchecked import Page, Text, falls_short
 from harness.fix.effects import PageOutcome
 from harness.fix.placing import Repair
 from harness.fix.selections import is_whole_part, weakness_of
 from harness.fix.tidying import ESCAPE, is_step_label
 from harness.judge.suspects import lines_of
-from harness.judge.unchecked import Page, Text, falls_short
 from harness.judge.verdicts import FieldResult
 from harness.page.tree import parse_html
 from harness.phrases import count, some_of

@@ -122,8 +122,8 @@ def test_a_run_that_is_cut_short_goes_on_and_parses_nothing_twice(run, tardir, w
 
 
 def test_diff_writes_the_addresses_to_crawl_again(run, tardir, warc, write_index, checkout, monkeypatch):
-    monkeypatch.setattr("harness.audit.comparing._CHANGES_KEPT_OF_A_KIND", 2)
-    monkeypatch.setattr("harness.audit.comparing._PAIRS_KEPT", 2)
+    monkeypatch.setattr("harness.diff.on_index._CHANGES_KEPT_OF_A_KIND", 2)
+    monkeypatch.setattr("harness.diff.on_index._PAIRS_KEPT", 2)
     monkeypatch.setattr("harness.commands.diff.with_costs", lambda *arguments: arguments[-1])
     checkout.plant(
         "copykat.py",

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness.steps.transactions import locked
+from harness.upstream.transactions import locked
 from tests.support.killing import killed_write
 from tests.support.pages import SHOWN_TIME, recipe, saved_pages
 from tests.support.upstream import git, passing_cases, start_repository

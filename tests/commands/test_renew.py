@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from harness.report.case_files import with_values
-from harness.steps.renewing import _text_if_unchanged
+from harness.diff.renewing import _text_if_unchanged
+from harness.upstream.case_json import with_values
 from tests.support.pages import INGREDIENTS, STEPS, recipe
 from tests.support.running import RELEASE
 

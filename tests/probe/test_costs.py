@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from harness.budget import Budget
+from harness.debug.profiling import profile_pages
+from harness.diff.comparing import compare_costs
 from harness.errors import TardirError
 from harness.records.outcomes import CORE
 from harness.records.parsing import MARKUP, Limits
 from harness.releases.launching import probe_variables
 from harness.report.profile import show_profile
-from harness.steps.comparing import compare_costs
-from harness.steps.profiling import profile_pages
 from tests.support.pages import recipe
 from tests.support.probing import cached, probe, running
 from tests.support.running import RELEASE, environment_of

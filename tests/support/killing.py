@@ -6,7 +6,7 @@ import sys
 import warnings
 from itertools import count
 
-from harness.steps.transactions import write_all
+from harness.upstream.transactions import write_all
 
 _ON_FILES = ("open", "os.mkdir", "os.rename", "os.remove", "os.chmod")
 

@@ -8,7 +8,7 @@ from math import ceil
 from typing import NamedTuple
 
 from harness.budget import Budget, OutOfTimeError
-from harness.judge.comparison import HostComparison, compare
+from harness.diff.comparison import HostComparison, compare
 from harness.judge.costs import Cost, Measurement, Ratio, apparent_growth, sampling_error
 from harness.judge.verdicts import Verdict
 from harness.records.parsing import Environment, Limits, PageToParse, Parse

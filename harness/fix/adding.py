@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from statistics import fmean
 
+from harness.fix.fixing import Fixer, Job, PatchedCopy, patched_copy
 from harness.fix.gate import flaw_in
 from harness.fix.library import Library
 from harness.fix.proposal import Addition, Outcome, Proposal
@@ -16,7 +17,6 @@ from harness.page.document import Document
 from harness.phrases import count
 from harness.records.outcomes import CORE
 from harness.records.parsing import Environment
-from harness.steps.fixing import Fixer, Job, PatchedCopy, patched_copy
 from harness.steps.judging import judge_of
 from harness.steps.workspace import HostSample, Workspace
 from harness.trends.status import in_words, status_of

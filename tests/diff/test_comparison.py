@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.corpus import verdict_on
-from harness.judge.comparison import compare
+from harness.diff.comparison import compare
+from harness.diff.json_report import as_json
+from harness.diff.markdown import markdown
+from harness.diff.result import Diff
 from harness.judge.costs import Cost, Measurement, Ratio, apparent_growth
-from harness.judge.diff import Diff
 from harness.page.reading import read_page
 from harness.records.parsing import MARKUP, SOUP
-from harness.report.diff import markdown
-from harness.report.diff_json import as_json
 from tests.support.facts import CRASH, FIELDS, GOOD, MISSING, page, parse, verdict
 from tests.support.pages import INGREDIENTS, STEPS, recipe
 

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from harness.judge.comparison import FieldChange, HostComparison
+from harness.diff.comparison import FieldChange, HostComparison
+from harness.diff.markdown import raised_by, verdict
+from harness.diff.renewable import Outdated, Renewal
+from harness.diff.result import Diff, Line
 from harness.judge.costs import Measurement, Ratio
-from harness.judge.diff import Diff, Line
-from harness.judge.renewal import Outdated, Renewal
 from harness.judge.verdicts import Verdict
 from harness.report import wording
-from harness.report.diff import raised_by, verdict
 
 
 def as_json(diff: Diff) -> str:

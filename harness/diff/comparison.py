@@ -7,9 +7,9 @@ from functools import partial
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from harness.diff.direction import Direction, shift_of
+from harness.diff.unchecked import Page
 from harness.judge.costs import Ratio
-from harness.judge.direction import Direction, shift_of
-from harness.judge.unchecked import Page
 from harness.judge.verdicts import FieldResult, Verdict
 from harness.records.content import SampledPage
 from harness.records.stated import PageReading

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from harness.archive.cache import PageCache
 from harness.records.content import SampledPage
 from harness.records.parsing import Environment, PageToParse, Parse
-from harness.report import upstream
 from harness.steps.probing import parse_pages
 from harness.steps.workspace import Workspace
+from harness.upstream import formats
 
 log = logging.getLogger(__name__)
 _BLANK_PAGE = SampledPage("https://example.com/", "2000-01-01T00:00:00Z", "retrieved", 200)
@@ -31,7 +31,7 @@ def cases_of(environment: Environment, hosts: Iterable[str]) -> Iterator[Case]:
     """Yield a checkout's test cases for these hosts. A release has none."""
     root = environment.library.parent
     for host in () if environment.release else hosts:
-        for page in sorted((root / upstream.CASES / host).glob("*.testhtml")):
+        for page in sorted((root / formats.CASES / host).glob("*.testhtml")):
             file = page.with_suffix(".json")
             try:
                 text, expected = page.read_text(encoding="utf-8"), dict(json.loads(file.read_bytes()))
@@ -69,10 +69,10 @@ def changed_cases(work: Workspace, old: Environment, new: Environment, hosts: It
     """Give the files of the new checkout's cases that hold under `old` and fail under `new`, with their fields."""
     cases = list(cases_of(new, (host for host in hosts if host in old.scrapers and host in new.scrapers)))
     after = parse_as_cases(work, new, [(case.host, case.text) for case in cases])
-    failing = [(case, now) for case, now in zip(cases, after, strict=True) if upstream.failing_keys(case.expected, now)]
+    failing = [(case, now) for case, now in zip(cases, after, strict=True) if formats.failing_keys(case.expected, now)]
     before = parse_as_cases(work, old, [(case.host, case.text) for case, _ in failing])
     return {
         case.file: fields
         for (case, now), was in zip(failing, before, strict=True)
-        if (fields := upstream.newly_failing(case.expected, was, now))
+        if (fields := formats.newly_failing(case.expected, was, now))
     }

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from harness.judge.comparison import FieldChange
-from harness.judge.diff import Diff
-from harness.judge.direction import Direction
-from harness.judge.renewal import Outdated, Renewal
+from harness.diff.comparison import FieldChange
+from harness.diff.direction import Direction
+from harness.diff.renewable import Outdated, Renewal
+from harness.diff.result import Diff
 from harness.phrases import count, some_of
-from harness.report.fixes import difference_of, fenced
 from harness.report.tables import MADE_UP
 from harness.report.wording import code
+from harness.upstream.pull_requests import difference_of, fenced
 
 # The text is published, so it shows only a part of a few pages.
 _MOST_PAGES = 10

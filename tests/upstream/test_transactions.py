@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness.errors import TardirError
-from harness.steps.transactions import whole_checkout, write_all
+from harness.upstream.transactions import whole_checkout, write_all
 from tests.support.killing import killed_write
 
 OLD = {"scraper.py": "old", "index.py": "old"}

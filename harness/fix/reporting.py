@@ -1,23 +1,19 @@
 """What a patch changes: in the terminal with all that it rests on, and for upstream as a pull request's text."""
 
-import difflib
-import json
-import os
 from collections.abc import Callable, Iterator
-from itertools import chain, repeat
-from typing import Any
+from itertools import chain
 
 from harness.fix.gate import Role
 from harness.fix.placing import Reach
 from harness.fix.proposal import Comparison, Proposal, wrong_fields
 from harness.fix.search import Tested
-from harness.judge.suspects import lines_of
-from harness.judge.verdicts import FieldResult, Verdict
+from harness.judge.verdicts import Verdict
 from harness.phrases import count, some_of
 from harness.records.parsing import BUILDING
 from harness.report import terminal
 from harness.report.tables import MADE_UP
-from harness.report.wording import code, printable, score
+from harness.report.wording import code, score
+from harness.upstream.pull_requests import difference_of, fenced
 
 _WHEN: dict[Reach, str] = {"fills": ", where the old code gives nothing", "replaces": ", or else do as before"}
 _OTHER_PAGES: dict[Role, str] = {
@@ -28,7 +24,7 @@ _OTHER_PAGES: dict[Role, str] = {
 # The text is published, so it shows only a part of a few pages.
 _OF_A_NEW_SCRAPER = ("title", "author", "total_time", "yields", "ingredients", "instructions")
 _FILE_HEADERS = ("diff --git", "new file", "--- ")
-_MOST_PAGES, _MOST_LINES, _LONGEST_LINE, _LONGEST_ADDRESS = 3, 12, 160, 2000
+_MOST_PAGES, _LONGEST_ADDRESS = 3, 2000
 
 
 def _scores(found: Comparison | None) -> str:
@@ -56,46 +52,6 @@ def _repairs(proposal: Proposal, quoted: Callable[[str], str], *, with_witnesses
         if with_witnesses and testimony.witness:
             summary += f". Witness: {testimony.witness}"
         yield f"{quoted(repair.field)}: {summary}."
-
-
-def _shown(result: FieldResult) -> list[str]:
-    """Give a value in lines that can be compared."""
-    value: Any = result.value
-    if result.state != "value":
-        return [{"crash": "(crashes)", "n/a": "(declared not provided)"}.get(result.state, "(nothing)")]
-    if isinstance(value, dict):
-        return [f"{key}: {item}" for key, item in value.items()]
-    if isinstance(value, list) and not all(isinstance(item, str) for item in value):
-        return [json.dumps(item, ensure_ascii=False) for item in value]
-    return lines_of(value) or [str(value)]
-
-
-def _excerpt(line: str, differs_at: int) -> str:
-    start = differs_at - 40 if differs_at > _LONGEST_LINE - 40 else 0
-    before, after = "…" if start else "", "…" if len(line) > start + _LONGEST_LINE else ""
-    return printable(before + line[start : start + _LONGEST_LINE] + after)
-
-
-def difference_of(old: FieldResult | None, new: FieldResult) -> Iterator[str]:
-    """Yield the lines that go and those that come, with a count of those that stay. Each side gets half the room."""
-    was, now = _shown(old) if old else [], _shown(new)
-    if old and was == now:  # They differ in their type, or in blanks.
-        was, now = [repr(old.value)], [repr(new.value)]
-    room, hidden, same = {"-": _MOST_LINES // 2, "+": _MOST_LINES - min(len(was), _MOST_LINES // 2)}, 0, 0
-    for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
-        if kind == "equal":
-            same += end - start
-            continue
-        pairs = zip(was[start:end], now[new_start:new_end], strict=False)
-        alike = [len(os.path.commonprefix(pair)) for pair in pairs]  # noqa: RUF071
-        for sign, lines in (("-", was[start:end]), ("+", now[new_start:new_end])):
-            shown = lines[: room[sign]]
-            room[sign], hidden = room[sign] - len(shown), hidden + len(lines) - len(shown)
-            yield from (
-                f"{sign} {_excerpt(line, at)}" for line, at in zip(shown, chain(alike, repeat(0)), strict=False)
-            )
-    if rest := [f"{number} {words}" for number, words in ((hidden, "more changed"), (same, "the same")) if number]:
-        yield f"  (lines: {', '.join(rest)})"
 
 
 def _new_values(proposal: Proposal) -> Iterator[tuple[str, str, list[str]]]:
@@ -163,11 +119,6 @@ def show_proposal(proposal: Proposal, *, in_full: bool) -> None:
 def _show_diff(lines: list[str], indent: str) -> None:
     for line in lines:
         terminal.say(f"{indent}{line}".rstrip(), {"+": "green", "-": "red"}.get(line[:1], ""))
-
-
-def fenced(lines: list[str]) -> str:
-    """Make a block of code. No line of it can end the block, since each begins with a sign or a bracket."""
-    return "\n".join(["```diff", *lines, "```"])
 
 
 def _symptom(field: str, verdict: Verdict) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.steps.applying import OwnFiles
+from harness.upstream.own_files import OwnFiles
 
 
 def test_only_unedited_files_are_replaced_or_removed(tmp_path):

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from harness.judge.diff import Diff, Extra
+from harness.diff.comparing import confirm_costs
+from harness.diff.renewing import renew_cases
+from harness.diff.result import Diff, Extra
+from harness.diff.tracing import trace_changed_lines
 from harness.phrases import count
 from harness.records.parsing import Environment
 from harness.report.wording import code
-from harness.steps.comparing import confirm_costs
-from harness.steps.renewing import renew_cases
-from harness.steps.tracing import trace_changed_lines
-from harness.steps.upstream_cases import changed_cases
 from harness.steps.workspace import HostSample, Workspace
+from harness.upstream.cases import changed_cases
 
 _Sides = tuple[Environment, Environment]
 _Samples = Mapping[str, HostSample]

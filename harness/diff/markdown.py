@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from os.path import commonprefix
 
+from harness.diff.comparison import DIRECTIONS, FieldChange, HostComparison
+from harness.diff.renewal_report import renewal_lines
+from harness.diff.result import Diff, Extra, Group
 from harness.judge.causes import faults_of
-from harness.judge.comparison import DIRECTIONS, FieldChange, HostComparison
 from harness.judge.costs import Ratio
-from harness.judge.diff import Diff, Extra, Group
 from harness.judge.verdicts import Verdict
 from harness.phrases import count, some_of
 from harness.records.parsing import BUILDING
 from harness.report import terminal, wording
-from harness.report.renewal import renewal_lines
 from harness.report.tables import MADE_UP
 from harness.report.wording import code
 

@@ -1,73 +1,22 @@
 """Writing a patch's files: among the reports, beside the cache, and into a checkout."""
 
-import hashlib
-import json
 import subprocess
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import count as counting
 from pathlib import Path
 
 from harness.errors import TardirError
-from harness.files import CASES_FOLDER, write_atomically
+from harness.files import CASES_FOLDER
+from harness.fix import reporting
 from harness.fix.proposal import Outcome, Proposal
 from harness.fix.registry import INDEX, Entry, with_entries
 from harness.phrases import count, some_of
 from harness.records.parsing import Environment
-from harness.report import fixes, terminal, upstream
-from harness.steps.transactions import content_of, locked, whole_checkout
-from harness.steps.transactions import write_all as write_all
+from harness.report import terminal
 from harness.steps.workspace import Workspace
-
-
-class OwnFiles:
-    """A folder in which tardir replaces only what it wrote itself, and what nobody has edited since."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._list = folder, folder / ".written.json"
-        self.kept: list[Path] = []
-
-    def _written(self) -> dict[str, str]:
-        try:
-            return {**json.loads(self._list.read_bytes())}
-        except (FileNotFoundError, ValueError, TypeError):  # Without the list, files are set aside and none is lost.
-            return {}
-
-    def has_written(self, path: Path, text: str) -> bool:
-        """Tell whether this text is the last that tardir wrote to a file."""
-        name = path.relative_to(self._folder).as_posix()
-        return self._written().get(name) == _digest(text.encode(errors="replace"))
-
-    def renew(self, files: Mapping[Path, str | None]) -> list[str]:
-        """Write these files, or remove those without a text. Give a word on each that was not tardir's own."""
-        if not self._folder.exists() and all(text is None for text in files.values()):
-            return []
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with locked(self._folder):  # Or two runs would drop each other's files from the list.
-            return list(self._renew(files))
-
-    def _renew(self, files: Mapping[Path, str | None]) -> Iterator[str]:
-        written = self._written()
-        for path, text in files.items():
-            name, content = path.relative_to(self._folder).as_posix(), (text or "").encode(errors="replace")
-            if path.is_file() and _digest(path.read_bytes()) not in (written.get(name), _digest(content)):
-                if name in written:
-                    self.kept.append(path)
-                    yield f"{path} has your edits, so it is kept. Delete it to have it renewed."
-                    continue
-                aside = path.rename(path.with_name(f"{path.name}.{_digest(path.read_bytes())[:6]}.old"))
-                yield f"{path} was not written by this version, and is now {aside.name}."
-            if text is None:
-                path.unlink(missing_ok=True)
-                written.pop(name, None)
-            else:
-                write_atomically(path, content)
-                written[name] = _digest(content)
-        if written or self._list.exists():
-            write_atomically(self._list, json.dumps(written, indent=0))
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+from harness.upstream import formats
+from harness.upstream.own_files import OwnFiles
+from harness.upstream.transactions import content_of, whole_checkout, write_all
 
 
 def write_outcome(work: Workspace, environment: Environment, outcome: Outcome, out: Path, *, in_full: bool) -> None:
@@ -82,11 +31,11 @@ def write_outcome(work: Workspace, environment: Environment, outcome: Outcome, o
     for proposal in outcome.proposals:
         folder = drafts if proposal.doubts else safe
         patch, description = folder / f"{host}.patch", folder / f"{host}.md"
-        text = fixes.pull_request(proposal, f"recipe-scrapers {environment.origin}", made_up=work.store.made_up)
+        text = reporting.pull_request(proposal, f"recipe-scrapers {environment.origin}", made_up=work.store.made_up)
         if content_of(description) not in (None, text.encode()) and not own_patches.has_written(patch, proposal.diff):
             remarks.append(f"The text of the earlier patch is now {_set_aside(description)}.")
         files |= {patch: proposal.diff, description: text}
-        fixes.show_proposal(proposal, in_full=in_full)
+        reporting.show_proposal(proposal, in_full=in_full)
         if outcome.reason and proposal is outcome.proposals[-1]:
             terminal.say(f"  Not mended: {outcome.reason}.")
         terminal.say(f"  Patch: {patch}")
@@ -111,10 +60,10 @@ def _set_aside(description: Path) -> Path:
 
 def _case_files(proposal: Proposal, environment: Environment, root: Path) -> dict[Path, str]:
     environment = with_entries(environment, [proposal.addition.entry] if proposal.addition else [])
-    pages = upstream.case_paths(root, environment, proposal.host, [case.text for case in proposal.cases])
+    pages = formats.case_paths(root, environment, proposal.host, [case.text for case in proposal.cases])
     files: dict[Path, str] = {}
     for page, case in zip(pages, proposal.cases, strict=True):
-        files |= {page: case.text, page.with_suffix(".json"): upstream.case_json(case.expected)}
+        files |= {page: case.text, page.with_suffix(".json"): formats.case_json(case.expected)}
     return files
 
 

@@ -7,11 +7,11 @@ from functools import cached_property
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from harness.judge.comparison import DIRECTIONS, FieldChange, HostComparison, Support
+from harness.diff.comparison import DIRECTIONS, FieldChange, HostComparison, Support
+from harness.diff.direction import Direction
+from harness.diff.renewable import Renewal
 from harness.judge.costs import Cost, Measurement
-from harness.judge.direction import Direction
 from harness.judge.fields import FIELDS
-from harness.judge.renewal import Renewal
 from harness.records.outcomes import DECIDING, is_unbuilt
 from harness.records.parsing import BUILDING
 

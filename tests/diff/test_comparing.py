@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 
 from harness.budget import Budget
-from harness.judge.comparison import HostComparison
+from harness.diff import comparing
+from harness.diff.comparison import HostComparison
 from harness.judge.costs import Cost, Measurement, Ratio
 from harness.records.parsing import Limits
-from harness.steps import comparing
 from tests.support.facts import environment, verdict
 
 HOSTS = [f"{n}.example" for n in range(300)]

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.audit.batches import IndexPass, Part, unstored_sample
+from harness.diff.comparing import compare_host
+from harness.diff.comparison import FieldChange, HostComparison, compare
 from harness.files import replacing
-from harness.judge.comparison import FieldChange, HostComparison, compare
 from harness.judge.verdicts import Verdict, given_values
 from harness.phrases import count
 from harness.records.content import MAX_PAGES
 from harness.records.outcomes import is_unbuilt
 from harness.records.parsing import Environment
-from harness.steps.comparing import compare_host
 from harness.steps.judging import judge_of, verdicts_of
 from harness.steps.workspace import HostSample, Workspace
 

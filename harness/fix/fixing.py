@@ -14,22 +14,24 @@ from selectolax.lexbor import SelectolaxError
 from harness.archive.cache import PageCache
 from harness.dates import today
 from harness.errors import FAULTS_OF_TARDIR, TardirError
+from harness.fix import new_cases
 from harness.fix.gate import Role
 from harness.fix.library import Library
 from harness.fix.proposal import Outcome, Proposal, RefreshedCase, wrong_fields
 from harness.fix.search import Finding, Search, Trial, TrialPage, Trying, Verdicts
+from harness.fix.shared_tests import Calls
 from harness.judge.causes import costly_faults
 from harness.phrases import count
 from harness.records.content import Sample, SampledPage
 from harness.records.observations import StoredParse
 from harness.records.parsing import LIBRARY, Environment, PageToParse
 from harness.records.stated import PageReading
-from harness.report import terminal, upstream
-from harness.steps import looking, new_cases, upstream_cases
+from harness.report import terminal
+from harness.steps import looking
 from harness.steps.judging import SampleJudge, judge_of, verdicts_of
 from harness.steps.probing import parse_pages
-from harness.steps.shared_tests import Calls
 from harness.steps.workspace import HostSample, Workspace
+from harness.upstream import cases, formats
 
 log = logging.getLogger(__name__)
 NO_FAULT = "no fault on its pages"
@@ -102,7 +104,7 @@ class Job:
     host: str
     pages: list[_Page] = field(default_factory=list)
     described: dict[int, TrialPage] = field(default_factory=dict)
-    cases: dict[int, upstream_cases.Case] = field(default_factory=dict)
+    cases: dict[int, cases.Case] = field(default_factory=dict)
     untested: list[str] = field(default_factory=list)
 
     @classmethod
@@ -186,8 +188,8 @@ class Fixer:
             for page in unseen[:_MOST_PAGES_BESIDES]:
                 if work.cache.text(sample.host, page) is not None:
                     job.add(_Page(sample.host, page, work.cache, own), role)
-        for case in upstream_cases.cases_of(environment, [job.host, *relatives]):
-            page = upstream_cases.add_page(self._copy.cache, case.host, case.text)
+        for case in cases.cases_of(environment, [job.host, *relatives]):
+            page = cases.add_page(self._copy.cache, case.host, case.text)
             own = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.policy(case.host), {})
             job.cases[job.add(_Page(case.host, page, self._copy.cache, own), "case", case.file)] = case
 
@@ -223,9 +225,9 @@ class Fixer:
             proposal = Proposal(job.host, file, self.library.text_of(file), finding, patch, untested=job.untested)
             for at, case in job.cases.items():
                 old, new = finding.before[at].parse, patch.after[at].parse
-                if fields := upstream.newly_failing(case.expected, old, new):
-                    expected = upstream.refreshed(case.expected, fields, new, self.library.environment)
-                    texts = self.library.text_of(case.file), upstream.case_json(expected)
+                if fields := formats.newly_failing(case.expected, old, new):
+                    expected = formats.refreshed(case.expected, fields, new, self.library.environment)
+                    texts = self.library.text_of(case.file), formats.case_json(expected)
                     faults = [name for name in wrong_fields(patch.after[at]) if name in fields]
                     proposal.refreshed.append(RefreshedCase(case.file, fields, *texts, faults))
             proposals.append(proposal)

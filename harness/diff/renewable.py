@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.judge.comparison import BUILT_FROM, FieldChange
+from harness.diff.comparison import BUILT_FROM, FieldChange
 
 
 class Outdated(NamedTuple):

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, Literal, NamedTuple, get_args
 
-from harness.judge.unchecked import FOR_MACHINES, Page, Text, drops_what_is_counted, falls_short, labels_in, parts_of
+from harness.diff.unchecked import FOR_MACHINES, Page, Text, drops_what_is_counted, falls_short, labels_in, parts_of
 from harness.judge.verdicts import FieldResult
 from harness.records.checks import Severity
 from harness.records.outcomes import HAS_PARTS

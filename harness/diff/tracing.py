@@ -8,10 +8,10 @@ from importlib.resources import files
 from itertools import zip_longest
 from pathlib import Path
 
-from harness.judge.diff import ChangedLines, Line
+from harness.diff.changed_lines import Changed, changed_lines
+from harness.diff.result import ChangedLines, Line
 from harness.probe.reader import Reader, UnreadablePageError
 from harness.records.parsing import LIBRARY, Environment, PageToParse
-from harness.releases.changes import Changed, changed_lines
 from harness.releases.launching import probe_variables
 from harness.releases.reach import files_of_scrapers
 from harness.report import terminal

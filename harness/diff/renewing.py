@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from harness.archive.cache import PageCache
-from harness.judge.comparison import FieldChange, compare
-from harness.judge.renewal import Outdated, Renewal, change_of, why_not_better
+from harness.diff.comparison import FieldChange, compare
+from harness.diff.renewable import Outdated, Renewal, change_of, why_not_better
 from harness.records.content import Sample
 from harness.records.observations import StoredParse
 from harness.records.parsing import Environment, Parse
-from harness.report import upstream
-from harness.report.case_files import with_values
-from harness.steps.applying import write_all
 from harness.steps.judging import SampleJudge
-from harness.steps.upstream_cases import Case, add_page, cases_of, parse_as_cases
 from harness.steps.workspace import Workspace
+from harness.upstream import formats
+from harness.upstream.case_json import with_values
+from harness.upstream.cases import Case, add_page, cases_of, parse_as_cases
+from harness.upstream.transactions import write_all
 
 
 def renew_cases(work: Workspace, old: Environment, new: Environment, hosts: Sequence[str]) -> Renewal:
@@ -27,7 +27,7 @@ def renew_cases(work: Workspace, old: Environment, new: Environment, hosts: Sequ
     before, after = (parse_as_cases(work, side, [(case.host, case.text) for case in cases]) for side in (old, new))
     found, up_to_date = list[tuple[Case, Parse, list[Outdated]]](), list[Outdated]()
     for case, was, now in zip(cases, before, after, strict=True):
-        failed, failing = (upstream.failing_keys(case.expected, parse) for parse in (was, now))
+        failed, failing = (formats.failing_keys(case.expected, parse) for parse in (was, now))
         if (was.values, failed) != (now.values, failing) and (failed or failing):
             changes = _changes(work, case, was, now)
             up_to_date += (Outdated(case.file, key, change_of(key, changes)) for key in failed if key not in failing)
@@ -38,7 +38,7 @@ def renew_cases(work: Workspace, old: Environment, new: Environment, hosts: Sequ
     for case, now, values in found:
         path, fields = new.library.parent / case.file, [value.field for value in values if not value.why_left]
         if fields and (text := _text_if_unchanged(path, case.expected)):
-            files[path] = with_values(text, upstream.refreshed(case.expected, fields, now, new), fields)
+            files[path] = with_values(text, formats.refreshed(case.expected, fields, now, new), fields)
             outdated += values
         else:
             outdated += (v._replace(why_left=v.why_left or "the file was edited during this run") for v in values)
@@ -51,7 +51,7 @@ def _failing_on_new_hosts(
 ) -> Iterator[Outdated]:
     cases = list(cases_of(new, (host for host in hosts if host not in old.scrapers)))
     for case, now in zip(cases, parse_as_cases(work, new, [(case.host, case.text) for case in cases]), strict=True):
-        for field in upstream.failing_keys(case.expected, now):
+        for field in formats.failing_keys(case.expected, now):
             yield Outdated(case.file, field, None, "the old side does not support the host, so nothing is compared")
 
 
@@ -67,8 +67,8 @@ def _changes(work: Workspace, case: Case, was: Parse, now: Parse) -> list[FieldC
 
 def _outdated(case: Case, was: Parse, now: Parse, changes: list[FieldChange], new: Environment) -> Iterator[Outdated]:
     """Yield each expected value that the change touches and that fails with it."""
-    failing, newly = upstream.failing_keys(case.expected, now), upstream.newly_failing(case.expected, was, now)
-    beyond_renewing = upstream.failing_keys(upstream.refreshed(case.expected, failing, now, new), now)
+    failing, newly = formats.failing_keys(case.expected, now), formats.newly_failing(case.expected, was, now)
+    beyond_renewing = formats.failing_keys(formats.refreshed(case.expected, failing, now, new), now)
     for field in failing:
         change = change_of(field, changes)
         if field in newly:

@@ -9,8 +9,8 @@ from harness.errors import TardirError
 from harness.fix.library import Library
 from harness.records.parsing import LIBRARY, Environment
 from harness.releases.checkouts import find_root
-from harness.report.upstream import CASES
-from harness.steps.transactions import content_of, whole_checkout
+from harness.upstream.formats import CASES
+from harness.upstream.transactions import content_of, whole_checkout
 
 _ATTEMPTS = 3
 

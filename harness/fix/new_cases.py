@@ -9,9 +9,9 @@ from harness.fix.proposal import Proposal, TestCase, wrong_fields
 from harness.judge.verdicts import Verdict, has_groups
 from harness.phrases import some_of
 from harness.records.parsing import Environment, Parse
-from harness.report import upstream
-from harness.steps.upstream_cases import Case, as_case_text, cases_of, parse_as_cases
 from harness.steps.workspace import Workspace
+from harness.upstream import formats
+from harness.upstream.cases import Case, as_case_text, cases_of, parse_as_cases
 
 # The suite gives a bare host for the address, which a page may fail on. So a few more are parsed than are needed.
 _PAGES_TO_TRY = 4
@@ -26,14 +26,14 @@ def add_cases(
     pages = [(choice, at, text) for choice in choices for at, text in choice.candidates().items()]
     parses = parse_as_cases(work, patched, [(choice.proposal.host, text) for choice, _, text in pages])
     for (choice, at, text), parse in zip(pages, parses, strict=True):
-        choice.offer(at, text, parse, upstream.expected_values(parse, original))
+        choice.offer(at, text, parse, formats.expected_values(parse, original))
     for choice in choices:
         choice.settle()
 
 
 def _cannot_be_left_out(verdict: Verdict) -> list[str]:
     """Name the wrong fields that a case for this page would have to expect."""
-    required = {*upstream.MANDATORY, "instructions"}
+    required = {*formats.MANDATORY, "instructions"}
     if has_groups(verdict.parse):
         required.add("ingredient_groups")
     return [field for field in wrong_fields(verdict) if field in required]
@@ -89,7 +89,7 @@ class _Choice:
                 if same.file in refreshed and not any(map(self._is_named, texts)):
                     self._refused = {at: self._refused[at]}
                     return {}  # That case tests the patch.
-            elif upstream.parse_conflicts(self._after[at].parse):
+            elif formats.parse_conflicts(self._after[at].parse):
                 self._refused[at] = _SUITE_FAILS
             elif not any(text == other or addresses & self._addresses_of(place) for place, other in texts.items()):
                 texts[at] = text
@@ -104,7 +104,7 @@ class _Choice:
     def offer(self, at: int, text: str, parse: Parse, values: dict[str, Any]) -> None:
         """Take a candidate as the suite parses it. Wrong values that the suite does not ask for are left out."""
         verdict = self._after[at]
-        if upstream.parse_conflicts(parse) or "ingredients" not in values:
+        if formats.parse_conflicts(parse) or "ingredients" not in values:
             self._refused[at] = _SUITE_FAILS
             return
         faults = _cannot_be_left_out(verdict)

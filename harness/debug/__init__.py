@@ -1,0 +1,1 @@
+"""`tardir debug` and `tardir bisect`: why one host fails, and since when."""
