@@ -17,7 +17,7 @@ from benchmarks.fix_accuracy import is_right
 from benchmarks.workload import VERSION, environment_of
 from harness.commands import setup
 from harness.fix.fixing import patched_copy
-from harness.fix.library import Library
+from harness.fix.library import LibrarySource
 from harness.fix.registry import INDEX, new_entry
 from harness.judge.suspects import lines_of
 from harness.upstream.cases import parse_as_cases
@@ -32,7 +32,7 @@ def _is_equal(field: str, value: Any, right: Any) -> bool:
 def run(archive: Path, folder: Path) -> None:
     """Add the hosts, and parse their pages with empty scrapers, with the safe patches, and with the drafts too."""
     answers = {answer["sha256"]: answer["right"] for answer in records_in(archive / "real/answers.jsonl")}
-    old, new = environment_of(_OLD), Library(environment_of(VERSION))
+    old, new = environment_of(_OLD), LibrarySource(environment_of(VERSION))
     lacking = new.files.keys() - old.scrapers.keys()
     cases = list({c.sha256: c for c in cases_in(archive, "real") if c.host in lacking and c.sha256 in answers}.values())
     hosts = sorted({case.host for case in cases})
@@ -48,7 +48,7 @@ def run(archive: Path, folder: Path) -> None:
     for title, places in (("Empty scrapers", []), ("With drafts", ["fixes", "fixes/drafts"])):
         patches = {path.stem: path for place in places for path in (folder / place).glob("*.patch")}
         with setup.workspace(argparse.Namespace(data_dir=folder / "data")) as work, patched_copy(old) as copy:
-            _add_all(Library(copy.environment), hosts, patches)
+            _add_all(LibrarySource(copy.environment), hosts, patches)
             parses = parse_as_cases(work, copy.environment, [(case.host, case.html) for case in cases])
         right, equal, asked = Counter[str](), Counter[str](), Counter[str]()
         for case, parse in zip(cases, parses, strict=True):
@@ -64,7 +64,7 @@ def run(archive: Path, folder: Path) -> None:
     print(f"{len(hosts)} hosts, of which {len(overriding)} have a real scraper that overrides one of those fields")
 
 
-def _add_all(library: Library, hosts: list[str], patches: dict[str, Path]) -> None:
+def _add_all(library: LibrarySource, hosts: list[str], patches: dict[str, Path]) -> None:
     """Apply the patches, and give the other hosts an empty scraper."""
     root, rows = library.environment.library.parent, []
     for host in hosts:

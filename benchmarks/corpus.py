@@ -24,7 +24,7 @@ from harness.page.document import Document
 from harness.page.reading import reading_of
 from harness.page.recognition import is_recipe
 from harness.page.stating import state
-from harness.probe.reader import Reader
+from harness.probe.reader import PageParser
 from harness.records import page_file
 from harness.records.content import SampledPage
 from harness.records.observations import PageChecks, StoredParse
@@ -115,7 +115,7 @@ def _parsed(release: str, cases: Sequence[Case]) -> dict[Case, Parse]:
     folder = environments_dir() / "parses" / environment.id
     paths = {case: folder / f"{case.host}-{case.sha256[:16]}" for case in cases if case.host in environment.scrapers}
     if waiting := {case: path for case, path in paths.items() if not path.exists()}:
-        reader = Reader(str(environment.python), Limits(), None, probe_variables())
+        reader = PageParser(str(environment.python), Limits(), None, probe_variables())
         with closing(reader), tempfile.NamedTemporaryFile() as page:
             for case, path in waiting.items():
                 utf8 = case.html.encode(errors="replace")

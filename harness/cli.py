@@ -20,7 +20,7 @@ from harness.report import terminal
 INTERRUPTED, CLOSED_PIPE = 130, 141
 
 
-class _Parser(argparse.ArgumentParser):
+class _ArgumentParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see `{self.prog} --help`)")
 
@@ -42,13 +42,13 @@ def _declare(name: str, command: argparse.ArgumentParser) -> argparse.ArgumentPa
 @cache
 def all_actions() -> config.Actions:
     """Give the options of every command, by name."""
-    parsers = (_declare(name, _Parser()) for name in COMMANDS)
+    parsers = (_declare(name, _ArgumentParser()) for name in COMMANDS)
     return {name: action for parser in parsers for name, action in config.actions_of(parser).items()}
 
 
 def _parsers_for(argv: Sequence[str]) -> tuple[argparse.ArgumentParser, argparse.ArgumentParser | None]:
     """Make tardir's parser, and that of the named command. Only that one is imported: some have slow imports."""
-    parser, named = _Parser(prog="tardir", description="A health check for recipe-scrapers."), None
+    parser, named = _ArgumentParser(prog="tardir", description="A health check for recipe-scrapers."), None
     release = f"tardir {version('tardir')}"
     parser.add_argument("--version", action="version", version=release)
     parser.add_argument(

@@ -13,7 +13,7 @@ _USUAL_REQUESTS_FOR_ROWS = 1.5  # of one host in one crawl
 _USUAL_SECONDS_A_BUCKET_RECORD = 0.1  # at its limit of 3,000 look-ups in five minutes
 
 
-class Job(NamedTuple):
+class FetchSize(NamedTuple):
     """What a check has to fetch."""
 
     hosts: int
@@ -30,7 +30,7 @@ class Estimate(NamedTuple):
     first: float  # with an empty data folder
 
 
-def time_to_fetch(job: Job, traffic: Traffic, seconds_between_requests: float, has_crawls: bool) -> Estimate:
+def time_to_fetch(job: FetchSize, traffic: Traffic, seconds_between_requests: float, has_crawls: bool) -> Estimate:
     """Estimate a job's time. The bucket and the archive itself are asked side by side, so the slower one decides."""
     from harness.archive.sources import cluster_index  # slow to import
 

@@ -50,7 +50,7 @@ def read_range(response: requests.Response, offset: int, length: int) -> tuple[b
     return content, int(given[2])
 
 
-class Client:
+class ArchiveClient:
     """Requests to one server, `interval` seconds apart.
 
     An overload is waited out for `patience` seconds, or as long as a long run has taken so far; with None, never.

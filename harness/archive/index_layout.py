@@ -21,14 +21,14 @@ _FILLER = re.compile(r"|\\N|NULL|\\\.|#.*|[-+]+|\(\d+ \w+\)")
 _PLAIN_HEADING = re.compile(r"(?:recipe|page)?[\W_]*(?:url|uri|link|(?:web )?address)(?:e?s)?", re.I)
 _OTHER_HEADING = re.compile(r"image|img|photo|picture|thumb|video|icon|logo|author|licen[cs]e|home ?page|domain", re.I)
 _REMEDY = "Head the recipes' column `url`, in the first row, or export that column alone."
-Rows = Sequence[Sequence[str]]
+TableRows = Sequence[Sequence[str]]
 
 
 class LayoutError(Exception):
     """The file is no list or table of addresses, or it is not plain which ones are meant."""
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     """How to take the addresses from a file's lines. A list is a table of one column."""
 
     delimiter: str
@@ -67,7 +67,7 @@ def is_filler(cell: str) -> bool:
     return _FILLER.fullmatch(cell) is not None
 
 
-def layout_of(head: Sequence[str]) -> Layout:
+def layout_of(head: Sequence[str]) -> TableLayout:
     """Find the layout from a file's first lines."""
     if not any(map(str.strip, head)):
         raise LayoutError("it is empty.")
@@ -86,7 +86,7 @@ def layout_of(head: Sequence[str]) -> Layout:
     columns = _address_columns(rows[first:])
     rows_above, header = _header(rows[:first], columns)
     column = _recipes_column(columns, header)
-    return Layout(delimiter, column, header.get(column, ""), rows_above, is_quoted, ruler)
+    return TableLayout(delimiter, column, header.get(column, ""), rows_above, is_quoted, ruler)
 
 
 def _without_bars_in_cells(line: str, ruler: str) -> str:
@@ -107,7 +107,7 @@ def _may_be_quoted(head: Sequence[str], delimiter: str) -> bool:
     return True
 
 
-def _split(head: Sequence[str], delimiter: str, *, is_quoted: bool = True) -> Rows:
+def _split(head: Sequence[str], delimiter: str, *, is_quoted: bool = True) -> TableRows:
     quoting: Final = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
     rows = []
     with suppress(csv.Error):
@@ -120,7 +120,7 @@ def _has_address(row: Sequence[str]) -> bool:
     return any(map(ADDRESS.fullmatch, row))
 
 
-def _first_with_address(rows: Rows) -> int:
+def _first_with_address(rows: TableRows) -> int:
     return next((n for n, row in enumerate(rows) if _has_address(row)), len(rows))
 
 
@@ -152,7 +152,7 @@ def _delimiter_of(head: Sequence[str]) -> str:
     return best
 
 
-def _address_columns(rows: Rows) -> dict[int, list[str]]:
+def _address_columns(rows: TableRows) -> dict[int, list[str]]:
     """Give the addresses of each column that has any. One with a stray address among other text is left out."""
     addresses, others = dict[int, list[str]](), dict[int, int]()
     for row in rows:
@@ -164,7 +164,7 @@ def _address_columns(rows: Rows) -> dict[int, list[str]]:
     return {n: urls for n, urls in sorted(addresses.items()) if len(urls) >= others.get(n, 0)} or addresses
 
 
-def _header(above: Rows, columns: Iterable[int]) -> tuple[int, dict[int, str]]:
+def _header(above: TableRows, columns: Iterable[int]) -> tuple[int, dict[int, str]]:
     """Find the last row that heads all these columns. Give the number of rows up to it, and the headings."""
     for count, row in reversed(list(enumerate(above, 1))):
         headings = {n: row[n] if n < len(row) else "" for n in columns}

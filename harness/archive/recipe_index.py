@@ -13,7 +13,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from harness.addresses import path_and_query, typed_host
-from harness.archive.index_layout import ADDRESS, PADDING, Layout, LayoutError, is_filler, layout_of
+from harness.archive.index_layout import ADDRESS, PADDING, LayoutError, TableLayout, is_filler, layout_of
 from harness.errors import UsageError
 from harness.phrases import count
 
@@ -64,7 +64,7 @@ def _read(text: TextIOWrapper, path: Path) -> dict[str, list[str]]:
         return _addresses(text, layout._replace(is_quoted=False), path)
 
 
-def _addresses(lines: Iterable[str], layout: Layout, path: Path) -> dict[str, list[str]]:
+def _addresses(lines: Iterable[str], layout: TableLayout, path: Path) -> dict[str, list[str]]:
     """Take the column's addresses by host, and warn of the rows that have something else there."""
     by_host = defaultdict[str, list[str]](list)
     left_out, example = 0, ""

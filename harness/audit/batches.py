@@ -10,7 +10,7 @@ from harness.archive.candidates import Window
 from harness.archive.prefetching import Prefetcher
 from harness.archive.sources.protocol import Source
 from harness.archive.sources.warc_folder import collected_pages
-from harness.audit.finding import Found, Withheld, find_pages
+from harness.audit.finding import IndexedPage, Withheld, find_pages
 from harness.budget import Budget, OutOfTimeError
 from harness.errors import ArchiveError
 from harness.page import recognition
@@ -31,10 +31,10 @@ _SECONDS_TO_FETCH_A_BATCH = 30
 _ADDRESSES_A_PART = 50
 
 
-class Part(NamedTuple):
+class AddressGroup(NamedTuple):
     """A few addresses of one host, and the recipes at their ends."""
 
-    found: Sequence[Found]
+    found: Sequence[IndexedPage]
     recipes: HostSample
 
 
@@ -61,7 +61,7 @@ class IndexPass:
         self,
         title: str,
         environments: Sequence[Environment],
-        use: Callable[[Part], None],
+        use: Callable[[AddressGroup], None],
         is_done: Callable[[str], bool] = lambda _: False,
     ) -> None:
         """Hand `use` each part, once every environment has parsed it. Addresses that are done are passed over.
@@ -89,7 +89,7 @@ class IndexPass:
 
     def _found(
         self, source: Source, prefetcher: Prefetcher, is_done: Callable[[str], bool], advance: Callable[[int], None]
-    ) -> Iterator[Found]:
+    ) -> Iterator[IndexedPage]:
         work = self._work
         for host, addresses in self.addresses.items():
             left = [address for address in addresses if not is_done(address)]
@@ -105,7 +105,7 @@ class IndexPass:
                 work.budget.check()
 
 
-def _batches(found: Iterator[Found], budget: Budget) -> Iterator[list[Found]]:
+def _batches(found: Iterator[IndexedPage], budget: Budget) -> Iterator[list[IndexedPage]]:
     """Cut the pages into batches. Those that were fetched before the source or the time gave out are one too."""
     batch, began = [], time.monotonic()
     try:
@@ -121,13 +121,13 @@ def _batches(found: Iterator[Found], budget: Budget) -> Iterator[list[Found]]:
     yield batch
 
 
-def _parts(work: Workspace, batch: Sequence[Found]) -> Iterator[Part]:
+def _parts(work: Workspace, batch: Sequence[IndexedPage]) -> Iterator[AddressGroup]:
     for host, of_host in groupby(batch, lambda found: found.host):
         found = list(of_host)
         for start in range(0, len(found), _ADDRESSES_A_PART):
             some = found[start : start + _ADDRESSES_A_PART]
             recipes = {page.page_id: page for _, _, page, _ in some if page and page.page_id and not page.skipped}
-            yield Part(some, unstored_sample(work, host, list(recipes.values())))
+            yield AddressGroup(some, unstored_sample(work, host, list(recipes.values())))
 
 
 def unstored_sample(work: Workspace, host: str, pages: Sequence[SampledPage]) -> HostSample:

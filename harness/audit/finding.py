@@ -18,7 +18,7 @@ from harness.records.content import Crawl, SampledPage
 _ORDERED_AT_ONCE = 50
 
 
-class Found(NamedTuple):
+class IndexedPage(NamedTuple):
     """One address of the index, and the page at its end."""
 
     host: str
@@ -41,7 +41,7 @@ def find_pages(
     window: Window,
     cache: PageCache,
     prefetcher: Prefetcher,
-) -> Iterator[Found | Withheld]:
+) -> Iterator[IndexedPage | Withheld]:
     """Look for each address in one crawl after another, the newest first. Raise if a source is down."""
     left = addresses
     crawls = _crawls(host, sources, window, cache)
@@ -54,7 +54,7 @@ def find_pages(
                 try:
                     if end := _end_of(address, chains, lookups):
                         prefetcher.wait_for(end.body)
-                        yield Found(host, address, _page_at(end, lookups), lookups.source.kind)
+                        yield IndexedPage(host, address, _page_at(end, lookups), lookups.source.kind)
                     else:
                         lacking.append(address)
                 except ArchiveDownError:
@@ -67,7 +67,7 @@ def find_pages(
     except ArchiveError as error:  # The crawl that could not be listed may have any of them.
         yield Withheld(len(left), error)
     else:
-        yield from (Found(host, address, None, sources[0].kind) for address in left)
+        yield from (IndexedPage(host, address, None, sources[0].kind) for address in left)
 
 
 def _order(addresses: Sequence[str], chains: Chains, host: str, prefetcher: Prefetcher) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from harness.audit.batches import Part
+from harness.audit.batches import AddressGroup
 from harness.judge.causes import describe, group_causes, is_fault
 from harness.page import recognition
 from harness.records.content import fingerprint
@@ -22,7 +22,7 @@ def name_of_audit(work: Workspace, environment: Environment) -> str:
     return fingerprint(str(work.index and work.index.path.resolve()), pages, code, rules)
 
 
-def lines_of(work: Workspace, environment: Environment, part: Part) -> Iterator[dict[str, Any]]:
+def lines_of(work: Workspace, environment: Environment, part: AddressGroup) -> Iterator[dict[str, Any]]:
     """Judge a part, and yield the line of each of its addresses, but for those whose page is still to be parsed."""
     is_supported = part.recipes.host in environment.scrapers
     verdicts = verdicts_of(work, environment, part.recipes) if is_supported else {}

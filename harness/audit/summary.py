@@ -29,7 +29,7 @@ class _Host:
     examples: dict[str, str] = field(default_factory=dict)  # an address for each cause
 
 
-class Summary:
+class AuditSummary:
     """Counts the lines of an audit as they are written."""
 
     def __init__(self) -> None:

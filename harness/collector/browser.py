@@ -11,9 +11,9 @@ from harness.addresses import host_of
 from harness.collector import limits, renderings
 from harness.collector.answers import Answer
 from harness.collector.chromium import Chromium
-from harness.collector.client import Client, NotAllowedError
+from harness.collector.client import NotAllowedError, SiteClient
 from harness.collector.downloader import NoAnswerError
-from harness.collector.job import Job, Tally
+from harness.collector.job import CollectJob, VisitCounts
 from harness.collector.sites import request_url
 from harness.collector.warcs import Warc
 from harness.page import recognition
@@ -35,7 +35,7 @@ class Rendered:
 class Renderer:
     """Renders the pages of one site, which share their scripts and styles."""
 
-    def __init__(self, job: Job, tally: Tally, client: Client, chromium: Chromium) -> None:
+    def __init__(self, job: CollectJob, tally: VisitCounts, client: SiteClient, chromium: Chromium) -> None:
         self._job = job
         self._tally = tally
         self._client = client

@@ -8,7 +8,7 @@ from harness.collector import limits
 from harness.collector.answers import Answer
 from harness.collector.downloader import Downloader, NoAnswerError
 from harness.collector.guard import require_public
-from harness.collector.job import Ending, Job, LeaveSite, Tally
+from harness.collector.job import CollectJob, LeaveSite, StopReason, VisitCounts
 from harness.collector.pace import Pace
 from harness.collector.robots import Robots, robots_from
 from harness.collector.sites import origin_of
@@ -31,10 +31,10 @@ async def _follow(url: str, get: Callable[[str], Awaitable[Answer]], may_go_to: 
     return answer
 
 
-class Client:
+class SiteClient:
     """Sends all of one site's requests, one at a time."""
 
-    def __init__(self, job: Job, tally: Tally, downloader: Downloader, pace: Pace) -> None:
+    def __init__(self, job: CollectJob, tally: VisitCounts, downloader: Downloader, pace: Pace) -> None:
         self._tally = tally
         self._site = tally.site
         self._named_sites = job.sites
@@ -55,7 +55,7 @@ class Client:
             try:
                 answer = await _follow(f"{origin}/robots.txt", self._get_robots_txt, may_go_to=bool)
             except NoAnswerError as error:
-                self._robots[origin] = Robots(None, Ending.UNREACHABLE, str(error))
+                self._robots[origin] = Robots(None, StopReason.UNREACHABLE, str(error))
             else:
                 self._robots[origin] = robots = robots_from(answer)
                 if answer.url == f"{origin_of(answer.url)}/robots.txt":
@@ -95,9 +95,9 @@ class Client:
 
     async def _send_once(self, url: str, limit: int, record: Recorder) -> Answer:
         if self._refusals >= limits.REFUSALS_IN_A_ROW:
-            raise LeaveSite(Ending.ASKED_TO_WAIT, f"429 or 503, {self._refusals} times in a row")
+            raise LeaveSite(StopReason.ASKED_TO_WAIT, f"429 or 503, {self._refusals} times in a row")
         if self._tally.requests >= self._most_requests:
-            raise LeaveSite(Ending.REQUEST_LIMIT, str(self._most_requests))
+            raise LeaveSite(StopReason.REQUEST_LIMIT, str(self._most_requests))
         await self._pace.wait()
         self._tally.requests += 1
         self._tally.activity = url

@@ -10,10 +10,10 @@ from filelock import FileLock, Timeout
 from harness.collector import limits
 from harness.collector.browser import Renderer
 from harness.collector.chromium import Chromium, open_chromium
-from harness.collector.client import Client
+from harness.collector.client import SiteClient
 from harness.collector.downloader import Downloader, open_downloader
 from harness.collector.guard import GuardedLoop, named_endpoints, proxy_endpoints
-from harness.collector.job import Ending, Job, LeaveSite, Tally
+from harness.collector.job import CollectJob, LeaveSite, StopReason, VisitCounts
 from harness.collector.pace import Pace
 from harness.collector.schedule import Schedule
 from harness.collector.visit import visit
@@ -21,7 +21,7 @@ from harness.collector.visit import visit
 _LOCK_POLL_SECONDS = 0.2
 
 
-def crawl(job: Job, tallies: Sequence[Tally]) -> None:
+def crawl(job: CollectJob, tallies: Sequence[VisitCounts]) -> None:
     """Visit each tally's site and give it an ending. Ctrl-C is one of the endings, not an exception."""
     named = frozenset([*named_endpoints(job.sites), *proxy_endpoints()])
     with closing(Schedule(job.data_dir)) as schedule, asyncio.Runner(loop_factory=lambda: GuardedLoop(named)) as runner:
@@ -37,7 +37,7 @@ def _first_of(failure: Exception) -> Exception:
     return _first_of(failure.exceptions[0]) if isinstance(failure, ExceptionGroup) else failure
 
 
-async def _crawl(job: Job, tallies: Sequence[Tally], schedule: Schedule) -> Ending:
+async def _crawl(job: CollectJob, tallies: Sequence[VisitCounts], schedule: Schedule) -> StopReason:
     """Visit the sites, and return the ending for those that did not get to one of their own."""
     interrupted = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -53,17 +53,21 @@ async def _crawl(job: Job, tallies: Sequence[Tally], schedule: Schedule) -> Endi
         await asyncio.wait(racing, timeout=job.budget, return_when=asyncio.FIRST_COMPLETED)
         for task in racing:
             task.cancel()
-    return Ending.INTERRUPTED if interrupted.is_set() else Ending.OUT_OF_TIME
+    return StopReason.INTERRUPTED if interrupted.is_set() else StopReason.OUT_OF_TIME
 
 
 async def _visit_all(
-    job: Job, tallies: Sequence[Tally], schedule: Schedule, downloader: Downloader, chromium: Chromium | None
+    job: CollectJob,
+    tallies: Sequence[VisitCounts],
+    schedule: Schedule,
+    downloader: Downloader,
+    chromium: Chromium | None,
 ) -> None:
     room = asyncio.Semaphore(limits.HOSTS_AT_ONCE)
 
-    async def visit_in_turn(tally: Tally) -> None:
+    async def visit_in_turn(tally: VisitCounts) -> None:
         async with room, _sole_visitor(job, tally):
-            client = Client(job, tally, downloader, Pace(tally.site.host, job.rate, schedule, job.clock))
+            client = SiteClient(job, tally, downloader, Pace(tally.site.host, job.rate, schedule, job.clock))
             renderer = Renderer(job, tally, client, chromium) if chromium else None
             try:
                 tally.ending = await visit(job, tally, client, schedule, renderer)
@@ -76,7 +80,7 @@ async def _visit_all(
 
 
 @asynccontextmanager
-async def _sole_visitor(job: Job, tally: Tally) -> AsyncIterator[None]:
+async def _sole_visitor(job: CollectJob, tally: VisitCounts) -> AsyncIterator[None]:
     """Runs that share a data folder take turns at a host, so that its rate holds for all of them together."""
     lock = FileLock(job.data_dir / "collecting" / f"{tally.site.host}.lock")
     while not lock.is_locked:

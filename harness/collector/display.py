@@ -9,20 +9,20 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Column, Table
 
-from harness.collector.job import Job, Tally
+from harness.collector.job import CollectJob, VisitCounts
 from harness.files import collected_dir
 from harness.report.terminal import inert
 
 _LOG_LINE_SECONDS = 60
 
 
-def _totals(tallies: Sequence[Tally]) -> str:
+def _totals(tallies: Sequence[VisitCounts]) -> str:
     done = sum(tally.ending is not None for tally in tallies)
     requests, recipes = sum(tally.requests for tally in tallies), sum(tally.recipes_in_hand for tally in tallies)
     return f"Sites done: {done} of {len(tallies)}. Requests: {requests}. Recipes in hand: {recipes}."
 
 
-def _progress(job: Job, tallies: Sequence[Tally]) -> RenderableType:
+def _progress(job: CollectJob, tallies: Sequence[VisitCounts]) -> RenderableType:
     rows = Table.grid("", "", "", Column(no_wrap=True, ratio=1, style="dim"), padding=(0, 1), expand=True)
     rows.title, rows.title_justify = _totals(tallies), "left"
     for tally in tallies:
@@ -33,7 +33,7 @@ def _progress(job: Job, tallies: Sequence[Tally]) -> RenderableType:
 
 
 @contextmanager
-def showing_progress(job: Job, tallies: Sequence[Tally]) -> Iterator[None]:
+def showing_progress(job: CollectJob, tallies: Sequence[VisitCounts]) -> Iterator[None]:
     """Show progress while the block runs: bars on a terminal, and a line a minute in a log."""
     console = Console(stderr=True, highlight=False, soft_wrap=True)
     console.print(f"Collecting up to {job.pages} recipes a host, at no more than {job.rate:g} requests a minute.")
@@ -54,7 +54,7 @@ def showing_progress(job: Job, tallies: Sequence[Tally]) -> Iterator[None]:
         finished.set()
 
 
-def _result(tally: Tally) -> str:
+def _result(tally: VisitCounts) -> str:
     ending = tally.ending.value if tally.ending else ""
     counts = {
         "recipes not due yet": tally.recipes_in_hand - tally.recipes,
@@ -66,7 +66,7 @@ def _result(tally: Tally) -> str:
     return "; ".join([f"{ending} ({detail})" if detail else ending, *notes])
 
 
-def print_summary(job: Job, tallies: Sequence[Tally]) -> None:
+def print_summary(job: CollectJob, tallies: Sequence[VisitCounts]) -> None:
     """Print each site's counts and why its visit ended."""
     numbers = (Column(name, justify="right") for name in ("Recipes", "Other", "Redirects", "Errors", "Requests"))
     table = Table(Column("Site", overflow="fold"), *numbers, Column("Result", overflow="fold"), box=None)

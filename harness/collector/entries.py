@@ -21,7 +21,7 @@ class Priority(IntEnum):
     RECIPE = 2
 
 
-class State(StrEnum):
+class UrlState(StrEnum):
     """What a URL gave when it was last asked for. One error makes it rest, and a second retires it."""
 
     NEW = "new"
@@ -32,7 +32,7 @@ class State(StrEnum):
     RETIRED = "retired"
 
 
-class Source(IntEnum):
+class UrlOrigin(IntEnum):
     """Where a URL was found. Among equals, the lower goes first."""
 
     USER = 0
@@ -41,13 +41,13 @@ class Source(IntEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ScheduledUrl:
     """One URL in the schedule. `due` and `fetched` are seconds since the epoch."""
 
     url: str
-    source: Source = Source.LINK
+    source: UrlOrigin = UrlOrigin.LINK
     depth: int = 0
-    state: State = State.NEW
+    state: UrlState = UrlState.NEW
     priority: Priority = Priority.NEW
     due: float = 0
     fetched: float = 0
@@ -57,11 +57,11 @@ class Entry:
     @property
     def has_failed(self) -> bool:
         """Whether its last answer was an error."""
-        return self.state in (State.RESTING, State.RETIRED)
+        return self.state in (UrlState.RESTING, UrlState.RETIRED)
 
     def is_fresh_page(self, now: float) -> bool:
         """Tell whether it gave a page within the last day."""
-        return self.state in (State.RECIPE, State.OTHER) and now - self.fetched < DAY
+        return self.state in (UrlState.RECIPE, UrlState.OTHER) and now - self.fetched < DAY
 
 
 def stable_fraction(text: str) -> float:
@@ -75,11 +75,11 @@ def _due_within(days: tuple[int, int], url: str, now: float) -> float:
     return now + DAY * (earliest + (latest - earliest) * stable_fraction(f"{url} {now}"))
 
 
-def after_page(entry: Entry, now: float, *, is_recipe: bool, unrendered: bool = False) -> Entry:
+def after_page(entry: ScheduledUrl, now: float, *, is_recipe: bool, unrendered: bool = False) -> ScheduledUrl:
     """Return the entry of a URL that has just given a page."""
     return replace(
         entry,
-        state=State.RECIPE if is_recipe else State.OTHER,
+        state=UrlState.RECIPE if is_recipe else UrlState.OTHER,
         priority=Priority.RECIPE if is_recipe else Priority.OTHER,
         due=_due_within(RECIPE_DAYS if is_recipe else OTHER_DAYS, entry.url, now),
         fetched=now,
@@ -88,20 +88,20 @@ def after_page(entry: Entry, now: float, *, is_recipe: bool, unrendered: bool = 
     )
 
 
-def after_error(entry: Entry, now: float, *, counts: bool = True) -> Entry:
+def after_error(entry: ScheduledUrl, now: float, *, counts: bool = True) -> ScheduledUrl:
     """Return the entry of a URL that has just failed. Only errors that count bring it nearer to retirement."""
     errors = entry.errors + counts
     if errors >= ERRORS_TO_RETIRE:
-        return replace(entry, state=State.RETIRED, due=math.inf, errors=errors, unrendered=False)
-    return replace(entry, state=State.RESTING, due=now + REST_DAYS * DAY, errors=errors, unrendered=False)
+        return replace(entry, state=UrlState.RETIRED, due=math.inf, errors=errors, unrendered=False)
+    return replace(entry, state=UrlState.RESTING, due=now + REST_DAYS * DAY, errors=errors, unrendered=False)
 
 
-def after_redirect(entry: Entry, now: float) -> Entry:
+def after_redirect(entry: ScheduledUrl, now: float) -> ScheduledUrl:
     """Return the entry of a URL that has just redirected. Its priority goes to the target, in `inheriting`."""
-    return replace(after_page(entry, now, is_recipe=False), state=State.REDIRECT, priority=Priority.NEW)
+    return replace(after_page(entry, now, is_recipe=False), state=UrlState.REDIRECT, priority=Priority.NEW)
 
 
-def inheriting(target: Entry, redirected: Entry, now: float) -> Entry:
+def inheriting(target: ScheduledUrl, redirected: ScheduledUrl, now: float) -> ScheduledUrl:
     """Return a redirect's target with the better priority of the two. A failed target is not revived."""
     keeps_its_date = target.has_failed or target.is_fresh_page(now)
     return replace(

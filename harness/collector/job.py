@@ -12,7 +12,7 @@ from harness.collector.stopwords import StopWords
 
 
 @dataclass(frozen=True)
-class Job:
+class CollectJob:
     """What one run of `collect` is asked to do. `rate` is in requests a minute, and `budget` in seconds."""
 
     sites: tuple[Site, ...]
@@ -27,7 +27,7 @@ class Job:
     """The addresses of the team's recipes, by host. They are asked for first."""
 
 
-class Ending(Enum):
+class StopReason(Enum):
     """Why a visit to a site ended, in the words of the closing table."""
 
     ENOUGH = "has enough recipes"
@@ -45,14 +45,14 @@ class Ending(Enum):
 class LeaveSite(Exception):  # noqa: N818 - most endings are no errors
     """Nothing more may be asked of this site in this run."""
 
-    def __init__(self, ending: Ending, detail: str = "") -> None:
+    def __init__(self, ending: StopReason, detail: str = "") -> None:
         super().__init__(ending.value)
         self.ending = ending
         self.detail = detail
 
 
 @dataclass
-class Tally:
+class VisitCounts:
     """The counts of one site's visit, kept up to date while it lasts."""
 
     site: Site
@@ -65,7 +65,7 @@ class Tally:
     errors: int = 0
     failed_renderings: int = 0
     activity: str = ""
-    ending: Ending | None = None
+    ending: StopReason | None = None
     detail: str = ""
 
     @property

@@ -1,11 +1,11 @@
 """Telling a URL's error from the whole site's. No error counts until the site has been seen to work."""
 
 from harness.collector import entries, limits
-from harness.collector.client import Client, NotAllowedError
+from harness.collector.client import NotAllowedError, SiteClient
 from harness.collector.clock import Clock
 from harness.collector.downloader import NoAnswerError
-from harness.collector.entries import Entry
-from harness.collector.job import Ending, LeaveSite
+from harness.collector.entries import ScheduledUrl
+from harness.collector.job import LeaveSite, StopReason
 from harness.collector.schedule import Schedule
 
 _GONE = (404, 410)
@@ -15,22 +15,22 @@ _STREAK_THAT_SUGGESTS_AN_OUTAGE = 3
 class ErrorStreak:
     """The URLs that have failed since the site last gave a page."""
 
-    def __init__(self, home: str, client: Client, schedule: Schedule, clock: Clock) -> None:
+    def __init__(self, home: str, client: SiteClient, schedule: Schedule, clock: Clock) -> None:
         self._client = client
         self._schedule = schedule
         self._clock = clock
         self._last_good_url = home
         self._site_has_worked = False
-        self._failed: list[tuple[Entry, int | None]] = []
+        self._failed: list[tuple[ScheduledUrl, int | None]] = []
 
-    async def note_error(self, entry: Entry, status: int | None) -> None:
+    async def note_error(self, entry: ScheduledUrl, status: int | None) -> None:
         """Add a failed URL. After too many in a row, check the site, and raise LeaveSite if it is failing."""
         self._failed.append((entry, status))
         if len(self._failed) >= limits.ERRORS_IN_A_ROW:
             only_missing_pages = self._are_all_gone()
             await self._check_the_site()
             if not only_missing_pages:
-                raise LeaveSite(Ending.OUTAGE, f"{limits.ERRORS_IN_A_ROW} errors in a row")
+                raise LeaveSite(StopReason.OUTAGE, f"{limits.ERRORS_IN_A_ROW} errors in a row")
 
     def note_page(self, url: str) -> None:
         """Note that the site works, so that the errors before were their URLs' own."""
@@ -56,12 +56,12 @@ class ErrorStreak:
         try:
             answer = await self._client.get_through_redirects(self._last_good_url)
         except NoAnswerError as error:
-            raise LeaveSite(Ending.OUTAGE, str(error)) from error
+            raise LeaveSite(StopReason.OUTAGE, str(error)) from error
         except NotAllowedError:
             self._record_errors(in_doubt=True)
             return
         if not answer.is_ok:
-            raise LeaveSite(Ending.OUTAGE, f"{answer.url} gave {answer.status}")
+            raise LeaveSite(StopReason.OUTAGE, f"{answer.url} gave {answer.status}")
         self._record_errors()
 
     def _record_errors(self, *, in_doubt: bool = False) -> None:

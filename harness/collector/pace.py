@@ -6,7 +6,7 @@ from email.utils import mktime_tz, parsedate_tz
 
 from harness.collector import limits
 from harness.collector.clock import Clock
-from harness.collector.job import Ending, LeaveSite
+from harness.collector.job import LeaveSite, StopReason
 from harness.collector.schedule import Schedule
 
 _MOST_SLOWDOWN = 16
@@ -45,7 +45,7 @@ class Pace:
         """Wait until the next request may go. Raise LeaveSite if that is too far off."""
         if self._not_before - self._clock.now() > limits.LONGEST_WAIT_SECONDS:
             until = datetime.fromtimestamp(self._not_before, UTC)
-            raise LeaveSite(Ending.ASKED_TO_WAIT, f"until {until:%Y-%m-%d %H:%M} UTC")
+            raise LeaveSite(StopReason.ASKED_TO_WAIT, f"until {until:%Y-%m-%d %H:%M} UTC")
         while (left := max(self._not_before, self._last_request + self._gap) - self._clock.now()) > 0:
             await self._clock.sleep(left)
 

@@ -7,7 +7,7 @@ from protego import Protego
 
 from harness.collector.answers import Answer
 from harness.collector.downloader import ROBOT_NAME
-from harness.collector.job import Ending
+from harness.collector.job import StopReason
 
 # With the misspellings that Protego accepts.
 _AGENT_LINE = re.compile(r"\s*user[- ]?agent(?:\s*:|\s)\s*([^#\s][^#]*)", re.IGNORECASE)
@@ -19,7 +19,7 @@ class Robots:
 
     rules: Protego | None = None
     """None while the site's wishes are unknown: then nothing is allowed."""
-    trouble: Ending = Ending.FORBIDDEN
+    trouble: StopReason = StopReason.FORBIDDEN
     detail: str = "robots.txt"
     sitemaps: tuple[str, ...] = ()
 
@@ -54,14 +54,14 @@ def robots_from(answer: Answer) -> Robots:
         rules = Protego.parse("\n".join(map(_with_exact_agent, answer.text.splitlines())))
         return Robots(rules, sitemaps=tuple(rules.sitemaps))
     if 300 <= answer.status < 400:
-        return Robots(None, Ending.OUTAGE, "the redirects of robots.txt lead to no file")
+        return Robots(None, StopReason.OUTAGE, "the redirects of robots.txt lead to no file")
     # RFC 9309 would let a crawler go on after these, but a site that hides even this file is blocking us.
     if answer.status in (401, 403, 451):
-        return Robots(None, Ending.FORBIDDEN, detail)
+        return Robots(None, StopReason.FORBIDDEN, detail)
     if answer.status in (407, 502, 504):
-        return Robots(None, Ending.UNREACHABLE, detail)
+        return Robots(None, StopReason.UNREACHABLE, detail)
     if answer.is_refusal:
-        return Robots(None, Ending.ASKED_TO_WAIT, detail)
+        return Robots(None, StopReason.ASKED_TO_WAIT, detail)
     if 400 <= answer.status < 500 and answer.status != 408:
         return Robots(Protego.parse(""))
-    return Robots(None, Ending.OUTAGE, detail)
+    return Robots(None, StopReason.OUTAGE, detail)

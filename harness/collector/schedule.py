@@ -10,7 +10,7 @@ from typing import Any
 from harness.addresses import page_key
 from harness.archive.ranking import rank_of
 from harness.collector import entries, limits
-from harness.collector.entries import Entry, Priority, Source, State
+from harness.collector.entries import Priority, ScheduledUrl, UrlOrigin, UrlState
 from harness.collector.sites import site_name
 from harness.errors import StoreError
 
@@ -26,7 +26,7 @@ _TABLES = (
     "CREATE INDEX states ON urls (site, state)",
     "CREATE TABLE paces (host TEXT PRIMARY KEY, last_request REAL NOT NULL, not_before REAL NOT NULL)",
 )
-_FIELDS = [field.name for field in fields(Entry)]
+_FIELDS = [field.name for field in fields(ScheduledUrl)]
 _SELECT = f"SELECT {', '.join(_FIELDS)} FROM urls"
 _INTO = f"INTO urls (site, page, place, {', '.join(_FIELDS)}) VALUES (:site, :page, :place, :{', :'.join(_FIELDS)})"
 
@@ -35,14 +35,16 @@ def _key(url: str) -> tuple[str, str]:
     return site_name(url), page_key(url)
 
 
-def _row(entry: Entry) -> dict[str, Any]:
+def _row(entry: ScheduledUrl) -> dict[str, Any]:
     site, page = _key(entry.url)
     return {"site": site, "page": page, "place": rank_of(entry.url) + entries.stable_fraction(page), **asdict(entry)}
 
 
-def _entry(row: tuple[Any, ...]) -> Entry:
+def _entry(row: tuple[Any, ...]) -> ScheduledUrl:
     url, source, depth, state, priority, due, fetched, errors, unrendered = row
-    return Entry(url, Source(source), depth, State(state), Priority(priority), due, fetched, errors, bool(unrendered))
+    return ScheduledUrl(
+        url, UrlOrigin(source), depth, UrlState(state), Priority(priority), due, fetched, errors, bool(unrendered)
+    )
 
 
 class Schedule:
@@ -80,16 +82,16 @@ class Schedule:
         with self._db:
             yield
 
-    def get(self, url: str) -> Entry | None:
+    def get(self, url: str) -> ScheduledUrl | None:
         """Return the entry of a page, under any of its addresses, or None."""
         row = self._db.execute(f"{_SELECT} WHERE site = ? AND page = ?", _key(url)).fetchone()
         return _entry(row) if row else None
 
-    def put(self, entry: Entry) -> None:
+    def put(self, entry: ScheduledUrl) -> None:
         """Store an entry in the place of the page's earlier one."""
         self._db.execute(f"REPLACE {_INTO}", _row(entry))
 
-    def add(self, site: str, found: Iterable[Entry]) -> None:
+    def add(self, site: str, found: Iterable[ScheduledUrl]) -> None:
         """Take in new URLs while there is room. A known one keeps its dates, and the better of its two sources."""
         rows = [_row(entry) for entry in found]
         with self._transaction():
@@ -104,13 +106,13 @@ class Schedule:
                     break
                 known += self._db.execute(f"INSERT OR IGNORE {_INTO}", row).rowcount
 
-    def hand_on(self, entry: Entry, target_url: str, now: float) -> Entry:
+    def hand_on(self, entry: ScheduledUrl, target_url: str, now: float) -> ScheduledUrl:
         """Move a redirected URL's priority to its target in one step, and return the target's entry."""
         with self._transaction():
             if _key(entry.url) == _key(target_url):
                 target = replace(entry, url=target_url)
             else:
-                known = self.get(target_url) or Entry(target_url, entry.source, entry.depth)
+                known = self.get(target_url) or ScheduledUrl(target_url, entry.source, entry.depth)
                 target = entries.inheriting(known, entry, now)
                 self.put(entries.after_redirect(entry, now))
             self.put(target)
@@ -118,7 +120,7 @@ class Schedule:
 
     def next_due(
         self, site: str, now: float, *, render: bool = False, wanted: Callable[[str], bool] = bool
-    ) -> Entry | None:
+    ) -> ScheduledUrl | None:
         """Return the due and wanted URL of highest priority. With `render`, a page that was not rendered is due too."""
         query = (
             f"{_SELECT} WHERE site = ? AND (due <= ? OR unrendered AND ?) ORDER BY priority DESC, due, source, place"
@@ -129,7 +131,7 @@ class Schedule:
     def recipes_not_due(self, site: str, now: float, *, render: bool = False) -> set[str]:
         """Return the keys of a site's recipes that need not be fetched again yet."""
         query = "SELECT page FROM urls WHERE site = ? AND state = ? AND NOT (due <= ? OR unrendered AND ?)"
-        return {page for (page,) in self._db.execute(query, (site, State.RECIPE, now, render))}
+        return {page for (page,) in self._db.execute(query, (site, UrlState.RECIPE, now, render))}
 
     def pace_of(self, host: str) -> tuple[float, float]:
         """Return when the host was last asked for anything, and the earliest time for the next request."""

@@ -12,7 +12,7 @@ from scrapy.utils.sitemap import Sitemap
 from harness.addresses import path_and_query, redirect_target
 from harness.archive.compression import decompress
 from harness.collector import limits
-from harness.collector.client import Client, NotAllowedError
+from harness.collector.client import NotAllowedError, SiteClient
 from harness.collector.downloader import NoAnswerError
 from harness.collector.sites import request_url
 
@@ -51,7 +51,7 @@ def _turn(url: str) -> tuple[bool, bool]:
     return bool(_OF_LISTS.search(name)), not _OF_RECIPES.search(name)
 
 
-async def pages_in_sitemaps(client: Client, home: str, wanted: Callable[[str], bool]) -> AsyncIterator[list[str]]:
+async def pages_in_sitemaps(client: SiteClient, home: str, wanted: Callable[[str], bool]) -> AsyncIterator[list[str]]:
     """Yield the pages of each sitemap in turn, beginning with those whose names promise recipes."""
     named = filter(client.may_be_allowed, _resolved(home, (await client.robots_for(home)).sitemaps))
     waiting = dict.fromkeys(list(named) or [f"{home}sitemap.xml"], 1)

@@ -9,10 +9,10 @@ from harness.addresses import page_key
 from harness.collector import entries, limits
 from harness.collector.answers import Answer
 from harness.collector.browser import Renderer
-from harness.collector.client import Client, NotAllowedError
+from harness.collector.client import NotAllowedError, SiteClient
 from harness.collector.downloader import NoAnswerError
-from harness.collector.entries import Entry, Priority, Source, State
-from harness.collector.job import Ending, Job, LeaveSite, Tally
+from harness.collector.entries import Priority, ScheduledUrl, UrlOrigin, UrlState
+from harness.collector.job import CollectJob, LeaveSite, StopReason, VisitCounts
 from harness.collector.links import links_in
 from harness.collector.outages import ErrorStreak
 from harness.collector.schedule import Schedule
@@ -22,34 +22,42 @@ from harness.page import recognition
 from harness.page.document import Document
 
 
-async def _reach(site: Site, client: Client) -> Site:
+async def _reach(site: Site, client: SiteClient) -> Site:
     """Return the site under the scheme at which it gives its rules. Raise LeaveSite if it gives none."""
     robots = await client.robots_for(site.home)
-    if robots.trouble is Ending.UNREACHABLE and not site.scheme_was_given:
+    if robots.trouble is StopReason.UNREACHABLE and not site.scheme_was_given:
         return await _reach(site.over_http(), client)
     if robots.rules is None:
         raise LeaveSite(robots.trouble, robots.detail)
     return site
 
 
-def _recipes_in_hand(job: Job, tally: Tally, schedule: Schedule) -> int:
+def _recipes_in_hand(job: CollectJob, tally: VisitCounts, schedule: Schedule) -> int:
     """Count the recipes fetched in this run, and those of earlier runs that are not due yet."""
     not_due = schedule.recipes_not_due(tally.site.name, job.clock.now(), render=job.render)
     return len(not_due | {page for page, is_recipe in tally.is_recipe.items() if is_recipe})
 
 
-async def visit(job: Job, tally: Tally, client: Client, schedule: Schedule, renderer: Renderer | None) -> Ending:
+async def visit(
+    job: CollectJob, tally: VisitCounts, client: SiteClient, schedule: Schedule, renderer: Renderer | None
+) -> StopReason:
     """Collect from one site until it has enough recipes or nothing is due. Other endings raise LeaveSite."""
     tally.recipes_in_hand = _recipes_in_hand(job, tally, schedule)
     names_a_page = tally.site.start_urls != (tally.site.home,)
     if tally.recipes_in_hand >= job.pages and not names_a_page:
-        return Ending.ENOUGH
+        return StopReason.ENOUGH
     return await _Visit(await _reach(tally.site, client), job, tally, client, schedule, renderer).run()
 
 
 class _Visit:
     def __init__(
-        self, site: Site, job: Job, tally: Tally, client: Client, schedule: Schedule, renderer: Renderer | None
+        self,
+        site: Site,
+        job: CollectJob,
+        tally: VisitCounts,
+        client: SiteClient,
+        schedule: Schedule,
+        renderer: Renderer | None,
     ) -> None:
         self._site = site
         self._job = job
@@ -64,7 +72,7 @@ class _Visit:
         self._was_refused = False
         self._redirects_away: list[str] = []
 
-    async def run(self) -> Ending:
+    async def run(self) -> StopReason:
         """Fetch the named pages, the team's, and then whatever is due, and return why the visit ended."""
         await self._fetch_named_pages()
         await self._fetch_indexed_pages()
@@ -73,25 +81,25 @@ class _Visit:
         await self._streak.finish()
         return self._ending()
 
-    def _ending(self) -> Ending:
+    def _ending(self) -> StopReason:
         if self._tally.recipes_in_hand >= self._job.pages:
-            return Ending.ENOUGH
+            return StopReason.ENOUGH
         if not self._tally.is_recipe:
             if self._redirects_away:
-                raise LeaveSite(Ending.MOVED, self._redirects_away[0])
+                raise LeaveSite(StopReason.MOVED, self._redirects_away[0])
             if not any(map(self._client.may_be_allowed, self._site.start_urls)):
-                raise LeaveSite(Ending.FORBIDDEN, "robots.txt")
-        return Ending.ASKED_TO_WAIT if self._was_refused else Ending.NOTHING_DUE
+                raise LeaveSite(StopReason.FORBIDDEN, "robots.txt")
+        return StopReason.ASKED_TO_WAIT if self._was_refused else StopReason.NOTHING_DUE
 
     async def _fetch_named_pages(self) -> None:
         """Fetch the start URLs other than the home page, whatever stop words and earlier errors say."""
         for url in self._site.start_urls:
-            entry = self._schedule.get(url) or Entry(url)
-            if entry.has_failed or entry.state is State.NEW:
-                entry = replace(entry, url=url, depth=0, state=State.NEW, due=0)
+            entry = self._schedule.get(url) or ScheduledUrl(url)
+            if entry.has_failed or entry.state is UrlState.NEW:
+                entry = replace(entry, url=url, depth=0, state=UrlState.NEW, due=0)
                 self._schedule.put(entry)
             if url != self._site.home and self._is_due(entry) and url not in self._done_with:
-                await self._fetch(replace(entry, url=url, source=Source.USER))
+                await self._fetch(replace(entry, url=url, source=UrlOrigin.USER))
 
     async def _fetch_indexed_pages(self) -> None:
         """Fetch the team's recipes that are due. A hash orders them, so that they are a fair sample of the index."""
@@ -100,20 +108,20 @@ class _Visit:
             if self._tally.recipes_in_hand >= self._job.pages:
                 return
             if url and self._site.holds(url):
-                entry = self._schedule.get(url) or Entry(url)
+                entry = self._schedule.get(url) or ScheduledUrl(url)
                 if self._is_due(entry) and self._is_wanted(entry.url):
-                    await self._fetch(replace(entry, source=Source.USER, depth=0))
+                    await self._fetch(replace(entry, source=UrlOrigin.USER, depth=0))
 
-    def _is_due(self, entry: Entry) -> bool:
+    def _is_due(self, entry: ScheduledUrl) -> bool:
         return entry.due <= self._now() or (self._job.render and entry.unrendered)
 
-    async def _next(self) -> Entry | None:
+    async def _next(self) -> ScheduledUrl | None:
         entry = self._schedule.next_due(self._site.name, self._now(), render=self._job.render, wanted=self._is_wanted)
         if self._has_read_sitemaps or (entry and entry.priority > Priority.NEW):
             return entry
         self._has_read_sitemaps = True
         async for urls in pages_in_sitemaps(self._client, self._site.home, self._is_worth_asking):
-            self._add(urls, Source.SITEMAP, depth=0)
+            self._add(urls, UrlOrigin.SITEMAP, depth=0)
         return await self._next()
 
     def _is_worth_asking(self, url: str) -> bool:
@@ -124,18 +132,18 @@ class _Visit:
             self._done_with.add(url)
         return url not in self._done_with
 
-    def _add(self, urls: Iterable[str], source: Source, depth: int) -> None:
-        self._schedule.add(self._site.name, (Entry(url, source, depth) for url in urls))
+    def _add(self, urls: Iterable[str], source: UrlOrigin, depth: int) -> None:
+        self._schedule.add(self._site.name, (ScheduledUrl(url, source, depth) for url in urls))
 
-    async def _fetch(self, entry: Entry) -> None:
+    async def _fetch(self, entry: ScheduledUrl) -> None:
         """Ask for a URL and for wherever it leads. A longer chain goes on when its last target's turn comes."""
         chain: list[str] = []
-        following: Entry | None = entry
+        following: ScheduledUrl | None = entry
         while following and len(chain) <= limits.PAGE_HOPS:
             chain.append(following.url)
             following = await self._fetch_one(following, chain)
 
-    async def _fetch_one(self, entry: Entry, chain: list[str]) -> Entry | None:
+    async def _fetch_one(self, entry: ScheduledUrl, chain: list[str]) -> ScheduledUrl | None:
         self._done_with.add(entry.url)
         try:
             answer = await self._client.get(entry.url)
@@ -157,11 +165,11 @@ class _Visit:
             await self._take_error(entry, answer.status)
         return None
 
-    async def _take_error(self, entry: Entry, status: int | None) -> None:
+    async def _take_error(self, entry: ScheduledUrl, status: int | None) -> None:
         self._tally.errors += 1
         await self._streak.note_error(entry, status)
 
-    def _take_redirect(self, entry: Entry, url: str) -> Entry | None:
+    def _take_redirect(self, entry: ScheduledUrl, url: str) -> ScheduledUrl | None:
         """Note a redirect, and return its target if that is to be asked for now."""
         self._tally.redirects += 1
         target = self._schedule.hand_on(entry, url, self._now())
@@ -173,7 +181,7 @@ class _Visit:
         is_in_hand = target.url == url and not is_respelling and target.is_fresh_page(self._now())
         return replace(target, url=url) if self._is_worth_asking(url) and not is_resting and not is_in_hand else None
 
-    async def _take_page(self, entry: Entry, answer: Answer) -> None:
+    async def _take_page(self, entry: ScheduledUrl, answer: Answer) -> None:
         self._streak.note_page(answer.url)
         html = answer.text if answer.is_html else ""
         is_recipe = bool(html) and recognition.is_recipe(Document(html))
@@ -183,12 +191,12 @@ class _Visit:
             self._add_links(entry, answer, rendered.html)
             self._note_page(entry, is_recipe=is_recipe or rendered.is_recipe, unrendered=False)
 
-    def _note_page(self, entry: Entry, *, is_recipe: bool, unrendered: bool) -> None:
+    def _note_page(self, entry: ScheduledUrl, *, is_recipe: bool, unrendered: bool) -> None:
         self._schedule.put(entries.after_page(entry, self._now(), is_recipe=is_recipe, unrendered=unrendered))
         self._tally.is_recipe[page_key(entry.url)] = is_recipe
         self._tally.recipes_in_hand = _recipes_in_hand(self._job, self._tally, self._schedule)
 
-    def _add_links(self, entry: Entry, answer: Answer, html: str) -> None:
+    def _add_links(self, entry: ScheduledUrl, answer: Answer, html: str) -> None:
         if html and entry.depth < limits.LINK_DEPTH:
             links = filter(self._is_worth_asking, links_in(answer.url, html, answer.header("x-robots-tag")))
-            self._add(islice(links, limits.LINKS_A_PAGE), Source.LINK, entry.depth + 1)
+            self._add(islice(links, limits.LINKS_A_PAGE), UrlOrigin.LINK, entry.depth + 1)

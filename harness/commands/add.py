@@ -7,7 +7,7 @@ from harness.archive.sources.cluster_index import ROWS_A_BLOCK
 from harness.commands import fix, options, setup
 from harness.errors import ArchiveError, UsageError
 from harness.fix import adding, applying
-from harness.fix.proposal import Outcome
+from harness.fix.proposal import FixResult
 from harness.phrases import count, some_of
 from harness.records.parsing import Environment
 from harness.report import terminal
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         found = looking.samples_for(work, hosts, environment)
         samples = {host: each for host, each in found.items() if each.sample.recipes.keys() & each.to_parse.keys()}
         url = fix.sampled_url(work, list(samples.values()), args.url)
-        outcomes = [Outcome(h, reason=adding.why_no_recipes(work, found.get(h))) for h in hosts if h not in samples]
+        outcomes = [FixResult(h, reason=adding.why_no_recipes(work, found.get(h))) for h in hosts if h not in samples]
         for outcome in adding.additions(work, environment, list(samples.values()), url):
             applying.write_outcome(work, environment, outcome, args.out, in_full=len(hosts) == 1)
             outcomes.append(outcome)

@@ -7,7 +7,7 @@ from itertools import chain
 from harness.audit.batches import IndexPass
 from harness.audit.journal import Journal
 from harness.audit.lines import lines_of, name_of_audit
-from harness.audit.summary import Summary
+from harness.audit.summary import AuditSummary
 from harness.commands import options, setup
 from harness.errors import ArchiveError, UsageError
 from harness.report import terminal
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
             addresses = index_pass.addresses.values()
             # A run that failed before its first page leaves the last audit's file as it is.
             if not ending.failure or any(map(journal.has, chain(*addresses))):
-                summary = Summary()
+                summary = AuditSummary()
                 write_pages(args.out / FILE, map(summary.add, journal.lines(chain(*addresses))))
                 summary.show(environment.title, index_pass.total, work.source.kind)
                 terminal.say(f"\nWritten to {args.out / FILE}")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.collector import limits
 from harness.collector.display import print_summary, showing_progress
-from harness.collector.job import Ending, Job, Tally
+from harness.collector.job import CollectJob, StopReason, VisitCounts
 from harness.collector.sites import named_sites
 from harness.collector.stopwords import StopWords, read_words, split_words
 from harness.commands import options, setup
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
 
     sites = named_sites([*args.sites, *(_stale_hosts(args) if args.stale else [])])
     index = setup.recipe_index(args)
-    job = Job(
+    job = CollectJob(
         sites,
         args.data_dir,
         args.pages or MAX_PAGES,
@@ -60,15 +60,15 @@ def run(args: argparse.Namespace) -> int:
     if not sites:
         print("No host is grey or old, so there is nothing to collect.")
         return 0
-    tallies = [Tally(site) for site in sites]
+    tallies = [VisitCounts(site) for site in sites]
     with showing_progress(job, tallies):
         crawl(job, tallies)
     print_summary(job, tallies)
 
     endings = {tally.ending for tally in tallies}
-    if Ending.INTERRUPTED in endings:
+    if StopReason.INTERRUPTED in endings:
         raise KeyboardInterrupt
-    if endings == {Ending.UNREACHABLE}:
+    if endings == {StopReason.UNREACHABLE}:
         raise TardirError("no site could be reached. Check the names, the network and the proxy variables.")
     return 0
 

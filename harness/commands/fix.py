@@ -9,7 +9,7 @@ from harness.errors import UsageError
 from harness.fix import applying
 from harness.fix.fixing import NO_FAULT, Fixer, patched_copy
 from harness.fix.freezing import frozen_checkout
-from harness.fix.proposal import Outcome
+from harness.fix.proposal import FixResult
 from harness.fix.shared_tests import Calls, failing_tests, shared_faults
 from harness.phrases import count, some_of
 from harness.records.parsing import Environment
@@ -82,13 +82,13 @@ def _hosts(work: Workspace, named: Sequence[str], environment: Environment) -> l
     return hosts_of_run(work, named or ([] if is_unread else work.store.hosts(looks_too=True)), environment.scrapers)
 
 
-def _without_pages(work: Workspace, hosts: Sequence[str], named: Sequence[str]) -> Iterator[Outcome]:
+def _without_pages(work: Workspace, hosts: Sequence[str], named: Sequence[str]) -> Iterator[FixResult]:
     stored = looking.stored_samples(work, hosts)
     for host in hosts:
         if host in stored and stored[host].sample.recipes and not looking.is_cached(work, stored[host]):
-            yield Outcome(host, reason="its pages were pruned; name the host to fetch them again")
+            yield FixResult(host, reason="its pages were pruned; name the host to fetch them again")
         elif host in named:
-            yield Outcome(host, reason="its sample has no recipe to learn from")
+            yield FixResult(host, reason="its sample has no recipe to learn from")
 
 
 def sampled_url(work: Workspace, samples: Sequence[HostSample], url: str | None) -> str | None:
@@ -110,7 +110,7 @@ def _write_tests(folder: Path, environment: Environment, shared: Calls) -> None:
             terminal.say(remark, "yellow")
 
 
-def finish(args: argparse.Namespace, work: Workspace, environment: Environment, outcomes: Sequence[Outcome]) -> None:
+def finish(args: argparse.Namespace, work: Workspace, environment: Environment, outcomes: Sequence[FixResult]) -> None:
     """Sum up, and apply the safe patches if that was asked for."""
     if refusals := sorted((each.host, each.reason) for each in outcomes if not each.proposals):
         terminal.say("\nNo patch:", "bold")

@@ -16,7 +16,7 @@ from harness.commands.config import FILE, read_settings
 from harness.debug.failures import page_message
 from harness.errors import TardirError
 from harness.probe.plugin import Pages, measure
-from harness.probe.reader import Reader
+from harness.probe.reader import PageParser
 from harness.records.content import SampledPage
 from harness.records.observations import StoredParse
 from harness.records.parsing import Environment, Limits
@@ -116,7 +116,7 @@ class CachedPages(Pages):
             )
         except TardirError as error:
             pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
-        self.start(Reader(str(self.environment.python), Limits(), self.environment.checkout, probe_variables()))
+        self.start(PageParser(str(self.environment.python), Limits(), self.environment.checkout, probe_variables()))
 
 
 def _test_page(request: pytest.FixtureRequest, benchmark: Any) -> None:

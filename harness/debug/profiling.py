@@ -10,7 +10,7 @@ from pathlib import Path
 from harness.budget import Budget
 from harness.errors import TardirError
 from harness.files import write_atomically
-from harness.probe.reader import Reader, UnreadablePageError
+from harness.probe.reader import PageParser, UnreadablePageError
 from harness.records.parsing import Environment, Limits, PageToParse
 from harness.records.profile import Profile, StepCost
 from harness.releases.launching import probe_variables
@@ -46,8 +46,8 @@ def profile_pages(
     return Profile(len(durations), len(pages) - len(durations), steps, file, pages_in_file)
 
 
-def _reader(environment: Environment, limits: Limits) -> closing[Reader]:
-    return closing(Reader(str(environment.python), limits, environment.checkout, probe_variables()))
+def _reader(environment: Environment, limits: Limits) -> closing[PageParser]:
+    return closing(PageParser(str(environment.python), limits, environment.checkout, probe_variables()))
 
 
 def _save_calls(

@@ -24,7 +24,7 @@ _MOST_CLEARED, _MOST_MEASURED = 3, 8
 _HOSTS_OF_A_WHOLE = 4
 # The most pages that are measured, and the most seconds that one parse of them by both sides may take.
 _FOR_A_HOST, _FOR_THE_WHOLE = (4, 2.0), (20, 8.0)
-_Sides = tuple[Environment, Environment]
+Sides = tuple[Environment, Environment]
 
 
 class Costs(NamedTuple):
@@ -42,7 +42,7 @@ class _Pair(NamedTuple):
     new: Parse
 
 
-class _Candidate(NamedTuple):
+class _CostSuspect(NamedTuple):
     host: str
     pairs: list[_Pair]
     growth: float  # by the stored figures
@@ -55,7 +55,7 @@ class _Candidate(NamedTuple):
         return len(self.pairs) < _ENOUGH_PAGES or not is_warm
 
 
-def compare_host(work: Workspace, sides: _Sides, host: str, sample: HostSample | None, *, same: bool) -> HostComparison:
+def compare_host(work: Workspace, sides: Sides, host: str, sample: HostSample | None, *, same: bool) -> HostComparison:
     """Judge both sides' parses of a host's sample, and compare them. With `same`, any change is a regression."""
     if sample is None:
         old, new = (dict[int, Verdict]() if host in side.scrapers else None for side in sides)
@@ -66,7 +66,7 @@ def compare_host(work: Workspace, sides: _Sides, host: str, sample: HostSample |
 
 
 def confirm_costs(
-    work: Workspace, sides: _Sides, hosts: Sequence[HostComparison], samples: Mapping[str, HostSample]
+    work: Workspace, sides: Sides, hosts: Sequence[HostComparison], samples: Mapping[str, HostSample]
 ) -> Costs:
     """Measure both sides in turns wherever the stored figures cannot rule out that their costs differ."""
     candidates = sorted(filter(None, map(_candidate, hosts)), key=lambda found: -found.growth)
@@ -85,7 +85,7 @@ def confirm_costs(
         )
         return found and found._replace(host=host)
 
-    def measure_hosts(waiting: list[_Candidate], confirmed: Callable[[Measurement], object]) -> None:
+    def measure_hosts(waiting: list[_CostSuspect], confirmed: Callable[[Measurement], object]) -> None:
         measured: list[Measurement] = []
         while waiting and len(measured) < _MOST_MEASURED and sum(not confirmed(m) for m in measured) < _MOST_CLEARED:
             host = waiting[0].host
@@ -110,12 +110,12 @@ def confirm_costs(
     )
 
 
-def _candidate(host: HostComparison) -> _Candidate | None:
+def _candidate(host: HostComparison) -> _CostSuspect | None:
     # A scraper that gives up is cheap, and mending it is no regression.
     working = [(old, new) for old, new in host.pairs if {old.outcome, new.outcome} <= {"success", "partial"}]
     if not (pairs := [_Pair(host.host, old.parse, new.parse) for old, new in working]):
         return None
-    return _Candidate(host.host, pairs, _growth(pairs), _growth([_Pair(name, new, old) for name, old, new in pairs]))
+    return _CostSuspect(host.host, pairs, _growth(pairs), _growth([_Pair(name, new, old) for name, old, new in pairs]))
 
 
 def _growth(pairs: Sequence[_Pair]) -> float:
@@ -124,7 +124,7 @@ def _growth(pairs: Sequence[_Pair]) -> float:
     )
 
 
-def _telling(host: _Candidate) -> list[_Pair]:
+def _telling(host: _CostSuspect) -> list[_Pair]:
     """Pick the pages that grew most, since a few may hold all of a loss. A gain is claimed only for typical ones."""
     if host.growth < _SUSPECT_RATIO <= host.gain:
         return _typical(host.pairs, *_FOR_A_HOST)

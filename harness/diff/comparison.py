@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 from harness.diff.direction import Direction, shift_of
-from harness.diff.unchecked import Page
+from harness.diff.unchecked import LazyPage
 from harness.judge.costs import Ratio
 from harness.judge.verdicts import FieldResult, Verdict
 from harness.records.content import SampledPage
@@ -104,7 +104,7 @@ def _score(verdicts: Mapping[int, Verdict]) -> float | None:
 
 
 def _changes(old: Verdict, new: Verdict, reading_of: ReadingOf, same: bool) -> Iterator[FieldChange]:
-    page = Page(partial(reading_of, new.page))
+    page = LazyPage(partial(reading_of, new.page))
 
     def differs(field: str) -> bool:
         before, after = _gave(old.fields.get(field)), _gave(new.fields.get(field))

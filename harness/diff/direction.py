@@ -3,7 +3,15 @@
 from functools import partial
 from typing import Any, Literal, NamedTuple, get_args
 
-from harness.diff.unchecked import FOR_MACHINES, Page, Text, drops_what_is_counted, falls_short, labels_in, parts_of
+from harness.diff.unchecked import (
+    FOR_MACHINES,
+    LazyPage,
+    SearchableText,
+    drops_what_is_counted,
+    falls_short,
+    labels_in,
+    parts_of,
+)
 from harness.judge.verdicts import FieldResult
 from harness.records.checks import Severity
 from harness.records.outcomes import HAS_PARTS
@@ -19,7 +27,7 @@ class Shift(NamedTuple):
     how: str
 
 
-def shift_of(field: str, old: FieldResult | None, new: FieldResult | None, page: Page) -> Shift | None:
+def shift_of(field: str, old: FieldResult | None, new: FieldResult | None, page: LazyPage) -> Shift | None:
     """Compare two results that differ. None stands for a release without that field. Give None if it is no news."""
     if old is None or new is None:
         return _shift_of_one_sided(old, new)
@@ -72,7 +80,7 @@ def _is_nonsense(_: FieldResult, second: FieldResult) -> str:
     """A value such as "soon" or "None" is worse than none, and than a wrong one. "27 minutes" for 27 is not."""
     if second.check.kind not in ("wrong type", "placeholder") or _is_list(second):
         return ""
-    stated, given = list(parts_of(second.check.stated)), Text(str(second.value))
+    stated, given = list(parts_of(second.check.stated)), SearchableText(str(second.value))
     return "" if stated and all(part in given for part in stated) else second.check.kind
 
 
@@ -103,7 +111,7 @@ def _adds_more(first: FieldResult, second: FieldResult) -> str:
     return second.check.kind * (len(second.check.extra) > len(first.check.extra))
 
 
-def _is_less_borne_out(field: str, page: Page, first: FieldResult, second: FieldResult) -> str:
+def _is_less_borne_out(field: str, page: LazyPage, first: FieldResult, second: FieldResult) -> str:
     """Where no check compares the content, what the page bears out must not go."""
     if field in HAS_PARTS and first.check.check == second.check.check == "agrees":  # Their checks let details pass.
         return falls_short(field, first.value, second.value, page)

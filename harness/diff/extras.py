@@ -3,21 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from harness.diff.comparing import confirm_costs
+from harness.diff.comparing import Sides, confirm_costs
 from harness.diff.renewing import renew_cases
 from harness.diff.result import Diff, Extra
 from harness.diff.tracing import trace_changed_lines
 from harness.phrases import count
-from harness.records.parsing import Environment
 from harness.report.wording import code
 from harness.steps.workspace import HostSample, Workspace
 from harness.upstream.cases import changed_cases
 
-_Sides = tuple[Environment, Environment]
 _Samples = Mapping[str, HostSample]
 
 
-def with_failing_cases(work: Workspace, sides: _Sides, _: _Samples, diff: Diff) -> Diff:
+def with_failing_cases(work: Workspace, sides: Sides, _: _Samples, diff: Diff) -> Diff:
     """Name the new checkout's test cases that the change makes fail."""
     failing = changed_cases(work, *sides, [host.host for host in diff.hosts])
     remarks = list(diff.remarks)
@@ -32,19 +30,19 @@ def with_failing_cases(work: Workspace, sides: _Sides, _: _Samples, diff: Diff) 
     return _done("cases", replace(diff, remarks=remarks))
 
 
-def with_renewed_cases(work: Workspace, sides: _Sides, _: _Samples, diff: Diff) -> Diff:
+def with_renewed_cases(work: Workspace, sides: Sides, _: _Samples, diff: Diff) -> Diff:
     """Renew the new checkout's expected values that get better."""
     return _done("cases", replace(diff, renewal=renew_cases(work, *sides, [host.host for host in diff.hosts])))
 
 
-def with_costs(work: Workspace, sides: _Sides, samples: _Samples, diff: Diff) -> Diff:
+def with_costs(work: Workspace, sides: Sides, samples: _Samples, diff: Diff) -> Diff:
     """Measure time and memory. What was measured before the budget ran out counts."""
     costs = confirm_costs(work, sides, diff.hosts, samples)
     diff = replace(diff, hosts=costs.hosts, measurements=costs.measurements, unmeasured=costs.unmeasured)
     return _done("costs", diff) if costs.is_complete else diff
 
 
-def with_lines(work: Workspace, sides: _Sides, samples: _Samples, diff: Diff) -> Diff:
+def with_lines(work: Workspace, sides: Sides, samples: _Samples, diff: Diff) -> Diff:
     """Find the changed lines that no page runs."""
     return _done("lines", replace(diff, lines=trace_changed_lines(work, sides, samples)))
 

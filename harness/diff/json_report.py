@@ -7,7 +7,7 @@ from typing import Any
 from harness.diff.comparison import FieldChange, HostComparison
 from harness.diff.markdown import raised_by, verdict
 from harness.diff.renewable import Outdated, Renewal
-from harness.diff.result import Diff, Line
+from harness.diff.result import ChangedLine, Diff
 from harness.judge.costs import Measurement, Ratio
 from harness.judge.verdicts import Verdict
 from harness.report import wording
@@ -53,7 +53,7 @@ def _cases(renewal: Renewal) -> dict[str, Any]:
     }
 
 
-def _line(line: Line) -> dict[str, Any]:
+def _line(line: ChangedLine) -> dict[str, Any]:
     return {"file": line.file, "line": line.number, "removed": line.is_removed}
 
 

@@ -7,7 +7,7 @@ from os.path import commonprefix
 
 from harness.diff.comparison import DIRECTIONS, FieldChange, HostComparison
 from harness.diff.renewal_report import renewal_lines
-from harness.diff.result import Diff, Extra, Group
+from harness.diff.result import ChangedAlike, Diff, Extra
 from harness.judge.causes import faults_of
 from harness.judge.costs import Ratio
 from harness.judge.verdicts import Verdict
@@ -189,7 +189,7 @@ def _what_changed(host: HostComparison) -> str:
     return "; ".join([*parts, *map(str, host.growth)]) or "the two sides have other fields"
 
 
-def _group_lines(group: Group) -> Iterator[str]:
+def _group_lines(group: ChangedAlike) -> Iterator[str]:
     hosts, pages = list(group.changes), sum(change.pages for some in group.changes.values() for change in some)
     subject = "The scraper" if group.field == BUILDING else code(group.field)
     yield f"- {subject}, {group.how}: {count(pages)} of {_names(hosts, code)}"

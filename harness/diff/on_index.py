@@ -6,19 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.audit.batches import IndexPass, Part, unstored_sample
-from harness.diff.comparing import compare_host
+from harness.audit.batches import AddressGroup, IndexPass, unstored_sample
+from harness.diff.comparing import Sides, compare_host
 from harness.diff.comparison import FieldChange, HostComparison, compare
 from harness.files import replacing
 from harness.judge.verdicts import Verdict, given_values
 from harness.phrases import count
 from harness.records.content import MAX_PAGES
 from harness.records.outcomes import is_unbuilt
-from harness.records.parsing import Environment
 from harness.steps.judging import judge_of, verdicts_of
 from harness.steps.workspace import HostSample, Workspace
 
-_Sides = tuple[Environment, Environment]
 # Memory must not grow with the index, so beyond these numbers pages and changes are only counted.
 _PAIRS_KEPT = _CHANGES_KEPT_OF_A_KIND = MAX_PAGES
 
@@ -69,14 +67,12 @@ class _HostTotal:
         )
 
 
-def compare_index(
-    work: Workspace, sides: _Sides, hosts: Sequence[str], recrawl: Path, *, same: bool
-) -> IndexComparison:
+def compare_index(work: Workspace, sides: Sides, hosts: Sequence[str], recrawl: Path, *, same: bool) -> IndexComparison:
     """Compare the sides on these hosts' addresses, and write those on which any value changes to `recrawl`."""
     totals, index_pass = {host: _HostTotal() for host in hosts}, IndexPass(work, hosts)
     changed = without_recipe = 0
 
-    def compare_part(part: Part) -> None:
+    def compare_part(part: AddressGroup) -> None:
         nonlocal changed, without_recipe
         sample, own = part.recipes, judge_of(work, part.recipes)
         old, new = (verdicts_of(work, side, sample, own) if sample.host in side.scrapers else None for side in sides)

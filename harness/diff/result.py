@@ -19,7 +19,7 @@ from harness.records.parsing import BUILDING
 Extra = Literal["cases", "costs", "lines"]
 
 
-class Line(NamedTuple):
+class ChangedLine(NamedTuple):
     """A line of the library that differs between the sides."""
 
     file: str  # from the folder that holds the library
@@ -31,10 +31,10 @@ class ChangedLines(NamedTuple):
     """How much of the change the pages have tested."""
 
     total: int
-    not_run: Sequence[Line]
+    not_run: Sequence[ChangedLine]
 
 
-class Group(NamedTuple):
+class ChangedAlike(NamedTuple):
     """Hosts on which one field changed in one way."""
 
     direction: Direction
@@ -116,7 +116,7 @@ class Diff:
         return old, new
 
     @cached_property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[ChangedAlike]:
         """The changes of fields, worst first: by direction, by the field's points, and by the number of hosts."""
         alike = defaultdict[tuple[Direction, str, str], dict[str, list[FieldChange]]](dict)
         for host in self.hosts:
@@ -126,13 +126,13 @@ class Diff:
                     kind = change.direction, BUILDING if is_of_scraper else change.field, change.how
                     alike[kind].setdefault(host.host, []).append(change)
         groups = (
-            Group(*kind, dict(sorted(changes.items(), key=lambda item: -len(item[1]))))
+            ChangedAlike(*kind, dict(sorted(changes.items(), key=lambda item: -len(item[1]))))
             for kind, changes in alike.items()
         )
         return sorted(groups, key=_gravity)
 
 
-def _gravity(group: Group) -> tuple[int, int, int, str, str]:
+def _gravity(group: ChangedAlike) -> tuple[int, int, int, str, str]:
     points = 100 if group.field == BUILDING else FIELDS[group.field].points if group.field in DECIDING else 0
     # Of what is no regression, the most widespread is the most telling.
     weights = (-points, -len(group.changes)) if group.direction == "worse" else (-len(group.changes), -points)

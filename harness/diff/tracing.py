@@ -9,8 +9,8 @@ from itertools import zip_longest
 from pathlib import Path
 
 from harness.diff.changed_lines import Changed, changed_lines
-from harness.diff.result import ChangedLines, Line
-from harness.probe.reader import Reader, UnreadablePageError
+from harness.diff.result import ChangedLine, ChangedLines
+from harness.probe.reader import PageParser, UnreadablePageError
 from harness.records.parsing import LIBRARY, Environment, PageToParse
 from harness.releases.launching import probe_variables
 from harness.releases.reach import files_of_scrapers
@@ -23,12 +23,12 @@ def trace_changed_lines(
     work: Workspace, sides: tuple[Environment, Environment], samples: Mapping[str, HostSample]
 ) -> ChangedLines:
     """Trace the new lines on the new side, and the removed ones on the old."""
-    total, not_run = 0, list[Line]()
+    total, not_run = 0, list[ChangedLine]()
     for side, changed in zip(sides, changed_lines(*map(_root, sides)), strict=True):
         tracer = _Tracer(work, side, changed, {host: samples[host] for host in samples if host in side.scrapers})
         total += sum(map(len, tracer.left.values()))
         tracer.run()
-        not_run += (Line(file, n, side is not sides[1]) for file, lines in tracer.left.items() for n in lines)
+        not_run += (ChangedLine(file, n, side is not sides[1]) for file, lines in tracer.left.items() for n in lines)
     # Shared code comes first: its lines reach every host.
     of_scrapers = set(map(sides[1].file_of, sides[1].scrapers))
     return ChangedLines(total, sorted(not_run, key=lambda line: (line.file in of_scrapers, line)))
@@ -74,7 +74,7 @@ class _Tracer:
         side, wanted = self._side, (page for page in pages if any(map(self.left.get, self._reach[page.host])))
         if (page := next(wanted, None)) is None:
             return
-        reader = Reader(str(side.python), self._work.limits, side.checkout, variables, traced=list(self.left))
+        reader = PageParser(str(side.python), self._work.limits, side.checkout, variables, traced=list(self.left))
         with closing(reader):
             while page:
                 self._work.budget.check()

@@ -31,7 +31,7 @@ _FEWEST_WORDS_OF_PROSE = 5
 _ENDS_OF_SENTENCE = (".", "!", "?", "…", "。")
 
 
-class Text:
+class SearchableText:
     """A text, in which parts are looked for by their letters and numbers."""
 
     def __init__(self, *texts: str) -> None:
@@ -43,7 +43,7 @@ class Text:
         return letters_in(part) in self._letters and self._numbers.issuperset(numbers_in(part))
 
 
-class Page:
+class LazyPage:
     """A page that is read on first use. One that is no longer cached is taken to have every text."""
 
     def __init__(self, read: Callable[[], PageReading | None]) -> None:
@@ -55,13 +55,17 @@ class Page:
         return self._read()
 
     @cached_property
-    def markup(self) -> Text:
+    def markup(self) -> SearchableText:
         """All that its Recipe markup says."""
-        return Text(*(text for texts in self.reading.markup.values() for text in texts)) if self.reading else Text()
+        return (
+            SearchableText(*(text for texts in self.reading.markup.values() for text in texts))
+            if self.reading
+            else SearchableText()
+        )
 
     @cached_property
-    def _shown(self) -> Text | None:
-        return Text(*(line.text for line in self.reading.lines)) if self.reading else None
+    def _shown(self) -> SearchableText | None:
+        return SearchableText(*(line.text for line in self.reading.lines)) if self.reading else None
 
     def statements(self, field: str) -> Sequence[Statement]:
         """Give what it states for a field."""
@@ -80,7 +84,7 @@ def parts_of(value: Any) -> Iterator[str]:
         yield from lines_of(f"{value:g}" if isinstance(value, float) else str(value))
 
 
-def falls_short(field: str, first: Any, second: Any, page: Page) -> str:
+def falls_short(field: str, first: Any, second: Any, page: LazyPage) -> str:
     """Say in what way the page bears the second value out less than the first, if it does. None is no value."""
     if field == "ingredient_groups":  # Their check has placed the lines, and that of the ingredients has read them.
         before, after = (_shown_headings(groups, page) for groups in (first, second))
@@ -90,7 +94,7 @@ def falls_short(field: str, first: Any, second: Any, page: Page) -> str:
         return "not what the page states" if is_stated and not is_other_stated else ""
     if _is_only_the_site(field, first, page):
         return ""
-    kept = Text(*parts_of(second))
+    kept = SearchableText(*parts_of(second))
     source = page.markup if _follows_markup(field, second, page) else page
     lost = [fact for fact, _ in _facts(field, first) if fact not in kept and not FOR_MACHINES.fullmatch(fact)]
     if isinstance(first, dict):  # Two nutrients may have the same amount.
@@ -139,13 +143,13 @@ def _without_name(key: str, text: str) -> tuple[str, bool]:
     return fact, has_label or next(names, None) is not None
 
 
-def _shown_headings(groups: Any, page: Page) -> list[str]:
+def _shown_headings(groups: Any, page: LazyPage) -> list[str]:
     given = [group for group in groups if isinstance(group, dict)] if isinstance(groups, list) else []
     headings = (str(group.get("purpose") or "") for group in given)
     return [heading for heading in headings if letters_in(heading) and heading in page and not _is_prose(heading, page)]
 
 
-def _is_prose(heading: str, page: Page) -> bool:
+def _is_prose(heading: str, page: LazyPage) -> bool:
     """Tell whether a group's heading is rather a sentence about the dish, or the recipe's description."""
     if names_group(heading) or len(words_in(heading)) < _FEWEST_WORDS_OF_PROSE:
         return False
@@ -155,18 +159,18 @@ def _is_prose(heading: str, page: Page) -> bool:
     return is_sentence or any(text and letters_in(heading).startswith(text) for text in descriptions)
 
 
-def _is_only_the_site(field: str, value: Any, page: Page) -> bool:
+def _is_only_the_site(field: str, value: Any, page: LazyPage) -> bool:
     """Tell whether an optional value is just the site's name. Every page shows that, so it bears nothing out."""
     given = " ".join(parts_of(value))
     if field in DECIDING or not page.reading or not letters_in(given):
         return False
     host = host_of(page.reading.url) or page.reading.url  # A test case's address is its bare host.
     names = [host, max(host.split("."), key=len), *(str(each.value) for each in page.statements("site_name"))]
-    is_stated = given in Text(*(str(each.value) for each in page.statements(field)))
+    is_stated = given in SearchableText(*(str(each.value) for each in page.statements(field)))
     return letters_in(given) in map(letters_in, names) and not is_stated
 
 
-def drops_what_is_counted(first: Any, second: Any, page: Page) -> bool:
+def drops_what_is_counted(first: Any, second: Any, page: LazyPage) -> bool:
     """Tell whether the first yield names what the page counts, and the second does not: "4 burgers", "4 servings"."""
     stated = [amount for each in page.statements("yields") for amount in yields_in(str(each.value))]
     things = {amount.word for amount in stated if amount.unit == "things"}
@@ -178,14 +182,14 @@ def drops_what_is_counted(first: Any, second: Any, page: Page) -> bool:
     return is_plain and not is_stated and after[0].word not in things
 
 
-def _is_stated(field: str, number: float, page: Page) -> bool:
+def _is_stated(field: str, number: float, page: LazyPage) -> bool:
     statements = page.statements(field)
     return any(is_rounding(number, figure) for each in statements for figure in figures_in(str(each.value))[:1])
 
 
-def _follows_markup(field: str, value: Any, page: Page) -> bool:
+def _follows_markup(field: str, value: Any, page: LazyPage) -> bool:
     """Tell whether a text or a list is what the markup gives for its field. The page's other text is then no loss."""
     statements = page.statements(field)
     marked, parts = [str(each.value) for each in statements[:1] if each.where == MARKUP], list(parts_of(value))
     is_all_marked = not isinstance(value, dict) and all(part in page.markup for part in parts)
-    return bool(marked) and is_all_marked and marked[0] in Text(*parts)
+    return bool(marked) and is_all_marked and marked[0] in SearchableText(*parts)

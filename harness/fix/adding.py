@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from statistics import fmean
 
-from harness.fix.fixing import Fixer, Job, PatchedCopy, patched_copy
+from harness.fix.fixing import Fixer, HostSearch, PatchedCopy, patched_copy
 from harness.fix.gate import flaw_in
-from harness.fix.library import Library
-from harness.fix.proposal import Addition, Outcome, Proposal
-from harness.fix.registry import INDEX, Entry, existing_entries, new_entry, with_entries
-from harness.fix.search import Finding, Patch, Search, Trying, Verdicts
+from harness.fix.library import LibrarySource
+from harness.fix.proposal import Addition, FixResult, Proposal
+from harness.fix.registry import INDEX, RegistryEntry, existing_entries, new_entry, with_entries
+from harness.fix.search import Patch, Search, SearchResult, Trying, Verdicts
 from harness.judge.suspects import lines_of
 from harness.page.declared import site_names
 from harness.page.document import Document
@@ -67,9 +67,9 @@ def _is_built_by_scripts(work: Workspace, sample: HostSample) -> str:
 
 def additions(
     work: Workspace, environment: Environment, samples: Sequence[HostSample], case_url: str | None
-) -> Iterator[Outcome]:
+) -> Iterator[FixResult]:
     """Yield the pull requests that add these hosts, or why there is none."""
-    library, options, moved = Library(environment), dict[str, list[Entry]](), moves(work)
+    library, options, moved = LibrarySource(environment), dict[str, list[RegistryEntry]](), moves(work)
     for sample in samples:
         texts, taken = _texts(work, sample), {entries[0].name.lower() for entries in options.values()}
         site_name = " ".join(name for text in texts[:1] for name in site_names(Document(text).declared))
@@ -89,7 +89,7 @@ def additions(
                 yield outcome._replace(reason=is_shell or outcome.reason)
 
 
-def _files_with(library: Library, entries: Sequence[Entry]) -> dict[str, str]:
+def _files_with(library: LibrarySource, entries: Sequence[RegistryEntry]) -> dict[str, str]:
     index = library.text_of(INDEX)
     for entry in entries:
         index = entry.added_to(index)
@@ -102,16 +102,16 @@ def _score(verdicts: Verdicts) -> float:
 
 def _best_entries(
     work: Workspace,
-    library: Library,
+    library: LibrarySource,
     copy: PatchedCopy,
     samples: Sequence[HostSample],
-    options: Mapping[str, Sequence[Entry]],
-) -> dict[str, tuple[Entry, Verdicts]]:
+    options: Mapping[str, Sequence[RegistryEntry]],
+) -> dict[str, tuple[RegistryEntry, Verdicts]]:
     """Run each host's options. A scraper of the same site must do as well as a new one, and any other better."""
-    best: dict[str, tuple[Entry, Verdicts]] = {}
+    best: dict[str, tuple[RegistryEntry, Verdicts]] = {}
     for turn in range(max(map(len, options.values()), default=0)):
         trying = {each.host: options[each.host][turn] for each in samples if turn < len(options[each.host])}
-        jobs = [Job.of(work, sample, judge_of(work, sample)) for sample in samples if sample.host in trying]
+        jobs = [HostSearch.of(work, sample, judge_of(work, sample)) for sample in samples if sample.host in trying]
         copy.patch(_files_with(library, list(trying.values())))
         for job, verdicts in zip(jobs, copy.verdicts(work, [dict(enumerate(job.pages)) for job in jobs]), strict=True):
             entry, (rival, theirs) = trying[job.host], best.get(job.host, (None, verdicts))
@@ -130,18 +130,21 @@ class _Adder(Fixer):
         work: Workspace,
         extended: Environment,
         copy: PatchedCopy,
-        original: Library,
-        chosen: Mapping[str, tuple[Entry, Verdicts]],
+        original: LibrarySource,
+        chosen: Mapping[str, tuple[RegistryEntry, Verdicts]],
     ) -> None:
         super().__init__(work, extended, copy, {})
         self._original, self._chosen = original, chosen
 
-    def search_for(self, sample: HostSample) -> tuple[Job, Trying[Finding]] | str:
-        job, (entry, verdicts) = Job.of(self.work, sample, judge_of(self.work, sample)), self._chosen[sample.host]
+    def search_for(self, sample: HostSample) -> tuple[HostSearch, Trying[SearchResult]] | str:
+        job, (entry, verdicts) = (
+            HostSearch.of(self.work, sample, judge_of(self.work, sample)),
+            self._chosen[sample.host],
+        )
         search = Search(self.library.scraper_of(job.host), job.described, verdicts, self.library.static_fields)
         return job, search.run(may_repair=not entry.reason)
 
-    def proposals(self, job: Job, finding: Finding) -> list[Proposal]:
+    def proposals(self, job: HostSearch, finding: SearchResult) -> list[Proposal]:
         entry, index = self._chosen[job.host][0], self._original.text_of(INDEX)
         patches = filter(None, (finding.safe or Patch([], entry.source, finding.before), finding.draft))
         proposals = [

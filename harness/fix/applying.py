@@ -8,8 +8,8 @@ from pathlib import Path
 from harness.errors import TardirError
 from harness.files import CASES_FOLDER
 from harness.fix import reporting
-from harness.fix.proposal import Outcome, Proposal
-from harness.fix.registry import INDEX, Entry, with_entries
+from harness.fix.proposal import FixResult, Proposal
+from harness.fix.registry import INDEX, RegistryEntry, with_entries
 from harness.phrases import count, some_of
 from harness.records.parsing import Environment
 from harness.report import terminal
@@ -19,7 +19,7 @@ from harness.upstream.own_files import OwnFiles
 from harness.upstream.transactions import content_of, whole_checkout, write_all
 
 
-def write_outcome(work: Workspace, environment: Environment, outcome: Outcome, out: Path, *, in_full: bool) -> None:
+def write_outcome(work: Workspace, environment: Environment, outcome: FixResult, out: Path, *, in_full: bool) -> None:
     """Write a host's patches in the place of earlier ones, which may no longer apply, and show them.
 
     The text of an earlier patch is never deleted: that patch may be applied, and its pull request not yet sent.
@@ -116,7 +116,7 @@ def _edited(files: Collection[str], root: Path, snapshot: Path, release: Environ
             yield file
 
 
-def _index_with(entry: Entry, root: Path) -> str | None:
+def _index_with(entry: RegistryEntry, root: Path) -> str | None:
     """Put an entry into `__init__.py` as it is now, so that no edit there is lost. Give None if an edit forbids it."""
     index = (content_of(root / INDEX) or b"").decode()
     if f" {entry.key}:" in index:

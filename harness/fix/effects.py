@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from harness.diff.comparison import BUILT_FROM
 from harness.diff.direction import shift_of
-from harness.diff.unchecked import Page
+from harness.diff.unchecked import LazyPage
 from harness.judge.verdicts import FieldResult, Verdict, groups_hold_ingredients
 from harness.records.outcomes import DECIDING
 
@@ -62,7 +62,7 @@ def _is_lost(was: FieldResult, now: FieldResult) -> bool:
 def _outcome(field: str, was: FieldResult, now: FieldResult) -> PageOutcome | None:
     if (was.state, was.value) == (now.state, now.value):
         return None
-    shift = shift_of(field, was, now, Page(lambda: None))
+    shift = shift_of(field, was, now, LazyPage(lambda: None))
     hides_a_value = now.state == "n/a" and now.check.is_fault
     if hides_a_value or now.loss > was.loss or (shift and shift.direction == "worse"):
         return "worse"

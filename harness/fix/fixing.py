@@ -15,10 +15,10 @@ from harness.archive.cache import PageCache
 from harness.dates import today
 from harness.errors import FAULTS_OF_TARDIR, TardirError
 from harness.fix import new_cases
-from harness.fix.gate import Role
-from harness.fix.library import Library
-from harness.fix.proposal import Outcome, Proposal, RefreshedCase, wrong_fields
-from harness.fix.search import Finding, Search, Trial, TrialPage, Trying, Verdicts
+from harness.fix.gate import PageRole
+from harness.fix.library import LibrarySource
+from harness.fix.proposal import FixResult, Proposal, RefreshedCase, wrong_fields
+from harness.fix.search import Search, SearchResult, TrialPage, TrialRun, Trying, Verdicts
 from harness.fix.shared_tests import Calls
 from harness.judge.causes import costly_faults
 from harness.phrases import count
@@ -40,7 +40,7 @@ _PAGES_A_BATCH = 400
 _MOST_OTHER_DATES, _MOST_PAGES_BESIDES = 3, 10
 
 
-class _Page(NamedTuple):
+class _PageUnderTest(NamedTuple):
     """A trial page, and what it takes to parse and judge it."""
 
     host: str
@@ -77,7 +77,7 @@ class PatchedCopy:
         for path, source in paths.items():
             path.write_bytes(source.encode())
 
-    def verdicts(self, work: Workspace, wanted: Sequence[Mapping[int, _Page]]) -> list[Verdicts]:
+    def verdicts(self, work: Workspace, wanted: Sequence[Mapping[int, _PageUnderTest]]) -> list[Verdicts]:
         """Parse all of these pages in one run, and judge each."""
         pages, parses = list({each.to_parse: None for some in wanted for each in some.values()}), {}
         terminal.note(f"Trying {count(len(wanted), 'scraper')} on {count(len(pages))}")
@@ -98,24 +98,24 @@ def patched_copy(original: Environment) -> Iterator[PatchedCopy]:
 
 
 @dataclass
-class Job:
+class HostSearch:
     """One host's search."""
 
     host: str
-    pages: list[_Page] = field(default_factory=list)
+    pages: list[_PageUnderTest] = field(default_factory=list)
     described: dict[int, TrialPage] = field(default_factory=dict)
     cases: dict[int, cases.Case] = field(default_factory=dict)
     untested: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, work: Workspace, sample: HostSample, own: SampleJudge) -> "Job":
+    def of(cls, work: Workspace, sample: HostSample, own: SampleJudge) -> "HostSearch":
         """Begin with a sample's recipes."""
         job = cls(sample.host)
         for page in (page for page in sample.to_parse.values() if not page.skipped):
-            job.add(_Page(sample.host, page, work.cache, own), "sample")
+            job.add(_PageUnderTest(sample.host, page, work.cache, own), "sample")
         return job
 
-    def add(self, page: _Page, role: Role, name: str = "") -> int:
+    def add(self, page: _PageUnderTest, role: PageRole, name: str = "") -> int:
         """Add a page, and give its position."""
         self.described[len(self.pages)] = TrialPage(page.host, role, name or page.page.url, page.load)
         self.pages.append(page)
@@ -127,15 +127,15 @@ class Fixer:
 
     def __init__(self, work: Workspace, environment: Environment, copy: PatchedCopy, shared: Calls) -> None:
         self._shared = shared
-        self.work, self.library, self._copy = work, Library(environment), copy
+        self.work, self.library, self._copy = work, LibrarySource(environment), copy
         self._original = self.library  # without the scrapers that `add` is trying
         self._patched_by: dict[str, str] = {}
 
-    def outcomes(self, samples: Sequence[HostSample], case_url: str | None = None) -> Iterator[Outcome]:
+    def outcomes(self, samples: Sequence[HostSample], case_url: str | None = None) -> Iterator[FixResult]:
         """Yield the tested patches, or why there are none, for each of these parsed samples."""
         waiting = list(samples)
         while waiting:
-            searches: list[tuple[Job, Trying[Finding]]] = []
+            searches: list[tuple[HostSearch, Trying[SearchResult]]] = []
             reached: set[str] = set()
             later = []
             while waiting and sum(len(job.pages) for job, _ in searches) < _PAGES_A_BATCH:
@@ -144,7 +144,7 @@ class Fixer:
                 if (files := self.library.files_reached_by(sample.host)) & reached:  # Each patch must be tried alone.
                     later.append(sample)
                 elif isinstance(search := self.search_for(sample), str):
-                    yield Outcome(sample.host, reason=search)
+                    yield FixResult(sample.host, reason=search)
                 else:
                     searches.append(search)
                     reached |= files
@@ -155,12 +155,14 @@ class Fixer:
             new_cases.add_cases(self.work, self._original.environment, self._copy.environment, best, case_url)
             yield from outcomes
 
-    def search_for(self, sample: HostSample) -> tuple[Job, Trying[Finding]] | str:
+    def search_for(self, sample: HostSample) -> tuple[HostSearch, Trying[SearchResult]] | str:
         """Prepare a host's search, or say why it needs none."""
         work, library, host = self.work, self.library, sample.host
-        job, own = Job(host), judge_of(work, sample)
+        job, own = HostSearch(host), judge_of(work, sample)
         verdicts = verdicts_of(work, library.environment, sample, own).values()
-        before = {job.add(_Page(host, v.page, work.cache, own), "sample"): v for v in verdicts if v.score is not None}
+        before = {
+            job.add(_PageUnderTest(host, v.page, work.cache, own), "sample"): v for v in verdicts if v.score is not None
+        }
         if not before:
             return "its scraper needs the network, so no patch can be tested"
         if not any(verdict.losses for verdict in before.values()):
@@ -176,27 +178,27 @@ class Fixer:
         shared = {fault.field: common[fault.function] for fault in faults if fault.function in common}
         return job, Search(scraper, job.described, before, constants, job.untested, shared).run()
 
-    def _add_witnesses(self, job: Job, present: HostSample, relatives: Sequence[str]) -> None:
+    def _add_witnesses(self, job: HostSearch, present: HostSample, relatives: Sequence[str]) -> None:
         """Add stored pages of other dates and of the hosts that run the same code, and a checkout's test cases."""
         work, environment = self.work, self.library.environment
         related = looking.stored_samples(work, relatives).values()
-        others: list[tuple[Role, HostSample]] = [("relative", sample) for sample in related]
+        others: list[tuple[PageRole, HostSample]] = [("relative", sample) for sample in related]
         others += (("other date", sample) for sample in _of_other_dates(work, present))
         for role, sample in others:
             own, seen = judge_of(work, sample), {each.page.page_id for each in job.pages}
             unseen = [page for name, page in sample.sample.recipes.items() if name not in seen]
             for page in unseen[:_MOST_PAGES_BESIDES]:
                 if work.cache.text(sample.host, page) is not None:
-                    job.add(_Page(sample.host, page, work.cache, own), role)
+                    job.add(_PageUnderTest(sample.host, page, work.cache, own), role)
         for case in cases.cases_of(environment, [job.host, *relatives]):
             page = cases.add_page(self._copy.cache, case.host, case.text)
             own = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.policy(case.host), {})
-            job.cases[job.add(_Page(case.host, page, self._copy.cache, own), "case", case.file)] = case
+            job.cases[job.add(_PageUnderTest(case.host, page, self._copy.cache, own), "case", case.file)] = case
 
-    def _run(self, searches: Sequence[tuple[Job, Trying[Finding]]]) -> Iterator[Outcome]:
-        answers: list[tuple[Job, Trying[Finding], Verdicts | None]] = [(*each, None) for each in searches]
+    def _run(self, searches: Sequence[tuple[HostSearch, Trying[SearchResult]]]) -> Iterator[FixResult]:
+        answers: list[tuple[HostSearch, Trying[SearchResult], Verdicts | None]] = [(*each, None) for each in searches]
         while answers:
-            trials: list[tuple[Job, Trying[Finding], Trial]] = []
+            trials: list[tuple[HostSearch, Trying[SearchResult], TrialRun]] = []
             for job, search, verdicts in answers:
                 self.work.budget.check()
                 try:
@@ -205,20 +207,20 @@ class Fixer:
                     yield self._outcome(job, end.value)
                 except (*FAULTS_OF_TARDIR, SelectolaxError, SyntaxError) as error:  # One host must not stop the rest.
                     log.debug("searching for %s", job.host, exc_info=True)
-                    yield Outcome(job.host, reason=f"a fault in tardir: {error!r}")
+                    yield FixResult(job.host, reason=f"a fault in tardir: {error!r}")
             self._copy.patch({self.library.files[job.host]: trial.source for job, _, trial in trials})
             wanted = [{at: job.pages[at] for at in trial.positions} for job, _, trial in trials]
             found = self._copy.verdicts(self.work, wanted) if trials else []
             answers = [(job, search, verdicts) for (job, search, _), verdicts in zip(trials, found, strict=True)]
 
-    def _outcome(self, job: Job, finding: Finding) -> Outcome:
+    def _outcome(self, job: HostSearch, finding: SearchResult) -> FixResult:
         alike: dict[str, list[str]] = {}
         for name, reason in finding.reasons.items():
             alike.setdefault(reason, []).append(name)
         reasons = "; ".join(f"{', '.join(names)}: {why}" for why, names in alike.items())
-        return Outcome(job.host, self.proposals(job, finding), reasons)
+        return FixResult(job.host, self.proposals(job, finding), reasons)
 
-    def proposals(self, job: Job, finding: Finding) -> list[Proposal]:
+    def proposals(self, job: HostSearch, finding: SearchResult) -> list[Proposal]:
         """Give the safe patch and the draft of a finding, as far as it has them."""
         file, proposals = self.library.files[job.host], []
         for patch in filter(None, (finding.safe, finding.draft)):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.errors import TardirError
-from harness.fix.library import Library
+from harness.fix.library import LibrarySource
 from harness.records.parsing import LIBRARY, Environment
 from harness.releases.checkouts import find_root
 from harness.upstream.formats import CASES
@@ -34,7 +34,7 @@ def _copy_cases(root: Path, frozen: Environment, hosts: Sequence[str] | None) ->
     if hosts is None:
         hosts = list(frozen.scrapers)
     else:
-        library = Library(frozen)
+        library = LibrarySource(frozen)
         hosts = [*hosts, *(other for host in hosts if host in frozen.scrapers for other in library.relatives_of(host))]
     for host in set(hosts):
         for file in (file for file in (root / CASES / host).glob("*") if file.is_file()):

@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from harness.diff.unchecked import Page, Text, falls_short
+from harness.diff.unchecked import LazyPage, SearchableText, falls_short
 from harness.fix.effects import PageOutcome
 from harness.fix.placing import Repair
 from harness.fix.selections import is_whole_part, weakness_of
@@ -31,7 +31,7 @@ from harness.text.roles import names_group
 from harness.text.words import has_number, words_in
 
 # A page of the sample, of another stored date, of a host that runs the same code, or of a checkout's test case.
-Role = Literal["sample", "other date", "relative", "case"]
+PageRole = Literal["sample", "other date", "relative", "case"]
 _FEWEST_HELD_OUT = 2
 _FEWEST_TO_SHOW_OVERFITTING = 3
 # In a sample of this size, a page that alone needs a selector is an oddity, and no layout.
@@ -51,14 +51,14 @@ _STUTTER = re.compile(r"\b([^\W\d]+(?: [^\W\d]+)?) \1\b")
 
 
 @dataclass
-class Change:
+class PageEffect:
     """What a repair does to its field on one page."""
 
     field: str
     outcome: PageOutcome
     was: FieldResult
     now: FieldResult
-    role: Role
+    role: PageRole
     name: str  # of the page
     reading: PageReading
     html: str
@@ -69,9 +69,9 @@ class Change:
         return parse_html(self.html)
 
     @cached_property
-    def page(self) -> Page:
+    def page(self) -> LazyPage:
         """The page, to look texts up in."""
-        return Page(lambda: self.reading)
+        return LazyPage(lambda: self.reading)
 
     @cached_property
     def is_in_markup_and_text(self) -> bool:
@@ -79,7 +79,7 @@ class Change:
         name = PROPERTY_OF.get(self.field) or {"title": "name"}.get(self.field, self.field)
         marked = [line for line in self.reading.markup.get(name, ()) if not (is_step_label(line) or names_group(line))]
         lines = lines_of(self.now.value)
-        given, shown = Text(*lines), Text(*(line.text for line in self.reading.lines))
+        given, shown = SearchableText(*lines), SearchableText(*(line.text for line in self.reading.lines))
         is_marked = all(line in given for line in marked) and all(line in self.page.markup for line in lines)
         return bool(lines and marked) and is_marked and fmean(line in shown for line in lines) >= _NEARLY_ALL
 
@@ -103,7 +103,7 @@ class Candidate:
     """A repair, with all that its trials have shown."""
 
     repair: Repair
-    changes: Sequence[Change]
+    changes: Sequence[PageEffect]
     sample_size: int = 1
     held_out: int = 0  # the pages that it mends and was not learnt from, each address once
     faulty_held_out: int = 0  # the sample's pages that have the fault, and that it was not learnt from
@@ -111,12 +111,12 @@ class Candidate:
     untested: Sequence[str] = ()  # hosts that run the same code, and have no pages
     shared: Call | None = None  # the library's function from which other hosts have the same fault
 
-    def of(self, *roles: Role, outcome: PageOutcome | None = None) -> list[Change]:
+    def of(self, *roles: PageRole, outcome: PageOutcome | None = None) -> list[PageEffect]:
         """Pick the changes on some kinds of page, and of one outcome if that is given."""
         return [each for each in self.changes if each.role in roles and outcome in (None, each.outcome)]
 
     @property
-    def new_values(self) -> list[Change]:
+    def new_values(self) -> list[PageEffect]:
         """The changes that leave the field with a value."""
         return [each for each in self.changes if each.now.is_given]
 

@@ -12,7 +12,7 @@ _IMPORT = re.compile(rf"^from (?:{LIBRARY})?\.(\w+) import", re.M)
 _METHODS_OF_PLUGIN = re.compile(r"run_on_methods = \((.*?)\)", re.S)
 
 
-class Library:
+class LibrarySource:
     """The source of a release or a checkout."""
 
     def __init__(self, environment: Environment) -> None:

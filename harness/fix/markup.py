@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harness.fix.examples import Example
-from harness.fix.placing import MARKUP_GIVES, NEVER_RAISE, Reader
+from harness.fix.placing import MARKUP_GIVES, NEVER_RAISE, FieldCode
 from harness.fix.values import with_own_unit
 from harness.judge.shared_code import first_recipe
 from harness.page.json_ld import json_ld_items
@@ -26,15 +26,15 @@ _PEOPLE = (
 )
 
 
-def default_reader(field: str) -> Reader:
+def default_reader(field: str) -> FieldCode:
     """Give the reader that does what the library does for a scraper without that method."""
     if field in _READ_BY_THE_SCHEMA:
         value, condition = f"self.schema.{field}()", MARKUP_GIVES.get(field, "self.schema.data")
-        return Reader("read the markup", value, condition, or_blank=value if field in NEVER_RAISE else "")
-    return Reader("use the library's default", f"super().{field}()", or_blank=f"super().{field}()")
+        return FieldCode("read the markup", value, condition, or_blank=value if field in NEVER_RAISE else "")
+    return FieldCode("use the library's default", f"super().{field}()", or_blank=f"super().{field}()")
 
 
-def markup_readers(examples: Sequence[Example]) -> list[Reader]:
+def markup_readers(examples: Sequence[Example]) -> list[FieldCode]:
     """Give the readers that suit the shape of the markup on the faulty pages."""
     found = (reader for example in examples if example.is_faulty for reader in _readers(example))
     return list(dict.fromkeys(reader._replace(doubt=BELONGS_IN_SHARED_CODE) for reader in found))
@@ -49,10 +49,10 @@ def _has_person(example: Example) -> bool:
     return any("Person" in str(item.get("@type")) and item.get("name") == example.evidence.stated for item in items)
 
 
-def _readers(example: Example) -> Iterator[Reader]:
-    def shaped(summary: str, condition: str, value: str, *steps: str) -> Reader:
+def _readers(example: Example) -> Iterator[FieldCode]:
+    def shaped(summary: str, condition: str, value: str, *steps: str) -> FieldCode:
         lookup = f'marked = self.schema.data.get("{_PROPERTIES[example.field]}")'
-        return Reader(summary, value, condition, lookup, steps)
+        return FieldCode(summary, value, condition, lookup, steps)
 
     person = 'normalize_string(people[0]["name"]) if people else None'
     match example.field, _marked_value(example):
@@ -65,13 +65,13 @@ def _readers(example: Example) -> Iterator[Reader]:
             yield shaped("join the markup's list of names", are_names, '", ".join(marked)')
         case "author", _ if _has_person(example):
             people = _PEOPLE.format('"Person" in item.get("@type", "")')
-            yield Reader("take the person in the page's markup", person, "not self.schema.author()", steps=(people,))
+            yield FieldCode("take the person in the page's markup", person, "not self.schema.author()", steps=(people,))
         case "yields", str() | [*_, str()]:
             yield with_own_unit(shaped("keep the markup's unit", "marked", ""), "str(marked)")
         case "total_time", _ if {"preptime", "cooktime"} <= example.reading.markup.keys():
             total = "(self.schema.prep_time() or 0) + (self.schema.cook_time() or 0)"
             has_both = 'self.schema.data.keys() >= {"prepTime", "cookTime"}'
-            yield Reader("add up the markup's preparation and cooking times", total, has_both)
+            yield FieldCode("add up the markup's preparation and cooking times", total, has_both)
         case "ingredients", str(text) if "\n" in text:
             rows = "[normalize_string(line) for line in marked.splitlines() if line.strip()]"
             yield shaped("split the markup's text into lines", "isinstance(marked, str)", rows)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from harness.fix.examples import Example
 from harness.fix.markup import BELONGS_IN_SHARED_CODE
-from harness.fix.placing import Reader
-from harness.fix.selectors import Selector, of_evidence
+from harness.fix.placing import FieldCode
+from harness.fix.selectors import ScraperSelector, of_evidence
 from harness.text.nutrients import nutrient_named
 
 _RATING = r"\d+(?:[.,]\d+)?"
@@ -14,15 +14,15 @@ _RATING = r"\d+(?:[.,]\d+)?"
 _ROWS = (r"(?P<name>\D+?):? (?P<amount>\d.*)", r"(?P<amount>\d[\d.,]* ?(?:k?[cC]al|kJ|[mµ]?g)?) (?P<name>\D+)")
 
 
-def optional_readers(examples: Sequence[Example]) -> list[Reader]:
+def optional_readers(examples: Sequence[Example]) -> list[FieldCode]:
     """Give the readers that follow from where the faulty pages state the field."""
     learn = LEARNERS.get(examples[0].field)
     return list(dict.fromkeys(reader for each in examples if learn and each.is_faulty for reader in learn(each)))
 
 
-def _ratings(example: Example) -> Iterator[Reader]:
+def _ratings(example: Example) -> Iterator[FieldCode]:
     if example.reading.markup.get("aggregaterating.bestrating", ["5"]) != ["5"]:
-        yield Reader(
+        yield FieldCode(
             "give the markup's rating out of five",
             'round(5 * float(rating["ratingValue"]) / float(rating["bestRating"]), 2)',
             'isinstance(rating, dict) and rating.get("ratingValue") and rating.get("bestRating")',
@@ -30,7 +30,7 @@ def _ratings(example: Example) -> Iterator[Reader]:
             doubt=BELONGS_IN_SHARED_CODE,
         )
     for selector in of_evidence(example.evidence.where, "ratings"):
-        yield Reader(
+        yield FieldCode(
             "read {}",
             'float(rating[0].replace(",", "."))',
             f'rating_tag and (rating := re.search(r"{_RATING}", rating_tag.get_text()))',
@@ -39,7 +39,7 @@ def _ratings(example: Example) -> Iterator[Reader]:
         )
 
 
-def _nutrients(example: Example) -> Iterator[Reader]:
+def _nutrients(example: Example) -> Iterator[FieldCode]:
     places = (each.where for each in example.stated.values.get("nutrients", ()) if each.part)
     for selector in (selector for where in dict.fromkeys(places) for selector in of_evidence(where, "nutrients")):
         # A figure and its name may be two blocks of one row.
@@ -51,13 +51,15 @@ def _nutrients(example: Example) -> Iterator[Reader]:
                     pairs = f'pairs = [re.fullmatch(r"{row}", normalize_string(row.get_text(" "))) for row in rows]'
                     value = '{keys[pair["name"]]: pair["amount"] for pair in pairs if pair and pair["name"] in keys}'
                     lookup = f"rows = self.soup.select({css!r})\nkeys = {keys!r}\n{pairs}\nfound = {value}"
-                    yield Reader("read {}", "found", "found", lookup, selectors=(Selector(css, selector.cost),))
+                    yield FieldCode(
+                        "read {}", "found", "found", lookup, selectors=(ScraperSelector(css, selector.cost),)
+                    )
 
 
-def _groups(example: Example) -> Iterator[Reader]:
+def _groups(example: Example) -> Iterator[FieldCode]:
     listed = of_evidence(example.stated.lists["ingredients"].evidence()[1], "ingredients")
     for headings, items in zip(of_evidence(example.evidence.where, "ingredients"), listed, strict=False):
-        yield Reader(
+        yield FieldCode(
             "group the ingredients by {}",
             f"group_ingredients(self.ingredients(), self.soup, {str(headings)!r}, {str(items)!r})",
             # The library's helper raises where the counts differ.

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from harness.fix.guards import Lookup, failed_lookups, raised_in_a_scraper, twins_of
-from harness.fix.selectors import Selector
+from harness.fix.selectors import ScraperSelector
 from harness.fix.source import BODY_INDENT, LIBRARY_EXCEPTIONS, ScraperSource, method_of, names_in, replaced, span_of
 from harness.records.outcomes import TIMES
 from harness.records.parsing import Parse, Raised
@@ -31,7 +31,7 @@ _BLANKS = {"ingredients": "[]", "instructions": '""', "ingredient_groups": "supe
 _LONGEST_CONDITION = 76  # that black leaves on one line
 
 
-class Reader(NamedTuple):
+class FieldCode(NamedTuple):
     """Code that reads a field: a lookup, and a value that is returned if the condition holds."""
 
     summary: str  # for the pull request; "{}" stands for the selector
@@ -39,7 +39,7 @@ class Reader(NamedTuple):
     condition: str = ""  # blank for always
     lookup: str = ""  # statements before the condition, which cannot raise
     steps: tuple[str, ...] = ()  # statements between the condition and the value
-    selectors: tuple[Selector, ...] = ()
+    selectors: tuple[ScraperSelector, ...] = ()
     or_blank: str = ""  # condition and value as one expression, which is blank where the page has nothing
     name: str = ""  # for a value that may be blank although the condition holds: an element may be empty
     is_constant: bool = False
@@ -74,7 +74,7 @@ class Repair(NamedTuple):
 
     field: str
     reach: Reach
-    reader: Reader
+    reader: FieldCode
     methods: Mapping[str, str]  # by name, and indented. A blank one is deleted.
     adds_mixin: bool = False  # the library's, for WP Recipe Maker
 
@@ -114,7 +114,7 @@ class Method:
             not line.strip() or line.startswith(BODY_INDENT) for line in lines[first:end]
         )
 
-    def replacing(self, reader: Reader) -> Iterator[Repair]:
+    def replacing(self, reader: FieldCode) -> Iterator[Repair]:
         """Yield the repair that asks the reader first, and the old code where the reader finds nothing."""
         if reader.name:
             condition = f"{reader.condition} and ({reader.name} := {reader.value})"
@@ -124,7 +124,7 @@ class Method:
         elif not self.is_written:
             yield self._repair("replaces", reader, reader.lines())
 
-    def filling(self, reader: Reader, gaps: Sequence[Parse]) -> Iterator[Repair]:
+    def filling(self, reader: FieldCode, gaps: Sequence[Parse]) -> Iterator[Repair]:
         """Yield repairs that ask the reader only where the old code gives nothing, as it does in these parses."""
         if self._is_default and self._field in ("image", "site_name"):
             return  # Plugins fill these in after the method has run, so the method cannot know of a gap.
@@ -147,18 +147,18 @@ class Method:
 
     def guarding(self, gaps: Sequence[Parse], *, is_stated: bool) -> Iterator[Repair]:
         """Yield repairs that only guard the lookup of a crash. `is_stated` says whether those pages have a value."""
-        reader = Reader("guard the lookup that finds nothing", "")
+        reader = FieldCode("guard the lookup that finds nothing", "")
         for lookup in self._failed_lookups(gaps):
             if lookup.method != self._field or not is_stated:
                 yield self._with_guards(lookup, self._repair("guards", reader, self._body))
 
-    def instead(self, reader: Reader) -> Repair:
+    def instead(self, reader: FieldCode) -> Repair:
         """Give the repair that puts a reader in the place of a body that cannot work."""
         if reader.value == f"self.schema.{self._field}()" and self._field not in self._scraper.inherited:
             return Repair(self._field, "fills", reader, {self._field: ""})  # The library does that by itself.
         return self._repair("fills", reader, reader.last_lines(self._field))
 
-    def tidying(self, reader: Reader) -> Iterator[Repair]:
+    def tidying(self, reader: FieldCode) -> Iterator[Repair]:
         """Yield the repair that passes the old value through a reader, which finds it under the field's name."""
         uses = re.compile(rf"\b{self._field}\b")
         if self._is_default and len(uses.findall("".join(reader.lines()))) == 1:
@@ -199,14 +199,14 @@ class Method:
 
     def _tidied(self, summary: str, text: str) -> Repair:
         method = ScraperSource(text, self._scraper.name, ()).text_of(self._field)
-        return Repair(self._field, "tidies", Reader(summary, ""), {self._field: method})
+        return Repair(self._field, "tidies", FieldCode(summary, ""), {self._field: method})
 
     def rewriting(self, summary: str, old: re.Pattern[str], new: str) -> Iterator[Repair]:
         """Yield the repair that writes some calls of the old code in another way, if it has any."""
         if (body := old.sub(new, "\n".join(self._body)).split("\n")) != self._body:
-            yield self._repair("tidies", Reader(summary, ""), body)
+            yield self._repair("tidies", FieldCode(summary, ""), body)
 
-    def _repair(self, reach: Reach, reader: Reader, body: Iterable[str]) -> Repair:
+    def _repair(self, reach: Reach, reader: FieldCode, body: Iterable[str]) -> Repair:
         method = "\n".join([*self._head, *(line and BODY_INDENT + line for line in body)])
         return Repair(self._field, reach, reader, {self._field: method})
 
@@ -224,7 +224,7 @@ class Method:
             methods[each.method] = each.guarded(self._scraper, [leaving])
         return repair._replace(methods=methods)
 
-    def _catching(self, reader: Reader, names: set[str]) -> Iterator[Repair]:
+    def _catching(self, reader: FieldCode, names: set[str]) -> Iterator[Repair]:
         """Yield the last resort, which wraps the old code in `try`."""
         if not (caught := sorted(name for name in names if hasattr(builtins, name) or name in LIBRARY_EXCEPTIONS)):
             return
@@ -237,7 +237,7 @@ class Method:
     def _spaced_body(self) -> list[str]:
         return [*[""] * (len(self._body) > 1), *self._body]
 
-    def _assigning_last(self, reader: Reader) -> tuple[list[str], str]:
+    def _assigning_last(self, reader: FieldCode) -> tuple[list[str], str]:
         """Give the body without its last `return`, and the variable that then holds the value for a reader."""
         at = self._last_code_at
         name = self._body[at].removeprefix("return ")
@@ -246,7 +246,7 @@ class Method:
         assignment = self._body[at].replace("return", f"{self._field} =", 1)
         return [*self._body[:at], assignment, *self._body[at + 1 :]], self._field
 
-    def _at_early_exits(self, reader: Reader) -> Iterator[list[str]]:
+    def _at_early_exits(self, reader: FieldCode) -> Iterator[list[str]]:
         """Yield bodies that read on where a guard of the old code gives up."""
         for guard in self._node.body:
             match guard:
@@ -258,7 +258,7 @@ class Method:
                     else:
                         yield [*self._body[:at], *_indented(reader.lines()), *self._body[at:]]
 
-    def _after_last(self, reader: Reader) -> list[str]:
+    def _after_last(self, reader: FieldCode) -> list[str]:
         """Write a body that reads on where the old code has come to its end with nothing."""
         match self._last:
             case ast.Raise() | ast.Return() if "StaticValueException" in ast.unparse(self._last):
@@ -278,7 +278,7 @@ class Method:
                 return [*old, *reader.lines(f"not {name}"), f"return {name}"]
         return [*self._body, "", *(reader.last_lines(self._field) if reader.or_blank else reader.lines())]
 
-    def _is_plain(self, reader: Reader) -> bool:
+    def _is_plain(self, reader: FieldCode) -> bool:
         """Tell whether the last statement has no comment, and needs no variable that a reader sets."""
         last, taken = self._body[self._last_code_at :], re.findall(r"^\w+", reader.lookup, re.M)
         return "#" not in "".join(last) and names_in(self._node).isdisjoint(taken)

@@ -6,9 +6,9 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from harness.fix.effects import effects_of
-from harness.fix.gate import Role
-from harness.fix.registry import INDEX, Entry
-from harness.fix.search import Finding, Patch
+from harness.fix.gate import PageRole
+from harness.fix.registry import INDEX, RegistryEntry
+from harness.fix.search import Patch, SearchResult
 from harness.fix.source import unified_diff
 from harness.judge.verdicts import Verdict, fails_outright
 
@@ -24,7 +24,7 @@ def wrong_fields(verdict: Verdict) -> list[str]:
     ]
 
 
-class Comparison(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     """Some pages without and with a patch."""
 
     before: float
@@ -54,7 +54,7 @@ class RefreshedCase(NamedTuple):
 class Addition(NamedTuple):
     """How a host gets into the library's table of scrapers."""
 
-    entry: Entry
+    entry: RegistryEntry
     old_index: str  # the text of `__init__.py`
 
 
@@ -65,7 +65,7 @@ class Proposal:
     host: str
     file: str  # from the root of a checkout
     old_text: str
-    finding: Finding
+    finding: SearchResult
     patch: Patch
     addition: Addition | None = None  # for a host that the library lacks
     untested: Sequence[str] = ()  # hosts that run the same code, and have no stored pages
@@ -97,16 +97,16 @@ class Proposal:
         # With little context, the patches of hosts that stand near each other all apply.
         return unified_diff(INDEX, index, entry.added_to(index), context=1) + own
 
-    def positions(self, role: Role) -> list[int]:
+    def positions(self, role: PageRole) -> list[int]:
         """List the trial pages of one kind."""
         return [at for at, page in self.finding.pages.items() if page.role == role]
 
-    def result(self, role: Role = "sample") -> Comparison | None:
+    def result(self, role: PageRole = "sample") -> BeforeAndAfter | None:
         """Give what it does to the score of the pages of one kind, if there are any."""
         if not (positions := self.positions(role)):
             return None
         old, new = (fmean(side[at].score or 0 for at in positions) for side in (self.finding.before, self.patch.after))
-        return Comparison(old, new, len(positions))
+        return BeforeAndAfter(old, new, len(positions))
 
     def changes(self) -> Iterator[tuple[str, list[int]]]:
         """Yield each field that changes with its pages: first those that it does not mend, then the sample's."""
@@ -114,7 +114,7 @@ class Proposal:
             yield name, sorted(effect.changed, key=lambda at: (at not in effect.worse | effect.wrong, at))
 
 
-class Outcome(NamedTuple):
+class FixResult(NamedTuple):
     """What `fix` found for one host."""
 
     host: str

@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import PurePath
 from typing import NamedTuple
 
-from harness.fix.library import Library
+from harness.fix.library import LibrarySource
 from harness.fix.source import MIXIN_CLASSES, ScraperSource, formatted
 from harness.judge.shared_code import plugin_of
 from harness.records.parsing import LIBRARY, Environment
@@ -30,7 +30,7 @@ _CONSTANT = re.compile(r"StaticValueException|FieldNotProvided|return \"[A-Z]")
 _FEWEST_NAMES, _MOST_TWINS, _WIDTH = 3, 2, 88
 
 
-class Entry(NamedTuple):
+class RegistryEntry(NamedTuple):
     """A host's line in `SCRAPERS`, with the scraper's file as it must then be."""
 
     host: str
@@ -69,13 +69,15 @@ def _is_the_table(node: ast.Assign) -> bool:
     return ast.unparse(node.targets[0]) == "SCRAPERS"
 
 
-def with_entries(environment: Environment, entries: Sequence[Entry]) -> Environment:
+def with_entries(environment: Environment, entries: Sequence[RegistryEntry]) -> Environment:
     """Describe an environment as it is with these hosts added."""
     added = {each.host: f"{LIBRARY}.{PurePath(each.file).stem}:{each.name}" for each in entries}
     return replace(environment, scrapers={**environment.scrapers, **added})
 
 
-def new_entry(library: Library, host: str, site_name: str, taken: Collection[str], pages: Sequence[str] = ()) -> Entry:
+def new_entry(
+    library: LibrarySource, host: str, site_name: str, taken: Collection[str], pages: Sequence[str] = ()
+) -> RegistryEntry:
     """Give a host a scraper that leaves all to schema.org. `taken` has other new classes, in lower case."""
     used = {*re.findall(r"\w+", library.text_of(INDEX).lower()), *taken, *keyword.kwlist}
     used.update(path.stem.lower() for path in library.environment.library.iterdir())
@@ -83,7 +85,7 @@ def new_entry(library: Library, host: str, site_name: str, taken: Collection[str
     scraper = ScraperSource(_NEW_SCRAPER.format(name=name, host=host), name, ())
     if library.mixin_fields and any(f'class="{MIXIN_CLASSES}' in page for page in pages):
         scraper = scraper.with_mixin()
-    return Entry(host, f"{LIBRARY}/{name.lower()}.py", name, scraper.text, f"{name}.host()")
+    return RegistryEntry(host, f"{LIBRARY}/{name.lower()}.py", name, scraper.text, f"{name}.host()")
 
 
 def _class_names(host: str, site_name: str) -> Iterator[str]:
@@ -109,7 +111,9 @@ def _class_names(host: str, site_name: str) -> Iterator[str]:
         yield name if name[0].isalpha() else f"Site{name}"
 
 
-def existing_entries(library: Library, host: str, moved_from: Collection[str], pages: Sequence[str]) -> list[Entry]:
+def existing_entries(
+    library: LibrarySource, host: str, moved_from: Collection[str], pages: Sequence[str]
+) -> list[RegistryEntry]:
     """List the scrapers that may serve a host: of a host that moved there, of its other domains, or of its template."""
     found = {other: (f"{other} has moved there", True) for other in moved_from if other in library.files}
     stem = _name_of(host)
@@ -132,7 +136,7 @@ def _name_of(host: str) -> str:
     return found[1] if (found := re.fullmatch(r"([\w-]+)\.(?:(?:com?|org|net)\.\w\w|\w+)", host)) else ""
 
 
-def _twins(library: Library, pages: Sequence[str]) -> list[str]:
+def _twins(library: LibrarySource, pages: Sequence[str]) -> list[str]:
     """Name hosts whose scrapers look only for classes that these pages have, and give no constants of their own."""
     present, counts = {name for page in pages for name in re.findall(r"[\w-]+", page)}, {}
     for file, host in {file: host for host, file in library.files.items()}.items():
@@ -145,7 +149,7 @@ def _twins(library: Library, pages: Sequence[str]) -> list[str]:
     return sorted(counts, key=lambda host: (-counts[host], host))[:_MOST_TWINS]
 
 
-def _entry_for(library: Library, host: str, other: str, reason: str, is_same_site: bool) -> Entry | None:
+def _entry_for(library: LibrarySource, host: str, other: str, reason: str, is_same_site: bool) -> RegistryEntry | None:
     scraper = library.scraper_of(other)
     if not (method := scraper.methods.get("host")):
         return None
@@ -157,7 +161,7 @@ def _entry_for(library: Library, host: str, other: str, reason: str, is_same_sit
     key = (
         f'"{host}"' if domain is None else f'{scraper.name}.host({scraper.methods["host"].args.args[1].arg}="{domain}")'
     )
-    return Entry(host, library.files[other], scraper.name, scraper.text, key, reason, is_same_site)
+    return RegistryEntry(host, library.files[other], scraper.name, scraper.text, key, reason, is_same_site)
 
 
 def _domain_for(scraper: ScraperSource, host: str) -> str | None:

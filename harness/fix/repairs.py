@@ -9,7 +9,7 @@ from harness.fix.examples import Example
 from harness.fix.lists import list_readers
 from harness.fix.markup import default_reader, markup_readers
 from harness.fix.optional import optional_readers
-from harness.fix.placing import Method, Reader, Repair
+from harness.fix.placing import FieldCode, Method, Repair
 from harness.fix.selectors import squeezed
 from harness.fix.source import MIXIN, MIXIN_CLASSES, ScraperSource, own_attributes, span_of
 from harness.fix.tidying import tidy_repairs
@@ -32,14 +32,14 @@ def repairs_for(
     """
     field = examples[0].field
     if corrected := _with_exceptions_corrected(scraper, field):
-        yield Repair(field, "corrects", Reader("raise the library's exception with `return_value`", ""), corrected)
+        yield Repair(field, "corrects", FieldCode("raise the library's exception with `return_value`", ""), corrected)
         scraper = scraper.with_method(field, corrected[field])
     method = Method(scraper, field, has_markup=all(example.reading.markup for example in examples))
     if not method.is_editable:
         return
     has_plugin = any(example.tree.css_first(f"[class^='{MIXIN_CLASSES}']") for example in examples)
     if has_plugin and field in scraper.mixin_fields and not method.is_written:
-        yield Repair(field, "fills", Reader(f"take {MIXIN}", ""), {field: ""}, adds_mixin=True)
+        yield Repair(field, "fills", FieldCode(f"take {MIXIN}", ""), {field: ""}, adds_mixin=True)
     default = [] if scraper.only_reads_markup(field) else [default_reader(field)]
     learn = (
         list_readers if field in PROPERTY_OF else value_readers if field in (*DECIDING, *TIMES) else optional_readers
@@ -72,7 +72,7 @@ def with_plain_groups(scraper: ScraperSource, repair: Repair, failures: Sequence
             yield repair._replace(reader=reader, methods={**repair.methods, **other.methods})
 
 
-def _constant(examples: Sequence[Example], *, is_static: bool) -> list[Reader]:
+def _constant(examples: Sequence[Example], *, is_static: bool) -> list[FieldCode]:
     """Give a reader of what all pages state, if it is the kind of value that holds for a whole site."""
     values = {str(example.evidence.stated) for example in examples if example.evidence.stated}
     if len(values) != 1:
@@ -82,8 +82,8 @@ def _constant(examples: Sequence[Example], *, is_static: bool) -> list[Reader]:
     if field not in ("site_name", "language") and (field != "author" or squeezed(value) not in map(squeezed, names)):
         return []
     if is_static:
-        return [Reader("give a constant", f"{_CONSTANT}(return_value={value!r})", verb="raise", is_constant=True)]
-    return [Reader("give a constant", repr(value), or_blank=repr(value), is_constant=True)]
+        return [FieldCode("give a constant", f"{_CONSTANT}(return_value={value!r})", verb="raise", is_constant=True)]
+    return [FieldCode("give a constant", repr(value), or_blank=repr(value), is_constant=True)]
 
 
 def _with_exceptions_corrected(scraper: ScraperSource, field: str) -> dict[str, str]:
@@ -126,5 +126,7 @@ def without_setup(scraper: ScraperSource) -> Repair | None:
     ]:
         deleted += needy
         gone |= {name for name in needy if name not in scraper.fields}
-    reader = Reader("delete it, and the methods that need it", "", doubt="it deletes code that may serve other layouts")
+    reader = FieldCode(
+        "delete it, and the methods that need it", "", doubt="it deletes code that may serve other layouts"
+    )
     return Repair("__init__", "deletes", reader, dict.fromkeys(deleted, ""))

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from harness.fix.gate import Role
+from harness.fix.gate import PageRole
 from harness.fix.placing import Reach
-from harness.fix.proposal import Comparison, Proposal, wrong_fields
+from harness.fix.proposal import BeforeAndAfter, Proposal, wrong_fields
 from harness.fix.search import Tested
 from harness.judge.verdicts import Verdict
 from harness.phrases import count, some_of
@@ -16,7 +16,7 @@ from harness.report.wording import code, score
 from harness.upstream.pull_requests import difference_of, fenced
 
 _WHEN: dict[Reach, str] = {"fills": ", where the old code gives nothing", "replaces": ", or else do as before"}
-_OTHER_PAGES: dict[Role, str] = {
+_OTHER_PAGES: dict[PageRole, str] = {
     "other date": "On stored pages of other dates",
     "relative": "On the hosts that run the same code",
     "case": "On the checkout's test cases",
@@ -27,7 +27,7 @@ _FILE_HEADERS = ("diff --git", "new file", "--- ")
 _MOST_PAGES, _LONGEST_ADDRESS = 3, 2000
 
 
-def _scores(found: Comparison | None) -> str:
+def _scores(found: BeforeAndAfter | None) -> str:
     return f"{score(found.before)} → {score(found.after)} on {count(found.pages)}" if found else ""
 
 

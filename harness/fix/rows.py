@@ -7,14 +7,14 @@ from typing import Literal, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from harness.fix.placing import Reader
-from harness.fix.selectors import Selector, ancestors
+from harness.fix.placing import FieldCode
+from harness.fix.selectors import ScraperSelector, ancestors
 from harness.text.vocabulary import pattern
 
 MOST_ROWS = 300
 # An element is one row, with or without spaces between its parts, or else has a row on each line or after each <br>.
-Cut = Literal["whole", "spaced", "lines", "breaks"]
-COST_OF_CUT: dict[Cut, float] = {"whole": 0, "spaced": 0.2, "lines": 1, "breaks": 1.3}
+LineSplitting = Literal["whole", "spaced", "lines", "breaks"]
+COST_OF_CUT: dict[LineSplitting, float] = {"whole": 0, "spaced": 0.2, "lines": 1, "breaks": 1.3}
 _TAG = re.compile("<[^<>]*>")
 _BULLET = r"^[•·*–▢☐□-]\s*"
 _NUMBER = re.compile(r"([^\W\d_]{3,12} )?1(?:[.):]|(?(1)|(?= ?[A-ZÀ-Ý])))")
@@ -35,11 +35,11 @@ def heading_pattern(rows: Iterable[str]) -> str:
     return "|".join(sorted(patterns))
 
 
-class Rows(NamedTuple):
+class ListReading(NamedTuple):
     """A way to read a list. Its patterns have letters and tardir's own signs only, so they are safe in raw strings."""
 
-    selector: Selector
-    cut: Cut = "whole"
+    selector: ScraperSelector
+    cut: LineSplitting = "whole"
     box: str = ""  # look only in the first such element: the page has the list twice
     prefix: str = ""  # a pattern for the bullet or number at the start of a row
     heading: str = ""  # a pattern for the rows to leave out
@@ -64,7 +64,7 @@ class Rows(NamedTuple):
         text = node.text(separator=" " * (self.cut == "spaced"))
         return text.splitlines() if self.cut == "lines" else [text]
 
-    def without_prefix(self, rows: Sequence[str], field: str) -> "Rows":
+    def without_prefix(self, rows: Sequence[str], field: str) -> "ListReading":
         """Take off the bullet or the number, if all of a page's rows have one."""
         patterns = [_BULLET]
         if rows and field == "instructions" and (number := _NUMBER.match(rows[0])):
@@ -72,7 +72,7 @@ class Rows(NamedTuple):
         fitting = (each for each in patterns if len(rows) > 1 and all(re.match(f"{each}.", row) for row in rows))
         return self._replace(prefix=next(fitting, self.prefix))
 
-    def reader(self, field: str) -> Reader:
+    def reader(self, field: str) -> FieldCode:
         """Write the code."""
         one = "step" if field == "instructions" else "item"
         text, loop = "normalize_string(line)", f"for {one} in {one}s"
@@ -94,4 +94,4 @@ class Rows(NamedTuple):
         if self.heading:
             rows += f' and not re.fullmatch(r"{self.heading}", line)'
         value = f'"\\n".join({rows})' if field == "instructions" else f"[{rows}]"
-        return Reader("read {}", value, condition, lookup, selectors=(self.selector,), or_blank=value)
+        return FieldCode("read {}", value, condition, lookup, selectors=(self.selector,), or_blank=value)

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from harness.addresses import page_key
 from harness.fix.effects import Effect, effects_of
 from harness.fix.examples import Example
-from harness.fix.gate import Candidate, Change, Role, Ruling, fails_on_pages, ruling_on
+from harness.fix.gate import Candidate, PageEffect, PageRole, Ruling, fails_on_pages, ruling_on
 from harness.fix.optional import LEARNERS
 from harness.fix.placing import Method, Repair, patched
 from harness.fix.repairs import repairs_for, with_plain_groups, without_setup
@@ -28,19 +28,19 @@ class TrialPage(NamedTuple):
     """A page that patches are tried on."""
 
     host: str
-    role: Role
+    role: PageRole
     name: str  # its address, or the file of a test case
     load: Callable[[], tuple[PageReading, str] | None]  # its reading and its text
 
 
-class Trial(NamedTuple):
+class TrialRun(NamedTuple):
     """A scraper's source, to be run on some pages."""
 
     source: str
     positions: Collection[int]
 
 
-Trying = Generator[Trial, Verdicts, _T]
+Trying = Generator[TrialRun, Verdicts, _T]
 
 
 class Tested(NamedTuple):
@@ -60,7 +60,7 @@ class Patch(NamedTuple):
     after: Verdicts
 
 
-class Finding(NamedTuple):
+class SearchResult(NamedTuple):
     """The end of a search."""
 
     pages: Mapping[int, TrialPage]
@@ -107,11 +107,11 @@ class Search:
         self._tested: list[Tested] = []
         self._refusals: dict[str, str] = {}
 
-    def run(self, *, may_repair: bool = True) -> Trying[Finding]:
+    def run(self, *, may_repair: bool = True) -> Trying[SearchResult]:
         """Search, and try what was found together on all pages."""
         before = self._base = yield from self._try([], self._pages)
         if not may_repair:
-            return Finding(self._pages, before, len(before), None, None, {})
+            return SearchResult(self._pages, before, len(before), None, None, {})
         if any(is_unbuilt(before[at].parse) for at in self._sample) and (gone := without_setup(self._scraper)):
             self._scraper = self._scraper.edited(gone.methods)
             self._setup = [Tested(gone, Effect(), Ruling(doubt=gone.reader.doubt))]
@@ -122,7 +122,7 @@ class Search:
         if draft and safe and self._points(draft.after) <= self._points(safe.after):
             draft = None
         reasons = self._reasons(best.after if (best := draft or safe) else before)
-        return Finding(self._pages, before, len(self._learning), safe, draft, reasons)
+        return SearchResult(self._pages, before, len(self._learning), safe, draft, reasons)
 
     def _source(self, repairs: Iterable[Repair]) -> str:
         return patched(self._scraper, repairs).text
@@ -130,7 +130,7 @@ class Search:
     def _try(self, repairs: Iterable[Repair], positions: Collection[int]) -> Trying[Verdicts]:
         known = self._known.setdefault(source := self._source(repairs), {})
         if lacking := [at for at in positions if at not in known]:
-            known |= yield Trial(source, lacking)
+            known |= yield TrialRun(source, lacking)
         return {at: known[at] for at in positions}
 
     def _points(self, verdicts: Verdicts) -> int:
@@ -204,7 +204,7 @@ class Search:
         for at in sorted(effect.changed):
             page, was, now = self._pages[at], self._base[at].fields[field], after[at].fields[field]
             if loaded := page.load():
-                changes.append(Change(field, effect.outcome_on(at), was, now, page.role, page.name, *loaded))
+                changes.append(PageEffect(field, effect.outcome_on(at), was, now, page.role, page.name, *loaded))
         # A page of another date, or a test case, may be one that was learnt from.
         mended = {page_key(self._pages[at].name) for at in effect.mended if self._pages[at].role != "case"}
         return Candidate(

@@ -5,7 +5,7 @@ from itertools import dropwhile, islice, takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from harness.fix.selectors import BY_POSITION, Selector, ancestors, is_name_of, squeezed
+from harness.fix.selectors import BY_POSITION, ScraperSelector, ancestors, is_name_of, squeezed
 from harness.judge.suspects import lines_of
 from harness.records.outcomes import HAS_PARTS, TIMES
 from harness.records.stated import PROPERTY_OF, PageReading
@@ -18,7 +18,7 @@ _NOT_ROWS = ("h1", "h2", "h3", "h4", "h5", "h6", "button", "script", "style", "s
 _MOST = 0.8
 
 
-def weakness_of(selector: Selector, field: str, tree: LexborHTMLParser) -> str:
+def weakness_of(selector: ScraperSelector, field: str, tree: LexborHTMLParser) -> str:
     """Say why a selector may read something else on a page like this one, if it may."""
     nodes = selector.select(tree)
     if selector.cost >= BY_POSITION and not selector.names(field):
@@ -47,7 +47,9 @@ def _is_in_a_teaser(node: LexborNode) -> bool:
     return any(outer.tag in ("a", "nav") for outer in around) or bool(_OF_OTHER_RECIPES.search(names))
 
 
-def is_whole_part(value: object, field: str, selector: Selector, reading: PageReading, tree: LexborHTMLParser) -> bool:
+def is_whole_part(
+    value: object, field: str, selector: ScraperSelector, reading: PageReading, tree: LexborHTMLParser
+) -> bool:
     """Tell whether a list has most of the words and digits of the part of the page that is named for it."""
     boxes = [box.clone() for box in _named_part(field, selector, tree)]
     whole = squeezed("".join(box.text() for box in boxes))
@@ -63,10 +65,10 @@ def is_whole_part(value: object, field: str, selector: Selector, reading: PageRe
     return 0 < _MOST * len(held) <= len(given) and has_digits
 
 
-def _named_part(field: str, selector: Selector, tree: LexborHTMLParser) -> list[LexborNode]:
+def _named_part(field: str, selector: ScraperSelector, tree: LexborHTMLParser) -> list[LexborNode]:
     """Give all that stands under a selector's heading, or else the largest box of its rows that has the name."""
     if selector.sibling:
-        headings = Selector(selector.css, 0, selector.label).select(tree)[:1]
+        headings = ScraperSelector(selector.css, 0, selector.label).select(tree)[:1]
         siblings = (node for heading in headings if heading.parent for node in heading.parent.iter())
         after = list(dropwhile(lambda node: node.mem_id != headings[0].mem_id, siblings))[1:]
         return list(takewhile(lambda node: not part_headed_by(node.text().strip()), after))

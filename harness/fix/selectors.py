@@ -54,7 +54,7 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _NAMES_FIELD, NAMES_RECIPE, _HAS_LABEL, _OTHER_NAME, _BARE_TAG, BY_POSITION = 0, 1.5, 2, 3, 5, 10
 
 
-class Selector(NamedTuple):
+class ScraperSelector(NamedTuple):
     """A selector, in parts. It reads `css:-soup-contains("label") + sibling inner`."""
 
     css: str
@@ -142,7 +142,7 @@ def holders(tree: LexborHTMLParser, words: str) -> list[LexborNode]:
     return found
 
 
-def names_of(node: LexborNode, field: str) -> list[Selector]:
+def names_of(node: LexborNode, field: str) -> list[ScraperSelector]:
     """List the selectors of one step that match an element, the most telling first and its bare tag last."""
     if not _NAME.fullmatch(tag := node.tag or ""):
         return []
@@ -152,9 +152,9 @@ def names_of(node: LexborNode, field: str) -> list[Selector]:
     names += [f"[class*='{stem[1]}']" for name in classes.split()[:5] if (stem := _MODULE_CLASS.fullmatch(name))]
     names += [f".{name}" for name in _stable(classes) if not _MODULE_CLASS.fullmatch(name)]
     names += [f"#{name}" for name in _stable(attributes.get("id") or "") if name == attributes["id"]]
-    named = sorted((Selector(tag + name, _cost(name, field)) for name in names), key=lambda each: each.cost)
+    named = sorted((ScraperSelector(tag + name, _cost(name, field)) for name in names), key=lambda each: each.cost)
     is_telling = (tag, field) in (("h1", "title"), ("address", "author"))
-    return [*named[:_MOST_CLASSES], Selector(tag, 0.5 if is_telling else _BARE_TAG)]
+    return [*named[:_MOST_CLASSES], ScraperSelector(tag, 0.5 if is_telling else _BARE_TAG)]
 
 
 def _stable(names: str) -> list[str]:
@@ -167,7 +167,7 @@ def _cost(name: str, field: str) -> float:
     return NAMES_RECIPE if _OF_RECIPES.search(name) else _OTHER_NAME
 
 
-def selectors_for(node: LexborNode, field: str) -> Iterator[Selector]:
+def selectors_for(node: LexborNode, field: str) -> Iterator[ScraperSelector]:
     """Yield the page's candidates for an element, each with its cost for this field."""
     nodes = [node, *islice(ancestors(node), _MOST_ANCESTORS)]
     names = [names_of(each, field) for each in nodes]
@@ -180,15 +180,15 @@ def selectors_for(node: LexborNode, field: str) -> Iterator[Selector]:
     for steps in dict.fromkeys(candidates(path)):
         outer, own = (step.tag + step.name for step in (steps[0], steps[-1]))
         if len(steps) == 1:
-            yield from [Selector(own, costs[own])] * bool(steps[0].name)
+            yield from [ScraperSelector(own, costs[own])] * bool(steps[0].name)
         is_anchored = outer in distances and (steps[0].name or outer in ("h1", "header"))
         if is_anchored and 1 < len(steps) <= _LONGEST_PATH and " tbody" not in str(steps):  # html.parser adds none.
             least, most = sorted([costs[outer], costs[own]])
             cost = least + 0.1 * (distances[outer] + most) + 0.5 + (own in ("div", "span"))
-            yield Selector(str(steps), cost + (0.2 + 0.5 * (len(steps) - 2)) * steps[-1].is_child)
+            yield ScraperSelector(str(steps), cost + (0.2 + 0.5 * (len(steps) - 2)) * steps[-1].is_child)
 
 
-def _element(tag: str, names: list[Selector]) -> Element:
+def _element(tag: str, names: list[ScraperSelector]) -> Element:
     """Describe an element by those of its names that a patch may use."""
     own = [name.css.removeprefix(tag) for name in names]
     label, element_id = (next((name for name in own if name.startswith(sign)), "") for sign in "[#")
@@ -196,7 +196,7 @@ def _element(tag: str, names: list[Selector]) -> Element:
     return Element(NO_PARENT, tag, classes, element_id[1:], label, 0, 0, 0, is_hidden=False)
 
 
-def labelled_selectors_for(node: LexborNode, field: str, label: str) -> Iterator[Selector]:
+def labelled_selectors_for(node: LexborNode, field: str, label: str) -> Iterator[ScraperSelector]:
     """Yield selectors that find an element by a label: in it, around it, or just before it or what is around it."""
     if not LABEL.fullmatch(label):
         return
@@ -217,13 +217,13 @@ def labelled_selectors_for(node: LexborNode, field: str, label: str) -> Iterator
                         + 0.1 * name.css.count(" ")
                         - 0.8 * (name.css in ("h2", "h3", "h4", "dt", "th"))
                     )
-                    yield from (Selector(name.css, cost, label, sibling, inner) for inner in inners)
+                    yield from (ScraperSelector(name.css, cost, label, sibling, inner) for inner in inners)
 
 
-def of_evidence(where: str, field: str) -> list[Selector]:
+def of_evidence(where: str, field: str) -> list[ScraperSelector]:
     """Give the evidence's own selector, if it is short to review."""
     if where in ("", MARKUP) or len(where) >= 90 or "tbody" in where:
         return []
-    selector = Selector(where.replace('"', "'"), BY_POSITION)
+    selector = ScraperSelector(where.replace('"', "'"), BY_POSITION)
     is_stable = all(_stable(name) for name in re.findall(r"[.#]([\w-]+)", where)) and ":nth-child" not in where
     return [selector._replace(cost=0.5) if is_stable and selector.names(field) else selector]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from harness.fix.examples import Example
-from harness.fix.placing import Method, Reader, Repair
+from harness.fix.placing import FieldCode, Method, Repair
 from harness.fix.rows import heading_pattern
 from harness.judge.suspects import lines_of
 from harness.records.outcomes import TIMES
@@ -42,7 +42,7 @@ class _Tidying(NamedTuple):
         """The code that is true of a line that stays."""
         return f'not re.fullmatch(r"{self.unless}", line)' if self.unless else ""
 
-    def reader(self, field: str) -> Reader:
+    def reader(self, field: str) -> FieldCode:
         """Write the code for a value in a variable with the field's name."""
         # A pattern does not say what it is for.
         comment = f"# {self.summary.capitalize()}." if "re." in self.line + self.condition else ""
@@ -55,7 +55,7 @@ class _Tidying(NamedTuple):
             value = f'"\\n".join({self.line} for line in instructions.split("\\n"){kept})'
         else:
             value = whole
-        return Reader(self.summary, value, lookup=comment)
+        return FieldCode(self.summary, value, lookup=comment)
 
 
 def tidy_repairs(method: Method, examples: Sequence[Example]) -> Iterator[Repair]:
@@ -70,7 +70,7 @@ def tidy_repairs(method: Method, examples: Sequence[Example]) -> Iterator[Repair
     for reader in dict.fromkeys(reader for each in faulty for reader in _readers(field, each.value)):
         yield from method.tidying(reader)
     for ending in sorted({_site_at_end(each) for each in faulty if each.field == "title"} - {""}):
-        yield from method.tidying(Reader("drop the site's name", f"title and title.removesuffix({ending!r})"))
+        yield from method.tidying(FieldCode("drop the site's name", f"title and title.removesuffix({ending!r})"))
     # `strip=True` takes the spaces off each piece of an element's text, and so glues words together.
     for call in (r"normalize_string(\g<tag>.get_text())", r'normalize_string(\g<tag>.get_text(" "))') if faulty else ():
         yield from method.rewriting("keep the spaces between the words", _GLUING_CALL, call)
@@ -87,14 +87,14 @@ def _site_at_end(example: Example) -> str:
     return title.removeprefix(without_site(title, [str(site.value) for site in sites if site.weight != "hint"]))
 
 
-def _readers(field: str, value: Any) -> Iterator[Reader]:
+def _readers(field: str, value: Any) -> Iterator[FieldCode]:
     """Yield readers that change a value's form. They find it in a variable with the field's name."""
     if field in TIMES and isinstance(value, str):
-        yield Reader("give the time in minutes", f"get_minutes({field}) if isinstance({field}, str) else {field}")
+        yield FieldCode("give the time in minutes", f"get_minutes({field}) if isinstance({field}, str) else {field}")
     if field == "instructions" and any(len(re.findall(_STEP_NUMBER, line)) > 1 for line in lines_of(value)):
         split = f'steps = re.split(r"{_STEP_NUMBER}", instructions)'
         joined, doubt = '"\\n".join(step for step in steps if step)', "a sentence may end in a number, such as 350."
-        yield Reader("split the text at its step numbers", joined, steps=(split,), doubt=doubt)
+        yield FieldCode("split the text at its step numbers", joined, steps=(split,), doubt=doubt)
 
 
 def _tidyings(field: str, lines: list[str]) -> Iterator[_Tidying]:

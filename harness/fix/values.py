@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from harness.fix import selectors
 from harness.fix.examples import Example, fit_of, likeness, seeds_of
-from harness.fix.placing import Reader
-from harness.fix.selectors import BY_POSITION, NAMES_RECIPE, Selector, squeezed
+from harness.fix.placing import FieldCode
+from harness.fix.selectors import BY_POSITION, NAMES_RECIPE, ScraperSelector, squeezed
 from harness.records.checks import MARKUP
 from harness.records.outcomes import TIMES
 from harness.text.amounts import unit_at, yields_in
@@ -38,7 +38,7 @@ _WORDS = re.compile(r"(?<=\d) ?([^\W\d_]+)")
 class _Way(NamedTuple):
     """A way to read a value. A time with several selectors or labels is the sum of its parts."""
 
-    selectors: tuple[Selector, ...]
+    selectors: tuple[ScraperSelector, ...]
     attribute: str = ""
     labels: tuple[str, ...] = ()  # the value follows this word in the element's text
 
@@ -67,7 +67,7 @@ class _Way(NamedTuple):
         return [" ".join(text.split()) for text in texts]
 
 
-def value_readers(examples: Sequence[Example]) -> list[Reader]:
+def value_readers(examples: Sequence[Example]) -> list[FieldCode]:
     """Give the ways to read a single value that mend most of the examples, the best first."""
     ways = list(dict.fromkeys(way for seed in seeds_of(examples) for way in _ways_on(seed)))
     values = {way: tuple(_value(way, example) for example in examples) for way in ways}
@@ -122,7 +122,7 @@ def _is_stated(example: Example, value: Any) -> bool:
 
 def _ways_on(seed: Example) -> Iterator[_Way]:
     """Yield the plainest ways that read what one page states."""
-    ways = {_Way((Selector(css, 1),), attribute) for css, attribute in _IN_THE_HEAD.get(seed.field, ())}
+    ways = {_Way((ScraperSelector(css, 1),), attribute) for css, attribute in _IN_THE_HEAD.get(seed.field, ())}
     where = seed.evidence.where
     ways |= {_Way((selector,)) for selector in selectors.of_evidence(where, seed.field) if "," not in where}
     if seed.field not in ("image", "canonical_url", "language"):
@@ -175,7 +175,7 @@ def _looseness(node: LexborNode, quote: str, field: str) -> float:
     return min(3, 0.4 * max(0, surplus)) + 3 * (field in TIMES and node.text().strip().isdecimal())
 
 
-def _doubted(selector: Selector, tree: LexborHTMLParser) -> Selector:
+def _doubted(selector: ScraperSelector, tree: LexborHTMLParser) -> ScraperSelector:
     """Raise the cost of a selector that may hit the value by chance: it names no such field, or matches others too."""
     is_ambiguous = selector.is_ambiguous(tree)
     if selector.cost < NAMES_RECIPE:
@@ -210,13 +210,13 @@ def _sums(seed: Example, parts: list[str]) -> Iterator[_Way]:
                 yield _Way((own, *(min(found, key=lambda s: (s.css != own.css, s.cost)) for found in plain)))
 
 
-def _readers(way: _Way, examples: Sequence[Example]) -> Iterator[Reader]:
+def _readers(way: _Way, examples: Sequence[Example]) -> Iterator[FieldCode]:
     field, css = examples[0].field, ", ".join(map(str, way.selectors))
     name = ("time" if field in TIMES else "link" if field == "canonical_url" else field) + "_tag"
     text = f"{name}.get({way.attribute!r}, '')" if way.attribute else f"{name}.get_text()"
     if len(way.labels) == 1:
         text += f".split({way.labels[0]!r}, 1)[-1]"
-    reader = Reader("read {}", text, name, f"{name} = self.soup.select_one({css!r})", selectors=way.selectors)
+    reader = FieldCode("read {}", text, name, f"{name} = self.soup.select_one({css!r})", selectors=way.selectors)
     if any(map(way.is_loose, examples)):
         reader = reader._replace(doubt="its element has other numbers or words, which may move the value")
     if field in TIMES:
@@ -236,7 +236,7 @@ def _readers(way: _Way, examples: Sequence[Example]) -> Iterator[Reader]:
         yield reader._replace(value=text, name=field, or_blank=f"{name} and {text}")
 
 
-def with_own_unit(reader: Reader, text: str) -> Reader:
+def with_own_unit(reader: FieldCode, text: str) -> FieldCode:
     """Make a reader give a yield as a number and the word after it. `get_yields` makes servings of unknown units."""
     return reader._replace(
         condition=f'{reader.condition} and (amount := re.search(r"{_NUMBER_AND_UNIT}", {text}))',
@@ -245,7 +245,7 @@ def with_own_unit(reader: Reader, text: str) -> Reader:
     )
 
 
-def _time_reader(way: _Way, reader: Reader, examples: Sequence[Example]) -> Reader:
+def _time_reader(way: _Way, reader: FieldCode, examples: Sequence[Example]) -> FieldCode:
     text = reader.value + "".join(f".replace({word!r}, 'h')" for word in _foreign_hours(way, examples))
     argument, css = text.removesuffix(".get_text()"), reader.selector
     if any(found.isdecimal() for example in examples for found in way.texts(example.tree)):

@@ -12,7 +12,7 @@ from harness.records.checks import Call, Severity
 from harness.records.outcomes import CORE
 from harness.records.parsing import BUILDING, LIBRARY, ParseErrors, Raised
 
-Kind = Literal["stopped", "crash", "missing", "empty", "declared", "differs", "needs-network"]
+FailureKind = Literal["stopped", "crash", "missing", "empty", "declared", "differs", "needs-network"]
 # The dashboard is published, so a cause keeps only short excerpts of a page.
 _LONGEST_EXCERPT, _MOST_LINES, _MOST_ROWS, _MOST_FIELDS = 70, 2, 30, 3
 # A cause that costs a host less than this many points is a slip.
@@ -25,7 +25,7 @@ class Fault(NamedTuple):
     """What is wrong with one field of one page."""
 
     field: str
-    kind: Kind
+    kind: FailureKind
     what: str  # the exception, the limit, or how the value differs
     message: str
     place: str = ""  # "file.py:line" in a scraper, or only the scraper's file where it has no such method yet
@@ -39,7 +39,7 @@ class Cause(TypedDict):
     """Faults of one kind and place, over a sample."""
 
     fields: list[str]
-    kind: Kind
+    kind: FailureKind
     what: str
     message: str
     place: str
@@ -128,7 +128,7 @@ def costly_faults(verdict: Verdict) -> list[Fault]:
     return [fault for fault in faults_of(verdict) if fault.field in losses]
 
 
-def _misreading(result: FieldResult) -> tuple[Kind, str, str]:
+def _misreading(result: FieldResult) -> tuple[FailureKind, str, str]:
     if result.is_given:
         return "differs", result.check.kind or "differs from the page", ""
     if result.state == "n/a":
@@ -165,7 +165,7 @@ def _raised_fault(field: str, errors: ParseErrors) -> Fault:
     place = next((place for place in places if not _is_shared(place)), _definition(field, errors))
     inner = [function for file, _, function in raised["frames"] if file.startswith(f"{LIBRARY}/")]
     function = f"{shared_place.partition(':')[0]}:{inner[-1]}" if shared_place and not raised["own"] else ""
-    kind: Kind = "missing" if raised["own"] else "crash"
+    kind: FailureKind = "missing" if raised["own"] else "crash"
     return Fault(field, kind, raised["type"], raised["message"], place, shared_place, function)
 
 

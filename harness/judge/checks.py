@@ -7,7 +7,7 @@ from harness.addresses import host_of
 from harness.judge.fields import field_named
 from harness.judge.lists import given_lines, list_evidence, rows_holding
 from harness.judge.suspects import Suspect, find_suspects, is_shown
-from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row
+from harness.records.checks import AGREES, MARKUP, UNCHECKED, EvidenceRow, FieldCheck
 from harness.records.outcomes import CORE, DECIDING, TIMES
 from harness.records.stated import PROPERTY_OF, Stated, Statement
 from harness.text.words import letters_in, numbers_in
@@ -137,7 +137,7 @@ def _with_evidence(check: FieldCheck, page: Stated, field: str, value: Any) -> F
         return check._replace(stated=[f"{name}: {each.value}" for name, each in reversed(parts.items())], where=where)
     quote = first.quote or str(first.value)
     marked = [each.quote or str(each.value) for each in page.values.get(field, ()) if each.weight == "overruled"]
-    rows = check.rows or [Row(quote, str(value or ""), text) for text in marked[:1]]
+    rows = check.rows or [EvidenceRow(quote, str(value or ""), text) for text in marked[:1]]
     return check._replace(stated=first.value, where=first.where, quote=quote, rows=rows)
 
 

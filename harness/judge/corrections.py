@@ -7,7 +7,7 @@ from typing import NamedTuple
 from harness.judge.lists import compare_list
 from harness.judge.owners import SITE_FAULTS
 from harness.judge.suspects import find_suspects
-from harness.records.checks import MARKUP, FieldCheck, Row
+from harness.records.checks import MARKUP, EvidenceRow, FieldCheck
 from harness.records.stated import PROPERTY_OF, Stated
 
 # A letter is published, so it has only a few lines of a page.
@@ -27,7 +27,7 @@ class Correction(NamedTuple):
 
 def corrections_of(field: str, check: FieldCheck) -> list[Correction]:
     """Give the first few changes that would mend a fault of the site's on one page."""
-    rows = [Row(*row) for row in check.rows]
+    rows = [EvidenceRow(*row) for row in check.rows]
     if field in PROPERTY_OF:
         lines = ((row.markup or row.scraper, _bare(field, row.page)) for row in rows if _shows_kind(row, check))
         return [Correction(*_abridged(*pair)) for pair in dict.fromkeys(lines)][:_MOST_LINES]
@@ -42,7 +42,7 @@ def corrections_of(field: str, check: FieldCheck) -> list[Correction]:
     return [Correction(*_abridged(has, str(check.stated)), check.quote[:_LONGEST])]
 
 
-def _shows_kind(row: Row, check: FieldCheck) -> bool:
+def _shows_kind(row: EvidenceRow, check: FieldCheck) -> bool:
     """Tell whether a line has the fault that names the check. The others may be doubtful, or only untidy."""
     if check.kind == "lacks lines":
         return not row.scraper

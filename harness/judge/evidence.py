@@ -11,7 +11,7 @@ from harness.judge.marking import Marked, differences, marked
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import FieldResult
 from harness.phrases import count
-from harness.records.checks import MARKUP, Row
+from harness.records.checks import MARKUP, EvidenceRow
 from harness.records.outcomes import CORE, HAS_PARTS, TIMES
 from harness.records.stated import PROPERTY_OF
 
@@ -85,14 +85,14 @@ def side_by_side(field: str, result: FieldResult, *, longest: int, most_rows: in
         }
 
 
-def _rows_by_kind(result: FieldResult) -> dict[str, list[Row]]:
+def _rows_by_kind(result: FieldResult) -> dict[str, list[EvidenceRow]]:
     """Give the lines in which a field differs from its page, without those whose fault the team has accepted."""
     check = result.check
     known = (result.accepted or check).kinds
-    found: dict[str, list[Row]] = {kind: [] for kind in known}
+    found: dict[str, list[EvidenceRow]] = {kind: [] for kind in known}
     # A suspect value stands in for the lesser kinds that it explains, so their rows are its own.
     for row, kind in zip_longest(check.rows, check.row_kinds):
-        found[kind if kind in known else next(iter(known))].append(Row(*row))
+        found[kind if kind in known else next(iter(known))].append(EvidenceRow(*row))
     if not check.rows:
         found[check.kind] = _plain_rows(result)
     if check.kind == "placeholder" and check.is_total_loss:  # What it gave says more than what it lacks.
@@ -100,19 +100,19 @@ def _rows_by_kind(result: FieldResult) -> dict[str, list[Row]]:
     return {kind: found[kind] for kind in check.kinds if found[kind] or kind == check.kind}
 
 
-def _plain_rows(result: FieldResult) -> list[Row]:
+def _plain_rows(result: FieldResult) -> list[EvidenceRow]:
     """Make the rows of a check that has none of its own."""
     check = result.check
     lacking = check.lacking or (check.stated if isinstance(check.stated, list) and not result.is_given else ())
-    if rows := [*(Row(text, "") for text in lacking), *(Row("", text) for text in check.extra)]:
+    if rows := [*(EvidenceRow(text, "") for text in lacking), *(EvidenceRow("", text) for text in check.extra)]:
         return rows
     if not result.is_given:
-        return [Row(check.quote, "")] if check.quote else []
+        return [EvidenceRow(check.quote, "")] if check.quote else []
     value = result.value if isinstance(result.value, str) else json.dumps(result.value, ensure_ascii=False)
-    return [Row(check.quote, value)]
+    return [EvidenceRow(check.quote, value)]
 
 
-def _paired(field: str, kind: str, row: Row, result: FieldResult) -> Row:
+def _paired(field: str, kind: str, row: EvidenceRow, result: FieldResult) -> EvidenceRow:
     """Set the scraper's line beside the page's own version of it, where the check found the fault by other means."""
     stated = result.check.stated
     if kind not in ("glued words", "steps out of order", "doubled") or not isinstance(stated, list):
@@ -136,7 +136,7 @@ def _paired(field: str, kind: str, row: Row, result: FieldResult) -> Row:
     return row._replace(page=page, markup=markup)
 
 
-def _explained(field: str, kind: str, row: Row, result: FieldResult) -> Row:
+def _explained(field: str, kind: str, row: EvidenceRow, result: FieldResult) -> EvidenceRow:
     """Add a remark to a single value whose fault cannot be seen by reading it."""
     value, stated = result.value, result.check.stated
     if kind == "wrong type" and (types := field_named(field).types):
@@ -151,7 +151,7 @@ def _explained(field: str, kind: str, row: Row, result: FieldResult) -> Row:
     return row
 
 
-def _marked_row(field: str, kind: str, row: Row, result: FieldResult, longest: int) -> MarkedRow:
+def _marked_row(field: str, kind: str, row: EvidenceRow, result: FieldResult, longest: int) -> MarkedRow:
     is_comparable = field not in TIMES and kind not in ("wrong type", "steps out of order", "one lump")
     # A label around the page's value, as in "Author: Ann", is no difference.
     stated = result.check.stated
@@ -170,7 +170,7 @@ def _marked_row(field: str, kind: str, row: Row, result: FieldResult, longest: i
     return MarkedRow(page, scraper, marked(row.markup, [span for _, span in found], longest), row.remark)
 
 
-def _on_markup(rows: Sequence[Row]) -> str:
+def _on_markup(rows: Sequence[EvidenceRow]) -> str:
     """Say with which side the markup agrees, if that is the same in every row."""
     if rows and all(row.markup == row.scraper for row in rows):
         is_lacking = not any(row.scraper for row in rows)

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urljoin
 from harness.addresses import host_of, typed_host
 from harness.judge.lists import compare_list
 from harness.judge.optional import compare_groups, compare_nutrients, compare_rating
-from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row
+from harness.records.checks import AGREES, MARKUP, UNCHECKED, EvidenceRow, FieldCheck
 from harness.records.stated import Stated, Statement
 from harness.text.amounts import Amount, yields_in
 from harness.text.credits import byline_label
@@ -110,7 +110,7 @@ def _compare_author(author: str, statements: Statements, page: Stated) -> FieldC
     if author.startswith(("/", "http://", "https://")):
         return FieldCheck("differs", "an address for a name", as_markup=as_markup)
     if names := [name for name in _texts(statements) if _is_same_name(author, name)]:
-        rows = [Row(name, author) for name in names if byline_label(author) and not byline_label(name)]
+        rows = [EvidenceRow(name, author) for name in names if byline_label(author) and not byline_label(name)]
         return (
             FieldCheck("differs", "adds a label", is_minor=True, as_markup=as_markup, rows=rows[:1]) if rows else AGREES
         )

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from harness.judge.alignment import Pieces, align, ingredient_pieces, likeness, share_of, step_pieces
 from harness.judge.suspects import lines_of
 from harness.judge.wording import glued_lines, has_same_total, ingredient_fault, is_scaled, name_of, step_fault
-from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row, Severity
+from harness.records.checks import AGREES, MARKUP, UNCHECKED, EvidenceRow, FieldCheck, Severity
 from harness.records.stated import PROPERTY_OF, Item, Place, Stated
 from harness.text.roles import (
     INGREDIENT_ROLES,
@@ -66,7 +66,7 @@ _THERE, _SAME = 0.5, 0.75
 _SHORTEST_STEP = 9  # letters. A shorter line may be a word such as "Enjoy".
 
 
-class Fault(NamedTuple):
+class LineFault(NamedTuple):
     """One line that differs from the page."""
 
     kind: str
@@ -112,11 +112,11 @@ def compare_list(field: str, value: Any, stated: Stated) -> FieldCheck:
     )
 
 
-def rows_holding(texts: Sequence[str], field: str, value: Any, stated: Stated) -> list[Row]:
+def rows_holding(texts: Sequence[str], field: str, value: Any, stated: Stated) -> list[EvidenceRow]:
     """Set each given line that holds one of these texts beside the page's line."""
     found = _comparison(field, given_lines(value), stated)
     lines = [line for line in given_lines(value) if any(text in line for text in texts)][:_MOST_LOOKED_FOR]
-    return found.rows([Fault("stray words", found.partner_of(line), line) for line in lines])
+    return found.rows([LineFault("stray words", found.partner_of(line), line) for line in lines])
 
 
 def list_evidence(field: str, stated: Stated) -> tuple[list[str] | None, str]:
@@ -127,11 +127,11 @@ def list_evidence(field: str, stated: Stated) -> tuple[list[str] | None, str]:
     return found.evidence() if found.items else (None, "")
 
 
-def _comparison(field: str, lines: list[str], stated: Stated) -> "_Comparison":
+def _comparison(field: str, lines: list[str], stated: Stated) -> "_ListComparison":
     return (_Steps if field == "instructions" else _Ingredients)(field, lines, stated)
 
 
-class _Comparison(ABC):
+class _ListComparison(ABC):
     """Some lines, beside the list that a page states. What differs between the two lists is in the subclasses."""
 
     def __init__(self, field: str, lines: list[str], page: Stated) -> None:
@@ -153,13 +153,13 @@ class _Comparison(ABC):
         return next((item.text for text, item in self.pairs if text == line), "")
 
     @cached_property
-    def markup(self) -> "_Comparison | None":
+    def markup(self) -> "_ListComparison | None":
         """The markup's lines beside the same list, if the page has both."""
         if not (self.marked and self.stated.is_visible):
             return None
         return self if self.lines == self.marked else _comparison(self.field, self.marked, self.page)
 
-    def markup_speaks_against(self, fault: Fault) -> bool:
+    def markup_speaks_against(self, fault: LineFault) -> bool:
         """Tell whether the markup agrees with the text where the scraper does not."""
         if self.markup is None:
             return False
@@ -167,10 +167,10 @@ class _Comparison(ABC):
             return all(other.shown != fault.shown for other in self.markup.faults)
         return not self.markup.lacking and letters_in(fault.given) not in letters_in(" ".join(self.marked))
 
-    def rows(self, faults: Sequence[Fault]) -> list[Row]:
+    def rows(self, faults: Sequence[LineFault]) -> list[EvidenceRow]:
         """Set the markup's line beside the page's and the scraper's."""
         if self.markup is None:
-            return [Row(fault.shown, fault.given, None, fault.remark) for fault in faults]
+            return [EvidenceRow(fault.shown, fault.given, None, fault.remark) for fault in faults]
         by_shown = {item.text: text for text, item in self.markup.pairs}
         by_shown |= {fault.shown: fault.given for fault in self.markup.faults}
         by_given = {letters_in(text): text for text in self.marked}
@@ -180,19 +180,23 @@ class _Comparison(ABC):
                 return given
             return by_shown.get(shown, shown) if shown else by_given.get(letters_in(given), "")
 
-        return [Row(fault.shown, fault.given, marked(fault.shown, fault.given), fault.remark) for fault in faults]
+        return [
+            EvidenceRow(fault.shown, fault.given, marked(fault.shown, fault.given), fault.remark) for fault in faults
+        ]
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[LineFault]:
         """Each line that differs."""
-        faults = [Fault("lacks lines", item.text, is_plain=self._is_plainly_lost(item)) for item in self.lacking]
+        faults = [LineFault("lacks lines", item.text, is_plain=self._is_plainly_lost(item)) for item in self.lacking]
         if self.is_lump:
             kind = "one lump" if self.field == "instructions" else "one ingredient"
-            faults.append(Fault(kind, next(i.text for i in self.items if i.is_sure), self.lines[0], "all in one line"))
+            faults.append(
+                LineFault(kind, next(i.text for i in self.items if i.is_sure), self.lines[0], "all in one line")
+            )
         else:
             faults += [*self.changes(), *self._additions()]
         glued = glued_lines(self.lines, [item.text for item in self.items])
-        return faults + [Fault("glued words", shown, text) for shown, text in glued]
+        return faults + [LineFault("glued words", shown, text) for shown, text in glued]
 
     @cached_property
     def lacking(self) -> list[Item]:
@@ -234,7 +238,7 @@ class _Comparison(ABC):
         """Keep those of the absent items that a scraper must give."""
 
     @abstractmethod
-    def changes(self) -> Iterator[Fault]:
+    def changes(self) -> Iterator[LineFault]:
         """Yield the faults of the lines that are on both sides."""
 
     @abstractmethod
@@ -265,14 +269,16 @@ class _Comparison(ABC):
         own = name_of(item.text) if self.field == "ingredients" else words_in(item.text)
         return not self.given_words.issuperset(own) and self.stated.belongs_with(item, self.given_items)
 
-    def _additions(self) -> Iterator[Fault]:
+    def _additions(self) -> Iterator[LineFault]:
         repeats = self.repeats() if min(self.alignment.given_shares, default=1) < _THERE else []
-        yield from (Fault("doubled", "", text, "there more often than on the page") for text in repeats)
+        yield from (LineFault("doubled", "", text, "there more often than on the page") for text in repeats)
         optional = {text for text, item in self.pairs if not item.is_sure}
         for text in [text for text in self.unmatched if text not in repeats][:_MOST_LOOKED_FOR]:
             place = self.stated.place_of(text)
             if kind := self.kind_of_addition(text, "beside" if place == "absent" and text in optional else place):
-                yield Fault(kind, "", text, _REMARKS[place], is_plain=place not in ("beside", "elsewhere", "absent"))
+                yield LineFault(
+                    kind, "", text, _REMARKS[place], is_plain=place not in ("beside", "elsewhere", "absent")
+                )
 
     def is_shown(self, letters: str) -> bool:
         """Tell whether the page's text has these letters anywhere."""
@@ -284,7 +290,7 @@ class _Comparison(ABC):
         return letters_in(self.page.reading.text_of(0, len(self.page.reading.lines)))
 
 
-class _Ingredients(_Comparison):
+class _Ingredients(_ListComparison):
     """Each ingredient has one line, so a line that is paired is there, and its wording is compared."""
 
     def __init__(self, field: str, lines: list[str], page: Stated) -> None:
@@ -335,14 +341,14 @@ class _Ingredients(_Comparison):
         # The page may show one or two elsewhere, such as water or salt.
         return found if 2 * len("".join(found)) >= len("".join(item.text for item in self.items)) else []
 
-    def changes(self) -> Iterator[Fault]:
+    def changes(self) -> Iterator[LineFault]:
         pairs = [(text, item.text) for text, item in self.pairs if item.is_sure]
         # Where a script fills the amounts in, only the markup has them.
         if 5 * sum(has_number(shown) for _, shown in pairs) < len(pairs) and self.markup:
             marked = {item.text: text for text, item in self.markup.pairs if has_number(text)}
             pairs = [(text, marked.get(shown, shown)) for text, shown in pairs]
         faults = [
-            Fault(kind, shown, text, is_plain=self._is_plain_change(kind, text, shown))
+            LineFault(kind, shown, text, is_plain=self._is_plain_change(kind, text, shown))
             for text, shown in pairs
             if text != shown and (kind := ingredient_fault(text, shown, self.is_shown)) and not self._is_summed(text)
         ]
@@ -382,7 +388,7 @@ class _Ingredients(_Comparison):
         return "adds lines" if is_ingredient and place in ("absent", "elsewhere") else "stray lines"
 
 
-class _Steps(_Comparison):
+class _Steps(_ListComparison):
     """Steps may be joined and split in any way, and may have their headings among them."""
 
     @property
@@ -398,7 +404,7 @@ class _Steps(_Comparison):
         long = (item for item in absent if len(letters_in(item.text).encode()) >= _SHORTEST_STEP)
         return [i for i in long if share_in(set(words_in(i.text)), reworded | partners.get(i, set())) < _THERE]
 
-    def markup_speaks_against(self, fault: Fault) -> bool:
+    def markup_speaks_against(self, fault: LineFault) -> bool:
         # Some sites copy a whole article into the markup's steps, so it vouches only for a line that is set like one.
         if not super().markup_speaks_against(fault):
             return False
@@ -416,22 +422,22 @@ class _Steps(_Comparison):
         following = (letters_in(other) for text, other in pairwise(self.lines) if text == line)
         return any(other != own and other.startswith(own) for other in following) and self.page_letters.count(own) == 1
 
-    def changes(self) -> Iterator[Fault]:
+    def changes(self) -> Iterator[LineFault]:
         pairs = [(text, item.text) for text, item in self.pairs if item.is_sure]
         for text, shown in (pair for pair in pairs if pair[0] != pair[1]):
             if letters_in(text) == letters_in(shown):
                 if kind := step_fault(text, shown):
-                    yield Fault(kind, shown, text)
+                    yield LineFault(kind, shown, text)
             elif self._has_stray_end(text):
-                yield Fault("stray words", shown, text)
+                yield LineFault("stray words", shown, text)
         yield from self._misplaced()
         yield from self._split_sentences()
         yield from (
-            Fault("stray lines", "", t, "how the next step begins") for t in self.unmatched if self._opens_next(t)
+            LineFault("stray lines", "", t, "how the next step begins") for t in self.unmatched if self._opens_next(t)
         )
         *step, last_sentence = _SENTENCE_END.split(self.lines[-1]) if self.lines else [""]
         if step and is_advert(last_sentence) and not is_advert(self.lines[-1]):
-            yield Fault("adverts as steps", "", last_sentence, _REMARKS["advert"])
+            yield LineFault("adverts as steps", "", last_sentence, _REMARKS["advert"])
 
     def _has_stray_end(self, text: str) -> bool:
         """Tell whether a step ends in a few words that the page shows nowhere, or that mark an advert."""
@@ -439,7 +445,7 @@ class _Steps(_Comparison):
         is_scrap = bool(step) and last[-1] not in ".!?)" and len(words_in(last)) <= _MANY
         return is_scrap and self.stated.is_visible and (is_promotion(last) or not self.is_shown(letters_in(last)))
 
-    def _misplaced(self) -> list[Fault]:
+    def _misplaced(self) -> list[LineFault]:
         pairs, given_shares, shown_shares = self.alignment
         # A short line that is only like a step may be its heading.
         places = {
@@ -451,19 +457,21 @@ class _Steps(_Comparison):
         for place in places.values():
             rising[(at := bisect_right(rising, place)) : at + 1] = [place]
         faults = [
-            Fault("steps out of order", self.items[due].text, self.lines[our], "in its place")
+            LineFault("steps out of order", self.items[due].text, self.lines[our], "in its place")
             for (our, their), due in zip(places.items(), sorted(places.values()), strict=True)
             if their != due
         ]
         return faults[: len(places) - len(rising)]  # One step that has moved shifts many others, and is one fault.
 
-    def _split_sentences(self) -> list[Fault]:
+    def _split_sentences(self) -> list[LineFault]:
         """Report the steps that begin in the middle of one of the page's sentences, if there are two or more."""
         faults = []
         for one, other in pairwise(self.lines[:_MOST_LINES]):
             if other[0].islower() and one[-1] not in ".!?:;)":
                 joint = letters_in(one)[-20:] + letters_in(other)[:20]
-                faults += [Fault("split sentences", i.text, other) for i in self.items if joint in letters_in(i.text)]
+                faults += [
+                    LineFault("split sentences", i.text, other) for i in self.items if joint in letters_in(i.text)
+                ]
         return faults if len(faults) > 1 else []
 
     def kind_of_addition(self, text: str, place: Place) -> str:

@@ -8,7 +8,7 @@ from harness.text.words import is_unspaced, letters_in
 
 # A text in parts. The second, the fourth and so on are marked.
 Marked = list[str]
-Span = tuple[int, int]
+CharacterRange = tuple[int, int]
 
 _WORD = re.compile(r"\S+")
 # An address, or a script without spaces, is compared in smaller pieces.
@@ -17,7 +17,7 @@ _LONGEST_MEAN_WORD = 20
 _MOST_WORDS = 1000  # The comparison takes quadratic time.
 
 
-def differences(one: str, other: str, *, spacing_only: bool = False) -> list[tuple[Span, Span]]:
+def differences(one: str, other: str, *, spacing_only: bool = False) -> list[tuple[CharacterRange, CharacterRange]]:
     """Find the runs of words that differ, as a span of each line. Letter case does not count.
 
     With `spacing_only`, give just the runs that have the same letters on both sides, if there are any.
@@ -36,14 +36,14 @@ def differences(one: str, other: str, *, spacing_only: bool = False) -> list[tup
     return found
 
 
-def _span(words: list[re.Match[str]], first: int, last: int) -> Span:
+def _span(words: list[re.Match[str]], first: int, last: int) -> CharacterRange:
     if first < last:
         return words[first].start(), words[last - 1].end()
     gap = words[first - 1].end() if first else 0
     return gap, gap
 
 
-def marked(text: str, spans: list[Span], longest: int) -> Marked:
+def marked(text: str, spans: list[CharacterRange], longest: int) -> Marked:
     """Split a text at its spans. If it is too long, keep the spans and a few words around each.
 
     >>> marked("Boil it for an hour, then add theoil", [(30, 36)], 24)

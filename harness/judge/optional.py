@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from typing import Any
 
 from harness.judge.suspects import lines_of
-from harness.records.checks import AGREES, MARKUP, UNCHECKED, FieldCheck, Row
+from harness.records.checks import AGREES, MARKUP, UNCHECKED, EvidenceRow, FieldCheck
 from harness.records.stated import BEST_RATING, PROPERTY_OF, Group, Stated, Statement
 from harness.text.nutrients import MAIN, NUTRIENTS, figures_in, nutrient_named
 from harness.text.roles import part_headed_by
@@ -38,9 +38,10 @@ def compare_nutrients(given: dict[str, Any], statements: Sequence[Statement], pa
     stated = {each.part: each for each in reversed(statements) if each.part}
     shown = {each.part for each in statements if each.where != MARKUP}
 
-    def rows(names: list[str]) -> list[Row]:
+    def rows(names: list[str]) -> list[EvidenceRow]:
         return [
-            Row(f"{name}: {stated[name].value}", f"{name}: {values[name]}" if name in values else "") for name in names
+            EvidenceRow(f"{name}: {stated[name].value}", f"{name}: {values[name]}" if name in values else "")
+            for name in names
         ]
 
     faults = []
@@ -79,15 +80,15 @@ def _contradicts(value: str, name: str, statements: Sequence[Statement]) -> bool
     return not any(is_rounding(mine / by, figure) for mine in figures_in(value) for by in factors for figure in figures)
 
 
-def _untidy(given: dict[str, Any], shown: Set[str], page: Stated) -> Iterator[Row]:
+def _untidy(given: dict[str, Any], shown: Set[str], page: Stated) -> Iterator[EvidenceRow]:
     for key, value in given.items():
         text = str(value)
         if key.lstrip("@") in ("type", "context", "id"):
-            yield Row("", f"{key}: {text}", remark="a key of the markup")
+            yield EvidenceRow("", f"{key}: {text}", remark="a key of the markup")
         elif nutrient_named(key) in shown - {"", "calories"} and NUTRIENTS.find(text):
             is_shown_so = any(text.lower() in line.text.lower() for line in page.reading.lines)
             if not is_shown_so:
-                yield Row("", f"{key}: {text}", remark="repeats its name")
+                yield EvidenceRow("", f"{key}: {text}", remark="repeats its name")
 
 
 def compare_groups(given: list[Any], _: Sequence[Statement], page: Stated) -> FieldCheck:
@@ -110,7 +111,7 @@ def compare_groups(given: list[Any], _: Sequence[Statement], page: Stated) -> Fi
     for group, own in zip(groups, owns, strict=True):
         if group not in unread and (group.heading or not unread):
             homes = ((line, _home_of(line, own, on_page)) for line in group.lines)
-            misplaced += [Row(_under(home, line), _under(group, line)) for line, home in homes if home]
+            misplaced += [EvidenceRow(_under(home, line), _under(group, line)) for line, home in homes if home]
     if misplaced:
         return FieldCheck("differs", "wrong group", rows=misplaced, extra=[row.scraper for row in misplaced])
     stated, lines = ([line for group in side for line in group.lines] for side in (page.groups, groups))

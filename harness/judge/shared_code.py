@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from harness.judge.fields import field_named
-from harness.records.checks import MARKUP, Call, FieldCheck, Row
+from harness.records.checks import MARKUP, Call, EvidenceRow, FieldCheck
 from harness.records.stated import Stated
 from harness.text.amounts import yields_in
 from harness.text.durations import marked_duration
@@ -133,7 +133,7 @@ def _steps_in(value: Any) -> Iterator[dict[str, Any]]:
 
 def _of_steps(check: FieldCheck, items: Items) -> Iterator[Call]:
     """Find the shortest step whose name the library gives as a step of its own."""
-    added = {Row(*row).scraper for row in check.rows if not Row(*row).page}
+    added = {EvidenceRow(*row).scraper for row in check.rows if not EvidenceRow(*row).page}
     steps = _steps_in(first_recipe(items).get("recipeInstructions"))
     for step in sorted(steps, key=lambda step: len(str(step["text"]))):
         name, text = str(step.get("name")).strip(), " ".join(str(step["text"]).split())
@@ -142,10 +142,10 @@ def _of_steps(check: FieldCheck, items: Items) -> Iterator[Call]:
             yield _schema_call("instructions", text, {"recipeInstructions": [only]}, gives=f"{name}\n{text}")
 
 
-def _as_shown(row: Row) -> str:
+def _as_shown(row: EvidenceRow) -> str:
     """Give the scraper's line without what the page does not show. No function could add what the markup lacks.
 
-    >>> _as_shown(Row("▢ 1 leek, (or onion) sliced", "1 leek ((or onion) sliced)"))
+    >>> _as_shown(EvidenceRow("▢ 1 leek, (or onion) sliced", "1 leek ((or onion) sliced)"))
     '1 leek (or onion) sliced'
     """
     blocks = SequenceMatcher(None, row.page, row.scraper, autojunk=False).get_matching_blocks()
@@ -159,7 +159,7 @@ def _of_a_plugin(field: str, check: FieldCheck, value: Any, page: Stated) -> Ite
     plugins = (plugin_of(element.classes) for element in page.reading.elements)
     if field != "ingredients" or not isinstance(value, list) or not (plugin := next(filter(None, plugins), "")):
         return
-    for row in sorted(map(Row._make, check.rows), key=lambda row: len(row.scraper)):
+    for row in sorted(map(EvidenceRow._make, check.rows), key=lambda row: len(row.scraper)):
         shown = _as_shown(row)
         if check.kind == "headings as ingredients" and not row.page and row.scraper in value[:-1]:
             lines = value[value.index(row.scraper) :][:2]

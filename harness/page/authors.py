@@ -7,7 +7,7 @@ from itertools import islice
 from harness.addresses import host_of
 from harness.page.declared import Declared, site_names
 from harness.page.selectors import Locate
-from harness.page.summary import Summary
+from harness.page.summary import RecipeOutline
 from harness.records.checks import MARKUP
 from harness.records.stated import Statement, overruled
 from harness.text.credits import CREDIT, CREDIT_WORD
@@ -32,7 +32,7 @@ _MOST_WORDS = 6
 _FARTHEST = 15
 
 
-def read_authors(summary: Summary, declared: Declared, locate: Locate) -> list[Statement]:
+def read_authors(summary: RecipeOutline, declared: Declared, locate: Locate) -> list[Statement]:
     """State the author. The markup's comes first if a byline bears it out, or if there is no byline."""
     marked = [name for name in summary.reading.markup.get("author", [])[:5] if not _ADDRESS.search(name)]
     of_page = declared.get("article author", []) + declared.get("author", [])
@@ -59,7 +59,7 @@ def _is_site(name: str, sites: list[str]) -> bool:
     return any(letters in site if " " in name else letters == site for site in sites)
 
 
-def _weak_credits(summary: Summary, locate: Locate) -> Iterator[Statement]:
+def _weak_credits(summary: RecipeOutline, locate: Locate) -> Iterator[Statement]:
     """Yield the names that stand alone in an element whose class says "author", and those credited further away."""
     for index in summary.lines_named(_AUTHOR_CLASS):
         text = summary.reading.lines[index].text
@@ -69,7 +69,7 @@ def _weak_credits(summary: Summary, locate: Locate) -> Iterator[Statement]:
         yield Statement(name, locate(index, name), quote, "open")
 
 
-def _bylines(summary: Summary, indexes: list[int], enough: Collection[str]) -> Iterator[tuple[int, str, str]]:
+def _bylines(summary: RecipeOutline, indexes: list[int], enough: Collection[str]) -> Iterator[tuple[int, str, str]]:
     """Yield the line, name and wording of each credit in these lines. Only the words in `enough` need no label."""
     lines = summary.reading.lines
     found = [

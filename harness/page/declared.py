@@ -5,7 +5,7 @@ from itertools import chain
 
 from selectolax.lexbor import LexborHTMLParser
 
-from harness.page.json_ld import Item, types_of
+from harness.page.json_ld import MarkupItem, types_of
 from harness.page.selectors import Locate
 from harness.page.tree import decode_entities
 from harness.records.checks import MARKUP
@@ -30,7 +30,7 @@ _LEAST_FIT = {"h1": 0.5, "h2": 0.9, "h3": 0.9}
 _LONGEST_VALUE, _LONGEST_TITLE, _MOST_VALUES, _MOST_HEADINGS = 2000, 200, 10, 8
 
 
-def read_declared(tree: LexborHTMLParser, items: list[tuple[Item, bool]]) -> Declared:
+def read_declared(tree: LexborHTMLParser, items: list[tuple[MarkupItem, bool]]) -> Declared:
     """Collect values by the name of their meta tag, or as "title", "lang", "canonical", "website" and the like."""
     declared: Declared = {}
     for name, value in chain(_in_tags(tree), _in_items([item for item, is_listed in items if not is_listed])):
@@ -56,7 +56,7 @@ def _in_tags(tree: LexborHTMLParser) -> Iterator[tuple[str, object]]:
         yield "lang", root.attrs.get("lang") or root.attrs.get("xml:lang")
 
 
-def _in_items(items: list[Item]) -> Iterator[tuple[str, object]]:
+def _in_items(items: list[MarkupItem]) -> Iterator[tuple[str, object]]:
     by_id = {str(item["@id"]): item for item in items if "name" in item and "@id" in item}
     for item in items:
         types = types_of(item)
@@ -73,7 +73,7 @@ def _in_items(items: list[Item]) -> Iterator[tuple[str, object]]:
                 yield "article author", _name_of(person, by_id)
 
 
-def _name_of(person: object, by_id: dict[str, Item]) -> object:
+def _name_of(person: object, by_id: dict[str, MarkupItem]) -> object:
     return by_id.get(str(person.get("@id")), person).get("name") if isinstance(person, dict) else person
 
 

@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from harness.page.tree import decode_entities
 
-Item = dict[str, Any]
+MarkupItem = dict[str, Any]
 
 _MOST_BLOCKS = 2000
 _MOST_NODES = 50_000
@@ -29,7 +29,7 @@ _TOKEN = re.compile(
 )
 
 
-def json_ld_items(tree: LexborHTMLParser) -> list[tuple[Item, bool]]:
+def json_ld_items(tree: LexborHTMLParser) -> list[tuple[MarkupItem, bool]]:
     """Give every typed JSON-LD object of a page, and whether it lies in a list of other pages."""
     blocks = [script.text() for script in tree.tags("script") if "ld+json" in (script.attrs.get("type") or "").lower()]
     documents = []
@@ -44,7 +44,7 @@ def json_ld_items(tree: LexborHTMLParser) -> list[tuple[Item, bool]]:
     return list(_nodes(documents))
 
 
-def types_of(item: Item) -> set[str]:
+def types_of(item: MarkupItem) -> set[str]:
     """Give the local names of an item's types."""
     types = item.get("@type") or item.get("type")
     return {local_name(name) for name in (types if isinstance(types, list) else [types]) if isinstance(name, str)}
@@ -55,7 +55,7 @@ def local_name(term: str) -> str:
     return term.strip().rstrip("/").rpartition("/")[2].rpartition(":")[2].rpartition("#")[2].lower()
 
 
-def _nodes(documents: list[Any]) -> Iterator[tuple[Item, bool]]:
+def _nodes(documents: list[Any]) -> Iterator[tuple[MarkupItem, bool]]:
     """Every typed object, outermost first, and whether it lies in a list of other pages."""
     queue: list[tuple[Any, bool]] = [(documents, False)]
     for value, is_listed in queue:

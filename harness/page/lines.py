@@ -72,12 +72,12 @@ class VisibleText(NamedTuple):
 
 def visible_text(body: LexborNode) -> VisibleText:
     """Read the lines that a reader sees in a page's body, and the elements that hold them."""
-    reader = _Reader()
+    reader = _LineCollector()
     reader.read_block(body, "body", NO_PARENT, 2, 0, 0, False)
     return VisibleText(reader.lines, reader.elements, reader.cut_at)
 
 
-class _Reader:
+class _LineCollector:
     """Visits every node of a page, which is the costliest part of reading it: each call here counts.
 
     A `style` has the roles of the inline elements around a node. `_INLINE` is set if any is within the node's block.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from harness.page.json_ld import Item, local_name, types_of
+from harness.page.json_ld import MarkupItem, local_name, types_of
 from harness.page.lines import visible_text
 from harness.page.tree import decode_entities
 from harness.records.stated import PROPERTY_OF
@@ -132,7 +132,7 @@ _SYNTAXES = (
 )
 
 
-def recipes_in(tree: LexborHTMLParser | None, items: list[tuple[Item, bool]]) -> list[Recipe]:
+def recipes_in(tree: LexborHTMLParser | None, items: list[tuple[MarkupItem, bool]]) -> list[Recipe]:
     """Read a page's recipes. `items` are its JSON-LD objects.
 
     Given a tree, the other syntaxes are read until a whole recipe is found.
@@ -146,7 +146,7 @@ def recipes_in(tree: LexborHTMLParser | None, items: list[tuple[Item, bool]]) ->
     return recipes
 
 
-def _recipes(items: list[tuple[Item, bool]], by_id: Mapping[str, Item]) -> list[Recipe]:
+def _recipes(items: list[tuple[MarkupItem, bool]], by_id: Mapping[str, MarkupItem]) -> list[Recipe]:
     found = [(item, is_listed) for item, is_listed in items if "recipe" in types_of(item)]
     found.sort(key=lambda pair: (pair[1], _INGREDIENTS not in map(_property_name, pair[0])))
     return [Recipe(_properties(item, by_id), is_listed) for item, is_listed in found[:_MOST_RECIPES]]
@@ -156,7 +156,7 @@ def _property_name(key: str) -> str:
     return _SYNONYMS.get(name := local_name(key), name)
 
 
-def _properties(recipe: Item, by_id: Mapping[str, Item]) -> dict[str, list[str]]:
+def _properties(recipe: MarkupItem, by_id: Mapping[str, MarkupItem]) -> dict[str, list[str]]:
     stated: dict[str, list[str]] = {}
     for key, value in islice(recipe.items(), _MOST_PROPERTIES):
         if (name := _property_name(key)) in _GROUPS:
@@ -172,7 +172,7 @@ def _properties(recipe: Item, by_id: Mapping[str, Item]) -> dict[str, list[str]]
     return {name: texts for name, texts in stated.items() if texts}
 
 
-def _texts(value: Any, by_id: dict[str, Item], name: str, depth: int = 0) -> Iterator[str]:
+def _texts(value: Any, by_id: dict[str, MarkupItem], name: str, depth: int = 0) -> Iterator[str]:
     """Yield the texts in the value of a property."""
     if isinstance(value, str):
         yield value
@@ -197,7 +197,7 @@ def _texts(value: Any, by_id: dict[str, Item], name: str, depth: int = 0) -> Ite
             yield from _texts(next(filter(None, map(value.get, keys)), None), by_id, name, depth + 1)
 
 
-def _quantity(item: Item, depth: int) -> str:
+def _quantity(item: MarkupItem, depth: int) -> str:
     """Write the amount or the range of a QuantitativeValue or a PropertyValue, with its unit: "2-3 tbsp"."""
 
     def text_of(key: str) -> str:
@@ -246,15 +246,15 @@ def _plain(texts: Iterator[str], *, is_list: bool) -> list[str]:
 class _Scope(NamedTuple):
     """What holds for the elements inside one."""
 
-    item: Item  # their properties are this one's
+    item: MarkupItem  # their properties are this one's
     is_listed: bool = False
     nesting: int = 0  # of properties, each of which has the text of those inside it
 
 
-def _inline_items(tree: LexborHTMLParser, syntax: _Syntax) -> list[tuple[Item, bool]]:
+def _inline_items(tree: LexborHTMLParser, syntax: _Syntax) -> list[tuple[MarkupItem, bool]]:
     """Turn the items of one syntax into the objects that JSON-LD would have, with elements in the place of texts."""
     nodes = {node.mem_id: (node, node.attributes) for node in tree.css(syntax.nodes)[:_MOST_NODES]}
-    items: dict[int, Item] = {
+    items: dict[int, MarkupItem] = {
         key: {"@type": types.split(), _NODE: node}
         for key, (node, attributes) in nodes.items()
         if (types := syntax.types(attributes)) is not None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from harness.page.selectors import rough_selector
-from harness.page.summary import Summary, unglued
+from harness.page.summary import RecipeOutline, unglued
 from harness.records.checks import MARKUP
 from harness.records.stated import Statement, Weight
 from harness.text.nutrients import AMOUNT, MAIN, PIECES, figures_in, nutrient_named
@@ -18,7 +18,7 @@ _MOST_TABLES, _MOST_LINES = 6, 120
 _SEPARATOR = re.compile(r"[|•·,;/]")
 
 
-def read_nutrients(summary: Summary) -> list[Statement]:
+def read_nutrients(summary: RecipeOutline) -> list[Statement]:
     """State each nutrient: by the markup, then by the first table. The figures of other tables only bear values out."""
     marked = [
         Statement(texts[0][:_LONGEST_LABEL], MARKUP, part=name)
@@ -42,7 +42,7 @@ def read_nutrients(summary: Summary) -> list[Statement]:
     return stated + hints
 
 
-def _tables(summary: Summary) -> Iterator[range]:
+def _tables(summary: RecipeOutline) -> Iterator[range]:
     """Yield each run of lines that name nutrients, with a line more at each end for a figure."""
     lines, run = summary.reading.lines, list[int]()
     for index, line in enumerate(lines):
@@ -96,7 +96,7 @@ def _nutrient(amount: re.Match[str], label: str) -> str:
     return "" if name == "calories" and (unit or "kj" in label.lower()) else name
 
 
-def _is_of_the_recipe(summary: Summary, shown: dict[str, tuple[str, int]]) -> bool:
+def _is_of_the_recipe(summary: RecipeOutline, shown: dict[str, tuple[str, int]]) -> bool:
     """A lone figure may be that of another recipe's card, and two those of a list of ingredients."""
     main = [name for name in MAIN if name in shown and any(figures_in(shown[name][0]))]
     if len(main) > 2 or ("calories" in main and main[1:]):

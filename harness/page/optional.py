@@ -7,7 +7,7 @@ from itertools import islice
 from harness.page.declared import Declared
 from harness.page.nutrients import read_nutrients
 from harness.page.selectors import Locate, rough_selector
-from harness.page.summary import Summary
+from harness.page.summary import RecipeOutline
 from harness.records.checks import MARKUP
 from harness.records.stated import BEST_RATING, PageReading, Statement
 from harness.text.nutrients import figures_in, names_nutrients
@@ -45,7 +45,7 @@ _FEWEST_WORDS_OF_NOTE = 3
 _FARTHEST_RATING = 25
 
 
-def read_optional(summary: Summary, declared: Declared, locate: Locate) -> dict[str, list[Statement]]:
+def read_optional(summary: RecipeOutline, declared: Declared, locate: Locate) -> dict[str, list[Statement]]:
     """State each optional field that the markup has, or that has a label or a heading in the recipe's text."""
     reading = summary.reading
     found = _labelled(summary)
@@ -63,7 +63,7 @@ def read_optional(summary: Summary, declared: Declared, locate: Locate) -> dict[
     return {field: [statement] for field, statement in found.items()} | by_value
 
 
-def _labelled(summary: Summary) -> dict[str, Statement]:
+def _labelled(summary: RecipeOutline) -> dict[str, Statement]:
     """Find lines such as "Cuisine: Thai", and headings such as "Notes", from the summary to the end of the recipe."""
     reading, found = summary.reading, {}
     start = max(0, min(summary.ingredient_starts, default=len(reading.lines)) - 25)
@@ -109,7 +109,7 @@ def _is_note(reading: PageReading, index: int, text: str) -> bool:
     )
 
 
-def _ratings(summary: Summary, locate: Locate) -> list[Statement]:
+def _ratings(summary: RecipeOutline, locate: Locate) -> list[Statement]:
     """State the rating, out of five: the markup's, or else the one that stands in the recipe's summary."""
     markup, found = summary.reading.markup, []
     value, best = (

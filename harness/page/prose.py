@@ -84,7 +84,7 @@ class Prose:
 
 def read_prose(lines: list[Line], elements: list[Element]) -> Prose:
     """Find the recipes in a page's lines."""
-    text = _Text(lines, elements)
+    text = _ClassifiedLines(lines, elements)
     runs = [found for found in text.ingredient_lists() if found.size]
     lists = list(islice((found for found in runs if found.is_plausible), _MOST_LISTS))
     recipes: list[IngredientList] = []
@@ -112,7 +112,7 @@ def read_prose(lines: list[Line], elements: list[Element]) -> Prose:
     return Prose(recipes, bool(lists) or text.has_headed_method())
 
 
-def _small_recipes(text: "_Text", runs: list[IngredientList]) -> Iterator[IngredientList]:
+def _small_recipes(text: "_ClassifiedLines", runs: list[IngredientList]) -> Iterator[IngredientList]:
     """Yield recipes with few or unknown ingredients, or with no list, which headings or a summary vouch for."""
     for found in runs:
         end = found.end + _FIRST_STEP_LINES
@@ -136,7 +136,7 @@ def _verbs_needed(found: IngredientList) -> int:
     return 3 - headings
 
 
-class _Text:
+class _ClassifiedLines:
     """A page's lines, each with its role or with the part that it heads."""
 
     def __init__(self, lines: list[Line], elements: list[Element]) -> None:

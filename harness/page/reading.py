@@ -7,7 +7,7 @@ from harness.page.declared import DECLARED_FIELDS, declared_statements, read_tit
 from harness.page.document import Document
 from harness.page.optional import read_optional
 from harness.page.selectors import selector_of_words
-from harness.page.summary import Summary
+from harness.page.summary import RecipeOutline
 from harness.page.times import read_times
 from harness.page.yields import read_yields
 from harness.records.stated import PageReading
@@ -30,7 +30,7 @@ def reading_of(page: Document, url: str) -> PageReading:
             reading.headings.setdefault(part, []).append(index)
     locate = partial(selector_of_words, reading, page.tree)
     titles = read_titles(reading, page.declared, locate)
-    summary = Summary(reading, [str(title.value) for title in titles if title.weight != "overruled"])
+    summary = RecipeOutline(reading, [str(title.value) for title in titles if title.weight != "overruled"])
     statements = {
         "title": titles,
         "author": read_authors(summary, page.declared, locate),

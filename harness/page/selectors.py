@@ -32,7 +32,7 @@ _MOST_CLASSES, _MOST_ANCESTORS, _MOST_SELECTORS, _MOST_ALIKE, _DEEPEST_INLINE = 
 _LONGEST_PAIR, _LONGEST_TEXT = 300, 50_000
 
 
-class Step(NamedTuple):
+class SelectorStep(NamedTuple):
     """The part of a selector that is about one element, such as `> li.step`."""
 
     tag: str
@@ -53,7 +53,7 @@ class Step(NamedTuple):
         return self.name in ("", element.label, f"#{element.id}")
 
 
-class Selector(tuple[Step, ...]):
+class Selector(tuple[SelectorStep, ...]):
     """Steps from the outside in. `str` gives it as CSS."""
 
     def __str__(self) -> str:
@@ -76,12 +76,12 @@ def _is_meaningful(name: str) -> bool:
     return bool(_NAME.fullmatch(name)) and not _GENERATED.search(name) and not _STYLING.fullmatch(name)
 
 
-def _steps(element: Element) -> list[Step]:
+def _steps(element: Element) -> list[SelectorStep]:
     """List the ways to name an element. The last is its bare tag."""
     names = [element.label] if element.label else []
     names += [f".{name}" for name in meaningful_classes(element.classes)[:_MOST_CLASSES]]
     names += [f"#{element.id}"] if _is_meaningful(element.id) else []
-    return [Step(element.tag, name) for name in [*names, ""]]
+    return [SelectorStep(element.tag, name) for name in [*names, ""]]
 
 
 def candidates(path: Sequence[Element]) -> Iterator[Selector]:
@@ -97,7 +97,7 @@ def candidates(path: Sequence[Element]) -> Iterator[Selector]:
                 yield Selector([outer, step._replace(is_child=True)])
     tops = [level for level, element in enumerate(path[1:_MOST_ANCESTORS], 1) if _steps(element)[0].name]
     for top in [*tops[:2], len(path) - 1]:
-        way = [_steps(path[top])[0], *(Step(each.tag, is_child=each.is_child) for each in path[:top][::-1])]
+        way = [_steps(path[top])[0], *(SelectorStep(each.tag, is_child=each.is_child) for each in path[:top][::-1])]
         counted = [
             way[0],
             *(step._replace(position=each.position) for step, each in zip(way[1:], path[:top][::-1], strict=True)),
@@ -129,17 +129,17 @@ class _Matcher:
     """Applies selectors to the elements of a reading."""
 
     def __init__(self, reading: PageReading) -> None:
-        self.reading, self._found = reading, dict[tuple[Step, ...], set[int]]()
+        self.reading, self._found = reading, dict[tuple[SelectorStep, ...], set[int]]()
         self._by_tag: dict[str, list[int]] = {}
         for index, element in enumerate(reading.elements):
             self._by_tag.setdefault(element.tag, []).append(index)
 
-    def select(self, steps: tuple[Step, ...]) -> set[int]:
+    def select(self, steps: tuple[SelectorStep, ...]) -> set[int]:
         if steps not in self._found:
             self._found[steps] = self._select(steps[:-1], steps[-1])
         return self._found[steps]
 
-    def _select(self, outer: tuple[Step, ...], step: Step) -> set[int]:
+    def _select(self, outer: tuple[SelectorStep, ...], step: SelectorStep) -> set[int]:
         elements = self.reading.elements
         if not outer:
             return {index for index in self._by_tag.get(step.tag, ()) if step.matches(elements[index])}
@@ -177,7 +177,7 @@ def _selector_of_alike(matcher: _Matcher, wanted: set[int]) -> str:
 def _closest(matcher: _Matcher, wanted: set[int]) -> tuple[str, int]:
     """Give the selector that matches all of these elements of one tag and the fewest others, and how many that is."""
     path = path_in(matcher.reading, min(wanted))
-    best, fewest = str(Step(path[0].tag)), len(matcher.reading.elements)
+    best, fewest = str(SelectorStep(path[0].tag)), len(matcher.reading.elements)
     for selector in candidates(path):
         if wanted <= matcher.select(selector[-1:]) and wanted <= (found := matcher.select(selector)):
             if found == wanted:

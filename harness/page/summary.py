@@ -26,7 +26,7 @@ _MOST_ANCHORS = 12
 _MOST_FOUND = 100
 
 
-class Summary:
+class RecipeOutline:
     """Where a recipe's title and ingredients stand on its page, which tells what the lines around them are."""
 
     def __init__(self, reading: PageReading, titles: Collection[str]) -> None:

@@ -7,17 +7,17 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from harness.page.selectors import Locate
-from harness.page.summary import Summary, unglued
+from harness.page.summary import RecipeOutline, unglued
 from harness.records.checks import MARKUP
 from harness.records.stated import Statement, Weight, overruled
 from harness.text.durations import NUMBER_AND_UNIT, Duration, durations_in, marked_duration
 from harness.text.vocabulary import Terms, has_joined_script, listed
 from harness.text.words import has_number, words_in
 
-Kind = Literal["other", "total", "rest", "prep", "cook", "any", "unlabelled"]
-_LABELLED: tuple[Kind, ...] = ("other", "total", "rest", "prep", "cook", "any")
+TimeKind = Literal["other", "total", "rest", "prep", "cook", "any", "unlabelled"]
+_LABELLED: tuple[TimeKind, ...] = ("other", "total", "rest", "prep", "cook", "any")
 _TERMS_OF_KIND = {kind: Terms(f"times.{kind}") for kind in _LABELLED}
-_PROPERTY_OF_KIND: dict[Kind, str] = {
+_PROPERTY_OF_KIND: dict[TimeKind, str] = {
     "total": "totaltime",
     "prep": "preptime",
     "cook": "cooktime",
@@ -45,7 +45,7 @@ _FARTHEST_UNLABELLED = 12
 class Time(NamedTuple):
     """A time that a page gives, in minutes."""
 
-    kind: Kind
+    kind: TimeKind
     value: float  # the upper end of a range
     least: float
     most: float
@@ -54,7 +54,7 @@ class Time(NamedTuple):
     quote: str  # with its label
 
 
-def read_times(summary: Summary, locate: Locate) -> dict[str, list[Statement]]:
+def read_times(summary: RecipeOutline, locate: Locate) -> dict[str, list[Statement]]:
     """State a recipe's times. Where the text and the markup disagree on the total, only the text's is given."""
     shown = _with_sum_as_total(_distinct(_shown_times(summary)))
     marked = [
@@ -89,7 +89,7 @@ def _part(kind: str, shown: list[Time], marked: list[Time], locate: Locate) -> l
 
 def _distinct(times: list[Time]) -> list[Time]:
     """Leave out zeros, and the repeats of a summary that is shown twice."""
-    first: dict[tuple[Kind, float, float], Time] = {}
+    first: dict[tuple[TimeKind, float, float], Time] = {}
     for time in times:
         if time.value:
             first.setdefault((time.kind, time.least, time.most), time)
@@ -183,7 +183,7 @@ def _statement(times: list[Time], weight: Weight, locate: Locate | None = None) 
     return Statement(round(sum(time.value for time in times)), where, quote, weight, least, most, is_guess=is_guess)
 
 
-def _shown_times(summary: Summary) -> list[Time]:
+def _shown_times(summary: RecipeOutline) -> list[Time]:
     """Find the times of the page's own recipe, in the page's order. Those in steps and cards are left out."""
     found = [time for index in summary.lines_matching(NUMBER_AND_UNIT) for time in _times_in_line(summary, index)]
     return [
@@ -194,7 +194,7 @@ def _shown_times(summary: Summary) -> list[Time]:
     ]
 
 
-def _times_in_line(summary: Summary, index: int) -> Iterator[Time]:
+def _times_in_line(summary: RecipeOutline, index: int) -> Iterator[Time]:
     text = unglued(summary.text_with_unit(index))
     if text.count("|") == 1 and _kind_of(text.partition("|")[0]) and not has_number(text.partition("|")[0]):
         text = text.replace(" |", ":")  # In "Prep time | 10 minutes", the bar parts no two items.
@@ -240,13 +240,13 @@ def _goes_on(words: str, after: str) -> bool:
     return following[:1].islower() and not (_is_filler(following) or _MORE_THAN.find(following) or _kind_of(following))
 
 
-def _shown(kind: Kind, duration: Duration, around: str, line: int, words: str, quote: str) -> Time:
+def _shown(kind: TimeKind, duration: Duration, around: str, line: int, words: str, quote: str) -> Time:
     least = 0 if _UP_TO.find(around) or "<" in around else duration.least
     most = 30 * 24 * 60 if _MORE_THAN.find(around) or "+" in around or ">" in around else duration.most
     return Time(kind, duration.most, least, most, line, words, " ".join(quote.split()))
 
 
-def _label_beside(summary: Summary, index: int, text: str) -> tuple[str, str]:
+def _label_beside(summary: RecipeOutline, index: int, text: str) -> tuple[str, str]:
     """Give the label that has a line of its own beside a time, and the two together."""
     for other in summary.neighbours(index):
         label = unglued(summary.reading.lines[other].text[: 2 * _LONGEST_LABEL])
@@ -279,7 +279,7 @@ def _is_filler(text: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _kind_of(label: str) -> Kind | None:
+def _kind_of(label: str) -> TimeKind | None:
     """Tell which time a label names. Most of its words must be those of labels, or it is part of a sentence."""
     if len(label) > _LONGEST_LABEL:
         return None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser
 
 from harness.page.selectors import Locate, selector_of_node
-from harness.page.summary import Summary, unglued
+from harness.page.summary import RecipeOutline, unglued
 from harness.records.checks import MARKUP
 from harness.records.stated import Statement, overruled
 from harness.text.amounts import NUMBER, NUMBER_WORD, TO, Amount, unit_at, yields_in
@@ -47,7 +47,7 @@ class ShownYield(NamedTuple):
     is_labelled: bool
 
 
-def read_yields(summary: Summary, tree: LexborHTMLParser, locate: Locate) -> list[Statement]:
+def read_yields(summary: RecipeOutline, tree: LexborHTMLParser, locate: Locate) -> list[Statement]:
     """State a recipe's yield. Where the text and the markup disagree, only the text's is given."""
     marked = [text for text in summary.reading.markup.get("recipeyield", [])[:4] if yields_in(text)]
     # Plugins give the number alone, and then with its unit.
@@ -78,7 +78,7 @@ def _rules_out(shown: Amount, marked: Amount) -> bool:
     return is_same_thing or marked.most in (int(shown.least), int(shown.most))
 
 
-def _named_as_yield(summary: Summary, tree: LexborHTMLParser, locate: Locate) -> Iterator[Statement]:
+def _named_as_yield(summary: RecipeOutline, tree: LexborHTMLParser, locate: Locate) -> Iterator[Statement]:
     """Yield the numbers that have no label but an icon, or that stand in a field with which readers scale a recipe."""
     for index in summary.lines_named(_OF_YIELD):
         text = summary.reading.lines[index].text
@@ -92,7 +92,7 @@ def _named_as_yield(summary: Summary, tree: LexborHTMLParser, locate: Locate) ->
             return
 
 
-def _shown_yields(summary: Summary) -> list[ShownYield]:
+def _shown_yields(summary: RecipeOutline) -> list[ShownYield]:
     """Find the yields of the page's own recipe: those with a label first, and otherwise in the page's order."""
     texts = summary.short_texts
     named = summary.lines_with(_BEGINNINGS) + summary.reading.headings.get("ingredients", [])
@@ -108,7 +108,7 @@ def _shown_yields(summary: Summary) -> list[ShownYield]:
     return sorted(own, key=lambda shown: not shown.is_labelled)
 
 
-def _yields_in_line(summary: Summary, index: int) -> Iterator[ShownYield]:
+def _yields_in_line(summary: RecipeOutline, index: int) -> Iterator[ShownYield]:
     if summary.is_in_lists(index):
         return
     text = _ASIDE.sub("", unglued(_with_label_below(summary, index) or summary.text_with_unit(index)))
@@ -131,20 +131,20 @@ def _yields_in_line(summary: Summary, index: int) -> Iterator[ShownYield]:
             yield ShownYield(index, words, words, is_labelled=False)
 
 
-def _opens_ingredients(summary: Summary, index: int, before: str) -> bool:
+def _opens_ingredients(summary: RecipeOutline, index: int, before: str) -> bool:
     """Whether a number follows "Ingredients for", in one line or two."""
     headings = summary.reading.headings.get("ingredients", ())
     most_words = 2 if index in headings else 1 if index - 1 in headings else 0
     return bool(_FOR.search(before)) and len(words_in(before)) <= most_words
 
 
-def _with_label_below(summary: Summary, index: int) -> str:
+def _with_label_below(summary: RecipeOutline, index: int) -> str:
     """Give a number that stands above its label as if it followed it, or else nothing."""
     below = summary.short_texts[index + 1] if summary.has_label_below(index) else ""
     return f"{below} {summary.short_texts[index]}" if below and _label_at_end(below) == below else ""
 
 
-def _label_above(summary: Summary, index: int) -> str:
+def _label_above(summary: RecipeOutline, index: int) -> str:
     above = _ASIDE.sub("", summary.short_texts[index - 1]) if index and not summary.has_label_below(index) else ""
     is_label = above and _label_at_end(above) == above and index - 1 in summary.neighbours(index)
     return f"{above} " if is_label and len(summary.short_texts[index]) <= _LONGEST_UNLABELLED else ""

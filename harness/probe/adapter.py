@@ -20,7 +20,7 @@ _HOST = re.compile(r"(?!www\.)(?:[a-z0-9_-]+\.)+[a-z0-9-]+")
 _RAISING = {"testing_mode": True, "exception_handling": False, "default_exception_handling": False}
 
 
-class Library:
+class ImportedLibrary:
     """The installed release, or a checkout, imported with the network closed."""
 
     def __init__(self, checkout: str | None = None) -> None:

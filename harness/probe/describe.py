@@ -6,7 +6,7 @@ import sys
 from contextlib import redirect_stdout
 from importlib.metadata import Distribution, distributions
 
-from harness.probe.adapter import Library
+from harness.probe.adapter import ImportedLibrary
 from harness.records.content import fingerprint
 
 # They run the probe, and play no part in a parse.
@@ -32,7 +32,7 @@ def main(checkout: str | None = None) -> None:
     packages = _packages()
     try:
         with redirect_stdout(sys.stderr):
-            library = Library(checkout)
+            library = ImportedLibrary(checkout)
     except SyntaxError as error:
         sys.exit(f"SyntaxError: {error}")  # on one line, with the file's name
     scrapers = {host: f"{scraper.__module__}:{scraper.__name__}" for host, scraper in library.scrapers.items()}

@@ -18,7 +18,7 @@ from typing import Any
 
 import pytest
 
-from harness.probe.reader import MachineLimitError, Reader, UnreadablePageError
+from harness.probe.reader import MachineLimitError, PageParser, UnreadablePageError
 from harness.records.outcomes import DECIDING, outcome_of, states_of
 from harness.records.parsing import Limits, PageToParse, Parse
 
@@ -43,7 +43,7 @@ def pytest_collection_finish() -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     """Collect `*.pages.json` files."""
-    return Job.from_parent(parent, path=file_path) if file_path.name.endswith(".pages.json") else None
+    return PagesFile.from_parent(parent, path=file_path) if file_path.name.endswith(".pages.json") else None
 
 
 class PageTest(pytest.Function):
@@ -60,7 +60,7 @@ class PageTest(pytest.Function):
 class Pages(pytest.File):
     """Pages that one reader parses."""
 
-    reader: Reader
+    reader: PageParser
 
     def tests_for(self, pages: Iterable[PageToParse], test: Callable[..., None]) -> Iterator[pytest.Item]:
         """Make a test of `test` for each page, named by its address."""
@@ -71,14 +71,14 @@ class Pages(pytest.File):
             item.extra_keyword_matches.add(f"www.{page.host}")
             yield item
 
-    def start(self, reader: Reader) -> None:
+    def start(self, reader: PageParser) -> None:
         """Parse with this reader, and time by its clock, until the last test is done."""
         self.reader = reader
         self.addfinalizer(reader.close)
         self.add_marker(pytest.mark.benchmark(timer=reader.library_clock))
 
 
-class Job(Pages):
+class PagesFile(Pages):
     """A JSON file with `pages`, `limits` and `checkout`."""
 
     @cached_property
@@ -91,7 +91,7 @@ class Job(Pages):
 
     def setup(self) -> None:
         """Start a reader with this environment's interpreter."""
-        self.start(Reader(sys.executable, Limits(*self._job["limits"]), self._job["checkout"]))
+        self.start(PageParser(sys.executable, Limits(*self._job["limits"]), self._job["checkout"]))
 
 
 def measure(request: pytest.FixtureRequest, benchmark: Any) -> tuple[PageToParse, Parse]:

@@ -4,13 +4,13 @@ import json
 import pdb
 import sys
 
-from harness.probe.adapter import Library
+from harness.probe.adapter import ImportedLibrary
 from harness.records.page_file import read_text
 
 
 def main(url: str, page_id: str, path: str, field: str, checkout: str | None, raises: bool) -> None:
     """Open pdb where the field raises, or at its start if it does not. Without a field, build the scraper."""
-    build = Library(checkout).builder(url, read_text(path, page_id))
+    build = ImportedLibrary(checkout).builder(url, read_text(path, page_id))
     try:
         call = getattr(build(), field) if field else build
         if raises:

@@ -17,7 +17,7 @@ class MachineLimitError(UnreadablePageError):
     """The machine granted a page less than its limits. That is no result for the scraper either."""
 
 
-class Reader:
+class PageParser:
     """Parses pages, one at a time, with the library that an interpreter has, or with a checkout."""
 
     def __init__(

@@ -11,7 +11,7 @@ from traceback import walk_tb
 from types import CodeType
 from typing import Any
 
-from harness.probe.adapter import Library
+from harness.probe.adapter import ImportedLibrary
 from harness.probe.meter import Meter
 from harness.probe.waiting import OverTimeError
 from harness.records.parsing import BUILDING, LIBRARY, Parse, Raised, no_errors
@@ -23,7 +23,7 @@ _MAX_FRAMES, _MAX_CHAIN, _MAX_DEPTH = 30, 3, 6
 
 
 def read_page(
-    library: Library, meter: Meter, page_id: str, url: str, text: str, entering: Callable[[str], None]
+    library: ImportedLibrary, meter: Meter, page_id: str, url: str, text: str, entering: Callable[[str], None]
 ) -> Parse:
     """Build the page's scraper and call each field, telling `entering` first.
 

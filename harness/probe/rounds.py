@@ -14,7 +14,7 @@ from typing import Any
 import pytest
 
 from harness.probe.plugin import record_facts
-from harness.probe.reader import Reader, UnreadablePageError
+from harness.probe.reader import PageParser, UnreadablePageError
 from harness.records.outcomes import is_unbuilt
 from harness.records.parsing import Limits, PageToParse, Parse
 
@@ -24,13 +24,13 @@ _LEAST_PASSES, _MOST_PASSES, _PAIRS_WANTED = 4, 12, 32
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     """Collect `*.rounds.json` files."""
-    return Comparison.from_parent(parent, path=file_path) if file_path.name.endswith(".rounds.json") else None
+    return TimingJob.from_parent(parent, path=file_path) if file_path.name.endswith(".rounds.json") else None
 
 
-class Comparison(pytest.File):
+class TimingJob(pytest.File):
     """A job with one test, whose facts are the statistics, or null if both sides can read no page."""
 
-    readers: list[Reader]
+    readers: list[PageParser]
     pages: list[PageToParse]
 
     def collect(self) -> Iterable[pytest.Item]:
@@ -43,7 +43,7 @@ class Comparison(pytest.File):
         self.addfinalizer(stack.close)
         self.pages = [PageToParse(*page) for page in job["pages"]]
         self.readers = [
-            stack.enter_context(closing(Reader(python, Limits(*job["limits"]), checkout, rehearsed=self.pages)))
+            stack.enter_context(closing(PageParser(python, Limits(*job["limits"]), checkout, rehearsed=self.pages)))
             for python, checkout in job["sides"]
         ]
         self.add_marker(pytest.mark.benchmark(timer=lambda: sum(reader.library_clock() for reader in self.readers)))

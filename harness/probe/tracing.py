@@ -11,7 +11,7 @@ from typing import Any
 
 import coverage
 
-from harness.probe.zygote import Answer, Zygote
+from harness.probe.zygote import ChildReport, Zygote
 from harness.records.parsing import LIBRARY, Limits
 
 # These methods of Beautiful Soup take most of a parse, are far slower under a tracer, and call nothing in the library.
@@ -32,7 +32,7 @@ class TracingZygote(Zygote):
     def _warm_up(self) -> None:
         """A made-up page tests no line."""
 
-    def _send(self, answer: Answer) -> None:
+    def _send(self, answer: ChildReport) -> None:
         # `get_data()` would fill a database for each page, which takes longer than the page.
         assert self._coverage._collector
         traced = self._coverage._collector.data

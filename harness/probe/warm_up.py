@@ -10,13 +10,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from harness.probe.adapter import Library
+from harness.probe.adapter import ImportedLibrary
 from harness.probe.meter import Meter
 from harness.probe.reading import read_page
 from harness.probe.waiting import OverTimeError, time_limit
 from harness.records.parsing import SOUP, UNREAD_SOUP, Parse
 
-Pace = Mapping[str, float]  # for each step, its CPU seconds for one of the page's tags
+SecondsByStep = Mapping[str, float]  # for each step, its CPU seconds for one of the page's tags
 # A step stands out if it passes its pace by half of what the whole page should take, kept between these seconds.
 _LEAST_EXCESS, _MOST_EXCESS = 0.004, 0.03
 _HOST = "warm-up.invalid"
@@ -41,7 +41,7 @@ _PAGE = (
 )
 
 
-def warm_up(library: Library, meter: Meter, seconds: float) -> Pace:
+def warm_up(library: ImportedLibrary, meter: Meter, seconds: float) -> SecondsByStep:
     """Parse a made-up page a few times, for at most `seconds` or one second, and give the best pace of each step."""
     # A class of its own, because some releases alter a scraper's class each time that they use it.
     members: dict[str, Any] = {"host": classmethod(lambda _: _HOST)}
@@ -60,13 +60,13 @@ def warm_up(library: Library, meter: Meter, seconds: float) -> Pace:
     return best
 
 
-def pace_of(parse: Parse, text: str) -> Pace:
+def pace_of(parse: Parse, text: str) -> SecondsByStep:
     """Divide the time of each step by the page's tags, which foretell it far better than its bytes do."""
     tags = text.count("<") + 1
     return {step: seconds / tags for step, seconds in parse.steps.items()}
 
 
-def stands_out(parse: Parse, text: str, *warm: Pace) -> bool:
+def stands_out(parse: Parse, text: str, *warm: SecondsByStep) -> bool:
     """Tell whether a step took longer than any of these paces can explain."""
     tags = text.count("<") + 1
     expected = {step: tags * max(pace.get(step, 0) for pace in warm) for step in parse.steps}

@@ -18,12 +18,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness.probe.adapter import Library
+from harness.probe.adapter import ImportedLibrary
 from harness.probe.heap import fill_gaps, set_heap_aside, use_huge_pages
 from harness.probe.meter import Meter, spent
 from harness.probe.reading import read_page
 from harness.probe.waiting import OverTimeError, time_limit, wait_for
-from harness.probe.warm_up import Pace, pace_of, stands_out, warm_up
+from harness.probe.warm_up import SecondsByStep, pace_of, stands_out, warm_up
 from harness.records.page_file import read_text
 from harness.records.parsing import Limits, PageToParse, Parse, Stop, no_errors
 
@@ -36,7 +36,7 @@ _TRACE = struct.Struct("? 64p d q")
 _ADDRESS_SPACE_SLACK = 128 * 2**20
 # Most pages end before their first garbage collection, which would find next to nothing to free.
 _COLLECTOR_THRESHOLDS = 50_000, 1, 1
-Answer = dict[str, Any]
+ChildReport = dict[str, Any]
 
 
 class Zygote:
@@ -50,7 +50,7 @@ class Zygote:
         os.dup2(self._nowhere, 0)
         os.dup2(self._nowhere, 1)  # Some scrapers print.
         gc.disable()  # Importing makes many objects and hardly any garbage.
-        self._library = Library(checkout)
+        self._library = ImportedLibrary(checkout)
         gc.freeze()
         gc.enable()
         self._meter = Meter()
@@ -74,7 +74,7 @@ class Zygote:
                 trouble = self._trouble_behind(status, parse)
                 self._send({"trouble": trouble} if trouble else {"parse": parse})
 
-    def _warm_up(self) -> Pace | None:
+    def _warm_up(self) -> SecondsByStep | None:
         """Give the pace that pages should keep, or None if none is to be measured a second time."""
         pace = warm_up(self._library, self._meter, self._limits.seconds)
         gc.collect()
@@ -116,7 +116,7 @@ class Zygote:
         return None
 
     def _in_copy(
-        self, answer: Callable[[], Answer | None], is_timed: Callable[[], bool]
+        self, answer: Callable[[], ChildReport | None], is_timed: Callable[[], bool]
     ) -> tuple[int | None, resource.struct_rusage]:
         """Have a copy of this process work out an answer and send it. Give the copy's exit status and usage."""
         lifeline, its_end = os.pipe()
@@ -135,7 +135,9 @@ class Zygote:
         os.close(lifeline)
         return ending
 
-    def _answer(self, url: str, page_id: str, path: str, profile_path: str | None, host_pace: Pace) -> Answer | None:
+    def _answer(
+        self, url: str, page_id: str, path: str, profile_path: str | None, host_pace: SecondsByStep
+    ) -> ChildReport | None:
         """Parse a page. Give None if a further copy has sent the answer."""
         try:
             text = read_text(path, page_id)
@@ -167,7 +169,7 @@ class Zygote:
                 return None
         return {"parse": parse, "memory_by_step": self._meter.memory}
 
-    def _measured_again(self, first: Parse, url: str, text: str) -> Answer:
+    def _measured_again(self, first: Parse, url: str, text: str) -> ChildReport:
         """Give the values of the first parse with the costs of a second, for which the first has warmed the library."""
         first_memory = self._meter.memory
         signal.setitimer(signal.ITIMER_PROF, self._limits.seconds)
@@ -195,7 +197,7 @@ class Zygote:
         time, peak = spent(usage)
         return Parse("", self._library.fields, {}, errors, max(0.0, time - time_before), max(0, peak - peak_before))
 
-    def _send(self, answer: Answer) -> None:
+    def _send(self, answer: ChildReport) -> None:
         self._answers.write(json.dumps(answer).encode() + b"\n")
         self._answers.flush()
 

@@ -9,7 +9,7 @@ Severity = Literal["minor", "major", "total"]
 MARKUP = "markup"
 
 
-class Row(NamedTuple):
+class EvidenceRow(NamedTuple):
     """One line or value that differs, as each witness has it. A blank means that it has none."""
 
     page: str
@@ -49,7 +49,7 @@ class FieldCheck(NamedTuple):
     is_total_loss: bool = False  # nothing, a placeholder, or under half of what the page states
     is_minor: bool = False  # all that a cook needs is there and right
     as_markup: bool = False  # the scraper gave just what the markup says
-    rows: Sequence[Row] = ()
+    rows: Sequence[EvidenceRow] = ()
     call: Sequence[Any] = ()  # a `Call` that explains the fault, if the scraper leaves the field to the library
     also: Sequence[tuple[str, bool]] = ()  # the other kinds of fault that `kind` stands before, each with `is_minor`
     doubtful_kinds: Sequence[str] = ()  # those that only a guess at the page's text speaks for

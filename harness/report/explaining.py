@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import NamedTuple, get_args
 
 from harness.dates import today
-from harness.judge.causes import Cause, Kind, to_accept
+from harness.judge.causes import Cause, FailureKind, to_accept
 from harness.phrases import count, some_of
 from harness.records.checks import Severity
 from harness.records.content import Tally
@@ -18,7 +18,7 @@ BISECT_COSTS = (
 _ISSUE_LASTS = timedelta(days=90)
 
 # For each way in which a scraper gives nothing.
-FAILURES: dict[Kind, str] = {
+FAILURES: dict[FailureKind, str] = {
     "stopped": "The scraper did not finish reading the page.",
     "crash": "The scraper crashes when it is asked for {field}.",
     "missing": "The scraper does not find {field}.",
@@ -93,7 +93,7 @@ _TALLY = {
 }
 
 
-class Entry(NamedTuple):
+class SuggestedEntry(NamedTuple):
     """A text for `known-issues.toml`, and what it would do."""
 
     covers: str
@@ -155,7 +155,7 @@ def sample_in_words(tally: Tally) -> str:
     return ", ".join(f"{counts[name]:,} {words}" for name, words in _TALLY.items() if counts[name]) or "no pages"
 
 
-def accept_entry(host: str, cause: Cause) -> Entry | None:
+def accept_entry(host: str, cause: Cause) -> SuggestedEntry | None:
     """Write what says that a cause is no fault, if a team may say so."""
     if not (faults := to_accept(cause)):
         return None
@@ -164,10 +164,10 @@ def accept_entry(host: str, cause: Cause) -> Entry | None:
     covers = (
         f"It covers {named} on every page of {host}, for good, and gives the points back. Other faults still count."
     )
-    return Entry(covers, "\n".join(entry.format(host, *fault) for fault in faults))
+    return SuggestedEntry(covers, "\n".join(entry.format(host, *fault) for fault in faults))
 
 
-def issue_entry(host: str, cause: Cause) -> Entry | None:
+def issue_entry(host: str, cause: Cause) -> SuggestedEntry | None:
     """Write what puts a cause off, if it costs points."""
     if not cause["loss"]:
         return None
@@ -176,4 +176,4 @@ def issue_entry(host: str, cause: Cause) -> Entry | None:
     entries = (f'[[issue]]\nhost = "{host}"\n{field}expires = {expires}\nreason = "To be mended"\n' for field in fields)
     named = some_of([field or "this host" for field in cause["fields"]])
     covers = f"It moves all present faults of {named} down the to-do list until {expires}. The score stays as it is."
-    return Entry(covers, "\n".join(entries))
+    return SuggestedEntry(covers, "\n".join(entries))

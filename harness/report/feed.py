@@ -18,7 +18,7 @@ from harness.trends.news import Notice
 _IDS = uuid.UUID("6f1d3c52-8a47-4be0-9d15-3e7c20b9a4f8")
 
 
-class Entry(NamedTuple):
+class FeedEntry(NamedTuple):
     """A change, its name, and when it was first told, in seconds since 1970."""
 
     notice: Notice
@@ -33,7 +33,7 @@ class Feed(NamedTuple):
     site_url: str | None  # where the reports are served, ending with a slash
 
 
-def write_feed(path: Path, feed: Feed, data: DashboardData, entries: Iterable[Entry]) -> None:
+def write_feed(path: Path, feed: Feed, data: DashboardData, entries: Iterable[FeedEntry]) -> None:
     """Write the file, the newest entry first. It has links only if the site's address is known.
 
     A relative link would do in a browser, but many feed readers leave it broken.
@@ -59,7 +59,7 @@ def write_feed(path: Path, feed: Feed, data: DashboardData, entries: Iterable[En
     write_atomically(path, f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n')
 
 
-def _updated(entry: Entry) -> datetime:
+def _updated(entry: FeedEntry) -> datetime:
     return max(datetime.fromtimestamp(entry.told_at, UTC), datetime.combine(entry.change.day, time(), UTC))
 
 

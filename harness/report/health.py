@@ -7,7 +7,7 @@ from typing import Any, get_args
 from harness.files import write_atomically
 from harness.report.letter import letter_path
 from harness.report.wording import number
-from harness.trends.changes import Change, Kind
+from harness.trends.changes import Change, ChangeKind
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.rows import Row
 from harness.trends.todo import Task
@@ -20,7 +20,7 @@ def write_health(path: Path, data: DashboardData) -> None:
         "release": data.newest,
         "made_up": data.made_up,
         "hosts": [_host(row, bool(data.usable[1])) for row in data.rows],
-        **{kind: [_change(row, change, data) for row, change in data.changes(kind)] for kind in get_args(Kind)},
+        **{kind: [_change(row, change, data) for row, change in data.changes(kind)] for kind in get_args(ChangeKind)},
         "todo": [_task(task, data) | _letter(task) for task in data.tasks],
         "mended_by_sites": [
             {"host": issue.host, "field": issue.field, "sent": str(issue.sent), "date": str(captured), "pages": pages}

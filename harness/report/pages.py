@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from harness.files import replacing
 from harness.judge.verdicts import Policy, Verdict, has_groups, judge
-from harness.records.checks import FieldCheck, Row
+from harness.records.checks import EvidenceRow, FieldCheck
 from harness.records.content import Sample, SampledPage
 from harness.records.observations import PageChecks, StoredParse
 from harness.records.outcomes import DECIDING, is_empty
@@ -116,7 +116,7 @@ def _evidence(check: FieldCheck) -> dict[str, Any]:
         "quote": check.quote,
         "lacking": check.lacking,
         "extra": check.extra,
-        "lines": [Row(*row)._asdict() for row in check.rows],
+        "lines": [EvidenceRow(*row)._asdict() for row in check.rows],
     }
     return {
         "stated": check.stated,

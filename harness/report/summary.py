@@ -8,12 +8,12 @@ from harness.judge.owners import Owner
 from harness.report import wording
 from harness.report.letter import letter_path
 from harness.report.tables import MADE_UP
-from harness.trends.changes import Change, Kind
+from harness.trends.changes import Change, ChangeKind
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.rows import Row
 
 _MOST_ROWS, _MOST_TASKS = 100, 10
-_HEADINGS: tuple[tuple[Kind, str, str], ...] = (
+_HEADINGS: tuple[tuple[ChangeKind, str, str], ...] = (
     ("broke", "Newly broken", "Broken earlier"),
     ("mended", "Mended", "Mended earlier"),
     ("improved", "Better, but not mended", "Better earlier"),

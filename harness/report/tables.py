@@ -9,7 +9,7 @@ from harness.phrases import count, some_of
 from harness.report import terminal, wording
 from harness.report.palette import SCORE_BANDS, band_of
 from harness.trends.blame import HEADLINES
-from harness.trends.changes import Kind
+from harness.trends.changes import ChangeKind
 from harness.trends.dashboard_data import DashboardData, census_of
 from harness.trends.history import Findings
 from harness.trends.status import HostStatus, in_words, status_of, urgency
@@ -63,7 +63,7 @@ def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
         terminal.say(f"Without a score: {some_of(unscored, 50)}")
     if unchecked := [host for host, status in statuses.items() if status.is_unchecked]:
         terminal.say(f"Not judged yet (their pages were pruned, or the budget ran out): {some_of(unchecked)}")
-    for kind in get_args(Kind):
+    for kind in get_args(ChangeKind):
         found = [(row.host, change) for row, change in data.changes(kind) if row.host in statuses]
         if new := [f"{host} ({wording.change(change)})" for host, change in found if data.is_new(change)]:
             terminal.say(f"{kind.capitalize()}: {some_of(new, 3)}")

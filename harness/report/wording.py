@@ -7,7 +7,7 @@ from datetime import date
 from harness.judge.costs import joules
 from harness.judge.owners import Owner
 from harness.phrases import count, some_of
-from harness.trends.changes import Change, Level
+from harness.trends.changes import Change, PeriodLevel
 from harness.trends.dashboard_data import Census, DashboardData
 from harness.trends.known import Mending
 from harness.trends.status import OLD_AFTER_DAYS, HostStatus, in_words
@@ -55,7 +55,7 @@ def state(status: HostStatus) -> str:
     return score(status.score) if status.condition == "scored" else in_words(status)
 
 
-def period(found: Level) -> str:
+def period(found: PeriodLevel) -> str:
     """Show a period's score, or why it has none."""
     return state(found.status) if found.score is None else score(found.score)
 

@@ -18,7 +18,7 @@ from harness.services.tools import tool_variables
 # Few enough for any system's limit on the length of a command.
 FILES_PER_CALL = 1000
 
-Rows = dict[Path, list[str]]
+RowsByFile = dict[Path, list[str]]
 
 
 def write_index(warcs: Iterable[Path], index: Path, indexer: Path) -> None:
@@ -44,7 +44,7 @@ def _stamp(path: Path) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {path}"
 
 
-def _read_all(paths: Sequence[Path], indexer: Path) -> Rows:
+def _read_all(paths: Sequence[Path], indexer: Path) -> RowsByFile:
     if len(paths) > FILES_PER_CALL:
         print(f"Indexing {len(paths):,} new files.", file=sys.stderr)
     batches = (paths[start : start + FILES_PER_CALL] for start in range(0, len(paths), FILES_PER_CALL))
@@ -52,7 +52,7 @@ def _read_all(paths: Sequence[Path], indexer: Path) -> Rows:
         return {path: rows for batch in pool.map(partial(_read, indexer), batches) for path, rows in batch.items()}
 
 
-def _read(indexer: Path, paths: Sequence[Path]) -> Rows:
+def _read(indexer: Path, paths: Sequence[Path]) -> RowsByFile:
     return _index(indexer, [path for path in paths if _is_whole(path)])
 
 
@@ -75,7 +75,7 @@ def _leave_out(path: Path, reason: object) -> bool:
     return False
 
 
-def _index(indexer: Path, paths: Sequence[Path]) -> Rows:
+def _index(indexer: Path, paths: Sequence[Path]) -> RowsByFile:
     """The rows of each file that the indexer can read. One bad file fails a call, so a failed call is halved."""
     if not paths:
         return {}
@@ -97,8 +97,8 @@ def _index(indexer: Path, paths: Sequence[Path]) -> Rows:
     return _index(indexer, paths[:middle]) | _index(indexer, paths[middle:])
 
 
-def _pages_by_file(paths: Sequence[Path], cdxj: str) -> Rows:
-    rows: Rows = {path: [] for path in paths}
+def _pages_by_file(paths: Sequence[Path], cdxj: str) -> RowsByFile:
+    rows: RowsByFile = {path: [] for path in paths}
     for line in cdxj.split("\n")[:-1]:
         row = json.loads(line.split(" ", 2)[2])
         # A conversion record has no status. It shares its page's address and time, and would be replayed instead.

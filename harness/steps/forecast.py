@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harness.archive.estimates import USUAL_PAGES_A_HOST, USUAL_SHARE_OF_HOSTS, Estimate, Job, time_to_fetch
+from harness.archive.estimates import USUAL_PAGES_A_HOST, USUAL_SHARE_OF_HOSTS, Estimate, FetchSize, time_to_fetch
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Source
 from harness.archive.traffic import Traffic
 from harness.budget import in_words
@@ -83,7 +83,7 @@ class Forecast:
 
     def _estimate(self, hosts: int, share_found: float, pages_a_host: float, share_from_bucket: float) -> Estimate:
         records, absent_hosts = hosts * share_found * pages_a_host, hosts * (1 - share_found)
-        job = Job(hosts, records, share_from_bucket, absent_hosts, older_crawls=len(self._crawls[1:]))
+        job = FetchSize(hosts, records, share_from_bucket, absent_hosts, older_crawls=len(self._crawls[1:]))
         has_crawls = WHOLE_ARCHIVE not in self._crawls
         return time_to_fetch(job, self._work.source.traffic, self._source.seconds_between_requests, has_crawls)
 

@@ -22,7 +22,7 @@ from harness.judge.checks import check_fields, is_just_as_stated, lists_in, stat
 from harness.judge.scoring import Detail, score_sample
 from harness.judge.shared_code import shared_call
 from harness.judge.verdicts import Policy, Verdict, given_values, judge
-from harness.page.json_ld import Item, json_ld_items
+from harness.page.json_ld import MarkupItem, json_ld_items
 from harness.page.stating import state
 from harness.page.tree import parse_html
 from harness.phrases import count
@@ -69,7 +69,7 @@ class SampleJudge:
             self._readings[page.page_id] = self._cache.reading(self._sample.host, page)
         return self._readings[page.page_id]
 
-    def _json_ld(self, page: SampledPage) -> list[Item]:
+    def _json_ld(self, page: SampledPage) -> list[MarkupItem]:
         tree = parse_html(self._cache.utf8(self._sample.host, page) or b"")
         return [item for item, is_listed in json_ld_items(tree) if not is_listed]
 
@@ -145,7 +145,7 @@ def seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-class _Finding(NamedTuple):
+class _JudgedTrial(NamedTuple):
     """A judged trial, and how many parses of its pages the store had before they were read."""
 
     judged: Judged
@@ -186,7 +186,7 @@ def judge_trials(work: Workspace, waiting: Sequence[Waiting], *, keep: bool = Tr
     samples = _by_sample(work, waiting)
     is_much = len(samples) > 1 and sum(each.pages for each in waiting) > _FEW_PAGES
     left = {each.trial for each in waiting if each.is_outdated}
-    done, last_commit = list[_Finding](), time.monotonic()
+    done, last_commit = list[_JudgedTrial](), time.monotonic()
     with (
         _judging(work, samples, work.jobs if is_much else 1) as results,
         terminal.progress("Judging", len(waiting), is_brief=True) as advance,
@@ -226,7 +226,7 @@ def _by_sample(work: Workspace, waiting: Sequence[Waiting]) -> list[list[Trial]]
     return list(by_sample.values())
 
 
-def _store(work: Workspace, done: list[_Finding], keep: bool) -> None:
+def _store(work: Workspace, done: list[_JudgedTrial], keep: bool) -> None:
     store, findings = work.store, done.copy()
     done.clear()
     if not keep:
@@ -244,7 +244,7 @@ def _store(work: Workspace, done: list[_Finding], keep: bool) -> None:
 
 
 @contextmanager
-def _judging(work: Workspace, samples: Sequence[Sequence[Trial]], jobs: int) -> Iterator[Iterator[list[_Finding]]]:
+def _judging(work: Workspace, samples: Sequence[Sequence[Trial]], jobs: int) -> Iterator[Iterator[list[_JudgedTrial]]]:
     """Give the findings on each sample's trials, in order."""
     if jobs == 1:
         yield (_judge_sample(work, trials) for trials in samples)
@@ -278,11 +278,11 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _judge_in_worker(trials: Sequence[Trial]) -> list[_Finding]:
+def _judge_in_worker(trials: Sequence[Trial]) -> list[_JudgedTrial]:
     return _judge_sample(_of_worker, trials)
 
 
-def _judge_sample(work: Workspace, trials: Sequence[Trial]) -> list[_Finding]:
+def _judge_sample(work: Workspace, trials: Sequence[Trial]) -> list[_JudgedTrial]:
     findings, own = [], None
     for trial in trials:
         if work.budget.left() > 0 or (trial.sample, trial.code) in work.parsed:
@@ -293,7 +293,7 @@ def _judge_sample(work: Workspace, trials: Sequence[Trial]) -> list[_Finding]:
     return findings
 
 
-def _judged(work: Workspace, own: SampleJudge, sample: Sample, trial: Trial) -> _Finding:
+def _judged(work: Workspace, own: SampleJudge, sample: Sample, trial: Trial) -> _JudgedTrial:
     stored_before = work.store.count_parses(trial.code, sample.to_parse, is_check=trial.is_check)
     parses = work.store.parses(trial.code, sample.to_parse, is_check=trial.is_check)
     pages = {n: (page, parses[page.page_id]) for n, page in enumerate(sample.pages) if page.page_id in parses}
@@ -304,7 +304,7 @@ def _judged(work: Workspace, own: SampleJudge, sample: Sample, trial: Trial) -> 
     verdicts = {n: judge(page, stored, checks[stored.parse.page_id], policy) for n, (page, stored) in pages.items()}
     is_final = len(parses) == len(sample.to_parse) and not any(found.parse.errors["stop"] for found in parses.values())
     judged = Judged(sample.host, trial, *score_sample(verdicts), checks, is_final)
-    return _Finding(judged, list(sample.to_parse), stored_before)
+    return _JudgedTrial(judged, list(sample.to_parse), stored_before)
 
 
 def detail_of(work: Workspace, host: str, status: HostStatus) -> Detail | None:

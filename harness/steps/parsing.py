@@ -29,7 +29,7 @@ def parse_samples(work: Workspace, environments: Iterable[Environment], samples:
     At the end, raise if some pages were no longer in the cache.
     """
     is_alone = isinstance(environments, Sequence) and len(environments) == 1
-    with closing(_Parser(work)) as parser:
+    with closing(_ParseSessions(work)) as parser:
         try:
             for environment, its_samples in _batches(environments, samples):
                 pages = parser.pages_left(environment, its_samples)
@@ -67,7 +67,7 @@ class EarlyParser:
     """
 
     def __init__(self, work: Workspace, environment: Environment) -> None:
-        self._work, self._environment, self._parser = work, environment, _Parser(work)
+        self._work, self._environment, self._parser = work, environment, _ParseSessions(work)
         self._waiting: list[PageToParse] = []
         self._begun: set[str] = set()
 
@@ -94,7 +94,7 @@ class EarlyParser:
                 self._work.parsed.add((sample.sampling.sample, code_of(self._environment, sample.host)))
 
 
-class _Parser:
+class _ParseSessions:
     def __init__(self, work: Workspace) -> None:
         self._work, self._budget = work, work.budget.part(1)
         self._pool = ThreadPoolExecutor(work.jobs)

@@ -158,7 +158,7 @@ class Reports:
         pages.write_pages(self.out / "pages.jsonl", (line for found in report.findings for line in self._lines(found)))
         return report
 
-    def _entries(self, data: DashboardData) -> list[feed.Entry]:
+    def _entries(self, data: DashboardData) -> list[feed.FeedEntry]:
         """Name each sure break and mending, and keep the new names for later reports."""
         store, known = self.work.store, self._told("feed")
         named = {
@@ -168,7 +168,7 @@ class Reports:
         }
         store.add_notices("feed", (notice for notice in named if notice not in known[notice.host]))
         times = store.notices("feed")
-        return [feed.Entry(notice, change, times[notice]) for notice, change in named.items()]
+        return [feed.FeedEntry(notice, change, times[notice]) for notice, change in named.items()]
 
     def _told(self, channel: str) -> defaultdict[str, set[Notice]]:
         by_host = defaultdict[str, set[Notice]](set)

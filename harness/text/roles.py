@@ -10,8 +10,8 @@ from harness.text.vocabulary import Terms, has_joined_script
 from harness.text.words import DIGIT, Words, has_number, words_in
 
 # The parts of a recipe that a heading may open. An aside is notes, tips, nutrition or the like.
-Part = Literal["equipment", "aside", "ingredients", "instructions"]
-Role = Literal[
+RecipePart = Literal["equipment", "aside", "ingredients", "instructions"]
+LineRole = Literal[
     "heading",
     "measured",  # an ingredient with an amount
     "food",  # one without
@@ -27,7 +27,7 @@ LEADING_NUMBER = re.compile(rf"\W{{0,3}}{DIGIT}")
 STEP_NUMBER = re.compile(r"(?:[^\W\d]{1,8} ?)?\d{1,2} ?[.):、](?!\d)|\d{1,2} [\u3040-\u9fff]|[①-⑳❶-❿]")
 PRICE = re.compile(r"[$€£¥₽₹] ?\d|\d ?(?:[€₽円]|kr\b|zł|Kč|Ft\b|руб)")
 
-_PARTS: tuple[Part, ...] = ("equipment", "aside", "ingredients", "instructions")
+_PARTS: tuple[RecipePart, ...] = ("equipment", "aside", "ingredients", "instructions")
 _HEADINGS = {part: Terms(f"headings.{part}") for part in _PARTS}
 _ANY_HEADING, _GROUP = Terms(*(f"headings.{part}" for part in _PARTS)), Terms("headings.group")
 _VAGUE_AMOUNTS, _TOOLS = Terms("cooking.vague_amounts"), Terms("cooking.tools")
@@ -41,7 +41,7 @@ _LONGEST_JOINED_HEADING, _SHORTEST_STEP, _OPENING = 16, 12, 250
 
 
 @lru_cache(maxsize=8192)
-def role_of(text: str) -> Role:
+def role_of(text: str) -> LineRole:
     """Tell what a line reads like.
 
     >>> [role_of(text) for text in ("Nutrition facts", "nutritional yeast", "2 EL Öl", "Stir in the oil and the salt.")]
@@ -66,14 +66,14 @@ def role_of(text: str) -> Role:
     return "food" if is_food else "other"
 
 
-def part_headed_by(text: str) -> Part | None:
+def part_headed_by(text: str) -> RecipePart | None:
     """Tell which part of a recipe a line opens, alone or as its label: "Notes", "Tip: add a lime"."""
     label = text.partition(":")[0]
     return _part_named(label) if 0 < len(label) <= LONGEST_HEADING else None
 
 
 @lru_cache(maxsize=8192)
-def _part_named(label: str) -> Part | None:
+def _part_named(label: str) -> RecipePart | None:
     if LEADING_NUMBER.match(label) or (len(label) > _LONGEST_JOINED_HEADING and has_joined_script(label)):
         return None
     words = words_in(label.partition("(")[0])

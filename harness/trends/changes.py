@@ -12,14 +12,14 @@ from harness.trends.periods import SELDOM, SURE, Move, Step, move_between, step_
 from harness.trends.samples import DatedSample, Occurrences, Period, Symptom
 from harness.trends.status import HostStatus
 
-Kind = Literal["broke", "mended", "improved"]
+ChangeKind = Literal["broke", "mended", "improved"]
 # A break is told again once it has cost this many more points.
 _FURTHER_POINTS = 30
 # To be mended, a host must have won back this share of the points that it had lost.
 _MOSTLY = 0.75
 
 
-class Level(NamedTuple):
+class PeriodLevel(NamedTuple):
     """How a host did in one period."""
 
     score: float | None
@@ -30,9 +30,9 @@ class Level(NamedTuple):
 class Change(NamedTuple):
     """The step from one steady period to the next."""
 
-    kind: Kind
-    before: Level
-    after: Level
+    kind: ChangeKind
+    before: PeriodLevel
+    after: PeriodLevel
     fields: tuple[str, ...]  # none for a site that is down, has moved or has no recipes
     day: date  # the first that showed it
     sure_on: date | None  # the check that made it sure
@@ -271,18 +271,18 @@ class Trends(NamedTuple):
             self.scraper.add(sample)
 
 
-def _level(period: Period) -> Level:
-    return Level(period.score, period.pages, period.status)
+def _level(period: Period) -> PeriodLevel:
+    return PeriodLevel(period.score, period.pages, period.status)
 
 
-def _change(kind: Kind, step: Step, moves: Iterable[Move]) -> Change:
+def _change(kind: ChangeKind, step: Step, moves: Iterable[Move]) -> Change:
     fields = _in_order(
         {move.symptom.field for move in moves} - {step.before.status.condition, step.after.status.condition}
     )
     return Change(kind, _level(step.before), _level(step.after), fields, step.after.first_day, step.after[-1].first_day)
 
 
-def _kind_of_rise(step: Step) -> Kind:
+def _kind_of_rise(step: Step) -> ChangeKind:
     """Call a host mended if it has no fault left, or has won back most of the points that it lacked."""
     then, now = (100 - (period.score or 0) for period in (step.before, step.after))
     is_well = not step.before[-1].is_scored or not step.after.status.is_faulty or now <= (1 - _MOSTLY) * then

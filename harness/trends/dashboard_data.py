@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from harness.judge.owners import Owner
 from harness.records.observations import SampleScore
-from harness.trends.changes import Change, Kind
+from harness.trends.changes import Change, ChangeKind
 from harness.trends.chart import Timeline
 from harness.trends.gaps import day_to_compare, gap_changes
 from harness.trends.known import Mending
-from harness.trends.levels import Coverage, Level, coverage_of, level_of, summaries_by_day
+from harness.trends.levels import Averages, Coverage, coverage_of, level_of, summaries_by_day
 from harness.trends.release_costs import ReleaseCost, release_costs
 from harness.trends.rows import Row, join_migrations
 from harness.trends.status import HostStatus
@@ -93,7 +93,7 @@ class DashboardData:
         found = [row.usable for row in self.rows if row.usable]
         return sum(each.pages for each in found), sum(each.of for each in found)
 
-    def changes(self, kind: Kind) -> list[tuple[Row, Change]]:
+    def changes(self, kind: ChangeKind) -> list[tuple[Row, Change]]:
         """List what broke, was mended or improved: the new ones first, then the other sure ones, each by date."""
         found = [(row, change) for row in self.rows for change in row.changes if change.kind == kind]
         return sorted(found, key=lambda item: (self.is_new(item[1]), bool(item[1].sure_on), item[1].day), reverse=True)
@@ -138,12 +138,12 @@ class DashboardData:
         return sorted(doubts, key=lambda doubt: (-doubt.recipe_points, -doubt.gain))
 
     @cached_property
-    def levels(self) -> list[tuple[date, Level]]:
+    def levels(self) -> list[tuple[date, Averages]]:
         """The level on each date that has a score."""
         return [(day, level) for day, summaries in self._summaries.items() if (level := level_of(summaries))]
 
     @cached_property
-    def movement(self) -> tuple[Level, Level] | None:
+    def movement(self) -> tuple[Averages, Averages] | None:
         """The level of the hosts that are scored now, before and now, over those that have an earlier score."""
         pairs = [(row.previous, row.latest) for row in self.rows if row.previous]
         scored = [pair for pair in pairs if all(s.condition == "scored" and s.is_comparable for s in pair)]

@@ -13,7 +13,7 @@ from harness.records.parsing import SIDE_SOUP, SOUP
 from harness.trends.rows import Row, Span
 
 
-class Level(NamedTuple):
+class Averages(NamedTuple):
     """Over some hosts: the mean score, CPU seconds a page, and the median host's peak memory."""
 
     score: float
@@ -51,12 +51,12 @@ def scored_spans(spans: Sequence[Span], days: Sequence[date]) -> dict[date, Span
     return scored
 
 
-def level_of(summaries: Sequence[SampleScore]) -> Level | None:
+def level_of(summaries: Sequence[SampleScore]) -> Averages | None:
     """Give the level of some results, if there are any."""
     if not summaries:
         return None
     time = sum(summary.duration for summary in summaries) / sum(summary.pages for summary in summaries)
-    return Level(fmean(s.score or 0 for s in summaries), time, median(s.memory for s in summaries), len(summaries))
+    return Averages(fmean(s.score or 0 for s in summaries), time, median(s.memory for s in summaries), len(summaries))
 
 
 def coverage_of(summaries: Iterable[SampleScore]) -> dict[str, Coverage]:

@@ -14,7 +14,7 @@ from harness.trends.known import KnownIssues, failures_of
 from harness.trends.status import HostStatus, in_words
 
 
-class Source(NamedTuple):
+class HostShare(NamedTuple):
     """One host's part in a task."""
 
     host: str
@@ -28,7 +28,7 @@ class Source(NamedTuple):
 class Task:
     """One fix: of a host's scraper, of a line that several share, or on a site."""
 
-    sources: tuple[Source, ...]
+    sources: tuple[HostShare, ...]
     fields: tuple[str, ...]
     title: str
     gain: float  # points of score once all its fields are mended, over all its hosts
@@ -58,9 +58,9 @@ class Task:
         return replace(self, recipes=share * recipes, recipe_points=self.gain * recipes)
 
 
-def _source(host: str, status: HostStatus) -> Source:
+def _source(host: str, status: HostStatus) -> HostShare:
     newest = status.sampling and status.sampling.tally.newest
-    return Source(host, date.fromisoformat(newest) if newest else status.day, status.version)
+    return HostShare(host, date.fromisoformat(newest) if newest else status.day, status.version)
 
 
 def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownIssues) -> Iterator[Task]:
@@ -106,7 +106,7 @@ def doubts_of(host: str, status: HostStatus, detail: Detail | None, known: Known
     ]
 
 
-def _task_of(source: Source, cause: Cause, gain: float) -> Task:
+def _task_of(source: HostShare, cause: Cause, gain: float) -> Task:
     title = ""
     if call := call_of(cause):
         what = f"the markup of {call.plugin} is left untidy" if call.plugin else "the markup is misread"
@@ -128,7 +128,7 @@ def _gain_of(mended: Sequence[str], detail: Detail) -> float:
     return sum(alike * (score_after(losses, mended) - score_after(losses)) for losses, alike in detail["losses"])
 
 
-def _task_for_all(source: Source, causes: Sequence[Cause], gain: float) -> Task:
+def _task_for_all(source: HostShare, causes: Sequence[Cause], gain: float) -> Task:
     """Make one task of some causes, under the title of the costliest."""
     first = causes[0]
     fields = tuple(dict.fromkeys(field for cause in causes for field in cause["fields"]))
@@ -138,7 +138,7 @@ def _task_for_all(source: Source, causes: Sequence[Cause], gain: float) -> Task:
     return Task((source,), fields, title, gain, pages, whose=owner_of(first))
 
 
-def _site_task(source: Source, fields: list[str], pages: int, detail: Detail) -> Task:
+def _site_task(source: HostShare, fields: list[str], pages: int, detail: Detail) -> Task:
     """Make the task of a site. It gains what is left once the library has done its part."""
     causes = _causes_in(detail, "site", fields)
     others = [field for cause in _causes_in(detail, "library") for field in cause["fields"] if field not in fields]
@@ -146,7 +146,7 @@ def _site_task(source: Source, fields: list[str], pages: int, detail: Detail) ->
     return _task_for_all(source, causes, min(gain, sum(cause["loss"] for cause in causes)) / pages)
 
 
-def _library_tasks(source: Source, fields: list[str], pages: int, detail: Detail) -> Iterator[Task]:
+def _library_tasks(source: HostShare, fields: list[str], pages: int, detail: Detail) -> Iterator[Task]:
     """Yield a task for each function of shared code that misreads the host's markup, and one for all else."""
     causes, gain = _causes_in(detail, "library", fields), _gain_of(fields, detail)
     if _causes_in(detail, "site", fields):  # On other pages, the same fields lose points that are the site's to win.

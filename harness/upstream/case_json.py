@@ -9,7 +9,7 @@ _BEFORE_KEY, _BEFORE_VALUE = re.compile(r'\s*[{,](\s*)(?=")'), re.compile(r"\s*:
 _ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])")
 
 
-class _Entry(NamedTuple):
+class _JsonMember(NamedTuple):
     key: str
     lead: str  # the blanks before its key
     start: int  # of its value
@@ -40,11 +40,11 @@ def with_values(text: str, values: Mapping[str, Any], keys: Collection[str]) -> 
     return text
 
 
-def _entries(text: str) -> Iterator[_Entry]:
+def _entries(text: str) -> Iterator[_JsonMember]:
     decoder, end = json.JSONDecoder(), text.index("{")
     while before := _BEFORE_KEY.match(text, end):
         key, end = decoder.raw_decode(text, before.end())
         colon = _BEFORE_VALUE.match(text, end)
         start = colon.end() if colon else end
         _, end = decoder.raw_decode(text, start)
-        yield _Entry(key, before[1], start, end)
+        yield _JsonMember(key, before[1], start, end)

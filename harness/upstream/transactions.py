@@ -24,7 +24,7 @@ _JOURNAL, _STAGED = ".tardir-apply", b"\nstaged"
 _held: set[Path] = set()
 
 
-class _Change(NamedTuple):
+class _FileEdit(NamedTuple):
     """One file of a journal."""
 
     path: Path
@@ -84,12 +84,12 @@ def write_all(files: Mapping[Path, str]) -> None:
         return
     root = _root_of(list(files))
     with whole_checkout(root):
-        changes: list[_Change] = []
+        changes: list[_FileEdit] = []
         folders: list[Path] = []
         path = root
         try:
             for path, text in files.items():
-                changes.append(_Change(path.resolve(), content_of(path), text.encode(errors="replace")))
+                changes.append(_FileEdit(path.resolve(), content_of(path), text.encode(errors="replace")))
             changes = [change for change in changes if change.old != change.new]
             folders = sorted({folder for change in changes for folder in change.path.parents if not folder.exists()})
             path = root / _JOURNAL
@@ -120,7 +120,7 @@ def _root_of(files: Sequence[Path]) -> Path:
     return next((folder for folder in folders if (folder / LIBRARY / "__init__.py").is_file()), folders[0]).resolve()
 
 
-def _write_journal(root: Path, changes: Sequence[_Change], folders: Sequence[Path]) -> None:
+def _write_journal(root: Path, changes: Sequence[_FileEdit], folders: Sequence[Path]) -> None:
     # Relative paths hold in a checkout that is moved or copied. Latin-1 keeps any bytes as they are.
     files = [
         (os.path.relpath(path, root), None if old is None else old.decode("latin-1"), new.decode("latin-1"))
@@ -129,13 +129,13 @@ def _write_journal(root: Path, changes: Sequence[_Change], folders: Sequence[Pat
     (root / _JOURNAL).write_text(json.dumps([files, [os.path.relpath(folder, root) for folder in folders]]))
 
 
-def _read_journal(root: Path) -> tuple[list[_Change], list[Path]]:
+def _read_journal(root: Path) -> tuple[list[_FileEdit], list[Path]]:
     try:
         files, folders = json.loads((root / _JOURNAL).read_bytes().partition(b"\n")[0])
     except ValueError:  # The kill came while it was written, and so before any other file was.
         return [], []
     changes = [
-        _Change(root / name, None if old is None else old.encode("latin-1"), new.encode("latin-1"))
+        _FileEdit(root / name, None if old is None else old.encode("latin-1"), new.encode("latin-1"))
         for name, old, new in files
     ]
     return changes, [root / name for name in folders]
@@ -161,7 +161,7 @@ def _recover(root: Path) -> None:
         terminal.note(f"Left as you have edited it since: {some_of(edited)}.", "yellow")
 
 
-def _undo(root: Path, changes: Sequence[_Change], folders: Sequence[Path]) -> None:
+def _undo(root: Path, changes: Sequence[_FileEdit], folders: Sequence[Path]) -> None:
     """Take back each file that is just as it was written, and remove all traces. It can be repeated after a kill."""
     for change in changes:
         if content_of(change.path) == change.new:

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from harness.archive import http
-from harness.archive.estimates import Job, time_to_fetch
+from harness.archive.estimates import FetchSize, time_to_fetch
 from harness.archive.refusals import RefusedError
 from harness.archive.selection import select
 from harness.archive.sources import commoncrawl
@@ -203,7 +203,7 @@ def test_the_plan_holds_for_a_304_that_searches_every_large_crawl(mirror, paced,
     for day in days:
         mirror.pad_cluster_index(f"CC-{day[:7]}", 1_000_000)
     archive = paced()
-    estimate = time_to_fetch(Job(1, 7, 0, 1, 23), Traffic(), archive.seconds_between_requests, has_crawls=True)
+    estimate = time_to_fetch(FetchSize(1, 7, 0, 1, 23), Traffic(), archive.seconds_between_requests, has_crawls=True)
     assert len(select(HOST, archive, None, WINDOW, 100, cache).ends) == 7
     assert len({path for path, _ in mirror.asked("cluster.idx")}) == 24
     assert mirror.bytes_asked("cluster.idx") < 5e6

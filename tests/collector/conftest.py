@@ -8,7 +8,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from harness.collector.clock import Clock
 from harness.collector.crawl import crawl
-from harness.collector.job import Job, Tally
+from harness.collector.job import CollectJob, VisitCounts
 from harness.collector.limits import DAY
 from harness.collector.schedule import Schedule
 from harness.collector.sites import named_sites
@@ -80,8 +80,8 @@ def collect(data_dir, clock):
 
     def run(site, *starts, **options):
         site.log.clear()
-        job = Job(named_sites(starts or [site.url("/")]), data_dir, clock=clock, **options)
-        tallies = [Tally(each) for each in job.sites]
+        job = CollectJob(named_sites(starts or [site.url("/")]), data_dir, clock=clock, **options)
+        tallies = [VisitCounts(each) for each in job.sites]
         crawl(job, tallies)
         return tallies[0]
 

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from harness.collector import limits
-from harness.collector.job import Ending
+from harness.collector.job import StopReason
 from harness.collector.links import links_in
 from harness.collector.sitemaps import read_sitemap
 from harness.collector.stopwords import StopWords
@@ -25,7 +25,7 @@ def test_a_site_with_an_index_and_gzipped_sitemaps(site, collect):
     assert site.paths[:5] == ["/robots.txt", "/index.xml", "/posts.xml.gz", "/more.xml", "/tags.xml"]
     assert sorted(site.paths[5:-1]) == RECIPES
     assert site.paths[-1] == "/"
-    assert (tally.recipes, tally.other_pages, tally.ending) == (6, 1, Ending.NOTHING_DUE)
+    assert (tally.recipes, tally.other_pages, tally.ending) == (6, 1, StopReason.NOTHING_DUE)
 
 
 def test_a_site_with_links_only(site, collect):
@@ -49,17 +49,17 @@ def test_a_start_url_goes_first_even_with_a_stop_word(site, collect):
 
 def test_it_stops_at_the_aim_and_a_higher_aim_goes_on_from_there(site, collect):
     site.serve_recipes(["/about-the-cook/", *RECIPES])
-    assert collect(site, pages=2).ending is Ending.ENOUGH
+    assert collect(site, pages=2).ending is StopReason.ENOUGH
     first = site.paths[2:]
     assert len(first) == 2
-    assert (collect(site, pages=2).ending, site.paths) == (Ending.ENOUGH, [])
+    assert (collect(site, pages=2).ending, site.paths) == (StopReason.ENOUGH, [])
     assert collect(site, pages=6).recipes == 4
     assert sorted(first + site.paths[2:]) == RECIPES
 
 
 def test_requests_are_bounded_on_a_site_without_recipes(site, collect):
     site.serve_recipes({f"/news-{n}": links_page() for n in range(60)})
-    assert collect(site, pages=1).ending is Ending.REQUEST_LIMIT
+    assert collect(site, pages=1).ending is StopReason.REQUEST_LIMIT
     assert len(site.log) == 43
 
 

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from harness.collector.job import Ending
+from harness.collector.job import StopReason
 
 
 @pytest.fixture
@@ -45,5 +45,5 @@ def test_a_bare_host_tries_https_first(site, collect, records, pem, monkeypatch)
 
 def test_an_unknown_certificate_is_refused(site, collect):
     tally = collect(site)
-    assert (tally.ending, site.paths) == (Ending.UNREACHABLE, [])
+    assert (tally.ending, site.paths) == (StopReason.UNREACHABLE, [])
     assert "certificate" in tally.detail

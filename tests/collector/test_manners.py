@@ -3,7 +3,7 @@ from email.utils import formatdate
 import pytest
 
 from harness.collector.answers import Answer
-from harness.collector.job import Ending
+from harness.collector.job import StopReason
 from harness.collector.pace import retry_after_seconds
 from harness.collector.robots import robots_from
 from tests.support.sites import HANG_UP, Reply, in_turn, links_page, recipe_page, redirect, text
@@ -49,13 +49,13 @@ def test_the_gap_holds_from_one_run_to_the_next(site, collect):
 @pytest.mark.parametrize(
     ("robots", "ending"),
     [
-        (text("User-agent: *\nDisallow: /"), Ending.FORBIDDEN),
-        (text("\ufeffUser-agent: tardir\nDisallow: /\n\nUser-agent: *\nAllow: /"), Ending.FORBIDDEN),
-        (Reply(status=403), Ending.FORBIDDEN),
-        (Reply(status=500), Ending.OUTAGE),
-        (Reply("User-agent: *", headers={"Content-Length": 99}), Ending.OUTAGE),
-        (HANG_UP, Ending.UNREACHABLE),
-        (text("User-agent: *\nCrawl-delay: 86400"), Ending.ASKED_TO_WAIT),
+        (text("User-agent: *\nDisallow: /"), StopReason.FORBIDDEN),
+        (text("\ufeffUser-agent: tardir\nDisallow: /\n\nUser-agent: *\nAllow: /"), StopReason.FORBIDDEN),
+        (Reply(status=403), StopReason.FORBIDDEN),
+        (Reply(status=500), StopReason.OUTAGE),
+        (Reply("User-agent: *", headers={"Content-Length": 99}), StopReason.OUTAGE),
+        (HANG_UP, StopReason.UNREACHABLE),
+        (text("User-agent: *\nCrawl-delay: 86400"), StopReason.ASKED_TO_WAIT),
     ],
 )
 def test_nothing_but_robots_txt_is_asked_of_a_site_that_does_not_allow_more(site, collect, robots, ending):
@@ -109,7 +109,7 @@ def test_it_backs_off_and_stays_slower(site, collect, status, headers, pause):
 
 def test_it_leaves_a_site_that_keeps_refusing(site, collect, entry_of):
     site.serve_recipes(dict.fromkeys(RECIPES, Reply(status=429)))
-    assert collect(site).ending is Ending.ASKED_TO_WAIT
+    assert collect(site).ending is StopReason.ASKED_TO_WAIT
     assert site.gaps == [10, 10, 20, 40, 80]
     assert not any(entry_of(site.url(path)).errors for path in RECIPES)
 
@@ -117,9 +117,9 @@ def test_it_leaves_a_site_that_keeps_refusing(site, collect, entry_of):
 def test_a_long_retry_after_binds_later_runs(site, collect, clock):
     later = {"Retry-After": formatdate(clock.now() + 86400, usegmt=True)}
     site.serve_recipes({"/soup": in_turn(Reply(status=503, headers=later), recipe_page())})
-    assert collect(site).ending is Ending.ASKED_TO_WAIT
+    assert collect(site).ending is StopReason.ASKED_TO_WAIT
     clock.pass_days(0.5)
-    assert (collect(site).ending, site.paths) == (Ending.ASKED_TO_WAIT, [])
+    assert (collect(site).ending, site.paths) == (StopReason.ASKED_TO_WAIT, [])
     clock.pass_days(0.5)
     assert collect(site).recipes == 1
 
@@ -127,7 +127,7 @@ def test_a_long_retry_after_binds_later_runs(site, collect, clock):
 def test_it_leaves_a_site_that_blocks_it(site, collect):
     site.serve_recipes({f"/recipes/{n}": Reply(status=403) for n in range(20)})
     site.pages["/"] = Reply(status=403)
-    assert collect(site).ending is Ending.OUTAGE
+    assert collect(site).ending is StopReason.OUTAGE
     assert len(site.log) == 8
 
 

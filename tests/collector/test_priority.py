@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.collector.entries import Entry, Priority, after_page
+from harness.collector.entries import Priority, ScheduledUrl, after_page
 from harness.collector.limits import DAY
 from harness.collector.schedule import Schedule
 
@@ -20,7 +20,7 @@ quick = settings(max_examples=30)
 @contextmanager
 def schedule_with(start):
     with TemporaryDirectory() as folder, closing(Schedule(Path(folder))) as schedule:
-        schedule.add("example.com", (Entry(url, priority=each) for url, each in zip(URLS, start, strict=False)))
+        schedule.add("example.com", (ScheduledUrl(url, priority=each) for url, each in zip(URLS, start, strict=False)))
         yield schedule
 
 
@@ -65,4 +65,4 @@ def test_redirects_to_one_target_leave_one_page_with_the_best_priority(start):
 @given(st.text(), st.booleans())
 def test_due_dates_stay_in_their_ranges(url, is_recipe):
     earliest, latest = (1, 4) if is_recipe else (28, 56)
-    assert earliest <= (after_page(Entry(url), NOW, is_recipe=is_recipe).due - NOW) / DAY <= latest
+    assert earliest <= (after_page(ScheduledUrl(url), NOW, is_recipe=is_recipe).due - NOW) / DAY <= latest

@@ -4,7 +4,7 @@ from itertools import pairwise
 import pytest
 
 from harness.collector.guard import is_public, named_endpoints
-from harness.collector.job import Ending
+from harness.collector.job import StopReason
 from harness.collector.sites import named_sites
 from tests.support.sites import HANG_UP, Reply, in_turn, links_page, recipe_page, redirect, text
 
@@ -91,7 +91,7 @@ def test_no_link_sitemap_or_redirect_leads_off_the_site(site, serve, collect, re
 def test_a_name_that_resolves_to_a_private_address_is_refused(site, collect, monkeypatch):
     resolve_only(monkeypatch, "rebound.example")
     tally = collect(site, f"http://rebound.example:{site.port}/")
-    assert tally.ending is Ending.UNREACHABLE
+    assert tally.ending is StopReason.UNREACHABLE
     assert "private address that you did not name" in tally.detail
     assert site.connections == 0
 
@@ -106,7 +106,7 @@ def test_a_bare_host_falls_back_to_http_through_the_proxy(behind_proxy, collect,
 def test_a_given_https_does_not_fall_back_and_shows_no_password(behind_proxy, collect, monkeypatch):
     monkeypatch.setenv("https_proxy", behind_proxy.address.replace("//", "//me:hush@"))
     tally = collect(behind_proxy, "https://example.com/")
-    assert (tally.ending, behind_proxy.paths) == (Ending.UNREACHABLE, ["example.com:443"])
+    assert (tally.ending, behind_proxy.paths) == (StopReason.UNREACHABLE, ["example.com:443"])
     assert "Proxy-Authorization" in behind_proxy.log[0].headers
     assert "hush" not in tally.detail
 
@@ -137,7 +137,7 @@ def test_a_move_to_another_host_is_recorded_and_not_followed(behind_proxy, colle
         "/robots.txt": in_turn(redirect("http://example.org/robots.txt"), text("User-agent: *\nDisallow: /sitemap")),
     }
     tally = collect(behind_proxy)
-    assert (tally.ending, tally.detail) == (Ending.MOVED, "example.org")
+    assert (tally.ending, tally.detail) == (StopReason.MOVED, "example.org")
     assert [(hit.host, hit.path) for hit in behind_proxy.log] == [
         ("example.com", "/robots.txt"),
         ("example.org", "/robots.txt"),

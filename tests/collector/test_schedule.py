@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from harness.collector.entries import Priority, State
-from harness.collector.job import Ending
+from harness.collector.entries import Priority, UrlState
+from harness.collector.job import StopReason
 from harness.collector.schedule import FORMAT_VERSION, Schedule
 from harness.errors import StoreError
 from tests.support.sites import HANG_UP, Reply, in_turn, links_page, recipe_page, redirect
@@ -48,7 +48,7 @@ def test_a_success_wipes_out_an_error(site, collect, clock, entry_of):
     for _ in range(3):
         collect(site)
         clock.pass_days(31)
-    assert entry_of(site.url("/soup")).state is State.RESTING
+    assert entry_of(site.url("/soup")).state is UrlState.RESTING
 
 
 @pytest.mark.parametrize("known", [RECIPES[:1], RECIPES])
@@ -59,7 +59,7 @@ def test_an_outage_costs_nothing(site, collect, clock, failure, known):
     site.pages |= dict.fromkeys(["/", *known], failure)
     for _ in range(2):
         clock.pass_days(31)
-        assert collect(site).ending in (Ending.OUTAGE, Ending.ASKED_TO_WAIT)
+        assert collect(site).ending in (StopReason.OUTAGE, StopReason.ASKED_TO_WAIT)
     site.serve_recipes(known)
     assert collect(site).recipes == len(known)
 
@@ -70,8 +70,8 @@ def test_an_outage_behind_a_cached_home_page_retires_nothing(site, collect, cloc
     site.pages |= dict.fromkeys(RECIPES, Reply(status=502))
     for _ in range(3):
         clock.pass_days(31)
-        assert collect(site).ending is Ending.OUTAGE
-    assert {entry_of(site.url(path)).state for path in RECIPES[:5]} == {State.RESTING}
+        assert collect(site).ending is StopReason.OUTAGE
+    assert {entry_of(site.url(path)).state for path in RECIPES[:5]} == {UrlState.RESTING}
 
 
 def test_many_deleted_pages_are_no_outage(site, collect, clock):
@@ -122,7 +122,7 @@ def test_priority_survives_a_chain_that_outlasts_a_run(site, collect, clock, ent
     collect(site)
     site.pages |= {f"/hop{n}": redirect(f"/hop{n + 1}") for n in range(50)} | {"/hop50": recipe_page()}
     clock.pass_days(5)
-    assert collect(site, pages=1).ending is Ending.REQUEST_LIMIT
+    assert collect(site, pages=1).ending is StopReason.REQUEST_LIMIT
     assert [n for n in range(43) if entry_of(site.url(f"/hop{n}")).priority is Priority.RECIPE] == [42]
     assert collect(site, pages=1).recipes == 1
     assert site.paths[1] == "/hop42"
@@ -149,4 +149,4 @@ def test_a_newer_format_is_refused_and_left_alone(data_dir):
 def test_two_redirects_to_one_missing_page_are_one_error(site, collect, entry_of):
     site.serve_recipes(dict.fromkeys(RECIPES[:2], redirect("/missing")))
     collect(site)
-    assert entry_of(site.url("/missing")).state is State.RESTING
+    assert entry_of(site.url("/missing")).state is UrlState.RESTING

@@ -3,7 +3,7 @@
 import pytest
 
 from harness.fix.gate import has_form
-from harness.fix.selectors import Selector
+from harness.fix.selectors import ScraperSelector
 from tests.support.examples import ruling
 from tests.support.pages import INGREDIENTS, STEPS, recipe
 
@@ -11,7 +11,7 @@ METHOD = "\n".join(STEPS)
 
 
 def heard(field, old, new, *, css="", html=None, **facts):
-    return ruling(field, old, new, html or recipe(), selector=Selector(css, 0) if css else None, **facts)
+    return ruling(field, old, new, html or recipe(), selector=ScraperSelector(css, 0) if css else None, **facts)
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_a_login_is_no_author(name):
 )
 def test_a_list_under_a_heading_must_be_all_that_stands_there(more, is_whole):
     html = recipe(markup=False).replace("</ul>", f"</ul>{more}")
-    found = ruling("ingredients", None, INGREDIENTS, html, selector=Selector("h2", 0, "Ingredients", "ul", "li"))
+    found = ruling("ingredients", None, INGREDIENTS, html, selector=ScraperSelector("h2", 0, "Ingredients", "ul", "li"))
     assert bool(found.witness) == is_whole
 
 
@@ -147,7 +147,7 @@ def test_a_link_or_a_row_inside_a_row_is_no_step(row):
 def test_a_list_under_a_second_heading_of_its_kind_is_not_the_whole():
     lines = ["Rinse the rice well in cold water.", "Boil it for ten minutes under a lid."]
     inner = f"<div><h4>Instructions for a pot</h4><ol><li>{lines[0]}</li><li>{lines[1]}</li></ol></div>"
-    selector = Selector("h4", 0, "Instructions", "ol", "li")
+    selector = ScraperSelector("h4", 0, "Instructions", "ol", "li")
     for has_markup in (False, True):
         html = recipe(markup=has_markup).replace("</h2><ol>", f"</h2>{inner}<ol>")
         assert not ruling(

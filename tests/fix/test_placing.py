@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.fix.placing import Method, Reader, Repair, patched
+from harness.fix.placing import FieldCode, Method, Repair, patched
 from harness.fix.repairs import with_plain_groups
 from harness.fix.source import ScraperSource
 from harness.records.parsing import Parse, no_errors
@@ -26,7 +26,7 @@ BODIES = [
     'if found := self.soup.find("a"):\n    return found.text\n# Nothing.\nraise ValueError',
     'text = ""\nfor name in "ab":\n    if found := self.soup.find(name):\n        text += found.text\nreturn text',
 ]
-READER = Reader("", "new.text", "new", 'new = self.soup.find("c")', or_blank="new and new.text")
+READER = FieldCode("", "new.text", "new", 'new = self.soup.find("c")', or_blank="new and new.text")
 
 
 def scraper_with(body, **others):

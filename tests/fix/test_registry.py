@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness.fix.library import Library
+from harness.fix.library import LibrarySource
 from harness.fix.registry import existing_entries, new_entry
 from harness.records.parsing import Environment
 
@@ -38,7 +38,7 @@ def library(tmp_path):
     for name, prefix in (("Apple", "orchard"), ("Pear", "wprm")):
         (folder / f"{name.lower()}.py").write_text(SCRAPER.format(name=name, host=f"{name.lower()}.com", prefix=prefix))
     scrapers = {f"{name.lower()}.com": f"recipe_scrapers.{name.lower()}:{name}" for name in ("Apple", "Pear")}
-    return Library(Environment("", tmp_path, folder, "", (), scrapers, ("ingredients",)))
+    return LibrarySource(Environment("", tmp_path, folder, "", (), scrapers, ("ingredients",)))
 
 
 @pytest.mark.parametrize(

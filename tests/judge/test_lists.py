@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from benchmarks.planting import PLANTS
 from harness.judge.checks import check_fields
 from harness.judge.lists import KINDS
-from harness.records.checks import MARKUP, FieldCheck, Row
+from harness.records.checks import MARKUP, EvidenceRow, FieldCheck
 from harness.records.outcomes import CORE
 from tests.support.recipes import (
     INGREDIENT_LAYOUTS,
@@ -291,8 +291,8 @@ def test_a_slip_of_the_markup_stands_beside_a_scrapers_own():
     found = check(recipe_page(markup=RIGHT | {"ingredients": marked}), "ingredients", ["For the soup", *marked])
     assert (found.severity, found.as_markup) == ("major", False)
     assert found.rows == [
-        Row(INGREDIENTS[0], marked[0], marked[0]),
-        Row("", "For the soup", "", "a heading on the page"),
+        EvidenceRow(INGREDIENTS[0], marked[0], marked[0]),
+        EvidenceRow("", "For the soup", "", "a heading on the page"),
     ]
 
 

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.judge import lists
-from harness.judge.causes import Kind, group_causes
+from harness.judge.causes import FailureKind, group_causes
 from harness.judge.evidence import evidence_lines, side_by_side
 from harness.judge.marking import differences, marked
 from harness.judge.scoring import score_sample
 from harness.judge.verdicts import FieldResult
-from harness.records.checks import FieldCheck, Row
+from harness.records.checks import EvidenceRow, FieldCheck
 from harness.records.content import Sample
 from harness.report import explaining
 from harness.report.dashboard.host_data import _cause
@@ -52,13 +52,15 @@ def kinds_in_source():
 
 def test_every_kind_of_fault_has_its_sentence():
     assert {*kinds_in_source(), *lists.KINDS} == set(explaining.KINDS)
-    assert {*explaining.FAILURES, "differs"} == set(get_args(Kind))
+    assert {*explaining.FAILURES, "differs"} == set(get_args(FailureKind))
     assert all(explaining.kind_in_words(kind, "title").endswith(".") for kind in explaining.KINDS)
 
 
 @pytest.mark.parametrize(("before", "after"), [("", LONG), (LONG, LONG), (LONG, "")])
 def test_a_long_line_is_cut_around_the_difference(before, after):
-    check = FieldCheck("differs", "stray words", rows=[Row(f"2. {before}the oil {after}", f"{before}theoil {after}")])
+    check = FieldCheck(
+        "differs", "stray words", rows=[EvidenceRow(f"2. {before}the oil {after}", f"{before}theoil {after}")]
+    )
     [(shown, scraped, *_)] = side_of("instructions", "", check)["rows"]
     assert "the oil" in shown[-2]
     assert scraped[-2] == "theoil"
@@ -80,7 +82,9 @@ def test_two_addresses_are_marked_where_they_part():
 def test_glued_words_stand_beside_their_own_line_of_the_page():
     steps = ["Take the meat out of the marinade.", "Put the meat back, and stew it for three hours.", "Serve it hot."]
     glued, joined = "Put themeat back, and stew it for three hours.", steps[1] + steps[2]
-    check = FieldCheck("differs", "glued words", steps, rows=[Row(steps[0], glued, steps[0]), Row("", joined)])
+    check = FieldCheck(
+        "differs", "glued words", steps, rows=[EvidenceRow(steps[0], glued, steps[0]), EvidenceRow("", joined)]
+    )
     side = side_of("instructions", glued, check)
     assert [(row.page[1::2], row.scraper[1::2], row.markup) for row in side["rows"]] == [
         (["the meat"], ["themeat"], []),
@@ -109,7 +113,7 @@ def test_a_remark_says_what_reading_the_value_does_not_show(changes, remark):
 
 
 def test_the_markup_is_quoted_only_where_it_is_like_neither_side():
-    rows = [Row("1 leek", "2 leeks", markup) for markup in ("1 leek", "2 leeks", "3 leeks")]
+    rows = [EvidenceRow("1 leek", "2 leeks", markup) for markup in ("1 leek", "2 leeks", "3 leeks")]
     side = side_of("ingredients", [], FieldCheck("differs", "amounts changed", rows=rows))
     assert ["".join(row.markup) for row in side["rows"]] == ["", "", "3 leeks"]
 

@@ -9,7 +9,7 @@ from harness.errors import UsageError
 from harness.judge.causes import describe, group_causes, owner_of
 from harness.judge.corrections import corrections_of
 from harness.page.reading import read_page
-from harness.records.checks import FieldCheck, Row
+from harness.records.checks import EvidenceRow, FieldCheck
 from harness.records.observations import KnownIssue
 from harness.report.todo import show_todo
 from harness.steps.known_issues import read_known_issues
@@ -148,7 +148,7 @@ def test_a_pages_text_stays_text_in_a_letter(lab):
 @pytest.mark.parametrize("filler", ["stir it well ", "混ぜる"])
 def test_a_long_line_is_cut_around_its_difference(filler):
     shown, given = (f"{filler * 200}add {amount} eggs {filler * 200}" for amount in "23")
-    check = FieldCheck("differs", "amounts changed", lacking=[shown], rows=[Row(shown, given, given)])
+    check = FieldCheck("differs", "amounts changed", lacking=[shown], rows=[EvidenceRow(shown, given, given)])
     [(has, should_have, _)] = corrections_of("instructions", check)
     assert ("add 3 eggs" in has, "add 2 eggs" in should_have, len(has) < 310) == (True, True, True)
 

@@ -10,7 +10,7 @@ import pytest
 
 from harness.archive import bucket as bucket_module
 from harness.archive import prefetching
-from harness.archive.estimates import Job, time_to_fetch
+from harness.archive.estimates import FetchSize, time_to_fetch
 from harness.archive.traffic import Traffic
 from harness.cli import parse_arguments
 from harness.commands import setup
@@ -178,7 +178,10 @@ def test_a_folder_is_promised_no_time(retrieval, tmp_path, capsys):
 
 
 def test_the_estimate_follows_the_measured_pace():
-    job, traffic = Job(hosts=750, records=12_000, share_from_bucket=0, absent_hosts=300, older_crawls=23), Traffic()
+    job, traffic = (
+        FetchSize(hosts=750, records=12_000, share_from_bucket=0, absent_hosts=300, older_crawls=23),
+        Traffic(),
+    )
     traffic.record.seconds, traffic.listing.seconds, traffic.cluster_index.seconds = [1, 3], [4], [100]
     assert time_to_fetch(job, traffic, 0.55, has_crawls=True) == (27_100, 27_100 + 23 * 1300)
     traffic.bucket_record.seconds = [0.5]

@@ -2,8 +2,8 @@
 
 from harness.fix.effects import effects_of
 from harness.fix.examples import Example
-from harness.fix.gate import Candidate, Change, ruling_on
-from harness.fix.placing import Reader, Repair
+from harness.fix.gate import Candidate, PageEffect, ruling_on
+from harness.fix.placing import FieldCode, Repair
 from harness.judge.verdicts import Policy, judge
 from harness.page.reading import read_page
 from harness.page.tree import parse_html
@@ -37,7 +37,7 @@ def ruling(field, old, new, html, *, selector=None, reach=None, repair=None, **f
     before, after = (verdict(html, **{field: value}) for value in (old, new))
     outcome = effects_of({0: before}, {0: after})[field].outcome_on(0)
     results = before.fields[field], after.fields[field]
-    change = Change(field, outcome, *results, "sample", URL, read_page(html, URL), html)
-    reader = Reader("", "", selectors=(selector,) if selector else ())
+    change = PageEffect(field, outcome, *results, "sample", URL, read_page(html, URL), html)
+    reader = FieldCode("", "", selectors=(selector,) if selector else ())
     repair = repair or Repair(field, reach or ("replaces" if old else "fills"), reader, {})
     return ruling_on(Candidate(repair, [change], **facts))

@@ -6,7 +6,7 @@ from typing import Any
 import cdx_toolkit
 import requests
 
-from harness.archive.http import Client
+from harness.archive.http import ArchiveClient
 from harness.archive.refusals import RefusedError, refusal
 from harness.archive.sources.cdx_rows import capture_from
 from harness.archive.sources.zipnum import MAX_ROWS
@@ -24,7 +24,7 @@ class CdxApi:
     for the last page, and has a fixed User-Agent.
     """
 
-    def __init__(self, client: Client, endpoint: str) -> None:
+    def __init__(self, client: ArchiveClient, endpoint: str) -> None:
         self._client, self._endpoint = client, endpoint
         self._pages = self._rows = 0
 

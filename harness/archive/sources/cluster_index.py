@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from harness.archive.http import Client
+from harness.archive.http import ArchiveClient
 from harness.archive.memo import recall, remember
 from harness.archive.ranking import Rank, may_name_recipe, rank_of
 from harness.archive.sources.cdx_rows import key_prefix
@@ -110,7 +110,7 @@ class ClusterIndex:
     `wanted_hosts` may be asked for, and `expected_hosts` is how many certainly will be.
     """
 
-    def __init__(self, client: Client, url: str, memo: Path, wanted_hosts: Iterable[str]) -> None:
+    def __init__(self, client: ArchiveClient, url: str, memo: Path, wanted_hosts: Iterable[str]) -> None:
         self._client, self._url, self._memo = client, url, memo
         self._wanted_hosts, self.expected_hosts = wanted_hosts, 0
         self._requests = 0

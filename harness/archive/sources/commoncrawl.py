@@ -12,7 +12,7 @@ from pathlib import Path
 from harness.archive import warc
 from harness.archive.candidates import is_candidate, is_robots_file
 from harness.archive.estimates import patience
-from harness.archive.http import Client
+from harness.archive.http import ArchiveClient
 from harness.archive.memo import recall, remember, remembered
 from harness.archive.sources import crawl_list
 from harness.archive.sources.cdx_rows import key_of
@@ -50,9 +50,11 @@ class CommonCrawl(Source):
         self._mirror, self._hosts, self._use_api = mirror, hosts, use_api
         self._budget, self._traffic = budget, traffic or Traffic()
         self._index_host, self._data_host = mirror or INDEX_HOST, mirror or DATA_HOST
-        self._index = Client(0 if mirror else INDEX_SECONDS * machines, budget, patience=None, traffic=self._traffic)
+        self._index = ArchiveClient(
+            0 if mirror else INDEX_SECONDS * machines, budget, patience=None, traffic=self._traffic
+        )
         seconds = 0 if mirror else DATA_SECONDS
-        self._data = Client(seconds * machines, budget, patience(len(hosts), seconds), self._traffic)
+        self._data = ArchiveClient(seconds * machines, budget, patience(len(hosts), seconds), self._traffic)
         self.seconds_between_requests = self._data.interval
         self._memos = memos / (f"mirror-{fingerprint(mirror)[:12]}" if mirror else "commoncrawl")
         self._clusters: dict[Crawl, ClusterIndex] = {}

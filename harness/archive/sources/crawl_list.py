@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
 
-from harness.archive.http import Client
+from harness.archive.http import ArchiveClient
 from harness.archive.refusals import RefusedError, refusal
 from harness.records.content import Crawl
 
@@ -42,7 +42,7 @@ def crawls_named_in(text: str) -> list[Crawl]:
     return newest_first(crawls)
 
 
-def ask_index_server(client: Client, host_url: str) -> Any:
+def ask_index_server(client: ArchiveClient, host_url: str) -> Any:
     """Fetch and check `collinfo.json`. Call it within `retrying`."""
     with client.send(f"{host_url}/collinfo.json") as response:
         if response.status_code != 200:
@@ -54,7 +54,7 @@ def ask_index_server(client: Client, host_url: str) -> Any:
     return collinfo
 
 
-def ask_data_host(client: Client, host_url: str) -> list[Crawl]:
+def ask_data_host(client: ArchiveClient, host_url: str) -> list[Crawl]:
     """List the crawls on the data host's page of index files, or none if it has no such page."""
     with client.send(f"{host_url}/cc-index/collections/index.html") as response:
         if response.status_code not in (200, 403, 404):  # S3 can answer 403 for a file that is not there.

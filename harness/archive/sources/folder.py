@@ -11,7 +11,7 @@ from harness.archive.ranking import names_asset
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, Source, T
 from harness.archive.sources.saved_file import is_page
 from harness.archive.sources.saved_pages import SavedPages
-from harness.archive.sources.walking import Found, walk
+from harness.archive.sources.walking import FoundPath, walk
 from harness.archive.sources.warc_folder import WarcFolder, is_web_archive
 from harness.errors import UsageError
 from harness.phrases import count, some_of
@@ -33,8 +33,8 @@ class Folder(Source):
     def __init__(self, folder: Path, day: date, hosts: Collection[str], data_dir: Path, memos: Path) -> None:
         self._root = folder.resolve()
         archives: list[Path] = []
-        pages: list[Found] = []
-        others: list[Found] = []
+        pages: list[FoundPath] = []
+        others: list[FoundPath] = []
         unreadable: list[Path] = []
         # The data folder may lie inside the source, and its cache is no part of that.
         for file in walk(folder, frozenset(hosts), data_dir.resolve(), unreadable):
@@ -66,7 +66,7 @@ class Folder(Source):
             [str(path.relative_to(self._root)) if path != self._root else path.name for path in paths], _MOST_NAMED
         )
 
-    def _kinds(self, files: Sequence[Found]) -> str:
+    def _kinds(self, files: Sequence[FoundPath]) -> str:
         """Name the files, but only count the pictures and the like, of which a mirror has thousands."""
         kinds = [Path(file.path.name.partition("?")[0]).suffix.lower() for file in files]
         assets = Counter(

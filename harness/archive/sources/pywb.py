@@ -10,7 +10,7 @@ import requests
 
 from harness.archive import warc
 from harness.archive.candidates import is_candidate, is_robots_file
-from harness.archive.http import Client
+from harness.archive.http import ArchiveClient
 from harness.archive.refusals import AbsentError, RefusedError, refusal
 from harness.archive.sources.cdx_rows import capture_from
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, Source, T
@@ -37,7 +37,7 @@ class Pywb(Source):
     def __init__(
         self, collection_url: str, budget: Budget, patience: float = 0, traffic: Traffic | None = None
     ) -> None:
-        self._collection, self._client = collection_url, Client(0, budget, patience, traffic)
+        self._collection, self._client = collection_url, ArchiveClient(0, budget, patience, traffic)
 
     def close(self) -> None:
         """Close the connections."""

@@ -12,7 +12,7 @@ from harness.addresses import host_of, redirect_target
 from harness.archive import warc
 from harness.archive.sources.protocol import Listing, T
 from harness.archive.sources.saved_file import CONTENT_TYPES, SavedPage, read_page, stated_addresses
-from harness.archive.sources.walking import Found
+from harness.archive.sources.walking import FoundPath
 from harness.errors import ArchiveError
 from harness.phrases import some_of
 from harness.records.content import Capture, Crawl
@@ -20,7 +20,7 @@ from harness.records.content import Capture, Crawl
 log = logging.getLogger(__name__)
 
 
-def _url_in_folder(page: SavedPage, file: Found) -> str:
+def _url_in_folder(page: SavedPage, file: FoundPath) -> str:
     """The canonical link if that is on the host, and otherwise the file's path without its extension."""
     extension = file.path.suffix if file.path.suffix.lower() in CONTENT_TYPES else ""
     path, _, query = "/".join(file.below_host).removesuffix(extension).partition("?")
@@ -43,9 +43,9 @@ def _url_stated(page: SavedPage) -> str | None:
 class SavedPages:
     """Each file is one page, captured on `day`. Files in a host's folder are read only when that host is listed."""
 
-    def __init__(self, files: Iterable[Found], day: date) -> None:
+    def __init__(self, files: Iterable[FoundPath], day: date) -> None:
         self._timestamp = day.isoformat().replace("-", "") + "000000"
-        self._in_folders: defaultdict[str, list[Found]] = defaultdict(list)
+        self._in_folders: defaultdict[str, list[FoundPath]] = defaultdict(list)
         self._loose: defaultdict[str, list[Capture]] = defaultdict(list)
         self._without_scripts: set[str] = set()
         self.without_address: list[Path] = []

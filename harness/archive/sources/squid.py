@@ -13,7 +13,7 @@ from harness.archive import warc
 from harness.archive.sampling import place
 from harness.archive.sources.cdx_rows import media_type
 from harness.archive.sources.protocol import Listing, Source, T
-from harness.archive.sources.squid_client import Answer, SquidClient
+from harness.archive.sources.squid_client import ProxyAnswer, SquidClient
 from harness.archive.traffic import Traffic
 from harness.budget import Budget
 from harness.errors import ArchiveError
@@ -79,7 +79,7 @@ class Squid(Source):
         headers = [(name, answer.headers[name]) for name in _KEPT_HEADERS if name in answer.headers]
         return check(warc.response_record(capture, headers, answer.body))
 
-    def _stored(self, method: str, url: str, encoding: str) -> Answer | None:
+    def _stored(self, method: str, url: str, encoding: str) -> ProxyAnswer | None:
         try:
             request = requests.Request(method, url).prepare()  # It escapes the address as the crawler did.
         except requests.RequestException:
@@ -96,7 +96,7 @@ def _spellings(url: str) -> Iterator[str]:
         yield f"{scheme}://{www}{host}{path}{slash}" + (f"?{query}" if query else "")
 
 
-def _capture(url: str, encoding: str, answer: Answer) -> Capture:
+def _capture(url: str, encoding: str, answer: ProxyAnswer) -> Capture:
     """Describe a stored answer. Its `file` is the Accept-Encoding under which it is found again."""
     return Capture(
         url=url,
@@ -110,11 +110,11 @@ def _capture(url: str, encoding: str, answer: Answer) -> Capture:
     )
 
 
-def _revision(answer: Answer) -> str:
+def _revision(answer: ProxyAnswer) -> str:
     return fingerprint(answer.status, *map(answer.headers.get, ("Date", "ETag", "Content-Length")))
 
 
-def _answered_at(answer: Answer) -> datetime:
+def _answered_at(answer: ProxyAnswer) -> datetime:
     """Give the site's `Date`. If that is no date in the past, count back by the answer's `Age`."""
     now, age = datetime.now(UTC), answer.headers.get("Age", "")
     stored_at = now - timedelta(seconds=int(age[:9]) if age.isdecimal() else 0)

@@ -31,7 +31,7 @@ _PAUSES = (0.2, 2)  # before each retry
 _TIMEOUT = urllib3.Timeout(connect=10, read=30)
 
 
-class Answer(NamedTuple):
+class ProxyAnswer(NamedTuple):
     """What the proxy answered. The body is as it came, so it may be compressed."""
 
     status: int
@@ -49,7 +49,7 @@ class Answer(NamedTuple):
 
 
 # How an answer shows that it was a stored one: from squid 6 on, before that, and where both headers are turned off.
-_SIGNS_OF_A_HIT: dict[str, Callable[[Answer], bool]] = {
+_SIGNS_OF_A_HIT: dict[str, Callable[[ProxyAnswer], bool]] = {
     "Cache-Status": lambda answer: "hit" in map(str.strip, answer.last("Cache-Status").split(";")[1:]),
     "X-Cache": lambda answer: answer.last("X-Cache").startswith("hit"),
     "Age": lambda answer: "Age" in answer.headers,
@@ -76,7 +76,7 @@ class SquidClient:
         """Raise ArchiveDownError unless the proxy answers from its cache alone, and stores https pages too."""
         _ = self._is_hit
 
-    def stored(self, method: str, url: str, headers: Mapping[str, str]) -> Answer | None:
+    def stored(self, method: str, url: str, headers: Mapping[str, str]) -> ProxyAnswer | None:
         """Give the site's answer as the proxy has stored it, or None if it has none. Raise for any other answer."""
         if self._down:
             raise ArchiveDownError(self._down)
@@ -96,13 +96,13 @@ class SquidClient:
         raise self._stop(f"gave an answer for {url} that was not from its cache, so it may have asked the site")
 
     @cached_property
-    def _is_hit(self) -> Callable[[Answer], bool]:
+    def _is_hit(self) -> Callable[[ProxyAnswer], bool]:
         """The test for a stored answer, by the header that this proxy writes. No real address is asked for before."""
         miss = self._probe()
         self._probe_tls()
         return _SIGNS_OF_A_HIT[next((header for header in _SIGNS_OF_A_HIT if header in miss.headers), "Age")]
 
-    def _probe(self) -> Answer:
+    def _probe(self) -> ProxyAnswer:
         """Make each kind of request for a site that does not exist. The proxy must say that it has not stored it."""
         for method, scheme in (("GET", "http"), ("GET", "https"), ("HEAD", "http"), ("HEAD", "https")):
             try:
@@ -139,7 +139,7 @@ class SquidClient:
                     f"only tunnels https, so it cannot answer that from its cache ({cause}). It needs `ssl_bump bump`"
                 ) from None
 
-    def _ask(self, method: str, url: str, headers: Mapping[str, str]) -> Answer:
+    def _ask(self, method: str, url: str, headers: Mapping[str, str]) -> ProxyAnswer:
         for pause in _PAUSES:
             try:
                 return self._ask_once(method, url, headers)
@@ -149,7 +149,7 @@ class SquidClient:
             self._traffic.add(retries=1)
         return self._ask_once(method, url, headers)
 
-    def _ask_once(self, method: str, url: str, headers: Mapping[str, str]) -> Answer:
+    def _ask_once(self, method: str, url: str, headers: Mapping[str, str]) -> ProxyAnswer:
         self._budget.check()
         self._traffic.add(requests=1)
         response = self._pool.urlopen(
@@ -170,7 +170,7 @@ class SquidClient:
         response.drain_conn()
         response.release_conn()
         self._traffic.add(size=len(body))
-        return Answer(response.status, response.headers, bytes(body))
+        return ProxyAnswer(response.status, response.headers, bytes(body))
 
     def _stop(self, reason: str) -> ArchiveDownError:
         self._down = f"the proxy at {self._address} {reason}. Nothing more is asked of it."

@@ -14,7 +14,7 @@ _PARTS_OF_A_PAGE = re.compile(r"(.+)[_.-](?:files|Dateien|fichiers|archivos|arqu
 _ENDS_LIKE_A_HOST = re.compile(r"\.(?:[a-z]{2,}|xn--[\w-]+)$")
 
 
-class Found(NamedTuple):
+class FoundPath(NamedTuple):
     """A file or folder, by the path that led to it."""
 
     path: Path
@@ -22,26 +22,26 @@ class Found(NamedTuple):
     below_host: tuple[str, ...] = ()  # its path from there
     is_part_of_a_page: bool = False
 
-    def child(self, name: str, hosts: Collection[str] | None = None) -> "Found":
+    def child(self, name: str, hosts: Collection[str] | None = None) -> "FoundPath":
         """Go down to an entry of this folder. Give `hosts` where it is a folder, which may be a host's."""
         host = typed_host(name) if hosts is not None else ""
         # Below a host, `st.louis/` is part of an address. Only a host of the run is believed there.
         if host and (host in (hosts or ()) or (not self.host and _ENDS_LIKE_A_HOST.search(host))):
-            return Found(self.path / name, host, (), self.is_part_of_a_page)
+            return FoundPath(self.path / name, host, (), self.is_part_of_a_page)
         return self._replace(path=self.path / name, below_host=(*self.below_host, name))
 
 
-def _start(source: Path, hosts: Collection[str]) -> Found:
+def _start(source: Path, hosts: Collection[str]) -> FoundPath:
     """The source may be a host's folder, or lie in one. Other names with a dot, such as `john.doe`, mean nothing."""
     real = source.resolve()
     for path in (real, Path(os.path.normpath(source.absolute()))):
         for folder in (path, *path.parents):
             if (host := typed_host(folder.name)) in hosts and folder.is_dir():
-                return Found(real, host, path.relative_to(folder).parts)
-    return Found(real)
+                return FoundPath(real, host, path.relative_to(folder).parts)
+    return FoundPath(real)
 
 
-def walk(source: Path, hosts: Collection[str], leaving_out: Path, unreadable: list[Path]) -> Iterator[Found]:
+def walk(source: Path, hosts: Collection[str], leaving_out: Path, unreadable: list[Path]) -> Iterator[FoundPath]:
     """Yield each file once for a host, under its own name where links lead to it too. Hidden files are left out.
 
     Broken links, and folders that cannot be listed, are added to `unreadable`.
@@ -49,7 +49,7 @@ def walk(source: Path, hosts: Collection[str], leaving_out: Path, unreadable: li
     seen: set[tuple[Path, str]] = set()
     start = _start(source, hosts)
     # With each entry go its real path, and those of the folders on the way to it.
-    waiting: deque[tuple[Found, Path, tuple[Path, ...]]] = deque([(start, start.path, ())])
+    waiting: deque[tuple[FoundPath, Path, tuple[Path, ...]]] = deque([(start, start.path, ())])
     while waiting:
         found, real, above = waiting.popleft()
         if (real, found.host) in seen or (above and real == leaving_out):

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from harness.archive.compression import decompress_file
-from harness.archive.http import Client
+from harness.archive.http import ArchiveClient
 from harness.archive.ranking import Rank, rank_of
 from harness.archive.sources.cdx_rows import capture_from, key_of, key_prefix
 from harness.archive.sources.cluster_index import Block, span
@@ -62,7 +62,7 @@ def _joined(blocks: Sequence[Block]) -> Iterator[Block]:
 class IndexFiles:
     """Reads rows from the blocks of one crawl's index files."""
 
-    def __init__(self, client: Client, folder_url: str) -> None:
+    def __init__(self, client: ArchiveClient, folder_url: str) -> None:
         self._client, self._folder_url = client, folder_url
 
     def captures(self, host: str, blocks: Sequence[Block]) -> tuple[list[Capture], bool]:

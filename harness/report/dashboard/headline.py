@@ -7,7 +7,7 @@ from typing import NamedTuple
 from harness.phrases import count
 from harness.report import wording
 from harness.trends.dashboard_data import DashboardData
-from harness.trends.levels import Level
+from harness.trends.levels import Averages
 
 _SPARK_WIDTH, _SPARK_HEIGHT = 100, 24
 _NOISE_IN_COSTS = 15  # percent; time and memory wander by a few between runs
@@ -37,7 +37,7 @@ def tiles(data: DashboardData) -> list[Tile]:
     found, hosts = [], movement[1].hosts if movement else 0
     compared = f"Beside each host's result before. {hosts} of the {count(now.hosts, 'host')} had one."
     for n, (label, value) in enumerate(shown):
-        words, is_good = _moved(movement[0][n], movement[1][n], Level._fields[n]) if movement else ("", None)
+        words, is_good = _moved(movement[0][n], movement[1][n], Averages._fields[n]) if movement else ("", None)
         values = [level[n] for level in levels.values()]
         # A range of at least a tenth, so that noise does not look like a trend.
         spread = max(max(values) - min(values), max(values) / 10) or 1
