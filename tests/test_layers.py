@@ -51,7 +51,7 @@ def imports_of(layer):
                 yield [*node.module.split("."), node.names[0].name]
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
+@pytest.mark.parametrize("layer", sorted(MAY_IMPORT))
 def test_a_layer_imports_only_what_lies_below_it(layer):
     assert {name[1] for name in imports_of(layer) if name[0] == "harness"} <= {layer, *MAY_IMPORT[layer]}
 
