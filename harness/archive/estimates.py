@@ -6,7 +6,7 @@ from harness.archive.traffic import Traffic
 from harness.records.content import MAX_PAGES
 
 FEW_HOSTS = 5  # in a small run. Common Crawl asks larger ones to leave its index server alone.
-USUAL_PAGES_A_HOST = 27  # Not every page is a recipe, and some samples grow.
+USUAL_PAGES_A_HOST = 32  # Not every page is a recipe, and some samples grow.
 USUAL_SHARE_OF_HOSTS = 0.6  # that Common Crawl has pages of
 _USUAL_LATENCY = 0.25
 _USUAL_REQUESTS_FOR_ROWS = 1.5  # of one host in one crawl
