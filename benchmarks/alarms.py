@@ -42,9 +42,9 @@ def _pages(shares: Mapping[str, float], day: date, chance: random.Random) -> lis
 def _sample(day: date, pages: list[PageScore], cut: Cut) -> DatedSample:
     size = len(pages)
     tally = Tally(size, 0, 0, 0, 0, 0, size, 0, str(day), {}, None, 0)
-    sampling = Sampling(day, 0, "", "", True, True, cut if size < MAX_PAGES else Cut.NONE, False, 0, 0, "", tally)
+    sampling = Sampling(day, 0, "", "", True, cut if size < MAX_PAGES else Cut.NONE, False, 0, 0, "", tally)
     score = SampleScore(size, 0, 0, 0, 0, 0, sum(page.score for page in pages) / size, 0, 0, "", "{}", "{}")
-    result = Result(day, "1", Trial(0, 0, True), "", score)
+    result = Result(day, "1", Trial(0, 0), "", score)
     return DatedSample(day, HostStatus(day, "scored", sampling, result), ParsedPages(FAULTS, pages))
 
 

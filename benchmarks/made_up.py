@@ -52,7 +52,7 @@ def write_store(folder: Path, hosts: Sequence[str], dates: int, pages: int, word
             release = Release(version, day)
             environment = replace(blank, name=version, id=version, release=release)
             with store.transaction():
-                store.add_install(release, environment, day, is_check=True)
+                store.history.add_install(release, environment, day)
                 store.add_run(Run(day, version, str(day)), HOSTS)
                 for host in hosts:
                     _add_host(store, environment, host, day, pages, words)
@@ -63,20 +63,20 @@ def _add_host(store: Store, environment: Environment, host: str, day: date, page
     ids = [fingerprint(host, str(day), n) for n in range(pages)]
     page = SampledPage("", f"{day}T00:00:00Z", "retrieved", 200, size=300_000)
     sample = Sample(host, tuple(page._replace(url=f"https://{host}/{i[:16]}/", record_id=i, page_id=i) for i in ids))
-    flags = True, True, Cut.NONE, False
+    flags = True, Cut.NONE, False
     sampling = Sampling(day, sample_id(sample), "demo", str(day), *flags, 0, 0, sample.name, sample.tally())
     fault, share = chance.choice([None, None, "title", "yields"]), chance.random()
     parses = [_parse(i, fault if chance.random() < share else None, chance, words) for i in ids]
-    store.add_sampling(sample, sampling)
-    store.add_trials(environment, [(host, sampling)], is_check=True)
-    store.add_parses(environment, ((host, parse) for parse in parses), Limits(), is_check=True)
+    store.history.add_sampling(sample, sampling)
+    store.history.add_trials(environment, [(host, sampling)])
+    store.history.add_parses(environment, ((host, parse) for parse in parses), Limits())
     checks = {parse.page_id: _checks(parse) for parse in parses}
     verdicts = {
         n: judge(sample.pages[n], StoredParse(parse, environment.name), checks[parse.page_id], Policy())
         for n, parse in enumerate(parses)
     }
-    trial = Trial(sampling.sample, code_of(environment, host), is_check=True)
-    store.set_score(Judged(host, trial, *score_sample(verdicts), checks, is_final=True), rules_of(Policy()))
+    trial = Trial(sampling.sample, code_of(environment, host))
+    store.history.set_score(Judged(host, trial, *score_sample(verdicts), checks, is_final=True), rules_of(Policy()))
 
 
 def _checks(parse: Parse) -> PageChecks:

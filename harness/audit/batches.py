@@ -138,7 +138,6 @@ def unstored_sample(work: Workspace, host: str, pages: Sequence[SampledPage]) ->
         sample_id(sample),
         work.source.kind,
         crawl="",
-        is_check=False,
         is_complete=True,
         cut=Cut.NONE,
         is_barred=False,

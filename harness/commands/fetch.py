@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Sample the hosts of the newest release. Parse a sample only where its results could call for more pages."""
-    with setup.workspace(args, is_check=True) as work:
+    with setup.workspace(args, ledger="history") as work:
         newest = newest_environment(work, chosen_releases(work, args.releases or ["all"]))
         named = setup.named_hosts(args, newest.scrapers, newest.title)
         hosts = hosts_of_run(work, named, newest.scrapers)

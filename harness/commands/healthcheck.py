@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Check the newest release, report, check the older ones, and report again."""
     carbon, ending = setup.carbon_address(args), Ending()
-    with setup.workspace(args, is_check=True) as work:
+    with setup.workspace(args, ledger="history") as work:
         reports, dashboard = setup.reports(args, work), args.out / "index.html"
 
         # Install.

@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     if args.since is None:  # Not argparse's to require, since tardir.toml may give it.
         raise UsageError("say how far back to go, with --since DATE")
     carbon, ending = setup.carbon_address(args), Ending()
-    with setup.workspace(args, is_check=True) as work:
+    with setup.workspace(args, ledger="history") as work:
         reports = setup.reports(args, work)
         # `latest` means the latest of each day. Any other choice names the releases to pick from.
         releases = chosen_releases(work, [c.replace("latest", "all") for c in args.releases or ["all"]])

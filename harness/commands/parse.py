@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Parse and judge each host's fullest sample of that date."""
-    with setup.workspace(args, is_check=True, needs_results=True) as work:
+    with setup.workspace(args, ledger="history", needs_results=True) as work:
         days, ending = {run.day for run in work.store.runs()}, Ending()
         if (day := args.content_date or max(days, default=work.content_date)) not in days:
             raise TardirError(f"nothing was fetched for {day}; run `tardir fetch --content-date {day}` first")

@@ -32,7 +32,7 @@ from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.known_issues import read_known_issues
 from harness.steps.reporting import Reports
 from harness.steps.workspace import Workspace
-from harness.store.database import FILE_NAME
+from harness.store.database import FILE_NAME, LedgerName
 from harness.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ DEMO_FOLDER = "demo"
 def workspace(
     args: argparse.Namespace,
     *,
-    is_check: bool = False,
+    ledger: LedgerName = "looks",
     needs_results: bool = False,
     must_write: bool = False,
     may_lack_room: bool = False,
@@ -59,7 +59,7 @@ def workspace(
 
     def is_named(name: str) -> bool:
         # A look takes the stored pages, unless the command line asks for others.
-        return chosen(name) is not None and (is_check or is_typed(args, name))
+        return chosen(name) is not None and (ledger == "history" or is_typed(args, name))
 
     known_issues, accepted = read_known_issues(chosen("known_issues"))
     index = recipe_index(args)
@@ -84,7 +84,7 @@ def workspace(
         hint = "For the demo's, add --source demo." if has_demo else "Run `tardir healthcheck` first."
         raise TardirError(f"no results in {data_dir}. {hint}")
     is_read_only = any(path.exists() and not os.access(path, os.W_OK) for path in (data_dir, data_dir / FILE_NAME))
-    if is_read_only and (is_check or must_write):
+    if is_read_only and (ledger == "history" or must_write):
         raise StoreError(f"{data_dir} is read-only, and this command writes there. Choose another --data-dir.")
     with ExitStack() as stack:
         folder = stack.enter_context(_scratch_copy(data_dir)) if is_read_only else data_dir
@@ -100,7 +100,7 @@ def workspace(
             store=store,
             cache=PageCache(folder, data_dir if is_read_only else None, locks),
             locks=locks,
-            is_check=is_check,
+            ledger=store.ledgers[ledger],
             source=source,
             source_is_named=is_named("source"),
             content_date=chosen("content_date") or today(),

@@ -37,7 +37,7 @@ def examine(
     verdicts = verdicts_of(work, environment, sample, own)
     score, detail = score_sample(verdicts)
     sampling = sample.sampling
-    trial = Trial(sampling.sample, code_of(environment.for_sample(sample.sample), sample.host), is_check=False)
+    trial = Trial(sampling.sample, code_of(environment.for_sample(sample.sample), sample.host))
     result = Result(sampling.day, environment.name, trial, sampling.name, score)
     return Examination(status_of(sampling.day, sampling, result), detail, verdicts)
 

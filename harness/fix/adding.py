@@ -28,7 +28,7 @@ def moves(work: Workspace) -> dict[str, dict[str, int]]:
     """Give each host that checked hosts have moved to, with those hosts and how many sampled addresses lead there."""
     targets: dict[str, dict[str, int]] = {}
     for history in work.histories(work.store.hosts(looks_too=True)):
-        sampled = [sampling for sampling in history.record.samplings if sampling.tally.pages]
+        sampled = [each for each in history.record.all_samplings if each.tally.pages]
         newest = max(sampled, key=lambda sampling: (sampling.day, sampling.tally.pages), default=None)
         if newest and (target := status_of(newest.day, newest, None).moved_to):
             targets.setdefault(target, {})[history.host] = newest.tally.to_target

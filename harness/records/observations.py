@@ -1,4 +1,8 @@
-"""What runs observed, as the store hands it on."""
+"""What runs observed, as the store hands it on.
+
+A *sample* is a list of a host's pages, and a *sampling* says when and from where a run took it. A *trial* gives a
+sample to one release's scraper, and a *result* is a trial with its date and its score.
+"""
 
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -7,6 +11,8 @@ from typing import NamedTuple
 from harness.records.checks import FieldCheck
 from harness.records.content import Cut, Tally, fingerprint
 from harness.records.parsing import Parse, Release
+
+_PAGES_FOR_ONE_UNCHECKED = 20  # One page in twenty can move a score by five points.
 
 
 class Run(NamedTuple):
@@ -24,13 +30,12 @@ class Sampling(NamedTuple):
     sample: int  # its id in the store
     source: str  # "commoncrawl", "pywb", "folder", "collected" or "demo"
     crawl: str  # empty for a source without crawls
-    is_check: bool  # a look's samplings never reach the chart
     is_complete: bool  # not if the run was stopped, or the archive withheld pages
-    cut: Cut
+    cut: Cut  # why it stopped before the source had no more pages
     is_barred: bool  # the crawler found only robots.txt
     recogniser: int  # the version that told its recipes from its other pages
     saved_at: int  # when the newest of its saved files was written, if it is made of such
-    name: str
+    name: str  # the sample's: a few letters for each page, so a sample that has grown begins with its earlier name
     tally: Tally
 
     @property
@@ -41,7 +46,8 @@ class Sampling(NamedTuple):
     def covers(self, other: "Sampling") -> bool:
         """Tell whether the other sample is this one, a start of it, or drawn from the same crawl."""
         is_start = other.is_partial and bool(other.name) and self.name.startswith(other.name)
-        return self.name == other.name or is_start or (bool(self.crawl) and self.crawl == other.crawl)
+        is_same_crawl = bool(self.crawl) and self.crawl == other.crawl
+        return self.name == other.name or is_start or is_same_crawl
 
 
 class SampleScore(NamedTuple):
@@ -57,8 +63,8 @@ class SampleScore(NamedTuple):
     duration: float
     memory: int
     measured_with: str  # the release under which most pages were parsed; empty for a checkout
-    faults_json: str
-    coverage_json: str
+    faults_json: str  # on how many pages each field loses points
+    coverage_json: str  # for each field, the pages on which it is given, on which stated, and on which only stated
 
     @property
     def pages(self) -> int:
@@ -68,7 +74,7 @@ class SampleScore(NamedTuple):
     @property
     def is_comparable(self) -> bool:
         """Whether today's rules made the score. Unchecked pages that move it by under five points are let pass."""
-        return 20 * self.unchecked < max(1, self.pages)
+        return self.unchecked * _PAGES_FOR_ONE_UNCHECKED < max(1, self.pages)
 
     @property
     def error_share(self) -> float:
@@ -86,7 +92,6 @@ class Trial(NamedTuple):
 
     sample: int
     code: int  # the id of all the code that reaches the host, which several releases may share
-    is_check: bool  # a check counts only the parses that some check asked for
 
 
 class Result(NamedTuple):
@@ -104,8 +109,18 @@ class HostRecord(NamedTuple):
 
     host: str
     wanted: frozenset[date]  # the dates for which a check was to sample it
+    # What health checks found. The chart, the metrics and the lists come from these alone.
     samplings: list[Sampling]
     results: list[Result]
+    # What `debug`, `bisect` and the other commands that only look found.
+    look_samplings: list[Sampling]
+    look_results: list[Result]
+
+    @property
+    def all_samplings(self) -> list[Sampling]:
+        """The samplings of both checks and looks, oldest first."""
+        both = [*self.look_samplings, *self.samplings]
+        return sorted(both, key=lambda each: (each.day, each.sample, each.source, each.crawl))
 
 
 class StoredRelease(NamedTuple):
@@ -125,7 +140,7 @@ class StoredParse(NamedTuple):
 
 
 class PageChecks(NamedTuple):
-    """One page's values, held against it."""
+    """For each field, whether the value that a scraper gave agrees with what one page states."""
 
     basis: str  # names the page and the values, so that releases that give the same ones share their checks
     rules: int  # the version of the reader and the checks; 0 if the page was no longer cached for them

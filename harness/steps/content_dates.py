@@ -49,7 +49,7 @@ def _is_news(new: Sampling, history: HostHistory, day: date) -> bool:
     if not new.saved_at and (new.tally.newest or "") > str(day):
         return True
     last_day = max(history.record.wanted)
-    known = [old for old in history.record.samplings if old.is_check and old.day == last_day]
+    known = [old for old in history.record.samplings if old.day == last_day]
     known += [point.sampling for point in history.points if point.day == last_day and point.sampling]
     pages = _page_names(new)
     return bool(known) and not any(

@@ -14,12 +14,13 @@ from harness.steps.judging import judge_stored
 from harness.steps.looking import is_cached
 from harness.steps.parsing import parse_samples
 from harness.steps.workspace import HostSample, Workspace
+from harness.store.ledger import Ledger
 
 
 def cross_check(work: Workspace, hosts: Sequence[str]) -> None:
     """Parse and judge what blame lacks, for those hosts whose score has fallen."""
     timeline = work.timeline()
-    wanted: defaultdict[tuple[str, bool], list[HostSample]] = defaultdict(list)
+    wanted: defaultdict[tuple[str, Ledger], list[HostSample]] = defaultdict(list)
     for history in work.histories(hosts, timeline):
         now = history.latest
         if (score := now.score) is None or not (now.sampling and now.version):
@@ -30,12 +31,16 @@ def cross_check(work: Workspace, hosts: Sequence[str]) -> None:
             continue
         # As a trial of the later date, it leaves the earlier point of the chart as it is.
         old_pages = then.sampling._replace(day=now.day)
-        for version, sampling, is_check in ((now.version, old_pages, True), (then.version, now.sampling, False)):
-            made = (r.trial for r in history.record.results if (r.version, r.name) == (version, sampling.name))
-            if not any(trial.is_check >= is_check for trial in made) and is_cached(work, sample := work.load(sampling)):
-                wanted[version, is_check].append(sample)
-    for (version, is_check), samples in wanted.items():
+        record = history.record
+        for ledger, version, sampling, results in (
+            (work.store.history, now.version, old_pages, record.results),
+            (work.store.looks, then.version, now.sampling, [*record.results, *record.look_results]),
+        ):
+            is_made = any((result.version, result.name) == (version, sampling.name) for result in results)
+            if not is_made and is_cached(work, sample := work.load(sampling)):
+                wanted[version, ledger].append(sample)
+    for (version, ledger), samples in wanted.items():
         if environments.is_ready(version):  # Nothing is installed that the user did not choose.
             environment = environments.prepare(timeline.releases[version].release)
-            parse_samples(replace(work, is_check=is_check), [environment], samples)
+            parse_samples(replace(work, ledger=ledger), [environment], samples)
     judge_stored(work, hosts)

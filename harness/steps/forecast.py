@@ -67,7 +67,7 @@ class Forecast:
         pages, seconds = 0, 0.0
         for fetch in fetches:
             page_ids = [page.page_id for page in fetch.pages if page.page_id]
-            if parses := self._work.store.parses(code_of(newest, fetch.selection.host), page_ids, is_check=False):
+            if parses := self._work.store.looks.parses(code_of(newest, fetch.selection.host), page_ids):
                 pages += len(fetch.pages)
                 seconds += sum(stored.parse.duration for stored in parses.values())
         return _CPU_OF_A_PARSE * seconds / max(1, pages)

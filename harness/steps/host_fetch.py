@@ -127,7 +127,6 @@ class HostFetch:
             sample_id(sample),
             selection.source.kind,
             selection.crawl or "",
-            is_check=self._work.is_check,
             is_complete=is_complete,
             cut=cut,
             is_barred=selection.barred,

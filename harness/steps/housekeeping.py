@@ -72,6 +72,7 @@ def prune(work: Workspace, hosts: Collection[str], keep_since: date | None, *, d
 def _prune_host(work: Workspace, host: str, keep_since: date | None, pruned: Pruned, dry_run: bool) -> None:
     """Judge while the pages are there, since after an upgrade their dates are still to be judged, and then delete."""
     waiting, sizes = unjudged(work, [host]), list[int]()
+    loses_scores = work.store.is_in_memory and _is_outdated(work, host)
     if dry_run or work.store.is_in_memory:  # Only what decides which samples are kept.
         waiting = newest_of(work, waiting)
     else:
@@ -84,7 +85,7 @@ def _prune_host(work: Workspace, host: str, keep_since: date | None, pruned: Pru
             if not dry_run:
                 discard(record)
     pruned.sizes.extend(sizes)
-    if sizes and not dry_run and (work.store.is_in_memory or _is_outdated(work, host)):
+    if sizes and not dry_run and (loses_scores or _is_outdated(work, host)):
         pruned.unjudged.append(host)
 
 
@@ -104,7 +105,7 @@ def _despite_full_disk() -> Iterator[None]:
 def _unneeded_records(work: Workspace, host: str, keep_since: date | None) -> list[Path]:
     history = work.history(host)
     if keep_since:
-        kept = [sampling for sampling in history.record.samplings if sampling.day >= keep_since]
+        kept = [sampling for sampling in history.record.all_samplings if sampling.day >= keep_since]
     else:
         fullest = _fullest_recent([point.sampling for point in history.points if point.sampling])
         to_parse = fullest_sampling(history.record, max(history.record.wanted, default=date.min))

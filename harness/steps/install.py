@@ -132,9 +132,9 @@ def _recorded(work: Workspace, release: Release, begun: Future[Environment] | No
     try:
         environment = begun.result() if begun else environments.prepare(release)
     except environments.BrokenReleaseError as error:
-        work.store.add_install(release, str(error), today(), is_check=work.is_check)
+        work.ledger.add_failed_install(release, str(error), today())
         raise
-    if work.is_check:
+    if work.writes_history:
         work.store.withdraw_impostors(environment)
-    work.store.add_install(release, environment, today(), is_check=work.is_check)
+    work.ledger.add_install(release, environment, today())
     return environment

@@ -27,11 +27,12 @@ from harness.page.stating import state
 from harness.page.tree import parse_html
 from harness.phrases import count
 from harness.records.content import Sample, SampledPage, fingerprint
-from harness.records.observations import PageChecks, StoredParse, Trial
+from harness.records.observations import PageChecks, StoredParse
 from harness.records.parsing import Environment, Parse
 from harness.records.stated import PageReading
 from harness.report import terminal
 from harness.steps.workspace import HostSample, Workspace, check_rules
+from harness.store.database import LedgerName
 from harness.store.runs import code_of
 from harness.store.scores import Judged, Waiting
 from harness.store.store import Store
@@ -43,8 +44,8 @@ _FEW_PAGES = 100  # Up to this many, starting workers gains nothing.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-# Gives the values that releases have given for a page, by its id: in checks alone, or in looks too.
-Witnesses = Callable[[str, bool], Iterable[Mapping[str, Any]]]
+# Gives the values that releases have given for a page, by its id.
+Witnesses = Callable[[str], Iterable[Mapping[str, Any]]]
 
 
 class SampleJudge:
@@ -56,7 +57,7 @@ class SampleJudge:
         sample: Sample,
         policy: Policy,
         known: Mapping[tuple[str, int], PageChecks],
-        witnesses: Witnesses = lambda *_: (),
+        witnesses: Witnesses = lambda _: (),
     ) -> None:
         self._witnesses = witnesses
         self._cache, self._sample, self._policy = cache, sample, policy
@@ -73,12 +74,12 @@ class SampleJudge:
         tree = parse_html(self._cache.utf8(self._sample.host, page) or b"")
         return [item for item, is_listed in json_ld_items(tree) if not is_listed]
 
-    def checks(self, page: SampledPage, parse: Parse, *, is_check: bool = False) -> PageChecks:
+    def checks(self, page: SampledPage, parse: Parse, witnesses: Witnesses | None = None) -> PageChecks:
         """Check a parse against its page, and hold each doubtful fault against what other releases give."""
         found = self._checks_by_page(page, parse)
         if not (doubted := {field: check for field, check in found.fields.items() if check.doubtful_kinds}):
             return found
-        others = list(self._witnesses(parse.page_id, is_check))
+        others = list((witnesses or self._witnesses)(parse.page_id))
         for field, check in doubted.items():
             values = (other[field] for other in others if field in other and other[field] != parse.values.get(field))
             doubted[field] = check.confirmed(any(is_just_as_stated(value, check) for value in values))
@@ -116,8 +117,8 @@ def judge_of(work: Workspace, sample: HostSample) -> SampleJudge:
 
 
 def _judge_for(work: Workspace, sample: Sample, sample_id: int) -> SampleJudge:
-    known = work.store.known_checks(sample.host, sample_id)
-    witnesses = partial(work.store.values_of_releases, sample.host, sample_id)
+    known = work.store.looks.known_checks(sample.host, sample_id)
+    witnesses = partial(work.store.looks.values_of_releases, sample.host, sample_id)
     return SampleJudge(work.cache, sample, work.policy(sample.host), known, witnesses)
 
 
@@ -126,7 +127,7 @@ def verdicts_of(
 ) -> dict[int, Verdict]:
     """Judge an environment's parses of the wanted pages, by position, and store nothing."""
     code = code_of(environment.for_sample(sample.sample), sample.host)
-    parses = work.store.parses(code, sample.to_parse, is_check=False)
+    parses = work.store.looks.parses(code, sample.to_parse)
     own = own or judge_of(work, sample)
     return {n: own.verdict(page, parses[page.page_id]) for n, page in sample.pages.items() if page.page_id in parses}
 
@@ -148,6 +149,7 @@ def seldom_collecting() -> Iterator[None]:
 class _JudgedTrial(NamedTuple):
     """A judged trial, and how many parses of its pages the store had before they were read."""
 
+    ledger: LedgerName
     judged: Judged
     page_ids: list[str]
     parses: int
@@ -158,7 +160,8 @@ def unjudged(work: Workspace, hosts: Iterable[str], unchecked_in: Collection[str
     return [
         each
         for host in hosts
-        for each in work.store.unjudged(host, work.rules(host), unchecked_too=host in unchecked_in)
+        for ledger in work.store.ledgers.values()
+        for each in ledger.unjudged(host, work.rules(host), unchecked_too=host in unchecked_in)
     ]
 
 
@@ -166,7 +169,7 @@ def newest_of(work: Workspace, waiting: Sequence[Waiting]) -> list[Waiting]:
     """Keep what the hosts' rows and latest changes rest on: the trials of each host's last two dates."""
     since = {}
     for history in work.histories({each.host for each in waiting}):
-        days = sorted({sampling.day for sampling in history.record.samplings if sampling.is_check})
+        days = sorted({sampling.day for sampling in history.record.samplings})
         shown = history.latest.sampling
         since[history.host] = min([*days[-2:], shown.day if shown else date.max])
     return [each for each in waiting if each.day >= since[each.host]]
@@ -185,7 +188,7 @@ def judge_trials(work: Workspace, waiting: Sequence[Waiting], *, keep: bool = Tr
     """
     samples = _by_sample(work, waiting)
     is_much = len(samples) > 1 and sum(each.pages for each in waiting) > _FEW_PAGES
-    left = {each.trial for each in waiting if each.is_outdated}
+    left = {(each.ledger, each.trial) for each in waiting if each.is_outdated}
     done, last_commit = list[_JudgedTrial](), time.monotonic()
     with (
         _judging(work, samples, work.jobs if is_much else 1) as results,
@@ -194,7 +197,7 @@ def judge_trials(work: Workspace, waiting: Sequence[Waiting], *, keep: bool = Tr
         try:
             for findings in results:
                 done += findings
-                left.difference_update(found.judged.trial for found in findings)
+                left.difference_update((found.ledger, found.judged.trial) for found in findings)
                 advance(len(findings))
                 if time.monotonic() - last_commit > _SECONDS_BETWEEN_COMMITS:
                     _store(work, done, keep)
@@ -217,12 +220,12 @@ def storing_afterwards(work: Workspace, waiting: Sequence[Waiting], *, keep: boo
     _store(work, findings, keep)
 
 
-def _by_sample(work: Workspace, waiting: Sequence[Waiting]) -> list[list[Trial]]:
+def _by_sample(work: Workspace, waiting: Sequence[Waiting]) -> list[list[Waiting]]:
     """Group trials, the newest date first, and keep their pages from being pruned."""
     by_sample = defaultdict(list)
-    for each in sorted(waiting, key=lambda each: (each.day, each.trial.is_check), reverse=True):
+    for each in sorted(waiting, key=lambda each: (each.day, each.ledger == "history"), reverse=True):
         work.locks.share(each.host)
-        by_sample[each.trial.sample].append(each.trial)
+        by_sample[each.trial.sample].append(each)
     return list(by_sample.values())
 
 
@@ -231,20 +234,23 @@ def _store(work: Workspace, done: list[_JudgedTrial], keep: bool) -> None:
     done.clear()
     if not keep:
         for found in findings:
-            store.hold_score(found.judged)
+            store.ledgers[found.ledger].hold_score(found.judged)
     elif findings:
         with store.transaction():
-            for judged, page_ids, parses in findings:
+            for name, judged, page_ids, parses in findings:
+                ledger = store.ledgers[name]
                 rules = work.rules(judged.host)
                 # Another run may have added parses meanwhile, and have stored the score that they give.
-                if parses == store.count_parses(judged.trial.code, page_ids, is_check=judged.trial.is_check):
-                    store.set_score(judged, rules)
-                elif not store.has_score(judged.host, judged.trial, rules):
-                    store.set_score(judged._replace(is_final=False), rules)
+                if parses == ledger.count_parses(judged.trial.code, page_ids):
+                    ledger.set_score(judged, rules)
+                elif not ledger.has_score(judged.host, judged.trial, rules):
+                    ledger.set_score(judged._replace(is_final=False), rules)
 
 
 @contextmanager
-def _judging(work: Workspace, samples: Sequence[Sequence[Trial]], jobs: int) -> Iterator[Iterator[list[_JudgedTrial]]]:
+def _judging(
+    work: Workspace, samples: Sequence[Sequence[Waiting]], jobs: int
+) -> Iterator[Iterator[list[_JudgedTrial]]]:
     """Give the findings on each sample's trials, in order."""
     if jobs == 1:
         yield (_judge_sample(work, trials) for trials in samples)
@@ -263,7 +269,8 @@ _of_worker: Workspace
 
 def _start_worker(work: Workspace) -> None:
     global _of_worker
-    _of_worker = replace(work, store=Store(work.store.path, made_up=work.store.made_up))
+    store = Store(work.store.path, made_up=work.store.made_up)
+    _of_worker = replace(work, store=store, ledger=store.ledgers[work.ledger.name])
     work.cache.keeps_readings = bool(work.parsed)  # Pages that are only judged again are seldom read a third time.
     gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process hears it too, and ends the pool.
@@ -278,33 +285,34 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def _judge_in_worker(trials: Sequence[Trial]) -> list[_JudgedTrial]:
+def _judge_in_worker(trials: Sequence[Waiting]) -> list[_JudgedTrial]:
     return _judge_sample(_of_worker, trials)
 
 
-def _judge_sample(work: Workspace, trials: Sequence[Trial]) -> list[_JudgedTrial]:
+def _judge_sample(work: Workspace, trials: Sequence[Waiting]) -> list[_JudgedTrial]:
     findings, own = [], None
-    for trial in trials:
+    for waiting in trials:
+        trial = waiting.trial
         if work.budget.left() > 0 or (trial.sample, trial.code) in work.parsed:
             if own is None:
                 sample = work.store.sample(trial.sample)
                 own = _judge_for(work, sample, trial.sample)
-            findings.append(_judged(work, own, sample, trial))
+            findings.append(_judged(work, own, sample, waiting))
     return findings
 
 
-def _judged(work: Workspace, own: SampleJudge, sample: Sample, trial: Trial) -> _JudgedTrial:
-    stored_before = work.store.count_parses(trial.code, sample.to_parse, is_check=trial.is_check)
-    parses = work.store.parses(trial.code, sample.to_parse, is_check=trial.is_check)
+def _judged(work: Workspace, own: SampleJudge, sample: Sample, waiting: Waiting) -> _JudgedTrial:
+    ledger, trial = work.store.ledgers[waiting.ledger], waiting.trial
+    stored_before = ledger.count_parses(trial.code, sample.to_parse)
+    parses = ledger.parses(trial.code, sample.to_parse)
+    witnesses = partial(ledger.values_of_releases, sample.host, trial.sample)
     pages = {n: (page, parses[page.page_id]) for n, page in enumerate(sample.pages) if page.page_id in parses}
-    checks = {
-        stored.parse.page_id: own.checks(page, stored.parse, is_check=trial.is_check) for page, stored in pages.values()
-    }
+    checks = {stored.parse.page_id: own.checks(page, stored.parse, witnesses) for page, stored in pages.values()}
     policy = work.policy(sample.host)
     verdicts = {n: judge(page, stored, checks[stored.parse.page_id], policy) for n, (page, stored) in pages.items()}
     is_final = len(parses) == len(sample.to_parse) and not any(found.parse.errors["stop"] for found in parses.values())
     judged = Judged(sample.host, trial, *score_sample(verdicts), checks, is_final)
-    return _JudgedTrial(judged, list(sample.to_parse), stored_before)
+    return _JudgedTrial(ledger.name, judged, list(sample.to_parse), stored_before)
 
 
 def detail_of(work: Workspace, host: str, status: HostStatus) -> Detail | None:

@@ -25,8 +25,16 @@ log = logging.getLogger(__name__)
 
 def stored_samplings(history: HostHistory, last_day: date) -> list[Sampling]:
     """List a host's samples by a date: those of the chart, newest first, then those of looks, and empty ones last."""
-    charted = [point.sampling._replace(day=point.day) for point in reversed(history.points) if point.sampling]
-    looks = sorted((s for s in history.record.samplings if not s.is_check), key=lambda s: (s.day, s.tally.pages))
+    return _by_preference(_charted(history), history.record.look_samplings, last_day)
+
+
+def _charted(history: HostHistory) -> list[Sampling]:
+    """List the sample that the chart shows for each date, newest first."""
+    return [point.sampling._replace(day=point.day) for point in reversed(history.points) if point.sampling]
+
+
+def _by_preference(charted: Sequence[Sampling], looks: Sequence[Sampling], last_day: date) -> list[Sampling]:
+    looks = sorted(looks, key=lambda sampling: (sampling.day, sampling.tally.pages))
     known = [sampling for sampling in (*charted, *reversed(looks)) if sampling.day <= last_day]
     return sorted(known, key=lambda sampling: not sampling.tally.pages)
 
@@ -46,8 +54,7 @@ def samples_for(work: Workspace, hosts: Sequence[str], environment: Environment)
     """Give a cached sample of each host. The source is asked only where no stored one fits the options."""
     stored, found = stored_samples(work, hosts), {}
     for history in work.histories(hosts):
-        fitting = (s for s in stored_samplings(history, work.content_date) if _fits_options(work, s))
-        if (sampling := next(fitting, None)) and is_cached(work, sample := work.load(sampling)):
+        if (sampling := _fitting_sampling(work, history)) and is_cached(work, sample := work.load(sampling)):
             found[history.host] = sample
         elif (
             sampling
@@ -115,12 +122,19 @@ def _first_pages(work: Workspace, sample: HostSample) -> HostSample:
     return sample._replace(only=frozenset(range(size))) if len(sample.sample.pages) > size else sample
 
 
-def _fits_options(work: Workspace, sampling: Sampling) -> bool:
+def _fitting_sampling(work: Workspace, history: HostHistory) -> Sampling | None:
+    """Give the first of a host's stored samples that is of the source, date and size which the options ask for."""
+    # The size of a check's sample stands if the team chose it.
+    charted = [each for each in _charted(history) if _fits_options(work, each, may_grow=each.cut == Cut.ENOUGH)]
+    looks = [each for each in history.record.look_samplings if _fits_options(work, each, may_grow=each.is_partial)]
+    return next(iter(_by_preference(charted, looks, work.content_date)), None)
+
+
+def _fits_options(work: Workspace, sampling: Sampling, *, may_grow: bool) -> bool:
     # A folder is read again, since that is free and it may have changed.
     is_of_source = work.source.kind != "folder" and sampling.source in (work.source.kind, "collected")
     is_short = sampling.tally.pages < work.pages if work.pages else sampling.tally.recipes < ENOUGH_RECIPES
-    # The size of a check stands if the team chose it.
-    is_too_small = is_short and (sampling.cut == Cut.ENOUGH if sampling.is_check else sampling.is_partial)
+    is_too_small = is_short and may_grow
     return (not work.source_is_named or (is_of_source and sampling.tally.pages > 0 and not is_too_small)) and (
         not work.date_is_named or sampling.day == work.content_date
     )

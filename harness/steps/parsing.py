@@ -13,7 +13,6 @@ from harness.records.parsing import Environment, PageToParse, Parse
 from harness.report import terminal
 from harness.steps.probing import parse_pages
 from harness.steps.workspace import HostSample, Workspace
-from harness.store.migration import rename_old_parses
 from harness.store.runs import code_of
 
 _SECONDS_BETWEEN_COMMITS = 2
@@ -77,7 +76,7 @@ class EarlyParser:
         # Without a server to wait for, the cores have no time to spare.
         if not work.source.traffic.requests or not page.page_id or page.skipped:
             return
-        if work.store.adopt_parses(environment, host, [page.page_id], work.limits, is_check=work.is_check):
+        if work.ledger.adopt_parses(environment, host, [page.page_id], work.limits):
             self._waiting.append(PageToParse(host, page.url, page.page_id, str(work.cache.path(host, page.record_id))))
         with suppress(TardirError):
             self._parser.collect()
@@ -109,13 +108,10 @@ class _ParseSessions:
         with work.store.transaction():
             if environment.release:
                 whole = [(s.host, s.sampling) for s in samples if s.only is None and s.sample.to_parse]
-                work.store.add_trials(environment, whole, is_check=work.is_check)
-            rename_old_parses(work.store, environment, (sample.sample for sample in samples))
+                work.ledger.add_trials(environment, whole)
             for sample in samples:
                 code = environment.id_for(sample.host)
-                left = work.store.adopt_parses(
-                    environment, sample.host, sample.to_parse, work.limits, is_check=work.is_check
-                )
+                left = work.ledger.adopt_parses(environment, sample.host, sample.to_parse, work.limits)
                 if left:
                     work.parsed.add((sample.sampling.sample, code_of(environment, sample.host)))
                 free = (name for name in left if (code, name) not in taken and name not in self.unreadable)
@@ -184,7 +180,7 @@ class _ParseSessions:
     def _store(self, environment: Environment, waiting: list[_Parsed]) -> None:
         work, batch = self._work, waiting[:]
         parses = ((page.host, parse) for page, parse in batch if parse)
-        work.store.add_parses(environment, parses, work.limits, is_check=work.is_check)
+        work.ledger.add_parses(environment, parses, work.limits)
         self.unreadable |= {page.page_id: page for page, parse in batch if not parse}
         del waiting[: len(batch)]
 

@@ -71,7 +71,7 @@ class Reports:
         work, sampled = self.work, {sample.host for sample in fetched}
         waiting = unjudged(work, sorted({*sampled, *self.hosts}), sampled)
         if newest_only:
-            own = (each for each in waiting if each.trial[:2] in work.parsed)
+            own = (each for each in waiting if each.trial in work.parsed)
             waiting = list({*newest_of(work, waiting), *own})
         judge_trials(work, waiting, keep=keep)
         covered = work.store.acknowledgements()
@@ -196,8 +196,8 @@ class Reports:
         trials = {v: r.trial for v, r in found.results.items() if r.trial.sample == found.sampling.sample}
         results = {}
         for trial in set(trials.values()):
-            checks = store.checks(found.host, trial)
-            parses = store.parses(trial.code, checks, is_check=True)
+            checks = store.history.checks(found.host, trial)
+            parses = store.history.parses(trial.code, checks)
             results[trial] = pages.page_results(sample, parses, checks, self.work.policy(found.host))
         by_version = {version: results[trial] for version, trial in trials.items()}
         return pages.page_lines(sample, found.sampling.source, by_version, made_up=store.made_up)

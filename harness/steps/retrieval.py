@@ -154,14 +154,14 @@ class Retrieval:
         """Store the samples so far, under the date of the check that they belong to."""
         work, all_hosts = self._work, self._all_hosts
         self._problems |= {fetch.selection.host: fetch.withheld[-1] for fetch in self._fetches if fetch.withheld}
-        if work.is_check and not work.date_is_named:
+        if work.writes_history and not work.date_is_named:
             self.day = continued_day(work, run, all_hosts, self._results()) or run.day
         self.samples = self._results()
         with work.store.transaction():
-            if work.is_check:
+            if work.writes_history:
                 work.store.add_run(run._replace(day=self.day), all_hosts)
             for sample, sampling, _ in self.samples:
-                work.store.add_sampling(sample, sampling)
+                work.ledger.add_sampling(sample, sampling)
         self.is_recorded = True
 
     def _results(self) -> list[HostSample]:
@@ -170,7 +170,7 @@ class Retrieval:
 
 def _size_so_far(work: Workspace, selection: Selection) -> int:
     """Give the size to which the host's last check took this sample, so that a new release meets the same pages."""
-    checked = [s for s in work.store.record_of(selection.host).samplings if s.is_check and s.day <= work.content_date]
+    checked = [s for s in work.store.record_of(selection.host).samplings if s.day <= work.content_date]
     if last := max(checked, key=lambda sampling: (sampling.day, sampling.tally.pages), default=None):
         return last.tally.pages if selection.continues(work.store.sample(last.sample)) else 0
     return 0

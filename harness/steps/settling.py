@@ -88,7 +88,7 @@ def as_grown(work: Workspace, samples: Sequence[HostSample]) -> list[HostSample]
     grown = []
     for sample in samples:
         own, stored = sample.sampling, work.store.record_of(sample.host).samplings
-        longer = [s for s in stored if s.is_check and (s.day, s.source) == (own.day, own.source) and _extends(s, own)]
+        longer = [s for s in stored if (s.day, s.source) == (own.day, own.source) and _extends(s, own)]
         grown.append(work.load(max(longer, key=lambda sampling: sampling.tally.pages)) if longer else sample)
     return grown
 
@@ -122,7 +122,7 @@ def _fetch(work: Workspace, wanted: Mapping[str, Wanted], fetched: list[HostSamp
             finally:
                 for found in filter(None, (fetch.result(day) for fetch in fetches)):
                     if len(found.sample.pages) >= wanted[found.host].sampling.tally.pages:
-                        work.store.add_sampling(found.sample, found.sampling)
+                        work.ledger.add_sampling(found.sample, found.sampling)
                         fetched.append(found)
         for error in (error for fetch in fetches for error in fetch.withheld):
             if isinstance(error, ArchiveDownError):

@@ -18,6 +18,7 @@ from harness.records.observations import Acceptance, KnownIssue, Sampling
 from harness.records.outcomes import DECIDING
 from harness.records.parsing import Limits, PageToParse
 from harness.store.database import key
+from harness.store.ledger import Ledger
 from harness.store.store import Store
 from harness.trends.chart import Timeline
 from harness.trends.history import HostHistory
@@ -65,7 +66,7 @@ class Workspace:
     store: Store
     cache: PageCache
     locks: HostLocks
-    is_check: bool  # otherwise the command only looks, and changes nothing that the chart shows
+    ledger: Ledger  # the one that this command writes to
     source: SourceChoice
     source_is_named: bool
     content_date: date
@@ -83,6 +84,11 @@ class Workspace:
     accepted: Sequence[Acceptance]
     index: RecipeIndex | None = None  # the recipes that the team serves
     parsed: set[tuple[int, int]] = field(default_factory=set)  # the sample and code of what this command has parsed
+
+    @property
+    def writes_history(self) -> bool:
+        """Whether this command is a check. Otherwise it only looks, and changes nothing that the chart shows."""
+        return self.ledger.name == "history"
 
     def policy(self, host: str) -> Policy:
         """Give what the team has decided that changes a host's scores."""

@@ -1,1 +1,1 @@
-"""All of the SQL: the schema, migrations and merging. It holds no rule."""
+"""All of the SQL: the schema, migrations and merging. It holds no rule. Begin with `store.py` and `ledger.py`."""

@@ -6,19 +6,23 @@ import logging
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from harness.errors import StoreError
 
 log = logging.getLogger(__name__)
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "results.sqlite"
+LedgerName = Literal["history", "looks"]
+PREFIXES: dict[LedgerName, str] = {"history": "", "looks": "look_"}  # of the names of each ledger's tables
 # SQLite waits without hearing Ctrl-C, so it waits only briefly, many times.
-_SECONDS_A_TRY, _SECONDS_IN_SILENCE, _LONGEST_WAIT = 0.2, 3, 600
+_SECONDS_A_TRY = 0.2
+_SECONDS_IN_SILENCE = 3
+_LONGEST_WAIT = 600
 
 
 def key(name: str) -> int:
@@ -29,19 +33,24 @@ def key(name: str) -> int:
 class Database:
     """A connection to a store of any format."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self._patience = path, _LONGEST_WAIT
+    def __init__(self, path: Path, *, in_memory: bool = False) -> None:
+        """Open the file, or with `in_memory` an empty database that only goes by its name."""
+        self.path = path
+        self._patience: float = _LONGEST_WAIT  # the seconds that a statement waits for a lock
         # The default journal leaves one whole file, which can be copied, uploaded and merged as it is.
-        uri = path.absolute().as_uri()
+        uri = ":memory:" if in_memory else path.absolute().as_uri()
         self.connection = sqlite3.connect(uri, uri=True, timeout=_SECONDS_A_TRY, isolation_level=None)
+        if in_memory:
+            self.execute("PRAGMA temp_store = MEMORY")
 
     def close(self) -> None:
         """Close the connection."""
         self.connection.close()
 
-    def execute(self, statement: str, values: Sequence[object] = ()) -> sqlite3.Cursor:
+    def execute(self, statement: str, values: Sequence[object] | Mapping[str, object] = ()) -> sqlite3.Cursor:
         """Run a statement. If another program holds the file, say so and wait for it."""
-        started, is_said = time.monotonic(), False
+        started = time.monotonic()
+        is_said = False
         try:
             while True:
                 try:
@@ -49,7 +58,8 @@ class Database:
                 except sqlite3.OperationalError as error:
                     if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                         raise
-                if (waited := time.monotonic() - started) > self._patience:
+                waited = time.monotonic() - started
+                if waited > self._patience:
                     self._patience = 0
                     raise StoreError(f"another program keeps {self.path} locked. Close it, and run this again.")
                 if waited > _SECONDS_IN_SILENCE and not is_said:
@@ -62,7 +72,8 @@ class Database:
 
     def insert(self, table: str, rows: Iterable[Sequence[object]]) -> None:
         """Add the rows that the table lacks."""
-        if rows := list(rows):
+        rows = list(rows)
+        if rows:
             with self.transaction():
                 places = ",".join("?" * len(rows[0]))
                 self.connection.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({places})", rows)
@@ -76,6 +87,15 @@ class Database:
         with self.connection:
             self.execute("BEGIN EXCLUSIVE")  # All the waiting is done here, and none at the commit.
             yield
+
+    @contextmanager
+    def attached(self, path: Path, name: str) -> Iterator[None]:
+        """Let the block's statements read another file's tables, as `name.table`."""
+        self.execute(f"ATTACH ? AS {name}", (path.absolute().as_uri() + "?mode=ro",))
+        try:
+            yield
+        finally:
+            self.execute(f"DETACH {name}")
 
     def format(self) -> int:
         """Give the format's number, or 0 for an empty file. Raise for a file that this tardir cannot read."""
@@ -96,9 +116,13 @@ class Database:
 
     def create_tables(self) -> None:
         """Make the tables of the current format, within a transaction."""
+        script = files(__package__).joinpath("schema.sql").read_text()
+        for prefix in PREFIXES.values():
+            script += files(__package__).joinpath("ledger.sql").read_text().format(prefix=prefix)
         statement = ""
-        for line in files(__package__).joinpath("schema.sql").read_text().splitlines(keepends=True):
-            if sqlite3.complete_statement(statement := statement + line):
+        for line in script.splitlines(keepends=True):  # `executescript` would end the transaction.
+            statement += line
+            if sqlite3.complete_statement(statement):
                 self.execute(statement)
                 statement = ""
         self.execute(f"PRAGMA user_version = {FORMAT}")

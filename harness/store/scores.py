@@ -1,22 +1,24 @@
-"""The table of scores, which judging derives from the parses."""
+"""A ledger's scores, which judging derives from the parses: one for each trial, with its causes and its pages' checks.
+
+A score is *final* if judging it again by the same rules would give the same.
+"""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
-from functools import cached_property
 from sys import intern
 from typing import Any, NamedTuple
 
 from harness.records.checks import FieldCheck
 from harness.records.content import Tally
 from harness.records.observations import PageChecks, SampleScore, Trial
-from harness.store.database import Database
+from harness.store.database import Database, LedgerName
+from harness.store.tables import LedgerTables, in_both_ledgers, union_of
 
 _SCORE_COLUMNS = ", ".join(name.removesuffix("_json") for name in SampleScore._fields)
 # In the column `is_final`: the score has doubtful faults, which another release on the same sample may confirm.
 UNTIL_ANOTHER_RELEASE = 2
-_OF_TRIAL = "FROM scores WHERE host = ? AND sample = ? AND code = ? AND is_check = ?"
 
 
 class Judged(NamedTuple):
@@ -33,6 +35,7 @@ class Judged(NamedTuple):
 class Waiting(NamedTuple):
     """A trial that is to be judged."""
 
+    ledger: LedgerName
     host: str
     trial: Trial
     day: date  # the last that it was made for
@@ -40,78 +43,108 @@ class Waiting(NamedTuple):
     is_outdated: bool  # otherwise it has a score by today's rules, which more parses or pages may change
 
 
-class Scores(Database):
+class Scores(LedgerTables):
     """Keeps each trial's score, with its causes and its pages' checks."""
 
-    @cached_property
-    def _unsaved(self) -> defaultdict[str, dict[Trial, tuple[SampleScore, Any]]]:
-        return defaultdict(dict)
+    def __init__(self, database: Database, name: LedgerName) -> None:
+        super().__init__(database, name)
+        # By host: the scores and details that were given to `hold_score`.
+        self._held: defaultdict[str, dict[Trial, tuple[SampleScore, Any]]] = defaultdict(dict)
 
     def unjudged(self, host: str, rules: int, *, unchecked_too: bool) -> list[Waiting]:
         """Name a host's trials that have no final score by these rules, and on request those with unchecked pages."""
-        rows = self.execute(
-            "SELECT sample, code, is_check, max(day), (SELECT tally FROM samples WHERE id = sample), rules IS NOT ?1"
-            " FROM trials LEFT JOIN scores USING (host, sample, code, is_check)"
-            " WHERE host = ?2 AND (rules IS NOT ?1 OR NOT is_final OR (?3 AND unchecked)) GROUP BY 1, 2, 3",
+        rows = self._database.execute(
+            "SELECT sample, code, max(day), (SELECT tally FROM samples WHERE id = sample), rules IS NOT ?1"
+            f" FROM {self._own('trials')} LEFT JOIN {self._own('scores')} USING (host, sample, code)"
+            " WHERE host = ?2 AND (rules IS NOT ?1 OR NOT is_final OR (?3 AND unchecked)) GROUP BY sample, code",
             (rules, host, unchecked_too),
         )
-        return [
-            Waiting(host, Trial(*trial), date.fromisoformat(day), Tally(*json.loads(tally)).pages, is_outdated)
-            for *trial, day, tally, is_outdated in rows
-        ]
+        waiting = []
+        for sample, code, day, tally, is_outdated in rows:
+            pages = Tally(*json.loads(tally)).pages
+            waiting.append(Waiting(self.name, host, Trial(sample, code), date.fromisoformat(day), pages, is_outdated))
+        return waiting
 
     def set_score(self, judged: Judged, rules: int) -> None:
         """Keep what judging found, in the place of what it found before."""
-        with self.transaction():
-            index = {page_id: [found.basis, self.put_blob(found[1:])] for page_id, found in judged.checks.items()}
-            blobs = self.put_blob(judged.detail), self.put_blob(index)
-            has_doubts = any(check.is_doubtful for page in judged.checks.values() for check in page.fields.values())
-            is_final = UNTIL_ANOTHER_RELEASE if judged.is_final and has_doubts else judged.is_final
-            row = judged.host, *judged.trial, rules, is_final, *blobs, *judged.score
-            if row != self.execute(f"SELECT * {_OF_TRIAL}", (judged.host, *judged.trial)).fetchone():
-                self.execute(f"INSERT OR REPLACE INTO scores VALUES ({','.join('?' * len(row))})", row)
-        self._unsaved[judged.host].pop(judged.trial, None)
+        database = self._database
+        with database.transaction():
+            checks_by_page = {
+                page_id: [checks.basis, database.put_blob([checks.rules, checks.fields, checks.stated])]
+                for page_id, checks in judged.checks.items()
+            }
+            blobs = database.put_blob(judged.detail), database.put_blob(checks_by_page)
+            row = judged.host, *judged.trial, rules, _finality(judged), *blobs, *judged.score
+            if row != self._select("*", judged.host, judged.trial):  # A run that finds nothing new writes nothing.
+                places = ",".join("?" * len(row))
+                database.execute(f"INSERT OR REPLACE INTO {self._own('scores')} VALUES ({places})", row)
+        self._held[judged.host].pop(judged.trial, None)
+
+    def hold_score(self, judged: Judged) -> None:
+        """Use a score and its detail until the store is closed, without writing them."""
+        as_if_stored = json.loads(json.dumps(judged.detail))
+        self._held[judged.host][judged.trial] = judged.score, as_if_stored
 
     def has_score(self, host: str, trial: Trial, rules: int) -> bool:
         """Tell whether a trial has a score by these rules."""
-        return bool(self.execute(f"SELECT 1 {_OF_TRIAL} AND rules = ?", (host, *trial, rules)).fetchone())
-
-    def hold_score(self, judged: Judged) -> None:
-        """Use a score and its detail until this connection is closed, without writing them."""
-        self._unsaved[judged.host][judged.trial] = judged.score, json.loads(json.dumps(judged.detail))
+        return bool(self._select("rules", host, trial) == (rules,))
 
     def scores(self, host: str, rules: int | None) -> dict[Trial, SampleScore]:
-        """Give a host's scores. All pages of one that other rules made count as unchecked."""
-        query = f"SELECT sample, code, is_check, rules, {_SCORE_COLUMNS} FROM scores WHERE host = ?"
+        """Give a host's scores. If rules are given, all pages of a score that other rules made count as unchecked."""
+        query = f"SELECT sample, code, rules, {_SCORE_COLUMNS} FROM {self._own('scores')} WHERE host = ?"
         found = {}
-        for row in self.execute(query, (host,)):
-            score = SampleScore._make((*row[4:-1], intern(row[-1])))
-            found[Trial(*row[:3])] = score if rules in (None, row[3]) else score._replace(unchecked=score.pages)
-        return found | {trial: score for trial, (score, _) in self._unsaved[host].items()}
+        for sample, code, its_rules, *columns, coverage in self._database.execute(query, (host,)):
+            score = SampleScore._make((*columns, intern(coverage)))  # Many scores share this long text.
+            if rules not in (None, its_rules):
+                score = score._replace(unchecked=score.pages)
+            found[Trial(sample, code)] = score
+        return found | {trial: score for trial, (score, _) in self._held[host].items()}
 
     def detail(self, host: str, trial: Trial) -> Any:
-        """Give the detail of a trial that has been judged."""
-        if held := self._unsaved[host].get(trial):
-            return held[1]
-        return self.blob(self.execute(f"SELECT detail {_OF_TRIAL}", (host, *trial)).fetchone()[0])
+        """Give the causes and other detail of a trial that has been judged."""
+        if trial in self._held[host]:
+            _, detail = self._held[host][trial]
+            return detail
+        (blob,) = self._select("detail", host, trial)
+        return self._database.blob(blob)
 
     def checks(self, host: str, trial: Trial) -> dict[str, PageChecks]:
         """Give the checks of each page of a trial that has been judged."""
-        index = self.blob(self.execute(f"SELECT checks {_OF_TRIAL}", (host, *trial)).fetchone()[0])
-        contents = self._contents(index.values())
-        return {page_id: PageChecks(basis, *contents[blob]) for page_id, (basis, blob) in index.items()}
+        (blob,) = self._select("checks", host, trial)
+        by_page = self._database.blob(blob)
+        return dict(zip(by_page, self._read_checks(by_page.values()), strict=True))
 
     def known_checks(self, host: str, sample: int) -> dict[tuple[str, int], PageChecks]:
-        """Give all checks of a sample's pages under any release, by their basis and the version of their rules."""
-        rows = self.execute("SELECT DISTINCT checks FROM scores WHERE host = ? AND sample = ?", (host, sample))
-        entries = {(basis, blob) for (index,) in rows.fetchall() for basis, blob in self.blob(index).values()}
-        contents = self._contents(entries)
-        found = (PageChecks(basis, *contents[blob]) for basis, blob in sorted(entries))
-        return {(checks.basis, checks.rules): checks for checks in found}
+        """Give all checks of a sample's pages under any release, by their basis and the version of their rules.
 
-    def _contents(self, entries: Iterable[tuple[str, int]]) -> dict[int, tuple[int, dict[str, FieldCheck], list[str]]]:
-        stored = {blob: self.blob(blob) for blob in {blob for _, blob in entries}}
-        return {
-            blob: (rules, {field: FieldCheck(*check) for field, check in fields.items()}, stated)
-            for blob, (rules, fields, stated) in stored.items()
-        }
+        Both ledgers are read: these checks depend only on a page and the values, whoever asked for them.
+        """
+        query = union_of("SELECT checks FROM {table} WHERE host = ?1 AND sample = ?2", in_both_ledgers("scores"))
+        entries: set[tuple[str, int]] = set()
+        for (blob,) in set(self._database.execute(query, (host, sample))):
+            entries.update(map(tuple, self._database.blob(blob).values()))
+        return {(checks.basis, checks.rules): checks for checks in self._read_checks(sorted(entries))}
+
+    def _read_checks(self, entries: Iterable[tuple[str, int]]) -> list[PageChecks]:
+        """Read the checks of pages, each given as its basis and its blob. Sound pages mostly share one blob."""
+        contents = {}
+        found = []
+        for basis, blob in entries:
+            if blob not in contents:
+                rules, fields, stated = self._database.blob(blob)
+                contents[blob] = rules, {field: FieldCheck(*check) for field, check in fields.items()}, stated
+            found.append(PageChecks(basis, *contents[blob]))
+        return found
+
+    def _select(self, columns: str, host: str, trial: Trial) -> Any:
+        """Give some columns of a trial's score, or None if it has none."""
+        query = f"SELECT {columns} FROM {self._own('scores')} WHERE host = ? AND sample = ? AND code = ?"
+        return self._database.execute(query, (host, *trial)).fetchone()
+
+
+def _finality(judged: Judged) -> int:
+    """Give the value of the column `is_final`."""
+    has_doubts = any(check.is_doubtful for page in judged.checks.values() for check in page.fields.values())
+    if judged.is_final and has_doubts:
+        return UNTIL_ANOTHER_RELEASE
+    return judged.is_final

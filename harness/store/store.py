@@ -1,20 +1,26 @@
-"""Opening a store."""
+"""The store: one SQLite file with two ledgers (see `ledger.py`), and the tables that they share."""
 
 import sqlite3
 from pathlib import Path
+from typing import Any
 
 from harness.errors import is_disk_full
+from harness.records.observations import HostRecord, Trial
 from harness.store import migration
 from harness.store.database import FORMAT
-from harness.store.parses import Parses
+from harness.store.ledger import Ledger
 from harness.store.runs import Runs
 
 
-class Store(Runs, Parses):
+class Store(Runs):
     """All tables of one file. A new file is made, and one of an earlier format is migrated."""
 
     def __init__(self, path: Path, *, made_up: bool, may_lack_room: bool = False) -> None:
-        """`made_up` matters only to a store that is new. With `may_lack_room`, a full disk stops no migration."""
+        """Open the file. `made_up` marks a new store as the demo's.
+
+        With `may_lack_room`, a store that a full disk keeps from being migrated is migrated into memory instead. What
+        is then written to it is lost.
+        """
         path.parent.mkdir(parents=True, exist_ok=True)
         self.is_in_memory = False
         try:
@@ -23,17 +29,39 @@ class Store(Runs, Parses):
             if not (may_lack_room and is_disk_full(error)):
                 raise
             self.is_in_memory = True
-        super().__init__(path)
+        super().__init__(path, in_memory=self.is_in_memory)
+        self.history = Ledger(self, "history")
+        self.looks = Ledger(self, "looks")
+        self.ledgers = {ledger.name: ledger for ledger in (self.history, self.looks)}
         try:
             if self.is_in_memory:
-                migration.migrate_in_memory(self)
+                migration.copy_migrated(path, self)
             if self.format() != FORMAT:
-                with self.transaction():
-                    if not self.format():  # Another run may have been quicker.
-                        self.create_tables()
-                        self.insert("flags", [("made-up",)] * made_up)
-            self.execute("PRAGMA cache_size = -32000")
+                self._create(made_up=made_up)
+            self.execute("PRAGMA cache_size = -32000")  # 32 MB
             self.made_up = self.is_made_up()
         except BaseException:
             self.close()
             raise
+
+    def _create(self, *, made_up: bool) -> None:
+        with self.transaction():
+            if self.format():  # Another run was quicker.
+                return
+            self.create_tables()
+            if made_up:
+                self.insert("flags", [("made-up",)])
+
+    def record_of(self, host: str, rules: int | None = None) -> HostRecord:
+        """Give a host's samplings, oldest first, and its trials that have been judged, by those rules or others."""
+        wanted = self.days_wanted(host)
+        samplings = self.history.samplings(host)
+        look_samplings = self.looks.samplings(host)
+        names = {sampling.sample: sampling.name for sampling in (*samplings, *look_samplings)}
+        results = self.history.results(host, rules, names)
+        look_results = self.looks.results(host, rules, names)
+        return HostRecord(host, wanted, samplings, results, look_samplings, look_results)
+
+    def detail(self, host: str, trial: Trial) -> Any:
+        """Give the causes and other detail of a result in the history."""
+        return self.history.detail(host, trial)

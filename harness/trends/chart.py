@@ -30,11 +30,10 @@ def chart_points(record: HostRecord, timeline: Timeline) -> list[HostStatus]:
     """Give a host's status on each date that says something of it, oldest first. Each holds until the next."""
     of_day: defaultdict[date, list[Sampling]] = defaultdict(list)
     for sampling in record.samplings:
-        if sampling.is_check:
-            of_day[sampling.day].append(sampling)
+        of_day[sampling.day].append(sampling)
     results: defaultdict[str, list[Result]] = defaultdict(list)
     for result in record.results:
-        if result.trial.is_check and result.version in timeline.order:
+        if result.version in timeline.order:
             results[result.name].append(result)
     points, supported_by = [], -1
     earlier: defaultdict[str, list[Sampling]] = defaultdict(list)  # by crawl

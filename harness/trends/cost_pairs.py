@@ -33,7 +33,7 @@ def cost_pairs(history: HostHistory) -> dict[str, CostPair]:
     order = history.timeline.order
     by_pages = defaultdict[tuple[int, str], dict[str, Result]](dict)
     for result in sorted(history.record.results, key=lambda result: (result.day, result.trial)):
-        if result.trial.is_check and result.version in order and result.score.pages:
+        if result.version in order and result.score.pages:
             by_pages[result.score.pages, result.name][result.version] = result
     neighbours = [
         pair

@@ -56,18 +56,25 @@ class HostHistory:
     def matrix(self) -> dict[str, Column]:
         """Each set of pages by its name, oldest first. Looks count here too: they sharpen blame."""
         charted = {point.sampling.name for point in self.points if point.sampling}
-        results = _by_name(result for result in self.record.results if result.score.pages)
+        checked = _by_name(result for result in self.record.results if result.score.pages)
+        looked = _by_name(result for result in self.record.look_results if result.score.pages)
         columns: dict[str, Column] = {}
-        for sampling in self.record.samplings:
+        for sampling in self.record.all_samplings:
             is_shown = sampling.name in charted or not sampling.is_partial
-            if is_shown and sampling.name in results and sampling.name not in columns:
-                scores = {
-                    version: found.score for version, found in reversed(self._best(results[sampling.name]).items())
-                }
-                columns[sampling.name] = Column({}, scores)
+            name = sampling.name
+            if is_shown and name not in columns and (name in checked or name in looked):
+                columns[name] = Column({}, self._scores_by_release(checked.get(name, ()), looked.get(name, ())))
             if sampling.name in columns:
                 columns[sampling.name].captured[sampling.day] = sampling.tally.newest or ""
         return columns
+
+    def _scores_by_release(self, checked: Iterable[Result], looked: Iterable[Result]) -> dict[str, SampleScore]:
+        """Give each release's score on one set of pages, lowest first. A look's counts if it rests on more pages."""
+        scores = {version: result.score for version, result in self._best(checked).items()}
+        for version, result in self._best(looked).items():
+            if version not in scores or result.score.pages > scores[version].pages:
+                scores[version] = result.score
+        return {version: scores[version] for version in sorted(scores, key=self.timeline.order.__getitem__)}
 
     def _best(self, results: Iterable[Result]) -> dict[str, Result]:
         """Choose the fullest result of each release, highest release first."""
@@ -77,7 +84,7 @@ class HostHistory:
             return {known[0].version: known[0]}
         ranked = sorted(
             known,
-            key=lambda result: (-order[result.version], result.score.pages, result.trial.is_check, soundness(result)),
+            key=lambda result: (-order[result.version], result.score.pages, soundness(result)),
         )
         return {result.version: result for result in ranked}
 
@@ -85,10 +92,9 @@ class HostHistory:
     def _checks_of_day(self) -> dict[date, tuple[list[Sampling], list[Result]]]:
         of_day: defaultdict[date, tuple[list[Sampling], list[Result]]] = defaultdict(lambda: ([], []))
         for sampling in self.record.samplings:
-            if sampling.is_check:
-                of_day[sampling.day][0].append(sampling)
+            of_day[sampling.day][0].append(sampling)
         for result in self.record.results:
-            if result.trial.is_check and result.version in self.timeline.order:
+            if result.version in self.timeline.order:
                 of_day[result.day][1].append(result)
         return dict(of_day)
 
@@ -115,7 +121,7 @@ class HostHistory:
 
 def fullest_sampling(record: HostRecord, day: date) -> Sampling | None:
     """Give the sample of a date that the chart would show once it is parsed."""
-    own = [sampling for sampling in record.samplings if sampling.is_check and sampling.day == day]
+    own = [sampling for sampling in record.samplings if sampling.day == day]
     return max(
         own, key=lambda sampling: (*fullness(sampling, own, sampling.tally.pages), *freshness(sampling)), default=None
     )

@@ -137,7 +137,7 @@ def _scores_by_release(history: HostHistory) -> tuple[dict[str, SampleScore], di
     """Give each release's score on the host's latest pages, and each other release's on the newest that it parsed."""
     order, name = history.timeline.order, history.latest.sampling and history.latest.sampling.name
     # Releases that were tried only to place the blame saw only sick hosts, and would look sick themselves.
-    checked = [r for r in history.record.results if r.trial.is_check and r.version in order and r.score.pages]
+    checked = [r for r in history.record.results if r.version in order and r.score.pages]
     own = sorted((r for r in checked if r.name == name), key=lambda r: (order[r.version], r.score.pages, r.trial))
     latest = {result.version: result.score for result in own}
     others = sorted((r for r in checked if r.version not in latest), key=lambda r: (r.day, r.score.pages, r.trial))

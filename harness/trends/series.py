@@ -117,8 +117,7 @@ class Series:
     def _results(self) -> dict[tuple[str, str], list[Result]]:
         results: dict[tuple[str, str], list[Result]] = {}
         for result in self._record.results:
-            if result.trial.is_check:
-                results.setdefault((result.version, result.name), []).append(result)
+            results.setdefault((result.version, result.name), []).append(result)
         return results
 
     def _trouble_in(self, sample: DatedSample, condition: str) -> Occurrences:

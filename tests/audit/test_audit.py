@@ -68,7 +68,7 @@ def test_each_address_is_found_in_its_newest_crawl(run, tardir, mirror, write_in
     assert {url: line["content"] for url, line in found.items() if not line["results"]} == others
     assert "1 wrong and 4 right, on pages from 2026-10-04 to 2026-12-04." in capsys.readouterr().out
     with closing(sqlite3.connect(tardir.data / "results.sqlite")) as store:
-        for table in ("runs", "wanted", "samplings", "trials", "scores", "parses WHERE is_check"):
+        for table in ("runs", "wanted", "samplings", "trials", "scores", "parses", "look_samplings", "look_trials"):
             assert store.execute(f"SELECT * FROM {table}").fetchall() == []
 
 

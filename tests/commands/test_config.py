@@ -117,9 +117,9 @@ def test_the_demo_takes_only_the_folders(parsed, argv):
 
 
 def test_the_files_source_and_date_ask_a_check_for_pages_and_a_look_for_none(parsed):
-    for args, is_check in ((parsed("healthcheck"), True), (parsed("debug", "a.example"), False)):
-        with setup.workspace(args, is_check=is_check) as work:
-            assert (work.source_is_named, work.date_is_named) == (is_check, is_check)
+    for args, ledger in ((parsed("healthcheck"), "history"), (parsed("debug", "a.example"), "looks")):
+        with setup.workspace(args, ledger=ledger) as work:
+            assert (work.source_is_named, work.date_is_named) == (ledger == "history",) * 2
             assert (work.content_date, work.counted) == (date(2025, 8, 5), {"nutrients", "cook_time"})
 
 

@@ -88,10 +88,8 @@ def test_it_holds_on_every_date_and_only_its_host_is_judged_again(lab):
         lab.add("2026-03-01", parser, host=host, total_time=99)
     lab.reports()
     lab.work = replace(lab.work, accepted=[Acceptance("a.example", "total_time", "wrong time", "ours")])
-    assert [len(lab.store.unjudged(host, lab.work.rules(host), unchecked_too=False)) for host in parser.scrapers] == [
-        3,
-        0,
-    ]
+    waiting = [lab.store.history.unjudged(host, lab.work.rules(host), unchecked_too=False) for host in parser.scrapers]
+    assert list(map(len, waiting)) == [3, 0]
     data = lab.data()
     assert [([span.score for span in row.spans], len(row.told)) for row in data.rows] == [
         ([100, 80, 80], 1),

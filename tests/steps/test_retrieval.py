@@ -227,4 +227,4 @@ def test_pages_are_parsed_while_others_are_fetched(mirror, retrieval, monkeypatc
     with retrieval(hosts=["copykat.com"], newest=newest, parse=True) as step:
         step.run()
         pages = step.samples[0].to_parse
-        assert len(step._work.store.parses(code_of(newest, "copykat.com"), pages, is_check=False)) == 4
+        assert len(step._work.store.looks.parses(code_of(newest, "copykat.com"), pages)) == 4

@@ -27,7 +27,7 @@ runs = st.fixed_dictionaries(
         "host": st.sampled_from(HOSTS),
         "pages": st.integers(0, 3),
         "parsed": st.integers(1, 3),
-        "is_check": st.booleans(),
+        "ledger": st.sampled_from(["history", "looks"]),
         "duration": st.sampled_from([0.1, 0.2]),
         "title": st.sampled_from([CRASH, "Leek soup"]),
     }
@@ -50,7 +50,7 @@ def test_merging_depends_on_neither_order_nor_repetition(shards, order):
                 merge_into(other.store, Path(name, f"{n}/results.sqlite"))
                 other.everything()
             assert one.everything() == other.everything()
-            assert set(one.store.hosts()) == {run["host"] for some in shards for run in some if run["is_check"]}
+            assert set(one.store.hosts()) == {r["host"] for some in shards for r in some if r["ledger"] == "history"}
 
 
 def test_checks_survive_a_merge_without_the_pages(lab, tmp_path, monkeypatch):
@@ -90,8 +90,8 @@ def test_reading_never_writes(lab):
 
 
 def test_a_parse_keeps_its_time_by_step(lab):
-    lab.store.add_parses(ONE, [("a.example", parse()._replace(steps={"soup": 0.25}))], Limits(), is_check=True)
-    [stored] = lab.store.parses(database.key(ONE.id), ["page"], is_check=True).values()
+    lab.store.history.add_parses(ONE, [("a.example", parse()._replace(steps={"soup": 0.25}))], Limits())
+    [stored] = lab.store.history.parses(database.key(ONE.id), ["page"]).values()
     assert (stored.parse.steps, stored.version) == ({"soup": 0.25}, "1")
 
 

@@ -10,11 +10,10 @@ import pytest
 from harness.budget import Budget
 from harness.judge import scoring
 from harness.judge.fields import FIELDS
-from harness.records.parsing import Limits
 from harness.steps import housekeeping, judging
 from harness.steps.reporting import Reports, stored_metrics
 from harness.store.merging import merge_into
-from tests.support.facts import CRASH, MISSING, Lab, MadeUpPages, environment, parse
+from tests.support.facts import CRASH, MISSING, Lab, MadeUpPages, environment
 
 ONE = environment("1")
 DAYS = THEN, NOW = "2025-01-01", "2026-01-01"
@@ -153,39 +152,19 @@ def test_a_merge_keeps_the_score_by_today_s_rules_where_the_pages_are_gone(tmp_p
             assert not new.row().latest.is_unchecked
 
 
-def test_parses_of_a_checkout_that_was_run_where_it_lay_are_made_again(lab):
-    checkout, pages = replace(ONE, release=None), [f"a.example {NOW}/{n}" for n in range(10)]
-    lab.store.add_parses(
-        checkout, [("a.example", parse(p, title=CRASH, duration=0)) for p in pages], Limits(), is_check=False
-    )
-    lab.add(NOW, ONE)
-    assert lab.row().latest.score == 0  # A snapshot's parses are shared.
-    lab.store.execute("UPDATE environments SET version = NULL WHERE version = ''")
-    lab.add(NOW, ONE)
-    assert lab.row().latest.score == 100
-
-
-def test_a_stop_under_limits_that_may_not_have_been_granted_is_tried_again(lab):
-    lab.add(NOW, ONE, title=CRASH)
-    lab.store.execute("UPDATE parses SET stopped_by = '30 s, 2147483648 B'")
-    assert lab.row().latest.score == 0
-    lab.add(NOW, ONE)
-    assert lab.row().latest.score == 100
-
-
 def test_on_a_full_disk_prune_deletes_first_and_then_stores_what_it_judged(lab, monkeypatch):
     for day in DAYS:
         lab.add(day, ONE, yields=MISSING)
     (record := lab.work.cache.path("a.example", "unneeded")).parent.mkdir(parents=True)
     record.touch()
-    set_score, reading = lab.store.set_score, MadeUpPages.reading
+    set_score, reading = lab.store.history.set_score, MadeUpPages.reading
 
     def needing_room(*args):
         if record.exists():
             raise OSError(errno.ENOSPC, "No space left on device")
         set_score(*args)
 
-    monkeypatch.setattr(lab.store, "set_score", needing_room)
+    monkeypatch.setattr(lab.store.history, "set_score", needing_room)
     monkeypatch.setattr(MadeUpPages, "reading", lambda *args: reading(*args) if record.exists() else None)
     assert housekeeping.prune(lab.work, (), None, dry_run=False) == ([0], [], [])
     with Lab(lab.work.data_dir) as later:

@@ -85,27 +85,27 @@ class Lab(ExitStack):
 
     def __init__(self, folder):
         super().__init__()
-        work = self.enter_context(setup.workspace(Namespace(data_dir=folder), is_check=True))
+        work = self.enter_context(setup.workspace(Namespace(data_dir=folder), ledger="history"))
         self.work, self.store, self.out = replace(work, cache=MadeUpPages(folder)), work.store, folder / "out"
         self.store.execute("PRAGMA synchronous = OFF")
 
     def add(
         self, day, parser, *, host="a.example", pages=10, crawl=None, source="commoncrawl", page_changes=None,
-        cut=False, complete=True, barred=False, is_check=True, parsed=None, failing=None, always=(), **changes,
+        cut=False, complete=True, barred=False, ledger="history", parsed=None, failing=None, always=(), **changes,
     ):  # fmt: skip
         """One host's check or look. `changes` apply to the parses of the first `failing` pages, by default to all."""
         crawl, day, store = crawl or day, date.fromisoformat(day), self.store
         sample = Sample(host, tuple(page(host, f"{crawl}/{n}", crawl, **(page_changes or {})) for n in range(pages)))
-        flags = is_check, complete, Cut(cut), barred
+        book, flags = store.ledgers[ledger], (complete, Cut(cut), barred)
         crawl_id = crawl if source == "commoncrawl" else ""
         sampling = Sampling(day, sample_id(sample), source, crawl_id, *flags, 1, 0, sample.name, sample.tally())
-        store.add_install(parser.release, parser, day, is_check=is_check)
-        if is_check:
+        book.add_install(parser.release, parser, day)
+        if book is store.history:
             store.add_run(Run(day, parser.name, crawl_id), [host])
-        store.add_sampling(sample, sampling)
-        store.add_trials(parser, [(host, sampling)] if sample.to_parse else [], is_check=is_check)
+        book.add_sampling(sample, sampling)
+        book.add_trials(parser, [(host, sampling)] if sample.to_parse else [])
         wanted = list(sample.to_parse)[:parsed]
-        left = store.adopt_parses(parser, host, wanted, Limits(), is_check=is_check)
+        left = book.adopt_parses(parser, host, wanted, Limits())
         parses = [
             (
                 host,
@@ -116,7 +116,7 @@ class Lab(ExitStack):
             for n, name in enumerate(wanted)
             if name in left
         ]
-        store.add_parses(parser, parses, Limits(), is_check=is_check)
+        book.add_parses(parser, parses, Limits())
 
     def reports(self, *known, focus=()):
         reports = Reports(replace(self.work, known_issues=known), self.out, focus)

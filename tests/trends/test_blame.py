@@ -25,7 +25,7 @@ WITHOUT_AUTHOR = environment("0.5", fields=tuple(field for field in FIELDS if fi
         ("release", [(NOW, OLD, {}), (NOW, NEW, BROKEN)]),
         ("release", [(NOW, OLD, BROKEN | {"failing": 5}), (NOW, NEW, BROKEN)]),
         ("scraper", [(NOW, OLD, BROKEN | {"failing": 6}), (NOW, NEW, BROKEN)]),  # It must explain most failures.
-        ("release", [(NOW, OLD, {"is_check": False}), (NOW, NEW, BROKEN)]),  # A look sharpens blame.
+        ("release", [(NOW, OLD, {"ledger": "looks"}), (NOW, NEW, BROKEN)]),  # A look sharpens blame.
         ("site", [(THEN, NEW, {}), (NOW, NEW, BROKEN)]),
         ("site", [(THEN, OLD, {}), (NOW, OLD, BROKEN), (NOW, NEW, BROKEN)]),
         ("site", [(THEN, NEW, {}), (NOW, OLD, {}), (NOW, NEW, BROKEN)]),  # It worked long after the old release.

@@ -30,7 +30,7 @@ def lab_with(runs):
 
 
 @st.composite
-def runs(draw, pages=range(6), is_check=True):
+def runs(draw, pages=range(6), ledger="history"):
     """What a parse gives depends only on the page and the release, as in life."""
     day, crawl = sorted(draw(st.lists(st.sampled_from(DAYS), min_size=2, max_size=2)), reverse=True)
     parser, size = draw(st.sampled_from([OLD, NEW])), draw(st.sampled_from(pages))
@@ -39,7 +39,7 @@ def runs(draw, pages=range(6), is_check=True):
         "crawl": crawl,
         "parser": parser,
         "pages": size,
-        "is_check": is_check,
+        "ledger": ledger,
         "source": draw(st.sampled_from(["commoncrawl", "folder"])),
         "host": draw(st.sampled_from(HOSTS[:2])),
         "cut": size < 5,
@@ -51,11 +51,11 @@ def runs(draw, pages=range(6), is_check=True):
 
 
 @settings(max_examples=40)
-@given(st.lists(runs(), min_size=1, max_size=4), st.lists(runs(is_check=False), min_size=1, max_size=4))
+@given(st.lists(runs(), min_size=1, max_size=4), st.lists(runs(ledger="looks"), min_size=1, max_size=4))
 def test_no_sequence_of_looks_changes_a_score_a_metric_or_a_list(checks, looks):
     with lab_with(checks) as lab:
         before = lab.everything()
-        for look in [*looks, *(check | {"is_check": False, "parsed": None} for check in checks)]:
+        for look in [*looks, *(check | {"ledger": "looks", "parsed": None} for check in checks)]:
             lab.add(**look)
         assert lab.everything() == before
 

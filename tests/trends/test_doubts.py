@@ -30,7 +30,7 @@ def test_a_doubtful_fault_is_listed_apart_and_can_be_accepted(lab):
 
 
 @pytest.mark.parametrize(
-    ("old", "score"), [({}, 80), ({"total_time": 45}, 96), ({"total_time": MISSING}, 96), ({"is_check": False}, 96)]
+    ("old", "score"), [({}, 80), ({"total_time": 45}, 96), ({"total_time": MISSING}, 96), ({"ledger": "looks"}, 96)]
 )
 def test_another_release_that_gives_just_what_the_page_says_makes_it_certain(lab, old, score):
     lab.add(NOW, NEW, **PAGES, total_time=MISSING)

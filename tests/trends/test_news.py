@@ -134,7 +134,7 @@ def test_no_link_is_relative(lab, site_url, links):
 @pytest.mark.parametrize("window", [(JAN, FEB), (FEB, MAR), (JAN, MAR)])
 def test_a_break_that_was_told_under_other_dates_is_not_told_again(lab, window):
     notice = json.dumps(["broke", "a.example", *window])
-    lab.store.insert("acknowledgements", [(f"notice {channel}", 0, notice) for channel in ("feed", "exit")])
+    lab.store.insert("notices", [(channel, 0, notice) for channel in ("feed", "exit")])
     for day, changes in ((JAN, {}), (FEB, {"title": CRASH}), (MAR, {"title": CRASH})):
         lab.add(day, OLD, **changes)
     status, entries = report(lab)

@@ -144,14 +144,6 @@ def test_a_known_issue_comes_back_when_the_kind_changes_or_the_fault_gets_worse(
     assert (task.known, lapsed in task.lapsed) == (None if lapsed else known, True)
 
 
-@pytest.mark.parametrize(("lines", "is_known"), [(HEADED, True), (INGREDIENTS[:1], False)])
-def test_what_an_earlier_release_noted_covers_all_but_a_total_loss(lab, lines, is_known):
-    known = KnownIssue("a.example", "harmless", FAR, "ingredients")
-    lab.store.add_acknowledgement(known.id, ["ingredients differs"])
-    lab.add(NOW, NEW, ingredients=lines)
-    assert [bool(task.known) for task in lab.data(known).tasks] == [is_known]
-
-
 def test_the_teams_grey_hosts_are_counted_and_collected_the_largest_first(lab):
     lab.add(NOW, NEW)
     for host in HOSTS[1:4]:
