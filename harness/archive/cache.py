@@ -1,10 +1,19 @@
-"""The page cache: one WARC file a record, and beside it what decoding, recognising and reading it found."""
+"""The record cache: one WARC file for each record that was fetched, in `pages/HOST/` of the data folder.
+
+Up to three files share a record's id:
+
+- `ID.warc.gz` is the record as the archive gave it. Unless that ends with the page's text in UTF-8, a second record
+  with this text follows, so that the probe needs no decoder (`records/page_file.py`).
+- `ID.json` is its *note*: what decoding and recognising it found.
+- `ID.reading` is what the page states. `steps/page_cache.py` writes it.
+"""
 
 import fcntl
 import hashlib
 import json
 import logging
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -15,15 +24,10 @@ from w3lib.encoding import html_to_unicode
 from zlib_ng import gzip_ng, zlib_ng
 
 from harness.archive import warc
-from harness.archive.compression import DecompressionError, pack, unpack
 from harness.archive.sources.protocol import RecordReader
-from harness.errors import FAULTS_OF_TARDIR
 from harness.files import write_atomically
-from harness.page import reading, recognition
-from harness.page.document import Document
 from harness.records import page_file
 from harness.records.content import Capture, SampledPage, SkipReason
-from harness.records.stated import PageReading
 
 log = logging.getLogger(__name__)
 _SUFFIX = ".warc.gz"
@@ -34,9 +38,9 @@ class Note(NamedTuple):
     """What decoding and recognising a record found."""
 
     checksum: int  # of the file
-    recogniser: int
-    location: str | None
-    size: int
+    recogniser: int  # the version of the rules that decided `skipped`
+    location: str | None  # where a redirect points
+    size: int  # of the body, uncompressed
     skipped: SkipReason | None = None
     page_id: str | None = None
 
@@ -46,7 +50,8 @@ def note_path(record: Path) -> Path:
     return record.with_name(record.name.removesuffix(_SUFFIX) + ".json")
 
 
-def _reading_path(record: Path) -> Path:
+def reading_path(record: Path) -> Path:
+    """Give the path of the file that keeps what a record's page states."""
     return record.with_name(record.name.removesuffix(_SUFFIX) + ".reading")
 
 
@@ -66,7 +71,7 @@ def is_sound(record: Path) -> bool:
 
 def discard(record: Path) -> None:
     """Delete a record and what was found in it."""
-    for path in (_reading_path(record), note_path(record), record):
+    for path in (reading_path(record), note_path(record), record):
         path.unlink(missing_ok=True)
 
 
@@ -74,7 +79,8 @@ class HostLocks:
     """Keeps one process from deleting the pages of a host that another is using. A lock ends with its process."""
 
     def __init__(self, data_dir: Path) -> None:
-        self._path, self._held = data_dir.absolute() / "pages/.lock", set[str]()
+        self._path = data_dir.absolute() / "pages/.lock"
+        self._held: set[str] = set()
 
     @cached_property
     def _file(self) -> BinaryIO:
@@ -107,20 +113,31 @@ class HostLocks:
 
     def close(self) -> None:
         """Give up all locks."""
-        if "_file" in vars(self):
+        if "_file" in vars(self):  # It is opened at the first lock.
             self._file.close()
 
 
-class PageCache:
-    """The records in a data folder. Those of a second, read-only folder can be read through it."""
+class RecordCache(ABC):
+    """The records in a data folder. Those of a second, read-only folder can be read through it.
+
+    It knows nothing of recipes: `PageCache` in `steps/page_cache.py` adds that, and is the class to use.
+    """
 
     def __init__(self, data_dir: Path, read_only_dir: Path | None = None, locks: HostLocks | None = None) -> None:
         self.root = data_dir.absolute() / "pages"
-        self.read_only_dir, self._locks = read_only_dir, locks
-        self.keeps_readings = True
-        self._read_only = read_only_dir and PageCache(read_only_dir)
+        self.read_only_dir = read_only_dir
+        self._locks = locks
+
+    @abstractmethod
+    def recogniser_version(self) -> int:
+        """Give the version of the rules of `recognise`. A note that another version made is made again."""
+
+    @abstractmethod
+    def recognise(self, record: Path, url: str, page_id: str, utf8: bytes) -> SkipReason | None:
+        """Give the reason to skip a page that has just been decoded, or None if it is to be parsed."""
 
     def _own_path(self, host: str, record_id: str) -> Path:
+        """Give the path that a record is written to, and keep others from deleting the host's pages."""
         if self._locks:
             self._locks.share(host)
         return self.root / f"{host}/{record_id}{_SUFFIX}"
@@ -128,7 +145,9 @@ class PageCache:
     def path(self, host: str, record_id: str | None) -> Path:
         """Give the path that a record is read from."""
         own = self._own_path(host, record_id or "")
-        return self._read_only.path(host, record_id) if self._read_only and not own.exists() else own
+        if self.read_only_dir and not own.exists():
+            return self.read_only_dir.absolute() / "pages" / own.relative_to(self.root)
+        return own
 
     def records(self) -> Iterator[Path]:
         """Yield the path of every record."""
@@ -140,16 +159,40 @@ class PageCache:
 
     def fetch(self, host: str, capture: Capture, source: RecordReader) -> Note:
         """Give a capture's note. The source is asked only for a record that is not here, or is damaged."""
-        path, own_path = self.path(host, capture.record_id), self._own_path(host, capture.record_id)
+        path = self.path(host, capture.record_id)
+        own_path = self._own_path(host, capture.record_id)
         with suppress(FileNotFoundError):
-            packed, note = path.read_bytes(), _read_note(path)
-            if note and note.checksum == zlib.crc32(packed) and note.recogniser == recognition.VERSION:
+            packed = path.read_bytes()
+            note = _read_note(path)
+            if note and note.checksum == zlib.crc32(packed) and note.recogniser == self.recogniser_version():
                 return note
             try:
-                return _keep(own_path, capture, *_checked(warc.first_member(packed), capture))
+                record = warc.first_member(packed)
+                return self._save(own_path, capture, record, warc.read_response(record, capture))
             except warc.DamagedRecordError as error:
                 log.warning("%s: %s; fetching it again", path, error)
-        return _keep(own_path, capture, *source.read(capture, lambda packed: _checked(packed, capture)))
+        record, response = source.read(capture, lambda packed: (packed, warc.read_response(packed, capture)))
+        return self._save(own_path, capture, record, response)
+
+    def _save(self, path: Path, capture: Capture, packed: bytes, response: warc.Response) -> Note:
+        """Decode and recognise a record's page, and write the record and its note."""
+        skipped: SkipReason | None = None
+        page_id = None
+        if response.too_large:
+            skipped = "too-large"
+        elif response.truncated:
+            skipped = "truncated"
+        elif capture.status == 200:
+            utf8 = _as_utf8(response)
+            if not page_file.ends_with_text(response.unpacked, utf8):
+                packed += warc.conversion_record(capture.url, capture.moment, utf8)
+            page_id = _page_id(capture.url, utf8)
+            skipped = self.recognise(path, capture.url, page_id, utf8)
+        size = min(len(response.body), warc.MAX_BODY)
+        note = Note(zlib.crc32(packed), self.recogniser_version(), response.location, size, skipped, page_id)
+        write_atomically(path, packed)
+        write_atomically(note_path(path), json.dumps(note._asdict()))
+        return note
 
     def utf8(self, host: str, page: SampledPage) -> bytes | None:
         """Give a page's text in UTF-8, or None if its record is gone or damaged."""
@@ -160,21 +203,8 @@ class PageCache:
 
     def text(self, host: str, page: SampledPage) -> str | None:
         """Give a page's decoded text, or None if its record is gone or damaged."""
-        return None if (utf8 := self.utf8(host, page)) is None else utf8.decode()
-
-    def reading(self, host: str, page: SampledPage) -> PageReading | None:
-        """Give what a page states, which is read only once. Give None if its record is gone or damaged."""
-        heading = _heading(page.page_id)
-        with suppress(FileNotFoundError, DecompressionError):
-            kept = unpack(_reading_path(self.path(host, page.record_id)).read_bytes())
-            if kept.startswith(heading):
-                return PageReading.from_json(kept.removeprefix(heading))
-        if (utf8 := self.utf8(host, page)) is None:
-            return None
-        found = reading.read_page(utf8, page.url)
-        if self.keeps_readings:
-            _keep_reading(self._own_path(host, page.record_id or ""), page.page_id, found)
-        return found
+        utf8 = self.utf8(host, page)
+        return None if utf8 is None else utf8.decode()
 
     def add_text(self, host: str, page: SampledPage, url: str, text: str) -> SampledPage:
         """Keep a variant of a page under another address and with another text, so that the probe can parse it."""
@@ -183,40 +213,11 @@ class PageCache:
         return page._replace(url=url, record_id=page_id, page_id=page_id)
 
 
-def _heading(page_id: str | None) -> bytes:
-    return f"{reading.VERSION} {page_id}\n".encode()
-
-
-def _keep_reading(record: Path, page_id: str | None, found: PageReading) -> None:
-    with suppress(OSError):  # It only saves time, and judging must go on when the disk is full.
-        write_atomically(_reading_path(record), pack(_heading(page_id) + found.to_json().encode()))
-
-
 def _page_id(url: str, utf8: bytes) -> str:
     return page_file.page_id(hashlib.sha256(json.dumps(url).encode() + utf8).hexdigest()[:32], len(utf8))
 
 
-def _checked(packed: bytes, capture: Capture) -> tuple[bytes, warc.Response]:
-    return packed, warc.read_response(packed, capture)
-
-
-def _keep(path: Path, capture: Capture, packed: bytes, response: warc.Response) -> Note:
-    note = Note(0, recognition.VERSION, response.location, min(len(response.body), warc.MAX_BODY))
-    if response.too_large or response.truncated:
-        note = note._replace(skipped="too-large" if response.too_large else "truncated")
-    elif capture.status == 200:
-        # CC-MAIN-2018-34 has a stray line break before each body, which would hide a byte-order mark.
-        _, text = html_to_unicode(response.content_type, response.body.removeprefix(b"\r\n"))
-        utf8 = text.encode(errors="replace")
-        if not page_file.ends_with_text(response.unpacked, utf8):
-            packed += warc.conversion_record(capture.url, capture.moment, utf8)
-        note = note._replace(page_id=_page_id(capture.url, utf8))
-        if recognition.is_recipe(page := Document(utf8)):
-            with suppress(*FAULTS_OF_TARDIR):  # Judging reads the page again, and reports the fault.
-                _keep_reading(path, note.page_id, reading.reading_of(page, capture.url))
-        else:
-            note = note._replace(skipped="too-large" if page.is_cut else "not-recipe")
-    note = note._replace(checksum=zlib.crc32(packed))
-    write_atomically(path, packed)
-    write_atomically(note_path(path), json.dumps(note._asdict()))
-    return note
+def _as_utf8(response: warc.Response) -> bytes:
+    # CC-MAIN-2018-34 has a stray line break before each body, which would hide a byte-order mark.
+    _, text = html_to_unicode(response.content_type, response.body.removeprefix(b"\r\n"))
+    return text.encode(errors="replace")

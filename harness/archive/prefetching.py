@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from harness.archive.cache import PageCache
+from harness.archive.cache import RecordCache
 from harness.records.content import Capture
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class _Order(NamedTuple):
 class Prefetcher:
     """Fetches the records that are ordered, those with the lowest priority first. Without a bucket it does nothing."""
 
-    def __init__(self, bucket: "Bucket | None", cache: PageCache) -> None:
+    def __init__(self, bucket: "Bucket | None", cache: RecordCache) -> None:
         self._bucket, self._cache = bucket, cache
         self._orders, self._numbers = queue.PriorityQueue[_Order](), itertools.count()
         self._pending: set[Capture] = set()

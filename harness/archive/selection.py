@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from harness.archive import sampling
-from harness.archive.cache import PageCache
+from harness.archive.cache import RecordCache
 from harness.archive.candidates import Window, candidates, choose_crawl, is_candidate, is_fresher, is_robots_file
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, Source
 from harness.errors import ArchiveError
@@ -33,7 +33,7 @@ class Selection:
 class HostLookups:
     """Answers what following redirects needs to know beyond `chosen`, a host's candidates in one crawl."""
 
-    def __init__(self, host: str, source: Source, window: Window, cache: PageCache, chosen: Listing | None) -> None:
+    def __init__(self, host: str, source: Source, window: Window, cache: RecordCache, chosen: Listing | None) -> None:
         self.host, self.source, self.window, self.cache, self.chosen = host, source, window, cache, chosen
         self.crawls = [crawl for crawl in source.crawls() if window.overlaps(crawl)]
         self.unreadable: dict[Capture, ArchiveError] = {}
@@ -88,7 +88,7 @@ class HostLookups:
 class _HostIndex(HostLookups):
     """One host in one source, within the look-back."""
 
-    def __init__(self, host: str, source: Source, window: Window, cache: PageCache, only: str = "") -> None:
+    def __init__(self, host: str, source: Source, window: Window, cache: RecordCache, only: str = "") -> None:
         super().__init__(host, source, window, cache, None)
         self._has_robots_file = False
         self.chosen = choose_crawl(self._candidates(crawl) for crawl in self.crawls if only in ("", crawl.id))
@@ -114,7 +114,7 @@ class _HostIndex(HostLookups):
 
 
 def select(
-    host: str, source: Source, collected: Source | None, window: Window, pages: int, cache: PageCache, crawl: str = ""
+    host: str, source: Source, collected: Source | None, window: Window, pages: int, cache: RecordCache, crawl: str = ""
 ) -> Selection:
     """Choose up to `pages` pages of a host, from the source or from collected pages that are fresher.
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from harness.addresses import page_key
-from harness.archive.cache import PageCache
 from harness.archive.candidates import Window, is_candidate, is_wall
 from harness.archive.prefetching import Prefetcher
 from harness.archive.sampling import Chains, End, precedence
@@ -14,6 +13,7 @@ from harness.archive.sources.protocol import Listing, Source
 from harness.archive.sources.squid import Squid
 from harness.errors import ArchiveDownError, ArchiveError
 from harness.records.content import Crawl, SampledPage
+from harness.steps.page_cache import PageCache
 
 _ORDERED_AT_ONCE = 50
 

@@ -5,12 +5,13 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from harness.archive.cache import PageCache, discard, is_sound
+from harness.archive.cache import discard, is_sound
 from harness.commands import options, setup
 from harness.phrases import count, some_of
 from harness.report import terminal, wording
 from harness.report.tables import plain_table
 from harness.steps import housekeeping
+from harness.steps.page_cache import PageCache
 from harness.steps.workspace import Workspace
 
 _LARGEST_SHOWN = 10

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from harness.archive.cache import HostLocks, PageCache
+from harness.archive.cache import HostLocks
 from harness.archive.recipe_index import RecipeIndex, read_index
 from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
@@ -30,6 +30,7 @@ from harness.steps.hosts import indexed_hosts, require_supported, why_unsupporte
 from harness.steps.housekeeping import COLLECTED_FOLDERS
 from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.known_issues import read_known_issues
+from harness.steps.page_cache import PageCache
 from harness.steps.reporting import Reports
 from harness.steps.workspace import Workspace
 from harness.store.database import FILE_NAME

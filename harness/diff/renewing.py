@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from harness.archive.cache import PageCache
 from harness.diff.comparison import FieldChange, compare
 from harness.diff.renewable import Outdated, Renewal, change_of, why_not_better
 from harness.records.content import Sample
 from harness.records.observations import StoredParse
 from harness.records.parsing import Environment, Parse
 from harness.steps.judging import SampleJudge
+from harness.steps.page_cache import PageCache
 from harness.steps.workspace import Workspace
 from harness.upstream import formats
 from harness.upstream.case_json import with_values

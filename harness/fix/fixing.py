@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from selectolax.lexbor import SelectolaxError
 
-from harness.archive.cache import PageCache
 from harness.dates import today
 from harness.errors import FAULTS_OF_TARDIR, TardirError
 from harness.fix import new_cases
@@ -29,6 +28,7 @@ from harness.records.stated import PageReading
 from harness.report import terminal
 from harness.steps import looking
 from harness.steps.judging import SampleJudge, judge_of, verdicts_of
+from harness.steps.page_cache import PageCache
 from harness.steps.probing import parse_pages
 from harness.steps.workspace import HostSample, Workspace
 from harness.upstream import cases, formats

@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.archive.cache import PageCache, discard, is_sound, note_path
+from harness.archive.cache import discard, is_sound, note_path
 from harness.archive.memo import listings_dir
 from harness.errors import UsageError, is_disk_full
 from harness.files import collected_dir, replacing
@@ -18,6 +18,7 @@ from harness.records.content import Cut
 from harness.records.observations import Sampling
 from harness.steps.judging import judge_trials, newest_of, storing_afterwards, unjudged
 from harness.steps.looking import stored_samplings
+from harness.steps.page_cache import PageCache
 from harness.steps.workspace import Workspace, rules_of
 from harness.store.database import FILE_NAME
 from harness.store.merging import merge_into

@@ -16,7 +16,6 @@ from datetime import date
 from functools import partial
 from typing import Any, NamedTuple
 
-from harness.archive.cache import PageCache
 from harness.errors import FAULTS_OF_TARDIR, TardirError
 from harness.judge.checks import check_fields, is_just_as_stated, lists_in, stated_fields
 from harness.judge.scoring import Detail, score_sample
@@ -31,6 +30,7 @@ from harness.records.observations import PageChecks, StoredParse, Trial
 from harness.records.parsing import Environment, Parse
 from harness.records.stated import PageReading
 from harness.report import terminal
+from harness.steps.page_cache import PageCache
 from harness.steps.workspace import HostSample, Workspace, check_rules
 from harness.store.runs import code_of
 from harness.store.scores import Judged, Waiting

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.archive.cache import HostLocks, PageCache
+from harness.archive.cache import HostLocks
 from harness.archive.recipe_index import RecipeIndex
 from harness.archive.sources.choice import SourceChoice
 from harness.budget import Budget
@@ -17,6 +17,7 @@ from harness.records.content import Sample, SampledPage, Shard, fingerprint
 from harness.records.observations import Acceptance, KnownIssue, Sampling
 from harness.records.outcomes import DECIDING
 from harness.records.parsing import Limits, PageToParse
+from harness.steps.page_cache import PageCache
 from harness.store.database import key
 from harness.store.store import Store
 from harness.trends.chart import Timeline

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.archive.cache import PageCache
 from harness.records.content import SampledPage
 from harness.records.parsing import Environment, PageToParse, Parse
+from harness.steps.page_cache import PageCache
 from harness.steps.probing import parse_pages
 from harness.steps.workspace import Workspace
 from harness.upstream import formats

@@ -3,12 +3,12 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from harness.archive.cache import PageCache
 from harness.archive.selection import select
 from harness.archive.sources.commoncrawl import CommonCrawl
 from harness.archive.sources.folder import Folder
 from harness.budget import Budget
 from harness.records.page_file import read_text
+from harness.steps.page_cache import PageCache
 from tests.support.mirror import HOST, WINDOW
 
 

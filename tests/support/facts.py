@@ -7,7 +7,6 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from harness.archive.cache import PageCache
 from harness.commands import setup
 from harness.judge.verdicts import Policy
 from harness.page.reading import read_page
@@ -16,6 +15,7 @@ from harness.records.observations import Run, Sampling, StoredParse
 from harness.records.outcomes import CORE, EXPECTED
 from harness.records.parsing import Environment, Limits, Parse, Release, no_errors
 from harness.steps.judging import SampleJudge
+from harness.steps.page_cache import PageCache
 from harness.steps.reporting import Reports, stored_metrics
 from harness.store.runs import sample_id
 from tests.support.pages import INGREDIENTS, STEPS, recipe
