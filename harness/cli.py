@@ -1,28 +1,55 @@
-"""The `tardir` command."""
+"""The `tardir` command: reads the command line, runs the command, and turns a failure into one line and a status."""
 
 import argparse
 import importlib
 import logging
+import shutil
 import signal
 import sqlite3
 import sys
+import textwrap
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from typing import NoReturn
 
 from harness.budget import OutOfTimeError
-from harness.commands import COMMANDS, completion, config, options
+from harness.commands import COMMANDS, GROUPS, completion, config, options
 from harness.errors import TardirError, UsageError, is_disk_full
 from harness.phrases import did_you_mean
 from harness.report import terminal
 
-INTERRUPTED, CLOSED_PIPE = 130, 141
+# Exit statuses, as a shell gives them for SIGINT and SIGPIPE.
+INTERRUPTED = 130
+CLOSED_PIPE = 141
 
 
 class _ArgumentParser(argparse.ArgumentParser):
+    """Raises UsageError where argparse would print its usage and exit."""
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see `{self.prog} --help`)")
+
+
+class _HelpWithoutFlatList(argparse.RawDescriptionHelpFormatter):
+    """Leaves out argparse's own list of the commands, which cannot have headings. Tab completion still uses it."""
+
+    def add_argument(self, action: argparse.Action) -> None:
+        if action.nargs != argparse.PARSER:
+            super().add_argument(action)
+
+
+def _description() -> str:
+    """Write the text of `tardir --help`: the commands under their headings, wrapped to the terminal."""
+    width = max(shutil.get_terminal_size().columns - 2, 40)
+    name_width = max(map(len, COMMANDS))
+    lines = ["A health check for recipe-scrapers.", "`tardir COMMAND --help` lists a command's options."]
+    for heading, group in GROUPS.items():
+        lines += ["", f"{heading}:"]
+        for name, summary in group.items():
+            label = f"  {name:{name_width}}  "
+            lines += textwrap.wrap(summary, width, initial_indent=label, subsequent_indent=" " * len(label))
+    return "\n".join(lines)
 
 
 class _PrintCompletion(argparse.Action):
@@ -32,6 +59,7 @@ class _PrintCompletion(argparse.Action):
 
 
 def _declare(name: str, command: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    """Import a command's module, and add its options and its `run` to the parser."""
     module = importlib.import_module(f"harness.commands.{name}")
     module.add_arguments(command)
     options.add_common(command)
@@ -48,13 +76,14 @@ def all_actions() -> config.Actions:
 
 def _parsers_for(argv: Sequence[str]) -> tuple[argparse.ArgumentParser, argparse.ArgumentParser | None]:
     """Make tardir's parser, and that of the named command. Only that one is imported: some have slow imports."""
-    parser, named = _ArgumentParser(prog="tardir", description="A health check for recipe-scrapers."), None
+    parser = _ArgumentParser(prog="tardir", description=_description(), formatter_class=_HelpWithoutFlatList)
     release = f"tardir {version('tardir')}"
     parser.add_argument("--version", action="version", version=release)
     parser.add_argument(
         "--completion", action=_PrintCompletion, choices=completion.SHELLS, help="print the code for tab completion"
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    named = None
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if argv and argv[0] == name:
@@ -74,17 +103,19 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     own = config.actions_of(command)
     args, unknown = command.parse_known_args(argv[1:])
     if unknown:
-        hint = did_you_mean(unknown[0].partition("=")[0], map(options.flag, own)) if unknown[0][:1] == "-" else ""
+        hint = ""
+        if unknown[0].startswith("-"):
+            hint = did_you_mean(unknown[0].partition("=")[0], map(options.flag, own))
         command.error(f"unrecognized arguments: {' '.join(unknown)}.{hint}")
     # argparse gives no default to what is already set, so all that is not None here was typed.
     bare = command.parse_args(argv[1:], argparse.Namespace(**{action.dest: None for action in own.values()}))
-    config.apply_file(
-        argv[0], args, {name for name, value in vars(bare).items() if value is not None}, own, all_actions
-    )
+    typed = {name for name, value in vars(bare).items() if value is not None}
+    config.apply_file(argv[0], args, typed, own, all_actions)
     return args
 
 
 def _run(args: argparse.Namespace) -> int:
+    """Run the command. If a usage error is about a setting of `tardir.toml`, name its line."""
     try:
         return int(args.run(args))
     except UsageError as error:
@@ -100,13 +131,15 @@ def _fail(message: object, status: int) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and give the exit status."""
-    if (words := completion.typed_words()) is not None:
+    words = completion.typed_words()
+    if words is not None:
         completion.complete(*_parsers_for(words), all_actions)
     argv = sys.argv[1:] if argv is None else argv
     # A scheduler's request to stop is treated like Ctrl-C: what is finished is kept.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     log = logging.getLogger("harness")
-    log.handlers, log.propagate = [terminal.WarningHandler(logging.WARNING)], False
+    log.handlers = [terminal.WarningHandler(logging.WARNING)]
+    log.propagate = False
     try:
         return _run(parse_arguments(argv))
     except TardirError as error:
