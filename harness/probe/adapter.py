@@ -17,7 +17,7 @@ _NOT_FIELDS = ("links", "to_json", "url")
 # Not every key of SCRAPERS is a host that the library can be given.
 _HOST = re.compile(r"(?!www\.)(?:[a-z0-9_-]+\.)+[a-z0-9-]+")
 # How releases up to 12.2.2 are told not to swallow exceptions.
-_RAISING = {"testing_mode": True, "exception_handling": False, "default_exception_handling": False}
+_RAISE_SETTINGS = {"testing_mode": True, "exception_handling": False, "default_exception_handling": False}
 
 
 class ImportedLibrary:
@@ -45,6 +45,7 @@ class ImportedLibrary:
 
     def builder(self, url: str, text: str) -> Callable[[], Any]:
         """Give a call that builds the page's scraper. tardir's own work is done first, so that it is not measured."""
+        # The library looks the host up as it is spelt, so that is put in lower case and loses any final dot.
         url = re.sub(r"^\w+://[^/?#]*", lambda start: start[0].lower().rstrip("."), url)
         if hasattr(self._module, "scrape_html"):
             return partial(self._module.scrape_html, text, org_url=url)
@@ -52,9 +53,10 @@ class ImportedLibrary:
         return partial(self._fetching_scraper, url)
 
     def _fetching_scraper(self, url: str) -> Any:
+        """Build a scraper in a release that has no `scrape_html`. Its request gets the page that was offered."""
         scraper = self._module.scrape_me(url)
         settings = vars(scraper)
-        settings.update({name: value for name, value in _RAISING.items() if name in settings})
+        settings.update({name: value for name, value in _RAISE_SETTINGS.items() if name in settings})
         return scraper
 
     def try_own_fetch(self, url: str, text: str) -> None:
@@ -62,8 +64,9 @@ class ImportedLibrary:
 
         In 14.x, a scraper that calls a site's API takes a page that it is handed for the API's answer, and just fails.
         """
-        page = inspect.signature(self.base_class).parameters.get("html")
-        if page and page.default is None:
+        html_parameter = inspect.signature(self.base_class).parameters.get("html")
+        can_fetch = html_parameter is not None and html_parameter.default is None
+        if can_fetch:
             self.network.offer(url, text)
             with suppress(Exception):
                 self._module.scrape_me(url)

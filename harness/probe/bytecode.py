@@ -20,15 +20,16 @@ def import_from(checkout: Path) -> None:
     class Loader(SourceFileLoader):
         def get_code(self, fullname: str) -> CodeType | None:
             source = Path(self.path).read_bytes()
-            twin = release and release / Path(self.path).relative_to(checkout)
-            if twin and twin.is_file() and twin.read_bytes() == source:
-                code = SourceFileLoader(fullname, str(twin)).get_code(fullname)
-                return code and _renamed(code, self.path)
+            if release:
+                installed_file = release / Path(self.path).relative_to(checkout)
+                if installed_file.is_file() and installed_file.read_bytes() == source:
+                    code = SourceFileLoader(fullname, str(installed_file)).get_code(fullname)
+                    return _renamed(code, self.path) if code else None
             return self.source_to_code(source, self.path)
 
     def finder(folder: str) -> FileFinder:
         if Path(folder) != checkout and not Path(folder).is_relative_to(checkout / LIBRARY):
-            raise ImportError
+            raise ImportError  # This tells Python to ask the next hook.
         return FileFinder(folder, (Loader, SOURCE_SUFFIXES))
 
     sys.path_hooks.insert(0, finder)
@@ -36,5 +37,6 @@ def import_from(checkout: Path) -> None:
 
 
 def _renamed(code: CodeType, file: str) -> CodeType:
+    """Give code another file name, so that tracebacks point into the checkout."""
     constants = tuple(_renamed(value, file) if isinstance(value, CodeType) else value for value in code.co_consts)
     return code.replace(co_filename=file, co_consts=constants)

@@ -14,14 +14,19 @@ _TOOLS = re.compile(r"(?:pytest.*|pluggy|iniconfig|pygments|execnet|py-cpuinfo\d
 
 
 def _version(package: Distribution) -> str:
-    """A package that came from an address, and not from the index, is known only by its files."""
+    """Give a package's version. For one that came from a URL and not from the index, add a hash of its files."""
     if package.read_text("direct_url.json") is None:
         return package.version
-    own = (file for file in package.files or () if file.hash and not file.parts[0].endswith(("..", ".dist-info")))
-    return f"{package.version} {fingerprint(sorted((str(file), file.hash and file.hash.value) for file in own))}"
+    hashes = [
+        (str(file), file.hash.value)
+        for file in package.files or ()
+        if file.hash and not file.parts[0].endswith(("..", ".dist-info"))  # neither scripts nor metadata
+    ]
+    return f"{package.version} {fingerprint(sorted(hashes))}"
 
 
 def _packages() -> list[str]:
+    """List Python and the installed packages as `name==version`, without the probe's own tools."""
     installed = {f"{re.sub(r'[-_.]+', '-', found.name).lower()}=={_version(found)}" for found in distributions()}
     python = f"python=={sys.version_info.major}.{sys.version_info.minor}"
     return [python, *sorted(package for package in installed if not _TOOLS.match(package))]

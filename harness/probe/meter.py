@@ -1,4 +1,7 @@
-"""Splits the time and memory of one parse by step of the library, at the cost of one system call a step."""
+"""Splits the time and memory of one parse by step of the library, at the cost of one system call a step.
+
+A *step* is a field, or a part of building the scraper: the soup, the markup, or the rest (`records/parsing.py`).
+"""
 
 import functools
 import resource
@@ -9,12 +12,14 @@ from typing import Any
 
 from harness.records.parsing import LIBRARY, MARKUP, REST, SOUP, UNREAD_SOUP
 
+_BYTES_A_MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
 
 def spent(usage: resource.struct_rusage | None = None) -> tuple[float, int]:
     """Give the CPU seconds and the peak memory so far, of this process unless `usage` is another's."""
     # While the limit on CPU time is set, Linux lets time.process_time() advance only every few milliseconds.
     usage = usage or resource.getrusage(resource.RUSAGE_SELF)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _BYTES_A_MAXRSS_UNIT
 
 
 class Meter:
@@ -34,7 +39,9 @@ class Meter:
         """Begin to measure the parse of a page."""
         self.seconds: dict[str, float] = defaultdict(float)
         self.memory: dict[str, int] = defaultdict(int)
-        self._page_size, self._step, self._is_soup_read = len(text), REST, False
+        self._page_size = len(text)
+        self._step = REST
+        self._is_soup_read = False
         self._clock, self._peak = spent()
 
     def enter(self, field: str) -> None:
@@ -45,15 +52,20 @@ class Meter:
         """Stop measuring. A soup that nothing has read becomes a step of its own."""
         self._switch_to(REST)
         if SOUP in self.seconds and not self._is_soup_read:
-            self.seconds[UNREAD_SOUP], self.memory[UNREAD_SOUP] = self.seconds.pop(SOUP), self.memory.pop(SOUP)
+            self.seconds[UNREAD_SOUP] = self.seconds.pop(SOUP)
+            self.memory[UNREAD_SOUP] = self.memory.pop(SOUP)
 
     def _switch_to(self, step: str) -> None:
+        """Charge what was spent since the last switch to the step that was running, and begin another."""
         clock, peak = spent()
         self.seconds[self._step] += clock - self._clock
         self.memory[self._step] += peak - self._peak
-        self._step, self._clock, self._peak = step, clock, peak
+        self._step = step
+        self._clock, self._peak = clock, peak
 
     def _as_step(self, function: Callable[..., None], step: str) -> Callable[..., None]:
+        """Wrap a function so that its costs go to `step`, and not to the step that calls it."""
+
         @functools.wraps(function)
         def measured(*args: Any, **options: Any) -> None:
             outer = self._step
@@ -66,13 +78,17 @@ class Meter:
         return measured
 
     def _watch_soups(self, soup_class: Any) -> None:
+        """Measure the building of each soup of the whole page, and notice whether anything then reads it.
+
+        A new soup is given a subclass that intercepts its attributes. The first access puts the real class back.
+        """
         plain_init = soup_class.__init__
         measured_init = self._as_step(plain_init, SOUP)
 
         @functools.wraps(plain_init)
         def init(soup: Any, markup: Any = "", *args: Any, **options: Any) -> None:
             # A soup of a snippet belongs to the field that made it.
-            is_of_page = isinstance(markup, str | bytes) and 2 * len(markup) > self._page_size
+            is_of_page = isinstance(markup, str | bytes) and len(markup) > self._page_size / 2
             if is_of_page and type(soup) is soup_class and self._step != MARKUP:
                 measured_init(soup, markup, *args, **options)
                 soup.__class__ = self._watched

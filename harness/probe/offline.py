@@ -6,13 +6,16 @@ import socket
 import sys
 from typing import Any, NoReturn
 
+_LONGEST_ADDRESS = 500  # characters that are kept
+
 
 class NoNetwork:
     """Refuses every connection, and notes in `asked_for` the first address that was tried."""
 
     def __init__(self) -> None:
         self.asked_for: str | None = None
-        self._url, self._page = "", b""
+        self._url = ""
+        self._page = b""
 
     def close_sockets(self) -> None:
         """Make connecting, sending and looking up names fail, in this whole process."""
@@ -28,17 +31,22 @@ class NoNetwork:
 
     def offer(self, url: str, text: str) -> None:
         """Answer requests for this address with this page."""
+        self._url = url
         # The byte-order mark overrules a <meta charset> that names the encoding the page had before it was decoded.
-        self._url, self._page = url, codecs.BOM_UTF8 + text.encode()
+        self._page = codecs.BOM_UTF8 + text.encode()
 
     def _answer(self, requests: Any, request: Any) -> Any:
         if not self._url or request.url != requests.Request("GET", self._url).prepare().url:
             self._refuse(request.url)
         response = requests.Response()
-        response.status_code, response.url, response.request = 200, request.url, request
-        response.raw, response.encoding = io.BytesIO(self._page), "utf-8-sig"
+        response.status_code = 200
+        response.url = request.url
+        response.request = request
+        response.raw = io.BytesIO(self._page)
+        response.encoding = "utf-8-sig"
         return response
 
     def _refuse(self, address: object) -> NoReturn:
-        self.asked_for = self.asked_for or str(address)[:500]
+        if not self.asked_for:
+            self.asked_for = str(address)[:_LONGEST_ADDRESS]
         raise ConnectionRefusedError("tardir parses offline")

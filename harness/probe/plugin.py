@@ -3,8 +3,12 @@
 pytest -p harness.probe.plugin --tardir-facts facts.jsonl job.pages.json
 
 A page's test passes on `success`, fails on `partial` and `error`, and is skipped if the page cannot be judged.
-Its line is `[position in the job, parse]`. In the place of a parse stands null if the page cannot be read, and a text
-if the machine's limits ended it. A test that breaks before it has facts gives a JSON string: why.
+Its *facts* are one line of JSON, which `steps/probing.py` reads:
+
+    [position, parse]       the page at that position in the job was parsed
+    [position, null]        its cached file cannot be read
+    [position, "message"]   the machine's limits ended the parse
+    "message"               the test itself broke
 """
 
 import gc
@@ -58,7 +62,7 @@ class PageTest(pytest.Function):
 
 
 class Pages(pytest.File):
-    """Pages that one reader parses."""
+    """A file whose tests are pages, all parsed by one `PageParser`."""
 
     reader: PageParser
 
@@ -67,7 +71,8 @@ class Pages(pytest.File):
         for position, page in enumerate(pages):
             name = f"test_page[{page.url.partition('://')[2]}]".encode("ascii", "backslashreplace").decode()
             item = PageTest.from_parent(self, name=name, callobj=test)
-            item.page, item.position = page, position
+            item.page = page
+            item.position = position
             item.extra_keyword_matches.add(f"www.{page.host}")
             yield item
 
@@ -113,6 +118,7 @@ def record_facts(request: pytest.FixtureRequest, facts: object) -> None:
 
 
 def _test_page(request: pytest.FixtureRequest, benchmark: Any) -> None:
+    """Parse the page and record its facts. Fail unless the outcome is `success`."""
     try:
         _, parse = measure(request, benchmark)
     except pytest.skip.Exception as skip:
@@ -132,6 +138,8 @@ def _test_page(request: pytest.FixtureRequest, benchmark: Any) -> None:
 
 
 class _FactsWriter:
+    """Writes each test's facts as soon as it ends, so that tardir can store them while the rest run."""
+
     def __init__(self, path: Path) -> None:
         self._file = path.open("w")
 

@@ -1,4 +1,4 @@
-"""The test's side of the zygote."""
+"""Starts a zygote (`zygote.py`), sends it pages, and reads its answers."""
 
 import json
 import subprocess
@@ -29,12 +29,15 @@ class PageParser:
         rehearsed: Sequence[PageToParse] = (),
         traced: Sequence[str] = (),
     ) -> None:
-        """The library first parses the `rehearsed` pages, which should be known to keep within the limits.
+        """Start the zygote with that interpreter and those environment variables.
 
+        The library first parses the `rehearsed` pages, which should be known to keep within the limits.
         If some of its files are to be `traced`, each answer has their lines that ran, and its costs mean nothing.
         """
-        program = "harness.probe.tracing" if traced else "harness.probe.zygote"
-        command = [python, "-m", program, json.dumps([*limits, checkout, traced or rehearsed])]
+        if traced:
+            command = [python, "-m", "harness.probe.tracing", json.dumps([*limits, checkout, traced])]
+        else:
+            command = [python, "-m", "harness.probe.zygote", json.dumps([*limits, checkout, rehearsed])]
         self._zygote = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables)
         self._library_seconds = 0.0
         self._paces: dict[str, dict[str, float]] = {}  # by host: the slowest that a second measurement has confirmed
@@ -45,9 +48,13 @@ class PageParser:
         return self._library_seconds
 
     def read(self, page: PageToParse, profile: Path | None = None) -> Parse:
-        """Parse a page, under cProfile if a file is named for the profile. Any stop in the result is confirmed."""
+        """Parse a page, under cProfile if a file is named for the profile.
+
+        A parse that stops for no sure reason is tried once more, so a stop in the result is the scraper's doing.
+        """
         parse = self._ask(page, profile)
-        if (stop := parse.errors["stop"]) and not stop["confirmed"]:
+        stop = parse.errors["stop"]
+        if stop and not stop["confirmed"]:
             # A scraper's crash or wait repeats itself. A kill or a stall from outside does not.
             parse = self._ask(page, profile)
             if stop := parse.errors["stop"]:
@@ -59,18 +66,21 @@ class PageParser:
         assert self._zygote.stdin
         assert self._zygote.stdout
         pace = self._paces.setdefault(page.host, {})
-        request = [page.url, page.page_id, page.path, profile and str(profile), pace]
+        request = [page.url, page.page_id, page.path, str(profile) if profile else None, pace]
         self._zygote.stdin.write(json.dumps(request).encode() + b"\n")
         self._zygote.stdin.flush()
-        if not (line := self._zygote.stdout.readline()):
+        line = self._zygote.stdout.readline()
+        if not line:
             raise ChildProcessError("the process that holds the library has ended")
         self.answer = answer = json.loads(line)
         if "unreadable" in answer:
             raise UnreadablePageError(answer["unreadable"])
         if "trouble" in answer:
             raise MachineLimitError(answer["trouble"])
-        pace |= {step: max(seconds, pace.get(step, 0)) for step, seconds in answer.get("pace", {}).items()}
-        return Parse(page.page_id, *answer["parse"][1:])
+        # A page that was still slow when measured twice shows the host's true pace, so its next pages may take as long.
+        for step, seconds in answer.get("pace", {}).items():
+            pace[step] = max(seconds, pace.get(step, 0))
+        return Parse(*answer["parse"])._replace(page_id=page.page_id)
 
     def close(self) -> None:
         """End the zygote, and wait for it."""

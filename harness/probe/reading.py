@@ -16,16 +16,23 @@ from harness.probe.meter import Meter
 from harness.probe.waiting import OverTimeError
 from harness.records.parsing import BUILDING, LIBRARY, Parse, Raised, no_errors
 
-MAX_TEXT, MAX_ITEMS = 100_000, 2000  # of a value that is kept
-_HELPERS = ("get_yields", "get_minutes")
+# How much of a value is kept.
+MAX_TEXT = 100_000
+MAX_ITEMS = 2000
+_MAX_DEPTH = 6
+_MAX_NUMBER = 1e300
+# How much of an exception is kept.
+_MAX_MESSAGE = 300
+_MAX_FRAMES = 30
+_MAX_CHAIN = 3  # of exceptions that were raised while another was handled
+_HELPERS = ("get_yields", "get_minutes")  # the functions of `_utils.py` whose use by a field is noted
 _PACKAGES = sysconfig.get_path("purelib") + "/"
-_MAX_FRAMES, _MAX_CHAIN, _MAX_DEPTH = 30, 3, 6
 
 
 def read_page(
     library: ImportedLibrary, meter: Meter, page_id: str, url: str, text: str, entering: Callable[[str], None]
 ) -> Parse:
-    """Build the page's scraper and call each field, telling `entering` first.
+    """Build the page's scraper and call each field. `entering` is given each field's name just before it runs.
 
     A MemoryError gets through: that is a limit, and no fault of one field.
     """
@@ -71,6 +78,7 @@ def read_page(
 
 
 def _is_declared_absent(field: str, error: BaseException | None, warned: list[warnings.WarningMessage]) -> bool:
+    """Tell whether the scraper said, by exception or warning, that the site does not provide the field."""
     if error is not None:
         return any(kind.__name__ == "FieldNotProvidedByWebsiteException" for kind in type(error).__mro__)
     # One field may call another, and the warning then names that other one.
@@ -82,24 +90,29 @@ def _is_declared_absent(field: str, error: BaseException | None, warned: list[wa
 
 
 def _short(file: str, root: str) -> str:
+    """Make a path the same on every machine, such as `recipe_scrapers/_utils.py` or `bs4/element.py`."""
     return file.removeprefix(root) if file.startswith(root) else re.sub(r".*/(?:site-packages|python3\.\d+)/", "", file)
 
 
 def _described(error: BaseException, root: str, url: str, depth: int = 1) -> Raised:
+    """Describe an exception without what differs between pages or machines, so that like ones compare equal."""
     frames = [
         (_short(frame.f_code.co_filename, root), line, frame.f_code.co_name)
         for frame, line in walk_tb(error.__traceback__)
         if not frame.f_globals.get("__name__", "").startswith("harness.")
-        # It only picks the scraper, and its lines move with each new one, so releases could not share a traceback.
+        # The library's __init__.py only picks the scraper. Its lines move with each new one, so with its frame no
+        # two releases could share a traceback.
         and frame.f_globals.get("__name__") != LIBRARY
     ]
+    if len(frames) > _MAX_FRAMES:
+        frames = frames[: _MAX_FRAMES // 2] + frames[-_MAX_FRAMES // 2 :]
+    is_of_library = any(kind.__module__.partition(".")[0] == LIBRARY for kind in type(error).__mro__)
     message = str(error).replace(url, "this page").replace(root, "").replace(_PACKAGES, "")
     described: Raised = {
         "type": type(error).__name__,
-        "message": _without_noise(message)[:300],
-        "own": isinstance(error, NotImplementedError)
-        or any(kind.__module__.partition(".")[0] == LIBRARY for kind in type(error).__mro__),
-        "frames": frames if len(frames) <= _MAX_FRAMES else frames[: _MAX_FRAMES // 2] + frames[-_MAX_FRAMES // 2 :],
+        "message": _without_noise(message)[:_MAX_MESSAGE],
+        "own": is_of_library or isinstance(error, NotImplementedError),
+        "frames": frames,
     }
     if error.__context__ and depth < _MAX_CHAIN:
         described["during"] = _described(error.__context__, root, url, depth + 1)
@@ -107,20 +120,23 @@ def _described(error: BaseException, root: str, url: str, depth: int = 1) -> Rai
 
 
 def _without_noise(text: str) -> str:
-    """Without the version and memory addresses, one cause reads the same in every release and process."""
+    """Remove the library's version and memory addresses, so that a text is the same in every release and process."""
     return re.sub(r"recipe-scrapers (?:\(\S+\) )?exception: | at 0x[0-9a-f]+(?=>)", "", text)
 
 
 def _code_of_methods(scraper: type, fields: Mapping[str, Any]) -> Iterator[tuple[str, CodeType]]:
+    """Yield each field with the code of its method, inside any decorators."""
     for field in fields:
         if code := getattr(inspect.unwrap(getattr(scraper, field)), "__code__", None):
             yield field, code
 
 
 def _plain(value: Any, depth: int = 0) -> Any:
-    """What JSON can hold."""
-    if isinstance(value, int | None) or (isinstance(value, float) and math.isfinite(value)):
-        return value if value is None or abs(value) < 1e300 else 1e300
+    """Turn a scraper's value into one that JSON can hold, of a bounded size. Anything unknown becomes its text."""
+    if value is None:
+        return None
+    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+        return value if abs(value) < _MAX_NUMBER else _MAX_NUMBER
     if depth < _MAX_DEPTH:
         if hasattr(type(value), "__dataclass_fields__"):
             value = vars(value)

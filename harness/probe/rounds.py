@@ -9,7 +9,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytest
 
@@ -19,7 +19,10 @@ from harness.records.outcomes import is_unbuilt
 from harness.records.parsing import Limits, PageToParse, Parse
 
 # A pass is one parse of every page by each side.
-_LEAST_PASSES, _MOST_PASSES, _PAIRS_WANTED = 4, 12, 32
+_LEAST_PASSES = 4
+_MOST_PASSES = 12
+_PARSES_WANTED = 32  # by each side, so few pages get more passes
+_OLD, _NEW = 0, 1  # the sides
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -39,7 +42,8 @@ class TimingJob(pytest.File):
 
     def setup(self) -> None:
         """Start a reader for each side, and time by their clocks."""
-        job, stack = json.loads(self.path.read_bytes()), ExitStack()
+        job = json.loads(self.path.read_bytes())
+        stack = ExitStack()
         self.addfinalizer(stack.close)
         self.pages = [PageToParse(*page) for page in job["pages"]]
         self.readers = [
@@ -49,49 +53,74 @@ class TimingJob(pytest.File):
         self.add_marker(pytest.mark.benchmark(timer=lambda: sum(reader.library_clock() for reader in self.readers)))
 
 
-def _turns(pages: Sequence[PageToParse], passes: int) -> Iterator[tuple[int, int, PageToParse]]:
-    """The pass, the side and the page of each round. The side that goes first alternates."""
-    for number in range(passes):
+class _Round(NamedTuple):
+    """One parse of one page by one side."""
+
+    pass_number: int
+    side: int
+    page: PageToParse
+
+
+def _rounds(pages: Sequence[PageToParse], passes: int) -> Iterator[_Round]:
+    """Yield the rounds in order. The side that goes first alternates, from page to page and from pass to pass."""
+    for pass_number in range(passes):
         for position, page in enumerate(pages):
-            first = (number + position) % 2
-            yield from ((number, first, page), (number, 1 - first, page))
+            sides = (_OLD, _NEW) if (pass_number + position) % 2 == 0 else (_NEW, _OLD)
+            for side in sides:
+                yield _Round(pass_number, side, page)
 
 
 def _test_rounds(request: pytest.FixtureRequest, benchmark: Any) -> None:
-    readers, pages = request.node.parent.readers, request.node.parent.pages
-    passes = min(max(_PAIRS_WANTED // len(pages), _LEAST_PASSES), _MOST_PASSES)
-    turns = list(_turns(pages, passes))
-    parses: dict[tuple[int, int, PageToParse], Parse] = {}
+    """Run all rounds under pytest-benchmark, and record how the new side's costs compare with the old one's."""
+    job = request.node.parent
+    passes = min(max(_PARSES_WANTED // len(job.pages), _LEAST_PASSES), _MOST_PASSES)
+    rounds = list(_rounds(job.pages, passes))
+    parses: dict[_Round, Parse] = {}
 
-    def parse(number: int, side: int, page: PageToParse) -> None:
+    def parse(turn: _Round) -> None:
         with suppress(UnreadablePageError):
-            parses[number, side, page] = readers[side].read(page)
+            parses[turn] = job.readers[turn.side].read(turn.page)
 
-    waiting = iter(turns)
+    waiting = iter(rounds)
     benchmark.disabled = False
-    benchmark.pedantic(parse, setup=lambda: (next(waiting), {}), rounds=len(turns))
-    recorded = benchmark.stats.stats
-    # A scraper that fails at once is not faster.
-    failed = {turn[2] for turn in turns if turn not in parses or is_unbuilt(parses[turn])}
-    if not (pages := [page for page in pages if page not in failed]):
+    benchmark.pedantic(parse, setup=lambda: ((next(waiting),), {}), rounds=len(rounds))
+    stats = benchmark.stats.stats
+    # A scraper that fails at once is not faster, so a page on which either side fails is left out.
+    failed = {turn.page for turn in rounds if turn not in parses or is_unbuilt(parses[turn])}
+    pages = [page for page in job.pages if page not in failed]
+    if not pages:
         record_facts(request, None)
         pytest.skip("no page can be read by both sides")
-    memory, seconds = ([[0.0] * passes for _ in readers] for _ in range(2))
-    by_page, in_new_fields = {page: [0.0, 0.0] for page in pages}, 0.0
-    for (number, side, page), duration in zip(turns, recorded.data, strict=True):
-        if page not in failed:
-            own, old = parses[number, side, page], parses[number, 0, page]
-            seconds[side][number] += duration / len(pages)
-            by_page[page][side] += duration
-            memory[side][number] = max(memory[side][number], own.memory)
-            in_new_fields += own.seconds_beyond(old.fields) / len(pages)
-    compared = {"time": _compared(type(recorded), *seconds), "memory": _compared(type(recorded), *memory)}
-    share = in_new_fields / (sum(seconds[1]) or 1)
-    record_facts(request, {"pages": [*by_page.values()], "rounds": recorded.rounds, "in_new_fields": share, **compared})
+
+    # By side and pass: the mean seconds of a page, and the most memory that one took.
+    seconds = {side: [0.0] * passes for side in (_OLD, _NEW)}
+    memory = {side: [0.0] * passes for side in (_OLD, _NEW)}
+    seconds_by_page = {page: [0.0, 0.0] for page in pages}  # of each side, in all passes
+    seconds_in_new_fields = 0.0  # those that the old side does not have
+    for turn, duration in zip(rounds, stats.data, strict=True):
+        pass_number, side, page = turn
+        if page in failed:
+            continue
+        seconds[side][pass_number] += duration / len(pages)
+        memory[side][pass_number] = max(memory[side][pass_number], parses[turn].memory)
+        seconds_by_page[page][side] += duration
+        old_fields = parses[turn._replace(side=_OLD)].fields
+        seconds_in_new_fields += parses[turn].seconds_beyond(old_fields) / len(pages)
+    facts = {
+        "pages": list(seconds_by_page.values()),
+        "rounds": stats.rounds,
+        "in_new_fields": seconds_in_new_fields / (sum(seconds[_NEW]) or 1),
+        "time": _compared(type(stats), seconds[_OLD], seconds[_NEW]),
+        "memory": _compared(type(stats), memory[_OLD], memory[_NEW]),
+    }
+    record_facts(request, facts)
 
 
 def _compared(stats_class: type, old: Sequence[float], new: Sequence[float]) -> dict[str, object]:
-    """Each pass is held against its own other side, so a change in the machine's speed cancels out."""
+    """Give each side's median over the passes, and the median and quartiles of new divided by old.
+
+    The ratio is taken within each pass, so a change in the machine's speed cancels out.
+    """
     of_old, of_new, of_ratios = stats_class(), stats_class(), stats_class()
     for before, after in zip(old, new, strict=True):
         of_old.update(before)

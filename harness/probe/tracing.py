@@ -30,7 +30,7 @@ class TracingZygote(Zygote):
                 setattr(found, name, _untraced(getattr(found, name)))
 
     def _warm_up(self) -> None:
-        """A made-up page tests no line."""
+        """Skip the warm-up: the lines that its made-up page runs would count as run by every real page."""
 
     def _send(self, answer: ChildReport) -> None:
         # `get_data()` would fill a database for each page, which takes longer than the page.
@@ -41,6 +41,8 @@ class TracingZygote(Zygote):
 
 
 def _untraced(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a function so that tracing is off while it runs."""
+
     def call(*args: Any, **options: Any) -> Any:
         tracer = sys.gettrace()
         sys.settrace(None)

@@ -1,6 +1,7 @@
 """Limits on wall time that a pause of the machine cannot use up.
 
-The time is counted in ticks, and a pause of any length is over in one tick.
+A laptop may be suspended, or a job stopped, in the middle of a parse. So a limit is counted down in a hundred ticks,
+and not read from the clock: a pause of any length then costs only one tick.
 """
 
 import os
@@ -20,26 +21,27 @@ class OverTimeError(BaseException):
 
 
 def wait_for(
-    child: int, lifeline: int, seconds: float, is_timed: Callable[[], bool]
+    child: int, pipe: int, seconds: float, is_timed: Callable[[], bool]
 ) -> tuple[int | None, resource.struct_rusage]:
     """Give a child's exit code and usage. Kill it, and give None, once it has slept or blocked for `seconds`.
 
-    `lifeline` is a pipe whose other end the child holds. Time counts only while `is_timed()`.
+    The child holds the other end of `pipe`, which closes when it exits. Time counts only while `is_timed()`.
     """
     ticks = 0
     while ticks < _TICKS:
-        has_ended = select.select([lifeline], [], [], seconds / _TICKS)[0]
-        # A process that the child started may keep the lifeline open.
+        has_ended = select.select([pipe], [], [], seconds / _TICKS)[0]
+        # A process that the child started may keep the pipe open, so the child is asked in any case.
         ended, status, usage = os.wait4(child, 0 if has_ended else os.WNOHANG)
         if ended:
             return os.waitstatus_to_exitcode(status), usage
-        ticks += is_timed() and not _wants_cpu(child)
+        if is_timed() and not _wants_cpu(child):
+            ticks += 1
     os.kill(child, signal.SIGKILL)
     return None, os.wait4(child, 0)[2]
 
 
 def _wants_cpu(process: int) -> bool:
-    """Waiting for a core of a busy machine is not the scraper's doing. Only Linux tells."""
+    """Tell whether a process is running or waiting for a core, which is not sleep. Always False but on Linux."""
     try:
         return Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2].split()[0] == b"R"
     except OSError:

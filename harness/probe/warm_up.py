@@ -1,7 +1,8 @@
 """Keeps the work that a process does once (lazy imports, compiled patterns, caches) out of every page's costs.
 
-A made-up page gets the common part of it done before any fork. It also tells what each step should take for a page of a
-given size. A page on which a step takes much more may have met some other first use, and is measured a second time.
+Parsing a made-up page gets most of that work done before any fork. It also gives the *pace*: the CPU seconds that each
+step takes for one tag of a page. A real page on which a step is much slower may have met some other first use, and is
+measured a second time.
 """
 
 import json
@@ -17,8 +18,10 @@ from harness.probe.waiting import OverTimeError, time_limit
 from harness.records.parsing import SOUP, UNREAD_SOUP, Parse
 
 SecondsByStep = Mapping[str, float]  # for each step, its CPU seconds for one of the page's tags
-# A step stands out if it passes its pace by half of what the whole page should take, kept between these seconds.
-_LEAST_EXCESS, _MOST_EXCESS = 0.004, 0.03
+# A step may overrun by half of what the whole page should take, but by no less and no more than these seconds.
+_LEAST_MARGIN = 0.004
+_MOST_MARGIN = 0.03
+_WARM_UP_PARSES = 3
 _HOST = "warm-up.invalid"
 _RECIPE = {
     "@context": "https://schema.org",
@@ -42,7 +45,7 @@ _PAGE = (
 
 
 def warm_up(library: ImportedLibrary, meter: Meter, seconds: float) -> SecondsByStep:
-    """Parse a made-up page a few times, for at most `seconds` or one second, and give the best pace of each step."""
+    """Parse a made-up page a few times, within the time limit (a second at least), and give each step's best pace."""
     # A class of its own, because some releases alter a scraper's class each time that they use it.
     members: dict[str, Any] = {"host": classmethod(lambda _: _HOST)}
     library.register(_HOST, type(library.base_class)("WarmUp", (library.base_class,), members))
@@ -51,7 +54,7 @@ def warm_up(library: ImportedLibrary, meter: Meter, seconds: float) -> SecondsBy
         selectors.compile("ul.a > li[class='b']:not(#c), p:nth-child(2), p:-soup-contains('d')")
     best: dict[str, float] = {}
     with suppress(MemoryError, OverTimeError), time_limit(max(seconds, 1)):
-        for number in range(3):
+        for number in range(_WARM_UP_PARSES):
             # No two texts are the same, in case the library keeps its results by the text.
             parse = read_page(library, meter, "", f"https://{_HOST}/toast", _PAGE + "\n" * number, lambda _: None)
             best = {step: min(pace, best.get(step, pace)) for step, pace in pace_of(parse, _PAGE).items()}
@@ -66,11 +69,11 @@ def pace_of(parse: Parse, text: str) -> SecondsByStep:
     return {step: seconds / tags for step, seconds in parse.steps.items()}
 
 
-def stands_out(parse: Parse, text: str, *warm: SecondsByStep) -> bool:
-    """Tell whether a step took longer than any of these paces can explain."""
+def is_slower_than_expected(parse: Parse, text: str, *paces: SecondsByStep) -> bool:
+    """Tell whether a step took clearly longer than the slowest of these paces predicts."""
     tags = text.count("<") + 1
-    expected = {step: tags * max(pace.get(step, 0) for pace in warm) for step in parse.steps}
-    margin = min(max(sum(expected.values()) / 2, _LEAST_EXCESS), _MOST_EXCESS)
+    expected = {step: tags * max(pace.get(step, 0) for pace in paces) for step in parse.steps}
+    margin = min(max(sum(expected.values()) / 2, _LEAST_MARGIN), _MOST_MARGIN)
     # The soup varies most, and is built by Beautiful Soup alone, which the made-up page has warmed.
-    own = parse.steps.keys() - {SOUP, UNREAD_SOUP}
-    return any(parse.steps[step] > expected[step] + margin for step in own)
+    steps = parse.steps.keys() - {SOUP, UNREAD_SOUP}
+    return any(parse.steps[step] > expected[step] + margin for step in steps)
