@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from harness.archive import http, warc
+from harness.archive import retries, warc
 from harness.archive.refusals import RefusedError
 from harness.archive.sources import cdx_api, commoncrawl, zipnum
 from harness.archive.sources.cdx_rows import capture_from, key_of
@@ -126,7 +126,7 @@ def test_a_bad_answer_is_never_cached_and_is_asked_for_again(mirror, source, sam
     mirror.tamper = lambda _path, *answer: spoil(*answer)
     with pytest.raises(ArchiveError):
         cache.fetch(HOST, end.body, source())
-    assert len(mirror.asked("warc")) in (http.ATTEMPTS, http.ATTEMPTS_WHEN_FORBIDDEN)
+    assert len(mirror.asked("warc")) in (retries.ATTEMPTS, retries.ATTEMPTS_WHEN_FORBIDDEN)
     assert not list(cache.records())
     mirror.tamper = lambda _path, *answer: answer if len(mirror.asked("warc")) % 2 == 0 else spoil(*answer)
     assert cache.fetch(HOST, end.body, source()).page_id
