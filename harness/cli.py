@@ -48,7 +48,9 @@ def _description() -> str:
         lines += ["", f"{heading}:"]
         for name, summary in group.items():
             label = f"  {name:{name_width}}  "
-            lines += textwrap.wrap(summary, width, initial_indent=label, subsequent_indent=" " * len(label))
+            lines += textwrap.wrap(
+                summary, width, initial_indent=label, subsequent_indent=" " * len(label), break_on_hyphens=False
+            )
     return "\n".join(lines)
 
 
