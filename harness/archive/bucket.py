@@ -28,8 +28,10 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 _FIRST_INTERVAL = 0.1  # between look-ups, until an answer says what is allowed
 _LONGEST_WAIT = 10  # With a longer one before the next look-up, the data host is the quicker.
-_FAILURES_BEFORE_PAUSE, _SECONDS_OF_PAUSE = 5, 60
+_FAILURES_BEFORE_PAUSE = 5
+_SECONDS_OF_PAUSE = 60
 _MISSES_A_HIT = 3  # With more, a folder is taken to be lacking. One that is half uploaded is still worth asking for.
+# The headers `RateLimit` (look-ups left, and seconds until the limit is reset) and `RateLimit-Policy`.
 _RATE_LIMIT = re.compile(r";\s*r=(?P<left>\d{1,9})\s*;\s*t=(?P<seconds>\d{1,4})\b")
 _POLICY = re.compile(r";\s*q=(?P<quota>[1-9]\d{0,8})\s*;\s*w=(?P<window>\d{1,4})\b")
 
@@ -42,16 +44,20 @@ class Bucket:
 
     def __init__(self, url: str, traffic: Traffic) -> None:
         self._url = (requests.Request("GET", url).prepare().url or url).rstrip("/")  # spelt as answers will spell it
-        self._traffic, self._token = traffic, _token_for(self._url)
+        self._traffic = traffic
+        self._token = _token_for(self._url)
         self._session = requests.Session()
         self._session.headers["User-Agent"] = http.USER_AGENT
         for scheme in ("http://", "https://"):
             self._session.mount(scheme, requests.adapters.HTTPAdapter(pool_maxsize=self.records_at_once))
         self._lock = threading.Lock()
-        self._interval, self._next_turn = _FIRST_INTERVAL, 0.0
-        self._lasting_interval: float | None = None  # over many windows; within one, an unused start allows more
+        self._interval = _FIRST_INTERVAL
+        self._next_turn = 0.0
+        # What the policy allows in the long run, for estimates. `_interval` is shorter while look-ups are left over.
+        self._lasting_interval: float | None = None
         self._failures_in_a_row = 0
-        self._hits, self._misses = Counter[str](), Counter[str]()
+        self._hits = Counter[str]()  # by `_crawl_and_subset`
+        self._misses = Counter[str]()
 
     def close(self) -> None:
         """Close the connections. What has been learnt is kept, and a later read opens new ones."""
@@ -98,13 +104,18 @@ class Bucket:
         return checked
 
     def _download(self, capture: Capture) -> bytes:
-        url, length = f"{self._url}/{capture.file}", warc.length_to_fetch(capture)
+        url = f"{self._url}/{capture.file}"
+        length = warc.length_to_fetch(capture)
         headers = http.range_headers(capture.offset, length)
         if self._token:  # requests drops this header when a redirect leads to another host.
             headers["Authorization"] = f"Bearer {self._token}"
         try:
             with self._session.get(
-                url, headers=headers, timeout=(10, http.TIMEOUT), stream=True, hooks={"response": self._hear}
+                url,
+                headers=headers,
+                timeout=(http.CONNECT_TIMEOUT, http.TIMEOUT),
+                stream=True,
+                hooks={"response": self._follow_rate_limit},
             ) as response:
                 response.url = url  # for messages, which must not hold the signed address
                 content, _ = http.read_range(response, capture.offset, length)
@@ -114,10 +125,10 @@ class Bucket:
         self._traffic.add(size=len(content))
         return content
 
-    def _hear(self, response: requests.Response, **_: object) -> None:
+    def _follow_rate_limit(self, response: requests.Response, **_: object) -> None:
         """Spread the look-ups that an answer says are left evenly over the rest of the limit's window."""
         self._traffic.add(requests=1)
-        if not response.url.startswith(f"{self._url}/"):
+        if not response.url.startswith(f"{self._url}/"):  # The signed address has no limit.
             return
         limit = _RATE_LIMIT.search(response.headers.get("RateLimit", ""))
         with self._lock:
@@ -132,6 +143,7 @@ class Bucket:
                 self._interval = 0
 
     def _note_failure(self, error: ArchiveError) -> None:
+        """Count a failure. Drop a token that is refused, and pause after several failures in a row."""
         self._traffic.add_failure("bucket", error)
         status = error.status if isinstance(error, RefusedError) else None
         if status == 429:  # Its answer has said how long to wait.
@@ -149,7 +161,8 @@ class Bucket:
 
 def _token_for(url: str) -> str:
     """Give the user's token if an address may see it: Hugging Face, or a relay of its bucket on this machine."""
-    parts, token = urlsplit(url), os.environ.get("HF_TOKEN", "").strip()
+    parts = urlsplit(url)
+    token = os.environ.get("HF_TOKEN", "").strip()
     is_hub = (parts.scheme, parts.hostname) == ("https", "huggingface.co")
     is_relay = parts.hostname in ("127.0.0.1", "::1", "localhost") and parts.path.startswith("/buckets/")
     # requests would quote a token with other characters in its complaint.

@@ -1,9 +1,13 @@
-"""Which captures count, and which crawl a host's sample is drawn from."""
+"""Which captures count, and which crawl a host's sample is drawn from.
+
+A *candidate* is a capture that can be sampled: a page, a redirect or an error of the host, made within the look-back.
+A *wall* is a crawl in which the site turned the crawler away on nearly every address.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from itertools import chain, filterfalse
+from itertools import filterfalse
 
 from harness.addresses import host_of, page_key, path_and_query
 from harness.archive.ranking import Rank, names_asset, rank_of
@@ -11,7 +15,8 @@ from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing
 from harness.records.content import WALL_STATUSES, Capture, Crawl
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
-ENOUGH_PAGES = 5
+ENOUGH_PAGES = 5  # for a crawl to be chosen over an older one
+_SHARE_OF_A_WALL = 0.9
 DAYS_IN_PLACE_OF_A_CRAWL = 30
 
 
@@ -61,14 +66,18 @@ def is_robots_file(capture: Capture, host: str) -> bool:
 
 def is_wall(captures: Sequence[Capture]) -> bool:
     """Whether nine in ten of these candidates turn the crawler away, which says nothing of the site."""
-    return bool(captures) and 10 * sum(capture.status in WALL_STATUSES for capture in captures) >= 9 * len(captures)
+    if not captures:
+        return False
+    refused = [capture for capture in captures if capture.status in WALL_STATUSES]
+    return len(refused) / len(captures) >= _SHARE_OF_A_WALL
 
 
 def candidates(listing: Listing, host: str, window: Window) -> Listing:
     """Narrow a listing to the host's candidates in the window, and in a source without crawls to 30 days of them."""
     captures = [capture for capture in window.keep(listing.captures) if is_candidate(capture, host)]
     if listing.crawl == WHOLE_ARCHIVE and captures:
-        captures = next(chain(filterfalse(is_wall, _periods(captures)), _periods(captures)))
+        newest_without_wall = next(filterfalse(is_wall, _periods(captures)), None)
+        captures = newest_without_wall or next(_periods(captures))
     return replace(listing, captures=captures)
 
 
@@ -76,7 +85,8 @@ def _periods(captures: list[Capture]) -> Iterator[list[Capture]]:
     """Cut captures into the stretches of 30 days that stand for crawls, newest first."""
     while captures:
         newest = date.fromisoformat(max(capture.timestamp for capture in captures)[:8])
-        yield (period := Window.ending(newest, DAYS_IN_PLACE_OF_A_CRAWL).keep(captures))
+        period = Window.ending(newest, DAYS_IN_PLACE_OF_A_CRAWL).keep(captures)
+        yield period
         earliest = min(capture.timestamp for capture in period)
         captures = [capture for capture in captures if capture.timestamp < earliest]
 
@@ -102,14 +112,22 @@ def choose_crawl(newest_first: Iterable[Listing]) -> Listing | None:
 
     So a stray 404 does not hide older recipes, and older recipes do not hide a site that broke.
     """
-    newest: dict[tuple[bool, bool], Listing] = {}
+    # The newest crawl of each kind that is not good enough.
+    small: Listing | None = None
+    wall: Listing | None = None
+    small_wall: Listing | None = None
     for listing in newest_first:
         if ends_the_search(listing):
             return listing
-        if listing.captures:
-            wall, too_few = is_wall(listing.captures), not has_likely_pages(listing, ENOUGH_PAGES)
-            newest.setdefault((wall, too_few), listing)
-    return newest[min(newest)] if newest else None
+        if not listing.captures:
+            continue
+        if not is_wall(listing.captures):
+            small = small or listing
+        elif has_likely_pages(listing, ENOUGH_PAGES):
+            wall = wall or listing
+        else:
+            small_wall = small_wall or listing
+    return small or wall or small_wall
 
 
 def is_fresher(collected: Listing, archived: Listing | None) -> bool:

@@ -16,7 +16,8 @@ else:
     from backports import zstd
 
 GZIP_START = b"\x1f\x8b\x08"
-_ZSTD_START, _ZSTD_DICTIONARY_START = b"\x28\xb5\x2f\xfd", b"\x5d\x2a\x4d\x18"
+_ZSTD_START = b"\x28\xb5\x2f\xfd"
+_ZSTD_DICTIONARY_START = b"\x5d\x2a\x4d\x18"
 _LARGEST_DICTIONARY = 2**23  # that the format of .warc.zst asks a reader to take
 
 
@@ -50,16 +51,15 @@ def decompress(packed: bytes, encoding: str, limit: int) -> bytes | None:
     It stops at `limit` bytes, so a compression bomb costs no more than a large page.
     """
     try:
-        return urllib3.HTTPResponse(io.BytesIO(packed), {"Content-Encoding": encoding}, preload_content=False).read(
-            limit
-        )
+        response = urllib3.HTTPResponse(io.BytesIO(packed), {"Content-Encoding": encoding}, preload_content=False)
+        return response.read(limit)
     except urllib3.exceptions.HTTPError:
         return None
 
 
 def decompress_member(packed: bytes, limit: int) -> tuple[bytes, int]:
     """Return the checked content of the first gzip member, or its first `limit` bytes, and its packed length."""
-    member = zlib_ng.decompressobj(16 + zlib.MAX_WBITS)
+    member = zlib_ng.decompressobj(16 + zlib.MAX_WBITS)  # The 16 asks for gzip's header and checksum.
     try:
         content = member.decompress(packed, limit)
     except zlib_ng.error as error:  # type: ignore[misc]  # Its stub declares the class as an instance.
@@ -88,7 +88,9 @@ def decompress_file(file: IO[bytes], *, may_be_plain: bool = False) -> Iterator[
 
 def _dictionary(file: IO[bytes]) -> zstd.ZstdDict:
     """Read the frame in which a .warc.zst carries its dictionary, which may itself be compressed."""
-    content = file.read(min(int.from_bytes(file.read(8)[4:], "little"), _LARGEST_DICTIONARY))
+    header = file.read(8)  # four bytes that mark the frame, and four of its size
+    size = int.from_bytes(header[4:], "little")
+    content = file.read(min(size, _LARGEST_DICTIONARY))
     if content.startswith(_ZSTD_START):
         content = zstd.ZstdDecompressor().decompress(content, _LARGEST_DICTIONARY)
     return zstd.ZstdDict(content)

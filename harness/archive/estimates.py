@@ -8,7 +8,8 @@ from harness.records.content import MAX_PAGES
 FEW_HOSTS = 5  # in a small run. Common Crawl asks larger ones to leave its index server alone.
 USUAL_PAGES_A_HOST = 32  # Not every page is a recipe, and some samples grow.
 USUAL_SHARE_OF_HOSTS = 0.6  # that Common Crawl has pages of
-_USUAL_LATENCY = 0.25
+_USUAL_LATENCY = 0.25  # seconds
+_LEAST_SECONDS_A_PAGE = 0.01  # even from a server that is not paced
 _USUAL_REQUESTS_FOR_ROWS = 1.5  # of one host in one crawl
 _USUAL_SECONDS_A_BUCKET_RECORD = 0.1  # at its limit of 3,000 look-ups in five minutes
 
@@ -34,10 +35,13 @@ def time_to_fetch(job: FetchSize, traffic: Traffic, seconds_between_requests: fl
     """Estimate a job's time. The bucket and the archive itself are asked side by side, so the slower one decides."""
     from harness.archive.sources import cluster_index  # slow to import
 
-    a_request = traffic.record.mean(traffic.listing.mean(seconds_between_requests + _USUAL_LATENCY))
+    # The seconds for one request, and for listing one host in one crawl. `mean` gives its argument until it has a time.
+    usual_request = seconds_between_requests + _USUAL_LATENCY
+    a_request = traffic.record.mean(traffic.listing.mean(usual_request))
     a_listing = traffic.listing.mean(_USUAL_REQUESTS_FOR_ROWS * a_request)
 
     def time_to_find_blocks(hosts: float) -> float:
+        """Give the seconds to find that many hosts in one crawl's cluster.idx, in the cheaper way."""
         if not has_crawls:
             return 0
         bisecting = cluster_index.cost_of_bisecting(cluster_index.USUAL_SIZE, round(hosts)) * a_request
@@ -56,4 +60,4 @@ def patience(hosts: int, seconds_between_requests: float) -> float:
     """Return the seconds for which a run waits out a bad spell: as long as it could take itself, and none if small."""
     if hosts <= FEW_HOSTS:
         return 0
-    return hosts * MAX_PAGES * (seconds_between_requests + 0.01)  # Even an unpaced page takes that long.
+    return hosts * MAX_PAGES * (seconds_between_requests + _LEAST_SECONDS_A_PAGE)

@@ -1,4 +1,9 @@
-"""Where the addresses stand in an index file: which delimiter it has, and which column is the recipes'."""
+"""Where the addresses stand in an index file: which delimiter it has, and which column is the recipes'.
+
+The file may be a plain list, a spreadsheet's CSV, or what Postgres or psql prints. The layout is worked out from its
+*head*, the first lines. Where that leaves a doubt, the user is asked to add a heading, and nothing is guessed.
+A *ruler* is the line `-----+-----` that psql prints under its header.
+"""
 
 import csv
 import re
@@ -14,7 +19,9 @@ from harness.archive.ranking import names_asset
 ADDRESS = re.compile(r"(?P<origin>(?i:https?)://[^\s/?#]+)(?:[/?#]\S*)?")
 PADDING = ' \t\n"<>\xa0\u200b\ufeff'
 _DELIMITERS = "\t|;,"
+# The share of the rows with an address that a delimiter must split. A header that it splits too is further evidence.
 _NEARLY_ALL = 0.9
+_SHARE_WITH_HEADER = 0.5
 _RULER = re.compile(r"\+?-+(?:\+-+)+\+?\s*")  # under the header of psql's aligned output
 # Nothing, Postgres's NULL, a comment, psql's rules, and its footer in any language.
 _FILLER = re.compile(r"|\\N|NULL|\\\.|#.*|[-+]+|\(\d+ \w+\)")
@@ -40,7 +47,8 @@ class TableLayout(NamedTuple):
 
     def cells(self, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
         """Yield each row's line number and its cell. Raise csv.Error if the file is not quoted after all."""
-        may_be_unquoted, column = self.delimiter in "\t|", self.column
+        may_be_unquoted = self.delimiter in "\t|"
+        column = self.column
         if self.ruler:
             lines = (_without_bars_in_cells(line, self.ruler) for line in lines)
         rows = csv.reader(
@@ -79,7 +87,8 @@ def layout_of(head: Sequence[str]) -> TableLayout:
     delimiter = "|" if ruler else _delimiter_of(head)
     is_quoted = not ruler and _may_be_quoted(head, delimiter)
     rows = _split(head, delimiter, is_quoted=is_quoted)
-    if (first := _first_with_address(rows)) == len(rows):
+    first = _first_with_address(rows)
+    if first == len(rows):
         if any("\0" in line for line in head):
             raise LayoutError("it is not text. Unpack it, or save the sheet as CSV.")
         raise LayoutError("no line or cell at its start is a whole address, such as https://example.com/soup.")
@@ -97,7 +106,7 @@ def _without_bars_in_cells(line: str, ruler: str) -> str:
 
 
 def _may_be_quoted(head: Sequence[str], delimiter: str) -> bool:
-    """Tell a spreadsheet's tabs from those of Postgres, which quotes nothing."""
+    """Tell whether quotes mark cells, as in a spreadsheet's export. In Postgres's they are only text."""
     rows = csv.reader(head, delimiter=delimiter, strict=True)
     try:
         list(rows)
@@ -108,6 +117,7 @@ def _may_be_quoted(head: Sequence[str], delimiter: str) -> bool:
 
 
 def _split(head: Sequence[str], delimiter: str, *, is_quoted: bool = True) -> TableRows:
+    """Split lines into cells without padding, as far as they can be read."""
     quoting: Final = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
     rows = []
     with suppress(csv.Error):
@@ -125,25 +135,32 @@ def _first_with_address(rows: TableRows) -> int:
 
 
 def _delimiter_of(head: Sequence[str]) -> str:
-    """Choose the delimiter that parts the addresses from other cells. An address may itself hold a comma."""
-    fits = {}
+    """Choose the delimiter that splits the most addresses from other cells. For a plain list, give a tab.
+
+    An address may itself hold a comma or the like. Raise LayoutError if the file could be a list as well as a table.
+    """
+    fits = {}  # for each delimiter that may be right: how many rows it splits, and whether it splits a header too
     for delimiter in _DELIMITERS:
         rows = _split(head, delimiter)
         data = list(filter(_has_address, rows))
         parted = [row for row in data if len(row) > 1]
         above = rows[: _first_with_address(rows)]
         has_header = bool(parted) and any(len(row) == len(parted[0]) and not row[0].startswith("# ") for row in above)
-        if parted and len(parted) >= (0.5 if has_header else _NEARLY_ALL) * len(data):
+        if parted and len(parted) >= (_SHARE_WITH_HEADER if has_header else _NEARLY_ALL) * len(data):
             fits[delimiter] = len(parted), has_header
     best = max(fits, key=fits.__getitem__, default="\t")
-    if best == "\t" or fits[best][1]:
+    if best == "\t":
+        return best
+    rows_split, has_header = fits[best]
+    if has_header:
         return best
 
     lines = [line.strip(PADDING) for line in head]
     # A heading alone on its line, or psql's rule under one, shows that there is one column.
     if any(_PLAIN_HEADING.fullmatch(line) or set(line) == {"-"} for line in lines):
         return "\t"
-    may_be_a_list = sum(bool(ADDRESS.fullmatch(line)) for line in lines) >= _NEARLY_ALL * fits[best][0]
+    whole_addresses = [line for line in lines if ADDRESS.fullmatch(line)]
+    may_be_a_list = len(whole_addresses) >= _NEARLY_ALL * rows_split
     if may_be_a_list and any(any(row[1:]) for row in _split(head, best) if _has_address(row)):
         raise LayoutError(
             f"its lines have a {best!r}, which may end an address or be part of it. "
@@ -154,7 +171,8 @@ def _delimiter_of(head: Sequence[str]) -> str:
 
 def _address_columns(rows: TableRows) -> dict[int, list[str]]:
     """Give the addresses of each column that has any. One with a stray address among other text is left out."""
-    addresses, others = dict[int, list[str]](), dict[int, int]()
+    addresses: dict[int, list[str]] = {}
+    others: dict[int, int] = {}  # how many cells of each column hold something else
     for row in rows:
         for n, cell in enumerate(row):
             if ADDRESS.fullmatch(cell):
@@ -174,13 +192,17 @@ def _header(above: TableRows, columns: Iterable[int]) -> tuple[int, dict[int, st
     return 0, {}
 
 
+def _are_mostly_assets(urls: Sequence[str]) -> bool:
+    return len(list(filter(names_asset, urls))) > len(urls) / 2
+
+
 def _recipes_column(columns: dict[int, list[str]], header: dict[int, str]) -> int:
     """Choose the column with a plain heading, or else the only one that is not of pictures, authors and the like."""
     plain = [n for n in columns if _PLAIN_HEADING.fullmatch(header.get(n, ""))]
     possible = [
         n
         for n, urls in columns.items()
-        if not _OTHER_HEADING.search(header.get(n, "")) and 2 * sum(map(names_asset, urls)) <= len(urls)
+        if not _OTHER_HEADING.search(header.get(n, "")) and not _are_mostly_assets(urls)
     ]
     for chosen in (plain, possible):
         if len(chosen) == 1:

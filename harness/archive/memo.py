@@ -1,4 +1,4 @@
-"""Listings that cost requests or time to make, kept on disk. Any of them can be deleted."""
+"""A *memo* is a listing that cost requests or time to make, kept on disk as gzipped JSON. Any can be deleted."""
 
 import io
 import json
@@ -32,5 +32,6 @@ def remembered(path: Path, make: Callable[[], Any]) -> Any:
     """Return the stored value, which is first made and stored if there is none."""
     value = recall(path)
     if value is None:
-        remember(path, value := make())
+        value = make()
+        remember(path, value)
     return value

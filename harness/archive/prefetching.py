@@ -31,10 +31,13 @@ class Prefetcher:
     """Fetches the records that are ordered, those with the lowest priority first. Without a bucket it does nothing."""
 
     def __init__(self, bucket: "Bucket | None", cache: RecordCache) -> None:
-        self._bucket, self._cache = bucket, cache
-        self._orders, self._numbers = queue.PriorityQueue[_Order](), itertools.count()
+        self._bucket = bucket
+        self._cache = cache
+        self._orders = queue.PriorityQueue[_Order]()
+        self._numbers = itertools.count()
         self._pending: set[Capture] = set()
-        self._changed, self._closed = threading.Condition(), threading.Event()
+        self._changed = threading.Condition()  # notified when an order is done with
+        self._closed = threading.Event()
         self._last_progress = 0.0
         self._threads: list[threading.Thread] = []
 
@@ -59,6 +62,7 @@ class Prefetcher:
         return capture in self._pending and self._is_moving()
 
     def _is_moving(self) -> bool:
+        """Tell whether the bucket works, and has lately brought something."""
         has_progress = time.monotonic() - self._last_progress < _SECONDS_WITHOUT_PROGRESS
         return has_progress and self._bucket is not None and self._bucket.is_serving
 
@@ -85,8 +89,13 @@ class Prefetcher:
             self._bucket.close()
 
     def _work(self, bucket: "Bucket") -> None:
-        while capture := (order := self._orders.get()).capture:
-            # The step then fetches the record itself, and reports any error that is not the bucket's.
+        """Carry out orders, in a thread, until one says to end."""
+        while True:
+            order = self._orders.get()
+            capture = order.capture
+            if capture is None:
+                return
+            # After a failure the step fetches the record itself, and reports any error that is not the bucket's.
             with suppress(Exception):
                 self._bring(bucket, order.host, capture)
             with self._changed:
@@ -95,6 +104,7 @@ class Prefetcher:
                 self._changed.notify_all()
 
     def _bring(self, bucket: "Bucket", host: str, capture: Capture) -> None:
+        """Wait for a turn at the bucket and fetch the record, unless there is no longer a need."""
         while not self._closed.is_set() and bucket.may_have(capture) and not self._cache.holds(host, capture):
             if seconds := bucket.take_turn():
                 self._closed.wait(seconds)

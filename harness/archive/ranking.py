@@ -11,9 +11,11 @@ _RECIPE_WORD = (
     r"|uppskrift|przepis|tarif(?:i|ler)|syntag|sintag|cong-thuc|рецепт|συνταγ|レシピ|食譜|食谱|菜谱|레시피|מתכו|وصف[ةا]"
 )
 _HAS_RECIPE_WORD = re.compile(_RECIPE_WORD)
+# The word must start a word of the path, as in "rezepte" or "kochrezept". "reception" and "receptor" are other words.
 _NAMES_RECIPE = re.compile(rf"(?<![a-z])(?:koch|back|kook)?(?!recepti(?:on|v)|receptor)(?:{_RECIPE_WORD})")
 # "25-summer-recipes" is a round-up, where "summer-soup-recipe" is a recipe.
 _ROUND_UP = re.compile(r"(?<![^/])[^/]*[-_]recipes(?![a-z])[^/]*$")
+# Path segments of pages that list posts, and of those that run the site.
 _LISTS = (
     r"tags?|categor(?:y|ies|ia|ias|ie|ien)|kategori(?:e|en|er|a|ak)?|catégorie|rubrique|schlagwort|etiquetas?"
     r"|authors?|autor|auteur|collections?|topics?|search|suche|recherche|buscar|busca|zoeken"

@@ -55,6 +55,7 @@ def read_index(path: Path) -> RecipeIndex:
 
 
 def _read(text: TextIOWrapper, path: Path) -> dict[str, list[str]]:
+    """Find the layout from the first lines, and then read the addresses by host."""
     head = list(islice(text, _LINES_FOR_LAYOUT))
     layout = layout_of(head)
     try:
@@ -67,10 +68,13 @@ def _read(text: TextIOWrapper, path: Path) -> dict[str, list[str]]:
 def _addresses(lines: Iterable[str], layout: TableLayout, path: Path) -> dict[str, list[str]]:
     """Take the column's addresses by host, and warn of the rows that have something else there."""
     by_host = defaultdict[str, list[str]](list)
-    left_out, example = 0, ""
+    left_out = 0
+    example = ""
     for line, cell in layout.cells(lines):
         url = cell.strip(PADDING)
-        if (address := ADDRESS.fullmatch(url)) and (host := _host_of_origin(address["origin"])):
+        address = ADDRESS.fullmatch(url)
+        host = _host_of_origin(address["origin"]) if address else ""
+        if host:
             if "\ufffd" in url:
                 raise LayoutError(f"the address on line {line} is not in UTF-8. Save the file as UTF-8.")
             by_host[host].append(url)

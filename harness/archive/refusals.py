@@ -33,9 +33,13 @@ def refusal(response: requests.Response) -> ArchiveError:
     message = f"{response.url} answered {status}"
     if status in (404, 410, 416):
         return AbsentError(message)
-    kind = OverloadError if status in (408, 429) or status >= 500 else ForbiddenError if status == 403 else RefusedError
-    wait = response.headers.get("Retry-After", "")
-    return kind(message, status, min(float(wait), _LONGEST_RETRY_AFTER) if wait.isdecimal() else 0)
+    header = response.headers.get("Retry-After", "")
+    retry_after = min(float(header), _LONGEST_RETRY_AFTER) if header.isdecimal() else 0
+    if status in (408, 429) or status >= 500:
+        return OverloadError(message, status, retry_after)
+    if status == 403:
+        return ForbiddenError(message, status, retry_after)
+    return RefusedError(message, status, retry_after)
 
 
 def no_answer(error: Exception, address: str = "") -> OverloadError:

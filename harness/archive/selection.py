@@ -26,15 +26,22 @@ class Selection:
 
     def continues(self, sample: Sample) -> bool:
         """Tell whether it has all the captures of a sample that was taken before."""
-        captures = {(end.capture.url, end.body and end.body.record_id) for end in self.ends}
+        captures = {(end.capture.url, end.body.record_id if end.body else None) for end in self.ends}
         return all((page.url, page.record_id) in captures for page in sample.pages)
 
 
 class HostLookups:
-    """Answers what following redirects needs to know beyond `chosen`, a host's candidates in one crawl."""
+    """Asks the source what `sampling.py` cannot tell from `chosen`, a host's candidates in one crawl.
+
+    That is where a redirect points, which page a 304 stands for, and what a capped listing left out.
+    """
 
     def __init__(self, host: str, source: Source, window: Window, cache: RecordCache, chosen: Listing | None) -> None:
-        self.host, self.source, self.window, self.cache, self.chosen = host, source, window, cache, chosen
+        self.host = host
+        self.source = source
+        self.window = window
+        self.cache = cache
+        self.chosen = chosen
         self.crawls = [crawl for crawl in source.crawls() if window.overlaps(crawl)]
         self.unreadable: dict[Capture, ArchiveError] = {}
         self._pages: dict[Crawl, tuple[dict[str, list[Capture]], Listing]] = {}
@@ -68,6 +75,7 @@ class HostLookups:
         return None
 
     def _pages_at(self, url: str, crawl: Crawl) -> list[Capture]:
+        """List the 200s of an address in one crawl."""
         if crawl not in self._pages:
             self._pages[crawl] = self._revisited_pages(self.source.listing(self.host, crawl))
         listed, rest = self._pages[crawl]
@@ -76,7 +84,10 @@ class HostLookups:
         return [c for c in captures if c.status == 200 and sampling.address(c.url) == wanted]
 
     def _revisited_pages(self, listing: Listing) -> tuple[dict[str, list[Capture]], Listing]:
-        """Only what a revisit can need is kept, since a look-back spans some twenty crawls."""
+        """Give a crawl's captures of the addresses that have a 304 in `chosen`, and its listing without any rows.
+
+        The other rows are dropped to save memory, since a look-back spans some twenty crawls.
+        """
         revisited = {sampling.address(c.url) for c in (self.chosen.captures if self.chosen else ()) if c.status == 304}
         pages: dict[str, list[Capture]] = {}
         for capture in self._usable(listing.captures):
@@ -86,7 +97,7 @@ class HostLookups:
 
 
 class _HostIndex(HostLookups):
-    """One host in one source, within the look-back."""
+    """Chooses a host's crawl in one source, or takes the crawl `only`, and walks its pages."""
 
     def __init__(self, host: str, source: Source, window: Window, cache: RecordCache, only: str = "") -> None:
         super().__init__(host, source, window, cache, None)
@@ -125,6 +136,7 @@ def select(
         own = _HostIndex(host, collected, window, cache)
         if own.chosen and is_fresher(own.chosen, index.chosen):
             index = own
-    chosen = index.chosen.crawl.id if index.chosen and index.chosen.crawl != WHOLE_ARCHIVE else None
-    ends, of_saved_files = tuple(islice(index.ends(), pages)), bool(index.chosen and index.chosen.of_saved_files)
-    return Selection(host, index.source, chosen, ends, index.unreadable, index.is_barred(), of_saved_files)
+    crawl_id = index.chosen.crawl.id if index.chosen and index.chosen.crawl != WHOLE_ARCHIVE else None
+    ends = tuple(islice(index.ends(), pages))
+    of_saved_files = index.chosen is not None and index.chosen.of_saved_files
+    return Selection(host, index.source, crawl_id, ends, index.unreadable, index.is_barred(), of_saved_files)

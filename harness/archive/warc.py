@@ -21,6 +21,8 @@ MAX_BODY = 20 * 2**20
 MAX_RECORD = MAX_BODY + 2**20  # with room for headers and chunk sizes
 # Common Crawl cuts bodies at these sizes, and its index said nothing of it before 2019-47.
 _CRAWLER_LIMITS = (2**20, 5 * 2**20)
+_EMPTY_GZIP_SIZE = 20
+_EDGE = 2000  # the bytes at each end of a page in which <html> and </html> are looked for
 
 
 class DamagedRecordError(ArchiveError):
@@ -79,18 +81,23 @@ def read_response(packed: bytes, capture: Capture) -> Response:
 
 
 def _ends_early(record: Any, payload: bytes, body: bytes) -> bool:
-    promised = record.http_headers.get_header("Content-Length", "")
-    is_short = promised.isdecimal() and len(promised) < 20 and int(promised) > len(payload)
+    """Tell whether a page was cut off, by its headers or by how it ends."""
     # Crawlers have flagged whole pages, and servers miscount, so a page that has its end is believed.
-    if b"</html>" in body[-2000:].lower():
+    if b"</html>" in body[-_EDGE:].lower():
         return False
+    if record.rec_headers.get_header("WARC-Truncated"):
+        return True
+    promised = record.http_headers.get_header("Content-Length", "")
+    if promised.isdecimal() and len(promised) < 20 and int(promised) > len(payload):
+        return True
+    if not body:  # The compressed bytes may have been cut before they gave anything.
+        return len(payload) > _EMPTY_GZIP_SIZE
     # pywb and saved files carry no flag, but a page that opens and then stops in mid-sentence was cut all the same.
-    breaks_off = b"<html" in body[:2000] and not body.rstrip().endswith(b">") and b"</body" not in body.lower()
-    breaks_off = breaks_off or (len(payload) > 20 and not body)  # An empty body packs to 20 bytes.
-    return bool(is_short or record.rec_headers.get_header("WARC-Truncated") or breaks_off)
+    return b"<html" in body[:_EDGE] and not body.rstrip().endswith(b">") and b"</body" not in body.lower()
 
 
 def _decoded(payload: bytes, headers: Any) -> bytes:
+    """Undo a body's chunking and compression."""
     if "chunked" in headers.get_header("Transfer-Encoding", "").lower():
         payload = ChunkedDataReader(io.BytesIO(payload)).read()
     encoding = headers.get_header("Content-Encoding")
@@ -115,7 +122,8 @@ def make_record(
     http = StatusAndHeaders(f"{status} {responses.get(status or 0, 'Unknown')}", list(headers), protocol="HTTP/1.1")
     described = {"http_headers": http} if status else {"warc_content_type": http.get_header("Content-Type")}
     plain = io.BytesIO()
-    writer, warc_headers = WARCWriter(plain, gzip=False), {"WARC-Date": moment, **(fields or {})}
+    writer = WARCWriter(plain, gzip=False)
+    warc_headers = {"WARC-Date": moment, **(fields or {})}
     writer.write_record(
         writer.create_warc_record(
             uri, kind, io.BytesIO(payload), len(payload), warc_headers_dict=warc_headers, **described

@@ -25,13 +25,15 @@ class CdxApi:
     """
 
     def __init__(self, client: ArchiveClient, endpoint: str) -> None:
-        self._client, self._endpoint = client, endpoint
+        self._client = client
+        self._endpoint = endpoint
         self._pages = self._rows = 0
 
     def captures(self, host: str) -> list[Capture] | None:
-        """List the rows under the host's key. None for a host past the cap, whose blocks the API cannot choose."""
+        """List a host's rows. Give None if it has over MAX_ROWS: only the index files let us choose which to read."""
         query = {"url": f"{host}/*", "output": "json"}
-        self._pages, self._rows = self._client.retrying(partial(self._page_count, query)), 0
+        self._pages = self._client.retrying(partial(self._page_count, query))
+        self._rows = 0
         try:
             return list(cdx_toolkit.CDXFetcherIter(self, params=query, index_list=[self._endpoint]))
         except _PastTheCapError:
@@ -43,7 +45,8 @@ class CdxApi:
             return "last endpoint", []
         rows = self._client.retrying(partial(self._page, params | {"page": page}))
         self._rows += len(rows)
-        if self._rows + len(rows) * max(0, self._pages - page - 2) > MAX_ROWS:
+        full_pages_left = max(0, self._pages - page - 2)  # The last page may be nearly empty.
+        if self._rows + len(rows) * full_pages_left > MAX_ROWS:
             raise _PastTheCapError
         return "ok", rows
 

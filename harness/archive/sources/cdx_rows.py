@@ -1,4 +1,7 @@
-"""Rows of a CDX index, as Common Crawl and pywb write them."""
+"""Rows of a CDX index, as Common Crawl and pywb write them.
+
+An index is sorted by *urlkey*: a normal form of the address, with the host reversed, such as `com,example)/soup`.
+"""
 
 import re
 from collections.abc import Mapping
@@ -43,19 +46,22 @@ def key_of(url: str, host: str) -> str:
             steps.append(step)
     parameters = _SESSION.sub("", _least_escaped(parts.query)).split("&")
     query = "&".join(sorted(parameters, key=lambda parameter: parameter.split("=", 1)))
-    return key_prefix(host) + "/".join(steps) + (query and f"?{query}")
+    key = key_prefix(host) + "/".join(steps)
+    return f"{key}?{query}" if query else key
 
 
 def _least_escaped(text: str) -> str:
+    """Undo percent-escapes, nested ones too, and then escape only what a urlkey must."""
     plain = text.encode(errors="replace")
-    while plain != (plain := unquote_to_bytes(plain)):
-        pass
+    while plain != unquote_to_bytes(plain):
+        plain = unquote_to_bytes(plain)
     return quote(plain, _UNESCAPED).lower()
 
 
 def capture_from(timestamp: str, row: Mapping[str, str]) -> Capture:
     """Read one row of an index. Raise KeyError or ValueError for what is no row."""
-    declared, detected = media_type(row.get("mime")), media_type(row.get("mime-detected"))
+    declared = media_type(row.get("mime"))
+    detected = media_type(row.get("mime-detected"))
     # Early crawls give neither status nor type, and hold only pages.
     mime = (declared or HTML_TYPES[0]) if detected in _VAGUE_TYPES else detected
     status = int(row["status"]) if row.get("status", "").isdecimal() else 200

@@ -1,4 +1,4 @@
-"""What `--source` names."""
+"""Reads `--source`, and opens the source that it names. A source's module is imported only if it is used."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -114,6 +114,7 @@ class SourceChoice:
 
 
 def _address(url: str) -> str:
+    """Check the address after `commoncrawl+` or `pywb+`."""
     if not re.match(r"https?://", url, re.I) or not host_of(url):
         raise UsageError(f"{url!r} is not a web address; write it like commoncrawl+http://127.0.0.1:8600")
     return url.rstrip("/")

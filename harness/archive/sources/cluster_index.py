@@ -3,6 +3,9 @@
 The file is sorted, and 100 to 200 MB long. A few hosts are found by bisecting it with byte ranges. For many it is
 fetched whole, once. What stays of it then is the lines of the hosts wanted, and a table of contents with which any
 later host costs one small request.
+
+A *chapter* is a stretch of whole lines of the file, whose first key and offset are known. Bisecting starts with the
+file as one chapter, and halves it until the chapters at the two ends of a host's lines are short enough to fetch.
 """
 
 import math
@@ -25,10 +28,11 @@ from harness.errors import ArchiveError
 USUAL_SIZE = 150 * 2**20
 ROWS_A_BLOCK = 3000
 _KEY = re.compile(r"^([a-z0-9-]+(?:,[a-z0-9-]+)+)\)(/\S*)", re.M)
-_PIECE = 16 * 2**20
+_PIECE = 16 * 2**20  # a request, when the whole file is fetched
 _CHAPTER = 64 * 2**10  # A part this short is read, and not halved again.
-_PROBE = 4 * 2**10
+_PROBE = 4 * 2**10  # a request, when only the next line's key is wanted
 _BYTES_WORTH_A_REQUEST = 2**20  # A paced request takes as long as this does at 2 MB/s.
+_REQUESTS_BESIDE_HALVINGS = 2  # for one host
 _NEXT_KEY = re.compile(rb"\n([^\t\n]*)\t")
 _PAST_EVERY_KEY = "\U0010ffff"
 
@@ -58,7 +62,9 @@ def cost_of_whole(size: int) -> float:
 
 def cost_of_bisecting(size: int, hosts: int) -> float:
     """Estimate the requests to find that many hosts. They share the first halvings."""
-    return hosts * (max(0, math.log2(size / _CHAPTER / max(1, hosts))) + 2)
+    chapters_a_host = size / _CHAPTER / max(1, hosts)
+    halvings = max(0, math.log2(chapters_a_host))
+    return hosts * (halvings + _REQUESTS_BESIDE_HALVINGS)
 
 
 @dataclass
@@ -70,13 +76,17 @@ class _Contents:
 
     @classmethod
     def of(cls, file: IO[bytes]) -> "_Contents":
-        keys, offsets = [], [file.seek(0)]
+        """Cut a whole file into chapters."""
+        file.seek(0)
+        keys = []
+        offsets = [0]
         while chapter := file.read(_CHAPTER) + file.readline():
             keys.append(chapter.partition(b"\t")[0].decode(errors="replace"))
             offsets.append(file.tell())
         return cls(keys, offsets)
 
     def blocks(self, prefix: str, read: Callable[[int, int], bytes]) -> list[Block]:
+        """List the blocks that can hold keys with this prefix. `read(offset, length)` gives bytes of the file."""
         chapters = span(self.keys, prefix)
         # Chapters between the first and the last hold only the host's own lines, which are all needed.
         while self._halve(chapters.start, read) or self._halve(max(0, chapters.stop - 1), read):
@@ -94,7 +104,8 @@ class _Contents:
         start, end = self.offsets[chapter : chapter + 2]
         if end - start < 2 * _CHAPTER:
             return False
-        middle, length = (start + end) // 2, _PROBE
+        middle = (start + end) // 2
+        length = _PROBE
         while not (line := _NEXT_KEY.search(read(middle, min(length, end - middle)))):
             if length >= min(end - middle, _BYTES_WORTH_A_REQUEST):
                 raise ArchiveError("the archive's cluster.idx cannot be read")
@@ -105,14 +116,18 @@ class _Contents:
 
 
 class ClusterIndex:
-    """Finds hosts' blocks in one crawl, in the cheaper way.
+    """Finds hosts' blocks in one crawl, by bisecting the file or by fetching it whole, whichever is cheaper.
 
-    `wanted_hosts` may be asked for, and `expected_hosts` is how many certainly will be.
+    `wanted_hosts` are all that the run may ask for: their lines are kept if the whole file is fetched.
+    The caller sets `expected_hosts` to the number that it is about to ask for.
     """
 
     def __init__(self, client: ArchiveClient, url: str, memo: Path, wanted_hosts: Iterable[str]) -> None:
-        self._client, self._url, self._memo = client, url, memo
-        self._wanted_hosts, self.expected_hosts = wanted_hosts, 0
+        self._client = client
+        self._url = url
+        self._memo = memo
+        self._wanted_hosts = wanted_hosts
+        self.expected_hosts = 0
         self._requests = 0
         self._start = b""  # the file's first bytes
         excerpt = recall(memo)
@@ -126,20 +141,25 @@ class ClusterIndex:
             self._start, size = self._fetch(0, _PROBE)
             self._contents = _Contents([""], [0, size])
         size = self._contents.offsets[-1]
-        # More hosts may come than were expected. Going on until bisecting has cost as much as the whole
-        # file is never more than twice as costly as the best choice.
-        bisecting = max(self._requests, cost_of_bisecting(size, self.expected_hosts) if self.expected_hosts > 1 else 0)
-        if host not in self._blocks and not self._was_fetched and bisecting > cost_of_whole(size):
+        if host not in self._blocks and not self._was_fetched and self._is_whole_file_cheaper(size):
             with self._client.traffic.cluster_index.measure():
                 self._contents = self._fetch_whole(size)
         if host not in self._blocks:
             self._blocks[host] = self._contents.blocks(key_prefix(host), self._read)
         return [Block(*block) for block in self._blocks[host]]
 
+    def _is_whole_file_cheaper(self, size: int) -> bool:
+        # More hosts may come than were expected. Going on until bisecting has cost as much as the whole
+        # file is never more than twice as costly as the best choice.
+        expected_requests = cost_of_bisecting(size, self.expected_hosts) if self.expected_hosts > 1 else 0
+        return max(self._requests, expected_requests) > cost_of_whole(size)
+
     def census(self) -> Counter[str]:
-        """Count each host's lines that name a recipe. A line is one address of a block, so few hosts have any."""
+        """Count each host's lines that name a recipe. A line stands for a whole block, so only large sites have any."""
         hosts: Counter[str] = Counter()
-        offset, size, rest = 0, 1, b""
+        offset = 0
+        size = 1  # until the first answer tells it
+        rest = b""  # of a line that the last piece cut
         while offset < size:
             piece, size = self._fetch(offset, _PIECE // 2)
             offset += len(piece)
@@ -158,6 +178,7 @@ class ClusterIndex:
         return self._start[offset:end] if end <= len(self._start) else self._fetch(offset, length)[0]
 
     def _fetch_whole(self, size: int) -> _Contents:
+        """Fetch the whole file, and keep its table of contents and the wanted hosts' blocks in the memo."""
         self._memo.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=self._memo.parent) as file:
             for offset in range(0, size, _PIECE):

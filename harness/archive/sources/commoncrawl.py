@@ -1,4 +1,9 @@
-"""Common Crawl, or a mirror that plays both of its hosts."""
+"""Common Crawl, or a mirror that plays both of its hosts.
+
+The *index server* lists the crawls and answers the CDX API. It is often overloaded, so only small runs list hosts
+there, and no run waits for it. The *data host* has the records, and the index files, which give the same rows.
+Each listing is kept as a memo (`memo.py`), since a published crawl never changes.
+"""
 
 import logging
 from collections import Counter
@@ -25,8 +30,11 @@ from harness.errors import ArchiveDownError, ArchiveError
 from harness.records.content import Capture, Crawl, fingerprint
 
 log = logging.getLogger(__name__)
-INDEX_HOST, DATA_HOST = "https://index.commoncrawl.org", "https://data.commoncrawl.org"
-INDEX_SECONDS, DATA_SECONDS = 1.0, 0.55
+INDEX_HOST = "https://index.commoncrawl.org"
+DATA_HOST = "https://data.commoncrawl.org"
+# The pause between two requests to each.
+INDEX_SECONDS = 1.0
+DATA_SECONDS = 0.55
 # Why an index server was given up, by its archive's folder of listings. One run can open its source many times.
 _index_failures: dict[Path, str] = {}
 
@@ -47,14 +55,17 @@ class CommonCrawl(Source):
         traffic: Traffic | None = None,
     ) -> None:
         """`machines` share one polite rate, so each goes that many times slower."""
-        self._mirror, self._hosts, self._use_api = mirror, hosts, use_api
-        self._budget, self._traffic = budget, traffic or Traffic()
-        self._index_host, self._data_host = mirror or INDEX_HOST, mirror or DATA_HOST
-        self._index = ArchiveClient(
-            0 if mirror else INDEX_SECONDS * machines, budget, patience=None, traffic=self._traffic
-        )
-        seconds = 0 if mirror else DATA_SECONDS
-        self._data = ArchiveClient(seconds * machines, budget, patience(len(hosts), seconds), self._traffic)
+        self._mirror = mirror
+        self._hosts = hosts
+        self._use_api = use_api
+        self._budget = budget
+        self._traffic = traffic or Traffic()
+        self._index_host = mirror or INDEX_HOST
+        self._data_host = mirror or DATA_HOST
+        index_seconds = 0 if mirror else INDEX_SECONDS
+        data_seconds = 0 if mirror else DATA_SECONDS
+        self._index = ArchiveClient(index_seconds * machines, budget, patience=None, traffic=self._traffic)
+        self._data = ArchiveClient(data_seconds * machines, budget, patience(len(hosts), data_seconds), self._traffic)
         self.seconds_between_requests = self._data.interval
         self._memos = memos / (f"mirror-{fingerprint(mirror)[:12]}" if mirror else "commoncrawl")
         self._clusters: dict[Crawl, ClusterIndex] = {}
@@ -70,15 +81,19 @@ class CommonCrawl(Source):
 
     @cached_property
     def _crawls(self) -> list[Crawl]:
-        last_good, had_failed = self._memos / "collinfo.json.gz", self._memos in _index_failures
+        """The crawls that the index server lists. If it fails: its last good list, and those on the data host."""
+        last_good = self._memos / "collinfo.json.gz"
+        had_failed = self._memos in _index_failures
         if not had_failed:
             ask = partial(crawl_list.ask_index_server, self._index, self._index_host)
             try:
-                remember(last_good, collinfo := self._index.retrying(ask))
+                collinfo = self._index.retrying(ask)
+                remember(last_good, collinfo)
                 return self._expect_data(crawl_list.read_crawls(collinfo))
             except ArchiveError as error:
                 _index_failures[self._memos] = str(error)
-        known = crawl_list.read_crawls(collinfo) if (collinfo := recall(last_good)) else []
+        collinfo = recall(last_good)
+        known = crawl_list.read_crawls(collinfo) if collinfo else []
         crawls = self._with_those_on_the_data_host(known)
         if not had_failed:
             log.warning(
@@ -90,10 +105,12 @@ class CommonCrawl(Source):
 
     def _expect_data(self, crawls: list[Crawl]) -> list[Crawl]:
         """Tell the data host's client that the archive is there, and name a file that it must have."""
-        self._data.is_right_address, self._data.known_file = True, self._cluster_url(crawls[0])
+        self._data.is_right_address = True
+        self._data.known_file = self._cluster_url(crawls[0])
         return crawls
 
     def _with_those_on_the_data_host(self, known: list[Crawl]) -> list[Crawl]:
+        """Add the crawls that the data host names. Raise ArchiveDownError if it cannot be reached either."""
         if known and self._budget.is_long_run():  # A history opens its source for each date, in a bad spell too.
             self._expect_data(known)
         with suppress(ArchiveError):
@@ -118,8 +135,8 @@ class CommonCrawl(Source):
 
     def _cluster(self, crawl: Crawl) -> ClusterIndex:
         if crawl not in self._clusters:
-            url, memo = self._cluster_url(crawl), self._memos_of(crawl) / "cluster.gz"
-            self._clusters[crawl] = ClusterIndex(self._data, url, memo, self._hosts)
+            memo = self._memos_of(crawl) / "cluster.gz"
+            self._clusters[crawl] = ClusterIndex(self._data, self._cluster_url(crawl), memo, self._hosts)
         return self._clusters[crawl]
 
     def is_listed(self, host: str, crawl: Crawl) -> bool:
@@ -128,12 +145,14 @@ class CommonCrawl(Source):
 
     def expect(self, hosts: Collection[str], crawl: Crawl) -> None:
         """Learn which hosts are about to be listed in a crawl. For many, its cluster.idx is fetched whole."""
-        if unlisted := sum(not self.is_listed(host, crawl) for host in hosts):
-            self._cluster(crawl).expected_hosts = unlisted
+        unlisted = [host for host in hosts if not self.is_listed(host, crawl)]
+        if unlisted:
+            self._cluster(crawl).expected_hosts = len(unlisted)
 
     def census(self, day: date) -> Counter[str]:
         """Count each host's lines of `cluster.idx` that name a recipe, in the newest crawl by that day."""
-        if not (crawl := next((crawl for crawl in self.crawls() if crawl.first_day <= day), None)):
+        crawl = next((crawl for crawl in self.crawls() if crawl.first_day <= day), None)
+        if crawl is None:
             return Counter()
         return Counter(remembered(self._memos_of(crawl) / "hits.gz", self._cluster(crawl).census))
 
@@ -146,16 +165,20 @@ class CommonCrawl(Source):
         return Listing(crawl, captures, partial(self._look_up, host, crawl) if capped else None)
 
     def _list(self, host: str, crawl: Crawl) -> Listing:
-        captures, capped = self._list_through_api(host, crawl), False
+        """List a host through the API or else the index files, and keep the listing."""
+        captures = self._list_through_api(host, crawl)
+        capped = False
         if captures is None:
             blocks = self._cluster(crawl).blocks(host)
             with self._traffic.listing.measure():
                 captures, capped = IndexFiles(self._data, self._folder(crawl)).captures(host, blocks)
-        rows, robots = ([c for c in captures if wanted(c, host)] for wanted in (is_candidate, is_robots_file))
+        rows = [capture for capture in captures if is_candidate(capture, host)]
+        robots = [capture for capture in captures if is_robots_file(capture, host)]
         remember(self._listing_memo(host, crawl), (rows, capped, robots))
         return Listing(crawl, rows + robots, partial(self._look_up, host, crawl) if capped else None)
 
     def _list_through_api(self, host: str, crawl: Crawl) -> list[Capture] | None:
+        """Give None if the API is not to be used, fails, or has too many rows for this host."""
         if not self._use_api or self._memos in _index_failures:
             return None
         from harness.archive.sources.cdx_api import CdxApi  # slow to import
@@ -168,6 +191,8 @@ class CommonCrawl(Source):
             return None
 
     def _look_up(self, host: str, crawl: Crawl, url: str) -> list[Capture]:
+        """Find the captures of one address, for a host whose listing was capped."""
+
         def ask() -> list[Capture]:
             return IndexFiles(self._data, self._folder(crawl)).around(url, host, self._cluster(crawl).blocks(host))
 
@@ -176,6 +201,7 @@ class CommonCrawl(Source):
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
         """Fetch the capture's record and hand it to `check`, again if that refuses it."""
-        url, length = f"{self._data_host}/{capture.file}", warc.length_to_fetch(capture)
+        url = f"{self._data_host}/{capture.file}"
+        length = warc.length_to_fetch(capture)
         with self._traffic.record.measure():
             return self._data.retrying(lambda: check(self._data.byte_range(url, capture.offset, length)[0]))

@@ -30,9 +30,10 @@ _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, EOFError, Runtime
 def convert(path: Path, target: Path) -> list[str]:
     """Write as much of an archive as can be read to `target`, as a plain WARC file. Return what was wrong with it."""
     problems: list[str] = []
+    converter = converter_for(path.name) or _from_compressed_warc
     with path.open("rb") as file, replacing(target) as plain:
         try:
-            plain.writelines((converter_for(path.name) or _from_compressed_warc)(file, problems.append))
+            plain.writelines(converter(file, problems.append))
         except (*_DAMAGE, ArchiveLoadFailed) as error:
             problems.append(f"is damaged ({' '.join(str(error).split())[:100]})")
     return problems
@@ -52,9 +53,10 @@ def _from_wacz(file: IO[bytes], report: Callable[[str], None]) -> Iterator[bytes
         for name in sorted(package.namelist()):
             is_nested = name.lower().endswith(".wacz")  # as in a download of several crawls
             if is_nested or name.lower().endswith((*WARC_SUFFIXES, ".warc.zst")):
+                converter = _from_wacz if is_nested else _from_compressed_warc
                 try:
                     with package.open(name) as member:
-                        yield from (_from_wacz if is_nested else _from_compressed_warc)(member, report)
+                        yield from converter(member, report)
                 except _DAMAGE:
                     report(f"is damaged in {name}")
 
@@ -62,11 +64,13 @@ def _from_wacz(file: IO[bytes], report: Callable[[str], None]) -> Iterator[bytes
 def _from_arc(file: IO[bytes], report: Callable[[str], None]) -> Iterator[bytes]:
     for record in ArchiveIterator(file, arc2warc=True):
         if record.http_headers:
-            field, payload = record.rec_headers.get_header, record.raw_stream.read(warc.MAX_RECORD + 1)
+            field = record.rec_headers.get_header
+            payload = record.raw_stream.read(warc.MAX_RECORD + 1)
             if record.raw_stream.limit and len(payload) <= warc.MAX_RECORD:
                 report("is damaged (it is cut short)")
             else:
-                status, moment = int(record.http_headers.get_statuscode()), field("WARC-Date")
+                status = int(record.http_headers.get_statuscode())
+                moment = field("WARC-Date")
                 yield _response(field("WARC-Target-URI"), moment, status, record.http_headers.headers, payload)
 
 
@@ -76,8 +80,10 @@ def _from_har(file: IO[bytes], report: Callable[[str], None]) -> Iterator[bytes]
         try:
             if _is_page_request(entry):
                 record = _har_response(entry)
-                without_body += not record
-                yield record
+                if record:
+                    yield record
+                else:
+                    without_body += 1
         except _DAMAGE:
             damaged += 1
     if without_body:
@@ -91,7 +97,7 @@ def _headers(message: Any) -> dict[str, str]:
 
 
 def _is_page_request(entry: Any) -> bool:
-    """A page's scripts make requests of their own, whose errors are no failures of the site's pages."""
+    """Tell whether a HAR entry is the browser's request for a page. A failed request of a script is no failed page."""
     request, response = entry["request"], entry["response"]
     kind = entry.get("_resourceType") or _headers(request).get("sec-fetch-dest") or "document"
     is_page = response["status"] >= 300 or media_type(_content_type(response)) in HTML_TYPES
@@ -106,20 +112,22 @@ def _content_type(response: Any) -> str:
 def _har_response(entry: Any) -> bytes:
     """Make an entry's record, or nothing for a page that was exported without its body."""
     response = entry["response"]
-    status, text, content_type = response["status"], response["content"].get("text") or "", _content_type(response)
+    status = response["status"]
+    text = response["content"].get("text") or ""
+    content_type = _content_type(response)
     if status == 200 and not text:
         return b""
     if response["content"].get("encoding") == "base64":
         body = base64.b64decode(text)
     else:  # The browser has decoded it, so the charset that the site named no longer applies.
-        body, content_type = (
-            text.encode(errors="replace"),
-            f"{media_type(content_type) or HTML_TYPES[0]}; charset=utf-8",
-        )
+        body = text.encode(errors="replace")
+        content_type = f"{media_type(content_type) or HTML_TYPES[0]}; charset=utf-8"
     headers = [("Content-Type", content_type)]
-    if location := _headers(response).get("location") or " ".join((response.get("redirectURL") or "").split()):
+    location = _headers(response).get("location") or " ".join((response.get("redirectURL") or "").split())
+    if location:
         headers.append(("Location", location))
-    url, moment = "%20".join(entry["request"]["url"].split()), datetime.fromisoformat(entry["startedDateTime"])
+    url = "%20".join(entry["request"]["url"].split())
+    moment = datetime.fromisoformat(entry["startedDateTime"])
     # With a 304, a browser exports the page from its cache.
     return _response(url, moment.isoformat(), 200 if status == 304 and body else status, headers, body)
 

@@ -11,7 +11,9 @@ from harness.archive.refusals import RefusedError, refusal
 from harness.records.content import Crawl
 
 # The days by which a crawl has begun before, and ended after, the Monday of the week in its name.
-_DAYS_BEFORE, _DAYS_AFTER, _DAYS_AFTER_UNTIL_2015 = 21, 7, 61
+_DAYS_BEFORE = 21
+_DAYS_AFTER = 7
+_DAYS_AFTER_UNTIL_2015 = 61
 
 
 def newest_first(crawls: Iterable[Crawl]) -> list[Crawl]:
@@ -48,7 +50,8 @@ def ask_index_server(client: ArchiveClient, host_url: str) -> Any:
         if response.status_code != 200:
             raise refusal(response)
         try:
-            read_crawls(collinfo := response.json())
+            collinfo = response.json()
+            read_crawls(collinfo)
         except (ValueError, KeyError, TypeError):
             raise RefusedError(f"{response.url} lists no crawls") from None
     return collinfo

@@ -18,8 +18,10 @@ from harness.phrases import count, some_of
 from harness.records.content import Capture, Crawl
 
 log = logging.getLogger(__name__)
+# In the warning about files that are not read.
 _MOST_NAMED = 20
-_MAY_HOLD_PAGES = (".gz", ".zip")
+_MOST_ASSETS_NAMED = 3  # of one extension; more are only counted
+_MAY_HOLD_PAGES = (".gz", ".zip")  # so these are always named
 
 
 class Folder(Source):
@@ -40,17 +42,20 @@ class Folder(Source):
         for file in walk(folder, frozenset(hosts), data_dir.resolve(), unreadable):
             if is_web_archive(file.path):
                 archives.append(file.path)
+            elif not file.is_part_of_a_page and is_page(file.path):
+                pages.append(file)
             else:
-                (pages if not file.is_part_of_a_page and is_page(file.path) else others).append(file)
+                others.append(file)
         # A file that two hosts' links lead to would give each of its captures twice.
-        self._archives = WarcFolder(list({path.resolve(): path for path in reversed(archives)}.values()), memos)
+        by_real_path = {path.resolve(): path for path in reversed(archives)}
+        self._archives = WarcFolder(list(by_real_path.values()), memos)
         self._saved = SavedPages(pages, day)
         unchecked = sorted({page.host for page in pages} - {*hosts, ""})
         not_read = {
             "pages that state no address: put them in HOST/": self._names(self._saved.without_address),
             "hosts that this run does not check": some_of([f"{host}/" for host in unchecked]) if hosts else "",
             "cannot be opened": self._names(unreadable),
-            "neither pages nor web archives": self._kinds(others),
+            "neither pages nor web archives": self._names_and_counts(others),
         }
         said = "; ".join(f"{files} ({reason})" for reason, files in not_read.items() if files)
         if not self._saved.count() and self._archives.is_empty():
@@ -62,11 +67,12 @@ class Folder(Source):
             log.warning("Not read in %s: %s", folder, said)
 
     def _names(self, paths: Sequence[Path]) -> str:
+        """List the first few paths, each from the source's folder."""
         return some_of(
             [str(path.relative_to(self._root)) if path != self._root else path.name for path in paths], _MOST_NAMED
         )
 
-    def _kinds(self, files: Sequence[FoundPath]) -> str:
+    def _names_and_counts(self, files: Sequence[FoundPath]) -> str:
         """Name the files, but only count the pictures and the like, of which a mirror has thousands."""
         kinds = [Path(file.path.name.partition("?")[0]).suffix.lower() for file in files]
         assets = Counter(
@@ -74,7 +80,11 @@ class Folder(Source):
             for file, kind in zip(files, kinds, strict=True)
             if file.is_part_of_a_page or names_asset(f"//host/{kind}")
         )
-        many = {kind: number for kind, number in assets.most_common() if number > 3 and kind not in _MAY_HOLD_PAGES}
+        many = {
+            kind: number
+            for kind, number in assets.most_common()
+            if number > _MOST_ASSETS_NAMED and kind not in _MAY_HOLD_PAGES
+        }
         named = self._names([file.path for file, kind in zip(files, kinds, strict=True) if kind not in many])
         return ", ".join(filter(None, [named, *(count(n, f"{kind or 'other'} file") for kind, n in many.items())]))
 
@@ -87,7 +97,8 @@ class Folder(Source):
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
         """List the host's captures in the web archives, or else its saved pages."""
-        archived, saved = self._archives.listing(host, crawl), self._saved.count(host)
+        archived = self._archives.listing(host, crawl)
+        saved = self._saved.count(host)
         if saved and not any(is_candidate(capture, host) for capture in archived.captures):
             return self._saved.listing(host, crawl)
         if saved:
@@ -100,4 +111,6 @@ class Folder(Source):
 
     def read(self, capture: Capture, check: Callable[[bytes], T]) -> T:
         """Hand the capture's WARC record to `check`."""
-        return (self._archives if capture.length else self._saved).read(capture, check)
+        if capture.length:  # A saved page is a whole file, and has no length in an archive.
+            return self._archives.read(capture, check)
+        return self._saved.read(capture, check)

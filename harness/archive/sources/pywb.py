@@ -1,4 +1,4 @@
-"""A collection in pywb."""
+"""A collection in pywb, a server that replays web archives. Each replay is turned back into a WARC record."""
 
 import json
 import re
@@ -37,7 +37,8 @@ class Pywb(Source):
     def __init__(
         self, collection_url: str, budget: Budget, patience: float = 0, traffic: Traffic | None = None
     ) -> None:
-        self._collection, self._client = collection_url, ArchiveClient(0, budget, patience, traffic)
+        self._collection = collection_url
+        self._client = ArchiveClient(0, budget, patience, traffic)
 
     def close(self) -> None:
         """Close the connections."""
@@ -62,6 +63,7 @@ class Pywb(Source):
             return Listing(crawl, self._client.retrying(partial(self._index, host)))
 
     def _index(self, host: str) -> list[Capture]:
+        """Ask pywb's CDX API for a host's candidates and robots.txt rows."""
         with self._client.send(f"{self._collection}/cdx", {"url": f"{host}/*", "output": "json"}) as response:
             if response.status_code != 200:
                 raise refusal(response)
@@ -83,7 +85,8 @@ class Pywb(Source):
             return self._client.retrying(lambda: check(self._replay(capture)))
 
     def _replay(self, capture: Capture) -> bytes:
-        with self._memento(capture) as response:
+        """Make a capture's WARC record from pywb's replay of it."""
+        with self._request_replay(capture) as response:
             is_archived = "Memento-Datetime" in response.headers
             if capture.is_redirect and (is_archived or response.status_code in _ONLY_SELF_REDIRECTS):
                 return warc.response_record(capture, [("Location", _target(capture, response))], b"")
@@ -95,8 +98,8 @@ class Pywb(Source):
             headers = [(name, response.headers[name]) for name in _KEPT_HEADERS if name in response.headers]
             return warc.response_record(capture, headers, response.raw.read(warc.MAX_RECORD))
 
-    def _memento(self, capture: Capture) -> requests.Response:
-        """pywb's own redirects, to a trailing slash or an exact time, are followed. Archived ones are not."""
+    def _request_replay(self, capture: Capture) -> requests.Response:
+        """Ask for a capture. Follow pywb's own redirects, to a trailing slash or an exact time, but no archived one."""
         address = f"{capture.timestamp}id_/{capture.url}"
         for _ in range(_MOST_OWN_REDIRECTS):
             response = self._client.send(f"{self._collection}/{address}")
@@ -109,7 +112,11 @@ class Pywb(Source):
 
 
 def _target(redirect: Capture, response: requests.Response) -> str:
-    """pywb skips a redirect that stays within one urlkey, and answers for the capture that it leads to."""
+    """Give the address that an archived redirect points to.
+
+    pywb skips a redirect that stays within one urlkey, and answers for the capture that it leads to. That one's
+    address is then the target.
+    """
     served = _REPLAY_ADDRESS.search(response.headers.get("Content-Location", ""))
     return served[1] if served and served[1] != redirect.url else response.headers.get("Location", "")
 

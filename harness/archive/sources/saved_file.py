@@ -69,13 +69,15 @@ def _read(path: Path, limit: int) -> bytes:
 
 
 def read_page(path: Path) -> SavedPage:
-    """Read a page, or of an MHTML file its first. Raise ArchiveError if there is none to be had."""
-    content, content_type = _read(path, warc.MAX_BODY + 1), CONTENT_TYPES.get(path.suffix.lower(), HTML_TYPES[0])
+    """Read a saved page. Of an MHTML file, take the first HTML part. Raise ArchiveError if there is no page."""
+    content = _read(path, warc.MAX_BODY + 1)
+    content_type = CONTENT_TYPES.get(path.suffix.lower(), HTML_TYPES[0])
     if content_type != _MHTML:
         return SavedPage(content, content_type)
     message = email.message_from_bytes(content, policy=email.policy.default)
     for part in message.walk():
-        if part.get_content_type() in HTML_TYPES and isinstance(body := part.get_payload(decode=True), bytes):
+        body = part.get_payload(decode=True) if part.get_content_type() in HTML_TYPES else None
+        if isinstance(body, bytes):
             location = "".join(part.get("Content-Location", "").split())
             lost_scripts = b"Saved by Blink" in content[:100] and b"<script" not in body
             return SavedPage(body, str(part["Content-Type"]), location, lost_scripts)
@@ -86,10 +88,11 @@ def stated_addresses(page: SavedPage) -> Addresses:
     """Find where a page was saved from, its canonical link and its `og:url`."""
     _, text = html_to_unicode(page.content_type, page.body)
     tags = LexborHTMLParser("".join(tag for tag in _TAG.findall(text) if re.search("canonical|og:url", tag, re.I)))
-    link, meta = tags.css_first("link[rel~=canonical i][href]"), tags.css_first("meta[property='og:url' i][content]")
+    link = tags.css_first("link[rel~=canonical i][href]")
+    meta = tags.css_first("meta[property='og:url' i][content]")
     comment = _SAVED_FROM.search(text, 0, 4000)
     return Addresses(
         page.location or (comment[1] if comment else ""),
-        (link and link.attributes["href"]) or "",
-        (meta and meta.attributes["content"]) or "",
+        (link.attributes["href"] or "") if link else "",
+        (meta.attributes["content"] or "") if meta else "",
     )

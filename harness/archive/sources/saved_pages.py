@@ -21,23 +21,28 @@ log = logging.getLogger(__name__)
 
 
 def _url_in_folder(page: SavedPage, file: FoundPath) -> str:
-    """The canonical link if that is on the host, and otherwise the file's path without its extension."""
+    """Give the address of a page under `HOST/`: its canonical link if that is on the host, or else the file's path."""
     extension = file.path.suffix if file.path.suffix.lower() in CONTENT_TYPES else ""
     path, _, query = "/".join(file.below_host).removesuffix(extension).partition("?")
     url = f"https://{file.host}/{quote(path, errors='replace')}"
-    url += f"?{quote(query, safe='=&%+', errors='replace')}" if query else ""
+    if query:
+        url += f"?{quote(query, safe='=&%+', errors='replace')}"
     canonical = redirect_target(url, stated_addresses(page).canonical)
     return canonical if canonical and host_of(canonical) == file.host else url
 
 
 def _url_stated(page: SavedPage) -> str | None:
-    """Where a page was saved from decides its host, since its canonical link can name another site."""
+    """Give the address that a loose page states, or None.
+
+    Where it was saved from decides its host, since its canonical link can name another site.
+    """
     stated = stated_addresses(page)
-    url = next(
-        (url for address in stated if host_of(address.strip()) and (url := redirect_target("https:", address))), None
-    )
-    canonical = url and redirect_target(url, stated.canonical)
-    return canonical if url and canonical and host_of(canonical) == host_of(url) else url
+    for address in stated:
+        url = redirect_target("https:", address) if host_of(address.strip()) else None
+        if url:
+            canonical = redirect_target(url, stated.canonical)
+            return canonical if canonical and host_of(canonical) == host_of(url) else url
+    return None
 
 
 class SavedPages:
@@ -52,18 +57,20 @@ class SavedPages:
         for file in files:
             if file.host:
                 self._in_folders[file.host].append(file)
-            elif (page := _read_or_warn(file.path)) and (url := _url_stated(page)):
-                self._loose[host_of(url)].append(self._capture(url, file.path, page))
-            elif page:
-                self.without_address.append(file.path)
+            elif page := _read_or_warn(file.path):
+                self._add_loose(file.path, page)
+
+    def _add_loose(self, path: Path, page: SavedPage) -> None:
+        if url := _url_stated(page):
+            self._loose[host_of(url)].append(self._capture(url, path, page))
+        else:
+            self.without_address.append(path)
 
     def count(self, host: str | None = None) -> int:
         """Count the pages of one host, or of all."""
-        return sum(
-            len(by_host.get(name, ()))
-            for by_host in (self._in_folders, self._loose)
-            for name in ([host] if host else by_host)
-        )
+        if host:
+            return len(self._in_folders.get(host, ())) + len(self._loose.get(host, ()))
+        return sum(map(len, self._in_folders.values())) + sum(map(len, self._loose.values()))
 
     def census(self) -> Counter[str]:
         """Count each host's pages."""

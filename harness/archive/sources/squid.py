@@ -42,7 +42,8 @@ class Squid(Source):
         traffic: Traffic,
     ) -> None:
         """`addresses` are the index's, by host. The two headers are the crawler's: squid matches `Vary` exactly."""
-        self._client, self._addresses = SquidClient(proxy_url, budget, traffic), addresses
+        self._client = SquidClient(proxy_url, budget, traffic)
+        self._addresses = addresses
         self._user_agent = user_agent or requests.utils.default_user_agent()
         self._encodings = (accept_encoding,) if accept_encoding else _ENCODINGS_OF_REQUESTS
 
@@ -80,6 +81,7 @@ class Squid(Source):
         return check(warc.response_record(capture, headers, answer.body))
 
     def _stored(self, method: str, url: str, encoding: str) -> ProxyAnswer | None:
+        """Ask the proxy for its stored answer, with the headers that the crawler sent."""
         try:
             request = requests.Request(method, url).prepare()  # It escapes the address as the crawler did.
         except requests.RequestException:
@@ -111,12 +113,14 @@ def _capture(url: str, encoding: str, answer: ProxyAnswer) -> Capture:
 
 
 def _revision(answer: ProxyAnswer) -> str:
+    """Name one stored copy of a page, so as to notice when the crawler has replaced it."""
     return fingerprint(answer.status, *map(answer.headers.get, ("Date", "ETag", "Content-Length")))
 
 
 def _answered_at(answer: ProxyAnswer) -> datetime:
     """Give the site's `Date`. If that is no date in the past, count back by the answer's `Age`."""
-    now, age = datetime.now(UTC), answer.headers.get("Age", "")
+    now = datetime.now(UTC)
+    age = answer.headers.get("Age", "")
     stored_at = now - timedelta(seconds=int(age[:9]) if age.isdecimal() else 0)
     try:
         stated = parsedate_to_datetime(answer.headers.get("Date", ""))

@@ -61,8 +61,9 @@ class SquidClient:
 
     def __init__(self, proxy_url: str, budget: Budget, traffic: Traffic) -> None:
         proxy = urllib3.util.parse_url(proxy_url)
-        self._address, self._budget = f"{proxy.scheme}://{proxy.netloc}", budget  # It is shown, so it has no password.
-        self._login = urllib3.make_headers(proxy_basic_auth=proxy.auth and unquote(proxy.auth))
+        self._address = f"{proxy.scheme}://{proxy.netloc}"  # It is shown, so it has no password.
+        self._budget = budget
+        self._login = urllib3.make_headers(proxy_basic_auth=unquote(proxy.auth) if proxy.auth else None)
         self._tls = _trusting(os.environ.get(CA_VARIABLE))
         self._pool = urllib3.PoolManager(ssl_context=self._tls, timeout=_TIMEOUT).connection_from_url(self._address)
         self._traffic = traffic
@@ -97,7 +98,10 @@ class SquidClient:
 
     @cached_property
     def _is_hit(self) -> Callable[[ProxyAnswer], bool]:
-        """The test for a stored answer, by the header that this proxy writes. No real address is asked for before."""
+        """The function that tells whether an answer came from the cache, chosen by the headers that this proxy writes.
+
+        Its first use probes the proxy, so no real address is asked for until the proxy has passed.
+        """
         miss = self._probe()
         self._probe_tls()
         return _SIGNS_OF_A_HIT[next((header for header in _SIGNS_OF_A_HIT if header in miss.headers), "Age")]
@@ -140,6 +144,7 @@ class SquidClient:
                 ) from None
 
     def _ask(self, method: str, url: str, headers: Mapping[str, str]) -> ProxyAnswer:
+        """Make a request, and try again after each of the pauses if the connection fails."""
         for pause in _PAUSES:
             try:
                 return self._ask_once(method, url, headers)
@@ -173,11 +178,13 @@ class SquidClient:
         return ProxyAnswer(response.status, response.headers, bytes(body))
 
     def _stop(self, reason: str) -> ArchiveDownError:
+        """Ask the proxy nothing more, and make the error that says why."""
         self._down = f"the proxy at {self._address} {reason}. Nothing more is asked of it."
         return ArchiveDownError(self._down)
 
 
 def _trusting(ca_file: str | None) -> ssl.SSLContext:
+    """Make a TLS context that trusts this authority, or else the system's."""
     try:
         context = ssl.create_default_context(cafile=ca_file or None)
     except OSError as error:

@@ -32,11 +32,15 @@ class FoundPath(NamedTuple):
 
 
 def _start(source: Path, hosts: Collection[str]) -> FoundPath:
-    """The source may be a host's folder, or lie in one. Other names with a dot, such as `john.doe`, mean nothing."""
+    """Give the entry at which the walk starts, with its host if the source is a host's folder or lies in one.
+
+    Only the run's hosts count here, since a folder above may be named `john.doe`.
+    """
     real = source.resolve()
     for path in (real, Path(os.path.normpath(source.absolute()))):
         for folder in (path, *path.parents):
-            if (host := typed_host(folder.name)) in hosts and folder.is_dir():
+            host = typed_host(folder.name)
+            if host in hosts and folder.is_dir():
                 return FoundPath(real, host, path.relative_to(folder).parts)
     return FoundPath(real)
 
@@ -68,13 +72,15 @@ def walk(source: Path, hosts: Collection[str], leaving_out: Path, unreadable: li
         for name, entry in sorted(names.items(), reverse=True):
             is_folder = os.path.isdir(entry)  # noqa: PTH112
             child = found.child(name, hosts if is_folder else None)
-            if is_folder and (page := _PARTS_OF_A_PAGE.fullmatch(name)) and names.keys() & _names_of(page[1]):
+            if is_folder and _holds_parts_of_a_page(name, names):
                 child = child._replace(is_part_of_a_page=True)
-            if entry.is_symlink():
+            if entry.is_symlink():  # Links wait until last, so that a file is first met under its own name.
                 waiting.append((child, Path(os.path.realpath(entry)), (*above, real)))
             else:
                 waiting.appendleft((child, real / name, (*above, real)))
 
 
-def _names_of(page: str) -> set[str]:
-    return {f"{page}.html", f"{page}.htm", f"{page}.xhtml"}
+def _holds_parts_of_a_page(folder: str, neighbours: Collection[str]) -> bool:
+    """Tell whether a folder is named like `soup_files`, and `soup.html` lies beside it."""
+    page = _PARTS_OF_A_PAGE.fullmatch(folder)
+    return page is not None and any(page[1] + suffix in neighbours for suffix in (".html", ".htm", ".xhtml"))

@@ -33,7 +33,9 @@ class WarcFolder(Source):
     """A source of web archive files. Each is scanned once, and again when it changes."""
 
     def __init__(self, files: Sequence[Path], memos: Path, kind: str = "folder") -> None:
-        self.kind, self._files, self._memos = kind, files, memos.absolute() / "warc"
+        self.kind = kind
+        self._files = files
+        self._memos = memos.absolute() / "warc"
 
     def close(self) -> None:
         """Do nothing: no file stays open."""
@@ -65,9 +67,11 @@ class WarcFolder(Source):
         return by_host
 
     def _captures_in(self, path: Path) -> list[Capture]:
+        """List a file's captures, from its memo unless the file has changed, and warn of what is wrong with it."""
         try:
             name = fingerprint(str(path), path.stat().st_size, path.stat().st_mtime_ns)
-            memo, plain = self._memos / f"{name}-{_SCAN_VERSION}.json.gz", self._memos / f"{name}.plain"
+            memo = self._memos / f"{name}-{_SCAN_VERSION}.json.gz"
+            plain = self._memos / f"{name}.plain"
             rows, problems = remembered(memo, lambda: scan(path, plain))
         except OSError as error:
             if error.filename != str(path):
@@ -86,7 +90,9 @@ class WarcFolder(Source):
                 record = file.read(min(capture.length, 2 * warc.MAX_RECORD))
         except OSError as error:
             raise ArchiveError(f"cannot read {capture.file}: {error.strerror}") from None
-        return check(record if record.startswith(GZIP_START) else compress(record[: warc.MAX_RECORD] + b"\r\n\r\n"))
+        if not record.startswith(GZIP_START):  # In a plain file, a record's length leaves out the blank lines after it.
+            record = compress(record[: warc.MAX_RECORD] + b"\r\n\r\n")
+        return check(record)
 
 
 def collected_pages(data_dir: Path, host: str) -> WarcFolder | None:

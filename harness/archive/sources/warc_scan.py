@@ -19,6 +19,7 @@ from harness.archive.sources.cdx_rows import media_type
 from harness.archive.sources.conversion import convert, converter_for
 from harness.records.content import Capture
 
+_DAMAGED = "is damaged"
 _MOST_RESTARTS = 1000
 _RECORD_START = re.compile(r"WARC/1\.[01]$")
 
@@ -34,40 +35,42 @@ def scan(path: Path, unpack_to: Path) -> tuple[list[Capture], list[str]]:
     """
     if not converter_for(path.name):
         with suppress(_ZippedAsAWholeError):
-            captures, damaged = _scan(path)
-            return captures, ["is damaged"] * damaged
+            return _scan(path)
     with redirect_stderr(io.StringIO()):  # warcio prints its complaints
         problems = convert(path, unpack_to)
     if not unpack_to.stat().st_size:
         return [], problems or ["holds no pages"]
     try:
-        captures, damaged = _scan(unpack_to)
+        captures, damage = _scan(unpack_to)
     except _ZippedAsAWholeError:
         return [], ["is compressed twice"]
-    return captures, problems or ["is damaged"] * damaged
+    return captures, problems or damage
 
 
-def _scan(path: Path) -> tuple[list[Capture], bool]:
+def _scan(path: Path) -> tuple[list[Capture], list[str]]:
+    """List a WARC file's captures, and say whether it is damaged. After any damage, go on at the next record."""
     captures: list[Capture] = []
     if not path.stat().st_size:
-        return captures, True
+        return captures, [_DAMAGED]
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         record_start = GZIP_START if content[:3] == GZIP_START or path.suffix == ".gz" else b"WARC/1."
         position = 0
         for restarts in range(_MOST_RESTARTS):
             for end, capture in _sound_records(file, position, str(path)):
                 position = end
-                captures += [capture] if capture else []
-            if not content[position : position + 4096].strip():
-                return captures, restarts > 0
+                if capture:
+                    captures.append(capture)
+            is_at_end = not content[position : position + 4096].strip()
+            if is_at_end:
+                return captures, [_DAMAGED] if restarts else []
             position = content.find(record_start, position + 1)
             if position < 0:
                 break
-    return captures, True
+    return captures, [_DAMAGED]
 
 
 def _sound_records(file: BinaryIO, position: int, name: str) -> Iterator[tuple[int, Capture | None]]:
-    """Where each record ends, and its capture, up to the first damage."""
+    """Yield where each record ends, and its capture if it is one, from a position up to the first damage."""
     file.seek(position)
     records = ArchiveIterator(file)
     while True:
@@ -88,6 +91,7 @@ def _sound_records(file: BinaryIO, position: int, name: str) -> Iterator[tuple[i
 
 
 def _timestamp(record: Any) -> str:
+    """Give a record's date as 14 digits in UTC, or nothing if it cannot be read."""
     try:
         moment = datetime.fromisoformat(record.rec_headers.get_header("WARC-Date", ""))
     except ValueError:
@@ -96,26 +100,36 @@ def _timestamp(record: Any) -> str:
 
 
 def _has_whole_headers(record: Any) -> bool:
-    """Where a record is cut off within its headers, the next one's run on from there."""
-    needed = ("WARC-Type", *(["WARC-Target-URI"] if record.rec_type == "response" else []))
-    lines = map("".join, record.rec_headers.headers)
-    names = [name.lower() for name, _ in record.rec_headers.headers]
+    """Tell whether a record's WARC headers are complete, and are those of one record.
+
+    Where a record is cut off within its headers, the next one's run on from there.
+    """
+    headers = record.rec_headers
+    names = [name.lower() for name, _ in headers.headers]
     if any(names.count(name) > 1 for name in ("warc-type", "warc-date", "warc-record-id", "warc-target-uri")):
         return False
-    return all([_timestamp(record), *map(record.rec_headers.get_header, needed)]) and not any(
-        map(_RECORD_START.search, lines)
-    )
+    if any(_RECORD_START.search(name + value) for name, value in headers.headers):
+        return False
+    if record.rec_type == "response" and not headers.get_header("WARC-Target-URI"):
+        return False
+    return bool(_timestamp(record) and headers.get_header("WARC-Type"))
 
 
 def _capture_of(record: Any, file: str, offset: int, length: int) -> Capture | None:
-    field, http = record.rec_headers.get_header, record.http_headers
-    timestamp = _timestamp(record)
-    code = http.get_statuscode() if http else "200" if record.rec_type in ("revisit", "resource") else ""
-    content_type = http and http.get_header("Content-Type")
+    """Describe a record as an index would. Give None for one that is no answer of a site, such as a request."""
+    if record.rec_type not in ("response", "revisit", "resource"):
+        return None
+    field = record.rec_headers.get_header
+    http = record.http_headers
+    if not http and record.rec_type == "response":
+        return None
+    code = http.get_statuscode() if http else "200"
+    if not re.fullmatch(r"\d{3}", code):
+        return None
+    content_type = http.get_header("Content-Type") if http else None
     if record.rec_type == "resource":
         content_type = record.content_type or "application/octet-stream"
-    if record.rec_type not in ("response", "revisit", "resource") or not re.fullmatch(r"\d{3}", code):
-        return None
+    timestamp = _timestamp(record)
     return Capture(
         url=field("WARC-Target-URI", ""),
         timestamp=timestamp,

@@ -1,4 +1,8 @@
-"""Listing a host from Common Crawl's index files, which leaves its index server alone."""
+"""Listing a host from Common Crawl's index files, which leaves its index server alone.
+
+The files are in the ZipNum format: sorted rows, gzipped in *blocks* of 3,000, each of which can be fetched by itself.
+`cluster_index.py` says which blocks hold a host. Of a host with over MAX_ROWS rows, only some blocks are read.
+"""
 
 import io
 import json
@@ -18,7 +22,7 @@ T = TypeVar("T")
 MAX_ROWS = 90_000  # of one host in one crawl
 _ROWS_IN_A_FULL_BLOCK = 3000
 _BLOCKS_SHARED_WITH_NEIGHBOURS = 2
-_LONGEST_REQUEST = 2**20
+_LONGEST_REQUEST = 2**20  # bytes
 
 
 def evenly(items: Sequence[T], most: int) -> list[T]:
@@ -49,7 +53,12 @@ def _joined(blocks: Sequence[Block]) -> Iterator[Block]:
     """Join neighbouring blocks, so that they are fetched in one request."""
     run = None
     for block in blocks:
-        if run and (run.shard, run.offset + run.length) == block[1:3] and run.length < _LONGEST_REQUEST:
+        if (
+            run
+            and run.shard == block.shard
+            and run.offset + run.length == block.offset
+            and run.length < _LONGEST_REQUEST
+        ):
             run = run._replace(length=run.length + block.length)
         else:
             if run:
@@ -63,11 +72,13 @@ class IndexFiles:
     """Reads rows from the blocks of one crawl's index files."""
 
     def __init__(self, client: ArchiveClient, folder_url: str) -> None:
-        self._client, self._folder_url = client, folder_url
+        self._client = client
+        self._folder_url = folder_url
 
     def captures(self, host: str, blocks: Sequence[Block]) -> tuple[list[Capture], bool]:
         """Read the rows under the host's key, and say whether the cap left some out."""
-        prefix, chosen = key_prefix(host), blocks
+        prefix = key_prefix(host)
+        chosen = blocks
         if len(blocks) > MAX_ROWS // _ROWS_IN_A_FULL_BLOCK:
             # Mirrors cut their blocks to other sizes. Only a shard's last block is short.
             rows_a_block = max(len(self._rows(block, prefix)) for block in blocks[1:3])
@@ -84,6 +95,7 @@ class IndexFiles:
         return self._client.retrying(partial(self._try_rows, block, prefix.encode()))
 
     def _try_rows(self, block: Block, prefix: bytes) -> list[Capture]:
+        """Fetch a block, and read those of its rows that start with the prefix."""
         url = f"{self._folder_url}/{block.shard}"
         packed, _ = self._client.byte_range(url, block.offset, block.length)
         try:

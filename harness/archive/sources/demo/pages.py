@@ -22,7 +22,7 @@ def _document(title: str, body: str, markup: dict[str, Any] | None = None) -> st
 
 
 def recipe(number: int, flaw: str | None) -> str:
-    """Write a recipe's page. Its text is always whole, and a flaw is in its markup or in how that is read."""
+    """Write a recipe's page. Its visible text is always right. `flaw` is one of the troubles in `story.Chapter`."""
     title = f"{title_of(number)} (made up)"
     flavour = title.split()[0].lower()
     ingredients = ["2 onions, sliced", "3 tbsp olive oil", f"1 tsp {flavour}", "400 g potatoes", "500 ml stock"]
@@ -39,7 +39,7 @@ def recipe(number: int, flaw: str | None) -> str:
         "image": "https://example.com/made-up.jpg",
         "totalTime": "PT35M",
         "recipeYield": "2 quarts" if flaw == "quarts" else "4 servings",
-        "recipeIngredient": ingredients * (2 if flaw == "doubled" else 1),
+        "recipeIngredient": ingredients + ingredients if flaw == "doubled" else ingredients,
         "recipeInstructions": [{"@type": "HowToStep", "text": step} for step in steps],
     }
     if flaw == "no-time":

@@ -1,4 +1,4 @@
-"""The story as an archive, with a crawl each May and November."""
+"""The demo's source: the pages that `story.py` describes, with a crawl each May and November."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime
@@ -35,6 +35,7 @@ class Demo(Source):
         return Listing(crawl, [self._capture(host, crawl, n, None if n % every else trouble) for n in range(count)])
 
     def _capture(self, host: str, crawl: Crawl, number: int, trouble: str | None) -> Capture:
+        """Make the capture of a host's page of that number, and keep its body for `read`."""
         path = f"/made-up/{pages.title_of(number).lower().replace(' ', '-')}/"
         capture = Capture(f"https://{host}{path}", f"{crawl.first_day:%Y%m%d}120000", 200, file=crawl.id)
         if trouble and trouble.isdecimal():
