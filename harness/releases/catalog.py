@@ -35,10 +35,13 @@ _NOT_HERE = (401, 403, 404)
 
 def known_releases(*, refresh: bool = True) -> list[Release]:
     """Return every release, highest first. Without `refresh`, or without a network, the last list will do."""
-    if not (override := os.environ.get(_OVERRIDE, "").strip()):
+    override = os.environ.get(_OVERRIDE, "").strip()
+    if not override:
         indexes = configured_indexes()
-    elif override.lower() == "pypi" or "://" in override:
-        indexes = [Index(override if "://" in override else "")]
+    elif override.lower() == "pypi":
+        indexes = [Index()]
+    elif "://" in override:
+        indexes = [Index(override)]
     else:
         return _from_saved_page(typed_path(override))
     copy = environments_dir() / f"releases-{fingerprint(' '.join(index.url for index in indexes) or None)[:8]}.json"
@@ -57,6 +60,7 @@ def known_releases(*, refresh: bool = True) -> list[Release]:
 
 
 def _read(copy: Path) -> list[Release]:
+    """Read the list that an earlier run kept. Give none if it is missing or damaged."""
     try:
         return [Release(name, date.fromisoformat(day), yanked) for name, day, yanked in json.loads(copy.read_bytes())]
     except (FileNotFoundError, ValueError):
@@ -75,7 +79,7 @@ def _from_saved_page(path: Path) -> list[Release]:
 
 
 def _from_indexes(indexes: list[Index]) -> list[Release]:
-    """As in uv, the first index that has the package decides."""
+    """List the releases on the first index that has the package, which is the one that uv installs from."""
     import pypi_simple  # slow to import
 
     refusals = []
@@ -88,7 +92,8 @@ def _from_indexes(indexes: list[Index]) -> list[Release]:
             # An error's own text quotes the URL, and with it the password.
             is_missing = isinstance(error, pypi_simple.NoSuchProjectError)
             status = 404 if is_missing else getattr(getattr(error, "response", None), "status_code", None)
-            refusals.append(f"{index.title} {f'answers {status}' if status else f'fails ({type(error).__name__})'}")
+            what_happens = f"answers {status}" if status else f"fails ({type(error).__name__})"
+            refusals.append(f"{index.title} {what_happens}")
             if status not in _NOT_HERE:
                 raise TardirError(f"cannot list the releases of recipe-scrapers: {refusals[-1]}") from None
     cause = ", and ".join(refusals) or "a folder or a flat index gives no upload dates"
@@ -96,31 +101,34 @@ def _from_indexes(indexes: list[Index]) -> list[Release]:
 
 
 def _project_page(index: Index) -> "ProjectPage":
+    """Fetch an index's page of recipe-scrapers, with the certificates and proxies that uv would use."""
     import pypi_simple
     from requests.utils import should_bypass_proxies
 
     settings = ChainMap(*settings_in_files())
     # Only JSON has dates, and PyPI gives HTML to a client that ranks the two alike.
-    endpoint, accept = index.endpoint, pypi_simple.ACCEPT_JSON_PREFERRED
-    with pypi_simple.PyPISimple(endpoint, index.credentials, accept=accept) as client:
+    accept = pypi_simple.ACCEPT_JSON_PREFERRED
+    with pypi_simple.PyPISimple(index.endpoint, index.credentials, accept=accept) as client:
         # A company's authority is named by a variable, or else is in the system's store.
         named = os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")
         client.s.verify = named or ssl.get_default_verify_paths().cafile or True
-        if not should_bypass_proxies(endpoint, ",".join(settings.get("no-proxy", [])) or None):
+        if not should_bypass_proxies(index.endpoint, ",".join(settings.get("no-proxy", [])) or None):
             client.s.proxies = {kind: url for kind in ("http", "https") if (url := settings.get(f"{kind}-proxy"))}
         return client.get_project_page("recipe-scrapers", timeout=15)
 
 
 def _releases_on(page: "ProjectPage", origin: str) -> list[Release]:
+    """List the releases on an index's page, highest first. Each is dated by its first file."""
     files = defaultdict(list)
     for file in page.packages:
         if version := _version(file.version):
             files[version].append(file)
-    releases = [
-        Release(str(version), min(times).astimezone(UTC).date(), all(file.is_yanked for file in files[version]))
-        for version in sorted(files, reverse=True)
-        if (times := [file.upload_time for file in files[version] if file.upload_time])
-    ]
+    releases = []
+    for version in sorted(files, reverse=True):
+        times = [file.upload_time for file in files[version] if file.upload_time]
+        if times:
+            is_yanked = all(file.is_yanked for file in files[version])
+            releases.append(Release(str(version), min(times).astimezone(UTC).date(), is_yanked))
     # With only the dated ones, an older release could pass for the latest.
     if not releases or len(releases) < len(files):
         which = f"{len(files) - len(releases)} of the {len(files)} releases of " if releases else ""

@@ -24,7 +24,10 @@ from harness.releases.reach import is_litter
 def find_root(path: Path) -> Path:
     """Give the folder that holds the package. The package's own folder is accepted too."""
     path = typed_path(path).resolve()
-    for root in (path, path / "src", *([path.parent] if path.name == LIBRARY else [])):
+    roots = [path, path / "src"]
+    if path.name == LIBRARY:
+        roots.append(path.parent)
+    for root in roots:
         if (root / LIBRARY / "__init__.py").is_file():
             return root
     raise UsageError(f"{path} is no checkout of recipe-scrapers: it has no {LIBRARY}/__init__.py")
@@ -57,14 +60,15 @@ def prepare_checkout(path: Path, releases: Callable[[], Sequence[Release]]) -> E
 
 
 def _litter_in(folder: str, names: list[str]) -> list[str]:
+    """Name the entries of a folder that are not copied: bytecode, and what editors leave behind."""
     return [name for name in names if name == "__pycache__" or (is_litter(name) and not Path(folder, name).is_dir())]
 
 
 def _origin(root: Path, releases: Sequence[Release]) -> Release:
+    """Give the release that a checkout's `__version__.py` names, or else the highest."""
     version_file = root / LIBRARY / "__version__.py"
-    named = re.findall(
-        r"[\"']([^\"']+)[\"']", version_file.read_text(errors="replace") if version_file.exists() else ""
-    )
+    source = version_file.read_text(errors="replace") if version_file.exists() else ""
+    named = re.findall(r"[\"']([^\"']+)[\"']", source)
     return next((release for release in releases if release.version in named), releases[0])
 
 
@@ -80,18 +84,24 @@ def _requirements(root: Path) -> list[Requirement] | None:
 
 
 def _applicable(lines: Iterable[str]) -> list[Requirement]:
+    """Read requirements, and keep those that apply to this Python without any extra."""
     return [each for each in map(Requirement, lines) if not each.marker or each.marker.evaluate({"extra": ""})]
 
 
 def _fits(requirements: Sequence[Requirement], release: Environment) -> bool:
-    """Tell whether a release's environment has all that these ask for, and they drop none of its own."""
-    [own] = distributions(name="recipe-scrapers", path=[str(release.library.parent)])
-    had, wanted = (
-        {canonicalize_name(r.name): r.extras for r in some} for some in (_applicable(own.requires or ()), requirements)
-    )
+    """Tell whether a release's environment suits a checkout with these requirements.
+
+    It must meet each of them, and the release must need no package that the checkout has dropped.
+    """
+    [installed] = distributions(name="recipe-scrapers", path=[str(release.library.parent)])
+    extras_of_release = {canonicalize_name(each.name): each.extras for each in _applicable(installed.requires or ())}
     versions = dict(package.split("==") for package in release.packages)
-    return had.keys() <= wanted.keys() and all(
-        not each.url and name in versions and versions[name] in each.specifier and each.extras == had.get(name, set())
-        for each in requirements
-        for name in [canonicalize_name(each.name)]
-    )
+
+    def is_met(requirement: Requirement) -> bool:
+        name = canonicalize_name(requirement.name)
+        if requirement.url or name not in versions:
+            return False
+        return versions[name] in requirement.specifier and requirement.extras == extras_of_release.get(name, set())
+
+    wanted = {canonicalize_name(each.name) for each in requirements}
+    return extras_of_release.keys() <= wanted and all(map(is_met, requirements))

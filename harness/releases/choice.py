@@ -19,7 +19,8 @@ def choose(releases: Sequence[Release], choices: Sequence[str], parser_date: dat
         raise UsageError(f"no release by {parser_date}: the first, {first.version}, came on {first.uploaded}")
     chosen = set()
     for choice in choices:
-        if not (matches := _matching(existing, choice.strip().lower())):
+        matches = _matching(existing, choice.strip().lower())
+        if not matches:
             raise UsageError(f"no release by {parser_date} matches {choice!r}; the highest is {existing[0].version}")
         chosen.update(matches)
     return sorted(chosen, key=_version, reverse=True)
@@ -30,13 +31,17 @@ def _version(release: Release) -> Version:
 
 
 def _matching(highest_first: list[Release], choice: str) -> list[Release]:
+    """Give the releases that one value of `--releases` selects. Yanked ones and pre-releases must be named exactly."""
     ordinary = [release for release in highest_first if not release.yanked and not _version(release).is_prerelease]
-    if choice in ("all", "latest"):
-        return ordinary if choice == "all" else ordinary[:1]
+    if choice == "all":
+        return ordinary
+    if choice == "latest":
+        return ordinary[:1]
     if last := re.fullmatch(r"last:\s*0*([1-9][0-9]{0,8})", choice):
         return ordinary[: int(last[1])]
+    specifier = f"=={choice}" if re.match(r"v?\d", choice) else choice
     try:
-        wanted = SpecifierSet(f"=={choice}" if re.match(r"v?\d", choice) else choice or "?", prereleases=True)
+        wanted = SpecifierSet(specifier or "?", prereleases=True)  # An empty one would match everything.
     except InvalidSpecifier:
         raise UsageError(
             f"cannot read {choice!r} as releases; write all, latest, last:N, 15.14.0, or a specifier like '>=15.9'"

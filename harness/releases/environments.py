@@ -29,6 +29,7 @@ from harness.releases.virtualenvs import CannotInstallError as CannotInstallErro
 
 # The plugin turns pytest-benchmark back on under xdist, which is tested with these versions only.
 TOOLS = ("pytest>=9,<10", "pytest-xdist>=3.8,<4", "pytest-benchmark>=5.3.1,<5.4")
+# A virtualenv that was made with other values of these is made anew.
 _PURPOSE = (PROBE_VERSION, REACH_VERSION, TOOLS)
 _IMPORT_SECONDS = 120
 
@@ -60,17 +61,19 @@ def prepare(release: Release) -> Environment:
 
 
 def _holds(version: str, description: Any) -> bool:
+    """Tell whether an environment, as `describe` gives it, has this version of the library."""
     return Version(release_in(description["packages"]) or "0") == Version(version)
 
 
 def _edited_files(site: Path) -> list[Path]:
-    """Hold the library's files against the hashes that came with them."""
+    """List the library's installed files that no longer match the hashes that came with them."""
     [record] = site.glob(f"{LIBRARY}-*.dist-info/RECORD")
     rows = csv.reader(line for line in record.read_text().splitlines() if line.startswith(f"{LIBRARY}/"))
     return [site / file for file, noted, _ in rows if noted.startswith("sha256=") and _hash_of(site / file) != noted]
 
 
 def _hash_of(file: Path) -> str:
+    """Give a file's hash as a wheel's RECORD spells it."""
     digest = hashlib.sha256(file.read_bytes()).digest() if file.is_file() else b""
     return f"sha256={base64.urlsafe_b64encode(digest).decode().rstrip('=')}"
 
@@ -83,7 +86,8 @@ def make(
 
     def build() -> Any:
         _install(folder, requirements)
-        if not is_right(description := describe(python, checkout)):
+        description = describe(python, checkout)
+        if not is_right(description):
             found = release_in(description["packages"])
             raise CannotInstallError(f"cannot install {', '.join(requirements)}: uv installed {found} in its place")
         return description
@@ -92,20 +96,25 @@ def make(
 
 
 def _install(folder: Path, requirements: Sequence[str]) -> None:
+    """Install the requirements and pytest. Raise BrokenReleaseError if it is the library's own build that fails."""
     try:
         virtualenvs.install(folder, [*requirements, *TOOLS], ", ".join(requirements))
     except CannotInstallError as error:
         # uv names the package whose build failed. A dependency's may only lack a compiler here.
         is_own_build = re.search(r"Failed to (?:download and )?build\s+`recipe-scrapers==", error.output)
         raised = re.findall(r"^\s*([\w.]+Error\b.*)", error.output, re.MULTILINE)
-        if is_own_build and raised and blames_release(reason := f"cannot be installed: {raised[-1]}"):
-            raise BrokenReleaseError(reason) from None
+        if is_own_build and raised:
+            reason = f"cannot be installed: {raised[-1]}"
+            if blames_release(reason):
+                raise BrokenReleaseError(reason) from None
         raise
 
 
 def describe(python: Path, checkout: Path | None = None) -> Any:
     """Import the library with that Python, and return its folder, packages, scrapers, fields and code ids."""
-    command = [str(python), "-m", "harness.probe.describe", *([str(checkout)] if checkout else [])]
+    command = [str(python), "-m", "harness.probe.describe"]
+    if checkout:
+        command.append(str(checkout))
     name = f"the checkout {checkout}" if checkout else f"recipe-scrapers in {python.parents[1]}"
     done = virtualenvs.run(command, probe_variables(), _IMPORT_SECONDS, f"importing {name}")
     if done.returncode == 0:
@@ -131,7 +140,10 @@ def environment_from(description: Any, python: Path) -> Environment:
 
 
 def _host_ids(description: Any) -> dict[str, str]:
+    """Give each host the id under which its parses are stored. Releases with the same id share them."""
     dependencies = [package for package in description["packages"] if not package.startswith("recipe-scrapers==")]
-    apart = os.environ.get("TARDIR_SHARE_PARSES") == "0" and (description["library"], description["packages"])
+    apart: object = False  # what keeps this environment's parses from being shared. Stored ids depend on this False.
+    if os.environ.get("TARDIR_SHARE_PARSES") == "0":
+        apart = description["library"], description["packages"]
     setting = fingerprint(PROBE_VERSION, dependencies, apart)
     return {host: fingerprint(setting, code) for host, code in description["code_ids"].items()}

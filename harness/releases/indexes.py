@@ -50,7 +50,7 @@ def configured_indexes() -> list[Index]:
     files = settings_in_files()
     named: dict[object, Index] = {}
     for index in _definitions(files):
-        named.setdefault(index.name or index, index)
+        named.setdefault(index.name or index, index)  # The strongest definition of a name wins.
     default = next((index for index in named.values() if index.is_default), Index())
     others = (index for index in named.values() if not index.is_default)
     proxies = list(_proxies(files))
@@ -58,15 +58,16 @@ def configured_indexes() -> list[Index]:
 
 
 def _proxies(files: list[dict[str, Any]]) -> Iterator[tuple[str, Index]]:
-    """Each proxy index, strongest first, after the name or URL of the index that it stands for."""
-    yield from (
-        (_variable("UV_PROXY_INDEX", each.name, "PROXY_FOR"), each) for each in _from_variable("UV_PROXY_INDEX")
-    )
-    for table in (table for settings in files for table in settings.get("proxy-index", [])):
-        yield table["proxy-for"], Index(table["url"], table.get("name", ""))
+    """Yield the name or URL of each index that has a proxy, with that proxy. The strongest setting comes first."""
+    for proxy in _from_variable("UV_PROXY_INDEX"):
+        yield _variable("UV_PROXY_INDEX", proxy.name, "PROXY_FOR"), proxy
+    for settings in files:
+        for table in settings.get("proxy-index", []):
+            yield table["proxy-for"], Index(table["url"], table.get("name", ""))
 
 
 def _proxied(index: Index, proxies: list[tuple[str, Index]]) -> Index:
+    """Give the proxy that stands for an index, or else the index itself."""
     for original, proxy in proxies:
         if original.rstrip("/") in (index.name, index.endpoint.rstrip("/")):
             return proxy
@@ -74,11 +75,12 @@ def _proxied(index: Index, proxies: list[tuple[str, Index]]) -> Index:
 
 
 def _variable(prefix: str, name: str, ending: str) -> str:
+    """Read a variable of a named index, such as UV_INDEX_MY_MIRROR_PASSWORD."""
     return os.environ.get(f"{prefix}_{re.sub(r'[^A-Z0-9]', '_', name.upper())}_{ending}", "")
 
 
 def _definitions(files: list[dict[str, Any]]) -> Iterator[Index]:
-    """Each of uv's ways to name an index, strongest first."""
+    """Yield each index that uv's variables and files define, the strongest setting first."""
     yield from _from_variable("UV_DEFAULT_INDEX", is_default=True)
     yield from _from_variable("UV_INDEX")
     yield from _from_variable("UV_EXTRA_INDEX_URL")
@@ -94,6 +96,8 @@ def _definitions(files: list[dict[str, Any]]) -> Iterator[Index]:
 
 
 def _from_variable(variable: str, *, is_default: bool = False) -> Iterator[Index]:
+    """Read the indexes in a variable. Each is `URL` or `NAME=URL`."""
     for word in os.environ.get(variable, "").split():
-        name, url = named.groups() if (named := re.fullmatch(r"([\w.-]+)=(.+)", word)) else ("", word)
+        named = re.fullmatch(r"([\w.-]+)=(.+)", word)
+        name, url = named.groups() if named else ("", word)
         yield Index(url, name, is_default)

@@ -14,15 +14,17 @@ _FOREIGN = ("PYTHON", "PYTEST_", "RECIPE_SCRAPERS_", "COVERAGE_", "COV_CORE_")
 
 def probe_variables() -> dict[str, str]:
     """Give the environment variables with which an environment's interpreter finds the probe, and runs it evenly."""
+    # PYTHONPATH names a folder that holds only a link to `harness`. Its real folder may hold tardir's dependencies too.
     link = environments_dir() / f"probe-{fingerprint(str(_PACKAGE))[:8]}" / _PACKAGE.name
     link.parent.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
         link.symlink_to(_PACKAGE)
-    return {
+    inherited = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith(_FOREIGN) and not name.lower().endswith("_proxy")
-    } | {
+    }
+    return inherited | {
         "PYTHONPATH": str(link.parent),
         "PYTHONSAFEPATH": "1",
         "PYTHONNOUSERSITE": "1",

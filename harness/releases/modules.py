@@ -1,4 +1,8 @@
-"""What one source file of recipe-scrapers does that matters for sharing parses. Its code is read, never run."""
+"""What one source file of recipe-scrapers does that matters for sharing parses. Its code is read, never run.
+
+`reach.py` puts these facts together. The *registry* is the table `SCRAPERS` in the package's `__init__.py`, with the
+imports that fill it. It changes with every new scraper, so it is left out of that file's digest.
+"""
 
 import ast
 import hashlib
@@ -68,6 +72,7 @@ def _has_lines(node: ast.AST) -> TypeGuard[ast.stmt | ast.expr]:
 
 
 def _name(node: ast.AST) -> str | None:
+    """Give the name that a node uses or defines: of `a.b` only "b", but of `sys.modules` all."""
     match node:
         case ast.Attribute(ast.Name("sys"), name):
             return f"sys.{name}"
@@ -77,7 +82,7 @@ def _name(node: ast.AST) -> str | None:
 
 
 def _imports(node: ast.AST, file: str) -> Iterator[str]:
-    """With slashes for dots, and from the top: `recipe_scrapers/_utils/get_minutes`."""
+    """Yield what a node imports, as a full name with slashes: `recipe_scrapers/_utils/get_minutes`."""
     match node:
         case ast.Import(names):
             for alias in names:  # `import a.b` gives the name `a` too.
@@ -113,7 +118,11 @@ def _take_registry_out(tree: ast.Module) -> list[str]:
 
 
 def _has_side_effects(node: ast.AST) -> bool:
-    """Look at what runs on import, which is all but the bodies of functions."""
+    """Tell whether importing this code may change anything outside it.
+
+    It may if it assigns to an attribute or an item, or calls something that is not known to be harmless. The bodies of
+    functions do not run on import, and are passed over.
+    """
     children = list(ast.iter_child_nodes(node))
     called: list[ast.expr] = []
     match node:
@@ -124,7 +133,8 @@ def _has_side_effects(node: ast.AST) -> bool:
         case ast.ClassDef():
             called = node.decorator_list
         case ast.FunctionDef():
-            called, children = node.decorator_list, [node.args, *node.decorator_list]
+            called = node.decorator_list
+            children = [node.args, *node.decorator_list]
         case ast.Lambda():
             children = [node.args]
     is_harmless = all(isinstance(call, ast.Call) or _name(call) in _HARMLESS_CALLS for call in called)
@@ -132,6 +142,7 @@ def _has_side_effects(node: ast.AST) -> bool:
 
 
 def _reads_version(node: ast.AST) -> bool:
+    """Tell whether the code uses `__version__` in a way that could change a parse."""
     if isinstance(node, ast.JoinedStr) and _VERSION_IS_UNSEEN.match(ast.unparse(node)):
         return False
     is_renamed = isinstance(node, ast.alias) and node.name.endswith("__version__") and node.asname is not None

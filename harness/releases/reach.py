@@ -1,4 +1,9 @@
-"""Which code reaches each host's pages, so that releases and checkouts with the same code share their parses."""
+"""Which of the library's code can run when a host's pages are parsed.
+
+Most releases change only a few scrapers. So each host gets a *code id*, a hash of all the code that can run for it, and
+releases and checkouts with the same id share their parses. Where it is not certain which code can run, the id covers
+the whole library.
+"""
 
 import hashlib
 import json
@@ -24,8 +29,8 @@ def code_ids(library: Path, scrapers: Mapping[str, str]) -> dict[str, str]:
     """
     code = _Code(library)
     loaded = code.with_imports(code.files_for(code.modules[ROOT].registers) | {ROOT})
-    meddlers = {file for file in loaded if code.modules[file].has_side_effects}
-    shared = code.with_imports({ROOT, *meddlers, *code.files_for(["_abstract"])})
+    with_side_effects = {file for file in loaded if code.modules[file].has_side_effects}
+    shared = code.with_imports({ROOT, *with_side_effects, *code.files_for(["_abstract"])})
     unused = code.modules.keys() - loaded
     data = fingerprint({file: digest for file, digest in code.digests.items() if _is_data(file, unused)})
     everything = fingerprint(code.digests, scrapers)
@@ -49,6 +54,8 @@ def files_of_scrapers(library: Path, scrapers: Mapping[str, str]) -> dict[str, s
 
 
 class _Code:
+    """The files of one copy of the library, by their path in the package, and what each module imports."""
+
     def __init__(self, library: Path) -> None:
         sources = {
             path.relative_to(library).as_posix(): path.read_bytes()
@@ -59,7 +66,7 @@ class _Code:
         self.modules = _read_modules({file: sources[file] for file in sources if file.endswith(".py")}, self.digests)
 
     def files_for(self, names: Iterable[str]) -> set[str]:
-        """The files that importing these names runs, but for the package's own."""
+        """Give the files that importing these names runs, but for the package's own `__init__.py`."""
         prefixes = {"/".join(name.split("/")[: n + 1]) for name in names for n in range(name.count("/") + 1)}
         return {file for name in prefixes for file in (f"{name}.py", f"{name}/{ROOT}") if file in self.modules}
 
@@ -68,38 +75,47 @@ class _Code:
         return self.files_for([place.partition(":")[0].removeprefix(LIBRARY).lstrip(".").replace(".", "/")])
 
     def with_imports(self, files: set[str], beside: Set[str] = frozenset()) -> set[str]:
+        """Give these files and all that they import, directly or not, leaving out those in `beside`."""
         found: set[str] = set()
-        while files := files - found - beside:
-            found |= files
-            files = self.files_for(name for file in files for name in self.modules[file].imports)
+        new = files - beside
+        while new:
+            found |= new
+            imported = self.files_for(name for file in new for name in self.modules[file].imports)
+            new = imported - found - beside
         return found
 
     def id_of(self, files: set[str]) -> str | None:
-        """None if these files may use any code: by reflection, or through the package, which holds every scraper."""
+        """Hash these files. Give None if they may use any other: by reflection, or through the package's registry."""
         modules = {file: self.modules[file] for file in files}
         for module in modules.values():
             if module.is_reflective or not all(self.files_for([name]) for name in module.imports):
                 return None
-        version = any(module.reads_version for module in modules.values()) and self.digests.get("__version__.py")
+        version: object = False  # Stored ids depend on this False.
+        if any(module.reads_version for module in modules.values()):
+            version = self.digests.get("__version__.py")
         return fingerprint({file: module.digest for file, module in modules.items()}, version)
 
 
 def _read_modules(sources: Mapping[str, bytes], digests: Mapping[str, str]) -> dict[str, Module]:
-    """Reading a whole release takes over a second, and most of its files are the same as in another."""
+    """Analyse each source file, or take its facts from a cache that all releases share.
+
+    Analysing a whole release takes over a second, and most of its files are the same as in another.
+    """
     path = environments_dir() / f"modules-{REACH_VERSION}-{sys.implementation.cache_tag}.json"
     known = {}
     with suppress(OSError, ValueError):
         known = json.loads(path.read_bytes())
     keys = {file: f"{digests[file]} {file}" for file in sources}
-    if new := {key: read_module(file, sources[file]) for file, key in keys.items() if key not in known}:
+    new = {key: read_module(file, sources[file]) for file, key in keys.items() if key not in known}
+    if new:
         known |= new
-        with suppress(OSError):  # It only saves time. So does what another process writes meanwhile, and is lost.
+        with suppress(OSError):  # It only saves time, so it may fail, or overwrite another process's additions.
             write_atomically(path, json.dumps(known))
     return {file: Module(*known[key]) for file, key in keys.items()}
 
 
 def _is_data(file: str, unused_modules: set[str]) -> bool:
-    """Some releases ship their tests, as a package that nothing imports."""
+    """Tell whether a file is data that the library may read. Some releases ship their tests, whose data is not."""
     is_of_tests = file.startswith("tests/") and f"tests/{ROOT}" in unused_modules
     return not file.endswith((".py", "py.typed")) and not is_of_tests
 

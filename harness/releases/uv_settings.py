@@ -1,4 +1,8 @@
-"""The user's settings for uv. They are uv's to find and obey, except for those that would change what is installed."""
+"""The user's settings for uv. They are uv's to find and obey, except for those that would change what is installed.
+
+A user's index, proxy and certificates must apply. But an override or a constraint would give a release other
+dependencies than its users get, so such settings are *withheld*: uv is given the variables and files without them.
+"""
 
 import json
 import os
@@ -49,32 +53,44 @@ def variables_for_uv(private: Path) -> dict[str, str]:
     """
     variables = {"UV_PROJECT": str(Path.cwd())} | _variables()  # nox starts uv in another folder.
     for kind, file in _files().items():
-        if _allowed(settings := _read(file)) != settings:
-            variable, path = _PLACES[kind]
-            variables[variable] = str(private / variable)
-            (copy := private / variable / path.format(name=file.name)).parent.mkdir(parents=True, exist_ok=True)
-            lines = ["[tool.uv]"] if copy.name == "pyproject.toml" else []
-            lines += [f"{json.dumps(key)} = {_toml(value)}" for key, value in _allowed(settings).items()]
-            copy.write_text("\n".join(lines), encoding="utf-8")
-            if kind == "user":  # git and keyring, which uv runs, have their settings in this folder too.
-                for other in set(file.parents[1].iterdir()) - {file.parent}:
-                    (private / variable / other.name).symlink_to(other)
+        settings = _read(file)
+        allowed = _allowed(settings)
+        if allowed == settings:
+            continue
+        variable, path = _PLACES[kind]
+        variables[variable] = str(private / variable)
+        _write(private / variable / path.format(name=file.name), allowed)
+        if kind == "user":  # git and keyring, which uv runs, have their settings in this folder too.
+            for other in set(file.parents[1].iterdir()) - {file.parent}:
+                (private / variable / other.name).symlink_to(other)
     return variables
 
 
+def _write(file: Path, settings: dict[str, Any]) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    lines = ["[tool.uv]"] if file.name == "pyproject.toml" else []
+    lines += [f"{json.dumps(key)} = {_toml(value)}" for key, value in settings.items()]
+    file.write_text("\n".join(lines), encoding="utf-8")
+
+
 def _variables() -> dict[str, str]:
+    """Give the environment variables without those that are withheld."""
     keys = {name: name[3:].lower().replace("_", "-") for name in os.environ if name.startswith("UV_")}
     return {name: value for name, value in os.environ.items() if not _WITHHELD.fullmatch(keys.get(name, ""))}
 
 
 def _files() -> dict[str, Path]:
-    command, variables = [find_uv_bin(), "-v", "--color=never", "cache", "dir"], _variables() | {"RUST_LOG": "uv=debug"}
+    """Ask uv which files of settings it reads, by their kind. Raise UsageError if it refuses them."""
+    command = [find_uv_bin(), "-v", "--color=never", "cache", "dir"]
+    variables = _variables() | {"RUST_LOG": "uv=debug"}
     log = subprocess.run(command, env=variables, capture_output=True, errors="replace", check=False).stderr
-    if (error := re.search(r"^error: (.*)", log, re.MULTILINE)) and "Required uv version" not in error[1]:
+    error = re.search(r"^error: (.*)", log, re.MULTILINE)
+    if error and "Required uv version" not in error[1]:
         # No value is quoted, since it may hold a password.
         cause = error[1].partition(" with invalid value")[0]
         raise UsageError(f"uv refuses its settings: {cause}. `uv pip list` says more.")
-    found = {"chosen": chosen} if (chosen := variables.get("UV_CONFIG_FILE")) else dict(_FOUND.findall(log))
+    chosen = variables.get("UV_CONFIG_FILE")
+    found = {"chosen": chosen} if chosen else dict(_FOUND.findall(log))
     return {kind: Path(found[kind]).absolute() for kind in _PLACES if kind in found}
 
 
@@ -87,7 +103,7 @@ def _read(file: Path) -> Any:
 
 
 def _with_full_paths(value: Any, folder: Path, key: str = "") -> Any:
-    """An index may be a folder, which is named from that of the file."""
+    """Make the paths of indexes that are folders absolute, so that they still hold in a copy of the file."""
     if isinstance(value, dict):
         return {name: _with_full_paths(item, folder, name) for name, item in value.items()}
     if isinstance(value, list):
@@ -97,12 +113,14 @@ def _with_full_paths(value: Any, folder: Path, key: str = "") -> Any:
 
 
 def _allowed(value: Any) -> Any:
+    """Give settings without those that are withheld, at any depth."""
     if isinstance(value, dict):
         return {key: _allowed(item) for key, item in value.items() if not _WITHHELD.fullmatch(key)}
     return [_allowed(item) for item in value] if isinstance(value, list) else value
 
 
 def _toml(value: Any) -> str:
+    """Write a value as TOML, on one line."""
     if isinstance(value, dict):
         return f"{{{', '.join(f'{json.dumps(key)} = {_toml(item)}' for key, item in value.items())}}}"
     if isinstance(value, list):

@@ -1,4 +1,8 @@
-"""Making a virtualenv, for a release or for a tool. nox and uv make it once, and later calls reuse it."""
+"""Making a virtualenv, for a release or for a tool. nox and uv make it once, and later calls reuse it.
+
+A finished virtualenv has a *receipt*: a JSON file that notes its *purpose* (any values that it depends on, such as the
+versions of pytest) and whatever its maker wants to keep. One without a fitting receipt is made anew.
+"""
 
 import json
 import re
@@ -41,14 +45,18 @@ def _without_passwords(text: str) -> str:
 
 
 def receipt(folder: Path, purpose: Sequence[object], is_right: Callable[[Any], bool] = bool) -> Any:
-    """Return what was noted when the virtualenv was finished, or None if it is missing, moved or made for another."""
+    """Return a virtualenv's receipt, or None if it is unfinished, was moved, or was made for another purpose."""
     try:
         noted = json.loads((folder / _RECEIPT).read_bytes())
     except (FileNotFoundError, ValueError):
         return None
     is_usable = noted["made_for"] == fingerprint(*purpose, str(folder)) and (folder / "bin/python").exists()
-    # An earlier release let the user's settings choose what was installed.
-    return noted if is_usable and (noted.get("is_isolated") or not chooses_versions()) and is_right(noted) else None
+    if not is_usable:
+        return None
+    # Without this mark, the user's settings for uv may have chosen what was installed.
+    if not noted.get("is_isolated") and chooses_versions():
+        return None
+    return noted if is_right(noted) else None
 
 
 def ensure(
@@ -63,7 +71,8 @@ def ensure(
     """
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(f"{folder.name}.lock")):
-        if (noted := receipt(folder, purpose, is_right)) is None:
+        noted = receipt(folder, purpose, is_right)
+        if noted is None:
             shutil.rmtree(folder, ignore_errors=True)
             noted = {"made_for": fingerprint(*purpose, str(folder)), "is_isolated": True, **build()}
             write_atomically(folder / _RECEIPT, json.dumps(noted))
