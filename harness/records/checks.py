@@ -1,4 +1,8 @@
-"""How a scraped value compares with what its page states."""
+"""How a scraped value compares with what its page states.
+
+One field can have several *kinds* of fault, such as "lacks lines" and "doubled". The costliest names it. A fault is
+*doubtful* if only a guess at the page's text speaks for it, and *certain* otherwise.
+"""
 
 import json
 from collections.abc import Sequence
@@ -10,7 +14,7 @@ MARKUP = "markup"
 
 
 class EvidenceRow(NamedTuple):
-    """One line or value that differs, as each witness has it. A blank means that it has none."""
+    """One line or value that differs, as the page, the scraper and the markup have it. Blank where one lacks it."""
 
     page: str
     scraper: str
@@ -51,7 +55,7 @@ class FieldCheck(NamedTuple):
     as_markup: bool = False  # the scraper gave just what the markup says
     rows: Sequence[EvidenceRow] = ()
     call: Sequence[Any] = ()  # a `Call` that explains the fault, if the scraper leaves the field to the library
-    also: Sequence[tuple[str, bool]] = ()  # the other kinds of fault that `kind` stands before, each with `is_minor`
+    also: Sequence[tuple[str, bool]] = ()  # its other kinds of fault, each with whether it is minor
     doubtful_kinds: Sequence[str] = ()  # those that only a guess at the page's text speaks for
     is_confirmed: bool = False  # another release gives just what the page is read to say, which ends those doubts
     row_kinds: Sequence[str] = ()  # the kind of each row, where the rows may be of several
@@ -63,7 +67,7 @@ class FieldCheck(NamedTuple):
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether it has a fault, and none that is certain. A certain kind always stands before the others."""
+        """Whether it has a fault, and none that is certain. If any kind is certain, `kind` is such a one."""
         return self.kind in self.doubtful_kinds and not self.is_confirmed
 
     @property
@@ -76,7 +80,10 @@ class FieldCheck(NamedTuple):
         return self._replace(doubtful_kinds=list(self.kinds)) if is_doubtful and self.is_fault else self
 
     def confirmed(self, is_confirmed: bool) -> "FieldCheck":
-        """Say whether another release bears out the reading of the page, and name the fault by its costliest kind."""
+        """Note whether another release gives what the page is read to say, which makes doubtful faults certain.
+
+        The costliest kind then names the fault: a certain one before a doubtful one, and a major before a minor.
+        """
         doubtful = () if is_confirmed else self.doubtful_kinds
         (kind, is_minor), *others = sorted(self.kinds.items(), key=lambda each: (each[0] in doubtful, each[1]))
         return self._replace(kind=kind, is_minor=is_minor, also=others, is_confirmed=is_confirmed)
@@ -89,7 +96,10 @@ class FieldCheck(NamedTuple):
     @property
     def severity(self) -> Severity:
         """How much a fault harms a cook, whether or not it is certain."""
-        return "total" if self.is_total_loss else "minor" if self.is_minor else "major"
+        if self.is_total_loss:
+            return "total"
+        return "minor" if self.is_minor else "major"
 
 
-AGREES, UNCHECKED = FieldCheck("agrees"), FieldCheck("unchecked")
+AGREES = FieldCheck("agrees")
+UNCHECKED = FieldCheck("unchecked")

@@ -17,7 +17,7 @@ MAX_PAGES = 100
 ENOUGH_RECIPES = 20  # where a sample stops at first, unless `--pages` is given
 PAGE_NAME_LENGTH = 8
 WALL_STATUSES = (401, 403, 429)  # A site that gives these to the crawler may be well.
-_PAGES_IN_PLACE_OF_RECIPES = 3
+_PAGES_IN_PLACE_OF_RECIPES = 3  # that are parsed of a sample without recipes
 Content = Literal["retrieved", "failed", "migrated", "unresolved"]
 CONTENT_KINDS: tuple[Content, ...] = ("retrieved", "failed", "migrated", "unresolved")
 SkipReason = Literal["truncated", "too-large", "not-recipe"]
@@ -110,7 +110,7 @@ class Tally(NamedTuple):
     newest: str | None  # the day of the newest capture
     statuses: dict[str, int]  # of the failures, the commonest first
     target: str | None  # the host that most migrations went to
-    to_target: int
+    to_target: int  # how many went there
 
     @property
     def pages(self) -> int:
@@ -153,10 +153,10 @@ class Sample:
         target, to_target = targets.most_common(1)[0] if targets else (None, 0)
         return Tally(
             **{kind: kinds[kind] for kind in CONTENT_KINDS},
-            skipped=sum(page.skipped is not None for page in self.pages),
+            skipped=sum(1 for page in self.pages if page.skipped is not None),
             size=sum(page.size for page in self.pages),
-            recipes=sum(bool(page.page_id and not page.skipped) for page in self.pages),
-            not_recipes=sum(page.skipped == "not-recipe" for page in self.pages),
+            recipes=sum(1 for page in self.pages if page.page_id and not page.skipped),
+            not_recipes=sum(1 for page in self.pages if page.skipped == "not-recipe"),
             newest=max((page.captured[:10] for page in self.pages), default=None),
             statuses=dict(Counter(str(page.status) for page in self.pages if page.content == "failed").most_common()),
             target=target,
@@ -171,7 +171,10 @@ class Shard(NamedTuple):
     of: int = 1
 
     def share(self, hosts: Iterable[str]) -> list[str]:
-        """Give this shard's hosts. Shards differ by one host at most, and a new host moves few others."""
+        """Give this shard's hosts. Shards differ by one host at most, and a new host moves few others.
+
+        Each host ranks the shards by a hash, and goes to its favourite among those that still have room.
+        """
         ordered = sorted(set(hosts), key=fingerprint)
         if self.of == 1 or self.of >= len(ordered):
             return sorted(ordered[self.number - 1 :: self.of])

@@ -171,7 +171,7 @@ class Parse(NamedTuple):
     steps: Mapping[str, float] = {}  # `duration` by step: the steps named above, and each field; may be empty
 
     def seconds_beyond(self, fields: Collection[str]) -> float:
-        """Give the time of all its fields but those."""
+        """Give the CPU seconds of its fields that are not among `fields`."""
         return sum(self.steps.get(field, 0) for field in self.fields if field not in fields)
 
 

@@ -7,8 +7,11 @@ from typing import Literal, NamedTuple, Self
 
 NO_PARENT = -1
 BEST_RATING = 5
-# A value that matches no statement of a field is wrong if the first is "firm", and may be right if it is "open".
-# A "hint" can bear a value out, but the page does not state the field by it. "Overruled" markup bears nothing out.
+# How much a statement counts:
+#   firm       if it is the field's first, a value that matches no statement is wrong
+#   open       if it is the field's first, a value that matches no statement may still be right
+#   hint       a value that matches it is right, but it does not show that the page states the field
+#   overruled  markup that the visible text contradicts, so matching it proves nothing
 Weight = Literal["firm", "open", "hint", "overruled"]
 # Where a page has a text that is none of a list's sure items. One that stands "beside" them may be given.
 Place = Literal["beside", "heading", "equipment", "control", "advert", "elsewhere", "absent"]
