@@ -5,6 +5,7 @@ from functools import lru_cache
 from urllib.parse import urljoin, urlsplit
 
 HOST_NAME = re.compile(r"(?:[\w-]+\.)+[\w-]+", re.ASCII)
+# The groups are scheme, host, port, path and query.
 _PARTS = re.compile(r"(?:(https?):)?//(?:[^/?#]*@)?([^/?#:]*)(?::(\d*))?(/[^?#]*)?(?:\?([^#]*))?(?:#|$)", re.I)
 _TRACKING = re.compile(r"(?:utm_[^=]*|fbclid|replytocom)(?:=|$)", re.I)
 _DEFAULT_PORTS = {None, "", "80", "443"}
@@ -40,6 +41,7 @@ def typed_host(text: str) -> str:
 
 
 def _same_escapes(url: str) -> str:
+    """Put percent-escapes in upper case."""
     return re.sub(r"%[0-9a-f]{2}", lambda escape: escape[0].upper(), url, flags=re.I) if "%" in url else url
 
 

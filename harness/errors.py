@@ -3,7 +3,7 @@
 import errno
 import sqlite3
 
-# What a bug raises on an odd page.
+# What a bug of tardir's raises on an odd page. These are caught, so that one page cannot end a run.
 FAULTS_OF_TARDIR = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
@@ -34,5 +34,6 @@ class StoreError(TardirError):
 def is_disk_full(error: BaseException) -> bool:
     """Tell whether a write failed for want of room: on the disk, in a quota, or under a limit on the size of files."""
     if isinstance(error, sqlite3.OperationalError):
-        return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+        primary_code = error.sqlite_errorcode & 0xFF  # The higher bits only give details.
+        return primary_code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

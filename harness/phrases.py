@@ -19,7 +19,8 @@ def some_of(names: Sequence[str], most: int = 5) -> str:
     >>> some_of("abcd", 2)
     'a, b and 2 more'
     """
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+    listed = ", ".join(names[:most])
+    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
 
 
 def did_you_mean(word: str, names: Iterable[str]) -> str:
@@ -28,4 +29,5 @@ def did_you_mean(word: str, names: Iterable[str]) -> str:
     >>> did_you_mean("reprot", ["report", "todo"]), did_you_mean("x", ["report"])
     (' Did you mean report?', '')
     """
-    return "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(word.lower(), list(names), 1))
+    nearest = difflib.get_close_matches(word.lower(), list(names), 1)
+    return f" Did you mean {nearest[0]}?" if nearest else ""

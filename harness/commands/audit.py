@@ -30,7 +30,8 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("audit needs --index FILE, the addresses of the recipes that you serve")
     args.out.mkdir(parents=True, exist_ok=True)
     with setup.workspace(args, is_of_index=True) as work:
-        index_pass, ending = IndexPass(work, setup.hosts_to_audit(args, work)), Ending()
+        index_pass = IndexPass(work, setup.hosts_to_audit(args, work))
+        ending = Ending()
         environment = setup.one_environment(args, work)
         with closing(Journal(work.data_dir, name_of_audit(work, environment))) as journal:
             ending.step(

@@ -33,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Try the newest release on each date's pages, and every release on the newest recipes."""
-    host, ending = args.host, Ending()
+    host = args.host
+    ending = Ending()
     with setup.workspace(args) as work:
         releases = chosen_releases(work, args.releases or ["all"], refresh=False)
         newest = newest_environment(work, releases)
@@ -41,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
         last = looking.sample_for(work, host, newest)
         samples = [*_earlier_samples(args, work, newest, last), last]
         cached = [sample for sample in samples if looking.is_cached(work, sample)]
-        if not (usable := [sample for sample in cached if sample.sample.recipes]):
+        usable = [sample for sample in cached if sample.sample.recipes]
+        if not usable:
             raise TardirError(f"no recipe of {host} is in its samples; `tardir debug {host}` shows what is")
         parse_samples(work, [newest], cached)
 
@@ -70,8 +72,12 @@ def run(args: argparse.Namespace) -> int:
 def _earlier_samples(
     args: argparse.Namespace, work: Workspace, newest: Environment, last: HostSample
 ) -> list[HostSample]:
-    """Give one for each different set of pages, oldest first. The archive is asked only if it or --since is named."""
-    host, last_day = last.host, last.sampling.day
+    """Give the host's samples from before the last one, oldest first, and each set of pages only once.
+
+    They are the stored ones. With --since or --source, each earlier crawl is sampled too.
+    """
+    host = last.host
+    last_day = last.sampling.day
     by_day = {s.day: s for s in reversed(looking.stored_samplings(work.history(host), last_day))}
     if args.since or work.source_is_named:
         since = args.since or Window.ending(last_day, work.look_back).first_day

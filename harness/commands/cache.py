@@ -59,6 +59,7 @@ def _prune(work: Workspace, args: argparse.Namespace) -> None:
 
 
 def _show(work: Workspace, records: list[Path]) -> None:
+    """Print the size of each part of the data folder, and of the largest hosts."""
     parts = plain_table(f"In {work.data_dir.name}", "Size", numbers=(1,))
     for part in sorted(work.data_dir.iterdir()):
         parts.add_row(terminal.inert(part.name), wording.megabytes(housekeeping.size_of([part, *part.rglob("*")])))
@@ -76,6 +77,7 @@ def _show(work: Workspace, records: list[Path]) -> None:
 
 
 def _verify(work: Workspace, records: list[Path], *, dry_run: bool) -> None:
+    """Check the records and the store, and delete the records that are damaged."""
     damaged = []
     for record in (record for record in records if not is_sound(record)):
         # Another run may be between writing it and its note, or may just have pruned it.

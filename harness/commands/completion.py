@@ -32,7 +32,7 @@ def complete(
     import argcomplete
 
     def hosts(parsed_args: argparse.Namespace, **_: Any) -> list[str]:
-        """Those of the file, and those that have cached pages."""
+        """List the hosts of `tardir.toml`, and those that have cached pages."""
         settings = {}
         with suppress(UsageError):
             settings = {name: setting.value for name, setting in config.read_settings(all_actions).items()}

@@ -1,4 +1,8 @@
-"""`tardir.toml`: a team's defaults for the options, and which of them each command takes."""
+"""`tardir.toml`: a team's defaults for the options, and which of them each command takes.
+
+A value is read by the same function as on the command line, so both allow the same. argparse calls its description of
+an option an *action*. A setting's *place* is its file and line, for messages.
+"""
 
 import argparse
 import logging
@@ -56,10 +60,12 @@ def read_settings(all_actions: Callable[[], Actions], path: Path = FILE) -> dict
     """
     if not path.exists():
         return {}
-    file, settings = TomlFile(path), dict[str, Setting]()
+    file = TomlFile(path)
+    settings: dict[str, Setting] = {}
     shared = actions_of(options.parser_with_all())
     for key, value in file.content.items():
-        line, name = next(iter(file.lines_naming(key)), 1), _name(key)
+        line = next(iter(file.lines_naming(key)), 1)
+        name = _name(key)
         name = _OTHER_SPELLINGS.get(name, name)
         actions = shared if name in shared else all_actions()
         if problem := _problem_with(key, name, value, actions, settings):
@@ -70,10 +76,12 @@ def read_settings(all_actions: Callable[[], Actions], path: Path = FILE) -> dict
 
 
 def _name(key: str) -> str:
+    """Turn `--data-dir` or `Data dir` into `data_dir`."""
     return re.sub(r"[\s-]+", "_", key.strip(" -").lower())
 
 
 def _problem_with(key: str, name: str, value: object, actions: Actions, seen: Collection[str]) -> str:
+    """Say why a key cannot stand in the file, or give nothing if it can."""
     if isinstance(value, dict):
         return f"[{key}] is not understood; the options stand at the top of the file, under no heading"
     if name not in actions:
@@ -85,6 +93,7 @@ def _problem_with(key: str, name: str, value: object, actions: Actions, seen: Co
 
 
 def _setting(file: TomlFile, line: int, key: str, value: object, action: argparse.Action) -> Setting:
+    """Read a key's value as its option would. Raise UsageError with the line of a value that it refuses."""
     place = file.place(line)
     if action.nargs == 0:
         if not isinstance(value, bool):
@@ -94,7 +103,9 @@ def _setting(file: TomlFile, line: int, key: str, value: object, action: argpars
     given = value if isinstance(value, list) else [value]
     if (len(given) > 1 and not may_repeat) or any(isinstance(item, bool | list | dict) for item in given):
         raise UsageError(f"{place}: {key} takes {'a list of texts' if may_repeat else 'one text, number or date'}")
-    read, values, items = action.type if callable(action.type) else str, [], {}
+    read = action.type if callable(action.type) else str
+    values = []
+    items = {}
     for text in (text for item in given for text in _texts(item, action)):
         items[text] = file.place(file.line_of_text(text, line))
         try:
@@ -102,10 +113,13 @@ def _setting(file: TomlFile, line: int, key: str, value: object, action: argpars
         except (argparse.ArgumentTypeError, ValueError) as error:
             raise UsageError(f"{items[text]}: {key}: {error}") from None
         values.append(typed_path(found) if isinstance(found, Path) else found)
-    return Setting((values if may_repeat else values[0]) if values else action.default, place, items)
+    if not values:
+        return Setting(action.default, place, items)
+    return Setting(values if may_repeat else values[0], place, items)
 
 
 def _texts(item: object, action: argparse.Action) -> Iterator[str]:
+    """Turn one TOML value into the texts that would be typed for it: "a.com, b.com" is two hosts."""
     text = str(item.date() if isinstance(item, datetime) else item).strip()
     if action.type is options.host and not isinstance(item, date):  # Several may stand in one text.
         return filter(None, re.split(r"[,;]?\s+" if "/" in text else r"[,;\s]+", text))
@@ -130,21 +144,31 @@ def apply_file(
             raise
         log.warning("The demo goes on without %s", error)
         settings = {}
-    passed_over = {*_PASSED_OVER.get(command, ()), *(settings.keys() - _FOR_THE_DEMO if is_demo else ())}
-    if command in _WITHOUT_SOURCE and "source" in settings and not _is_demo(settings["source"].value):
-        passed_over.add("source")
-    if "releases" in typed:
-        passed_over.add("checkout")
-    if "index" in typed:
-        passed_over.add("host")
-    if not _has_use_for_index(command, args, settings):
-        passed_over.add("index")
+    passed_over = _passed_over(command, args, typed, settings)
+    if is_demo:
+        passed_over |= settings.keys() - _FOR_THE_DEMO
     usable = {name: setting for name, setting in settings.items() if name not in passed_over}
     args.from_file = {name: setting for name, setting in usable.items() if name in own and own[name].dest not in typed}
     for name, setting in args.from_file.items():
         setattr(args, own[name].dest, setting.value)
     hosts = usable["host"].items if "host" in usable else {}
     args.team_hosts = {options.host(text): place for text, place in hosts.items()}
+
+
+def _passed_over(
+    command: str, args: argparse.Namespace, typed: Collection[str], settings: Mapping[str, Setting]
+) -> set[str]:
+    """Name the settings that do not apply to this command, or that another option which was typed replaces."""
+    names = set(_PASSED_OVER.get(command, ()))
+    if command in _WITHOUT_SOURCE and "source" in settings and not _is_demo(settings["source"].value):
+        names.add("source")
+    if "releases" in typed:
+        names.add("checkout")
+    if "index" in typed:
+        names.add("host")
+    if not _has_use_for_index(command, args, settings):
+        names.add("index")
+    return names
 
 
 def _has_use_for_index(command: str, args: argparse.Namespace, settings: Mapping[str, Setting]) -> bool:

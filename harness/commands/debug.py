@@ -81,6 +81,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _open_debugger(work: Workspace, environment: Environment, host: str, found: Examination) -> None:
+    """Open pdb on the first page of the first cause, or without a cause on the first page."""
     if not found.verdicts:
         raise UsageError(f"{host} has no parsed page to open the debugger on")
     cause = next(iter(found.detail["causes"]), None)
@@ -107,6 +108,7 @@ def _as_json(work: Workspace, environment: Environment, sample: HostSample, foun
 
 
 def _other_releases(args: argparse.Namespace, work: Workspace, shown: Environment) -> list[Environment]:
+    """Give the other releases that a typed `--releases` selects, whose scores are shown for comparison."""
     if not setup.is_typed(args, "releases"):
         return []
     releases = chosen_releases(work, args.releases, refresh=False)
@@ -116,6 +118,7 @@ def _other_releases(args: argparse.Namespace, work: Workspace, shown: Environmen
 
 
 def _blame(args: argparse.Namespace, work: Workspace, environment: Environment, found: Examination) -> Blame | None:
+    """Say whether the site or a release is to blame. Give None for a healthy host, or a checkout that has a score."""
     if found.status.condition == "scored" and (not environment.release or not found.status.is_faulty):
         return None
     judge_stored(work, [args.host])
@@ -127,7 +130,9 @@ def _blame(args: argparse.Namespace, work: Workspace, environment: Environment, 
 
 
 def _show_causes(work: Workspace, environment: Environment, sample: HostSample, found: Examination) -> None:
-    costly, shown = [cause for cause in found.detail["causes"] if cause["loss"]], set()
+    """Print each cause that costs points with an example, then the harmless ones, and any letter to the site."""
+    costly = [cause for cause in found.detail["causes"] if cause["loss"]]
+    shown = set()  # the pages whose values have been printed
     if costly:
         terminal.say(f"\n⟦Brackets⟧ mark the words that differ. {explaining.MARKUP_IS}", "dim")
     for number, cause in enumerate(costly, 1):
@@ -153,6 +158,8 @@ def _show_causes(work: Workspace, environment: Environment, sample: HostSample, 
 
 
 def _show_renderings(work: Workspace, sample: HostSample) -> None:
+    """Name the pages on which `collect --render` found a recipe only after scripts had run."""
     for page in sample.pages.values():
-        if (found := renderings.find(work.data_dir, page.url)) and found.recipe_only_after_scripts:
+        found = renderings.find(work.data_dir, page.url)
+        if found and found.recipe_only_after_scripts:
             terminal.say(f"The recipe appears only after scripts have run: {page.url} (see {found.thumbnail})")

@@ -8,7 +8,7 @@ from harness.report import terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Declare the options. Those that the story fixes are only defaults."""
+    """Declare the options. The source and the dates are the demo's own, and have no option."""
     options.add(parser, "data_dir", "jobs", *options.REPORTING, "carbon")
     parser.set_defaults(source="demo", host=None, releases=None, content_date=LAST_CHAPTER)
     parser.set_defaults(since=LAST_CHAPTER.replace(year=LAST_CHAPTER.year - 2))

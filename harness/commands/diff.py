@@ -30,7 +30,8 @@ from harness.steps.workspace import Workspace
 from harness.upstream.own_files import OwnFiles
 
 REGRESSION = 1
-PULL_REQUEST, RECRAWL = "pull-request.md", "recrawl.txt"
+PULL_REQUEST = "pull-request.md"
+RECRAWL = "recrawl.txt"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Parse what the change reaches with both sides, compare, and report."""
+    """Parse the hosts whose code differs with both sides, compare, and report."""
     # An index in `tardir.toml` must not make every diff fetch all of it from Common Crawl.
     is_of_index = bool(args.index) and (setup.is_typed(args, "index") or args.source not in (None, "commoncrawl"))
     with setup.workspace(args, is_of_index=is_of_index) as work:
@@ -75,7 +76,8 @@ def run(args: argparse.Namespace) -> int:
             parse_samples(work, sides, list(samples.values()))
             compared = [compare_host(work, sides, host, samples.get(host), same=args.same) for host in reached]
             remarks, trouble = [], ""
-        if "host" in args.from_file and not is_of_index and (others := sorted(all_reached.difference(hosts))):
+        others = sorted(all_reached.difference(hosts))
+        if others and "host" in args.from_file and not is_of_index:
             remarks.append(
                 f"Only the hosts of `{config.FILE}` were compared, and the change also reaches "
                 f"{some_of(list(map(code, others)), 3)}. `--no-config` compares all."
@@ -96,19 +98,23 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _report(diff: Diff, out: Path) -> None:
+    """Write and print the comparison, and after `--renew` the text of a pull request."""
     write_atomically(out / "diff.md", markdown(diff))
     write_atomically(out / "diff.json", as_json(diff))
     show_diff(diff)
     terminal.say(f"Written to {out / 'diff.md'} and diff.json")
-    if diff.renewal and (text := pull_request(diff, diff.renewal)):
+    if not diff.renewal:
+        return
+    if text := pull_request(diff, diff.renewal):
         for remark in OwnFiles(out).renew({out / PULL_REQUEST: text}):
             terminal.say(remark, "yellow")
         terminal.say(f"The pull request's text: {out / PULL_REQUEST}")
-    elif diff.renewal:
+    else:
         terminal.say("No value gets better, so no text for a pull request was written.")
 
 
 def _environment(work: Workspace, name: str) -> Environment:
+    """Prepare one side, which is named by a version, `latest`, or the path of a checkout."""
     is_version = re.fullmatch(r"latest|(==|v)?\d[\w.]*", name.strip())
     if is_version and not (Path(name) / "recipe_scrapers").is_dir():
         return newest_environment(work, chosen_releases(work, [name], refresh=name == "latest")[:1])

@@ -27,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Write the page, what the scraper gives for it, and a report of what the release gets wrong."""
-    if not (host := typed_host(args.url)):
+    host = typed_host(args.url)
+    if not host:
         raise UsageError(f"{args.url!r} is not a web address")
     with setup.workspace(args) as work:
         parser = setup.one_environment(args, work)
@@ -48,7 +49,8 @@ def run(args: argparse.Namespace) -> int:
 
         cases, reports = work.data_dir / CASES_FOLDER, args.out / "bug-reports"
         html = formats.case_path(cases, parser, host, text)
-        expected, report = html.with_suffix(".json"), reports / f"{host}-{html.stem}.md"
+        expected = html.with_suffix(".json")
+        report = reports / f"{host}-{html.stem}.md"
         values = formats.case_json(formats.expected_values(case, parser))
         draft = formats.bug_report(host, verdict, reported.title, made_up=work.store.made_up)
         terminal.say(f"Page:       {html}\nExpected:   {expected}\nBug report: {report}")

@@ -44,6 +44,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _settle(work: Workspace, newest: Environment, retrieval: Retrieval) -> None:
+    """Parse the samples that may have to grow, and fetch more pages for those that suggest a change."""
     judge_stored(work, [sample.host for sample in retrieval.samples])
     undecided = [sample for sample in retrieval.samples if may_want_pages(work, sample)]
     parse_samples(work, [newest], undecided)

@@ -26,13 +26,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Check the newest release, report, check the older ones, and report again."""
-    carbon, ending = setup.carbon_address(args), Ending()
+    carbon = setup.carbon_address(args)
+    ending = Ending()
     with setup.workspace(args, is_check=True) as work:
         reports, dashboard = setup.reports(args, work), args.out / "index.html"
 
         # Install.
         releases = chosen_releases(work, args.releases or ["all"])
-        ran = [newest := newest_environment(work, releases)]
+        newest = newest_environment(work, releases)
+        ran = [newest]  # `older_environments` adds the others as they run.
         named = setup.named_hosts(args, newest.scrapers, newest.title)
         hosts = hosts_of_run(work, named, newest.scrapers)
 

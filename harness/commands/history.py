@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
             ending.step(_check, replace(work, content_date=day, date_is_named=True), releases, named, ending)
             if ending.is_early:
                 break
-            if n == 1 < len(days):
+            if n == 1 and len(days) > 1:
                 ending.step(reports.judge, newest_only=True)
                 ending.step(reports.write_stored)
                 terminal.note(f"The newest is done. While the others run, see {args.out / 'index.html'}")
@@ -72,6 +72,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check(work: Workspace, highest_first: list[Release], named: list[str], ending: Ending) -> None:
+    """Fetch, parse and judge one crawl, with the newest release that existed on its last day."""
     work.budget.check()
     # Before the first release, the pages can still be tried with it.
     candidates = [release for release in highest_first if release.uploaded <= work.content_date]

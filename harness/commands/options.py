@@ -18,7 +18,8 @@ from harness.records.content import MAX_PAGES, Shard
 from harness.records.outcomes import DECIDING, OPTIONAL, typed_field
 from harness.records.parsing import Limits
 
-LOOK_BACK, ANY_AGE = 730, 36500  # days
+LOOK_BACK = 730  # days
+ANY_AGE = 36500
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _TIME_PART = r"(\d+(?:\.\d+)?)\s*(d|days?|h|hours?|m|mins?|minutes?|s|secs?|seconds?)\s*"
 
@@ -109,6 +110,7 @@ def _cores() -> int:
 
 
 def _option(metavar: str, read: Callable[[str], object], default: object, about: str, **more: str) -> dict[str, Any]:
+    """Make the keyword arguments of `add_argument` for an option that takes a value."""
     return {"metavar": metavar, "type": read, "default": default, "help": about, **more}
 
 
@@ -138,7 +140,7 @@ _OPTIONS = {
     "shard": _option("I/N", shard, Shard(), "this machine's part of the hosts (default: 1/1)"),
     "jobs": _option("N", whole_number(1, 1024), _cores(), "worker processes (default: the cores)"),
     "time_limit": _option("TIME", seconds, Limits().seconds, "the most that one page may take (default: 30s)"),
-    "memory_limit": _option("MIB", whole_number(16, 2**20), Limits().memory >> 20, "for one page (default: 2048)"),
+    "memory_limit": _option("MIB", whole_number(16, 2**20), Limits().memory // 2**20, "for one page (default: 2048)"),
     "data_dir": _option("DIR", folder, Path("fixtures_cache"), "pages and results (default: fixtures_cache)"),
     "out": _option("DIR", folder, Path("reports"), "where reports go (default: reports)"),
     "known_issues": _option("FILE", Path, None, "known issues, in TOML (default: known-issues.toml, if it is there)"),
@@ -149,6 +151,7 @@ _OPTIONS = {
     "checkout": _option("PATH", folder, None, "use a local copy of recipe-scrapers"),
     "carbon": _option("HOST:PORT", str, None, "send the metrics to this carbon"),
 }
+# The options of each stage, for the commands that have it.
 SAMPLING = (
     *("content_date", "source", "records_from", "index", "squid_user_agent", "squid_accept_encoding"),
     *("listing", "pages", "look_back", "data_dir"),
@@ -178,7 +181,8 @@ def add_common(parser: argparse.ArgumentParser) -> None:
 
 def parser_with_all() -> argparse.ArgumentParser:
     """Make a parser that has every shared option."""
-    add(parser := argparse.ArgumentParser(), *_OPTIONS)
+    parser = argparse.ArgumentParser()
+    add(parser, *_OPTIONS)
     return parser
 
 

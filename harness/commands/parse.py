@@ -20,10 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Parse and judge each host's fullest sample of that date."""
+    """Parse and judge each host's largest sample of that date."""
     with setup.workspace(args, is_check=True, needs_results=True) as work:
         days, ending = {run.day for run in work.store.runs()}, Ending()
-        if (day := args.content_date or max(days, default=work.content_date)) not in days:
+        day = args.content_date or max(days, default=work.content_date)
+        if day not in days:
             raise TardirError(f"nothing was fetched for {day}; run `tardir fetch --content-date {day}` first")
         fetched = (fullest_sampling(work.store.record_of(host), day) for host in work.store.hosts())
         samples = [work.load(sampling) for sampling in fetched if sampling]

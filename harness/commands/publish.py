@@ -20,7 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Send the metrics of the chosen hosts and dates."""
-    if not (carbon := setup.carbon_address(args)):
+    carbon = setup.carbon_address(args)
+    if not carbon:
         raise UsageError("say where to send them, with --carbon HOST:PORT")
     with setup.workspace(args, needs_results=True) as work:
         named = setup.named_hosts(args, known_hosts(work), ANY_STORED)

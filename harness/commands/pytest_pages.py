@@ -39,7 +39,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def _is_named(host: str, config: pytest.Config) -> bool:
-    """By `-k`, with or without its ending."""
+    """Tell whether `-k` names a host, as `example.com` or as `example`."""
     words = re.findall(r"[\w.-]+", config.getoption("keyword").lower())
     return any(
         f"{host}.".startswith(f"{word.removeprefix('www.')}.") for word in words if word not in ("and", "or", "not")
@@ -47,7 +47,7 @@ def _is_named(host: str, config: pytest.Config) -> bool:
 
 
 def _data_dir(config: pytest.Config) -> Path:
-    """The demo's pages must not pass for a host's real ones, so they serve only until there are real results."""
+    """Give the data folder, or the demo's as long as there are no real results."""
     real = config.rootpath / "fixtures_cache"
     return real if (real / FILE_NAME).exists() else real / "demo"
 
@@ -60,7 +60,9 @@ def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool 
     """Leave tardir's own tests out when `-k` names a cached host."""
     # tardir's own tests need more than tardir, and are not what was asked for.
     is_own_test = collection_path.is_relative_to(config.rootpath / "tests") and config.args_source != _BY_ARGUMENTS
-    return (is_own_test and _names_cached_host(config)) or None
+    if is_own_test and _names_cached_host(config):
+        return True
+    return None  # False would overrule pytest's other reasons to ignore a path.
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -82,7 +84,8 @@ class CachedPages(Pages):
 
     def collect(self) -> Iterable[pytest.Item]:
         """Make a test of each page."""
-        pages, self.judges = [], {}
+        pages = []
+        self.judges = {}
         work = self._workspace()
         hosts = work.store.hosts(looks_too=True)
         named = [host for host in hosts if _is_named(host, self.config)]
@@ -120,6 +123,7 @@ class CachedPages(Pages):
 
 
 def _test_page(request: pytest.FixtureRequest, benchmark: Any) -> None:
+    """Parse and judge one page, and fail if it scores under 100."""
     pages = request.node.parent
     page, parse = measure(request, benchmark)
     if page.host not in pages.environment.scrapers:
