@@ -5,12 +5,13 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from harness.archive.cache import PageCache, discard, is_sound
+from harness.archive.cache import discard, is_sound
 from harness.commands import options, setup
 from harness.phrases import count, some_of
 from harness.report import terminal, wording
 from harness.report.tables import plain_table
 from harness.steps import housekeeping
+from harness.steps.page_cache import PageCache
 from harness.steps.workspace import Workspace
 
 _LARGEST_SHOWN = 10
@@ -58,6 +59,7 @@ def _prune(work: Workspace, args: argparse.Namespace) -> None:
 
 
 def _show(work: Workspace, records: list[Path]) -> None:
+    """Print the size of each part of the data folder, and of the largest hosts."""
     parts = plain_table(f"In {work.data_dir.name}", "Size", numbers=(1,))
     for part in sorted(work.data_dir.iterdir()):
         parts.add_row(terminal.inert(part.name), wording.megabytes(housekeeping.size_of([part, *part.rglob("*")])))
@@ -75,6 +77,7 @@ def _show(work: Workspace, records: list[Path]) -> None:
 
 
 def _verify(work: Workspace, records: list[Path], *, dry_run: bool) -> None:
+    """Check the records and the store, and delete the records that are damaged."""
     damaged = []
     for record in (record for record in records if not is_sound(record)):
         # Another run may be between writing it and its note, or may just have pruned it.
