@@ -1,4 +1,4 @@
-"""What a site answered, with the body decompressed and the headers made to match."""
+"""An HTTP response as the collector passes it around and stores it."""
 
 from dataclasses import dataclass, replace
 
@@ -9,7 +9,8 @@ from harness.archive.compression import decompress
 from harness.collector.sites import request_url
 
 _REDIRECTS = {301, 302, 303, 307, 308}
-_ABOUT_THE_WIRE = {"content-encoding", "content-length", "transfer-encoding"}
+# These describe the body as it was sent, and are wrong once it is decompressed.
+_TRANSFER_HEADERS = {"content-encoding", "content-length", "transfer-encoding"}
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Answer:
     headers: tuple[tuple[str, str], ...]
     body: bytes
     truncated: str | None = None
-    """The reason in the terms of WARC-Truncated."""
+    """Why the body is incomplete, as a value of WARC-Truncated: "length", "disconnect" or "unspecified"."""
 
     def header(self, name: str) -> str:
         """Return the first value of a header, named in lower case, or an empty string."""
@@ -34,7 +35,7 @@ class Answer:
 
     @property
     def is_refusal(self) -> bool:
-        """Whether the site asks to be left alone for now."""
+        """Whether the site asks for a pause, with 429 (Too Many Requests) or 503 (Service Unavailable)."""
         return self.status in (429, 503)
 
     @property
@@ -50,19 +51,25 @@ class Answer:
     @property
     def target(self) -> str | None:
         """Where a redirect points, if that is an address which could be asked for."""
-        target = redirect_target(self.url, self.header("location")) if self.status in _REDIRECTS else None
+        if self.status not in _REDIRECTS:
+            return None
+        target = redirect_target(self.url, self.header("location"))
         return request_url(target) if target else None
 
 
-def plain(answer: Answer, limit: int) -> Answer:
-    """Return the answer with its body decompressed, cut at `limit` bytes, and headers to match."""
+def decompressed(answer: Answer, limit: int) -> Answer:
+    """Return the answer with its body decompressed and cut at `limit` bytes, and with headers to match.
+
+    A body that cannot be decompressed is kept as it came, and marked as truncated.
+    """
+    truncated = answer.truncated
     body = decompress(answer.body, answer.header("content-encoding"), limit + 1)
     if body is None:
-        body, answer = answer.body, replace(answer, truncated=answer.truncated or "unspecified")
-    kept = [(name, value) for name, value in answer.headers if name.lower() not in _ABOUT_THE_WIRE]
-    return replace(
-        answer,
-        headers=(*kept, ("Content-Length", str(min(len(body), limit)))),
-        body=body[:limit],
-        truncated="length" if len(body) > limit else answer.truncated,
-    )
+        body = answer.body
+        truncated = truncated or "unspecified"
+    if len(body) > limit:
+        body = body[:limit]
+        truncated = "length"
+    headers = [(name, value) for name, value in answer.headers if name.lower() not in _TRANSFER_HEADERS]
+    headers.append(("Content-Length", str(len(body))))
+    return replace(answer, headers=tuple(headers), body=body, truncated=truncated)

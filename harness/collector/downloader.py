@@ -1,4 +1,8 @@
-"""Scrapy's engine, set up to send exactly the requests that it is given."""
+"""Sending single HTTP requests through Scrapy's engine.
+
+Scrapy does the connection, the proxy, the certificates and the timeout. It sends exactly the requests that it is
+given: `client.py` decides what may be asked for, and when. The settings below say why Scrapy does not.
+"""
 
 import asyncio
 import logging
@@ -10,7 +14,6 @@ from typing import Any
 from urllib.parse import quote_from_bytes
 
 from scrapy import Request, Spider, signals
-from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import (
     CannotResolveHostError,
@@ -21,15 +24,18 @@ from scrapy.exceptions import (
     UnsupportedURLSchemeError,
 )
 from scrapy.http import Response
+from scrapy.utils.misc import build_from_crawler, load_object
 
 from harness.collector import limits
-from harness.collector.answers import Answer, plain
+from harness.collector.answers import Answer, decompressed
 
 ROBOT_NAME = "tardir"
 USER_AGENT = f"{ROBOT_NAME}/{version('tardir')} (a health check for recipe-scrapers; obeys robots.txt)"
 
-_PRINTABLE = bytes(range(32, 127))
+_PRINTABLE_ASCII = bytes(range(32, 127))
 _CREDENTIALS = re.compile(r"//[^/@\s]*@")
+# Scrapy's flags on an incomplete response, and the WARC-Truncated value for each.
+_TRUNCATION_BY_FLAG = {"download_stopped": "length", "dataloss": "disconnect"}
 _FAILURES = (
     CannotResolveHostError,
     DownloadConnectionRefusedError,
@@ -44,28 +50,57 @@ class NoAnswerError(Exception):
     """A request got no HTTP response."""
 
 
-class _SingleTryHandler(AiohttpDownloadHandler):
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        # aiohttp would repeat a request at once when the server hangs up, which breaks the rate.
-        self._session._retry_connection = False
+class _SingleTryHandler:
+    """Builds Scrapy's default HTTP handler, without aiohttp's own retry.
+
+    When a server hangs up, aiohttp repeats the request at once, which breaks the rate. Neither library has a public
+    switch for that. The test of the rate in tests/collector/test_manners.py fails if the private one stops working.
+    """
+
+    lazy = False
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Any:
+        """Return the handler that Scrapy would have used."""
+        handler = build_from_crawler(load_object(crawler.settings["DOWNLOAD_HANDLERS_BASE"]["https"]), crawler)
+        handler._session._retry_connection = False
+        return handler
 
 
 _SETTINGS = {
+    # Scrapy then connects through asyncio's loop, where `guard.GuardedLoop` sees each address.
     "TWISTED_REACTOR_ENABLED": False,
     "EXTENSIONS_BASE": {},
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
     "SPIDER_MIDDLEWARES_BASE": {},
-    # Redirects, retries and robots.txt are left out: each would send requests past the pace and the WARC.
+    # Only these middlewares run. Three of Scrapy 2.19's others would break promises of docs/collecting.md:
+    #
+    # RobotsTxtMiddleware fetches pages after robots.txt gave 500 or no answer, which RFC 9309 forbids, and after 403
+    # or 429. It ignores Crawl-delay, and takes one robots.txt for both http and https. See `robots.py`.
+    #
+    # RedirectMiddleware follows a chain to its end, on any host, and a loop 20 times. Between two hops, tardir must
+    # update the schedule, and stop at a target that is off the site, has a stop word or was just fetched. At its limit
+    # the middleware raises, and the response is lost. See `visit.py`, and `client._follow_redirects`.
+    #
+    # RetryMiddleware asks again at once, even after "Retry-After: 120", and returns only the last response, so the
+    # refusal would neither slow the rate nor reach the WARC file. A middleware of our own below it could add both,
+    # but would be far longer than the retry in `SiteClient._send`.
     "DOWNLOADER_MIDDLEWARES_BASE": {
         "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 1,
         "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 2,
         "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 3,
     },
+    # Scrapy's delay runs from request to request, so a slow server would get no rest, and it is forgotten between
+    # runs. See `pace.py`.
+    "DOWNLOAD_DELAY": 0,
     "DOWNLOAD_HANDLERS": {
-        **dict.fromkeys(("http", "https"), _SingleTryHandler),
-        **dict.fromkeys(("file", "data", "ftp", "s3")),
+        "http": _SingleTryHandler,
+        "https": _SingleTryHandler,
+        "file": None,
+        "data": None,
+        "ftp": None,
+        "s3": None,
     },
     "DEFAULT_REQUEST_HEADERS": {
         "User-Agent": USER_AGENT,
@@ -85,7 +120,7 @@ _SETTINGS = {
 }
 
 
-class _OpenSpider(Spider):
+class _IdleSpider(Spider):
     """Keeps the engine running until it is stopped."""
 
     name = ROBOT_NAME
@@ -96,19 +131,20 @@ class _OpenSpider(Spider):
 
 
 def _stop_at_limit(data: bytes, request: Request) -> None:
+    """Count each piece of a body as it arrives, and end the download once it is over the request's limit."""
     request.meta["bytes_left"] -= len(data)
     if request.meta["bytes_left"] < 0:
         raise StopDownload(fail=False)
 
 
-def _answer(url: str, response: Response) -> Answer:
+def _as_answer(url: str, response: Response) -> Answer:
+    """Convert Scrapy's response. Bytes in its headers that are not printable ASCII are percent-encoded."""
     headers = tuple(
-        (quote_from_bytes(name, _PRINTABLE), quote_from_bytes(value, _PRINTABLE))
+        (quote_from_bytes(name, _PRINTABLE_ASCII), quote_from_bytes(value, _PRINTABLE_ASCII))
         for name, values in response.headers.items()
         for value in values
     )
-    reasons = {"download_stopped": "length", "dataloss": "disconnect"}
-    truncated = next((reasons[flag] for flag in response.flags if flag in reasons), None)
+    truncated = next((_TRUNCATION_BY_FLAG[flag] for flag in response.flags if flag in _TRUNCATION_BY_FLAG), None)
     return Answer(url, response.status, headers, response.body, truncated)
 
 
@@ -126,14 +162,14 @@ class Downloader:
         except _FAILURES as error:
             # A proxy's refusal quotes the proxy's address, and with it the password.
             raise NoAnswerError(_CREDENTIALS.sub("//", str(error))) from error
-        return plain(_answer(url, response), limit)
+        return decompressed(_as_answer(url, response), limit)
 
 
 @asynccontextmanager
 async def open_downloader() -> AsyncIterator[Downloader]:
     """Run Scrapy's engine for as long as the block lasts."""
     logging.getLogger("scrapy").setLevel(logging.ERROR)
-    crawler = Crawler(_OpenSpider, _SETTINGS)
+    crawler = Crawler(_IdleSpider, _SETTINGS)
     started = asyncio.Event()
 
     def note_start() -> None:
