@@ -1,4 +1,4 @@
-"""A real carbon and graphite-web, with the configuration that tardir ships."""
+"""Running Graphite with the configuration that tardir ships: carbon stores metrics, and graphite-web draws them."""
 
 import secrets
 import subprocess
@@ -27,7 +27,7 @@ GRAPHITE = Tool(
     build_variables={"GRAPHITE_NO_PREFIX": "1"},
 )
 SHIPPED_CONF = files(__package__) / "carbon_conf"
-# carbon's writer looks at its cache once a second, and drops it if it is stopped between two looks.
+# carbon writes out its cache once a second, and loses what came in since if it is stopped. So wait this long first.
 WRITER_WAKES_SECONDS = 2
 
 
@@ -41,15 +41,18 @@ class Graphite:
 
 @contextmanager
 def serving(storage: Path, port: int = 0, carbon_port: int = 0) -> Iterator[Graphite]:
-    """Yield the addresses of both servers. Their series, configuration and logs are kept in `storage`."""
+    """Run both servers while the block lasts, and yield their addresses. A port of 0 means any free one.
+
+    Their series, configuration and logs are kept in `storage`.
+    """
     free_ports(port, carbon_port)  # Fail before the slow steps.
     storage = storage.absolute()
     (storage / "whisper").mkdir(parents=True, exist_ok=True)
     try:
-        only_user = FileLock(storage / "lock").acquire(blocking=False)
+        lock = FileLock(storage / "lock").acquire(blocking=False)
     except Timeout:
         raise TardirError(f"another `tardir crawlstats` is using {storage}. Stop it first.") from None
-    with only_user:
+    with lock:
         programs = installed(GRAPHITE)
         port, carbon_port = free_ports(port, carbon_port)
         with _carbon(programs, storage, carbon_port), _graphite_web(programs, storage, port):
@@ -57,6 +60,7 @@ def serving(storage: Path, port: int = 0, carbon_port: int = 0) -> Iterator[Grap
 
 
 def _variables(storage: Path) -> dict[str, str]:
+    """Return the environment variables that point both servers at `storage`."""
     return tool_variables(
         GRAPHITE_ROOT=str(storage),
         GRAPHITE_STORAGE_DIR=str(storage),
@@ -70,10 +74,13 @@ def _variables(storage: Path) -> dict[str, str]:
 
 @contextmanager
 def _carbon(programs: Path, storage: Path, port: int) -> Iterator[None]:
+    """Write carbon's configuration with the port added, and run it while the block lasts."""
     instance = f"\n[cache:a]\nLINE_RECEIVER_PORT = {port}\nCACHE_QUERY_PORT = 0\nCARBON_METRIC_INTERVAL = 0\n"
     for conf in SHIPPED_CONF.iterdir():
-        addition = instance if conf.name == "carbon.conf" else ""
-        write_atomically(storage / "conf" / conf.name, conf.read_text() + addition)
+        text = conf.read_text()
+        if conf.name == "carbon.conf":
+            text += instance
+        write_atomically(storage / "conf" / conf.name, text)
     command = [str(programs / "carbon-cache.py"), "--instance=a", "--nodaemon", "start"]
     with running("carbon", command, port, storage, _variables(storage)):
         try:
@@ -84,6 +91,7 @@ def _carbon(programs: Path, storage: Path, port: int) -> Iterator[None]:
 
 @contextmanager
 def _graphite_web(programs: Path, storage: Path, port: int) -> Iterator[None]:
+    """Write graphite-web's settings, prepare its database, and run it while the block lasts."""
     settings = {
         "SECRET_KEY": secrets.token_hex(),
         "ALLOWED_HOSTS": [LOOPBACK, "localhost"],
@@ -95,16 +103,24 @@ def _graphite_web(programs: Path, storage: Path, port: int) -> Iterator[None]:
         "FIND_TIMEOUT": 300,
         "FETCH_TIMEOUT": 300,
     }
-    write_atomically(storage / "conf/web_settings.py", "".join(f"{k} = {v!r}\n" for k, v in settings.items()))
-    django, variables = str(programs / "django-admin"), _variables(storage)
-    migration = subprocess.run(
-        [django, "migrate", "--run-syncdb"], cwd=storage, env=variables, capture_output=True, text=True
-    )
-    if migration.returncode and "cairocffi" in migration.stderr:
-        raise TardirError("graphite-web needs the Cairo library: `apt install libcairo2` or `brew install cairo`.")
-    if migration.returncode:
-        raise TardirError("graphite-web did not start: " + migration.stderr.strip().rpartition("\n")[2])
+    lines = [f"{name} = {value!r}\n" for name, value in settings.items()]
+    write_atomically(storage / "conf/web_settings.py", "".join(lines))
+    django = str(programs / "django-admin")
+    _create_database(django, storage)
     # --insecure only means that Django serves the static files itself.
     command = [django, "runserver", "--noreload", "--insecure", f"{LOOPBACK}:{port}"]
-    with running("graphite-web", command, port, storage, variables):
+    with running("graphite-web", command, port, storage, _variables(storage)):
         yield
+
+
+def _create_database(django: str, storage: Path) -> None:
+    """Create graphite-web's tables if they are missing. This first loads it, so a broken installation shows here."""
+    migration = subprocess.run(
+        [django, "migrate", "--run-syncdb"], cwd=storage, env=_variables(storage), capture_output=True, text=True
+    )
+    if migration.returncode == 0:
+        return
+    if "cairocffi" in migration.stderr:
+        raise TardirError("graphite-web needs the Cairo library: `apt install libcairo2` or `brew install cairo`.")
+    last_line = migration.stderr.strip().rpartition("\n")[2]
+    raise TardirError(f"graphite-web did not start: {last_line}")

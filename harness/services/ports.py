@@ -1,4 +1,4 @@
-"""Ports on loopback."""
+"""Choosing and checking the ports on loopback that the servers listen on."""
 
 import argparse
 import os
@@ -18,17 +18,22 @@ def port_number(text: str) -> int:
 
 
 def free_ports(*wanted: int) -> list[int]:
-    """Return the wanted ports, with a free one for each 0. Raise for a busy one, which carbon would share."""
+    """Return the wanted ports, with a free one in the place of each 0.
+
+    Raise TardirError for a port that is in use. carbon would not notice, and would share it with the other program.
+    """
     ports = []
+    # Each port is held until all are chosen, so that no two are the same.
     with ExitStack() as held:
         for port in wanted:
             try:
-                ports.append(held.enter_context(socket.create_server((LOOPBACK, port))).getsockname()[1])
+                listener = held.enter_context(socket.create_server((LOOPBACK, port)))
             except OSError as error:
                 raise TardirError(
                     f"cannot listen on port {port}: {os.strerror(error.errno or 0).lower()}. "
                     "Choose another, or 0 for any free one."
                 ) from error
+            ports.append(listener.getsockname()[1])
     return ports
 
 

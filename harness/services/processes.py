@@ -14,6 +14,7 @@ from harness.services.ports import is_listening
 START_SECONDS = 120
 # carbon writes out its whole cache before it exits.
 STOP_SECONDS = 300
+_POLL_SECONDS = 0.05
 
 
 @contextmanager
@@ -38,13 +39,14 @@ def running(
         while not is_listening(port):
             if server.poll() is not None or time.monotonic() > deadline:
                 raise TardirError(f"{name} did not start. See {log}.")
-            time.sleep(0.05)
+            time.sleep(_POLL_SECONDS)
         yield
     finally:
         _stop(server)
 
 
 def _stop(server: subprocess.Popen[bytes]) -> None:
+    """Ask a server to stop. Kill it if that takes too long, or if the wait is interrupted."""
     try:
         server.terminate()
         with suppress(subprocess.TimeoutExpired):
@@ -56,11 +58,12 @@ def _stop(server: subprocess.Popen[bytes]) -> None:
 
 def serve_until_interrupted(announcement: str, logs: Path) -> None:
     """Print the announcement, and wait for Ctrl-C, SIGTERM or a closed terminal. Raise if a server ends first."""
-    # A shell starts its background jobs with SIGINT ignored. An ignored SIGHUP is nohup's, and stays.
+    # A shell starts its background jobs with SIGINT ignored, so turn it on again.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Under nohup, SIGHUP is ignored on purpose.
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         print(announcement, "Ctrl-C stops.", sep="\n", flush=True)
-        os.wait()
+        os.wait()  # Returns when any child process ends.
         raise TardirError(f"a server stopped by itself. See the logs in {logs}.")

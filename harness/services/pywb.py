@@ -1,4 +1,4 @@
-"""A real pywb over WARC files. pywb is under the GPL, so it is only ever run as a program."""
+"""Replaying WARC files with pywb. It is under the GPL, so it is only ever run as a program, and never imported."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -25,14 +25,17 @@ CONFIG = {
 
 @contextmanager
 def serving(warcs: Iterable[Path], workdir: Path, port: int = 0) -> Iterator[str]:
-    """Yield the URL of a collection of these files. Damaged ones are named on stderr and left out."""
+    """Run pywb over these files while the block lasts, and yield the URL of their collection.
+
+    Damaged files are named on stderr and left out.
+    """
     free_ports(port)  # Fail before the slow steps.
     programs = installed(PYWB)
     write_index(warcs, workdir / INDEX, programs / "cdx-indexer")
     write_atomically(workdir / "config.yaml", json.dumps(CONFIG))
     [port] = free_ports(port)
     command = [str(programs / "wayback"), f"--bind={LOOPBACK}", f"--port={port}"]
-    # pywb's two halves talk HTTP to each other, which must not go through the user's proxy.
+    # pywb's front end and its index server talk HTTP to each other, which must not go through the user's proxy.
     variables = tool_variables(PYWB_CONFIG_FILE="config.yaml", no_proxy="*")
     with running("pywb", command, port, workdir, variables):
         yield f"http://{LOOPBACK}:{port}/{COLLECTION}"

@@ -21,11 +21,16 @@ class Tool:
     requirements: tuple[str, ...]
     python: str
     build_variables: dict[str, str] = field(default_factory=dict)
+    """Environment variables to set while it is installed."""
 
 
 def tool_variables(**variables: str) -> dict[str, str]:
-    """Return the variables for a tool's process, without the user's Python settings, which mix in other packages."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")} | variables
+    """Return the environment for a tool's process, with `variables` added.
+
+    The user's PYTHONPATH and the like are left out, because they would mix other packages into the tool's virtualenv.
+    """
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    return inherited | variables
 
 
 def installed(tool: Tool) -> Path:
@@ -34,9 +39,13 @@ def installed(tool: Tool) -> Path:
 
     def build() -> dict[str, str]:
         print(f"Installing {tool.name} in {folder}, once.", file=sys.stderr)
-        python = None if platform.python_version() in SpecifierSet(tool.python) else tool.python
-        name = f"{tool.name}, which needs Python {python} on PATH" if python else tool.name
-        virtualenvs.install(folder, tool.requirements, name, python, **tool.build_variables)
+        if platform.python_version() in SpecifierSet(tool.python):
+            other_python = None
+            name = tool.name
+        else:
+            other_python = tool.python
+            name = f"{tool.name}, which needs Python {tool.python} on PATH"
+        virtualenvs.install(folder, tool.requirements, name, other_python, **tool.build_variables)
         return {}
 
     virtualenvs.ensure(folder, [repr(tool)], build)
