@@ -1,4 +1,9 @@
-"""Rendering a page. The browser's every request is answered by the polite client, or refused."""
+"""Running a page's scripts in Chromium, for `--render`.
+
+The browser has no network. It is handed the page that the collector already fetched, and each of its requests is
+intercepted. Those for *resources* (scripts, style sheets and data) are queued, and fetched one at a time through the
+site's client, under the same rules as pages. All others are refused.
+"""
 
 import asyncio
 import time
@@ -19,7 +24,8 @@ from harness.collector.warcs import Warc
 from harness.page import recognition
 from harness.page.document import Document
 
-_KINDS_THAT_BUILD_A_PAGE = {"script", "stylesheet", "xhr", "fetch"}
+_RESOURCE_TYPES = {"script", "stylesheet", "xhr", "fetch"}
+# A page is finished when it has loaded and then asked for nothing for this long.
 _QUIET_SECONDS = 1.0
 _POLL_SECONDS = 0.1
 
@@ -35,27 +41,28 @@ class Rendered:
 class Renderer:
     """Renders the pages of one site, which share their scripts and styles."""
 
-    def __init__(self, job: CollectJob, tally: VisitCounts, client: SiteClient, chromium: Chromium) -> None:
+    def __init__(self, job: CollectJob, counts: VisitCounts, client: SiteClient, chromium: Chromium) -> None:
         self._job = job
-        self._tally = tally
+        self._counts = counts
         self._client = client
         self._chromium = chromium
-        self._warc = Warc(renderings.folder_of(job.data_dir, tally.site.host), job.clock)
+        self._warc = Warc(renderings.folder_of(job.data_dir, counts.site.host), job.clock)
         self._resources: dict[str, Answer | None] = {}
 
     async def render(self, served: Answer, served_is_recipe: bool) -> Rendered | None:
         """Run a page's scripts, and store the result with a thumbnail. Return None if the browser fails."""
-        load = _Load(served, self)
+        load = _PageLoad(served, self)
         try:
             async with self._chromium.fresh_profile() as profile:
-                await profile.route("**/*", load.answer)
+                await profile.route("**/*", load.intercept)
                 html, png = await load.run(await profile.new_page())
         except (Error, TimeoutError):
-            self._tally.failed_renderings += 1
+            self._counts.failed_renderings += 1
             return None
         is_recipe = recognition.is_recipe(Document(html))
         only_after_scripts = is_recipe and not served_is_recipe
-        self._tally.only_after_scripts += only_after_scripts
+        if only_after_scripts:
+            self._counts.only_after_scripts += 1
         renderings.keep(
             self._job.data_dir,
             self._warc,
@@ -63,98 +70,109 @@ class Renderer:
             html,
             png,
             only_after_scripts=only_after_scripts,
-            not_loaded=load.other_hosts - {self._tally.site.host},
+            not_loaded=load.hosts_asked_for - {self._counts.site.host},
         )
         return Rendered(html, is_recipe)
 
-    def needs_no_request(self, url: str) -> bool:
-        """Tell whether `resource` can answer without a request."""
-        return url in self._resources or not self._may_ask(url)
-
-    def _may_ask(self, url: str) -> bool:
-        return self._client.may_be_allowed(url) and not self._job.stop_words.stop(url)
+    def needs_request(self, url: str) -> bool:
+        """Tell whether `resource` would ask the site for a URL: it is allowed, and not cached yet."""
+        return url not in self._resources and self._client.may_be_allowed(url) and not self._job.stop_words.match(url)
 
     async def resource(self, url: str) -> Answer | None:
-        """Fetch a script, style sheet or data for a page, once a site. Return None if it is not to be had."""
-        if not self.needs_no_request(url):
-            try:
-                answer = await self._client.get_through_redirects(url, record=self._warc.add_response)
-            except (NoAnswerError, NotAllowedError):
-                answer = None
-            if sum(len(part.body) for part in self._resources.values() if part) > limits.RENDER_CACHE_BYTES:
+        """Return a script, style sheet or data, from the cache or the site. Return None if it is not to be had."""
+        if self.needs_request(url):
+            answer = await self._fetch_resource(url)
+            cached_bytes = sum(len(cached.body) for cached in self._resources.values() if cached)
+            if cached_bytes > limits.RENDER_CACHE_BYTES:
                 self._resources.clear()
-            # The browser would follow a redirect by itself.
-            self._resources[url] = None if answer and 300 <= answer.status < 400 else answer
+            self._resources[url] = answer
         return self._resources.get(url)
 
+    async def _fetch_resource(self, url: str) -> Answer | None:
+        try:
+            answer = await self._client.get_through_redirects(url, record=self._warc.add_response)
+        except (NoAnswerError, NotAllowedError):
+            return None
+        # The client would not follow this redirect. If the browser were handed it, it would follow it by itself.
+        if 300 <= answer.status < 400:
+            return None
+        return answer
 
-class _Load:
-    """One page in the browser."""
+
+class _PageLoad:
+    """Loads one page in the browser, and answers the requests that the page makes."""
 
     def __init__(self, served: Answer, renderer: Renderer) -> None:
         self._served = served
         self._renderer = renderer
         self._has_served = False
         self._waiting: asyncio.Queue[tuple[str, Route]] = asyncio.Queue()
-        self.other_hosts: set[str] = set()
+        self._requests = 0
+        self.hosts_asked_for: set[str] = set()
 
-    async def answer(self, route: Route) -> None:
-        """Serve the page itself, queue a request for something that builds it, and refuse all else."""
+    async def intercept(self, route: Route) -> None:
+        """Take a request of the browser's: serve the page itself, queue a resource, and refuse all else."""
         request = route.request
         url = request_url(request.url)
         with suppress(Error):  # The page has gone meanwhile.
             if request.is_navigation_request():
                 await self._navigate(route)
-            elif url and request.method == "GET" and request.resource_type in _KINDS_THAT_BUILD_A_PAGE:
-                self.other_hosts.add(host_of(url))
+            elif url and request.method == "GET" and request.resource_type in _RESOURCE_TYPES:
+                self.hosts_asked_for.add(host_of(url))
                 self._waiting.put_nowait((url, route))
             else:
                 await route.abort()
 
     async def _navigate(self, route: Route) -> None:
+        """Answer the first navigation with the page. Later ones, by a script or a frame, get nothing."""
         if self._has_served:
             # Unlike an abort, "no content" leaves the page where it is.
             await route.fulfill(status=204)
         else:
             self._has_served = True
-            kind = self._served.header("content-type").partition(";")[0]
-            await route.fulfill(content_type=f"{kind}; charset=utf-8", body=self._served.text)
+            media_type = self._served.header("content-type").partition(";")[0]
+            await route.fulfill(content_type=f"{media_type}; charset=utf-8", body=self._served.text)
 
     async def run(self, page: Page) -> tuple[str, bytes]:
         """Load the page until it is quiet, and return its HTML and a screenshot."""
         await page.goto(self._served.url, wait_until="commit")
         await self._serve_until_quiet(page)
         async with asyncio.timeout(limits.RENDER_SECONDS):
-            return (await page.content())[: limits.PAGE_BYTES], await page.screenshot()
+            html = await page.content()
+            return html[: limits.PAGE_BYTES], await page.screenshot()
 
     async def _serve_until_quiet(self, page: Page) -> None:
-        """Time spent waiting for the host's pace is not the page's."""
-        requests = 0
+        """Answer the queued requests until the page is finished or its time is up. Then refuse those that are left."""
         last_busy = time.monotonic()
         deadline = last_busy + limits.RENDER_SECONDS
         while time.monotonic() < deadline:
             if not self._waiting.empty():
                 url, route = self._waiting.get_nowait()
-                needs_no_request = self._renderer.needs_no_request(url)
-                requests += not needs_no_request
-                asked = time.monotonic()
-                part = (
-                    await self._renderer.resource(url)
-                    if needs_no_request or requests <= limits.RENDER_REQUESTS
-                    else None
-                )
-                deadline += time.monotonic() - asked
-                await _fulfil(route, part)
+                started = time.monotonic()
+                resource = await self._resource_within_limit(url)
+                # Fetching is mostly waiting for the host's pace, which must not use up the page's time.
+                deadline += time.monotonic() - started
+                await _reply(route, resource)
                 last_busy = time.monotonic()
             elif not await _has_loaded(page):
                 last_busy = time.monotonic()
             elif time.monotonic() - last_busy > _QUIET_SECONDS and self._waiting.empty():
                 return
         while not self._waiting.empty():
-            await _fulfil(self._waiting.get_nowait()[1], None)
+            _, route = self._waiting.get_nowait()
+            await _reply(route, None)
+
+    async def _resource_within_limit(self, url: str) -> Answer | None:
+        """Return a resource. Once the page has used up its requests, it gets only those that are cached."""
+        if self._renderer.needs_request(url):
+            if self._requests >= limits.RENDER_REQUESTS:
+                return None
+            self._requests += 1
+        return await self._renderer.resource(url)
 
 
 async def _has_loaded(page: Page) -> bool:
+    """Wait a moment, and then ask the page whether it has finished loading."""
     await asyncio.sleep(_POLL_SECONDS)
     with suppress(TimeoutError):
         # A page that is blocked on a request, or in an endless loop, gives no reply.
@@ -162,9 +180,11 @@ async def _has_loaded(page: Page) -> bool:
     return False
 
 
-async def _fulfil(route: Route, part: Answer | None) -> None:
+async def _reply(route: Route, resource: Answer | None) -> None:
+    """Hand the browser a resource, or fail its request if there is none."""
     with suppress(Error):  # The page no longer wants it.
-        if part is None:
+        if resource is None:
             await route.abort()
         else:
-            await route.fulfill(status=part.status, content_type=part.header("content-type"), body=part.body)
+            content_type = resource.header("content-type")
+            await route.fulfill(status=resource.status, content_type=content_type, body=resource.body)

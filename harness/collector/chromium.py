@@ -12,7 +12,7 @@ from harness.collector import limits
 from harness.collector.downloader import USER_AGENT
 from harness.errors import TardirError
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_PROGRAM_NAMES = ("chromium", "chromium-browser", "google-chrome")
 _FLAGS = (
     # Requests that Playwright cannot intercept, such as preconnects and workers' sockets, find no address.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -34,13 +34,13 @@ class Chromium:
 
     def __init__(self, browser: Browser) -> None:
         self._browser = browser
-        self._room = asyncio.Semaphore(limits.RENDERINGS_AT_ONCE)
+        self._slots = asyncio.Semaphore(limits.RENDERINGS_AT_ONCE)
 
     @asynccontextmanager
     async def fresh_profile(self) -> AsyncIterator[BrowserContext]:
         """Open a profile with no cookies or cache, once there is room for another rendering."""
         async with (
-            self._room,
+            self._slots,
             await self._browser.new_context(
                 user_agent=USER_AGENT,
                 viewport={"width": 1280, "height": 800},
@@ -56,7 +56,8 @@ class Chromium:
 async def open_chromium() -> AsyncIterator[Chromium]:
     """Start the browser that TARDIR_CHROMIUM names, or else the first on PATH that starts with its sandbox."""
     chosen = os.environ.get("TARDIR_CHROMIUM")
-    programs = [chosen] if chosen else list(filter(None, map(shutil.which, _NAMES)))
+    on_path = [path for path in map(shutil.which, _PROGRAM_NAMES) if path]
+    programs = [chosen] if chosen else on_path
     if not programs:
         raise TardirError("--render needs Chromium. Put `chromium` on PATH, or its path in TARDIR_CHROMIUM.")
     async with async_playwright() as playwright, await _launch_first(playwright, programs) as browser:
@@ -64,7 +65,10 @@ async def open_chromium() -> AsyncIterator[Chromium]:
 
 
 async def _launch_first(playwright: Playwright, programs: list[str]) -> Browser:
-    # On Ubuntu, AppArmor denies the sandbox to a Chromium that it has no profile for, and grants it to Chrome.
+    """Try the programs in turn, and return the first browser that starts.
+
+    On Ubuntu, AppArmor denies the sandbox to a Chromium that it has no profile for, and grants it to Chrome.
+    """
     failures = []
     for program in programs:
         try:

@@ -1,4 +1,8 @@
-"""The only way to a site: on the host, allowed by robots.txt, paced, counted and recorded."""
+"""The client through which every request to a site goes.
+
+It checks that the URL is on the site and that robots.txt allows it, waits for the site's pace, counts the request,
+and writes the answer to the WARC file. A retry and each hop of a redirect are requests like any other.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -22,7 +26,10 @@ class NotAllowedError(Exception):
     """The address is on another site, or robots.txt does not allow it."""
 
 
-async def _follow(url: str, get: Callable[[str], Awaitable[Answer]], may_go_to: Callable[[str], bool]) -> Answer:
+async def _follow_redirects(
+    url: str, get: Callable[[str], Awaitable[Answer]], may_go_to: Callable[[str], bool]
+) -> Answer:
+    """Fetch a URL and the targets of its redirects. The result is still a redirect if one was not followed."""
     answer = await get(url)
     for _ in range(limits.OTHER_HOPS):
         if answer.target is None or not may_go_to(answer.target):
@@ -34,37 +41,45 @@ async def _follow(url: str, get: Callable[[str], Awaitable[Answer]], may_go_to: 
 class SiteClient:
     """Sends all of one site's requests, one at a time."""
 
-    def __init__(self, job: CollectJob, tally: VisitCounts, downloader: Downloader, pace: Pace) -> None:
-        self._tally = tally
-        self._site = tally.site
+    def __init__(self, job: CollectJob, counts: VisitCounts, downloader: Downloader, pace: Pace) -> None:
+        self._counts = counts
+        self._site = counts.site
         self._named_sites = job.sites
         self._downloader = downloader
         self._pace = pace
-        self._most_requests = limits.requests_a_host(job.pages, job.render)
+        self._request_limit = limits.requests_a_host(job.pages, job.render)
         warc = Warc(collected_dir(job.data_dir) / self._site.host, job.clock)
         self._record_page: Recorder = warc.add_response
+        # For robots.txt and sitemaps, which the health check must not take for pages.
         self.record_discovery: Recorder = partial(warc.add_response, purpose="discovery")
         self._robots: dict[str, Robots] = {}
-        self._refusals = 0
+        self._refusals_in_a_row = 0
         self._one_at_a_time = asyncio.Lock()
 
     async def robots_for(self, url: str) -> Robots:
         """Return the rules for a URL. Each scheme and each spelling of the host has a robots.txt of its own."""
         origin = origin_of(url)
         if origin not in self._robots:
-            try:
-                answer = await _follow(f"{origin}/robots.txt", self._get_robots_txt, may_go_to=bool)
-            except NoAnswerError as error:
-                self._robots[origin] = Robots(None, StopReason.UNREACHABLE, str(error))
-            else:
-                self._robots[origin] = robots = robots_from(answer)
-                if answer.url == f"{origin_of(answer.url)}/robots.txt":
-                    self._robots.setdefault(origin_of(answer.url), robots)
-                self._pace.keep_gap_of(robots.gap)
+            self._robots[origin] = await self._fetch_robots(origin)
         return self._robots[origin]
 
+    async def _fetch_robots(self, origin: str) -> Robots:
+        """Fetch and read an origin's robots.txt, and slow the pace if it asks for that."""
+        try:
+            # RFC 9309 has these redirects followed to other hosts too. Nothing else is ever asked of those.
+            answer = await _follow_redirects(f"{origin}/robots.txt", self._get_robots_txt, may_go_to=lambda _: True)
+        except NoAnswerError as error:
+            return Robots(None, StopReason.UNREACHABLE, str(error))
+        robots = robots_from(answer)
+        final_origin = origin_of(answer.url)
+        if answer.url == f"{final_origin}/robots.txt":
+            # After a redirect to https or `www.`, that origin's own file need not be fetched again.
+            self._robots.setdefault(final_origin, robots)
+        self._pace.widen_gap(robots.gap)
+        return robots
+
     async def _get_robots_txt(self, url: str) -> Answer:
-        """RFC 9309 has its redirects followed to other hosts too. Nothing else is ever asked of those."""
+        """Fetch robots.txt or a target of its redirects, which may be on another host if that is public."""
         try:
             await require_public(url, self._named_sites)
         except PermissionError as error:
@@ -72,14 +87,20 @@ class SiteClient:
         return await self._send(url, limits.ROBOTS_BYTES, self.record_discovery)
 
     def may_be_allowed(self, url: str) -> bool:
-        """Tell whether a URL may be asked for, as far as is known without a request."""
+        """Tell whether a URL is on the site, and not forbidden by a robots.txt that has been read so far."""
         robots = self._robots.get(origin_of(url))
         return self._site.holds(url) and (robots is None or robots.allows(url))
 
     async def get(self, url: str, limit: int = limits.PAGE_BYTES, record: Recorder | None = None) -> Answer:
-        """Fetch and record one URL, up to `limit` bytes. Raise NotAllowedError, NoAnswerError or LeaveSite."""
+        """Fetch up to `limit` bytes of one URL, and follow no redirect.
+
+        The answer is stored as a page, or else given to `record`. Raise NotAllowedError, NoAnswerError or LeaveSite.
+        """
         async with self._one_at_a_time:
-            if not self._site.holds(url) or not (await self.robots_for(url)).allows(url):
+            if not self._site.holds(url):
+                raise NotAllowedError(url)
+            robots = await self.robots_for(url)
+            if not robots.allows(url):
                 raise NotAllowedError(url)
             return await self._send(url, limit, record or self._record_page)
 
@@ -87,28 +108,34 @@ class SiteClient:
         self, url: str, limit: int = limits.PAGE_BYTES, record: Recorder | None = None
     ) -> Answer:
         """Fetch as `get` does, and follow redirects that stay on the site."""
-        return await _follow(url, partial(self.get, limit=limit, record=record), may_go_to=self._site.holds)
+        return await _follow_redirects(url, partial(self.get, limit=limit, record=record), may_go_to=self._site.holds)
 
     async def _send(self, url: str, limit: int, record: Recorder) -> Answer:
+        """Send a request. After a 429 or 503, try once more, when the pause that it asks for is over."""
         answer = await self._send_once(url, limit, record)
-        return await self._send_once(url, limit, record) if answer.is_refusal else answer
+        if answer.is_refusal:
+            answer = await self._send_once(url, limit, record)
+        return answer
 
     async def _send_once(self, url: str, limit: int, record: Recorder) -> Answer:
-        if self._refusals >= limits.REFUSALS_IN_A_ROW:
-            raise LeaveSite(StopReason.ASKED_TO_WAIT, f"429 or 503, {self._refusals} times in a row")
-        if self._tally.requests >= self._most_requests:
-            raise LeaveSite(StopReason.REQUEST_LIMIT, str(self._most_requests))
+        """Wait for the pace, send a request and record the answer. Raise LeaveSite if no more may be sent."""
+        if self._refusals_in_a_row >= limits.REFUSALS_IN_A_ROW:
+            raise LeaveSite(StopReason.ASKED_TO_WAIT, f"429 or 503, {self._refusals_in_a_row} times in a row")
+        if self._counts.requests >= self._request_limit:
+            raise LeaveSite(StopReason.REQUEST_LIMIT, str(self._request_limit))
         await self._pace.wait()
-        self._tally.requests += 1
-        self._tally.activity = url
+        self._counts.requests += 1
+        self._counts.activity = url
         # Noted before as well, in case the process is killed while it waits for the answer.
         self._pace.note_request()
         try:
             answer = await self._downloader.get(url, limit)
         finally:
             self._pace.note_request()
-        self._refusals = self._refusals + 1 if answer.is_refusal else 0
         if answer.is_refusal:
+            self._refusals_in_a_row += 1
             self._pace.back_off(answer.header("retry-after"))
+        else:
+            self._refusals_in_a_row = 0
         record(answer)
         return answer

@@ -3,7 +3,7 @@
 import asyncio
 import signal
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 
 from filelock import FileLock, Timeout
 
@@ -21,24 +21,28 @@ from harness.collector.visit import visit
 _LOCK_POLL_SECONDS = 0.2
 
 
-def crawl(job: CollectJob, tallies: Sequence[VisitCounts]) -> None:
-    """Visit each tally's site and give it an ending. Ctrl-C is one of the endings, not an exception."""
+def crawl(job: CollectJob, all_counts: Sequence[VisitCounts]) -> None:
+    """Visit the sites, and fill in each one's counts and why its visit ended. Ctrl-C ends them, and is not raised."""
     named = frozenset([*named_endpoints(job.sites), *proxy_endpoints()])
     with closing(Schedule(job.data_dir)) as schedule, asyncio.Runner(loop_factory=lambda: GuardedLoop(named)) as runner:
         try:
-            early_ending = runner.run(_crawl(job, tallies, schedule))
+            unfinished_ending = runner.run(_crawl(job, all_counts, schedule))
         except ExceptionGroup as failures:
-            raise _first_of(failures) from None
-    for tally in tallies:
-        tally.ending = tally.ending or early_ending
+            raise _first_error(failures) from None
+    for counts in all_counts:
+        if counts.ending is None:
+            counts.ending = unfinished_ending
 
 
-def _first_of(failure: Exception) -> Exception:
-    return _first_of(failure.exceptions[0]) if isinstance(failure, ExceptionGroup) else failure
+def _first_error(failure: Exception) -> Exception:
+    """Unwrap the exception groups in which asyncio's task groups put an error."""
+    while isinstance(failure, ExceptionGroup):
+        failure = failure.exceptions[0]
+    return failure
 
 
-async def _crawl(job: CollectJob, tallies: Sequence[VisitCounts], schedule: Schedule) -> StopReason:
-    """Visit the sites, and return the ending for those that did not get to one of their own."""
+async def _crawl(job: CollectJob, all_counts: Sequence[VisitCounts], schedule: Schedule) -> StopReason:
+    """Visit the sites until all are done, the budget runs out or a signal comes. Return why any are unfinished."""
     interrupted = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, interrupted.set)
@@ -47,7 +51,7 @@ async def _crawl(job: CollectJob, tallies: Sequence[VisitCounts], schedule: Sche
         downloader = await stack.enter_async_context(open_downloader())
         tasks = await stack.enter_async_context(asyncio.TaskGroup())
         racing = [
-            tasks.create_task(_visit_all(job, tallies, schedule, downloader, chromium)),
+            tasks.create_task(_visit_all(job, all_counts, schedule, downloader, chromium)),
             tasks.create_task(interrupted.wait()),
         ]
         await asyncio.wait(racing, timeout=job.budget, return_when=asyncio.FIRST_COMPLETED)
@@ -58,36 +62,37 @@ async def _crawl(job: CollectJob, tallies: Sequence[VisitCounts], schedule: Sche
 
 async def _visit_all(
     job: CollectJob,
-    tallies: Sequence[VisitCounts],
+    all_counts: Sequence[VisitCounts],
     schedule: Schedule,
     downloader: Downloader,
     chromium: Chromium | None,
 ) -> None:
-    room = asyncio.Semaphore(limits.HOSTS_AT_ONCE)
+    """Visit a limited number of sites at once, each with a client and a pace of its own."""
+    slots = asyncio.Semaphore(limits.HOSTS_AT_ONCE)
 
-    async def visit_in_turn(tally: VisitCounts) -> None:
-        async with room, _sole_visitor(job, tally):
-            client = SiteClient(job, tally, downloader, Pace(tally.site.host, job.rate, schedule, job.clock))
-            renderer = Renderer(job, tally, client, chromium) if chromium else None
+    async def visit_in_turn(counts: VisitCounts) -> None:
+        async with slots, _host_lock(job, counts):
+            client = SiteClient(job, counts, downloader, Pace(counts.site.host, job.rate, schedule, job.clock))
+            renderer = Renderer(job, counts, client, chromium) if chromium else None
             try:
-                tally.ending = await visit(job, tally, client, schedule, renderer)
+                counts.ending = await visit(job, counts, client, schedule, renderer)
             except LeaveSite as reason:
-                tally.ending, tally.detail = reason.ending, reason.detail
+                counts.ending, counts.detail = reason.ending, reason.detail
 
     async with asyncio.TaskGroup() as visits:
-        for tally in tallies:
-            visits.create_task(visit_in_turn(tally))
+        for counts in all_counts:
+            visits.create_task(visit_in_turn(counts))
 
 
 @asynccontextmanager
-async def _sole_visitor(job: CollectJob, tally: VisitCounts) -> AsyncIterator[None]:
-    """Runs that share a data folder take turns at a host, so that its rate holds for all of them together."""
-    lock = FileLock(job.data_dir / "collecting" / f"{tally.site.host}.lock")
+async def _host_lock(job: CollectJob, counts: VisitCounts) -> AsyncIterator[None]:
+    """Wait until no other run with this data folder is visiting the host, so that its rate holds for all runs."""
+    lock = FileLock(job.data_dir / "collecting" / f"{counts.site.host}.lock")
     while not lock.is_locked:
-        with suppress(Timeout):
+        try:
             lock.acquire(blocking=False)
-        if not lock.is_locked:
-            tally.activity = "waiting for another run to finish with this host"
+        except Timeout:
+            counts.activity = "waiting for another run to finish with this host"
             await asyncio.sleep(_LOCK_POLL_SECONDS)
     try:
         yield

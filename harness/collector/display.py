@@ -16,36 +16,39 @@ from harness.report.terminal import inert
 _LOG_LINE_SECONDS = 60
 
 
-def _totals(tallies: Sequence[VisitCounts]) -> str:
-    done = sum(tally.ending is not None for tally in tallies)
-    requests, recipes = sum(tally.requests for tally in tallies), sum(tally.recipes_in_hand for tally in tallies)
-    return f"Sites done: {done} of {len(tallies)}. Requests: {requests}. Recipes in hand: {recipes}."
+def _totals(all_counts: Sequence[VisitCounts]) -> str:
+    done = sum(1 for counts in all_counts if counts.ending)
+    requests = sum(counts.requests for counts in all_counts)
+    recipes = sum(counts.recipes_in_hand for counts in all_counts)
+    return f"Sites done: {done} of {len(all_counts)}. Requests: {requests}. Recipes in hand: {recipes}."
 
 
-def _progress(job: CollectJob, tallies: Sequence[VisitCounts]) -> RenderableType:
+def _progress(job: CollectJob, all_counts: Sequence[VisitCounts]) -> RenderableType:
+    """Draw the totals, and a progress bar for each site that is being visited."""
     rows = Table.grid("", "", "", Column(no_wrap=True, ratio=1, style="dim"), padding=(0, 1), expand=True)
-    rows.title, rows.title_justify = _totals(tallies), "left"
-    for tally in tallies:
-        if tally.activity and tally.ending is None:
-            bar = ProgressBar(job.pages, tally.recipes_in_hand, width=20)
-            rows.add_row(inert(tally.site.name), bar, f"{tally.recipes_in_hand}/{job.pages}", inert(tally.activity))
+    rows.title = _totals(all_counts)
+    rows.title_justify = "left"
+    for counts in all_counts:
+        if counts.activity and counts.ending is None:
+            bar = ProgressBar(job.pages, counts.recipes_in_hand, width=20)
+            rows.add_row(inert(counts.site.name), bar, f"{counts.recipes_in_hand}/{job.pages}", inert(counts.activity))
     return rows
 
 
 @contextmanager
-def showing_progress(job: CollectJob, tallies: Sequence[VisitCounts]) -> Iterator[None]:
+def showing_progress(job: CollectJob, all_counts: Sequence[VisitCounts]) -> Iterator[None]:
     """Show progress while the block runs: bars on a terminal, and a line a minute in a log."""
     console = Console(stderr=True, highlight=False, soft_wrap=True)
     console.print(f"Collecting up to {job.pages} recipes a host, at no more than {job.rate:g} requests a minute.")
     if console.is_terminal:
-        with Live(console=Console(stderr=True), get_renderable=lambda: _progress(job, tallies), transient=True):
+        with Live(console=Console(stderr=True), get_renderable=lambda: _progress(job, all_counts), transient=True):
             yield
         return
     finished = threading.Event()
 
     def log() -> None:
         while not finished.wait(_LOG_LINE_SECONDS):
-            console.print(_totals(tallies))
+            console.print(_totals(all_counts))
 
     threading.Thread(target=log, daemon=True).start()
     try:
@@ -54,28 +57,32 @@ def showing_progress(job: CollectJob, tallies: Sequence[VisitCounts]) -> Iterato
         finished.set()
 
 
-def _result(tally: VisitCounts) -> str:
-    ending = tally.ending.value if tally.ending else ""
-    counts = {
-        "recipes not due yet": tally.recipes_in_hand - tally.recipes,
-        "recipes only after scripts": tally.only_after_scripts,
-        "not rendered": tally.failed_renderings,
+def _result(counts: VisitCounts) -> str:
+    """Write a site's "Result" cell, such as "forbidden by the site (robots.txt); not rendered: 2"."""
+    ending = counts.ending.value if counts.ending else ""
+    detail = " ".join(counts.detail.split())  # A site must not add lines to the table.
+    if detail:
+        ending += f" ({detail})"
+    extras = {
+        "recipes not due yet": counts.recipes_in_hand - counts.recipes,
+        "recipes only after scripts": counts.only_after_scripts,
+        "not rendered": counts.failed_renderings,
     }
-    notes = [f"{label}: {count}" for label, count in counts.items() if count]
-    detail = " ".join(tally.detail.split())  # A site must not add lines to the table.
-    return "; ".join([f"{ending} ({detail})" if detail else ending, *notes])
+    notes = [f"{label}: {count}" for label, count in extras.items() if count]
+    return "; ".join([ending, *notes])
 
 
-def print_summary(job: CollectJob, tallies: Sequence[VisitCounts]) -> None:
+def print_summary(job: CollectJob, all_counts: Sequence[VisitCounts]) -> None:
     """Print each site's counts and why its visit ended."""
     numbers = (Column(name, justify="right") for name in ("Recipes", "Other", "Redirects", "Errors", "Requests"))
     table = Table(Column("Site", overflow="fold"), *numbers, Column("Result", overflow="fold"), box=None)
-    for tally in tallies:
-        counts = (tally.recipes, tally.other_pages, tally.redirects, tally.errors, tally.requests)
-        table.add_row(inert(tally.site.name), *map(str, counts), inert(_result(tally)))
+    for counts in all_counts:
+        cells = (counts.recipes, counts.other_pages, counts.redirects, counts.errors, counts.requests)
+        table.add_row(inert(counts.site.name), *map(str, cells), inert(_result(counts)))
     console = Console()
     if not console.is_terminal:
         console.width = 240  # A log has no right edge to fold at.
     console.print(table)
-    if (collected := collected_dir(job.data_dir)).is_dir():
+    collected = collected_dir(job.data_dir)
+    if collected.is_dir():
         console.print(inert(f"The WARC files are in {collected}."), soft_wrap=True)

@@ -1,4 +1,8 @@
-"""The rules of the schedule: what each answer does to a URL's priority and to when it is due."""
+"""The rules of the schedule: what each answer does to a URL's priority and to when it is due.
+
+An *entry* is what the schedule knows of one URL. It is *due* once it may be fetched again. After an error it *rests*
+for a month, and after two in a row it is *retired*, which means never due. These functions store nothing.
+"""
 
 import hashlib
 import math
@@ -7,6 +11,7 @@ from enum import IntEnum, StrEnum
 
 from harness.collector.limits import DAY
 
+# The least and the most days until a URL is due again.
 RECIPE_DAYS = (1, 4)
 OTHER_DAYS = (28, 56)
 REST_DAYS = 30
@@ -47,12 +52,14 @@ class ScheduledUrl:
     url: str
     source: UrlOrigin = UrlOrigin.LINK
     depth: int = 0
+    """How many links lie between it and a start URL or a sitemap."""
     state: UrlState = UrlState.NEW
     priority: Priority = Priority.NEW
     due: float = 0
     fetched: float = 0
     errors: int = 0
     unrendered: bool = False
+    """It is an HTML page that was fetched but not rendered, so that a run with `--render` finds it due."""
 
     @property
     def has_failed(self) -> bool:
@@ -70,7 +77,7 @@ def stable_fraction(text: str) -> float:
 
 
 def _due_within(days: tuple[int, int], url: str, now: float) -> float:
-    """Spread out, so that pages fetched together do not all come due together."""
+    """Pick a time within a range of days from now. A hash spreads out the pages that were fetched together."""
     earliest, latest = days
     return now + DAY * (earliest + (latest - earliest) * stable_fraction(f"{url} {now}"))
 
@@ -90,19 +97,22 @@ def after_page(entry: ScheduledUrl, now: float, *, is_recipe: bool, unrendered: 
 
 def after_error(entry: ScheduledUrl, now: float, *, counts: bool = True) -> ScheduledUrl:
     """Return the entry of a URL that has just failed. Only errors that count bring it nearer to retirement."""
-    errors = entry.errors + counts
+    errors = entry.errors + 1 if counts else entry.errors
     if errors >= ERRORS_TO_RETIRE:
         return replace(entry, state=UrlState.RETIRED, due=math.inf, errors=errors, unrendered=False)
     return replace(entry, state=UrlState.RESTING, due=now + REST_DAYS * DAY, errors=errors, unrendered=False)
 
 
 def after_redirect(entry: ScheduledUrl, now: float) -> ScheduledUrl:
-    """Return the entry of a URL that has just redirected. Its priority goes to the target, in `inheriting`."""
+    """Return the entry of a URL that has just redirected. It loses its priority: see `as_redirect_target`."""
     return replace(after_page(entry, now, is_recipe=False), state=UrlState.REDIRECT, priority=Priority.NEW)
 
 
-def inheriting(target: ScheduledUrl, redirected: ScheduledUrl, now: float) -> ScheduledUrl:
-    """Return a redirect's target with the better priority of the two. A failed target is not revived."""
+def as_redirect_target(target: ScheduledUrl, redirected: ScheduledUrl, now: float) -> ScheduledUrl:
+    """Return the entry of a URL that another has just redirected to.
+
+    It takes the better priority, source and depth of the two. It is due now, unless it has failed or was just fetched.
+    """
     keeps_its_date = target.has_failed or target.is_fresh_page(now)
     return replace(
         target,

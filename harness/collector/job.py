@@ -43,7 +43,7 @@ class StopReason(Enum):
 
 
 class LeaveSite(Exception):  # noqa: N818 - most endings are no errors
-    """Nothing more may be asked of this site in this run."""
+    """Raised to end a site's visit at once: nothing more may be asked of it in this run."""
 
     def __init__(self, ending: StopReason, detail: str = "") -> None:
         super().__init__(ending.value)
@@ -53,25 +53,29 @@ class LeaveSite(Exception):  # noqa: N818 - most endings are no errors
 
 @dataclass
 class VisitCounts:
-    """The counts of one site's visit, kept up to date while it lasts."""
+    """What one site's visit has done, and why it ended. The progress display reads it while the visit lasts."""
 
     site: Site
     requests: int = 0
     is_recipe: dict[str, bool] = field(default_factory=dict)
-    """For each page that this run fetched, by `page_key`."""
+    """Whether each page that this run fetched is a recipe, by `page_key`."""
     recipes_in_hand: int = 0
+    """What counts towards `--pages`: this run's recipes, and earlier ones that are not due yet."""
     only_after_scripts: int = 0
+    """The pages that were recipes only once they were rendered."""
     redirects: int = 0
     errors: int = 0
     failed_renderings: int = 0
     activity: str = ""
+    """The URL that is being fetched, or what the visit is waiting for."""
     ending: StopReason | None = None
     detail: str = ""
+    """More about the ending, such as "robots.txt gave 403"."""
 
     @property
     def recipes(self) -> int:
         """The number of recipes that this run fetched."""
-        return sum(self.is_recipe.values())
+        return list(self.is_recipe.values()).count(True)
 
     @property
     def other_pages(self) -> int:

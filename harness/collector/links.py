@@ -13,8 +13,17 @@ def links_in(url: str, html: str, robots_header: str = "") -> list[str]:
     """Return the pages that a page links to, without those that the site asks crawlers not to follow."""
     page = HtmlResponse(url, body=html.encode(errors="replace"), encoding="utf-8")
     try:
-        wishes = " ".join([robots_header, *page.xpath(_ROBOTS_META).getall()]).lower().replace(",", " ").split()
-        links = [] if {"nofollow", "none"} & set(wishes) else _EXTRACTOR.extract_links(page)
+        if _says_nofollow(page, robots_header):
+            return []
+        links = _EXTRACTOR.extract_links(page)
     except ValueError:  # Its <base> is no address, or the body is no markup.
         return []
-    return list(filter(None, (request_url(link.url) for link in links if not link.nofollow)))
+    urls = (request_url(link.url) for link in links if not link.nofollow)
+    return [url for url in urls if url]
+
+
+def _says_nofollow(page: HtmlResponse, robots_header: str) -> bool:
+    """Tell whether the X-Robots-Tag header or a robots <meta> tag forbids following any of the page's links."""
+    values = [robots_header, *page.xpath(_ROBOTS_META).getall()]
+    directives = " ".join(values).lower().replace(",", " ").split()
+    return "nofollow" in directives or "none" in directives

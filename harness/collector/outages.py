@@ -1,4 +1,9 @@
-"""Telling a URL's error from the whole site's. No error counts until the site has been seen to work."""
+"""Telling a broken URL from an outage of the whole site.
+
+An error makes a URL rest, and a second one retires it, so an outage must not be blamed on the URLs that met it.
+Errors are therefore held back in a *streak*, and written to the schedule only once the site is seen to work: either
+a later page loads, or an extra request for a page that worked before succeeds.
+"""
 
 from harness.collector import entries, limits
 from harness.collector.client import NotAllowedError, SiteClient
@@ -21,10 +26,11 @@ class ErrorStreak:
         self._clock = clock
         self._last_good_url = home
         self._site_has_worked = False
+        # Each entry with its HTTP status, which is None if there was no answer.
         self._failed: list[tuple[ScheduledUrl, int | None]] = []
 
     async def note_error(self, entry: ScheduledUrl, status: int | None) -> None:
-        """Add a failed URL. After too many in a row, check the site, and raise LeaveSite if it is failing."""
+        """Add a failed URL. After too many in a row, raise LeaveSite, unless all are gone and the site works."""
         self._failed.append((entry, status))
         if len(self._failed) >= limits.ERRORS_IN_A_ROW:
             only_missing_pages = self._are_all_gone()
@@ -33,7 +39,7 @@ class ErrorStreak:
                 raise LeaveSite(StopReason.OUTAGE, f"{limits.ERRORS_IN_A_ROW} errors in a row")
 
     def note_page(self, url: str) -> None:
-        """Note that the site works, so that the errors before were their URLs' own."""
+        """Note that a page loaded. The site works, so the errors before it are recorded against their URLs."""
         self._last_good_url = url
         self._site_has_worked = True
         self._record_errors()
@@ -46,29 +52,37 @@ class ErrorStreak:
             await self._check_the_site()
 
     def _is_short(self) -> bool:
+        """Tell whether too few URLs have failed in a row to suggest an outage."""
         return len(self._failed) < _STREAK_THAT_SUGGESTS_AN_OUTAGE
 
     def _are_all_gone(self) -> bool:
+        """Tell whether every error of the streak is a 404 or 410."""
         return all(status in _GONE for _, status in self._failed)
 
     async def _check_the_site(self) -> None:
-        """Ask for the last page that worked, or else the home page."""
+        """Fetch the last page that worked, or else the home page. Record the errors if it loads, or raise LeaveSite."""
         try:
             answer = await self._client.get_through_redirects(self._last_good_url)
         except NoAnswerError as error:
             raise LeaveSite(StopReason.OUTAGE, str(error)) from error
         except NotAllowedError:
-            self._record_errors(in_doubt=True)
+            self._record_errors(site_works=False)
             return
         if not answer.is_ok:
             raise LeaveSite(StopReason.OUTAGE, f"{answer.url} gave {answer.status}")
         self._record_errors()
 
-    def _record_errors(self, *, in_doubt: bool = False) -> None:
-        # A page that works may come from a cache, or after the outage has passed. URLs in doubt only rest.
+    def _record_errors(self, *, site_works: bool = True) -> None:
+        """Write the streak's errors to the schedule, and begin a new streak.
+
+        Every URL rests. Its error counts towards retirement only if the site is known to work, and the error is a 404
+        or 410 or the streak is short. After a long streak, the page that worked may have come from a cache, or after
+        the outage had passed.
+        """
         # Several redirects may have led to one URL, whose error counts once.
-        for entry, status in {entry.url: (entry, status) for entry, status in self._failed}.values():
-            counts = not in_doubt and (status in _GONE or self._is_short())
+        by_url = {entry.url: (entry, status) for entry, status in self._failed}
+        for entry, status in by_url.values():
+            counts = site_works and (status in _GONE or self._is_short())
             latest = self._schedule.get(entry.url) or entry
             self._schedule.put(entries.after_error(latest, self._clock.now(), counts=counts))
         self._failed.clear()

@@ -1,4 +1,8 @@
-"""When a host may be asked again."""
+"""When a host may be asked again.
+
+The *gap* is the least time from one answer to the next request. It comes from `--rate`, or from robots.txt if that
+is slower. Each 429 or 503 doubles it for the rest of the visit, and may ask for a longer pause with Retry-After.
+"""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -9,6 +13,7 @@ from harness.collector.clock import Clock
 from harness.collector.job import LeaveSite, StopReason
 from harness.collector.schedule import Schedule
 
+# The gap grows to at most this many times its length.
 _MOST_SLOWDOWN = 16
 _SHORTEST_BACK_OFF_SECONDS = 1
 
@@ -19,7 +24,9 @@ def retry_after_seconds(header: str, now: float) -> float:
     with suppress(ValueError, OverflowError):
         date = parsedate_tz(header)
         seconds = mktime_tz(date) - now if date else float(header)
-    return min(seconds, limits.LONGEST_RETRY_AFTER_SECONDS) if seconds > 0 else 0
+    if seconds > 0:
+        return min(seconds, limits.LONGEST_PAUSE_SECONDS)
+    return 0
 
 
 class Pace:
@@ -31,14 +38,15 @@ class Pace:
         self._clock = clock
         self._gap = 60 / rate
         self._slowdown = 1
-        last_request, self._not_before = schedule.pace_of(host)
-        # The clock may have been put back since.
-        self._last_request = min(last_request, clock.now())
-        self._not_before -= last_request - self._last_request
+        last_request, not_before = schedule.pace_of(host)
+        # If the last request lies in the future, the clock has been put back since. Both times go back with it.
+        put_back_by = max(0, last_request - clock.now())
+        self._last_request = last_request - put_back_by
+        self._not_before = not_before - put_back_by
 
-    def keep_gap_of(self, seconds: float) -> None:
+    def widen_gap(self, seconds: float) -> None:
         """Widen the gap to at least this many seconds."""
-        self._gap = max(self._gap, min(seconds, limits.LONGEST_RETRY_AFTER_SECONDS))
+        self._gap = max(self._gap, min(seconds, limits.LONGEST_PAUSE_SECONDS))
         self._store(pause=seconds)
 
     async def wait(self) -> None:
@@ -46,8 +54,9 @@ class Pace:
         if self._not_before - self._clock.now() > limits.LONGEST_WAIT_SECONDS:
             until = datetime.fromtimestamp(self._not_before, UTC)
             raise LeaveSite(StopReason.ASKED_TO_WAIT, f"until {until:%Y-%m-%d %H:%M} UTC")
-        while (left := max(self._not_before, self._last_request + self._gap) - self._clock.now()) > 0:
-            await self._clock.sleep(left)
+        earliest = max(self._not_before, self._last_request + self._gap)
+        while self._clock.now() < earliest:
+            await self._clock.sleep(earliest - self._clock.now())
 
     def note_request(self) -> None:
         """Start the gap anew from now."""
@@ -61,6 +70,7 @@ class Pace:
         self._store(pause=max(asked, self._gap * self._slowdown, _SHORTEST_BACK_OFF_SECONDS))
 
     def _store(self, pause: float) -> None:
-        until = self._last_request + min(pause, limits.LONGEST_RETRY_AFTER_SECONDS)
+        """Allow no request until `pause` seconds after the last one, in this run or a later one."""
+        until = self._last_request + min(pause, limits.LONGEST_PAUSE_SECONDS)
         self._not_before = max(self._not_before, until)
         self._schedule.note_pace(self._host, self._last_request, self._not_before)

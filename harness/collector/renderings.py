@@ -1,4 +1,8 @@
-"""Keeping and finding what pages looked like after their scripts ran. Needs neither Scrapy nor Playwright."""
+"""Storing and finding renderings: what pages looked like after their scripts ran.
+
+The HTML and the thumbnail go into a WARC file. Beside it, each page has a copy of its newest thumbnail and a small
+JSON *note*, so that `tardir debug` can find them without reading the WARC files. Needs neither Scrapy nor Playwright.
+"""
 
 import hashlib
 import json
@@ -27,6 +31,7 @@ def folder_of(data_dir: Path, host: str) -> Path:
 
 
 def _note_of(data_dir: Path, url: str) -> Path:
+    """Return the path of a page's note, which is the same for each of the page's addresses."""
     name = hashlib.sha256(page_key(url).encode(errors="replace")).hexdigest()[:24]
     return folder_of(data_dir, host_of(url)) / f"{name}.json"
 

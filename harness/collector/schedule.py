@@ -1,4 +1,8 @@
-"""The schedule that lasts between runs, in SQLite."""
+"""The schedule that lasts between runs, in SQLite: each known URL's entry, and each host's pace.
+
+`entries.py` has the rules for an entry. Its row has three more columns: `site` and `page`, which are its key, and
+`place`, which orders the URLs that are otherwise equal.
+"""
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
@@ -28,16 +32,22 @@ _TABLES = (
 )
 _FIELDS = [field.name for field in fields(ScheduledUrl)]
 _SELECT = f"SELECT {', '.join(_FIELDS)} FROM urls"
-_INTO = f"INTO urls (site, page, place, {', '.join(_FIELDS)}) VALUES (:site, :page, :place, :{', :'.join(_FIELDS)})"
+_COLUMNS = ["site", "page", "place", *_FIELDS]
+_PLACEHOLDERS = [f":{column}" for column in _COLUMNS]
+_INTO = f"INTO urls ({', '.join(_COLUMNS)}) VALUES ({', '.join(_PLACEHOLDERS)})"
+_IS_DUE = "(due <= :now OR (unrendered AND :render))"
 
 
 def _key(url: str) -> tuple[str, str]:
+    """Return a URL's `site` and `page`, which are the same for each address of a page."""
     return site_name(url), page_key(url)
 
 
 def _row(entry: ScheduledUrl) -> dict[str, Any]:
     site, page = _key(entry.url)
-    return {"site": site, "page": page, "place": rank_of(entry.url) + entries.stable_fraction(page), **asdict(entry)}
+    # The whole part puts URLs that name a recipe first. The fraction shuffles those of one rank.
+    place = rank_of(entry.url) + entries.stable_fraction(page)
+    return {"site": site, "page": page, "place": place, **asdict(entry)}
 
 
 def _entry(row: tuple[Any, ...]) -> ScheduledUrl:
@@ -61,6 +71,7 @@ class Schedule:
             raise
 
     def _prepare(self) -> None:
+        """Create the tables in a new file. Raise StoreError for a file that a newer tardir wrote."""
         with self._transaction():
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
@@ -92,7 +103,7 @@ class Schedule:
         self._db.execute(f"REPLACE {_INTO}", _row(entry))
 
     def add(self, site: str, found: Iterable[ScheduledUrl]) -> None:
-        """Take in new URLs while there is room. A known one keeps its dates, and the better of its two sources."""
+        """Add new URLs, up to the limit for a site. A known one changes only to a better source or depth."""
         rows = [_row(entry) for entry in found]
         with self._transaction():
             (known,) = self._db.execute("SELECT count(*) FROM urls WHERE site = ?", (site,)).fetchone()
@@ -106,32 +117,36 @@ class Schedule:
                     break
                 known += self._db.execute(f"INSERT OR IGNORE {_INTO}", row).rowcount
 
-    def hand_on(self, entry: ScheduledUrl, target_url: str, now: float) -> ScheduledUrl:
+    def note_redirect(self, entry: ScheduledUrl, target_url: str, now: float) -> ScheduledUrl:
         """Move a redirected URL's priority to its target in one step, and return the target's entry."""
         with self._transaction():
             if _key(entry.url) == _key(target_url):
+                # Another address of the same page, such as with a trailing slash.
                 target = replace(entry, url=target_url)
             else:
                 known = self.get(target_url) or ScheduledUrl(target_url, entry.source, entry.depth)
-                target = entries.inheriting(known, entry, now)
+                target = entries.as_redirect_target(known, entry, now)
                 self.put(entries.after_redirect(entry, now))
             self.put(target)
         return target
 
     def next_due(
-        self, site: str, now: float, *, render: bool = False, wanted: Callable[[str], bool] = bool
+        self, site: str, now: float, *, render: bool = False, wanted: Callable[[str], bool] = lambda _: True
     ) -> ScheduledUrl | None:
         """Return the due and wanted URL of highest priority. With `render`, a page that was not rendered is due too."""
-        query = (
-            f"{_SELECT} WHERE site = ? AND (due <= ? OR unrendered AND ?) ORDER BY priority DESC, due, source, place"
-        )
-        with closing(self._db.execute(query, (site, now, render))) as rows:
-            return next((_entry(row) for row in rows if wanted(row[0])), None)
+        query = f"{_SELECT} WHERE site = :site AND {_IS_DUE} ORDER BY priority DESC, due, source, place"
+        with closing(self._db.execute(query, {"site": site, "now": now, "render": render})) as rows:
+            for row in rows:
+                url = row[0]
+                if wanted(url):
+                    return _entry(row)
+        return None
 
     def recipes_not_due(self, site: str, now: float, *, render: bool = False) -> set[str]:
         """Return the keys of a site's recipes that need not be fetched again yet."""
-        query = "SELECT page FROM urls WHERE site = ? AND state = ? AND NOT (due <= ? OR unrendered AND ?)"
-        return {page for (page,) in self._db.execute(query, (site, UrlState.RECIPE, now, render))}
+        query = f"SELECT page FROM urls WHERE site = :site AND state = :state AND NOT {_IS_DUE}"
+        rows = self._db.execute(query, {"site": site, "state": UrlState.RECIPE, "now": now, "render": render})
+        return {page for (page,) in rows}
 
     def pace_of(self, host: str) -> tuple[float, float]:
         """Return when the host was last asked for anything, and the earliest time for the next request."""

@@ -24,10 +24,13 @@ def request_url(url: str) -> str | None:
         parts = urlsplit(spelled)
     except ValueError:
         return None
-    is_web = parts.scheme in ("http", "https") and host_of(spelled)
-    # A server may decode these and so reach a path that robots.txt forbids.
-    climbs = {".", ".."} & set(re.split(r"[/\\]", unquote(parts.path)))
-    return spelled if is_web and not climbs and len(spelled) <= limits.URL_LENGTH else None
+    if parts.scheme not in ("http", "https") or not host_of(spelled) or len(spelled) > limits.URL_LENGTH:
+        return None
+    # A server may decode a path such as /a/..%2Fprivate, and so reach one that robots.txt forbids.
+    segments = re.split(r"[/\\]", unquote(parts.path))
+    if "." in segments or ".." in segments:
+        return None
+    return spelled
 
 
 def origin_of(url: str) -> str:
@@ -48,6 +51,7 @@ class Site:
 
     start_urls: tuple[str, ...]
     scheme_was_given: bool
+    """False for a bare host, which is tried over http if https fails."""
 
     @property
     def name(self) -> str:
@@ -74,6 +78,7 @@ class Site:
 
 
 def _named_site(text: str) -> Site:
+    """Read a host or a start URL as the user typed it. A bare host gets https. Raise UsageError for anything else."""
     typed = text.strip().strip("<>\"'")
     scheme_was_given = "://" in typed
     url = request_url(typed if scheme_was_given else f"https://{typed}")
@@ -87,5 +92,6 @@ def named_sites(texts: Iterable[str]) -> tuple[Site, ...]:
     sites: dict[str, Site] = {}
     for site in map(_named_site, texts):
         first = sites.get(site.name, site)
-        sites[site.name] = replace(first, start_urls=tuple(dict.fromkeys(first.start_urls + site.start_urls)))
+        distinct_urls = dict.fromkeys(first.start_urls + site.start_urls)
+        sites[site.name] = replace(first, start_urls=tuple(distinct_urls))
     return tuple(sites.values())

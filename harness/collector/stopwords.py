@@ -22,10 +22,12 @@ _EXTENSION = re.compile(r"\.\w{2,5}$")
 
 
 def _folded(text: str) -> str:
+    """Undo percent-encoding, letter case and Unicode's variants, so that spellings of one word are equal."""
     return unicodedata.normalize("NFC", unquote(text)).casefold()
 
 
 def _pattern(word: str) -> str:
+    """Turn a stop word into a regular expression, in which `*` stands for anything within a segment."""
     name = _folded(word).strip("/")
     if not name.strip("*?") or "://" in name:
         raise UsageError(f"{word!r} is no stop word. Give a part of a path, such as shop, blog/news or *-giveaway.")
@@ -36,20 +38,26 @@ class StopWords:
     """The built-in words and the user's. Each matches whole path segments, so `tag` spares `/tagliatelle/`."""
 
     def __init__(self, extra: Iterable[str] = ()) -> None:
-        self._pattern = re.compile(f"/(?:{'|'.join(map(_pattern, [*_BUILT_IN.split(), *extra]))})/")
+        any_word = "|".join(_pattern(word) for word in [*_BUILT_IN.split(), *extra])
+        self._pattern = re.compile(f"/(?:{any_word})/")
 
-    def stop(self, url: str) -> bool:
+    def match(self, url: str) -> bool:
         """Tell whether a URL has a stop word in its path, or as the name of a parameter."""
         parts = urlsplit(url)
         path = _folded(parts.path)
-        names = [_folded(name) for name, _ in parse_qsl(parts.query, keep_blank_values=True)]
-        places = [f"{path}/", f"{_EXTENSION.sub('', path)}/", *(f"/{name}/?{name}/" for name in names)]
-        return any(map(self._pattern.search, places))
+        # The pattern finds a word between two slashes, so each thing that may match is written in that form.
+        candidates = [f"{path}/", f"{_EXTENSION.sub('', path)}/"]
+        for parameter, _ in parse_qsl(parts.query, keep_blank_values=True):
+            name = _folded(parameter)
+            # A parameter matches both the word `sort` and the word `?sort`.
+            candidates.append(f"/{name}/?{name}/")
+        return any(map(self._pattern.search, candidates))
 
 
 def split_words(text: str) -> list[str]:
     """Split a list into its words, however they are separated. `#` starts a comment."""
-    return re.findall(r"""[^\s,;"']+""", re.sub(r"#.*", "", "\n".join(text.splitlines())))
+    without_comments = " ".join(line.partition("#")[0] for line in text.splitlines())
+    return re.findall(r"""[^\s,;"']+""", without_comments)
 
 
 def read_words(path: Path) -> list[str]:
@@ -59,6 +67,7 @@ def read_words(path: Path) -> list[str]:
     except OSError as error:
         raise UsageError(f"cannot read the stop words in {path}: {error.strerror}.") from None
     words = split_words(text)
-    if garbled := next((word for word in words if "\ufffd" in word or "\0" in word), None):
-        raise UsageError(f"cannot read the stop word {garbled!r} in {path}. Save the file as UTF-8.")
+    for word in words:
+        if "\ufffd" in word or "\0" in word:
+            raise UsageError(f"cannot read the stop word {word!r} in {path}. Save the file as UTF-8.")
     return words

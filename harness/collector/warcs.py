@@ -19,7 +19,7 @@ class Warc:
         self.path = folder / f"{self._now():%Y%m%dT%H%M%SZ}-{uuid.uuid4().hex[:8]}.warc.gz"
 
     def add_response(self, answer: Answer, purpose: str | None = None) -> None:
-        """Store an answer. A `purpose` marks one that was fetched for something other than the sample."""
+        """Store an answer. A `purpose` marks one that is not a page to be checked, such as a sitemap."""
         marks = {"WARC-Truncated": answer.truncated, "Tardir-Purpose": purpose}
         fields = {name: value for name, value in marks.items() if value}
         self._append(
@@ -37,8 +37,9 @@ class Warc:
         return f"{self._now():%Y-%m-%dT%H:%M:%SZ}"
 
     def _append(self, record: bytes) -> None:
+        """Add a record as a gzip member of its own, either whole or not at all."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        whole = self.path.stat().st_size if self.path.exists() else 0
+        size_before = self.path.stat().st_size if self.path.exists() else 0
         try:
             with self.path.open("ab") as file:
                 file.write(compress(record))
@@ -46,8 +47,8 @@ class Warc:
                 os.fsync(file.fileno())
         except OSError:
             # A full disk must not leave half a record.
-            if whole:
-                os.truncate(self.path, whole)
+            if size_before:
+                os.truncate(self.path, size_before)
             else:
                 self.path.unlink(missing_ok=True)
             raise

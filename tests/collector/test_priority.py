@@ -34,7 +34,7 @@ def test_redirects_never_copy_priority_and_never_lose_the_highest(start, redirec
     with schedule_with(start) as schedule:
         for source, target in redirects:
             before = held(schedule)
-            schedule.hand_on(schedule.get(source), target, NOW)
+            schedule.note_redirect(schedule.get(source), target, NOW)
             after = held(schedule)
             assert set(Counter(after) - Counter(before)) <= {Priority.NEW}
             assert max(after) == max(before)
@@ -46,7 +46,7 @@ def test_priority_arrives_whole_over_any_number_of_hops(priority, schemes):
     chain = [URLS[0], *(f"{scheme}://example.com/hop{n // 2}" for n, scheme in enumerate(schemes))]
     with schedule_with([priority]) as schedule:
         for source, target in itertools.pairwise(chain):
-            schedule.hand_on(schedule.get(source), target, NOW)
+            schedule.note_redirect(schedule.get(source), target, NOW)
         end = schedule.next_due("example.com", NOW)
         assert (end.url, end.priority) == (chain[-1], priority)
         assert all(entry == end or entry.priority is Priority.NEW for entry in map(schedule.get, chain))
@@ -57,7 +57,7 @@ def test_priority_arrives_whole_over_any_number_of_hops(priority, schemes):
 def test_redirects_to_one_target_leave_one_page_with_the_best_priority(start):
     with schedule_with(start) as schedule:
         for url in URLS[1:]:
-            schedule.hand_on(schedule.get(url), URLS[0], NOW)
+            schedule.note_redirect(schedule.get(url), URLS[0], NOW)
         assert held(schedule) == [max(start)] + [Priority.NEW] * (len(URLS) - 1)
         assert schedule.next_due("example.com", NOW, wanted=lambda url: url != URLS[0]) is None
 

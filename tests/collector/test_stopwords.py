@@ -22,12 +22,12 @@ WORDS = StopWords(["Shop", "/blog/news/", "*-giveaway", "café", "?sort"])
     ],
 )
 def test_stopped(path):
-    assert WORDS.stop(f"https://example.com{path}")
+    assert WORDS.match(f"https://example.com{path}")
 
 
 @pytest.mark.parametrize("path", ["/", "/tagliatelle", "/food-cart-chicken", "/s/soup", "/sort/", "/news", "/?a=tag"])
 def test_spared(path):
-    assert not WORDS.stop(f"https://shop.example.com{path}")
+    assert not WORDS.match(f"https://shop.example.com{path}")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
