@@ -6,7 +6,6 @@ from contextlib import closing
 from itertools import groupby
 from typing import NamedTuple
 
-from harness.archive.candidates import Window
 from harness.archive.prefetching import Prefetcher
 from harness.archive.sources.protocol import Source
 from harness.archive.sources.warc_folder import collected_pages
@@ -43,10 +42,10 @@ class IndexPass:
 
     def __init__(self, work: Workspace, hosts: Collection[str]) -> None:
         """`hosts` are those of all shards."""
-        assert work.index
+        assert work.team.index
         self._work, self._all_hosts = work, hosts
-        self._window = Window.ending(work.content_date, work.look_back)
-        self.addresses = {host: work.index.addresses[host] for host in work.shard.share(hosts)}
+        self._window = work.content.window
+        self.addresses = {host: work.team.index.addresses[host] for host in work.content.shard.share(hosts)}
         self.total = sum(map(len, self.addresses.values()))
         self.withheld, self._first_error = 0, ""
 
@@ -71,8 +70,8 @@ class IndexPass:
         work = self._work
         if not self.total:
             return
-        source = work.source.open(work.data_dir, work.content_date, self._all_hosts, work.shard.of, work.budget)
-        prefetcher = Prefetcher(work.source.bucket, work.cache)
+        source = work.open_source(self._all_hosts)
+        prefetcher = Prefetcher(work.content.source.bucket, work.cache)
         with closing(source), closing(prefetcher), terminal.sole_progress(title, self.total) as advance:
             # A source that is out of reach ends the run here.
             if newest := next(filter(self._window.overlaps, source.crawls()), None):
@@ -94,7 +93,7 @@ class IndexPass:
         for host, addresses in self.addresses.items():
             left = [address for address in addresses if not is_done(address)]
             advance(len(addresses) - len(left))
-            sources = [source, *filter(None, [collected_pages(work.data_dir, host)])]
+            sources = [source, *filter(None, [collected_pages(work.folder.path, host)])]
             for found in find_pages(host, left, sources, self._window, work.cache, prefetcher):
                 if isinstance(found, Withheld):
                     self.withheld += found.addresses
@@ -134,9 +133,9 @@ def unstored_sample(work: Workspace, host: str, pages: Sequence[SampledPage]) ->
     """Make a sample for the parse and judge steps. Only its parses get stored, so no later command takes it up."""
     sample = Sample(host, tuple(pages))
     sampling = Sampling(
-        work.content_date,
+        work.content.day,
         sample_id(sample),
-        work.source.kind,
+        work.content.source.kind,
         crawl="",
         is_complete=True,
         cut=Cut.NONE,

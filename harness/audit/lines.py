@@ -15,11 +15,21 @@ from harness.steps.workspace import Workspace, check_rules
 
 def name_of_audit(work: Workspace, environment: Environment) -> str:
     """Name an audit by all that decides its lines. A run goes on from an unfinished one of the same name."""
-    source = work.source.kind, work.source.place, work.source.user_agent, work.source.accept_encoding
-    pages = source, str(work.content_date) if work.date_is_named else "", work.look_back, work.shard
+    source = (
+        work.content.source.kind,
+        work.content.source.place,
+        work.content.source.user_agent,
+        work.content.source.accept_encoding,
+    )
+    pages = (
+        source,
+        str(work.content.day) if work.content.day_is_named else "",
+        work.content.look_back,
+        work.content.shard,
+    )
     code = environment.name, environment.id, dict(environment.host_ids), work.limits
-    rules = check_rules(), recognition.VERSION, sorted(work.counted), [each[:3] for each in work.accepted]
-    return fingerprint(str(work.index and work.index.path.resolve()), pages, code, rules)
+    rules = check_rules(), recognition.VERSION, sorted(work.team.counted), [each[:3] for each in work.team.accepted]
+    return fingerprint(str(work.team.index and work.team.index.path.resolve()), pages, code, rules)
 
 
 def lines_of(work: Workspace, environment: Environment, part: AddressGroup) -> Iterator[dict[str, Any]]:
@@ -34,7 +44,7 @@ def lines_of(work: Workspace, environment: Environment, part: AddressGroup) -> I
         if work.store.made_up:
             line["made_up"] = True
         if page and (verdict := by_page.get(page.page_id)):
-            result = PageResult(result_of(verdict, work.counted), verdict.measured_with or "")
+            result = PageResult(result_of(verdict, work.team.counted), verdict.measured_with or "")
             line["results"] = {version: result.under(environment.name if environment.release else "")}
             line["faults"] = [describe(cause) for cause in group_causes({0: verdict}) if is_fault(cause)]
         elif page and is_supported and page.page_id in part.recipes.to_parse:

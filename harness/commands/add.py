@@ -60,10 +60,12 @@ def run(args: argparse.Namespace) -> int:
 
 def _list_candidates(work: Workspace, environment: Environment, most: int) -> None:
     supported = environment.scrapers.keys()
-    ours = Counter({host: n for host, n in work.index.recipes.items() if host not in supported} if work.index else {})
+    ours = Counter(
+        {host: n for host, n in work.team.index.recipes.items() if host not in supported} if work.team.index else {}
+    )
     moved = {target: hosts for target, hosts in adding.moves(work).items() if hosts.keys() & supported}
     try:
-        found, caveat = adding.hosts_of_source(work), _CAVEATS.get(work.source.kind, _CANNOT_LIST)
+        found, caveat = adding.hosts_of_source(work), _CAVEATS.get(work.content.source.kind, _CANNOT_LIST)
     except ArchiveError as error:
         if not ours:
             raise
@@ -76,8 +78,8 @@ def _list_candidates(work: Workspace, environment: Environment, most: int) -> No
     if not ranked:
         terminal.say(f"Found no host that {environment.title} lacks. {caveat}")
         return
-    columns = {"Your recipes": ours} if work.index else {}
-    columns["Hits" if work.source.kind == "commoncrawl" else "Addresses"] = found
+    columns = {"Your recipes": ours} if work.team.index else {}
+    columns["Hits" if work.content.source.kind == "commoncrawl" else "Addresses"] = found
     table = plain_table(*columns, "Host", "Note", numbers=range(len(columns)))
     for host in ranked[:most]:
         figures = (f"{counts[host]:,}" if counts[host] else "–" for counts in columns.values())

@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
         index_pass = IndexPass(work, setup.hosts_to_audit(args, work))
         ending = Ending()
         environment = setup.one_environment(args, work)
-        with closing(Journal(work.data_dir, name_of_audit(work, environment))) as journal:
+        with closing(Journal(work.folder.path, name_of_audit(work, environment))) as journal:
             ending.step(
                 index_pass.run,
                 "Auditing",
@@ -41,14 +41,14 @@ def run(args: argparse.Namespace) -> int:
                 use=lambda part: journal.add(lines_of(work, environment, part)),
                 is_done=journal.has,
             )
-            if work.source.traffic.requests:
-                show_traffic(work.source.traffic)
+            if work.content.source.traffic.requests:
+                show_traffic(work.content.source.traffic)
             addresses = index_pass.addresses.values()
             # A run that failed before its first page leaves the last audit's file as it is.
             if not ending.failure or any(map(journal.has, chain(*addresses))):
                 summary = AuditSummary()
                 write_pages(args.out / FILE, map(summary.add, journal.lines(chain(*addresses))))
-                summary.show(environment.title, index_pass.total, work.source.kind)
+                summary.show(environment.title, index_pass.total, work.content.source.kind)
                 terminal.say(f"\nWritten to {args.out / FILE}")
             if not ending.is_early:
                 journal.discard()

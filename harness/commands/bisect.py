@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from dataclasses import replace
 
 from harness.archive.candidates import Window
 from harness.commands import options, setup
@@ -45,13 +44,13 @@ def run(args: argparse.Namespace) -> int:
         usable = [sample for sample in cached if sample.sample.recipes]
         if not usable:
             raise TardirError(f"no recipe of {host} is in its samples; `tardir debug {host}` shows what is")
-        parse_samples(work, [newest], cached)
+        parsed = parse_samples(work, [newest], cached)
 
         same_pages = looking.only_page(work, usable[-1], args.url) if args.url else usable[-1]
         tried = [newest]
         older = environments_with(work, host, releases, newest, tried, try_all=bool(args.releases))
-        ending.step(parse_samples, work, older, [same_pages])
-        judge_stored(work, [host])
+        parsed |= parse_samples(work, older, [same_pages], ending)
+        judge_stored(work, [host], parsed)
 
         by_release = statuses_of(work, [each for each in reversed(tried) if host in each.scrapers], same_pages)
         by_date = [examine(work, newest, sample).status for sample in samples]
@@ -79,11 +78,11 @@ def _earlier_samples(
     host = last.host
     last_day = last.sampling.day
     by_day = {s.day: s for s in reversed(looking.stored_samplings(work.history(host), last_day))}
-    if args.since or work.source_is_named:
-        since = args.since or Window.ending(last_day, work.look_back).first_day
+    if args.since or work.content.source_is_named:
+        since = args.since or Window.ending(last_day, work.content.look_back).first_day
         try:
-            for day in crawl_dates(replace(work, content_date=last_day), since, [host]):
-                dated = replace(work, content_date=day, date_is_named=True, source_is_named=False)
+            for day in crawl_dates(work.with_content(day=last_day), since, [host]):
+                dated = work.with_content(day=day, day_is_named=True, source_is_named=False)
                 if found := looking.samples_for(dated, [host], newest).get(host):
                     by_day[day] = found.sampling
         except ArchiveError as error:

@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     must_write = args.action == "prune" and not args.dry_run
     with setup.workspace(args, needs_results=True, must_write=must_write, may_lack_room=True) as work:
         if data_dir := work.cache.read_only_dir:  # It is that folder that is asked about, and not its stand-in.
-            work = replace(work, data_dir=data_dir, cache=PageCache(data_dir))
+            work = replace(work, folder=work.folder._replace(path=data_dir, cache=PageCache(data_dir)))
         records = sorted(path for path in work.cache.records() if not args.host or path.parent.name in args.host)
         if args.action == "show":
             _show(work, records)
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _prune(work: Workspace, args: argparse.Namespace) -> None:
     if not args.dry_run:
-        housekeeping.clear_scratch(work, listings_too=args.listings)
+        housekeeping.clear_scratch(work.folder.path, listings_too=args.listings)
     sizes, in_use, unjudged = housekeeping.prune(work, args.host or (), args.keep_since, dry_run=args.dry_run)
     amount = f"{count(len(sizes), 'record')} ({wording.megabytes(sum(sizes))})"
     terminal.say(f"{'Would delete' if args.dry_run else 'Deleted'} {amount}. All results are kept.")
@@ -60,8 +60,8 @@ def _prune(work: Workspace, args: argparse.Namespace) -> None:
 
 def _show(work: Workspace, records: list[Path]) -> None:
     """Print the size of each part of the data folder, and of the largest hosts."""
-    parts = plain_table(f"In {work.data_dir.name}", "Size", numbers=(1,))
-    for part in sorted(work.data_dir.iterdir()):
+    parts = plain_table(f"In {work.folder.path.name}", "Size", numbers=(1,))
+    for part in sorted(work.folder.path.iterdir()):
         parts.add_row(terminal.inert(part.name), wording.megabytes(housekeeping.size_of([part, *part.rglob("*")])))
     terminal.out.print(parts)
     by_host: dict[str, list[Path]] = {}
@@ -81,7 +81,7 @@ def _verify(work: Workspace, records: list[Path], *, dry_run: bool) -> None:
     damaged = []
     for record in (record for record in records if not is_sound(record)):
         # Another run may be between writing it and its note, or may just have pruned it.
-        with work.locks.alone(record.parent.name) as is_alone:
+        with work.folder.locks.alone(record.parent.name) as is_alone:
             if is_alone and record.exists() and not is_sound(record):
                 damaged.append(record)
                 if not dry_run:

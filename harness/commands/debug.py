@@ -9,6 +9,7 @@ from harness.debug import examining, failures
 from harness.debug.examining import Examination
 from harness.debug.profiling import profile_pages
 from harness.errors import UsageError
+from harness.records.observations import Trial
 from harness.records.outcomes import CORE
 from harness.records.parsing import Environment
 from harness.report import explaining, pages, terminal, wording
@@ -47,22 +48,24 @@ def run(args: argparse.Namespace) -> int:
         if args.url:
             sample = looking.only_page(work, sample, args.url)
         others = [] if args.json else _other_releases(args, work, environment)
-        parse_samples(work, [environment, *others], [sample])
+        parsed = parse_samples(work, [environment, *others], [sample])
         found = examining.examine(work, environment, sample)
         if args.json:
             print(json.dumps(_as_json(work, environment, sample, found), indent=1))
             return 0
 
-        blamed = _blame(args, work, environment, found)
+        blamed = _blame(args, work, environment, found, parsed)
         failures.show_status(args.host, found.status, environment.title, blamed, found.detail["causes"])
         terminal.say(f"Scraper: {environment.library.parent / environment.file_of(args.host)}")
         if others:
             scores = ((other.name, examining.examine(work, other, sample).status.score) for other in others)
             terminal.say("On the same pages: " + ", ".join(f"{v} scores {wording.score(s)}" for v, s in scores))
-        if usable := usable_in(found.status, found.detail, work.required):
+        if usable := usable_in(found.status, found.detail, work.team.required):
             failures.show_usable(usable)
         _show_causes(work, environment, sample, found)
-        failures.show_acceptance(args.host, found.detail, [each for each in work.accepted if each.host == args.host])
+        failures.show_acceptance(
+            args.host, found.detail, [each for each in work.team.accepted if each.host == args.host]
+        )
         if args.url:
             failures.show_values(found.verdicts)
         failures.show_unparsed(sample.pages.values(), lambda page: work.cache.path(args.host, page.record_id))
@@ -71,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
         if args.profile:
             wanted, file = work.pages_to_parse(sample, sample.to_parse), args.out / "profiles" / f"{args.host}.prof"
             show_profile(
-                profile_pages(environment, wanted, file, limits=work.limits, budget=work.budget), work.team_fields
+                profile_pages(environment, wanted, file, limits=work.limits, budget=work.budget), work.team.fields
             )
         if work.store.made_up:
             terminal.say(f"\n{MADE_UP}", "bold")
@@ -90,12 +93,12 @@ def _open_debugger(work: Workspace, environment: Environment, host: str, found: 
 
 
 def _as_json(work: Workspace, environment: Environment, sample: HostSample, found: Examination) -> dict[str, object]:
-    usable = usable_in(found.status, found.detail, work.required)
-    lines = list(pages.with_values(sample.sample, sample.pages, found.verdicts, work.counted))
+    usable = usable_in(found.status, found.detail, work.team.required)
+    lines = list(pages.with_values(sample.sample, sample.pages, found.verdicts, work.team.counted))
     for position, line in zip(sample.pages, lines, strict=True):
         if usable and line.get("score") is not None:
             fields = found.verdicts[position].fields
-            line["usable"] = all(field in fields and fields[field].is_sound for field in (*CORE, *work.required))
+            line["usable"] = all(field in fields and fields[field].is_sound for field in (*CORE, *work.team.required))
     return {
         "host": sample.host,
         "release": environment.name,
@@ -117,11 +120,13 @@ def _other_releases(args: argparse.Namespace, work: Workspace, shown: Environmen
     return [other for other in working if other is not shown and args.host in other.scrapers]
 
 
-def _blame(args: argparse.Namespace, work: Workspace, environment: Environment, found: Examination) -> Blame | None:
+def _blame(
+    args: argparse.Namespace, work: Workspace, environment: Environment, found: Examination, parsed: set[Trial]
+) -> Blame | None:
     """Say whether the site or a release is to blame. Give None for a healthy host, or a checkout that has a score."""
     if found.status.condition == "scored" and (not environment.release or not found.status.is_faulty):
         return None
-    judge_stored(work, [args.host])
+    judge_stored(work, [args.host], parsed)
     cross_check(work, [args.host])
     verdict = blame(work.history(args.host), found.status, found.detail["causes"])
     if verdict and verdict.command:
@@ -160,6 +165,6 @@ def _show_causes(work: Workspace, environment: Environment, sample: HostSample, 
 def _show_renderings(work: Workspace, sample: HostSample) -> None:
     """Name the pages on which `collect --render` found a recipe only after scripts had run."""
     for page in sample.pages.values():
-        found = renderings.find(work.data_dir, page.url)
+        found = renderings.find(work.folder.path, page.url)
         if found and found.recipe_only_after_scripts:
             terminal.say(f"The recipe appears only after scripts have run: {page.url} (see {found.thumbnail})")

@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
                 work, sides, reached, args.out / RECRAWL, same=args.same
             )
         else:
-            may_fetch = setup.is_typed(args, "host") or work.source_is_named
+            may_fetch = setup.is_typed(args, "host") or work.content.source_is_named
             has_only_cases = args.renew and not may_fetch and not work.store.hosts(looks_too=True)
             samples = {} if has_only_cases else samples_with_recipes(work, reached, new, may_fetch=may_fetch)
             parse_samples(work, sides, list(samples.values()))

@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         if is_unbuilt(case) and not is_unbuilt(verdict.parse):
             raise UsageError(f"{parser.title} fails on a bare host, which upstream's tests give; use 14.0.0 or later")
 
-        cases, reports = work.data_dir / CASES_FOLDER, args.out / "bug-reports"
+        cases, reports = work.folder.path / CASES_FOLDER, args.out / "bug-reports"
         html = formats.case_path(cases, parser, host, text)
         expected = html.with_suffix(".json")
         report = reports / f"{host}-{html.stem}.md"

@@ -32,10 +32,10 @@ def run(args: argparse.Namespace) -> int:
         named = setup.named_hosts(args, newest.scrapers, newest.title)
         hosts = hosts_of_run(work, named, newest.scrapers)
         if args.history:
-            merge_results(work, args.history, work.shard.share(hosts))
+            merge_results(work, args.history, work.content.shard.share(hosts))
         retrieval, ending = Retrieval(work, hosts, newest, work.budget), Ending()
         ending.step(retrieval.run)
-        ending.step_if_well(_settle, work, newest, retrieval)
+        ending.step_if_well(_settle, work, newest, retrieval, ending)
         if retrieval.is_recorded:
             pages = sum(len(found.sample.pages) for found in as_grown(work, retrieval.samples))
             terminal.say(f"Sampled {count(pages)} of {count(len(retrieval.samples), 'host')}.")
@@ -43,9 +43,9 @@ def run(args: argparse.Namespace) -> int:
         return ending.exit_status()
 
 
-def _settle(work: Workspace, newest: Environment, retrieval: Retrieval) -> None:
+def _settle(work: Workspace, newest: Environment, retrieval: Retrieval, ending: Ending) -> None:
     """Parse the samples that may have to grow, and fetch more pages for those that suggest a change."""
     judge_stored(work, [sample.host for sample in retrieval.samples])
     undecided = [sample for sample in retrieval.samples if may_want_pages(work, sample)]
-    parse_samples(work, [newest], undecided)
-    settle(work, [sample.host for sample in undecided], retrieval.day, retrieval.day)
+    parsed = parse_samples(work, [newest], undecided)
+    settle(work, [sample.host for sample in undecided], retrieval.day, retrieval.day, parsed, ending)

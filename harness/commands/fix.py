@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         environment = environment_to_patch(args, work, args.hosts or None)
         require_supported(args.hosts, environment.scrapers, environment.title)
         hosts = _hosts(work, args.hosts or list(args.team_hosts), environment)
-        may_fetch = bool(args.hosts) or work.source_is_named
+        may_fetch = bool(args.hosts) or work.content.source_is_named
         samples = looking.samples_with_recipes(work, hosts, environment, may_fetch=may_fetch)
         url = sampled_url(work, list(samples.values()), args.url)
         parse_samples(work, [environment], list(samples.values()))
@@ -76,9 +76,9 @@ def environment_to_patch(args: argparse.Namespace, work: Workspace, hosts: Seque
 
 def _hosts(work: Workspace, named: Sequence[str], environment: Environment) -> list[str]:
     """Without names, take the index's or the stored hosts. A source that no check has read yet is asked for all."""
-    if work.index and not named:
-        return indexed_hosts(work.index, environment.scrapers, environment.title)
-    is_unread = work.source_is_named and not work.store.hosts()
+    if work.team.index and not named:
+        return indexed_hosts(work.team.index, environment.scrapers, environment.title)
+    is_unread = work.content.source_is_named and not work.store.hosts()
     return hosts_of_run(work, named or ([] if is_unread else work.store.hosts(looks_too=True)), environment.scrapers)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from harness.commands import options, setup
 from harness.phrases import count
+from harness.records.observations import Trial
 from harness.records.parsing import Environment
 from harness.report import terminal
 from harness.report.tables import show_findings
@@ -44,30 +45,30 @@ def run(args: argparse.Namespace) -> int:
         if not retrieval.is_recorded and not (ending.is_out_of_time and work.store.runs()):
             return ending.exit_status()
         must_search = bool(retrieval.postponed) and not ending.is_early
-        ending.step(parse_samples, work, [newest], retrieval.samples)
+        parsed = retrieval.parsed | parse_samples(work, [newest], retrieval.samples, ending)
         if must_search and retrieval.samples and not ending.is_early:
-            ending.step(_report_so_far, reports, retrieval, ran)
+            ending.step(_report_so_far, reports, retrieval, ran, parsed)
             rest = count(len(retrieval.postponed), "host")
             terminal.note(f"The newest crawl is done. While older ones are searched for {rest}, see {dashboard}")
 
         # Search the older crawls for the other hosts. Report again while the older releases run.
         if must_search:
             ending.step(retrieval.search_older_crawls)
-            ending.step(parse_samples, work, [newest], retrieval.samples)
+            parsed |= retrieval.parsed | parse_samples(work, [newest], retrieval.samples, ending)
         samples = retrieval.samples
         is_over = ending.is_interrupted or work.budget.left() <= 0 or (ending.is_early and not samples)
         if not is_over and (newest.release != releases[-1] or reports.is_far_behind()):
-            ending.step(_report_so_far, reports, retrieval, ran)
+            ending.step(_report_so_far, reports, retrieval, ran, parsed)
             terminal.note(f"The newest is done. While the others run, see {dashboard}")
 
         # Grow the samples that suggest a change, before the older releases meet them.
-        ending.step_if_well(settle, work, [sample.host for sample in samples], retrieval.day, retrieval.day)
+        parsed |= settle(work, [sample.host for sample in samples], retrieval.day, retrieval.day, parsed, ending)
         samples = as_grown(work, samples)
         if not is_over and newest.release != releases[-1]:
-            ending.step(parse_samples, work, older_environments(work, releases, newest, ran), samples)
+            parsed |= parse_samples(work, older_environments(work, releases, newest, ran), samples, ending)
 
         # Judge.
-        reports.judge(samples, newest_only=ending.is_interrupted)
+        reports.judge(samples, parsed, newest_only=ending.is_interrupted)
         ending.step_if_well(cross_check, work, [sample.host for sample in samples])
 
         # Report and publish.
@@ -80,6 +81,6 @@ def run(args: argparse.Namespace) -> int:
         return ending.exit_status() or (reports.fail_on_break(report.data) if args.fail_on_break else 0)
 
 
-def _report_so_far(reports: Reports, retrieval: Retrieval, ran: Sequence[Environment]) -> None:
-    reports.judge(retrieval.samples, newest_only=True)
+def _report_so_far(reports: Reports, retrieval: Retrieval, ran: Sequence[Environment], parsed: set[Trial]) -> None:
+    reports.judge(retrieval.samples, parsed, newest_only=True)
     reports.write_run(retrieval.day, retrieval.samples, ran)

@@ -1,11 +1,11 @@
 """A health check for each crawl since a date, each with the newest release of its day."""
 
 import argparse
-from dataclasses import replace
 from datetime import date
 
 from harness.commands import options, setup
 from harness.errors import UsageError
+from harness.records.observations import Trial
 from harness.records.parsing import Release
 from harness.report import terminal
 from harness.report.tables import show_rows
@@ -46,23 +46,25 @@ def run(args: argparse.Namespace) -> int:
         if ending.is_early:
             return ending.exit_status()
         if not days:
-            raise UsageError(f"the source has no crawl from {args.since} to {work.content_date}")
+            raise UsageError(f"the source has no crawl from {args.since} to {work.content.day}")
 
+        parsed: set[Trial] = set()
         for n, day in enumerate(days, 1):
             terminal.note(f"Crawl {n} of {len(days)}: {day}", "bold")
-            ending.step(_check, replace(work, content_date=day, date_is_named=True), releases, named, ending)
+            with ending.holding_back():
+                parsed |= _check(work.with_content(day=day, day_is_named=True), releases, named, ending)
             if ending.is_early:
                 break
             if n == 1 and len(days) > 1:
-                ending.step(reports.judge, newest_only=True)
+                ending.step(reports.judge, parsed=parsed, newest_only=True)
                 ending.step(reports.write_stored)
                 terminal.note(f"The newest is done. While the others run, see {args.out / 'index.html'}")
         if not work.store.runs():
             return ending.exit_status()
 
-        ending.step_if_well(settle, work, work.shard.share(hosts), days[-1], days[0])
-        reports.judge(newest_only=ending.is_interrupted)
-        ending.step_if_well(cross_check, work, work.shard.share(hosts))
+        parsed |= settle(work, work.content.shard.share(hosts), days[-1], days[0], parsed, ending)
+        reports.judge(parsed=parsed, newest_only=ending.is_interrupted)
+        ending.step_if_well(cross_check, work, work.content.shard.share(hosts))
         report = reports.write_stored()
         show_rows(report.data)
         reports.show_place(report.data)
@@ -71,16 +73,18 @@ def run(args: argparse.Namespace) -> int:
         return ending.exit_status()
 
 
-def _check(work: Workspace, highest_first: list[Release], named: list[str], ending: Ending) -> None:
-    """Fetch, parse and judge one crawl, with the newest release that existed on its last day."""
+def _check(work: Workspace, highest_first: list[Release], named: list[str], ending: Ending) -> set[Trial]:
+    """Fetch, parse and judge one crawl, with the newest release that existed on its last day. Give what it parsed."""
     work.budget.check()
     # Before the first release, the pages can still be tried with it.
-    candidates = [release for release in highest_first if release.uploaded <= work.content_date]
+    candidates = [release for release in highest_first if release.uploaded <= work.content.day]
     newest = newest_environment(work, candidates or highest_first[::-1])
     hosts = hosts_of_run(work, named, newest.scrapers)
     retrieval = Retrieval(work, hosts, newest, work.budget.part(SHARE_OF_BUDGET), parse=True)
     ending.step(retrieval.run)
-    ending.step(parse_samples, work, [newest], retrieval.samples)
+    parsed = retrieval.parsed | parse_samples(work, [newest], retrieval.samples, ending)
     sampled = {sample.host for sample in retrieval.samples}
-    ending.step(judge_trials, work, [each for each in unjudged(work, sampled, sampled) if each.day >= retrieval.day])
+    waiting = [each for each in unjudged(work, sampled, sampled) if each.day >= retrieval.day]
+    ending.step(judge_trials, work, waiting, parsed)
     retrieval.show_summary()
+    return parsed

@@ -28,7 +28,9 @@ def run(args: argparse.Namespace) -> int:
         for folder in folders:
             merge_folder(work, folder)
         hosts, days = len(work.store.hosts()), len({run.day for run in work.store.runs()})
-    terminal.say(f"{work.data_dir} has {count(hosts, 'host')} and {count(days, 'date')}. `tardir report` draws them.")
+    terminal.say(
+        f"{work.folder.path} has {count(hosts, 'host')} and {count(days, 'date')}. `tardir report` draws them."
+    )
     return 0
 
 

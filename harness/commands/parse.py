@@ -23,16 +23,16 @@ def run(args: argparse.Namespace) -> int:
     """Parse and judge each host's largest sample of that date."""
     with setup.workspace(args, ledger="history", needs_results=True) as work:
         days, ending = {run.day for run in work.store.runs()}, Ending()
-        day = args.content_date or max(days, default=work.content_date)
+        day = args.content_date or max(days, default=work.content.day)
         if day not in days:
             raise TardirError(f"nothing was fetched for {day}; run `tardir fetch --content-date {day}` first")
         fetched = (fullest_sampling(work.store.record_of(host), day) for host in work.store.hosts())
         samples = [work.load(sampling) for sampling in fetched if sampling]
         releases = chosen_releases(work, args.releases or ["all"])
         newest = newest_environment(work, releases)
-        ending.step(parse_samples, work, chain([newest], older_environments(work, releases, newest)), samples)
+        parsed = parse_samples(work, chain([newest], older_environments(work, releases, newest)), samples, ending)
         # Here, where the pages are, and not after a merge.
-        judge_stored(work, [sample.host for sample in samples], unchecked_too=True)
+        judge_stored(work, [sample.host for sample in samples], parsed, unchecked_too=True)
         if not ending.is_early:
             terminal.say(f"Parsed the pages of {count(len(samples), 'host')} as of {day}.")
         return ending.exit_status()

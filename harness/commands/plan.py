@@ -3,7 +3,6 @@
 import argparse
 import json
 from contextlib import closing
-from dataclasses import replace
 from datetime import date
 
 from harness.commands import options, setup
@@ -25,12 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Print the date to check, and the jobs that have work left."""
     with setup.workspace(args) as opened:
-        work = replace(opened, date_is_named=args.content_date is not None)  # It plans a check.
+        work = opened.with_content(day_is_named=args.content_date is not None)  # It plans a check.
         releases = chosen_releases(work, args.releases or ["all"])
         newest = newest_environment(work, releases)
         named = setup.named_hosts(args, newest.scrapers, newest.title)
         hosts = hosts_of_run(work, named, newest.scrapers)
-        with closing(work.source.open(work.data_dir, work.content_date, (), 1, work.budget)) as source:
+        with closing(work.open_source(())) as source:
             day = planning.day_to_check(work, source, newest.release.uploaded if newest.release else date.min)
             is_outdated = day in planning.outdated_days(work, source)
         judge_stored(work, hosts)

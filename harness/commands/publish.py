@@ -26,6 +26,6 @@ def run(args: argparse.Namespace) -> int:
     with setup.workspace(args, needs_results=True) as work:
         named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
         judge_stored(work, hosts := work.store.hosts(), keep=False)
-        days = sorted({run.day for run in work.store.runs() if args.since <= run.day <= work.content_date})
+        days = sorted({run.day for run in work.store.runs() if args.since <= run.day <= work.content.day})
         publish(work, stored_metrics(work, named or hosts, days, list(args.team_hosts)), carbon)
     return 0

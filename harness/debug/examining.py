@@ -64,7 +64,7 @@ def text_of(work: Workspace, host: str, page: SampledPage) -> str:
 
 def save_page(work: Workspace, host: str, page: SampledPage) -> Path:
     """Write a page as text that an editor opens: beside the cache, and never among the reports, which get published."""
-    path = work.data_dir.absolute() / "saved" / host / f"{(page.page_id or '')[:12]}.testhtml"
+    path = work.folder.path.absolute() / "saved" / host / f"{(page.page_id or '')[:12]}.testhtml"
     write_atomically(path, text_of(work, host, page))
     return path
 

@@ -60,7 +60,7 @@ def _changes(work: Workspace, case: Case, was: Parse, now: Parse) -> list[FieldC
     with tempfile.TemporaryDirectory(prefix="tardir-") as folder:
         cache = PageCache(Path(folder))
         page = add_page(cache, case.host, case.text)
-        judge = SampleJudge(cache, Sample(case.host, (page,)), work.policy(case.host), {})
+        judge = SampleJudge(cache, Sample(case.host, (page,)), work.team.policy(case.host), {})
         old, new = ({0: judge.verdict(page, StoredParse(parse, ""))} for parse in (was, now))
         return list(compare(case.host, old, new, judge.reading).changes)
 

@@ -37,8 +37,8 @@ def moves(work: Workspace) -> dict[str, dict[str, int]]:
 
 def hosts_of_source(work: Workspace) -> Counter[str]:
     """Count each host's addresses that may be recipes. Common Crawl lists only a few, and some sources none."""
-    with closing(work.source.open(work.data_dir, work.content_date, (), 1, work.budget)) as source:
-        return source.census(work.content_date)
+    with closing(work.open_source(())) as source:
+        return source.census(work.content.day)
 
 
 def why_no_recipes(work: Workspace, sample: HostSample | None) -> str:

@@ -26,7 +26,7 @@ def write_outcome(work: Workspace, environment: Environment, outcome: FixResult,
     """
     safe, drafts, host = out / "fixes", out / "fixes" / "drafts", outcome.host
     files: dict[Path, str | None] = {folder / f"{host}.patch": None for folder in (safe, drafts)}
-    cases, remarks = work.data_dir / CASES_FOLDER, list[str]()
+    cases, remarks = work.folder.path / CASES_FOLDER, list[str]()
     own_cases, own_patches = OwnFiles(cases), OwnFiles(safe)
     for proposal in outcome.proposals:
         folder = drafts if proposal.doubts else safe

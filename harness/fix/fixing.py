@@ -192,7 +192,7 @@ class Fixer:
                     job.add(_PageUnderTest(sample.host, page, work.cache, own), role)
         for case in cases.cases_of(environment, [job.host, *relatives]):
             page = cases.add_page(self._copy.cache, case.host, case.text)
-            own = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.policy(case.host), {})
+            own = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.team.policy(case.host), {})
             job.cases[job.add(_PageUnderTest(case.host, page, self._copy.cache, own), "case", case.file)] = case
 
     def _run(self, searches: Sequence[tuple[HostSearch, Trying[SearchResult]]]) -> Iterator[FixResult]:

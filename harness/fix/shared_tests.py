@@ -40,7 +40,9 @@ def shared_faults(work: Workspace, environment: Environment, samples: Iterable[H
     """Gather the calls of these samples, and of the chart's other hosts if it rests on the same release."""
     causes: dict[str, list[Cause]] = {}
     for history in work.histories(work.store.hosts()):
-        if history.latest.version == environment.name and (detail := detail_of(work, history.host, history.latest)):
+        if history.latest.version == environment.name and (
+            detail := detail_of(work.store, history.host, history.latest)
+        ):
             causes[history.host] = [cause for cause in detail["causes"] if call_of(cause)]
     causes |= {sample.host: group_causes(verdicts_of(work, environment, sample)) for sample in samples}
     calls: dict[str, dict[str, Call]] = {}

@@ -1,4 +1,9 @@
-"""Fetching hosts' samples, a page of each in turn, until they are large enough."""
+"""Fetching hosts' samples, a page of each in turn, until they are large enough.
+
+A `HostFetch` walks down the pages that were chosen for one host. Each is an `End`: the capture at which an address's
+redirects end. A page is *withheld* if the archive fails to give it, which says nothing about the site. The `Fetcher`
+lets the hosts take turns, so that a run which is cut short has some pages of each.
+"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -14,6 +19,7 @@ from harness.page import recognition
 from harness.records.content import ENOUGH_RECIPES, MAX_PAGES, Cut, Sample, SampledPage
 from harness.records.observations import Sampling
 from harness.report import terminal
+from harness.steps.page_cache import PageCache
 from harness.steps.workspace import HostSample, Workspace
 from harness.store.runs import sample_id
 
@@ -26,13 +32,16 @@ OnPage = Callable[[str, SampledPage], None]
 class HostFetch:
     """One host's sample while it is fetched."""
 
-    def __init__(self, work: Workspace, selection: Selection, at_least: int = 0) -> None:
-        """Without `--pages`, it stops at enough recipes, but not under `at_least` pages."""
-        self._work, self.selection, self._at_least = work, selection, at_least
+    def __init__(self, cache: PageCache, selection: Selection, size: int | None, at_least: int = 0) -> None:
+        """`size` is that of `--pages`. Without one, it stops at enough recipes, but not under `at_least` pages."""
+        self._cache = cache
+        self._size = size
+        self._at_least = at_least
+        self.selection = selection
         self.pages: list[SampledPage] = []
-        self.withheld: list[ArchiveError] = []
-        self._unbroken = 0  # the pages before the first that was withheld
-        self._ordered = 0  # the pages that the prefetcher has been told of
+        self.withheld: list[ArchiveError] = []  # one for each page that the archive did not give
+        self._before_withheld = 0  # how many pages came before the first of those
+        self._ordered = 0  # how many pages the prefetcher has been told of
 
     @property
     def _tried(self) -> int:
@@ -43,21 +52,28 @@ class HostFetch:
         return self.selection.ends[self._tried :]
 
     @property
+    def recipes(self) -> int:
+        """How many of its pages so far are recipes."""
+        return sum(1 for page in self.pages if page.page_id and not page.skipped)
+
+    @property
     def left(self) -> Sequence[End]:
         """The pages that it is sure to need still."""
-        if self._work.pages:
+        if self._size:
             return self._untried
-        recipes = sum(bool(page.page_id and not page.skipped) for page in self.pages)
-        return self._untried[: max(0, ENOUGH_RECIPES - recipes, self._at_least - self._tried)]
+        lacking_recipes = ENOUGH_RECIPES - self.recipes
+        lacking_pages = self._at_least - self._tried
+        return self._untried[: max(0, lacking_recipes, lacking_pages)]
 
     @property
     def is_hopeless(self) -> bool:
-        """Whether the archive has withheld too much of it."""
-        return len(self.withheld) > max(1, _MOST_WITHHELD * (self._tried + len(self.left)))
+        """Whether the archive has withheld too much of it. One page is always let pass."""
+        size = self._tried + len(self.left)
+        return len(self.withheld) > max(1, _MOST_WITHHELD * size)
 
     def needs_request(self, end: End) -> bool:
         """Tell whether a page has to be asked for."""
-        return end.body is not None and not self._work.cache.holds(self.selection.host, end.body)
+        return end.body is not None and not self._cache.holds(self.selection.host, end.body)
 
     @property
     def is_unfinished(self) -> bool:
@@ -80,23 +96,26 @@ class HostFetch:
             try:
                 self.pages.append(self._page(left[0]))
             except ArchiveError as error:
-                self._unbroken = self._unbroken if self.withheld else len(self.pages)
+                if not self.withheld:
+                    self._before_withheld = len(self.pages)
                 self.withheld.append(error)
 
     def _order(self, prefetcher: Prefetcher, left: Sequence[End]) -> None:
         """Order the pages that are sure to be needed. Every host's first pages come before any host's later ones."""
         for position in range(self._ordered, self._tried + len(left)):
-            if (body := self.selection.ends[position].body) and self.selection.source.kind == "commoncrawl":
+            body = self.selection.ends[position].body
+            if body and self.selection.source.kind == "commoncrawl":
                 prefetcher.order(self.selection.host, body, priority=position)
             self._ordered = position + 1
 
     def _page(self, end: End) -> SampledPage:
+        """Describe a page, and cache its body if it has one. Raise ArchiveError if it is withheld."""
         if end.capture in self.selection.unreadable:
             raise self.selection.unreadable[end.capture]
         page = SampledPage(end.capture.url, end.capture.moment, end.content, end.capture.status, end.target)
         if end.body is None:
             return page
-        note = self._work.cache.fetch(self.selection.host, end.body, self.selection.source)
+        note = self._cache.fetch(self.selection.host, end.body, self.selection.source)
         return page._replace(
             status=end.body.status,
             size=note.size,
@@ -107,20 +126,17 @@ class HostFetch:
 
     def result(self, day: date) -> HostSample | None:
         """Give what has been fetched as the sample of a date, unless that says nothing."""
-        selection, is_complete = self.selection, not self.left and not self.withheld
+        selection = self.selection
+        is_complete = not self.left and not self.withheld
         # What came before the trouble is a smaller sample, but a fair one.
-        pages = self.pages[: self._unbroken] if self.is_hopeless else self.pages
+        pages = self.pages[: self._before_withheld] if self.is_hopeless else self.pages
         if not is_complete and not any(page.content == "retrieved" for page in pages):
             return None
         saved_at = 0
         if selection.of_saved_files:  # Their pages count as captured on the content date.
             pages = [page._replace(captured=f"{day}T00:00:00Z") for page in pages]
-            files = [file for end in selection.ends if (file := Path(end.capture.file)).exists()]
-            saved_at = max((file.stat().st_mtime_ns for file in files), default=1)
-        if self._work.pages:
-            cut = Cut.FIXED if self._work.pages == len(selection.ends) < MAX_PAGES else Cut.NONE
-        else:
-            cut = Cut.ENOUGH if self._untried else Cut.NONE
+            files = [Path(end.capture.file) for end in selection.ends]
+            saved_at = max((file.stat().st_mtime_ns for file in files if file.exists()), default=1)
         sample = Sample(selection.host, tuple(pages))
         sampling = Sampling(
             day,
@@ -128,7 +144,7 @@ class HostFetch:
             selection.source.kind,
             selection.crawl or "",
             is_complete=is_complete,
-            cut=cut,
+            cut=self._cut(),
             is_barred=selection.barred,
             recogniser=recognition.VERSION,
             saved_at=saved_at,
@@ -137,14 +153,22 @@ class HostFetch:
         )
         return HostSample(sample, sampling)
 
+    def _cut(self) -> Cut:
+        """Say why the sample ends where a full one would go on, if it does."""
+        if not self._size:
+            return Cut.ENOUGH if self._untried else Cut.NONE
+        has_reached_size = len(self.selection.ends) == self._size
+        return Cut.FIXED if has_reached_size and self._size < MAX_PAGES else Cut.NONE
+
 
 class Fetcher:
     """Fetches many samples side by side, so that a run which is cut short has some pages of each."""
 
     def __init__(self, work: Workspace, budget: Budget, on_page: OnPage | None = None) -> None:
         """`on_page` is called with the host and the page, for each page that a sample gains."""
-        self._prefetcher = Prefetcher(work.source.bucket, work.cache)
-        self._budget, self._on_page = budget, on_page
+        self._prefetcher = Prefetcher(work.content.source.bucket, work.cache)
+        self._budget = budget
+        self._on_page = on_page
         self._unfinished: list[HostFetch] = []
         self._last_round = time.monotonic()
 
@@ -176,6 +200,7 @@ class Fetcher:
                     self._prefetcher.wait(_SECONDS_BETWEEN_ROUNDS)
 
     def _turn(self, fetch: HostFetch, *, may_request: bool) -> None:
+        """Let one sample advance, and hand on its new pages."""
         before = len(fetch.pages)
         fetch.advance(self._prefetcher, may_request=may_request)
         if self._on_page:

@@ -19,14 +19,15 @@ from harness.records.observations import Sampling
 from harness.steps.judging import judge_trials, newest_of, storing_afterwards, unjudged
 from harness.steps.looking import stored_samplings
 from harness.steps.page_cache import PageCache
-from harness.steps.workspace import Workspace, rules_of
+from harness.steps.workspace import DataFolder, Workspace, rules_of
 from harness.store.database import FILE_NAME
 from harness.store.merging import merge_into
-from harness.trends.history import fullest_sampling
+from harness.trends.history import HostHistory, fullest_sampling
 
 # Files in these are named for their content, or are unique to the run that wrote them.
 COLLECTED_FOLDERS = (collected_dir(Path()).name, "rendered")
 _ABANDONED_AFTER_SECONDS = 3600
+_CLEARLY_LARGER = 2  # times the pages of a whole sample, since those vary in size by chance
 
 
 class Pruned(NamedTuple):
@@ -42,15 +43,17 @@ def size_of(paths: Iterable[Path]) -> int:
     size = 0
     for path in paths:
         with suppress(FileNotFoundError):  # Another run may rename or delete it.
-            size += path.stat().st_size if path.is_file() else 0
+            if path.is_file():
+                size += path.stat().st_size
     return size
 
 
-def clear_scratch(work: Workspace, *, listings_too: bool) -> None:
-    """Delete the saved copies of pages, and unfinished files."""
-    for folder in (work.data_dir / "saved", *([listings_dir(work.data_dir)] if listings_too else [])):
-        shutil.rmtree(folder, ignore_errors=True)
-    for leftover in work.data_dir.rglob(".*.part"):  # of a process that was killed while it wrote
+def clear_scratch(data_dir: Path, *, listings_too: bool) -> None:
+    """Delete the saved copies of pages and unfinished files, and on request what was read from the sources' indexes."""
+    shutil.rmtree(data_dir / "saved", ignore_errors=True)
+    if listings_too:
+        shutil.rmtree(listings_dir(data_dir), ignore_errors=True)
+    for leftover in data_dir.rglob(".*.part"):  # of a process that was killed while it wrote
         with suppress(FileNotFoundError):
             if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
                 leftover.unlink()
@@ -62,7 +65,7 @@ def prune(work: Workspace, hosts: Collection[str], keep_since: date | None, *, d
     pruned = Pruned([], [], [])
     # Hosts that need no judging go first: they make room for the scores of the others.
     for host in sorted(cached, key=lambda host: _is_outdated(work, host)):
-        with work.locks.alone(host) as is_alone:
+        with work.folder.locks.alone(host) as is_alone:
             if is_alone:
                 _prune_host(work, host, keep_since, pruned, dry_run)
             else:
@@ -71,8 +74,13 @@ def prune(work: Workspace, hosts: Collection[str], keep_since: date | None, *, d
 
 
 def _prune_host(work: Workspace, host: str, keep_since: date | None, pruned: Pruned, dry_run: bool) -> None:
-    """Judge while the pages are there, since after an upgrade their dates are still to be judged, and then delete."""
-    waiting, sizes = unjudged(work, [host]), list[int]()
+    """Delete a host's unneeded records, and add them to `pruned`.
+
+    After an upgrade its dates are still to be judged, which needs the pages, so that comes first. If the disk has no
+    room for the scores, they are held in memory, and written once the pages are gone.
+    """
+    waiting = unjudged(work, [host])
+    sizes = []
     loses_scores = work.store.is_in_memory and _is_outdated(work, host)
     if dry_run or work.store.is_in_memory:  # Only what decides which samples are kept.
         waiting = newest_of(work, waiting)
@@ -91,11 +99,13 @@ def _prune_host(work: Workspace, host: str, keep_since: date | None, pruned: Pru
 
 
 def _is_outdated(work: Workspace, host: str) -> bool:
+    """Tell whether one of a host's results has no score by today's rules."""
     return any(each.is_outdated for each in unjudged(work, [host]))
 
 
 @contextmanager
 def _despite_full_disk() -> Iterator[None]:
+    """Leave the block, and go on after it, if the disk is full."""
     try:
         yield
     except (OSError, sqlite3.OperationalError) as error:
@@ -104,55 +114,77 @@ def _despite_full_disk() -> Iterator[None]:
 
 
 def _unneeded_records(work: Workspace, host: str, keep_since: date | None) -> list[Path]:
+    """List a host's records that are in no sample since that date, or with no date in no current sample."""
     history = work.history(host)
     if keep_since:
         kept = [sampling for sampling in history.record.all_samplings if sampling.day >= keep_since]
     else:
-        fullest = _fullest_recent([point.sampling for point in history.points if point.sampling])
-        to_parse = fullest_sampling(history.record, max(history.record.wanted, default=date.min))
-        kept = [sampling for sampling in (*stored_samplings(history, date.max)[:1], to_parse, *fullest) if sampling]
+        kept = _current_samplings(history)
     samples = map(work.store.sample, {sampling.sample for sampling in kept})
     needed = {work.cache.path(host, page.record_id) for sample in samples for page in sample.pages}
     return [record for record in (work.cache.root / host).glob("*.warc.gz") if record not in needed]
 
 
-def _fullest_recent(samplings: Sequence[Sampling]) -> Iterator[Sampling]:
-    """Yield the newest sample that has pages, and each before it that those after it cannot stand in for."""
+def _current_samplings(history: HostHistory) -> list[Sampling]:
+    """List the samples that are still of use: the one for `debug`, the one for `parse`, and the last large ones."""
+    kept = stored_samplings(history, date.max)[:1]
+    last_day = max(history.record.wanted, default=date.min)
+    if to_parse := fullest_sampling(history.record, last_day):
+        kept.append(to_parse)
+    charted = [point.sampling for point in history.points if point.sampling]
+    return [*kept, *_newest_and_larger(charted)]
+
+
+def _newest_and_larger(oldest_first: Sequence[Sampling]) -> Iterator[Sampling]:
+    """Yield the newest sample that has pages, and each earlier one that is clearly larger than those after it."""
     to_beat = 0
-    for sampling in reversed(samplings):
+    for sampling in reversed(oldest_first):
         if sampling.tally.pages > to_beat:
             yield sampling
-            if sampling.source == "collected" or sampling.cut == Cut.ENOUGH:
+            if sampling.source == "collected" or sampling.cut == Cut.ENOUGH:  # It has all that is needed.
                 return
-            # Whole samples vary in size by chance.
-            to_beat = sampling.tally.pages * (1 if sampling.is_partial else 2)
+            to_beat = sampling.tally.pages
+            if not sampling.is_partial:
+                to_beat *= _CLEARLY_LARGER
 
 
 def merge_results(work: Workspace, folder: Path, hosts: Collection[str] | None = None) -> None:
     """Add another data folder's results: all, or those of some hosts."""
     if not (folder / FILE_NAME).is_file():
         raise UsageError(f"{folder} is no data folder: it has no {FILE_NAME}")
-    if folder.resolve() != work.data_dir.resolve():
-        merge_into(work.store, folder / FILE_NAME, rules_of(Policy(work.counted)), hosts)
+    if folder.resolve() != work.folder.path.resolve():
+        merge_into(work.store, folder / FILE_NAME, rules_of(Policy(work.team.counted)), hosts)
 
 
 def merge_folder(work: Workspace, folder: Path) -> None:
     """Add another data folder's results, cached pages and collected pages."""
-    if folder.resolve() == work.data_dir.resolve():
+    if folder.resolve() == work.folder.path.resolve():
         return
     merge_results(work, folder)
-    for record in PageCache(folder).records():
-        work.locks.share(record.parent.name)
-        own = work.cache.root / record.parent.name / record.name
+    _merge_cached_pages(work.folder, folder)
+    _merge_collected_pages(work.folder.path, folder)
+
+
+def _merge_cached_pages(ours: DataFolder, theirs: Path) -> None:
+    """Copy each sound record that we lack, or have only damaged."""
+    for record in PageCache(theirs).records():
+        host = record.parent.name
+        ours.locks.share(host)
+        own = ours.cache.root / host / record.name
         if not is_sound(own) and is_sound(record):
             discard(own)
             _copy(record, own)
             if note_path(record).exists():
                 _copy(note_path(record), note_path(own))
-    for file in (file for name in COLLECTED_FOLDERS for file in (folder / name).rglob("*") if file.is_file()):
-        own = work.data_dir / file.relative_to(folder)
-        if not own.exists() or own.stat().st_size < file.stat().st_size:  # It may have been copied while it grew.
-            _copy(file, own)
+
+
+def _merge_collected_pages(ours: Path, theirs: Path) -> None:
+    """Copy each of the collector's files that we lack, or have shorter: it may have been copied while it grew."""
+    for name in COLLECTED_FOLDERS:
+        for file in filter(Path.is_file, (theirs / name).rglob("*")):
+            own = ours / file.relative_to(theirs)
+            if not own.exists() or own.stat().st_size < file.stat().st_size:
+                _copy(file, own)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -1,7 +1,11 @@
-"""Getting the chosen releases ready, and recording those that are broken."""
+"""The install step: get the chosen releases ready, and record those that are broken.
+
+A release is *broken* if its own code keeps it from being installed or imported. It is then reported and passed over.
+One that *cannot be installed*, for a reason such as the network, is an error of the run.
+"""
 
 import logging
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 
@@ -15,8 +19,10 @@ from harness.report import terminal
 from harness.steps.workspace import Workspace
 
 log = logging.getLogger(__name__)
-_MADE_AHEAD = 2
-_SECONDS_TO_INSTALL, _MEGABYTES_INSTALLED = 3, 10  # for one release, with uv's cache warm
+_MADE_AHEAD = 2  # environments that are made in the background, while an earlier one is in use
+# For one release, with uv's cache warm.
+_SECONDS_TO_INSTALL = 3
+_MEGABYTES_INSTALLED = 10
 
 
 def chosen_releases(work: Workspace, choices: Sequence[str], *, refresh: bool = True) -> list[Release]:
@@ -62,7 +68,8 @@ def older_environments(
         made = [_begin(release, background) for release in older[:_MADE_AHEAD]]
         for n, release in enumerate(older):
             work.budget.check()
-            made += (_begin(later, background) for later in older[n + _MADE_AHEAD :][:1])
+            if n + _MADE_AHEAD < len(older):
+                made.append(_begin(older[n + _MADE_AHEAD], background))
             try:
                 environment = _recorded(work, release, made.pop(0))
             except environments.BrokenReleaseError as error:
@@ -92,43 +99,56 @@ def environments_with(
 
     Unless `try_all`, stop where the host's support seems to begin: after two releases in a row that lack it.
     """
-    known = {version: host in found.hosts for version, found in work.store.releases().items() if found.hosts}
+    # For each release that has been installed, now or earlier: whether it supports the host.
+    supports = {version: host in found.hosts for version, found in work.store.releases().items() if found.hosts}
     older = _older(releases, newest)
 
     def wanted() -> list[Release]:
-        for place in () if try_all else range(2, len(older)):
-            has_it = [known.get(release.version) for release in older[place - 2 :]]
-            if has_it[:2] == [False, False] and not any(has_it):
-                return [release for release in older[:place] if known.get(release.version, True)]
-        return [release for release in older if known.get(release.version, True)]
+        candidates = older if try_all else _since_support_began(older, supports)
+        return [release for release in candidates if supports.get(release.version, True)]
 
-    if to_install := sum(not environments.is_ready(release.version) for release in wanted()):
-        terminal.note(
-            f"Plan: install up to {count(to_install, 'release')}, in {in_words(to_install * _SECONDS_TO_INSTALL)} and "
-            f"{to_install * _MEGABYTES_INSTALLED:,} MB{'' if try_all else f'; none from before {host} was supported'}."
-        )
+    if to_install := [release for release in wanted() if not environments.is_ready(release.version)]:
+        _show_plan(len(to_install), "" if try_all else f"; none from before {host} was supported")
     with closing(older_environments(work, wanted(), newest, given)) as found:
         for environment in found:
-            known[environment.name] = host in environment.scrapers
-            if known[environment.name]:
+            supports[environment.name] = host in environment.scrapers
+            if supports[environment.name]:
                 yield environment
-            elif not {*_older(older, environment)} & {*wanted()}:
+            elif set(wanted()).isdisjoint(_older(older, environment)):
                 break
-    if untried := [release for release in older if release.version not in known and release not in wanted()]:
+    if untried := [release for release in older if release.version not in supports and release not in wanted()]:
         terminal.note(f"Not tried: {count(len(untried), 'release')} from before {host}. `--releases all` tries them.")
 
 
+def _since_support_began(highest_first: Sequence[Release], supports: Mapping[str, bool]) -> Sequence[Release]:
+    """Cut the list after two releases in a row that lack a host, unless a lower one is known to have it."""
+    for end in range(2, len(highest_first)):
+        known = [supports.get(release.version) for release in highest_first[end - 2 :]]
+        if known[:2] == [False, False] and not any(known):
+            return highest_first[:end]
+    return highest_first
+
+
+def _show_plan(releases: int, remark: str) -> None:
+    time = in_words(releases * _SECONDS_TO_INSTALL)
+    size = f"{releases * _MEGABYTES_INSTALLED:,} MB"
+    terminal.note(f"Plan: install up to {count(releases, 'release')}, in {time} and {size}{remark}.")
+
+
 def _older(releases: Sequence[Release], newest: Environment) -> Sequence[Release]:
+    """Give the releases that come after an environment's own in the list, or all if it is none of them."""
     return releases[releases.index(newest.release) + 1 :] if newest.release in releases else releases
 
 
 def _begin(release: Release, background: ThreadPoolExecutor | None) -> Future[Environment] | None:
+    """Say so if a release has to be installed. Given threads, begin to get it ready in one of them."""
     if not environments.is_ready(release.version):
         terminal.note(f"Installing recipe-scrapers {release.version}")
     return background.submit(environments.prepare, release) if background else None
 
 
 def _recorded(work: Workspace, release: Release, begun: Future[Environment] | None) -> Environment:
+    """Get a release ready, or wait for the thread that does, and record whether it works."""
     try:
         environment = begun.result() if begun else environments.prepare(release)
     except environments.BrokenReleaseError as error:

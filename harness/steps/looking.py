@@ -1,13 +1,17 @@
-"""Samples for the commands that only look: from the cache where it has them, and otherwise from the source."""
+"""Samples for `debug`, `diff` and the other commands that only look, and change nothing in the chart.
+
+Such a command should show the pages that the host's row rests on. So it takes a stored sample where one fits its
+options and is still cached, and only otherwise asks the source.
+"""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
+from itertools import chain
 
 from harness.addresses import page_key
 from harness.archive.cache import is_sound
-from harness.archive.candidates import Window, candidates, has_likely_pages
+from harness.archive.candidates import candidates, has_likely_pages
 from harness.archive.sources.choice import SourceChoice
 from harness.archive.sources.protocol import WHOLE_ARCHIVE
 from harness.archive.sources.warc_folder import collected_pages
@@ -17,7 +21,7 @@ from harness.records.content import ENOUGH_RECIPES, MAX_PAGES, Cut
 from harness.records.observations import Sampling
 from harness.records.parsing import Environment
 from harness.steps.retrieval import Retrieval
-from harness.steps.workspace import HostSample, Workspace
+from harness.steps.workspace import ContentOptions, HostSample, Workspace
 from harness.trends.history import HostHistory
 
 log = logging.getLogger(__name__)
@@ -34,6 +38,7 @@ def _charted(history: HostHistory) -> list[Sampling]:
 
 
 def _by_preference(charted: Sequence[Sampling], looks: Sequence[Sampling], last_day: date) -> list[Sampling]:
+    """Put samples in the order of `stored_samplings`, and leave out those after a date."""
     looks = sorted(looks, key=lambda sampling: (sampling.day, sampling.tally.pages))
     known = [sampling for sampling in (*charted, *reversed(looks)) if sampling.day <= last_day]
     return sorted(known, key=lambda sampling: not sampling.tally.pages)
@@ -41,8 +46,11 @@ def _by_preference(charted: Sequence[Sampling], looks: Sequence[Sampling], last_
 
 def stored_samples(work: Workspace, hosts: Sequence[str]) -> dict[str, HostSample]:
     """Give the sample that each host's row rests on, or else a look's. The pages may have been pruned."""
-    found = ((history.host, stored_samplings(history, work.content_date)) for history in work.histories(hosts))
-    return {host: _first_pages(work, work.load(known[0])) for host, known in found if known}
+    found = {}
+    for history in work.histories(hosts):
+        if samplings := stored_samplings(history, work.content.day):
+            found[history.host] = _first_pages(work.load(samplings[0]), work.content.pages)
+    return found
 
 
 def is_cached(work: Workspace, sample: HostSample) -> bool:
@@ -52,22 +60,15 @@ def is_cached(work: Workspace, sample: HostSample) -> bool:
 
 def samples_for(work: Workspace, hosts: Sequence[str], environment: Environment) -> dict[str, HostSample]:
     """Give a cached sample of each host. The source is asked only where no stored one fits the options."""
-    stored, found = stored_samples(work, hosts), {}
+    stored = stored_samples(work, hosts)
+    found = {}
     for history in work.histories(hosts):
-        if (sampling := _fitting_sampling(work, history)) and is_cached(work, sample := work.load(sampling)):
+        if sample := _cached_sample(work, history):
             found[history.host] = sample
-        elif (
-            sampling
-            and work.date_is_named
-            and not work.source_is_named
-            and sampling.source not in (work.source.kind, "collected")
-        ):
-            raise TardirError(  # The default source would give other pages in their place.
-                f"the pages of {history.host} from a {sampling.source} source were pruned or damaged. "
-                "Name a --source to fetch from."
-            )
-    if not work.source_is_named and (fresher := [h for h in hosts if _is_collected_later(work, h, stored.get(h))]):
-        found |= _retrieve(replace(work, source=SourceChoice("none")), fresher, environment)
+    if not work.content.source_is_named:
+        fresher = [host for host in hosts if _is_collected_later(work, host, stored.get(host))]
+        if fresher:  # Without a source, only the collected pages are sampled.
+            found |= _retrieve(work.with_content(source=SourceChoice("none")), fresher, environment)
     if lacking := [host for host in hosts if host not in found]:
         try:
             found |= _retrieve(work, lacking, environment)
@@ -77,7 +78,7 @@ def samples_for(work: Workspace, hosts: Sequence[str], environment: Environment)
                 raise
             log.warning("Using the cached pages: %s", error)
             found |= cached
-    return {host: _first_pages(work, sample) for host, sample in found.items()}
+    return {host: _first_pages(sample, work.content.pages) for host, sample in found.items()}
 
 
 def sample_for(work: Workspace, host: str, environment: Environment) -> HostSample:
@@ -94,7 +95,7 @@ def samples_with_recipes(
     if may_fetch:
         samples = samples_for(work, hosts, environment)
     elif hosts and not work.store.hosts(looks_too=True):
-        raise TardirError(f"no pages in {work.data_dir}. Run `tardir fetch` first, or name a host or a --source.")
+        raise TardirError(f"no pages in {work.folder.path}. Run `tardir fetch` first, or name a host or a --source.")
     else:
         stored = {host: sample for host, sample in stored_samples(work, hosts).items() if sample.sample.recipes}
         samples = {host: sample for host, sample in stored.items() if is_cached(work, sample)}
@@ -109,7 +110,7 @@ def only_page(work: Workspace, sample: HostSample, url: str) -> HostSample:
     """Narrow a sample to one page. If it lacks that page, take the newest stored sample that has it."""
     wanted = page_key(url if "://" in url else f"https://{url}")
     others = map(work.load, stored_samplings(work.history(sample.host), sample.sampling.day))
-    for found in (each for some in ([sample], others) for each in some):
+    for found in chain([sample], others):
         for position, page in enumerate(found.sample.pages):
             if page_key(page.url) == wanted:
                 return found._replace(only=frozenset({position}))
@@ -117,35 +118,58 @@ def only_page(work: Workspace, sample: HostSample, url: str) -> HostSample:
     raise UsageError(f"{url} is not among the sampled pages of {sample.host}. Name one that is{example}")
 
 
-def _first_pages(work: Workspace, sample: HostSample) -> HostSample:
-    size = work.pages or MAX_PAGES
-    return sample._replace(only=frozenset(range(size))) if len(sample.sample.pages) > size else sample
+def _first_pages(sample: HostSample, pages: int | None) -> HostSample:
+    """Narrow a sample to the size that `--pages` asks for."""
+    size = pages or MAX_PAGES
+    if len(sample.sample.pages) > size:
+        return sample._replace(only=frozenset(range(size)))
+    return sample
 
 
-def _fitting_sampling(work: Workspace, history: HostHistory) -> Sampling | None:
-    """Give the first of a host's stored samples that is of the source, date and size which the options ask for."""
-    # The size of a check's sample stands if the team chose it.
-    charted = [each for each in _charted(history) if _fits_options(work, each, may_grow=each.cut == Cut.ENOUGH)]
-    looks = [each for each in history.record.look_samplings if _fits_options(work, each, may_grow=each.is_partial)]
-    return next(iter(_by_preference(charted, looks, work.content_date)), None)
+def _cached_sample(work: Workspace, history: HostHistory) -> HostSample | None:
+    """Give a host's first stored sample that fits the options, if its pages are still cached."""
+    content = work.content
+    # A check's sample that is small because the team chose its size stands as it is.
+    charted = [each for each in _charted(history) if _fits_options(each, content, may_grow=each.cut == Cut.ENOUGH)]
+    looks = [each for each in history.record.look_samplings if _fits_options(each, content, may_grow=each.is_partial)]
+    fitting = _by_preference(charted, looks, content.day)
+    if not fitting:
+        return None
+    sample = work.load(fitting[0])
+    if is_cached(work, sample):
+        return sample
+    its_source = sample.sampling.source
+    if content.day_is_named and not content.source_is_named and its_source not in (content.source.kind, "collected"):
+        raise TardirError(  # The default source would give other pages in their place.
+            f"the pages of {history.host} from a {its_source} source were pruned or damaged. "
+            "Name a --source to fetch from."
+        )
+    return None
 
 
-def _fits_options(work: Workspace, sampling: Sampling, *, may_grow: bool) -> bool:
-    # A folder is read again, since that is free and it may have changed.
-    is_of_source = work.source.kind != "folder" and sampling.source in (work.source.kind, "collected")
-    is_short = sampling.tally.pages < work.pages if work.pages else sampling.tally.recipes < ENOUGH_RECIPES
-    is_too_small = is_short and may_grow
-    return (not work.source_is_named or (is_of_source and sampling.tally.pages > 0 and not is_too_small)) and (
-        not work.date_is_named or sampling.day == work.content_date
-    )
+def _fits_options(sampling: Sampling, content: ContentOptions, *, may_grow: bool) -> bool:
+    """Tell whether a stored sample is of the date that was named, and of the source and size if a source was named."""
+    if content.day_is_named and sampling.day != content.day:
+        return False
+    if not content.source_is_named:
+        return True
+    if content.source.kind == "folder":  # It is read again, since that is free and it may have changed.
+        return False
+    if sampling.source not in (content.source.kind, "collected") or not sampling.tally.pages:
+        return False
+    is_short = sampling.tally.pages < content.pages if content.pages else sampling.tally.recipes < ENOUGH_RECIPES
+    return not (is_short and may_grow)
 
 
 def _is_collected_later(work: Workspace, host: str, stored: HostSample | None) -> bool:
-    if not (collected := collected_pages(work.data_dir, host)):
+    """Tell whether the collector has likely pages of a host, and a capture that is newer than the stored sample."""
+    collected = collected_pages(work.folder.path, host)
+    if not collected:
         return False
-    listing = candidates(collected.listing(host, WHOLE_ARCHIVE), host, Window.ending(work.content_date, work.look_back))
-    sampled = max((page.captured for page in stored.sample.pages), default="") if stored else ""
-    return has_likely_pages(listing, 1) and max(capture.moment for capture in listing.captures) > sampled
+    listing = candidates(collected.listing(host, WHOLE_ARCHIVE), host, work.content.window)
+    stored_pages = stored.sample.pages if stored else ()
+    last_sampled = max((page.captured for page in stored_pages), default="")
+    return has_likely_pages(listing, 1) and max(capture.moment for capture in listing.captures) > last_sampled
 
 
 def _retrieve(work: Workspace, hosts: Sequence[str], environment: Environment) -> dict[str, HostSample]:

@@ -9,13 +9,14 @@ from harness.page.stating import state
 from harness.records.content import SampledPage
 from harness.records.stated import PROPERTY_OF
 from harness.report.letter import PROPERTIES
-from harness.steps.workspace import Workspace
+from harness.steps.page_cache import PageCache
+from harness.steps.workspace import DataFolder
 from harness.trends.known import KnownIssues, Mending, failures_of
 from harness.trends.status import HostStatus
 
 
 def mendings_of(
-    work: Workspace, host: str, status: HostStatus, detail: Detail | None, known: KnownIssues
+    folder: DataFolder, host: str, status: HostStatus, detail: Detail | None, known: KnownIssues
 ) -> Iterator[Mending]:
     """Yield each of a host's letters whose faults its newest pages no longer have."""
     if status.condition != "scored" or not status.is_comparable or not status.sampling:
@@ -23,24 +24,28 @@ def mendings_of(
     for issue in known.of(host):
         if not issue.sent:
             continue
-        pages = list(work.store.sample(status.sampling.sample).recipes.values())
-        captured = date.fromisoformat(max(page.captured for page in pages)[:10])
+        pages = list(folder.store.sample(status.sampling.sample).recipes.values())
+        captured = date.fromisoformat(max(page.captured for page in pages)[: len("YYYY-MM-DD")])
         if covered := known.covered.get(issue.id):
             fields = [field for field in PROPERTIES if any(name.startswith(f"{field} ") for name in covered)]
             failing = failures_of(status, detail, "site", slips_too=True)
         elif issue.field and captured >= issue.sent:
             # This data folder never saw the fault, so the pages must be from after the letter, and wholly right.
-            fields, failing = [issue.field], failures_of(status, detail, slips_too=True)
+            fields = [issue.field]
+            failing = failures_of(status, detail, slips_too=True)
         else:
             continue
-        if all(field not in failing and _is_right(work, host, pages, field) for field in fields):
+        if all(field not in failing and _is_right(folder.cache, host, pages, field) for field in fields):
             yield Mending(issue, captured, len(pages))
 
 
-def _is_right(work: Workspace, host: str, pages: Sequence[SampledPage], field: str) -> bool:
-    """Judge the markup itself: a fault also vanishes when a new release works round it."""
-    found = set()
-    for reading in filter(None, (work.cache.reading(host, page) for page in pages)):
+def _is_right(cache: PageCache, host: str, pages: Sequence[SampledPage], field: str) -> bool:
+    """Tell whether some page's markup has a field right, and none has it wrong.
+
+    The markup itself is judged, since a fault also vanishes when a new release works round it.
+    """
+    found = set()  # of True, False, and None for a page that does not show it
+    for reading in filter(None, (cache.reading(host, page) for page in pages)):
         lists = {name: reading.markup.get(key, []) for name, key in PROPERTY_OF.items()}
         found.add(is_marked_rightly(field, state(reading, lists)))
     return True in found and False not in found

@@ -20,8 +20,6 @@ from harness.records.stated import PageReading
 class PageCache(RecordCache):
     """The pages in a data folder, with what each of them states."""
 
-    keeps_readings = True  # whether `reading` saves what it had to read anew
-
     def recogniser_version(self) -> int:
         """Give the version of the rules in `page/recognition.py`."""
         return recognition.VERSION
@@ -35,8 +33,8 @@ class PageCache(RecordCache):
             _save_reading(record, page_id, reading.reading_of(page, url))
         return None
 
-    def reading(self, host: str, page: SampledPage) -> PageReading | None:
-        """Give what a page states, which is read only once. Give None if its record is gone or damaged."""
+    def reading(self, host: str, page: SampledPage, *, keep: bool = True) -> PageReading | None:
+        """Give what a page states, or None if its record is gone or damaged. With `keep`, it is read only once."""
         header = _header(page.page_id)
         with suppress(FileNotFoundError, DecompressionError):
             saved = unpack(reading_path(self.path(host, page.record_id)).read_bytes())
@@ -46,7 +44,7 @@ class PageCache(RecordCache):
         if utf8 is None:
             return None
         found = reading.read_page(utf8, page.url)
-        if self.keeps_readings:
+        if keep:
             _save_reading(self._own_path(host, page.record_id or ""), page.page_id, found)
         return found
 

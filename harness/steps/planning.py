@@ -17,40 +17,46 @@ def day_to_check(work: Workspace, source: Source, release_day: date) -> date:
 
     A crawl can be listed after a later date was checked, for a release or by hand. It then gets the day after that.
     """
-    if work.date_is_named or source.crawls() == [WHOLE_ARCHIVE]:
-        return work.content_date
-    ends = (crawl.last_day for crawl in source.crawls() if crawl.last_day <= work.content_date)
-    after = (day + timedelta(days=1) for day in outdated_days(work, source) if day <= work.content_date)
-    return min(max([release_day, *ends, *after]), work.content_date)
+    if work.content.day_is_named or source.crawls() == [WHOLE_ARCHIVE]:
+        return work.content.day
+    crawl_ends = (crawl.last_day for crawl in source.crawls() if crawl.last_day <= work.content.day)
+    days_after = (day + timedelta(days=1) for day in outdated_days(work, source) if day <= work.content.day)
+    return min(max([release_day, *crawl_ends, *days_after]), work.content.day)
 
 
 def outdated_days(work: Workspace, source: Source) -> set[date]:
     """Give the dates that were checked, but only before their newest crawl was listed."""
-    runs = [run for run in work.store.runs() if run.newest_crawl and source.crawls() != [WHOLE_ARCHIVE]]
+    if source.crawls() == [WHOLE_ARCHIVE]:
+        return set()
+    runs = [run for run in work.store.runs() if run.newest_crawl]
     current = {run.day for run in runs if run.newest_crawl == newest_crawl(source, run.day)}
     return {run.day for run in runs} - current
 
 
 def unfinished(work: Workspace, day: date, hosts: Collection[str], releases: Sequence[Release]) -> list[Release]:
     """List the releases that still have pages to parse for that date, or will have once more are fetched."""
-    timeline, gone = work.timeline(), work.store.notices(GONE)
-    known = {version: found for version, found in timeline.releases.items() if found.hosts or found.failure}
-    left = {release.version for release in releases if release.version not in known}
-    working = [known[r.version] for r in releases if r.version in known and not known[r.version].failure]
+    timeline = work.timeline()
+    gone = {int(sample) for (sample,) in work.store.notices(GONE)}
+    tried = {version: found for version, found in timeline.releases.items() if found.hosts or found.failure}
+    chosen = {release.version for release in releases}
+    working = [found for version, found in tried.items() if version in chosen and not found.failure]
+    left = chosen - tried.keys()
     for history in work.histories(hosts, timeline):
         supporting = {found.release.version for found in working if history.host in found.hosts}
         findings = history.findings_on(day)
-        may_settle = any((str(each.sampling.sample),) not in gone for each in pages_wanted(work, history, day, day))
+        may_settle = any(each.sampling.sample not in gone for each in pages_wanted(work.content, history, day, day))
         if findings is None or not findings.sampling.is_complete or may_settle:
             left |= supporting
         elif findings.sampling.tally.recipes:
             recipes = len(work.store.sample(findings.sampling.sample).recipes)
-            scores = ((version, result.score) for version, result in findings.results.items())
-            left |= supporting - {version for version, s in scores if s.pages + s.needs_network >= recipes}
+            scores = {version: result.score for version, result in findings.results.items()}
+            done = {version for version, score in scores.items() if score.pages + score.needs_network >= recipes}
+            left |= supporting - done
     return [release for release in releases if release.version in left]
 
 
 def release_groups(highest_first: Sequence[Release], most: int) -> list[list[str]]:
-    """Cut the releases into runs of neighbours, which share most of their code and so most of their parses."""
-    versions, groups = [release.version for release in highest_first], min(most, len(highest_first))
+    """Cut the releases into at most so many groups of neighbours, which share most of their code and parses."""
+    versions = [release.version for release in highest_first]
+    groups = min(most, len(versions))
     return [versions[n * len(versions) // groups : (n + 1) * len(versions) // groups] for n in range(groups)]

@@ -1,4 +1,8 @@
-"""Run pytest with the probe's plugin in one environment, and hand back what each page gave."""
+"""Run pytest with the probe's plugin in one environment, and hand back what each page gave.
+
+The work goes in as a JSON *job file*, of which the plugin makes one test a page. The results come back through a pipe,
+as one line of JSON a test.
+"""
 
 import json
 import os
@@ -20,6 +24,8 @@ from harness.releases.launching import probe_variables
 PAGES_A_SESSION = 5000
 # Starting a worker takes as much CPU time as about eight pages. It should have many more to parse.
 PAGES_A_WORKER = 30
+_SECONDS_BETWEEN_BUDGET_CHECKS = 0.5
+_BYTES_A_READ = 2**20
 # Each would add to the start of a session, or to every test.
 _UNUSED_PLUGINS = (
     *("cacheprovider", "capture", "doctest", "faulthandler", "junitxml", "legacypath", "logging", "pastebin"),
@@ -45,10 +51,13 @@ def parse_pages(
         job = {"limits": limits, "checkout": environment.checkout, "pages": part}
         with closing(run_job(environment, "job.pages.json", job, len(part), budget, options)) as lines:
             for position, parse in map(json.loads, lines):
-                if isinstance(parse, str):
-                    troubles[part[position].url] = parse
+                page = part[position]
+                if isinstance(parse, str):  # why the machine, and not the scraper, ended it
+                    troubles[page.url] = parse
+                elif parse:
+                    yield page, Parse(*parse)
                 else:
-                    yield part[position], parse and Parse(*parse)
+                    yield page, None
     if troubles:
         raise TardirError(f"{some_of(list(troubles), 2)} could not be parsed, since {max(troubles.values())}.")
 
@@ -61,13 +70,7 @@ def run_job(
         Path(folder, "pytest.ini").touch()  # Or pytest would look upwards for somebody else's configuration.
         Path(folder, name).write_text(json.dumps(job))
         facts, their_end = os.pipe()
-        command = [
-            *(str(environment.python), "-m", "pytest", name, "-q", "--assert=plain", "--tb=no", "-rN"),
-            *("-p", "harness.probe.plugin", "--tardir-facts", f"/dev/fd/{their_end}"),
-            *("-p", "pytest_benchmark.plugin", "--benchmark-quiet"),
-            *(f"-pno:{unused}" for unused in _UNUSED_PLUGINS),
-            *options,
-        ]
+        command = [*_pytest_command(environment, name, their_end), *options]
         with closing(os.fdopen(facts, "rb")):
             try:
                 # In a session of its own, Ctrl-C cannot reach a page's process and be recorded as its crash.
@@ -85,7 +88,7 @@ def run_job(
                 os.close(their_end)
             try:
                 for line in _lines(facts, budget):
-                    if line.startswith(b'"'):
+                    if line.startswith(b'"'):  # A JSON text, in the place of a test's facts, is an error.
                         raise TardirError(f"pytest failed in the environment of {environment.name}: {json.loads(line)}")
                     tests -= 1
                     yield line
@@ -102,12 +105,23 @@ def run_job(
             raise TardirError(f"pytest failed in the environment of {environment.name}: {reason}")
 
 
+def _pytest_command(environment: Environment, job_file: str, pipe: int) -> list[str]:
+    return [
+        *(str(environment.python), "-m", "pytest", job_file, "-q", "--assert=plain", "--tb=no", "-rN"),
+        *("-p", "harness.probe.plugin", "--tardir-facts", f"/dev/fd/{pipe}"),
+        *("-p", "pytest_benchmark.plugin", "--benchmark-quiet"),
+        *(f"-pno:{unused}" for unused in _UNUSED_PLUGINS),
+    ]
+
+
 def _lines(pipe: int, budget: Budget) -> Iterator[bytes]:
+    """Yield a pipe's lines until it is closed. Raise as soon as the budget is spent, even while nothing comes."""
     rest = b""
     while True:
         budget.check()
-        if select.select([pipe], [], [], 0.5)[0]:
-            if not (piece := os.read(pipe, 2**20)):
+        if select.select([pipe], [], [], _SECONDS_BETWEEN_BUDGET_CHECKS)[0]:
+            piece = os.read(pipe, _BYTES_A_READ)
+            if not piece:
                 return
             *lines, rest = (rest + piece).split(b"\n")
             yield from lines

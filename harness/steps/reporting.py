@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 
 from harness.dates import today
 from harness.errors import TardirError
+from harness.judge.owners import Owner
 from harness.phrases import some_of
 from harness.records.metrics import Metric
+from harness.records.observations import KnownIssue, Trial
 from harness.records.parsing import Environment
 from harness.report import carbon, feed, health, letter, metrics, pages, summary, terminal, wording
 from harness.report.commands import HIDDEN_FOLDER, Commands
@@ -66,23 +68,44 @@ class Reports:
         """The hosts that get a row."""
         return reported_hosts(self.work, self.focus)
 
-    def judge(self, fetched: Iterable[HostSample] = (), *, newest_only: bool = False, keep: bool = True) -> None:
-        """Bring the scores up to date, and note which failures a new known issue covers."""
-        work, sampled = self.work, {sample.host for sample in fetched}
-        waiting = unjudged(work, sorted({*sampled, *self.hosts}), sampled)
+    def judge(
+        self,
+        fetched: Iterable[HostSample] = (),
+        parsed: Collection[Trial] = (),
+        *,
+        newest_only: bool = False,
+        keep: bool = True,
+    ) -> None:
+        """Bring the scores up to date, and note which failures a new known issue covers.
+
+        `fetched` and `parsed` are what this command's earlier steps have made. With `newest_only`, older dates are left
+        for later, unless this command has parsed them. Without `keep`, no score is written.
+        """
+        work = self.work
+        sampled = {sample.host for sample in fetched}
+        waiting = unjudged(work, sorted({*sampled, *self.hosts}), unchecked_in=sampled)
         if newest_only:
-            own = (each for each in waiting if each.trial in work.parsed)
-            waiting = list({*newest_of(work, waiting), *own})
-        judge_trials(work, waiting, keep=keep)
-        covered = work.store.acknowledgements()
-        for issue in work.known_issues:
-            if issue.id not in covered and (history := work.history(issue.host)).points and history.latest.is_settled:
-                detail = detail_of(work, issue.host, history.latest)
-                failures = failures_of(history.latest, detail, "site" if issue.sent else None, slips_too=True)
-                if names := [
-                    str(name) for field, some in failures.items() if issue.field in (None, field) for name in some
-                ]:
-                    work.store.add_acknowledgement(issue.id, names)
+            newest = set(newest_of(work, waiting))
+            waiting = [each for each in waiting if each in newest or each.trial in parsed]
+        judge_trials(work, waiting, parsed, keep=keep)
+        acknowledged = work.store.acknowledgements()
+        for issue in work.team.known_issues:
+            if issue.id not in acknowledged:
+                self._acknowledge(issue)
+
+    def _acknowledge(self, issue: KnownIssue) -> None:
+        """Note the failures that a new known issue covers. It will not excuse others, or these if they get worse."""
+        history = self.work.history(issue.host)
+        if not (history.points and history.latest.is_settled):
+            return
+        detail = detail_of(self.work.store, issue.host, history.latest)
+        whose: Owner | None = "site" if issue.sent else None  # A letter excuses only the site's faults.
+        covered = []
+        for field, failures in failures_of(history.latest, detail, whose, slips_too=True).items():
+            if issue.field in (None, field):
+                covered += [str(failure) for failure in failures]
+        if covered:
+            self.work.store.add_acknowledgement(issue.id, covered)
 
     def is_far_behind(self) -> bool:
         """Tell whether judging the older dates, as after an upgrade, takes so long that a report should come first."""
@@ -93,28 +116,30 @@ class Reports:
     def gather(self, day: date, findings_of: FindingsOf = lambda _: None, *, with_panels: bool = False) -> Report:
         """Read the hosts' histories one at a time, so that memory does not grow with the matrix."""
         work, timeline = self.work, self.work.timeline()
-        known = KnownIssues(work.known_issues, work.store.acknowledgements(), today())
+        known = KnownIssues(work.team.known_issues, work.store.acknowledgements(), today())
         rows, findings = [], list[Findings]()
         made_sure = {(host, day): date.fromisoformat(check) for host, day, check in work.store.notices(MADE_SURE)}
         for history in work.histories(self.hosts, timeline):
             if not history.points and not self.focus:  # Another run has only just added it.
                 continue
-            detail = detail_of(work, history.host, history.latest)
-            row = row_of(history, detail, known, work.required)
+            detail = detail_of(work.store, history.host, history.latest)
+            row = row_of(history, detail, known, work.team.required)
             changes = [_as_made_sure(row.host, each, made_sure) for each in row.changes]
-            row = replace(row, changes=changes, mendings=list(mendings_of(work, row.host, row.latest, detail, known)))
+            row = replace(
+                row, changes=changes, mendings=list(mendings_of(work.folder, row.host, row.latest, detail, known))
+            )
             if row.is_last_seen_faulty:
-                detail = detail_of(work, row.host, row.explained)
+                detail = detail_of(work.store, row.host, row.explained)
                 row = replace(row, tasks=last_seen_tasks(row.host, row.explained, detail, known))
             rows.append(row)
             findings += [_with_usable(work, found)] if (found := findings_of(history)) else []
             if with_panels:
-                shown, accepted = row.explained, [entry for entry in work.accepted if entry.host == row.host]
+                shown, accepted = row.explained, [entry for entry in work.team.accepted if entry.host == row.host]
                 sample = shown.sampling and work.store.sample(shown.sampling.sample)
                 if sample and row.site_fields:
                     letter.write_letter(self.out, shown, sample, detail)
-                write_panel(self.out, history, row, detail, sample, self.commands, work.team_fields, accepted)
-        recipes = work.index.recipes if work.index else {}
+                write_panel(self.out, history, row, detail, sample, self.commands, work.team.fields, accepted)
+        recipes = work.team.index.recipes if work.team.index else {}
         is_focused = bool(self.focus) and not recipes
         data = DashboardData(rows, timeline, made_up=work.store.made_up, is_focused=is_focused, recipes=recipes)
         return Report(data, findings, day)
@@ -148,7 +173,7 @@ class Reports:
     @seldom_collecting()
     def _write(self, day: date, findings_of: FindingsOf) -> Report:
         report = self.gather(day, findings_of, with_panels=True)
-        write_dashboard(self.out, report.data, self.work.team_fields, self.commands)
+        write_dashboard(self.out, report.data, self.work.team.fields, self.commands)
         letter.remove_stale_letters(self.out, {row.host for row in report.data.rows if row.site_fields})
         summary.write_summary(self.out / "summary.md", report.data)
         health.write_health(self.out / "health.json", report.data)
@@ -198,7 +223,7 @@ class Reports:
         for trial in set(trials.values()):
             checks = store.history.checks(found.host, trial)
             parses = store.history.parses(trial.code, checks)
-            results[trial] = pages.page_results(sample, parses, checks, self.work.policy(found.host))
+            results[trial] = pages.page_results(sample, parses, checks, self.work.team.policy(found.host))
         by_version = {version: results[trial] for version, trial in trials.items()}
         return pages.page_lines(sample, found.sampling.source, by_version, made_up=store.made_up)
 
@@ -207,15 +232,15 @@ class Reports:
         supported = {host for release in data.timeline.releases.values() for host in release.hosts}
         failing = {row.host: row.failing for row in data.rows}
         accepted = {row.host: row.accepted for row in data.rows}
-        out_of_focus = supported - {*self.hosts} if self.focus or self.work.index else ()
+        out_of_focus = supported - {*self.hosts} if self.focus or self.work.team.index else ()
         mended = [each.issue for each in data.mendings]
         for entries, present in (
-            ([issue for issue in self.work.known_issues if not issue.sent], failing),
+            ([issue for issue in self.work.team.known_issues if not issue.sent], failing),
             (
-                [issue for issue in self.work.known_issues if issue.sent and issue not in mended],
+                [issue for issue in self.work.team.known_issues if issue.sent and issue not in mended],
                 {row.host: row.site_fields for row in data.rows},
             ),
-            (self.work.accepted, accepted),
+            (self.work.team.accepted, accepted),
         ):
             for problem in unused_entries(
                 (each for each in entries if each.host not in out_of_focus), present, supported
@@ -224,14 +249,14 @@ class Reports:
 
     def show_grey_recipes(self, data: DashboardData) -> None:
         """Say how many of the team's recipes lie on grey hosts, and how to collect them."""
-        if not self.work.index or not data.grey_recipes:
+        if not self.work.team.index or not data.grey_recipes:
             return
         # The terminal is not published, so it may have the paths that the reports hide.
         commands = self.commands
         if commands.index_file:
-            commands = commands._replace(index_file=str(self.work.index.path))
+            commands = commands._replace(index_file=str(self.work.team.index.path))
         if commands.data_dir == HIDDEN_FOLDER:
-            commands = commands._replace(data_dir=str(self.work.cache.read_only_dir or self.work.data_dir))
+            commands = commands._replace(data_dir=str(self.work.cache.read_only_dir or self.work.folder.path))
         terminal.say(wording.grey_recipes(data))
         terminal.say(f"To fetch some from the sites: {commands.collect(data.grey_recipes)}")
 
@@ -248,7 +273,9 @@ def _as_made_sure(host: str, change: Change, made_sure: Mapping[tuple[str, str],
 
 
 def _with_usable(work: Workspace, found: Findings) -> Findings:
-    usable = work.required and usable_in(found.charted, detail_of(work, found.host, found.charted), work.required)
+    usable = work.team.required and usable_in(
+        found.charted, detail_of(work.store, found.host, found.charted), work.team.required
+    )
     return found._replace(usable=usable.share) if usable else found
 
 

@@ -47,12 +47,14 @@ class TomlFile:
 
 
 def _text_of(path: Path) -> str:
+    """Read a file as any editor may have saved it: in UTF-8 or UTF-16, with any line ends or no-break spaces."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_SIZE + 1)
         if len(content) > MAX_SIZE:
             raise UsageError(f"{path} is larger than the limit of 1 MiB")
-        return re.sub(r"\r\n?", "\n", content.decode(json.detect_encoding(content))).replace("\xa0", " ")
+        text = content.decode(json.detect_encoding(content))
+        return re.sub(r"\r\n?", "\n", text).replace("\xa0", " ")
     except UnicodeDecodeError as error:
         line = content[: error.start].count(b"\n") + 1
         raise UsageError(f"{path}, line {line}: this is not UTF-8; save the file as UTF-8") from None

@@ -119,8 +119,8 @@ def test_the_demo_takes_only_the_folders(parsed, argv):
 def test_the_files_source_and_date_ask_a_check_for_pages_and_a_look_for_none(parsed):
     for args, ledger in ((parsed("healthcheck"), "history"), (parsed("debug", "a.example"), "looks")):
         with setup.workspace(args, ledger=ledger) as work:
-            assert (work.source_is_named, work.date_is_named) == (ledger == "history",) * 2
-            assert (work.content_date, work.counted) == (date(2025, 8, 5), {"nutrients", "cook_time"})
+            assert (work.content.source_is_named, work.content.day_is_named) == (ledger == "history",) * 2
+            assert (work.content.day, work.team.counted) == (date(2025, 8, 5), {"nutrients", "cook_time"})
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -87,8 +86,10 @@ def test_it_holds_on_every_date_and_only_its_host_is_judged_again(lab):
         lab.add("2026-02-01", parser, host=host, total_time=99)
         lab.add("2026-03-01", parser, host=host, total_time=99)
     lab.reports()
-    lab.work = replace(lab.work, accepted=[Acceptance("a.example", "total_time", "wrong time", "ours")])
-    waiting = [lab.store.history.unjudged(host, lab.work.rules(host), unchecked_too=False) for host in parser.scrapers]
+    lab.set_team(accepted=[Acceptance("a.example", "total_time", "wrong time", "ours")])
+    waiting = [
+        lab.store.history.unjudged(host, lab.work.team.rules(host), unchecked_too=False) for host in parser.scrapers
+    ]
     assert list(map(len, waiting)) == [3, 0]
     data = lab.data()
     assert [([span.score for span in row.spans], len(row.told)) for row in data.rows] == [

@@ -537,7 +537,7 @@ def test_usable_pages_are_shown_only_to_a_team_that_requires_fields(visit, lab):
     lab.add(NOW, NEW, host="goodfood.com", failing=1, title=CRASH)
     lab.add(NOW, NEW, host="aged.example", pages=0)
     assert "usable" not in visit(written(lab)).locator("body").inner_text().lower()
-    lab.work = replace(lab.work, required={"total_time"})
+    lab.set_team(required={"total_time"})
     page = visit(written(lab), viewport=PHONE)
     assert shown(page) == ["goodfood.com", "food.com", "aged.example"]
     page.get_by_role("link", name="55% of 20 pages have every field that you require").click()
@@ -554,7 +554,7 @@ def test_the_panel_offers_an_entry_that_accepts_its_fault(visit, lab):
     panel = panel_of(visit(written(lab), "#host=food.com"), "food.com")
     panel.get_by_text("Not a fault?").click()
     (file := lab.out / "known.toml").write_text(panel.locator("pre", has_text="[[accept]]").inner_text())
-    lab.work = replace(lab.work, accepted=read_known_issues(file)[1])
+    lab.set_team(accepted=read_known_issues(file)[1])
     page = visit(written(lab), "#host=food.com")
     expect(panel_of(page, "food.com")).to_contain_text(
         "Accepted (total_time: wrong time): Our value is right On 10 pages"

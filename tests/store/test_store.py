@@ -1,7 +1,6 @@
 import sqlite3
 import tempfile
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -57,16 +56,16 @@ def test_checks_survive_a_merge_without_the_pages(lab, tmp_path, monkeypatch):
     with Lab(tmp_path / "shard") as shard:
         shard.add("2026-01-01", ONE, yields=MISSING)
         shard.everything()
-    monkeypatch.setattr(type(lab.work.cache), "reading", lambda *_: None)
+    monkeypatch.setattr(type(lab.work.cache), "reading", lambda *_, **__: None)
     merge_into(lab.store, shard.store.path)
-    lab.work = replace(lab.work, counted=frozenset({"reviews"}))  # which has every sample judged again
+    lab.set_team(counted=frozenset({"reviews"}))  # which has every sample judged again
     assert (lab.row().latest.score, lab.row().latest.is_unchecked) == (80, False)
 
 
 def test_a_merge_that_brings_pruned_pages_back_has_them_checked(lab, tmp_path, monkeypatch):
     lab.add("2026-01-01", ONE, yields=MISSING)
     with monkeypatch.context() as patch:
-        patch.setattr(type(lab.work.cache), "reading", lambda *_: None)
+        patch.setattr(type(lab.work.cache), "reading", lambda *_, **__: None)
         assert lab.row().latest.is_unchecked
     with Lab(tmp_path / "shard") as shard:
         merge_into(lab.store, shard.store.path)

@@ -24,7 +24,7 @@ def upgrade(monkeypatch, pruned=()):
     monkeypatch.setattr(scoring, "RULES", scoring.RULES + 1)
     reading = MadeUpPages.reading
     monkeypatch.setattr(
-        MadeUpPages, "reading", lambda *args: None if args[2].captured[:10] in pruned else reading(*args)
+        MadeUpPages, "reading", lambda *args, **_: None if args[2].captured[:10] in pruned else reading(*args)
     )
 
 
@@ -41,7 +41,7 @@ def test_parses_that_come_in_while_a_run_judges_are_not_lost(lab, monkeypatch, o
     def overtaken(*args):
         found = judged(*args)
         monkeypatch.setattr(judging, "_judged", judged)
-        with Lab(lab.work.data_dir) as other:
+        with Lab(lab.work.folder.path) as other:
             other.add(NOW, ONE, title=CRASH, failing=5)
             if other_judges:
                 other.reports()
@@ -68,7 +68,7 @@ def test_a_reader_judges_without_writing(lab):
     lab.store.execute("PRAGMA query_only = ON")
     reports = Reports(lab.work, lab.out, (), ())
     reports.judge(newest_only=True, keep=False)
-    assert [task.gain for task in reports.gather(lab.work.content_date).data.tasks] == [50]
+    assert [task.gain for task in reports.gather(lab.work.content.day).data.tasks] == [50]
     with pytest.raises(sqlite3.OperationalError):
         reports.judge()
 
@@ -98,7 +98,9 @@ def test_an_odd_unchecked_page_hides_no_change(lab, monkeypatch):
     lab.add(THEN, ONE, pages=30)
     lab.add(NOW, ONE, pages=30, yields=MISSING)
     reading = MadeUpPages.reading
-    monkeypatch.setattr(MadeUpPages, "reading", lambda *args: None if args[2].url.endswith("/29") else reading(*args))
+    monkeypatch.setattr(
+        MadeUpPages, "reading", lambda *args, **_: None if args[2].url.endswith("/29") else reading(*args)
+    )
     assert [(before, sure) for _, before, _, sure in lab.changes()] == [(100, True)]
 
 
@@ -122,7 +124,7 @@ def test_the_newest_dates_are_judged_first_and_the_budget_holds(lab, monkeypatch
     upgrade(monkeypatch)
     monkeypatch.setitem(FIELDS, "yields", FIELDS["yields"]._replace(points=45))
     judging.judge_stored(replace(lab.work, budget=Countdown(2), jobs=1), hosts)
-    data = Reports(lab.work, lab.out, (), ()).gather(lab.work.content_date).data
+    data = Reports(lab.work, lab.out, (), ()).gather(lab.work.content.day).data
     assert [[span.summary.is_comparable for span in row.spans] for row in data.rows] == [[False, True]] * 2
     assert data.changes("broke") == []
     assert all(span.summary.is_comparable for row in lab.data().rows for span in row.spans)
@@ -147,8 +149,8 @@ def test_a_merge_keeps_the_score_by_today_s_rules_where_the_pages_are_gone(tmp_p
                 lab.reports()
                 if lab is old:
                     upgrade(patch)
-            patch.setattr(MadeUpPages, "reading", lambda *_: None)
-            merge_into(new.store, old.store.path, new.work.rules("a.example"))
+            patch.setattr(MadeUpPages, "reading", lambda *_, **__: None)
+            merge_into(new.store, old.store.path, new.work.team.rules("a.example"))
             assert not new.row().latest.is_unchecked
 
 
@@ -165,9 +167,9 @@ def test_on_a_full_disk_prune_deletes_first_and_then_stores_what_it_judged(lab, 
         set_score(*args)
 
     monkeypatch.setattr(lab.store.history, "set_score", needing_room)
-    monkeypatch.setattr(MadeUpPages, "reading", lambda *args: reading(*args) if record.exists() else None)
+    monkeypatch.setattr(MadeUpPages, "reading", lambda *args, **_: reading(*args) if record.exists() else None)
     assert housekeeping.prune(lab.work, (), None, dry_run=False) == ([0], [], [])
-    with Lab(lab.work.data_dir) as later:
+    with Lab(lab.work.folder.path) as later:
         assert [span.summary.is_comparable for span in later.row().spans] == [True, True]
 
 

@@ -65,7 +65,7 @@ def _reading(record_id):
 
 
 class MadeUpPages(PageCache):
-    def reading(self, _host, page):
+    def reading(self, _host, page, **_):
         return _reading(page.record_id)
 
 
@@ -86,8 +86,12 @@ class Lab(ExitStack):
     def __init__(self, folder):
         super().__init__()
         work = self.enter_context(setup.workspace(Namespace(data_dir=folder), ledger="history"))
-        self.work, self.store, self.out = replace(work, cache=MadeUpPages(folder)), work.store, folder / "out"
+        self.work = replace(work, folder=work.folder._replace(cache=MadeUpPages(folder)))
+        self.store, self.out = work.store, folder / "out"
         self.store.execute("PRAGMA synchronous = OFF")
+
+    def set_team(self, **changes):
+        self.work = replace(self.work, team=replace(self.work.team, **changes))
 
     def add(
         self, day, parser, *, host="a.example", pages=10, crawl=None, source="commoncrawl", page_changes=None,
@@ -119,7 +123,7 @@ class Lab(ExitStack):
         book.add_parses(parser, parses, Limits())
 
     def reports(self, *known, focus=()):
-        reports = Reports(replace(self.work, known_issues=known), self.out, focus)
+        reports = Reports(replace(self.work, team=replace(self.work.team, known_issues=known)), self.out, focus)
         reports.judge()
         return reports
 

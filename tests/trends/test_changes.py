@@ -234,7 +234,7 @@ def test_after_a_change_of_rules_only_the_samples_beside_a_change_are_fetched_ag
     lab.reports()
     monkeypatch.setattr(scoring, "RULES", scoring.RULES + 1)
     reading = MadeUpPages.reading
-    monkeypatch.setattr(MadeUpPages, "reading", lambda *of: reading(*of) if of[2].captured > day(4) else None)
+    monkeypatch.setattr(MadeUpPages, "reading", lambda *of, **_: reading(*of) if of[2].captured > day(4) else None)
     assert (wanted(lab, may_grow=False)[:2], lab.changes()) == (again, [])
 
 

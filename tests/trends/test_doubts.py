@@ -25,7 +25,7 @@ def test_a_doubtful_fault_is_listed_apart_and_can_be_accepted(lab):
     evidence = json.loads((lab.out / "pages.jsonl").read_text().splitlines()[0])["results"]["2.0"]["evidence"]
     assert (evidence["total_time"]["severity"], evidence["total_time"]["doubtful"]) == ("major", True)
     assert "worth a look: total_time" in (lab.out / "index.html").read_text()
-    lab.work = replace(lab.work, accepted=[Acceptance("a.example", "total_time", "gives nothing", "ours")])
+    lab.set_team(accepted=[Acceptance("a.example", "total_time", "gives nothing", "ours")])
     assert (lab.row().latest.score, lab.data().doubts) == (100, [])
 
 

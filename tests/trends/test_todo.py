@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -58,7 +57,7 @@ def test_with_an_index_the_points_that_the_teams_recipes_win_decide(lab):
     lab.add(NOW, NEW, host=HOSTS[3], failing=3, title=CRASH)  # 30 points
     lab.add(NOW, NEW, host=HOSTS[4], title=CRASH)  # It is not in the index.
     addresses = {host: ["url"] * n for host, n in zip(HOSTS, (2, 10, 100, 80), strict=False)}
-    lab.work = replace(lab.work, index=RecipeIndex(Path(), addresses, {h: len(a) for h, a in addresses.items()}))
+    lab.set_team(index=RecipeIndex(Path(), addresses, {h: len(a) for h, a in addresses.items()}))
     assert [(task.hosts[0][0], round(task.recipes), task.recipe_points) for task in lab.data().tasks] == [
         ("d", 24, 2400),
         ("c", 100, 2000),
@@ -149,6 +148,6 @@ def test_the_teams_grey_hosts_are_counted_and_collected_the_largest_first(lab):
     for host in HOSTS[1:4]:
         lab.add(NOW, NEW, host=host, pages=0, barred=host == HOSTS[2])
     addresses = {host: ["url"] * n for host, n in zip(HOSTS, (9, 2, 5), strict=False)}
-    lab.work = replace(lab.work, index=RecipeIndex(Path(), addresses, {h: len(a) for h, a in addresses.items()}))
+    lab.set_team(index=RecipeIndex(Path(), addresses, {h: len(a) for h, a in addresses.items()}))
     assert list(lab.data().grey_recipes.items()) == [("c.example", 5), ("b.example", 2)]
     assert [host for host in stale_hosts(lab.work) if host != "a.example"] == ["c.example", "b.example"]
