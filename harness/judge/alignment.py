@@ -11,36 +11,40 @@ from harness.judge.wording import name_of
 from harness.text.words import letters_in, numbers_in
 
 Pieces = frozenset[bytes]
-_LEAST_LIKENESS, _NEARLY_WHOLE = 0.35, 0.8
+_LEAST_LIKENESS = 0.35  # for two lines to be paired
+_NEARLY_WHOLE = 0.8  # the share of a step's pieces that a line must have to contain that step
+_INGREDIENT_PIECE_BYTES = 3
+_STEP_PIECE_BYTES = 8  # Steps share most of their words with each other, so a piece spans about two.
 _MOST_COMPARED = 80  # lines of each side that are not given word for word. Each is held against all of the other side.
 
 
 def ingredient_pieces(text: str) -> Pieces:
     """Cut up what an ingredient names. Its units are left out, since most lines share them."""
-    return _pieces("".join(name_of(text)), 3)
+    return _pieces("".join(name_of(text)), _INGREDIENT_PIECE_BYTES)
 
 
 def step_pieces(text: str) -> Pieces:
-    """Cut up a step. Steps share most of their words with each other, so a piece spans about two."""
-    return _pieces(letters_in(text), 8)
+    """Cut the letters of a step into pieces."""
+    return _pieces(letters_in(text), _STEP_PIECE_BYTES)
 
 
 def _pieces(letters: str, size: int) -> Pieces:
+    """Give every run of `size` bytes, such as "sal" and "alt" for "salt". A shorter text is one piece."""
     utf8 = letters.encode(errors="replace")  # In bytes, a character that says more is longer.
     return frozenset(utf8[at : at + size] for at in range(max(1, len(utf8) - size + 1))) if utf8 else frozenset()
 
 
 def share_of(pieces: Pieces, others: Pieces) -> float:
-    """Give the part of some pieces that the others have too."""
+    """Give the fraction of `pieces` that are also in `others`."""
     return len(pieces & others) / len(pieces) if pieces else 0
 
 
 class Alignment(NamedTuple):
-    """Which given line is which shown one, and how much of each line the other side has. Lines are named by place."""
+    """Which of the scraper's lines is which of the page's, and how much of each line the other side has."""
 
-    pairs: dict[int, int]  # from given to shown, in the order of the given lines
-    given_shares: list[float]
-    shown_shares: list[float]
+    pairs: dict[int, int]  # from the index of a given line to that of a shown one, in the order of the given lines
+    given_shares: list[float]  # for each given line, the fraction of it that the page's list has
+    shown_shares: list[float]  # for each shown line, the fraction of it that the scraper gave
 
 
 def align(given: Sequence[str], shown: Sequence[str], pieces_of: Callable[[str], Pieces]) -> Alignment:
@@ -66,6 +70,7 @@ def _unpaired(lines: Sequence[str], paired: Iterable[int]) -> dict[int, str]:
 
 
 def _pair_equal(ours: Mapping[int, str], theirs: Mapping[int, str], key: Callable[[str], Hashable]) -> dict[int, int]:
+    """Pair the indexes of lines that have the same key, in their order."""
     waiting: dict[Hashable, list[int]] = {}
     for at, text in theirs.items():
         waiting.setdefault(key(text), []).append(at)
@@ -79,14 +84,14 @@ def likeness(one: Pieces, other: Pieces) -> float:
 
 
 def closest(line: str, others: Sequence[str], pieces_of: Callable[[str], Pieces]) -> str:
-    """Give that of the others which has most in common with a line, or a blank if none is like it."""
+    """Give the one among `others` that has most in common with a line, or a blank if none is like it."""
     own = pieces_of(line)
-    alike = [
-        (len(own & pieces), -len(other), other)
-        for other in others
-        if likeness(own, pieces := pieces_of(other)) >= _LEAST_LIKENESS
-    ]
-    return max(alike)[-1] if alike else ""
+    ranked = []
+    for other in others:
+        pieces = pieces_of(other)
+        if likeness(own, pieces) >= _LEAST_LIKENESS:
+            ranked.append((len(own & pieces), -len(other), other))  # In a tie, the shorter wins.
+    return max(ranked)[-1] if ranked else ""
 
 
 def steps_within(line: str, steps: Sequence[str]) -> list[str]:
@@ -98,6 +103,7 @@ def steps_within(line: str, steps: Sequence[str]) -> list[str]:
 def _pair_alike(
     ours: Mapping[int, Pieces], theirs: Mapping[int, Pieces], differ_in_numbers: Callable[[int, int], bool]
 ) -> dict[int, int]:
+    """Pair the most alike lines first. In a tie, prefer lines with the same numbers, and then the nearest."""
     ranked = sorted(
         (-rating, differ_in_numbers(our, their), abs(our - their), our, their)
         for our in list(ours)[:_MOST_COMPARED]
@@ -114,7 +120,11 @@ def _pair_alike(
 def _shares(
     lines: int, own: Mapping[int, Pieces], others: Mapping[int, Pieces], pairs: Mapping[int, int]
 ) -> list[float]:
-    """Say for each line of one side how much of it the other side has. Those that are not in `own` are there whole."""
+    """Give, for each of one side's lines, the fraction of its pieces that the other side has.
+
+    A piece counts if the line's partner has it, or if it is spare: no pair has used it up.
+    `own` and `others` hold only the lines without an equal partner. The rest are there in full.
+    """
     used = {other: own[at] for at, other in pairs.items()}
     spare = frozenset().union(*(pieces - used.get(at, frozenset()) for at, pieces in others.items()))
     shares = [1.0] * lines

@@ -1,4 +1,8 @@
-"""Faults grouped by cause: the field, what went wrong, and where in the scraper to mend it."""
+"""Group a sample's faults by cause: the field, what went wrong, and where in the library to mend it.
+
+A `Fault` is about one field of one page. A `Cause` is the same fault on all pages that have it, and is what reports
+list. *Shared code* is the part of the library that all scrapers use, such as `_utils.py` and the plugins.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, get_args
@@ -14,7 +18,10 @@ from harness.records.parsing import BUILDING, LIBRARY, ParseErrors, Raised
 
 FailureKind = Literal["stopped", "crash", "missing", "empty", "declared", "differs", "needs-network"]
 # The dashboard is published, so a cause keeps only short excerpts of a page.
-_LONGEST_EXCERPT, _MOST_LINES, _MOST_ROWS, _MOST_FIELDS = 70, 2, 30, 3
+_LONGEST_EXCERPT = 70  # characters
+_MOST_LINES = 2  # of evidence as text
+_MOST_ROWS = 30  # of evidence as a table
+_MOST_FIELDS = 3
 # A cause that costs a host less than this many points is a slip.
 SLIP_UNDER = 2
 _PAGES_IN_A_LETTER = 3
@@ -71,7 +78,7 @@ def call_of(cause: Cause) -> Call | None:
 
 
 def to_accept(cause: Cause) -> list[tuple[str, str]]:
-    """Give the fields and kinds that would accept a cause, and no other fault of its pages."""
+    """Give the fields and kinds that a team must list as known issues to accept this cause, and no other."""
     faults = cause.get("acceptable", [])
     if cause["kind"] == "differs":
         return [(field, kind) for field, kind in faults if kind == cause["what"]]
@@ -94,15 +101,17 @@ def faults_of(verdict: Verdict) -> Iterator[Fault]:
     if errors["asked_for"]:
         yield Fault(BUILDING, "needs-network", "needs the network", f"it asked for {errors['asked_for']}")
     elif stop := errors["stop"]:
-        yield Fault(BUILDING, "stopped", stop["cause"], stop["detail"] + (stop["field"] and f" in {stop['field']}()"))
+        message = f"{stop['detail']} in {stop['field']}()" if stop["field"] else stop["detail"]
+        yield Fault(BUILDING, "stopped", stop["cause"], message)
     elif BUILDING in errors["raised"]:
         yield _raised_fault(BUILDING, errors)
     else:
         for field, result in verdict.fields.items():
-            if result.state in ("crash", "missing") and (result.state == "crash" or result.check.is_fault):
+            if result.state == "crash" or (result.state == "missing" and result.check.is_fault):
                 yield _with_check(_raised_fault(field, errors), result, errors)
             elif result.check.is_fault:
-                fault = _with_check(Fault(field, *_misreading(result), _definition(field, errors)), result, errors)
+                kind, what, message = _describe_wrong_value(result)
+                fault = _with_check(Fault(field, kind, what, message, _where_to_mend(field, errors)), result, errors)
                 whose = owner(fault.what, as_markup=result.check.as_markup, in_shared_code=bool(fault.function))
                 yield fault._replace(owner=whose)
 
@@ -113,11 +122,11 @@ def _with_check(fault: Fault, result: FieldResult, errors: ParseErrors) -> Fault
     if not result.check.call:
         return fault
     file, _, function = result.check.call[0].partition(":")
+    has_own_method = ":" in fault.place
     if raised := errors["raised"].get(fault.field):
-        is_used = raised["type"] != "RecipeSchemaNotFound" and any(path.endswith(file) for path, *_ in raised["frames"])
-        is_used &= ":" not in fault.place
+        passed_the_file = any(path.endswith(file) for path, *_ in raised["frames"])
+        is_used = not has_own_method and passed_the_file and raised["type"] != "RecipeSchemaNotFound"
     else:
-        has_own_method = ":" in fault.place
         is_used = not has_own_method or (result.is_given and errors.get("helpers", {}).get(fault.field) == function)
     return fault._replace(function=result.check.call[0]) if is_used else fault
 
@@ -128,7 +137,8 @@ def costly_faults(verdict: Verdict) -> list[Fault]:
     return [fault for fault in faults_of(verdict) if fault.field in losses]
 
 
-def _misreading(result: FieldResult) -> tuple[FailureKind, str, str]:
+def _describe_wrong_value(result: FieldResult) -> tuple[FailureKind, str, str]:
+    """Give a `Fault`'s kind, what and message, for a field that is at fault without having raised."""
     if result.is_given:
         return "differs", result.check.kind or "differs from the page", ""
     if result.state == "n/a":
@@ -137,11 +147,15 @@ def _misreading(result: FieldResult) -> tuple[FailureKind, str, str]:
 
 
 def _is_shared(place: str) -> bool:
+    """Whether a file of the library is shared code, as "_utils.py" and "plugins/x.py" are, and no scraper's own."""
     return place.startswith("_") or "/" in place
 
 
-def _definition(field: str, errors: ParseErrors) -> str:
-    """A field that the scraper leaves to its base class is filled in far from the file where a fix belongs."""
+def _where_to_mend(field: str, errors: ParseErrors) -> str:
+    """Give "file.py:line" of the scraper's own method for a field, or only its file if it inherits the method.
+
+    The base class is not named, since a fix belongs in the scraper.
+    """
     places = {name: (file.removeprefix(f"{LIBRARY}/"), line) for name, (file, line) in errors["defined_at"].items()}
     if field in places and not _is_shared(places[field][0]):
         return "{}:{}".format(*places[field])
@@ -149,20 +163,21 @@ def _definition(field: str, errors: ParseErrors) -> str:
     return "" if _is_shared(own_file) else own_file
 
 
-def _places(raised: Raised) -> list[str]:
+def _library_lines(raised: Raised) -> list[str]:
     """Name the lines of the library that an exception passed, innermost first."""
     frames = reversed(raised["frames"])
     return [f"{file.partition('/')[2]}:{line}" for file, line, _ in frames if file.startswith(f"{LIBRARY}/")]
 
 
 def _raised_fault(field: str, errors: ParseErrors) -> Fault:
+    """Describe a field's exception, with the innermost lines that it passed in the scraper and in shared code."""
     raised = earlier = errors["raised"][field]
-    places = _places(raised)
+    places = _library_lines(raised)
     shared_place = places[0] if places and _is_shared(places[0]) else ""
     while "during" in earlier:  # A plugin may catch the scraper's exception and raise its own.
         earlier = earlier["during"]
-        places += _places(earlier)
-    place = next((place for place in places if not _is_shared(place)), _definition(field, errors))
+        places += _library_lines(earlier)
+    place = next((place for place in places if not _is_shared(place)), _where_to_mend(field, errors))
     inner = [function for file, _, function in raised["frames"] if file.startswith(f"{LIBRARY}/")]
     function = f"{shared_place.partition(':')[0]}:{inner[-1]}" if shared_place and not raised["own"] else ""
     kind: FailureKind = "missing" if raised["own"] else "crash"
@@ -171,28 +186,39 @@ def _raised_fault(field: str, errors: ParseErrors) -> Fault:
 
 def group_causes(verdicts: Mapping[int, Verdict]) -> list[Cause]:
     """Group a sample's faults, the costliest first. Fields that fail in one way on the same pages are one cause."""
-    by_field: dict[Fault, tuple[Fault, list[int]]] = {}
+    losses = {position: verdict.losses for position, verdict in verdicts.items()}
+    groups: dict[_GroupKey, tuple[Fault, list[int], list[str]]] = {}  # the first fault, the pages and the fields
+    for fault, pages in _pages_of_faults(verdicts):
+        is_costly = fault.kind != "needs-network" and fault.field in losses[pages[0]]
+        # Each of a site's faults is in one property of its markup, and has its own place in the letter.
+        common = fault._replace(field=fault.field if fault.owner == "site" else "", message="")
+        _, _, fields = groups.setdefault(_GroupKey(is_costly, common, tuple(pages)), (fault, pages, []))
+        fields.append(fault.field)
+    # An optional field that is built on a failing one, as instructions_list is, tells nothing new.
+    redundant = {key._replace(is_costly=False) for key in groups if key.is_costly}
+    scored = sum(verdict.score is not None for verdict in verdicts.values())
+    causes = [_cause(*group, verdicts, losses, scored) for key, group in groups.items() if key not in redundant]
+    return sorted(causes, key=lambda cause: (-cause["loss"], cause["fields"][0] not in CORE, cause["fields"]))
+
+
+class _GroupKey(NamedTuple):
+    """What the faults of several fields must have in common to be one cause."""
+
+    is_costly: bool
+    fault: Fault
+    pages: tuple[int, ...]
+
+
+def _pages_of_faults(verdicts: Mapping[int, Verdict]) -> list[tuple[Fault, list[int]]]:
+    """Give each fault once, with the positions of its pages. Faults that differ only in their message are one."""
+    found: dict[Fault, tuple[Fault, list[int]]] = {}
     for position, verdict in verdicts.items():
         for fault in faults_of(verdict):
             # On a page that is no recipe, only a crash in what every recipe needs says something of the scraper.
             if not verdict.page.skipped or (fault.kind in ("crash", "stopped") and fault.field in (BUILDING, *CORE)):
-                by_field.setdefault(fault._replace(message=""), (fault, []))[1].append(position)
-    losses = {position: verdict.losses for position, verdict in verdicts.items()}
-    joined: dict[tuple[object, ...], tuple[Fault, list[int], list[str]]] = {}
-    for fault, pages in by_field.values():
-        is_costly = fault.kind != "needs-network" and fault.field in losses[pages[0]]
-        # Each of a site's faults is in one property of its markup, and has its own place in the letter.
-        alike = (
-            is_costly,
-            fault._replace(field=fault.field if fault.owner == "site" else "", message=""),
-            tuple(pages),
-        )
-        joined.setdefault(alike, (fault, pages, []))[2].append(fault.field)
-    # An optional field that is built on a failing one, as instructions_list is, tells nothing new.
-    echoes = {(False, *alike[1:]) for alike in joined if alike[0]}
-    scored = sum(verdict.score is not None for verdict in verdicts.values())
-    causes = [_cause(*found, verdicts, losses, scored) for alike, found in joined.items() if alike not in echoes]
-    return sorted(causes, key=lambda cause: (-cause["loss"], cause["fields"][0] not in CORE, cause["fields"]))
+                _, pages = found.setdefault(fault._replace(message=""), (fault, []))
+                pages.append(position)
+    return list(found.values())
 
 
 def _cause(
@@ -203,8 +229,12 @@ def _cause(
     losses: Mapping[int, Mapping[str, int]],
     scored: int,
 ) -> Cause:
+    """Make the cause of a fault that these fields have on these pages. `scored` counts the sample's scored pages."""
     fields = sorted(fields, key=lambda field: field not in CORE)
-    shown = [field for field in (CORE if fields == [BUILDING] else fields) if not verdicts[pages[0]].page.skipped]
+    # The fields whose evidence is shown. A page that is no recipe has none.
+    shown: Sequence[str] = CORE if fields == [BUILDING] else fields
+    if verdicts[pages[0]].page.skipped:
+        shown = ()
     located = sum(all(verdicts[page].fields[field].check.where for field in shown) for page in pages)
     costs = (min(100, sum(losses[page].get(field, 0) for field in fields)) for page in pages)
     loss = 0 if fault.kind == "needs-network" else sum(costs)
@@ -212,7 +242,8 @@ def _cause(
         page for page in pages if shown and all(verdicts[page].fields[field].check.as_markup for field in shown)
     ]
     is_of_markup = 2 * len(as_markup) > len(pages)
-    pages = sorted(pages, key=lambda page: (page in as_markup) != is_of_markup)  # The first is the example.
+    # The first page is the example, so it must be like the majority.
+    pages = sorted(pages, key=lambda page: (page in as_markup) != is_of_markup)
     example = verdicts[pages[0]].fields
     results = [(field, verdicts[page].fields[field]) for page in pages for field in shown if field in fields]
     calls = (verdicts[page].fields[fault.field].check.call for page in pages if fault.function and fault.field)
@@ -244,13 +275,15 @@ def _cause(
             if fault.owner == "site"
         ],
         "function": fault.function,
-        "call": min(filter(None, calls), key=lambda call: len(call[1]), default=()),
+        "call": min(filter(None, calls), key=lambda call: len(Call(*call).code), default=()),
         "severities": {
             field: max((found.check.severity for name, found in results if name == field), key=get_args(Severity).index)
-            for field in {name: None for name, _ in results}
+            for field in dict.fromkeys(name for name, _ in results)
         },
         "acceptable": list(
-            {(field, kind): None for field, found in results if found.is_acceptable for kind in found.check.kinds}
+            dict.fromkeys(
+                (field, kind) for field, found in results if found.is_acceptable for kind in found.check.kinds
+            )
         ),
         "is_doubtful": fault.is_doubtful,
         "is_slip": 0 < loss < SLIP_UNDER * scored,
@@ -268,11 +301,9 @@ def describe(cause: Cause, most_fields: int = 99) -> str:
     if owner_of(cause) == "site":
         return f"{title} in the site's markup"
     if call := call_of(cause):
-        return (
-            f"{title} from the markup of {call.plugin}; mend {call.where}"
-            if call.plugin
-            else f"{title} in {call.where}"
-        )
+        if call.plugin:
+            return f"{title} from the markup of {call.plugin}; mend {call.where}"
+        return f"{title} in {call.where}"
     if place and ":" not in place:
         return f"{title}; write {some_of([f'{field}()' for field in fields], most_fields)} in {place}"
     return f"{title} at {place}" if place else title

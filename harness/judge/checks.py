@@ -1,4 +1,8 @@
-"""Hold each value that a scraper gave against what its page states."""
+"""Compare each value that a scraper gave with what its page states. `check_fields` is the way in.
+
+A field's check is made in three steps: compare the value with the page by the table in `fields.py`, add what looks
+wrong in the value itself (a *suspect*), and, if there is a fault, add what the page says and where (the *evidence*).
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,6 +16,7 @@ from harness.records.outcomes import CORE, DECIDING, TIMES
 from harness.records.stated import PROPERTY_OF, Stated, Statement
 from harness.text.words import letters_in, numbers_in
 
+# These kinds of suspect explain why a value differs from the page, so they replace the kinds that the comparison found.
 _EXPLAIN_A_LOSS = ("placeholder", "wrong type", "single characters", "mojibake")
 
 
@@ -22,7 +27,9 @@ def lists_in(given: Mapping[str, Any]) -> dict[str, list[str]]:
 
 def stated_fields(page: Stated) -> frozenset[str]:
     """Name every field of `AbstractScraper` that a recipe's page states."""
-    return frozenset((*CORE, "instructions_list", "host", *(field for field in page.values if _first(page, field))))
+    return frozenset(
+        (*CORE, "instructions_list", "host", *(field for field in page.values if _main_statement(page, field)))
+    )
 
 
 def check_fields(page: Stated | None, fields: Sequence[str], given: Mapping[str, Any]) -> dict[str, FieldCheck]:
@@ -34,7 +41,7 @@ def check_fields(page: Stated | None, fields: Sequence[str], given: Mapping[str,
     for suspect in find_suspects(given):
         if suspect.field not in suspects and not (page and is_shown(page.reading, suspect, given[suspect.field])):
             suspects[suspect.field] = suspect
-    if page and _is_part_at_fault(page, given):
+    if page and _is_only_prep_or_cook_time_wrong(page, given):
         suspects.pop("total_time", None)
     checks = {}
     for field in fields:
@@ -54,27 +61,31 @@ def check_fields(page: Stated | None, fields: Sequence[str], given: Mapping[str,
     return checks
 
 
-def _is_part_at_fault(page: Stated, given: Mapping[str, Any]) -> bool:
-    """Whether the total time is right, so that a part which exceeds it is not held against it."""
+def _is_only_prep_or_cook_time_wrong(page: Stated, given: Mapping[str, Any]) -> bool:
+    """Whether the total time is right and a part of it is wrong. A total below its part is then not suspect."""
     checks = {field: _check_value(page, field, given[field]) for field in TIMES if field in given}
     return checks.pop("total_time", None) == AGREES and any(check.is_fault for check in checks.values())
 
 
-def _first(page: Stated, field: str) -> Statement | None:
-    """Give the statement that is a field's evidence."""
+def _main_statement(page: Stated, field: str) -> Statement | None:
+    """Give the statement that is quoted as a field's evidence, or None if the page does not state the field."""
     if field == "host":
         return Statement(host_of(page.reading.url), MARKUP)
-    return next((first for first in page.values.get(field, ())[:1] if first.weight != "hint"), None)
+    statements = page.values.get(field, ())
+    if statements and statements[0].weight != "hint":
+        return statements[0]
+    return None
 
 
 def _is_ungrouped(groups: Any) -> bool:
-    """The library gives one group without a purpose when a scraper knows of no groups."""
+    """Whether this is the library's fallback for a scraper that knows of no groups: one group without a purpose."""
     is_one = isinstance(groups, list) and len(groups) == 1
     return is_one and isinstance(groups[0], dict) and not groups[0].get("purpose")
 
 
 def _check_absence(page: Stated | None, field: str) -> FieldCheck:
-    first = _first(page, field) if page else None
+    """Check a field for which the scraper gave nothing. That is a fault if it is a core field, or the page states it."""
+    first = _main_statement(page, field) if page else None
     if field in CORE or first:
         items = page.lists[field].items if page and field in page.lists else ()
         lacking = tuple(item.text for item in items if item.is_sure)
@@ -84,6 +95,7 @@ def _check_absence(page: Stated | None, field: str) -> FieldCheck:
 
 
 def _check_value(page: Stated, field: str, value: Any) -> FieldCheck:
+    """Compare a value with the page. A wrong one that agrees with markup which the text overrules is `as_markup`."""
     entry, statements = field_named(field), page.values.get(field, ())
     if entry.types and type(value) not in entry.types:
         return FieldCheck("differs", "wrong type")
@@ -96,12 +108,15 @@ def _check_value(page: Stated, field: str, value: Any) -> FieldCheck:
 
 def _with_suspect(check: FieldCheck, suspect: Suspect) -> FieldCheck:
     """Add a suspect value, which is a certain fault. It names the fault, unless the page shows a graver one."""
-    kinds = {suspect.kind: suspect.is_minor}
+    kinds = {suspect.kind: suspect.is_minor}  # each kind of fault, and whether it is minor
     if check.is_fault and suspect.kind in _EXPLAIN_A_LOSS:
         kinds[suspect.kind] = suspect.is_minor and not check.is_grave
     elif check.is_fault and suspect.field in PROPERTY_OF and not check.is_minor:
-        is_graver = check.is_grave and (suspect.is_minor or check.kind == "lacks lines")
-        kinds = check.kinds | kinds if is_graver else kinds | check.kinds | kinds
+        # A list keeps the kinds of both. The first names the fault.
+        if check.is_grave and (suspect.is_minor or check.kind == "lacks lines"):
+            kinds = {**check.kinds, **kinds}
+        else:
+            kinds |= {kind: is_minor for kind, is_minor in check.kinds.items() if kind != suspect.kind}
     elif check.is_grave:
         kinds[suspect.kind] = False
     (kind, is_minor), *others = kinds.items()
@@ -125,12 +140,13 @@ def _with_suspect_lines(check: FieldCheck, page: Stated, suspect: Suspect, value
 
 
 def _with_evidence(check: FieldCheck, page: Stated, field: str, value: Any) -> FieldCheck:
+    """Add to a fault what the page states for the field, and where."""
     if field in page.lists:
         stated, where = list_evidence(field, page)
         return check._replace(stated=stated, where=where)
-    if (first := _first(page, field)) is None:
+    if (first := _main_statement(page, field)) is None:
         return check
-    if first.part:
+    if first.part:  # The field has several parts, as the nutrients do.
         parts = {each.part: each for each in reversed(page.values[field]) if each.part}
         named = {row.page.partition(":")[0] for row in check.rows}
         where = next((each.where for name, each in parts.items() if name in named), first.where)

@@ -11,7 +11,9 @@ from harness.records.checks import MARKUP, EvidenceRow, FieldCheck
 from harness.records.stated import PROPERTY_OF, Stated
 
 # A letter is published, so it has only a few lines of a page.
-_MOST_LINES, _WORDS_AROUND, _LONGEST = 3, 6, 300
+_MOST_LINES = 3
+_LONGEST = 300  # characters of a line
+_WORDS_AROUND = 6  # that are kept on each side of a difference
 _BULLET = re.compile(r"^[▢☐□•·]\s*")
 _SUM_OF_TIMES = re.compile(r"P\w+(?:, P\w+)+")  # as the evidence quotes it
 _STEP_NUMBER = re.compile(r"^\d{1,2}[.)] ")
@@ -29,7 +31,9 @@ def corrections_of(field: str, check: FieldCheck) -> list[Correction]:
     """Give the first few changes that would mend a fault of the site's on one page."""
     rows = [EvidenceRow(*row) for row in check.rows]
     if field in PROPERTY_OF:
-        lines = ((row.markup or row.scraper, _bare(field, row.page)) for row in rows if _shows_kind(row, check))
+        lines = (
+            (row.markup or row.scraper, _without_bullet(field, row.page)) for row in rows if _shows_kind(row, check)
+        )
         return [Correction(*_abridged(*pair)) for pair in dict.fromkeys(lines)][:_MOST_LINES]
     if not rows or check.stated is None:
         return []
@@ -55,7 +59,7 @@ def _shows_kind(row: EvidenceRow, check: FieldCheck) -> bool:
     return bool(row.scraper) and row.page in check.lacking
 
 
-def _bare(field: str, line: str) -> str:
+def _without_bullet(field: str, line: str) -> str:
     """Take away the checkbox or the step's number that a page sets before a line."""
     return (_STEP_NUMBER if field == "instructions" else _BULLET).sub("", line)
 
@@ -67,13 +71,17 @@ def _duration(minutes: float) -> str:
     ('PT1H4M', 'PT40M', 'PT2H')
     """
     hours, rest = divmod(round(minutes), 60)
-    return "PT" + (f"{hours}H" if hours else "") + (f"{rest}M" if rest or not hours else "")
+    if not hours:
+        return f"PT{rest}M"
+    return f"PT{hours}H{rest}M" if rest else f"PT{hours}H"
 
 
 def _abridged(one: str, other: str) -> tuple[str, str]:
-    """Shorten two long texts. What they have in common goes first, so that their differences stay."""
+    """Shorten two long texts by leaving out words that they have in common, so that their differences stay."""
     if max(len(one), len(other)) > _LONGEST:
-        ours, theirs, left, right = one.split(), other.split(), list[str](), list[str]()
+        ours, theirs = one.split(), other.split()
+        left: list[str] = []
+        right: list[str] = []
         for tag, start, end, other_start, other_end in SequenceMatcher(None, ours, theirs).get_opcodes():
             if tag == "equal" and end - start > 2 * _WORDS_AROUND:
                 common = [*ours[start : start + _WORDS_AROUND], "…", *ours[end - _WORDS_AROUND : end]]
@@ -86,7 +94,7 @@ def _abridged(one: str, other: str) -> tuple[str, str]:
 
 
 def _cut(text: str, first_difference: int) -> str:
-    """Cut a text that is still too long, as one without spaces is."""
+    """Cut a text that is still too long, as one without spaces is, down to the part around its first difference."""
     start = first_difference - _LONGEST // 2 if first_difference > _LONGEST // 2 and len(text) > _LONGEST else 0
     end = start + _LONGEST
     return ("…" if start else "") + text[start:end] + ("…" if len(text) > end else "")
@@ -104,5 +112,5 @@ def is_marked_rightly(field: str, page: Stated) -> bool | None:
         return not any(kind in SITE_FAULTS and kind not in check.doubtful_kinds for kind in check.kinds)
     statements = page.values.get(field, ())
     if any(each.weight == "overruled" for each in statements):
-        return statements[0].is_guess
+        return statements[0].is_guess  # A mere guess at the text does not prove the markup wrong.
     return True if any(each.where == MARKUP for each in statements) else None

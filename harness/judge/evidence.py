@@ -1,4 +1,7 @@
-"""The evidence of a fault: what the scraper gave, what the page says, and where."""
+"""The evidence of a fault: what the scraper gave, what the page says, and where.
+
+`side_by_side` makes the rows of a table, for the dashboard. `evidence_lines` writes the same rows as text.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -15,6 +18,7 @@ from harness.records.checks import MARKUP, EvidenceRow
 from harness.records.outcomes import CORE, HAS_PARTS, TIMES
 from harness.records.stated import PROPERTY_OF
 
+_LONGEST_SELECTOR = 150
 _TYPE_NAMES = {str: "a text", int: "a number", float: "a number", list: "a list", dict: "a mapping"}
 
 
@@ -47,14 +51,23 @@ def excerpt(value: Any, longest: int) -> str:
     ('"A long…"', '45')
     """
     if isinstance(value, str):
-        return json.dumps(value[:longest] + "…" * (len(value) > longest), ensure_ascii=False)
+        return json.dumps(_shortened(value, longest), ensure_ascii=False)
     text = f"{value:g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
-    return text[:longest] + "…" * (len(text) > longest)
+    return _shortened(text, longest)
+
+
+def _shortened(text: str, longest: int) -> str:
+    return text[:longest] + "…" if len(text) > longest else text
 
 
 def _title(field: str, result: FieldResult, longest: int) -> str:
+    """Write the first line of a field's evidence: what the page has, and where."""
     check = result.check
-    where = " in its markup" if check.where == MARKUP else f" at {check.where[:150]}" if check.where else ""
+    where = ""
+    if check.where == MARKUP:
+        where = " in its markup"
+    elif check.where:
+        where = f" at {check.where[:_LONGEST_SELECTOR]}"
     if isinstance(check.stated, list):
         return f"{field}: the page has {count(len(check.stated), 'line')}{where}"
     if check.stated is not None:
@@ -69,10 +82,13 @@ def side_by_side(field: str, result: FieldResult, *, longest: int, most_rows: in
     """Set the page's lines, or its value, beside the scraper's: once for each kind of fault, the named one first."""
     check = result.check
     for kind, found in _rows_by_kind(result).items():
-        rows = [_explained(field, kind, _paired(field, kind, row, result), result) for row in found[:most_rows]]
+        rows = [
+            _with_remark(field, kind, _with_page_line(field, kind, row, result), result) for row in found[:most_rows]
+        ]
         shown = [_marked_row(field, kind, row, result, longest) for row in rows]
-        notes = [_on_markup(rows)]
-        if check.suspect and kind == check.kind and not any(len(row.scraper) > 1 for row in shown):
+        notes = [_note_on_markup(rows)]
+        has_marked_words = any(len(row.scraper) > 1 for row in shown)
+        if check.suspect and kind == check.kind and not has_marked_words:
             notes.insert(0, f"What stands out: {check.suspect[:longest]}.")
         yield {
             "field": field,
@@ -103,8 +119,11 @@ def _rows_by_kind(result: FieldResult) -> dict[str, list[EvidenceRow]]:
 def _plain_rows(result: FieldResult) -> list[EvidenceRow]:
     """Make the rows of a check that has none of its own."""
     check = result.check
-    lacking = check.lacking or (check.stated if isinstance(check.stated, list) and not result.is_given else ())
-    if rows := [*(EvidenceRow(text, "") for text in lacking), *(EvidenceRow("", text) for text in check.extra)]:
+    lacking = check.lacking
+    if not lacking and not result.is_given and isinstance(check.stated, list):
+        lacking = check.stated
+    rows = [EvidenceRow(text, "") for text in lacking] + [EvidenceRow("", text) for text in check.extra]
+    if rows:
         return rows
     if not result.is_given:
         return [EvidenceRow(check.quote, "")] if check.quote else []
@@ -112,15 +131,20 @@ def _plain_rows(result: FieldResult) -> list[EvidenceRow]:
     return [EvidenceRow(check.quote, value)]
 
 
-def _paired(field: str, kind: str, row: EvidenceRow, result: FieldResult) -> EvidenceRow:
-    """Set the scraper's line beside the page's own version of it, where the check found the fault by other means."""
+def _with_page_line(field: str, kind: str, row: EvidenceRow, result: FieldResult) -> EvidenceRow:
+    """Find the page's own version of a glued, misplaced or doubled line, and put it into the row.
+
+    The check finds those three kinds without pairing the line with its own version.
+    """
     stated = result.check.stated
     if kind not in ("glued words", "steps out of order", "doubled") or not isinstance(stated, list):
         return row
-    page, given = closest(row.scraper, stated, step_pieces), lines_of(result.value)
+    page = closest(row.scraper, stated, step_pieces)
+    given = lines_of(result.value)
     if kind == "doubled":
         row = row._replace(remark="the scraper gives this line more often than the page does")
-        if len(held := steps_within(row.scraper, stated)) > 1 and field == "instructions":
+        held = steps_within(row.scraper, stated)
+        if len(held) > 1 and field == "instructions":
             page = held[0]
             row = row._replace(remark=f"this line also holds {count(len(held) - 1, 'other step')} of the list")
     elif kind == "steps out of order":
@@ -129,14 +153,16 @@ def _paired(field: str, kind: str, row: EvidenceRow, result: FieldResult) -> Evi
         place = f"step {stated.index(page) + 1} on the page, but step {given.index(row.scraper) + 1} of the scraper's"
         row = row._replace(remark=place)
     elif field == "instructions":  # Words are often glued where several steps were joined.
-        page = max(page, " ".join(steps_within(row.scraper, stated)), key=len)
+        joined = " ".join(steps_within(row.scraper, stated))
+        if len(joined) > len(page):
+            page = joined
     if not page or page == row.page:
         return row
     markup = row.markup if row.markup == row.scraper else None  # Any other is that of the former partner.
     return row._replace(page=page, markup=markup)
 
 
-def _explained(field: str, kind: str, row: EvidenceRow, result: FieldResult) -> EvidenceRow:
+def _with_remark(field: str, kind: str, row: EvidenceRow, result: FieldResult) -> EvidenceRow:
     """Add a remark to a single value whose fault cannot be seen by reading it."""
     value, stated = result.value, result.check.stated
     if kind == "wrong type" and (types := field_named(field).types):
@@ -152,6 +178,7 @@ def _explained(field: str, kind: str, row: EvidenceRow, result: FieldResult) -> 
 
 
 def _marked_row(field: str, kind: str, row: EvidenceRow, result: FieldResult, longest: int) -> MarkedRow:
+    """Mark the words in which the scraper and the markup differ from the page, and shorten each text around them."""
     is_comparable = field not in TIMES and kind not in ("wrong type", "steps out of order", "one lump")
     # A label around the page's value, as in "Author: Ann", is no difference.
     stated = result.check.stated
@@ -170,7 +197,7 @@ def _marked_row(field: str, kind: str, row: EvidenceRow, result: FieldResult, lo
     return MarkedRow(page, scraper, marked(row.markup, [span for _, span in found], longest), row.remark)
 
 
-def _on_markup(rows: Sequence[EvidenceRow]) -> str:
+def _note_on_markup(rows: Sequence[EvidenceRow]) -> str:
     """Say with which side the markup agrees, if that is the same in every row."""
     if rows and all(row.markup == row.scraper for row in rows):
         is_lacking = not any(row.scraper for row in rows)
@@ -203,6 +230,7 @@ def _bracketed(parts: Marked) -> str:
 
 
 def _row_lines(row: MarkedRow, *, is_list: bool) -> Iterator[str]:
+    """Write one row as text: both sides one above the other, or only the side that has something to show."""
     page, scraper, markup = map(_bracketed, row[:3])
     remark = f" ({row.remark})" if row.remark else ""
     if any(row.page) and any(row.scraper) and (is_list or len(row.page) > 1):

@@ -13,7 +13,7 @@ CharacterRange = tuple[int, int]
 _WORD = re.compile(r"\S+")
 # An address, or a script without spaces, is compared in smaller pieces.
 _PIECE = re.compile(r"[a-zA-Z0-9]+|\S")
-_LONGEST_MEAN_WORD = 20
+_LONGEST_MEAN_WORD = 20  # A text with longer "words" is taken to be one of those.
 _MOST_WORDS = 1000  # The comparison takes quadratic time.
 
 
@@ -31,12 +31,17 @@ def differences(one: str, other: str, *, spacing_only: bool = False) -> list[tup
         if change != "equal"
     ]
     if spacing_only:
-        spaced = [(a, b) for a, b in found if letters_in(one[slice(*a)]) == letters_in(other[slice(*b)]) != ""]
-        return [(a, b) for a, b in spaced if one[slice(*a)].count(" ") != other[slice(*b)].count(" ")] or found
+        return [(a, b) for a, b in found if _differ_in_spaces(one[slice(*a)], other[slice(*b)])] or found
     return found
 
 
+def _differ_in_spaces(one: str, other: str) -> bool:
+    letters = letters_in(one)
+    return bool(letters) and letters == letters_in(other) and one.count(" ") != other.count(" ")
+
+
 def _span(words: list[re.Match[str]], first: int, last: int) -> CharacterRange:
+    """Give the characters that `words[first:last]` cover. For no words, give the empty range where they would be."""
     if first < last:
         return words[first].start(), words[last - 1].end()
     gap = words[first - 1].end() if first else 0
@@ -69,6 +74,7 @@ def marked(text: str, spans: list[CharacterRange], longest: int) -> Marked:
 
 
 def _start_of(text: str, longest: int) -> str:
+    """Shorten a text to its beginning, at the end of a word if one is near."""
     if len(text) <= longest:
         return text
     return re.sub(r" \S{0,12}$", "", text[: longest + 1])[:longest] + "…"
@@ -79,4 +85,5 @@ def _end_of(text: str, longest: int) -> str:
 
 
 def _both_ends(text: str, each: int) -> str:
+    """Shorten a text by leaving out its middle."""
     return text if len(text) <= 2 * each else f"{_start_of(text, each)} {_end_of(text, each)[1:]}"

@@ -1,4 +1,4 @@
-"""Whose work a fault is: the site's if its markup is wrong and no tidying can mend that, and else the library's."""
+"""Who can mend a fault: the site, if its markup is wrong in a way that no tidying mends, or else the library."""
 
 from typing import Literal
 

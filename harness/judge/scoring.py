@@ -1,4 +1,4 @@
-"""From the verdicts on a sample's pages to its score."""
+"""Sum up the verdicts on a sample's pages: its score, which is the mean of theirs, and the details for reports."""
 
 import json
 from collections import Counter
@@ -20,7 +20,7 @@ RULES = 12
 
 
 class Grade(IntEnum):
-    """How bad a field's fault is: its severity, or worse than any."""
+    """How bad a field's fault is, in an order that can be compared: the three severities, and one grade at each end."""
 
     DOUBTFUL = 0  # The page counts neither as faulty nor as sound.
     MINOR = 1
@@ -32,8 +32,8 @@ class Grade(IntEnum):
 class PageScore(NamedTuple):
     """As much of one page's verdict as is needed to tell whether its host has changed."""
 
-    address: str  # a short name, as is the next
-    capture: str  # of the address and the text
+    address: str  # a short hash of the page's address
+    capture: str  # a short hash of its address and its text
     score: int
     is_checked: bool  # by today's rules
     faults: Mapping[str, tuple[Grade, int]]  # with the points that each field loses
@@ -45,7 +45,10 @@ class PageScore(NamedTuple):
         return {field: fault for field, fault in self.faults.items() if fault[0] >= least}
 
     def can_show(self, field: str, grade: Grade) -> bool:
-        """Tell whether it is known if a field has a fault of that grade. An outright failure always is."""
+        """Tell whether this page is evidence for or against a fault of that grade in a field.
+
+        An outright failure is always known. Any other grade needs a page that was checked, with no doubt on that field.
+        """
         is_doubtful = field in self.faults and self.faults[field][0] == Grade.DOUBTFUL
         return grade == Grade.FAILED or (self.is_checked and not is_doubtful)
 
@@ -79,13 +82,13 @@ def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
         partial=outcomes["partial"],
         error=outcomes["error"],
         needs_network=outcomes["needs-network"],
-        suspect=sum(any(found.check.suspect and found.loss for found in v.fields.values()) for v in counted),
+        suspect=sum(map(_has_costly_suspect, counted)),
         unchecked=sum(not verdict.is_checked for verdict in counted),
         score=fmean(scores.values()) if scores else None,
         duration=round(sum(verdict.parse.duration for verdict in counted), 6),
         memory=max((verdict.parse.memory for verdict in counted), default=0),
         measured_with=measured_with[0][0] if measured_with else "",
-        faults_json=json.dumps(_faults(causes)),
+        faults_json=json.dumps(_faulty_pages_by_field(causes)),
         coverage_json=json.dumps(_coverage(counted), separators=(",", ":")),
     )
     losses = Counter(tuple(verdict.losses.items()) for verdict in counted)
@@ -107,7 +110,12 @@ def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
     }
 
 
+def _has_costly_suspect(verdict: Verdict) -> bool:
+    return any(result.check.suspect and result.loss for result in verdict.fields.values())
+
+
 def _page_score(verdict: Verdict, score: int) -> PageScore:
+    """Reduce a verdict to the grade and the lost points of each faulty field."""
     faults = {}
     for field, result in verdict.fields.items():
         if fails_outright(field, result.state) or (field in DECIDING and is_unbuilt(verdict.parse)):
@@ -123,9 +131,11 @@ def _page_score(verdict: Verdict, score: int) -> PageScore:
 
 
 def _accepted(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, str]]:
-    for field, found in (item for verdict in verdicts for item in verdict.fields.items()):
-        if found.accepted:
-            yield from ((field, kind) for kind in found.accepted.kinds if kind not in found.check.kinds)
+    """Yield the field and the kind of each accepted fault, once for each page that has it."""
+    for verdict in verdicts:
+        for field, result in verdict.fields.items():
+            if result.accepted:
+                yield from ((field, kind) for kind in result.accepted.kinds if kind not in result.check.kinds)
 
 
 def accepted_in(detail: Detail | None) -> dict[tuple[str, str], int]:
@@ -138,10 +148,10 @@ def faults_in(score: SampleScore) -> dict[str, int]:
     return dict(json.loads(score.faults_json))
 
 
-def _faults(causes: list[Cause]) -> dict[str, int]:
+def _faulty_pages_by_field(causes: list[Cause]) -> dict[str, int]:
     pages: dict[str, set[int]] = {}
-    for cause in causes:
-        for field in cause["fields"] if is_fault(cause) else ():
+    for cause in filter(is_fault, causes):
+        for field in cause["fields"]:
             pages.setdefault(field, set()).update(cause["pages"])
     return {field: len(positions) for field, positions in pages.items()}
 
@@ -150,13 +160,16 @@ def _coverage(verdicts: Sequence[Verdict]) -> dict[str, list[int]]:
     """Count for each field the pages on which it is given, on which it is stated, and on which only stated."""
     coverage = {}
     for field in verdicts[0].fields if verdicts else ():
-        found = Counter((verdict.fields[field].is_given, verdict.fields[field].is_stated) for verdict in verdicts)
-        both, only_stated = found[True, True], found[False, True]
-        coverage[field] = [both + found[True, False], both + only_stated, only_stated]
+        results = [verdict.fields[field] for verdict in verdicts]
+        given = sum(result.is_given for result in results)
+        stated = sum(result.is_stated for result in results)
+        only_stated = sum(result.is_stated and not result.is_given for result in results)
+        coverage[field] = [given, stated, only_stated]
     return coverage
 
 
 def _unstated(verdicts: Mapping[int, Verdict]) -> dict[str, int]:
+    """Find the deciding fields that most pages do not state, each with the position of the first such page."""
     pages: dict[str, list[int]] = {}
     for position, verdict in verdicts.items():
         for field, result in verdict.fields.items():

@@ -1,4 +1,8 @@
-"""Faults that the library's shared code makes of a page's markup, each with the smallest call that shows it."""
+"""Find the smallest call of the library's shared code that shows a fault, such as `get_yields("2 loaves")`.
+
+Most scrapers leave a field to code that all of them share, which reads the markup. If the markup is right and the
+value is wrong, a fix in that code mends many hosts at once. The call is only written down here, and never run.
+"""
 
 import json
 import re
@@ -30,7 +34,9 @@ _PLUGINS = {
     "cooked-": "Cooked",
 }
 _TIME_PROPERTIES = {"total_time": "totalTime", "prep_time": "prepTime", "cook_time": "cookTime"}
-_LONGEST_ARGUMENT, _MOST_PEOPLE = 700, 3  # The call is published.
+# The call is published, so it holds only a little of the page.
+_LONGEST_CALL = 700
+_MOST_PEOPLE = 3
 
 
 def plugin_of(classes: str) -> str:
@@ -41,18 +47,18 @@ def plugin_of(classes: str) -> str:
 def shared_call(field: str, check: FieldCheck, value: Any, page: Stated, json_ld: Callable[[], Items]) -> Call | None:
     """Give the call that would explain a fault, if the scraper left the field to the library."""
     if check.as_markup:
-        calls = _of_a_plugin(field, check, value, page)
+        calls = _plugin_calls(field, check, value, page)
     elif field == "yields":
-        calls = _of_yields(value, page, json_ld)
+        calls = _yields_calls(value, page, json_ld)
     elif field in _TIME_PROPERTIES:
-        calls = _of_time(field, value, page, json_ld)
+        calls = _time_calls(field, value, page, json_ld)
     elif field == "author" and check.where == MARKUP:
-        calls = _of_author(str(check.stated), value, json_ld())
+        calls = _author_calls(str(check.stated), value, json_ld())
     elif field == "instructions" and value and page.reading.markup.get("headings"):
-        calls = _of_steps(check, json_ld())
+        calls = _step_calls(check, json_ld())
     else:
         return None
-    return next((call for call in calls if len(call.code) <= _LONGEST_ARGUMENT), None)
+    return next((call for call in calls if len(call.code) <= _LONGEST_CALL), None)
 
 
 def _is_right(field: str, value: Any, page: Stated) -> bool:
@@ -65,40 +71,61 @@ def _literal(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False) if '"' not in str(value) and str(value).isprintable() else repr(value)
 
 
-def _of_yields(value: Any, page: Stated, json_ld: Callable[[], Items]) -> Iterator[Call]:
+def _yields_calls(value: Any, page: Stated, json_ld: Callable[[], Items]) -> Iterator[Call]:
+    """Yield a call of `get_yields` for each text of the markup from which the right yield can be read."""
+    if not value:
+        return
     # Without markup, a scraper's own method may hand the words of the page to the same function.
     shown = [str(each.value) for each in page.values.get("yields", ())[:1]]
-    texts = page.reading.markup.get("recipeyield", shown) if value else []
-    for text in filter(letters_in, texts):
-        for amount in yields_in(text)[:1]:
-            unit = amount.word if amount.unit not in ("", "servings") else "serving" + "s" * (amount.most != 1)
-            right = f"{round(amount.most, 2):g} {unit}"
-            if right != value and _is_right("yields", right, page):
-                raw = recipe.get("recipeYield", texts) if (recipe := first_recipe(json_ld())) else texts
-                # Of a list the library takes one text, and only a unit in the value tells which.
-                is_taken = len(texts) == 1 or (
-                    sum(map(bool, map(letters_in, texts))) == 1 and "serving" not in str(value)
-                )
-                if raw in (text, texts):
-                    yield Call(
-                        "_utils.py:get_yields", f"get_yields({_literal(text if is_taken else texts)})", right, value
-                    )
+    texts = page.reading.markup.get("recipeyield", shown)
+    with_words = [text for text in texts if letters_in(text)]
+    # Of a list the library takes one text, and only a unit in the value tells which.
+    is_text_known = len(texts) == 1 or (len(with_words) == 1 and "serving" not in str(value))
+    for text in with_words:
+        right = _as_yield(text)
+        if not right or right == value or not _is_right("yields", right, page):
+            continue
+        if first_recipe(json_ld()).get("recipeYield", texts) in (text, texts):
+            argument = _literal(text if is_text_known else texts)
+            yield Call("_utils.py:get_yields", f"get_yields({argument})", right, value)
 
 
-def _of_time(field: str, value: Any, page: Stated, json_ld: Callable[[], Items]) -> Iterator[Call]:
+def _as_yield(text: str) -> str:
+    """Write the first yield in a text as the library should, such as "4 servings". Give a blank if there is none."""
+    amounts = yields_in(text)
+    if not amounts:
+        return ""
+    amount = amounts[0]
+    unit = amount.word
+    if amount.unit in ("", "servings"):
+        unit = "serving" if amount.most == 1 else "servings"
+    return f"{round(amount.most, 2):g} {unit}"
+
+
+def _time_calls(field: str, value: Any, page: Stated, json_ld: Callable[[], Items]) -> Iterator[Call]:
+    """Yield the call that should give a time, if the markup has the right one."""
     name = _TIME_PROPERTIES[field]
-    for text in page.reading.markup.get(name.lower(), ())[:1]:
-        if (found := marked_duration(text)) and found.most and _is_right(field, right := round(found.most), page):
-            recipe = first_recipe(json_ld()) or {name: text}
-            times = {key: recipe[key] for key in _TIME_PROPERTIES.values() if key in recipe}
-            # Where it cannot read the total, the library adds up the parts.
-            if recipe.get(name) == text and (field != "total_time" or len(times) == 1 or not value):
-                yield Call("_utils.py:get_minutes", f"get_minutes({_literal(text)})", right, value)
-            elif name in recipe:
-                yield _schema_call(field, right, times, gives=value)
+    texts = page.reading.markup.get(name.lower())
+    if not texts:
+        return
+    text = texts[0]
+    duration = marked_duration(text)
+    if not duration or not duration.most:
+        return
+    right = round(duration.most)
+    if not _is_right(field, right, page):
+        return
+    recipe = first_recipe(json_ld()) or {name: text}
+    times = {key: recipe[key] for key in _TIME_PROPERTIES.values() if key in recipe}
+    # Where it cannot read the total, the library adds up the parts.
+    if recipe.get(name) == text and (field != "total_time" or len(times) == 1 or not value):
+        yield Call("_utils.py:get_minutes", f"get_minutes({_literal(text)})", right, value)
+    elif name in recipe:
+        yield _schema_call(field, right, times, gives=value)
 
 
 def _schema_call(field: str, right: Any, recipe: dict[str, Any], others: Items = (), gives: Any = None) -> Call:
+    """Write a call of `SchemaOrg` on a page that has only these properties of a recipe, and these other items."""
     recipe = {"@type": "Recipe", **recipe}
     markup = {"@context": "https://schema.org", **({"@graph": [recipe, *others]} if others else recipe)}
     text = json.dumps(markup, ensure_ascii=False).replace("</", "<\\/")
@@ -111,7 +138,9 @@ def first_recipe(items: Iterable[dict[str, Any]]) -> dict[str, Any]:
     return next((item for item in items if "Recipe" in str(item.get("@type"))), {})
 
 
-def _of_author(name: str, value: Any, items: Items) -> Iterator[Call]:
+def _author_calls(name: str, value: Any, items: Items) -> Iterator[Call]:
+    """Yield calls on markup that names the right author: the recipe's own property, and then the page's people too."""
+
     def bare(item: Any) -> Any:
         if isinstance(item, dict):
             return {key: item[key] for key in ("@type", "@id", "name") if key in item}
@@ -126,12 +155,13 @@ def _of_author(name: str, value: Any, items: Items) -> Iterator[Call]:
 
 
 def _steps_in(value: Any) -> Iterator[dict[str, Any]]:
+    """Yield the steps of JSON-LD instructions, those within sections too."""
     for step in value if isinstance(value, list) else [value]:
         if isinstance(step, dict):
             yield from [step] if "text" in step else _steps_in(step.get("itemListElement"))
 
 
-def _of_steps(check: FieldCheck, items: Items) -> Iterator[Call]:
+def _step_calls(check: FieldCheck, items: Items) -> Iterator[Call]:
     """Find the shortest step whose name the library gives as a step of its own."""
     added = {EvidenceRow(*row).scraper for row in check.rows if not EvidenceRow(*row).page}
     steps = _steps_in(first_recipe(items).get("recipeInstructions"))
@@ -154,10 +184,16 @@ def _as_shown(row: EvidenceRow) -> str:
     return re.sub(r" (?=[,)])|(?<=\() ", "", " ".join(text.split()))
 
 
-def _of_a_plugin(field: str, check: FieldCheck, value: Any, page: Stated) -> Iterator[Call]:
-    """Only what the plugin does to any recipe counts: a cook's own slip is in the markup too."""
+def _plugin_calls(field: str, check: FieldCheck, value: Any, page: Stated) -> Iterator[Call]:
+    """Yield calls for the untidy ingredients that a recipe plugin writes: headings among them, and stray signs.
+
+    Only what the plugin does to any recipe counts, since a cook's own slip is in the markup too.
+    """
     plugins = (plugin_of(element.classes) for element in page.reading.elements)
-    if field != "ingredients" or not isinstance(value, list) or not (plugin := next(filter(None, plugins), "")):
+    if field != "ingredients" or not isinstance(value, list):
+        return
+    plugin = next(filter(None, plugins), "")
+    if not plugin:
         return
     for row in sorted(map(EvidenceRow._make, check.rows), key=lambda row: len(row.scraper)):
         shown = _as_shown(row)

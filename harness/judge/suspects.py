@@ -1,4 +1,7 @@
-"""Values that raised nothing and look wrong in themselves, unless the page shows them so."""
+"""Find values that look wrong in themselves, such as "None" for a title or "&amp;" in a step.
+
+`find_suspects` needs only the scraper's values. `is_shown` then clears a suspect that the page shows just so.
+"""
 
 import html.entities
 import re
@@ -17,6 +20,8 @@ LONGEST_STEP = 500
 LONGEST_MINUTES = 30 * 24 * 60
 MOST_SERVINGS = 500
 _LONGEST_INGREDIENT = 200
+_LONGEST_LABEL, _MOST_WORDS_OF_A_LABEL = 24, 2  # such as "Step 1"
+_SHARE_OF_A_PARAGRAPH = 0.8  # of a text's phrases, which one paragraph must have to be that text
 _HUGE = 10**30  # A whole number may be too large to be written as a float.
 # Addresses have escapes of their own, and the other two only repeat a core field.
 _UNCHECKED_TEXTS = frozenset({"canonical_url", "image", "host", "instructions_list", "ingredient_groups"})
@@ -25,7 +30,7 @@ _PLACEHOLDERS = frozenset({"none", "null", "undefined", "nan", "n/a", "[]", "{}"
 _PRINTED = re.compile(
     r"^(?:None|null|undefined|NaN) (?!of )|\d ?(?:None|null|undefined)\b|\[object Object]|\{['\"]@type|\{\{", re.M
 )
-_HINTS = ("None", "null", "undefined", "NaN", "[object", "{")
+_HINTS = ("None", "null", "undefined", "NaN", "[object", "{")  # `_PRINTED` needs one, and these are quicker to find.
 
 _ENTITY = re.compile(r"&(?: ?#\d{2,6}|#[xX][0-9a-fA-F]{2,5}|([A-Za-z][A-Za-z0-9]{1,30}));")
 _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|u00[2-9a-fA-F][0-9a-fA-F]|u20[12][0-9a-f]")
@@ -44,6 +49,7 @@ _MAY_BE_MOJIBAKE = re.compile(rf"[Â-ð\ufffd](?:{_NEXT}|(?<=[Ã\ufffd]))")  # a
 _NUMBER = re.compile(rf"\d{{1,2}}|{NUMBER_WORD}|[一二三四五六七八九十]")
 _UNROUNDED = re.compile(r"\d[.,]\d{5,}")
 _MINOR_KINDS = ("entity", "tag", "mojibake", "labels as steps", "one lump", "unrounded number", "placeholder")
+# For these kinds the page must show each text as a whole line. For the others, a part of a line will do.
 _OF_WHOLE_LINES = ("labels as steps", "single characters", "one ingredient")
 
 
@@ -58,7 +64,7 @@ class Suspect(NamedTuple):
 
     @property
     def is_minor(self) -> bool:
-        """Whether it leaves all that a cook needs."""
+        """Whether a cook still gets all that is needed."""
         return self.kind in _MINOR_KINDS and not self.is_total_loss
 
 
@@ -80,8 +86,11 @@ def find_suspects(values: Mapping[str, Any]) -> list[Suspect]:
 
 def lines_of(value: Any) -> list[str]:
     """Give the lines of a text, or the items of a list, without the blank ones."""
-    items = value.split("\n") if isinstance(value, str) else value if isinstance(value, list) else []
-    return [text for item in items if (text := str(item).strip())]
+    if isinstance(value, str):
+        value = value.split("\n")
+    elif not isinstance(value, list):
+        return []
+    return [text for item in value if (text := str(item).strip())]
 
 
 def _texts(value: Any) -> list[str]:
@@ -92,11 +101,12 @@ def _texts(value: Any) -> list[str]:
 
 def _placeholders(field: str, lines: list[str]) -> Iterator[Suspect]:
     if found := [line for line in lines if len(line) < 16 and line.lower() in _PLACEHOLDERS]:
-        yield Suspect(field, "placeholder", f"the text {found[0]!r}", found, len(found) == len(lines))
+        yield Suspect(field, "placeholder", f"the text {found[0]!r}", found, is_total_loss=len(found) == len(lines))
 
 
 def _type_faults(values: Mapping[str, Any]) -> Iterator[Suspect]:
-    ingredients, steps = values.get("ingredients") or [], values.get("instructions") or ""
+    ingredients = values.get("ingredients") or []
+    steps = values.get("instructions") or ""
     if not isinstance(ingredients, list):
         yield Suspect("ingredients", "wrong type", f"a {type(ingredients).__name__}, not a list")
     elif others := [item for item in ingredients if not isinstance(item, str)]:
@@ -110,11 +120,12 @@ def _is_wide(character: str) -> bool:
 
 
 def _width(text: str) -> int:
-    """A Chinese or Japanese character says as much as several letters."""
+    """Measure a text. A Chinese or Japanese character counts twice, since it says as much as several letters."""
     return len(text) if text.isascii() else len(text) + sum(map(_is_wide, text))
 
 
 def _ingredient_faults(items: list[str]) -> Iterator[Suspect]:
+    """Find a list whose only item seems to hold all the ingredients."""
     if len(items) != 1:
         return
     amounts = len(numbers_in(items[0][:1000]))
@@ -123,6 +134,7 @@ def _ingredient_faults(items: list[str]) -> Iterator[Suspect]:
 
 
 def _list_faults(field: str, items: list[str]) -> Iterator[Suspect]:
+    """Find a list that is given twice over, or a text that was split into its characters."""
     half = len(items) // 2
     if half > 1 and items[:half] == items[half:]:
         yield Suspect(field, "doubled", f"the first {half} items are repeated as the last {half}")
@@ -134,14 +146,15 @@ def _list_faults(field: str, items: list[str]) -> Iterator[Suspect]:
 
 
 def _step_faults(steps: list[str]) -> Iterator[Suspect]:
+    """Find instructions that are one long step, or that have labels such as "Step 1" as steps."""
     if len(steps) == 1 and _width(steps[0]) > LONGEST_STEP:
         yield Suspect("instructions", "one lump", f"one step of {len(steps[0])} characters", steps)
     # A label is a short step that comes again with the next number, whatever its word for "step" is.
     numbers: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for step in steps:
-        if len(step) <= 24 and (number := _NUMBER.search(text := step.lower())):
-            words = words_in(_NUMBER.sub(" ", text))
-            if len(words) <= 2:
+        if len(step) <= _LONGEST_LABEL and (number := _NUMBER.search(step.lower())):
+            words = words_in(_NUMBER.sub(" ", step.lower()))
+            if len(words) <= _MOST_WORDS_OF_A_LABEL:
                 numbers[" ".join(words)][int(NUMBER_OF_WORD.get(number[0], number[0]))] = step
     for labels in numbers.values():
         if first := next((labels[n] for n in (1, 2) if n in labels and n + 1 in labels), None):
@@ -151,6 +164,7 @@ def _step_faults(steps: list[str]) -> Iterator[Suspect]:
 
 
 def _number_faults(values: Mapping[str, Any]) -> Iterator[Suspect]:
+    """Find times and yields that no recipe has, and a total time that is less than one of its parts."""
     names = ("total_time", "cook_time", "prep_time")
     minutes = {name: values[name] for name in names if isinstance(values.get(name), int | float) and values[name]}
     total = minutes.get("total_time")
@@ -166,24 +180,26 @@ def _number_faults(values: Mapping[str, Any]) -> Iterator[Suspect]:
 
 
 def _text_faults(field: str, text: str) -> Iterator[Suspect]:
+    """Find what is left of HTML, of a program or of a wrong encoding in a text. Cheap tests spare the slow patterns."""
     entities = (found for found in _ENTITY.finditer(text) if not found[1] or f"{found[1]};" in html.entities.html5)
-    for kind, found in (
-        (
-            "entity",
-            next(entities, None) or (_ESCAPE.search(text) if "\\u" in text or "u00" in text or "u20" in text else None),
-        ),
-        ("placeholder", _PRINTED.search(text) if any(hint in text for hint in _HINTS) else None),
-        ("unrounded number", _UNROUNDED.search(text) if field in PROPERTY_OF or field == "yields" else None),
-        ("tag", _TAG.search(text)),
-        ("mojibake", not text.isascii() and _MAY_BE_MOJIBAKE.search(text) and _MOJIBAKE.search(text)),
-    ):
+    matches = {"entity": next(entities, None)}
+    if not matches["entity"] and ("\\u" in text or "u00" in text or "u20" in text):
+        matches["entity"] = _ESCAPE.search(text)
+    if any(hint in text for hint in _HINTS):
+        matches["placeholder"] = _PRINTED.search(text)
+    if field in PROPERTY_OF or field == "yields":
+        matches["unrounded number"] = _UNROUNDED.search(text)
+    matches["tag"] = _TAG.search(text)
+    if not text.isascii() and _MAY_BE_MOJIBAKE.search(text):
+        matches["mojibake"] = _MOJIBAKE.search(text)
+    for kind, found in matches.items():
         if found:
             excerpt = text[max(0, found.start() - 15) : found.start() + 30]
             yield Suspect(field, kind, f"{found[0][:30]!r} in {excerpt!r}", [found[0]])
 
 
 def is_shown(reading: PageReading, suspect: Suspect, value: Any) -> bool:
-    """Whether a reader sees what makes this value suspect."""
+    """Whether the page itself shows what makes this value suspect, so that the scraper is right to give it."""
     if suspect.kind in ("impossible time", "impossible yield"):
         shown = [each for each in reading.statements.get(suspect.field, ()) if each.where != MARKUP]
         return any(each.value == value or _digits(each.value) == _digits(value) for each in shown)
@@ -221,7 +237,8 @@ def _is_one_paragraph(reading: PageReading, text: str) -> bool:
         paragraphs.setdefault(line.element, []).append(line.text)
     phrases = phrases_in(words_in(text))
     texts = (" ".join(lines) for lines in paragraphs.values() if len(lines) < 3)
-    return any(2 * len(shown) > len(text) and share_in(phrases, phrases_in(words_in(shown))) > 0.8 for shown in texts)
+    long_enough = (shown for shown in texts if 2 * len(shown) > len(text))
+    return any(share_in(phrases, phrases_in(words_in(shown))) > _SHARE_OF_A_PARAGRAPH for shown in long_enough)
 
 
 def _compact(text: str) -> str:

@@ -11,14 +11,15 @@ from harness.records.observations import PageChecks, StoredParse
 from harness.records.outcomes import CORE, DECIDING, Outcome, State, is_unbuilt, outcome_of, states_of
 from harness.records.parsing import BUILDING, Parse
 
-_ALL_POINTS, _MINOR_PART = 100, 5
+_ALL_POINTS = 100
+_MINOR_DIVISOR = 5  # A minor or doubtful fault costs a fifth of the field's points.
 
 
 class Policy(NamedTuple):
     """What a team has decided that changes one host's scores."""
 
     counted: Collection[str] = ()  # the optional fields that cost points
-    accepted: Collection[tuple[str, str]] = ()  # the fields and kinds of the faults that are none
+    accepted: Collection[tuple[str, str]] = ()  # the fields and kinds of the faults that the team has accepted
 
 
 class FieldResult(NamedTuple):
@@ -40,7 +41,7 @@ class FieldResult(NamedTuple):
 
     @property
     def is_sound(self) -> bool:
-        """Whether it has a value, with no certain fault beyond minor."""
+        """Whether it has a value, and at worst a minor or doubtful fault."""
         return self.is_given and not self.check.is_grave
 
 
@@ -78,11 +79,13 @@ def given_values(parse: Parse) -> dict[str, Any]:
 
 
 def judge(page: SampledPage, stored: StoredParse, checks: PageChecks, policy: Policy) -> Verdict:
-    """Judge one parse, given its checks."""
-    parse, fields = stored.parse, {}
+    """Turn the checks of one parse into each field's result and the points that it loses, under a team's policy."""
+    parse = stored.parse
+    fields = {}
     states = states_of(parse)
     for field, state in states.items():
-        value, check = parse.values.get(field), checks.fields.get(field, UNCHECKED)
+        value = parse.values.get(field)
+        check = checks.fields.get(field, UNCHECKED)
         is_given = state == "value" and (field != "ingredient_groups" or has_groups(parse))
         is_stated = check.check in ("agrees", "differs", "missed") if field in DECIDING else field in checks.stated
         if is_stated and not is_given and not check.is_fault:
@@ -90,11 +93,11 @@ def judge(page: SampledPage, stored: StoredParse, checks: PageChecks, policy: Po
         elif field not in checks.fields and checks.rules and not (is_stated or is_given):
             check = FieldCheck("unstated")
         result = FieldResult(state, value, check, is_given, is_stated, _loss(field, state, check, policy.counted))
-        fields[field] = _forgiven(field, result, policy) if policy.accepted and result.is_acceptable else result
+        fields[field] = _without_accepted(field, result, policy) if policy.accepted and result.is_acceptable else result
     return Verdict(page, parse, stored.version, outcome_of(parse, states), fields, bool(checks.rules))
 
 
-def _forgiven(field: str, result: FieldResult, policy: Policy) -> FieldResult:
+def _without_accepted(field: str, result: FieldResult, policy: Policy) -> FieldResult:
     """Take the accepted kinds of fault out of a result. With none left, the value counts as what the page states."""
     kinds = result.check.kinds
     left = {kind: is_minor for kind, is_minor in kinds.items() if (field, kind) not in policy.accepted}
@@ -112,7 +115,9 @@ def _forgiven(field: str, result: FieldResult, policy: Policy) -> FieldResult:
 
 def has_groups(parse: Parse) -> bool:
     """Tell whether a parse has real groups of ingredients. The library's fallback is one group without a purpose."""
-    groups = found if isinstance(found := parse.values.get("ingredient_groups"), list) else []
+    groups = parse.values.get("ingredient_groups")
+    if not isinstance(groups, list):
+        return False
     return len(groups) > 1 or any(isinstance(group, dict) and group.get("purpose") for group in groups)
 
 
@@ -131,8 +136,12 @@ def fails_outright(field: str, state: State) -> bool:
 
 
 def _loss(field: str, state: State, check: FieldCheck, counted: Collection[str]) -> int:
+    """Give the points that one field costs its page."""
     if field not in DECIDING and field not in counted:
         return 0
     if fails_outright(field, state) or (field in CORE and check.is_total_loss and check.is_grave):
         return _ALL_POINTS
-    return field_named(field).points // (1 if check.is_grave else _MINOR_PART) if check.is_fault else 0
+    if not check.is_fault:
+        return 0
+    points = field_named(field).points
+    return points if check.is_grave else points // _MINOR_DIVISOR

@@ -1,4 +1,8 @@
-"""How two wordings of one ingredient or step differ: in an amount, a unit, a food or a stray word."""
+"""How two wordings of one ingredient or step differ: in an amount, a unit, a food or a stray word.
+
+`lists.py` has already paired the lines. `given` is the scraper's line, and `shown` is the page's. A function that
+names a fault gives one of `lists.KINDS`, or a blank if there is none.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -13,12 +17,15 @@ _UNROUNDED = re.compile(r"\d\d[.,]\d\d+ ?(?:g|gm|ml)\b")
 _STEP_NUMBER = re.compile(r"\W*(?:[^\W\d]{1,8} ?)?\d{1,2}(?![\d/])")
 _REMARK = re.compile(r"\([^()]*\)|, .*")
 _CONVERTED = re.compile(r"\(\W?\d[^()]*\)")  # "(100 g out of shell)"
-_PRINTED = frozenset({"undefined", "null", "none", "nan"})
+# What a program prints for a missing value.
+_NULL_WORDS = frozenset({"undefined", "null", "none", "nan"})
 _DOUBLED_SIGN = re.compile(r"\(\(|\(,|,\s*,|\(\s*\)")
+# Two words without the space between them, as in "stir.Then" or "saltPepper".
 _NO_SPACE = re.compile(r"\b[^\W\d]{2,}+[.!:]?[A-ZÀ-Þ][^\W\d]+|\b[^\W\d][a-zà-ÿ]++[A-ZÀ-Þ][^\W\d]*")
 # How far an amount may be off: by rounding, and by conversion into another unit.
 _ROUNDING, _CONVERSION = 0.07, 0.35
-_LONGEST_STEP = 1500
+_LEAST_TOLERANCE = 0.051  # Rounding to one decimal is always allowed.
+_LONGEST_STEP = 1500  # `amounts_in` reads no further, so the last amounts of a longer step are not compared.
 
 
 def ingredient_fault(given: str, shown: str, is_on_page: Callable[[str], bool]) -> str:
@@ -27,7 +34,7 @@ def ingredient_fault(given: str, shown: str, is_on_page: Callable[[str], bool]) 
     >>> ingredient_fault("1 cup salt", "1 tsp salt", bool), ingredient_fault("5 ml salt", "1 tsp salt", bool)
     ('units changed', '')
     """
-    has_doubled_sign = _DOUBLED_SIGN.search(given) and not _DOUBLED_SIGN.search(shown)
+    has_doubled_sign = bool(_DOUBLED_SIGN.search(given)) and not _DOUBLED_SIGN.search(shown)
     if not has_doubled_sign and words_in(given) == words_in(shown) and numbers_in(given) == numbers_in(shown):
         return ""
     ours, theirs = name_of(given), name_of(shown)
@@ -35,14 +42,18 @@ def ingredient_fault(given: str, shown: str, is_on_page: Callable[[str], bool]) 
         return "names lost"
     if fault := _amount_fault(given, shown):
         return fault
-    new, lost = _absent(ours, theirs), _absent(theirs, ours)
-    is_new = bool(new) and not any(map(is_on_page, new))
-    if new and lost and not _PRINTED.issuperset(new):
+    new, lost = _words_not_in(ours, theirs), _words_not_in(theirs, ours)
+    is_not_on_page = bool(new) and not any(map(is_on_page, new))
+    if new and lost and not _NULL_WORDS.issuperset(new):
         # What follows a comma or stands in brackets is a remark, which may be worded in any way.
         is_of_name = not set(lost).isdisjoint(words_in(_REMARK.sub("", shown)))
-        if lost == theirs or (is_of_name and (is_new or FOODS.find("", [*lost, *new]))):
+        if lost == theirs or (is_of_name and (is_not_on_page or FOODS.find("", [*lost, *new]))):
             return "foods changed"
-    if has_doubled_sign or (is_new and (not lost or _PRINTED.issuperset(new))) or _has_stray_token(given, shown):
+    if (
+        has_doubled_sign
+        or (is_not_on_page and (not lost or _NULL_WORDS.issuperset(new)))
+        or _has_stray_token(given, shown)
+    ):
         return "stray words"
     is_cut = not new and not set(lost).isdisjoint(words_in(_CONVERTED.sub("", shown))) and not is_promotion(shown)
     return "words lost" if is_cut and letters_in(given) != letters_in(shown) else ""
@@ -52,8 +63,8 @@ def _has_stray_token(given: str, shown: str) -> bool:
     """Whether an ingredient has an amount of zero, words before its amount, or a number or a shop's button after it."""
     ours, theirs = amounts_in(given), amounts_in(shown)
     before, is_whole, after = given.partition(shown)
-    is_led = words_in(before) and shown[0].isnumeric()
-    if is_whole and theirs and (is_led or is_promotion(after) or (has_number(after) and not words_in(after))):
+    has_words_before = bool(words_in(before)) and shown[0].isnumeric()
+    if is_whole and theirs and (has_words_before or is_promotion(after) or (has_number(after) and not words_in(after))):
         return True
     return bool(ours) and not ours[0].most and all(amount.most for amount in theirs)
 
@@ -65,11 +76,12 @@ def name_of(text: str) -> Words:
 
 
 def is_among(word: str, others: Words, letters: str) -> bool:
-    """Whether other words, whose letters are given, hold a word: also with another ending, or glued together."""
+    """Whether a word is among `others`, even with another ending or glued to one. `letters` is `others`, joined."""
     return word[: max(len(word) - 2, 4)] in letters if len(word) > 2 else word in others
 
 
-def _absent(words: Words, others: Words) -> Words:
+def _words_not_in(words: Words, others: Words) -> Words:
+    """Give the words that `others` lack in any form. Give none if they amount to only a letter or two."""
     letters = "".join(others)
     absent = [
         word
@@ -81,7 +93,9 @@ def _absent(words: Words, others: Words) -> Words:
 
 
 def _amount_fault(given: str, shown: str) -> str:
-    ours, theirs = amounts_in(given), [amount for amount in amounts_in(shown) if amount.most]
+    """Name the way in which an ingredient's amount or unit differs from the page's. A conversion is no fault."""
+    ours = amounts_in(given)
+    theirs = [amount for amount in amounts_in(shown) if amount.most]
     if not theirs:
         return ""
     if not ours:
@@ -127,6 +141,7 @@ def _is_alike_in_size(one: Amount, other: Amount) -> bool:
 
 
 def _is_converted(one: Amount, other: Amount) -> bool:
+    """Whether two amounts are about the same quantity in different units, as 5 ml and 1 tsp are."""
     if one.unit == other.unit or one.unit not in MEASURES or other.unit not in MEASURES:
         return False
     factor = MEASURES[one.unit] / MEASURES[other.unit]
@@ -134,13 +149,16 @@ def _is_converted(one: Amount, other: Amount) -> bool:
 
 
 def _is_close(one: Amount, other: Amount, tolerance: float = _ROUNDING) -> bool:
-    slack = max(tolerance * other.most, 0.051)
+    """Whether two amounts or ranges overlap, within a tolerance. Their units are ignored."""
+    slack = max(tolerance * other.most, _LEAST_TOLERANCE)
     return one.least <= other.most + slack and other.least - slack <= one.most
 
 
 def step_fault(given: str, shown: str) -> str:
     """Compare the numbers in two steps that have the same words, but for the step's own number."""
-    ours, theirs = amounts_in(given), amounts_in(shown)[bool(_STEP_NUMBER.match(shown)) :]
+    ours, theirs = amounts_in(given), amounts_in(shown)
+    if _STEP_NUMBER.match(shown):
+        theirs = theirs[1:]
     if max(len(given), len(shown)) > _LONGEST_STEP:
         theirs = theirs[:-2]
     if all(any(_is_close(each, amount) for each in ours) for amount in theirs):
@@ -152,9 +170,14 @@ def is_scaled(pairs: Sequence[tuple[str, str]]) -> bool:
     """Whether most amounts differ by one factor, as they do for another number of servings."""
     amounts = [(amounts_in(one), amounts_in(other)) for one, other in pairs]
     factors = sorted(ours[0].most / theirs[0].most for ours, theirs in amounts if ours and theirs and theirs[0].most)
-    if len(factors) < 3 or abs((usual := factors[len(factors) // 2]) - 1) <= _ROUNDING:
+    if len(factors) < 3:
         return False
-    return 2 * sum(abs(factor - usual) <= max(_ROUNDING * usual, 0.051) for factor in factors) > len(factors)
+    usual = factors[len(factors) // 2]
+    if abs(usual - 1) <= _ROUNDING:
+        return False
+    slack = max(_ROUNDING * usual, _LEAST_TOLERANCE)
+    agreeing = sum(abs(factor - usual) <= slack for factor in factors)
+    return 2 * agreeing > len(factors)
 
 
 def has_same_total(given: Sequence[str], shown: Sequence[str]) -> bool:
@@ -167,7 +190,10 @@ def has_same_total(given: Sequence[str], shown: Sequence[str]) -> bool:
 
 
 def glued_lines(given: Sequence[str], items: Sequence[str]) -> list[tuple[str, str]]:
-    """Give the lines with a word that the page has only as two or three words, each after the page's line."""
+    """Find the given lines with a word that the page has only as two or three words, such as "theoil".
+
+    Give pairs of the page's line and the given one.
+    """
     shown = {tuple(words_in(item)) for item in items}
     changed = [text for text in given if tuple(words_in(text)) not in shown and not is_unspaced(text)]
     if not changed:
@@ -177,11 +203,13 @@ def glued_lines(given: Sequence[str], items: Sequence[str]) -> list[tuple[str, s
     twos = [one + other for one, other in pairwise(words)]
     threes = [two + third for two, third in zip(twos, words[2:], strict=False)]
     joined = {*twos, *threes}.difference(words)
-    glued = [(text, [word for word in words_in(text) if word in joined and len(word) > 4]) for text in changed]
-    for text, own in glued:
-        own += [
-            letters_in(joint) for joint in _NO_SPACE.findall(text) if joint not in whole and letters_in(joint) in joined
-        ]
+
+    def glued_words(text: str) -> list[str]:
+        long_words = [word for word in words_in(text) if len(word) > 4]
+        without_space = [letters_in(joint) for joint in _NO_SPACE.findall(text) if joint not in whole]
+        return [word for word in long_words + without_space if word in joined]
+
+    glued = [(text, glued_words(text)) for text in changed]
     # One such word may be a spelling: "corn flour" and "cornflour".
     found = {word for _, words in glued for word in words}
     if len(found) < 2 and found.isdisjoint(threes):
