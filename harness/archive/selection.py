@@ -9,7 +9,7 @@ from harness.archive.cache import PageCache
 from harness.archive.candidates import Window, candidates, choose_crawl, is_candidate, is_fresher, is_robots_file
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing, Source
 from harness.errors import ArchiveError
-from harness.records.content import Capture, Crawl, Sample
+from harness.records.content import Capture, Crawl, Sample, SampledPage
 
 
 @dataclass(frozen=True)
@@ -128,3 +128,16 @@ def select(
     chosen = index.chosen.crawl.id if index.chosen and index.chosen.crawl != WHOLE_ARCHIVE else None
     ends, of_saved_files = tuple(islice(index.ends(), pages)), bool(index.chosen and index.chosen.of_saved_files)
     return Selection(host, index.source, chosen, ends, index.unreadable, index.is_barred(), of_saved_files)
+
+
+def page_at(end: sampling.End, found_by: Selection | HostLookups, cache: PageCache) -> SampledPage:
+    """Fetch the page at the end of a chain of redirects into the cache. Raise if the archive withholds a record."""
+    if end.capture in found_by.unreadable:
+        raise found_by.unreadable[end.capture]
+    page = SampledPage(end.capture.url, end.capture.moment, end.content, end.capture.status, end.target)
+    if end.body is None:
+        return page
+    note = cache.fetch(found_by.host, end.body, found_by.source)
+    return page._replace(
+        status=end.body.status, size=note.size, skipped=note.skipped, record_id=end.body.record_id, page_id=note.page_id
+    )

@@ -1,4 +1,7 @@
-"""Going through the index in batches, so that memory does not grow with its pages: fetch, parse, hand on."""
+"""Fetch and parse the index's pages in batches, so that memory does not grow with the index.
+
+A *batch* is parsed at once, and may span hosts. It is handed on in *groups*, each with a few addresses of one host.
+"""
 
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -27,8 +30,8 @@ from harness.store.runs import sample_id
 _ADDRESSES_A_BATCH = 500
 # With a slow source a batch ends sooner, so that the bar moves.
 _SECONDS_TO_FETCH_A_BATCH = 30
-# The pages of a part are judged together, and are all in memory then.
-_ADDRESSES_A_PART = 50
+# The pages of a group are judged together, and are all in memory then.
+_ADDRESSES_A_GROUP = 50
 
 
 class AddressGroup(NamedTuple):
@@ -44,11 +47,13 @@ class IndexPass:
     def __init__(self, work: Workspace, hosts: Collection[str]) -> None:
         """`hosts` are those of all shards."""
         assert work.index
-        self._work, self._all_hosts = work, hosts
+        self._work = work
+        self._all_hosts = hosts
         self._window = Window.ending(work.content_date, work.look_back)
         self.addresses = {host: work.index.addresses[host] for host in work.shard.share(hosts)}
         self.total = sum(map(len, self.addresses.values()))
-        self.withheld, self._first_error = 0, ""
+        self.withheld = 0  # addresses that the source could not give
+        self._first_error = ""
 
     @property
     def trouble(self) -> str:
@@ -64,9 +69,9 @@ class IndexPass:
         use: Callable[[AddressGroup], None],
         is_done: Callable[[str], bool] = lambda _: False,
     ) -> None:
-        """Hand `use` each part, once every environment has parsed it. Addresses that are done are passed over.
+        """Hand `use` each group, once every environment has parsed it. Addresses that are done are passed over.
 
-        If parsing is cut short, `use` still gets the last batch's parts, some of whose pages then have no parse.
+        If parsing is cut short, `use` still gets the last batch's groups, some of whose pages then have no parse.
         """
         work = self._work
         if not self.total:
@@ -78,18 +83,19 @@ class IndexPass:
             if newest := next(filter(self._window.overlaps, source.crawls()), None):
                 source.expect(self.addresses, newest)
             for batch in _batches(self._found(source, prefetcher, is_done, advance), work.budget):
-                parts = list(_parts(work, batch))
+                groups = list(_groups(work, batch))
                 try:
                     for environment in environments:
-                        parse_samples(work, [environment], [part.recipes for part in parts])
+                        parse_samples(work, [environment], [group.recipes for group in groups])
                 finally:
-                    for part in parts:
-                        use(part)
-                        advance(len(part.found))
+                    for group in groups:
+                        use(group)
+                        advance(len(group.found))
 
     def _found(
         self, source: Source, prefetcher: Prefetcher, is_done: Callable[[str], bool], advance: Callable[[int], None]
     ) -> Iterator[IndexedPage]:
+        """Yield each address that is not done, with its page. Those that the source withholds are only counted."""
         work = self._work
         for host, addresses in self.addresses.items():
             left = [address for address in addresses if not is_done(address)]
@@ -106,26 +112,29 @@ class IndexPass:
 
 
 def _batches(found: Iterator[IndexedPage], budget: Budget) -> Iterator[list[IndexedPage]]:
-    """Cut the pages into batches. Those that were fetched before the source or the time gave out are one too."""
-    batch, began = [], time.monotonic()
+    """Cut the pages into batches. If the source or the time gives out, yield the last pages before raising."""
+    batch = []
+    began = time.monotonic()
     try:
         for each in found:
             batch.append(each)
             seconds = min(_SECONDS_TO_FETCH_A_BATCH, max(1, budget.left()))  # which leaves as long for parsing
             if len(batch) == _ADDRESSES_A_BATCH or time.monotonic() - began > seconds:
                 yield batch
-                batch, began = [], time.monotonic()
+                batch = []
+                began = time.monotonic()
     except (ArchiveError, OutOfTimeError):
         yield batch
         raise
     yield batch
 
 
-def _parts(work: Workspace, batch: Sequence[IndexedPage]) -> Iterator[AddressGroup]:
+def _groups(work: Workspace, batch: Sequence[IndexedPage]) -> Iterator[AddressGroup]:
+    """Cut a batch into groups, each of one host. A recipe that several addresses lead to is parsed once."""
     for host, of_host in groupby(batch, lambda found: found.host):
         found = list(of_host)
-        for start in range(0, len(found), _ADDRESSES_A_PART):
-            some = found[start : start + _ADDRESSES_A_PART]
+        for start in range(0, len(found), _ADDRESSES_A_GROUP):
+            some = found[start : start + _ADDRESSES_A_GROUP]
             recipes = {page.page_id: page for _, _, page, _ in some if page and page.page_id and not page.skipped}
             yield AddressGroup(some, unstored_sample(work, host, list(recipes.values())))
 

@@ -1,4 +1,4 @@
-"""Finding where each of a host's addresses ends in a source, and caching the page that is there."""
+"""Find the page that each of a host's addresses leads to in a source, through any redirects, and cache it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,13 +9,13 @@ from harness.archive.cache import PageCache
 from harness.archive.candidates import Window, is_candidate, is_wall
 from harness.archive.prefetching import Prefetcher
 from harness.archive.sampling import Chains, End, precedence
-from harness.archive.selection import HostLookups
+from harness.archive.selection import HostLookups, page_at
 from harness.archive.sources.protocol import Listing, Source
 from harness.archive.sources.squid import Squid
 from harness.errors import ArchiveDownError, ArchiveError
 from harness.records.content import Crawl, SampledPage
 
-_ORDERED_AT_ONCE = 50
+_PREFETCHED_AT_ONCE = 50
 
 
 class IndexedPage(NamedTuple):
@@ -47,14 +47,16 @@ def find_pages(
     crawls = _crawls(host, sources, window, cache)
     try:
         while left and (lookups := next(crawls, None)):
-            chains, lacking = Chains(lookups.chosen.captures if lookups.chosen else (), host, lookups), []
+            chains = Chains(lookups.chosen.captures if lookups.chosen else (), host, lookups)
+            lacking = []
             for position, address in enumerate(left):
-                if lookups.source.kind == "commoncrawl" and position % _ORDERED_AT_ONCE == 0:
-                    _order(left[position : position + 2 * _ORDERED_AT_ONCE], chains, host, prefetcher)
+                if lookups.source.kind == "commoncrawl" and position % _PREFETCHED_AT_ONCE == 0:
+                    _prefetch(left[position : position + 2 * _PREFETCHED_AT_ONCE], chains, host, prefetcher)
                 try:
                     if end := _end_of(address, chains, lookups):
                         prefetcher.wait_for(end.body)
-                        yield IndexedPage(host, address, _page_at(end, lookups), lookups.source.kind)
+                        page = page_at(end, lookups, cache)
+                        yield IndexedPage(host, address, page, lookups.source.kind)
                     else:
                         lacking.append(address)
                 except ArchiveDownError:
@@ -70,8 +72,8 @@ def find_pages(
         yield from (IndexedPage(host, address, None, sources[0].kind) for address in left)
 
 
-def _order(addresses: Sequence[str], chains: Chains, host: str, prefetcher: Prefetcher) -> None:
-    """Have the bucket bring the pages that are listed under these addresses, ahead of their turn."""
+def _prefetch(addresses: Sequence[str], chains: Chains, host: str, prefetcher: Prefetcher) -> None:
+    """Start downloading the pages that are listed under these addresses, ahead of their turn."""
     for address in addresses:
         if pages := [capture for capture in chains.by_page.get(page_key(address), ()) if capture.status == 200]:
             prefetcher.order(host, max(pages, key=precedence))
@@ -79,17 +81,17 @@ def _order(addresses: Sequence[str], chains: Chains, host: str, prefetcher: Pref
 
 def _crawls(host: str, sources: Sequence[Source], window: Window, cache: PageCache) -> Iterator[HostLookups]:
     """Yield the host's part of each crawl. Those in which the site turned the crawler away come last."""
-    walls = []
+    blocked = []
     for source in sources:
         for crawl in filter(window.overlaps, source.crawls()):
             listing = _listing(source, host, crawl)
             captures = [capture for capture in window.keep(listing.captures) if is_candidate(capture, host)]
             lookups = HostLookups(host, source, window, cache, replace(listing, captures=captures))
             if is_wall(captures):
-                walls.append(lookups)
+                blocked.append(lookups)
             elif captures or listing.look_up:
                 yield lookups
-    yield from walls
+    yield from blocked
 
 
 def _listing(source: Source, host: str, crawl: Crawl) -> Listing:
@@ -101,22 +103,12 @@ def _listing(source: Source, host: str, crawl: Crawl) -> Listing:
 def _end_of(address: str, chains: Chains, lookups: HostLookups) -> End | None:
     """Follow an address. If it leads nowhere, take another spelling of the same page that does."""
     start = chains.deciding(address)
-    end = start and chains.follow(start)
+    end = chains.follow(start) if start else None
     if end and (end.content != "unresolved" or end.capture in lookups.unreadable):
         return end
     key = page_key(address)
     spellings = chains.by_page.get(key) or [each for each in lookups.unlisted(address) if page_key(each.url) == key]
     other = chains.best_end(spellings) if spellings else None
-    return other if other and (not end or other.content != "unresolved") else end
-
-
-def _page_at(end: End, lookups: HostLookups) -> SampledPage:
-    if end.capture in lookups.unreadable:
-        raise lookups.unreadable[end.capture]
-    page = SampledPage(end.capture.url, end.capture.moment, end.content, end.capture.status, end.target)
-    if end.body is None:
-        return page
-    note = lookups.cache.fetch(lookups.host, end.body, lookups.source)
-    return page._replace(
-        status=end.body.status, size=note.size, skipped=note.skipped, record_id=end.body.record_id, page_id=note.page_id
-    )
+    if other and (not end or other.content != "unresolved"):
+        return other
+    return end

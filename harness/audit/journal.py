@@ -1,4 +1,4 @@
-"""The lines of an audit that has not got to its end, kept on disk so that the next run goes on from there."""
+"""The lines of an unfinished audit, kept on disk so that the next run resumes it."""
 
 import json
 import time
@@ -16,7 +16,7 @@ class Journal(Database):
     """One audit's lines by address."""
 
     def __init__(self, data_dir: Path, name: str) -> None:
-        """The name stands for all that decides a line."""
+        """Open the journal of that name, which is from `name_of_audit`. Journals that are too old are deleted."""
         folder = data_dir / "audits"
         folder.mkdir(exist_ok=True)
         for file in folder.iterdir():

@@ -14,7 +14,7 @@ from harness.steps.workspace import Workspace, check_rules
 
 
 def name_of_audit(work: Workspace, environment: Environment) -> str:
-    """Name an audit by all that decides its lines. A run goes on from an unfinished one of the same name."""
+    """Hash all the settings that decide an audit's lines. A run resumes an unfinished audit of the same name."""
     source = work.source.kind, work.source.place, work.source.user_agent, work.source.accept_encoding
     pages = source, str(work.content_date) if work.date_is_named else "", work.look_back, work.shard
     code = environment.name, environment.id, dict(environment.host_ids), work.limits
@@ -22,13 +22,13 @@ def name_of_audit(work: Workspace, environment: Environment) -> str:
     return fingerprint(str(work.index and work.index.path.resolve()), pages, code, rules)
 
 
-def lines_of(work: Workspace, environment: Environment, part: AddressGroup) -> Iterator[dict[str, Any]]:
-    """Judge a part, and yield the line of each of its addresses, but for those whose page is still to be parsed."""
-    is_supported = part.recipes.host in environment.scrapers
-    verdicts = verdicts_of(work, environment, part.recipes) if is_supported else {}
+def lines_of(work: Workspace, environment: Environment, group: AddressGroup) -> Iterator[dict[str, Any]]:
+    """Judge a group of addresses, and yield a line for each. One whose page has not been parsed yet gets none."""
+    is_supported = group.recipes.host in environment.scrapers
+    verdicts = verdicts_of(work, environment, group.recipes) if is_supported else {}
     by_page = {verdict.page.page_id: verdict for verdict in verdicts.values()}
     version = environment.name if environment.release else "checkout"  # Its path may be private.
-    for host, indexed, page, source in part.found:
+    for host, indexed, page, source in group.found:
         line = {"indexed": indexed, "host": host, **(page_facts(page) if page else absent_page(indexed))}
         line |= {"source": source, "supported": is_supported, "faults": [], "results": {}}
         if work.store.made_up:
@@ -37,6 +37,6 @@ def lines_of(work: Workspace, environment: Environment, part: AddressGroup) -> I
             result = PageResult(result_of(verdict, work.counted), verdict.measured_with or "")
             line["results"] = {version: result.under(environment.name if environment.release else "")}
             line["faults"] = [describe(cause) for cause in group_causes({0: verdict}) if is_fault(cause)]
-        elif page and is_supported and page.page_id in part.recipes.to_parse:
+        elif page and is_supported and page.page_id in group.recipes.to_parse:
             continue
         yield line

@@ -8,9 +8,12 @@ from typing import Any
 from harness.phrases import count, some_of
 from harness.report import terminal
 
-_MOST_HOSTS, _MOST_CAUSES = 20, 4
+_MOST_HOSTS = 20
+_MOST_CAUSES = 4
+# An address's state is the words that follow its count in the summary.
 _RIGHT, _WRONG = "right", "wrong"
-_UNSUPPORTED, _ABSENT = "on a host that the library lacks", "absent from the source"
+_UNSUPPORTED = "on a host that the library lacks"
+_ABSENT = "absent from the source"
 _IN_WORDS = {
     "absent": _ABSENT,
     "failed": "answered with an error",
@@ -61,7 +64,7 @@ class AuditSummary:
             terminal.say(f"\nNot judged: {states.total() - judged:,}")
         for state, number in states.most_common():
             if state not in (_RIGHT, _WRONG):
-                hosts = [f"{name} ({host.states[state]:,})" for name, host in self._most(state)]
+                hosts = [f"{name} ({host.states[state]:,})" for name, host in self._hosts_with(state)]
                 terminal.say(f"  {number:,} {state}: {some_of(hosts, 3)}")
         if source == "squid" and states[_ABSENT]:
             terminal.say(
@@ -69,12 +72,13 @@ class AuditSummary:
                 "give them as --squid-user-agent and --squid-accept-encoding."
             )
 
-    def _most(self, state: str) -> list[tuple[str, _Host]]:
+    def _hosts_with(self, state: str) -> list[tuple[str, _Host]]:
+        """Give the hosts that have addresses in a state, the one with most first."""
         having = [(name, host) for name, host in self._hosts.items() if host.states[state]]
         return sorted(having, key=lambda each: -each[1].states[state])
 
     def _show_wrong(self) -> None:
-        hosts = self._most(_WRONG)
+        hosts = self._hosts_with(_WRONG)
         for name, host in hosts[:_MOST_HOSTS]:
             wrong = host.states[_WRONG]
             terminal.say(f"\n{name}: {wrong:,} of {wrong + host.states[_RIGHT]:,} wrong", "red")
@@ -89,6 +93,7 @@ class AuditSummary:
 
 
 def _state_of(line: Mapping[str, Any]) -> str:
+    """Say whether an address's recipe is right or wrong, or why it was not judged."""
     if not line["supported"]:
         return _UNSUPPORTED
     for result in line["results"].values():

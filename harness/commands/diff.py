@@ -9,13 +9,13 @@ from typing import get_args
 
 from harness.budget import OutOfTimeError
 from harness.commands import config, options, setup
-from harness.diff.comparing import compare_host
+from harness.diff.comparison import compare_host
 from harness.diff.extras import with_costs, with_failing_cases, with_lines, with_renewed_cases
 from harness.diff.json_report import as_json
-from harness.diff.markdown import markdown, show_diff
 from harness.diff.on_index import compare_index
 from harness.diff.renewal_report import pull_request
 from harness.diff.result import Diff, Extra
+from harness.diff.text_report import markdown, show_diff
 from harness.errors import ArchiveError, UsageError
 from harness.files import typed_path, write_atomically
 from harness.phrases import some_of

@@ -1,4 +1,4 @@
-"""One host under two releases or checkouts, on the same pages."""
+"""Compare one host under the two sides, on the same pages: which fields changed, and whether that is a regression."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,12 +9,16 @@ from typing import Literal, NamedTuple
 
 from harness.diff.direction import Direction, shift_of
 from harness.diff.unchecked import LazyPage
-from harness.judge.costs import Ratio
 from harness.judge.verdicts import FieldResult, Verdict
 from harness.records.content import SampledPage
+from harness.records.parsing import Environment
 from harness.records.stated import PageReading
+from harness.steps.judging import judge_of, verdicts_of
+from harness.steps.workspace import HostSample, Workspace
+from harness.trends.costs import Ratio
 
 DIRECTIONS: tuple[Direction, ...] = ("worse", "better", "changed")
+Sides = tuple[Environment, Environment]  # the old and the new
 Support = Literal["both", "added", "dropped"]
 ReadingOf = Callable[[SampledPage], PageReading | None]
 # The library builds each of these from another field, whose change says it all.
@@ -55,7 +59,7 @@ class HostComparison:
 
     @property
     def fields(self) -> dict[str, Direction]:
-        """The way that each field went. One page on which it got worse makes it worse."""
+        """The direction of each field that changed. One page on which it got worse makes it worse."""
         fields: dict[str, Direction] = {}
         for change in sorted(self.changes, key=lambda change: DIRECTIONS.index(change.direction)):
             fields.setdefault(change.field, change.direction)
@@ -64,8 +68,9 @@ class HostComparison:
     @property
     def is_too_costly(self) -> bool:
         """Whether it takes more time or memory than what it gains can excuse."""
-        allowed = _PRICE_OF_A_FIX if "better" in self.fields.values() else 0
-        return any(found.times >= allowed for found in self.growth)
+        if "better" in self.fields.values():
+            return any(found.times >= _PRICE_OF_A_FIX for found in self.growth)
+        return bool(self.growth)
 
     @property
     def is_regression(self) -> bool:
@@ -75,8 +80,18 @@ class HostComparison:
 
     @property
     def has_changed(self) -> bool:
-        """Whether there is anything to say of it."""
+        """Whether its support, score, values or costs differ between the sides."""
         return self.support != "both" or self.before != self.after or bool(self.changes or self.growth)
+
+
+def compare_host(work: Workspace, sides: Sides, host: str, sample: HostSample | None, *, same: bool) -> HostComparison:
+    """Judge both sides' parses of a host's sample, and compare them. With `same`, any change is a regression."""
+    if sample is None:
+        old, new = (dict[int, Verdict]() if host in side.scrapers else None for side in sides)
+        return compare(host, old, new, lambda _: None)
+    own = judge_of(work, sample)
+    old, new = (verdicts_of(work, side, sample, own) if host in side.scrapers else None for side in sides)
+    return compare(host, old, new, own.reading, same=same)
 
 
 def compare(
@@ -104,6 +119,7 @@ def _score(verdicts: Mapping[int, Verdict]) -> float | None:
 
 
 def _changes(old: Verdict, new: Verdict, reading_of: ReadingOf, same: bool) -> Iterator[FieldChange]:
+    """Yield the change of each field that differs between two verdicts on one page."""
     page = LazyPage(partial(reading_of, new.page))
 
     def differs(field: str) -> bool:
@@ -122,9 +138,11 @@ def _changes(old: Verdict, new: Verdict, reading_of: ReadingOf, same: bool) -> I
 
 
 def _gave(result: FieldResult | None) -> object:
-    return result and (result.state, result.value)
+    """Give all that a caller sees of a field: its state and its value."""
+    return (result.state, result.value) if result else None
 
 
 def _headings(result: FieldResult | None) -> list[object]:
+    """Give the headings, if the value is a list of ingredient groups."""
     groups = result.value if result and isinstance(result.value, list) else []
     return [group["purpose"] for group in groups if isinstance(group, dict) and group.get("purpose")]

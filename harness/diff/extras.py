@@ -1,9 +1,14 @@
-"""What `diff` adds once the values are compared. Each step may run out of time, and then stays among the left out."""
+"""The steps of `diff` after the values are compared. Each takes the result so far, and returns it with more in it.
+
+All of them are listed in `Diff.left_out` at first. A step takes itself off that list when it is done, so the report
+names those that the budget cut short.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
-from harness.diff.comparing import Sides, confirm_costs
+from harness.diff.comparison import Sides
+from harness.diff.measuring import confirm_costs
 from harness.diff.renewing import renew_cases
 from harness.diff.result import Diff, Extra
 from harness.diff.tracing import trace_changed_lines

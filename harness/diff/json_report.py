@@ -5,17 +5,23 @@ from collections.abc import Iterable
 from typing import Any
 
 from harness.diff.comparison import FieldChange, HostComparison
-from harness.diff.markdown import raised_by, verdict
-from harness.diff.renewable import Outdated, Renewal
-from harness.diff.result import ChangedLine, Diff
-from harness.judge.costs import Measurement, Ratio
+from harness.diff.costs import Measurement
+from harness.diff.renewing import Outdated, Renewal
+from harness.diff.result import Diff
+from harness.diff.text_report import raised_by, verdict
+from harness.diff.tracing import ChangedLine
 from harness.judge.verdicts import Verdict
 from harness.report import wording
+from harness.trends.costs import Ratio
 
 
 def as_json(diff: Diff) -> str:
     """Give the text of the file."""
-    stored = diff.stored_costs
+    costs = lines = None
+    if stored := diff.stored_costs:
+        costs = {"before": stored[0]._asdict(), "after": stored[1]._asdict()}
+    if diff.lines:
+        lines = {"changed": diff.lines.total, "not_run": list(map(_line, diff.lines.not_run))}
     document = {
         "regression": diff.is_regression,
         "verdict": verdict(diff),
@@ -26,13 +32,13 @@ def as_json(diff: Diff) -> str:
             "hosts_lost": diff.with_support("dropped"),
             "fields_better": diff.field_counts("better"),
             "fields_worse": diff.field_counts("worse"),
-            "costs": stored and {"before": stored[0]._asdict(), "after": stored[1]._asdict()},
+            "costs": costs,
         },
         "measured": list(map(_measurement, diff.measurements)),
         "unmeasured": diff.unmeasured,
-        "lines": diff.lines and {"changed": diff.lines.total, "not_run": list(map(_line, diff.lines.not_run))},
+        "lines": lines,
         "left_out": diff.left_out,
-        "cases": diff.renewal and _cases(diff.renewal),
+        "cases": _cases(diff.renewal) if diff.renewal else None,
         "without_pages": diff.without_pages,
         "unreached": diff.unreached,
         "remarks": diff.remarks,

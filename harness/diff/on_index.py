@@ -1,4 +1,7 @@
-"""`diff --index`: two sides on every address of the index, and the addresses to crawl again."""
+"""`diff --index`: compare the two sides on every address of the index, and list the addresses to crawl again.
+
+The pages come in small groups from `audit/batches.py`. Each group is compared, and added to its host's total.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,8 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.audit.batches import AddressGroup, IndexPass, unstored_sample
-from harness.diff.comparing import Sides, compare_host
-from harness.diff.comparison import FieldChange, HostComparison, compare
+from harness.diff.comparison import FieldChange, HostComparison, Sides, compare, compare_host
 from harness.files import replacing
 from harness.judge.verdicts import Verdict, given_values
 from harness.phrases import count
@@ -31,7 +33,7 @@ class IndexComparison(NamedTuple):
 
 
 class _HostTotal:
-    """Adds up the comparisons of one host's parts."""
+    """Adds up the comparisons of one host's groups of addresses."""
 
     def __init__(self) -> None:
         self.pairs: list[tuple[Verdict, Verdict]] = []
@@ -55,6 +57,7 @@ class _HostTotal:
                 alike[-1] = alike[-1]._replace(pages=alike[-1].pages + 1)
 
     def fill(self, blank: HostComparison, same: bool) -> HostComparison:
+        """Put the totals into a comparison that was made without pages, and so has only the host and its support."""
         before, after = (total / n if n else None for total, n in zip(self._points, self._scored, strict=True))
         return replace(
             blank,
@@ -69,19 +72,20 @@ class _HostTotal:
 
 def compare_index(work: Workspace, sides: Sides, hosts: Sequence[str], recrawl: Path, *, same: bool) -> IndexComparison:
     """Compare the sides on these hosts' addresses, and write those on which any value changes to `recrawl`."""
-    totals, index_pass = {host: _HostTotal() for host in hosts}, IndexPass(work, hosts)
+    totals = {host: _HostTotal() for host in hosts}
+    index_pass = IndexPass(work, hosts)
     changed = without_recipe = 0
 
-    def compare_part(part: AddressGroup) -> None:
+    def compare_group(group: AddressGroup) -> None:
         nonlocal changed, without_recipe
-        sample, own = part.recipes, judge_of(work, part.recipes)
+        sample, own = group.recipes, judge_of(work, group.recipes)
         old, new = (verdicts_of(work, side, sample, own) if sample.host in side.scrapers else None for side in sides)
         comparison = compare(sample.host, old, new, own.reading, same=same)
         totals[sample.host].add(comparison, (old, new))
         # The comparison leaves out a field that only follows another, and a host that one side lacks.
         differing = {page.page_id for n, page in sample.pages.items() if _values(old, n) != _values(new, n)}
         differing |= {change.new.page.page_id for change in comparison.changes}
-        for _, indexed, page, _ in part.found:
+        for _, indexed, page, _ in group.found:
             if not page or page.page_id not in sample.to_parse:
                 without_recipe += 1
             elif page.page_id in differing:
@@ -89,7 +93,7 @@ def compare_index(work: Workspace, sides: Sides, hosts: Sequence[str], recrawl: 
                 file.write(f"{indexed}\n".encode())
 
     with replacing(recrawl) as file:
-        index_pass.run("Comparing", sides, compare_part)
+        index_pass.run("Comparing", sides, compare_group)
     remarks = [f"`{recrawl.name}` has the addresses on which a value changes: {changed:,}."]
     if without_recipe:
         remarks.append(f"Not compared, since the source has no recipe there: {without_recipe:,} of the addresses.")

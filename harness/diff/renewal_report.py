@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from harness.diff.comparison import FieldChange
 from harness.diff.direction import Direction
-from harness.diff.renewable import Outdated, Renewal
+from harness.diff.renewing import Outdated, Renewal
 from harness.diff.result import Diff
 from harness.phrases import count, some_of
 from harness.report.tables import MADE_UP
@@ -18,7 +18,7 @@ _MOST_PAGES = 10
 _HEADINGS: dict[Direction, str] = {"better": "Before and after", "worse": "What gets worse", "changed": "Other changes"}
 
 
-class _Shown(NamedTuple):
+class _PlacedChange(NamedTuple):
     """A change, and its page's address or its test case's file."""
 
     place: str
@@ -53,28 +53,31 @@ def pull_request(diff: Diff, renewal: Renewal) -> str | None:
     parts = [f"# Fix {some_of(fields, 3)} for {hosts[0] if len(hosts) == 1 else count(len(hosts), 'site')}"]
     if diff.made_up:
         parts.append(MADE_UP)
-    parts += ["## What was wrong", "\n".join(_faults(better))]
+    parts += ["## What was wrong", "\n".join(_what_was_wrong(better))]
     for direction, heading in _HEADINGS.items():
         if changes[direction]:
-            parts += [f"## {heading}", *_values(changes[direction])]
-    if cases := list(_cases(renewal)):
+            parts += [f"## {heading}", *_before_and_after(changes[direction])]
+    if cases := list(_case_lines(renewal)):
         parts += ["## Test cases", "\n".join(cases)]
     return "\n\n".join(parts) + "\n"
 
 
-def _changes(diff: Diff, renewal: Renewal) -> dict[Direction, list[_Shown]]:
+def _changes(diff: Diff, renewal: Renewal) -> dict[Direction, list[_PlacedChange]]:
     """Sort the changes by direction, once for each page and field. A reviewer has the test cases, so they are first."""
     values = (*renewal.renewed, *renewal.up_to_date, *renewal.left)
     # A case's address is its bare host.
-    of_cases = (_Shown(value.file, value.change.new.page.url, value.change) for value in values if value.change)
-    of_pages = (_Shown(change.new.page.url, host.host, change) for host in diff.changed for change in host.changes)
-    changes = defaultdict[Direction, list[_Shown]](list)
+    of_cases = (_PlacedChange(value.file, value.change.new.page.url, value.change) for value in values if value.change)
+    of_pages = (
+        _PlacedChange(change.new.page.url, host.host, change) for host in diff.changed for change in host.changes
+    )
+    changes = defaultdict[Direction, list[_PlacedChange]](list)
     for each in {(each.place, each.change.field): each for each in (*of_cases, *of_pages)}.values():
         changes[each.change.direction].append(each)
     return changes
 
 
-def _faults(better: Sequence[_Shown]) -> Iterator[str]:
+def _what_was_wrong(better: Sequence[_PlacedChange]) -> Iterator[str]:
+    """Yield a line for each field and fault that the change mends, with its hosts."""
     hosts = defaultdict[tuple[str, str], list[str]](list)
     for each in better:
         hosts[each.change.field, _fault(each.change)].append(each.host)
@@ -89,12 +92,12 @@ def _fault(change: FieldChange) -> str:
         return "raised an exception"
     if not old or not old.is_given:
         return "gave nothing"
-    return (
-        f"did not give what the page says ({old.check.kind})" if old.check.kind else "did not give what the page says"
-    )
+    if old.check.kind:
+        return f"did not give what the page says ({old.check.kind})"
+    return "did not give what the page says"
 
 
-def _values(changes: Sequence[_Shown]) -> Iterator[str]:
+def _before_and_after(changes: Sequence[_PlacedChange]) -> Iterator[str]:
     for place, _, change in changes[:_MOST_PAGES]:
         old, new = (side.fields.get(change.field) for side in (change.old, change.new))
         lines = list(difference_of(old, new)) if new else ["  (the method is gone)"]
@@ -103,7 +106,7 @@ def _values(changes: Sequence[_Shown]) -> Iterator[str]:
         yield f"And {count(len(changes) - _MOST_PAGES, 'more value')}."
 
 
-def _cases(renewal: Renewal) -> Iterator[str]:
+def _case_lines(renewal: Renewal) -> Iterator[str]:
     for label, values in (("Updated", [*renewal.renewed, *renewal.up_to_date]), ("Still failing", renewal.left)):
         for file, fields in sorted(_by_file(values).items()):
             yield f"- {label}: {', '.join(map(code, fields))} in {code(file)}"

@@ -8,30 +8,17 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 from harness.diff.comparison import DIRECTIONS, FieldChange, HostComparison, Support
+from harness.diff.costs import Measurement
 from harness.diff.direction import Direction
-from harness.diff.renewable import Renewal
-from harness.judge.costs import Cost, Measurement
+from harness.diff.renewing import Renewal
+from harness.diff.tracing import ChangedLines
 from harness.judge.fields import FIELDS
 from harness.records.outcomes import DECIDING, is_unbuilt
 from harness.records.parsing import BUILDING
+from harness.trends.costs import Cost
 
-# What follows the values, in this order, for as long as the budget lasts.
+# The steps that follow the comparison of values, in this order, for as long as the budget lasts. See `extras.py`.
 Extra = Literal["cases", "costs", "lines"]
-
-
-class ChangedLine(NamedTuple):
-    """A line of the library that differs between the sides."""
-
-    file: str  # from the folder that holds the library
-    number: int
-    is_removed: bool  # then it is the old side's
-
-
-class ChangedLines(NamedTuple):
-    """How much of the change the pages have tested."""
-
-    total: int
-    not_run: Sequence[ChangedLine]
 
 
 class ChangedAlike(NamedTuple):
@@ -107,7 +94,8 @@ class Diff:
     def stored_costs(self) -> tuple[Cost, Cost] | None:
         """Each side's mean time and peak memory, from one parse a page. They may be of other days."""
         parses = [(old.parse, new.parse) for host in self.hosts for old, new in host.pairs]
-        if not (built := [pair for pair in parses if not any(map(is_unbuilt, pair))]):
+        built = [pair for pair in parses if not any(map(is_unbuilt, pair))]
+        if not built:
             return None
         old, new = (
             Cost(fmean(parse.duration for parse in side), max(parse.memory for parse in side))
@@ -122,6 +110,7 @@ class Diff:
         for host in self.hosts:
             for change in host.changes:
                 is_of_scraper = is_unbuilt(change.old.parse) or is_unbuilt(change.new.parse)
+                # A scraper that cannot be built changes every field. The title stands for them all.
                 if not is_of_scraper or change.field == "title":
                     kind = change.direction, BUILDING if is_of_scraper else change.field, change.how
                     alike[kind].setdefault(host.host, []).append(change)
@@ -129,11 +118,16 @@ class Diff:
             ChangedAlike(*kind, dict(sorted(changes.items(), key=lambda item: -len(item[1]))))
             for kind, changes in alike.items()
         )
-        return sorted(groups, key=_gravity)
+        return sorted(groups, key=_worst_first)
 
 
-def _gravity(group: ChangedAlike) -> tuple[int, int, int, str, str]:
-    points = 100 if group.field == BUILDING else FIELDS[group.field].points if group.field in DECIDING else 0
-    # Of what is no regression, the most widespread is the most telling.
-    weights = (-points, -len(group.changes)) if group.direction == "worse" else (-len(group.changes), -points)
+def _worst_first(group: ChangedAlike) -> tuple[int, int, int, str, str]:
+    """Sort regressions by their field's points, and other changes by their number of hosts."""
+    points = 0
+    if group.field == BUILDING:
+        points = 100
+    elif group.field in DECIDING:
+        points = FIELDS[group.field].points
+    hosts = len(group.changes)
+    weights = (-points, -hosts) if group.direction == "worse" else (-hosts, -points)
     return DIRECTIONS.index(group.direction), *weights, group.field, group.how

@@ -1,8 +1,8 @@
-"""Tell two values apart by the page, where no check compares their content: notes, keywords, a nutrient's name.
+"""Say which of two values is worse where no check compares their content, as for notes, keywords or a description.
 
-A value is weighed by its *facts*, the parts that the page bears out. A label such as "Cuisine:", a nutrient's repeated
-name, text for machines and the site's own name are none. Of two values with the same facts, the one with more labels
-is the worse.
+A value is split into its *facts*: its lines or items, each without its label. The value that loses a fact which is on
+the page is the worse. Losing a label such as "Cuisine:", a nutrient's repeated name, text for machines or the site's
+own name is no loss. Of two values with the same facts, the one with more labels is the worse.
 """
 
 import html
@@ -32,7 +32,7 @@ _ENDS_OF_SENTENCE = (".", "!", "?", "…", "。")
 
 
 class SearchableText:
-    """A text, in which parts are looked for by their letters and numbers."""
+    """A text for `part in text`, which compares letters and numbers, and ignores spaces, signs and case."""
 
     def __init__(self, *texts: str) -> None:
         text = html.unescape(" ".join(texts))
@@ -44,7 +44,10 @@ class SearchableText:
 
 
 class LazyPage:
-    """A page that is read on first use. One that is no longer cached is taken to have every text."""
+    """A page that is read on first use. `text in page` searches its visible text and its markup.
+
+    A page that is no longer cached is taken to have every text.
+    """
 
     def __init__(self, read: Callable[[], PageReading | None]) -> None:
         self._read = read
@@ -57,11 +60,9 @@ class LazyPage:
     @cached_property
     def markup(self) -> SearchableText:
         """All that its Recipe markup says."""
-        return (
-            SearchableText(*(text for texts in self.reading.markup.values() for text in texts))
-            if self.reading
-            else SearchableText()
-        )
+        if not self.reading:
+            return SearchableText()
+        return SearchableText(*(text for texts in self.reading.markup.values() for text in texts))
 
     @cached_property
     def _shown(self) -> SearchableText | None:
@@ -85,7 +86,7 @@ def parts_of(value: Any) -> Iterator[str]:
 
 
 def falls_short(field: str, first: Any, second: Any, page: LazyPage) -> str:
-    """Say in what way the page bears the second value out less than the first, if it does. None is no value."""
+    """Say how the second value has less of the page's content than the first, or give a blank. None is no value."""
     if field == "ingredient_groups":  # Their check has placed the lines, and that of the ingredients has read them.
         before, after = (_shown_headings(groups, page) for groups in (first, second))
         return "lacks part of what the page states" if len(first or ()) > 1 and len(before) > len(after) else ""
@@ -131,19 +132,21 @@ def _without_name(key: str, text: str) -> tuple[str, bool]:
         return "", True
     label, colon, rest = text.partition(":")
     has_label = bool(colon) and not has_number(label)
-    own = [word[:4] for word in words_in(re.sub("(?=[A-Z])", " ", key))]
+    key_stems = [word[:4] for word in words_in(re.sub("(?=[A-Z])", " ", key))]
     pieces = (rest if has_label else text).split()
     is_name = [
-        not has_number(piece) and any(word[:4] in own or NUTRIENTS.term_of(word) for word in words_in(piece))
+        not has_number(piece) and any(word[:4] in key_stems or NUTRIENTS.term_of(word) for word in words_in(piece))
         for piece in pieces
     ]
     # A name straight after a bare number is its unit.
-    names = (n for n in range(len(pieces)) if is_name[n] and not (n and pieces[n - 1][-1].isdigit()))
+    follows_number = [False, *(piece[-1].isdigit() for piece in pieces)]
+    has_name = any(named and not follows_number[at] for at, named in enumerate(is_name))
     fact = " ".join(piece for piece, named in zip(pieces, is_name, strict=True) if not named)
-    return fact, has_label or next(names, None) is not None
+    return fact, has_label or has_name
 
 
 def _shown_headings(groups: Any, page: LazyPage) -> list[str]:
+    """Give those of some ingredient groups' headings that the page has, and that are no prose."""
     given = [group for group in groups if isinstance(group, dict)] if isinstance(groups, list) else []
     headings = (str(group.get("purpose") or "") for group in given)
     return [heading for heading in headings if letters_in(heading) and heading in page and not _is_prose(heading, page)]
@@ -160,7 +163,7 @@ def _is_prose(heading: str, page: LazyPage) -> bool:
 
 
 def _is_only_the_site(field: str, value: Any, page: LazyPage) -> bool:
-    """Tell whether an optional value is just the site's name. Every page shows that, so it bears nothing out."""
+    """Tell whether an optional value is just the site's name. Every page shows that, so finding it proves nothing."""
     given = " ".join(parts_of(value))
     if field in DECIDING or not page.reading or not letters_in(given):
         return False
@@ -183,6 +186,7 @@ def drops_what_is_counted(first: Any, second: Any, page: LazyPage) -> bool:
 
 
 def _is_stated(field: str, number: float, page: LazyPage) -> bool:
+    """Tell whether the page states this number for the field, but for rounding."""
     statements = page.statements(field)
     return any(is_rounding(number, figure) for each in statements for figure in figures_in(str(each.value))[:1])
 
@@ -190,6 +194,7 @@ def _is_stated(field: str, number: float, page: LazyPage) -> bool:
 def _follows_markup(field: str, value: Any, page: LazyPage) -> bool:
     """Tell whether a text or a list is what the markup gives for its field. The page's other text is then no loss."""
     statements = page.statements(field)
-    marked, parts = [str(each.value) for each in statements[:1] if each.where == MARKUP], list(parts_of(value))
-    is_all_marked = not isinstance(value, dict) and all(part in page.markup for part in parts)
-    return bool(marked) and is_all_marked and marked[0] in SearchableText(*parts)
+    if isinstance(value, dict) or not statements or statements[0].where != MARKUP:
+        return False
+    parts = list(parts_of(value))
+    return all(part in page.markup for part in parts) and str(statements[0].value) in SearchableText(*parts)

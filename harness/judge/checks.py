@@ -84,7 +84,7 @@ def _is_ungrouped(groups: Any) -> bool:
 
 
 def _check_absence(page: Stated | None, field: str) -> FieldCheck:
-    """Check a field for which the scraper gave nothing. That is a fault if it is a core field, or the page states it."""
+    """Check a field without a value. That is a fault if it is a core field, or the page states it."""
     first = _main_statement(page, field) if page else None
     if field in CORE or first:
         items = page.lists[field].items if page and field in page.lists else ()

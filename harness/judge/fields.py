@@ -85,7 +85,7 @@ def _compare_list(field: str, value: Any, _: Statements, page: Stated) -> FieldC
 
 
 def _compare_title(title: str, statements: Statements, page: Stated) -> FieldCheck:
-    """Compare a title by the words that it shares with the page's. A subtitle, or a word such as "recipe", may differ."""
+    """Compare a title with the page's by their words. A subtitle, or a word such as "recipe", may differ."""
     stated = _texts(statements)
     if _SLUG.fullmatch(title) and title not in stated:
         return FieldCheck("differs", "an address for a title")

@@ -103,7 +103,7 @@ def _contradicts(value: str, name: str, statements: Sequence[Statement]) -> bool
 
 
 def _untidy(given: dict[str, Any], shown: Set[str], page: Stated) -> Iterator[EvidenceRow]:
-    """Yield a row for each key that is no nutrient, such as "@type", and each value that repeats its nutrient's name."""
+    """Yield a row for each key that is no nutrient, such as "@type", and each value that repeats its own name."""
     for key, value in given.items():
         text = str(value)
         if key.lstrip("@") in ("type", "context", "id"):

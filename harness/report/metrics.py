@@ -7,10 +7,10 @@ from datetime import date
 from pathlib import Path
 
 from harness.files import replacing
-from harness.judge.costs import joules
 from harness.records.metrics import CONDITIONS, Metric
 from harness.records.observations import SampleScore, Sampling
 from harness.trends.chart import Timeline
+from harness.trends.costs import joules
 from harness.trends.history import Findings
 from harness.trends.levels import Coverage
 from harness.trends.status import HostStatus

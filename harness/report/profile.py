@@ -3,12 +3,12 @@
 import shlex
 from collections.abc import Collection
 
-from harness.judge.costs import is_paid_for
 from harness.phrases import count
 from harness.records.parsing import MARKUP, REST, SOUP, UNREAD_SOUP
 from harness.records.profile import Profile, StepCost
 from harness.report import terminal, wording
 from harness.report.tables import plain_table
+from harness.trends.costs import is_paid_for
 
 ALL_FIELDS, TEAM_FIELDS = "in all", "for the fields that you count"
 _STEP_NAMES = {

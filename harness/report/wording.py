@@ -4,10 +4,10 @@ import math
 import re
 from datetime import date
 
-from harness.judge.costs import joules
 from harness.judge.owners import Owner
 from harness.phrases import count, some_of
 from harness.trends.changes import Change, PeriodLevel
+from harness.trends.costs import joules
 from harness.trends.dashboard_data import Census, DashboardData
 from harness.trends.known import Mending
 from harness.trends.status import OLD_AFTER_DAYS, HostStatus, in_words

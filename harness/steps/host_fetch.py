@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.archive.prefetching import Prefetcher
 from harness.archive.sampling import End
-from harness.archive.selection import Selection
+from harness.archive.selection import Selection, page_at
 from harness.budget import Budget
 from harness.errors import ArchiveError
 from harness.page import recognition
@@ -78,7 +78,7 @@ class HostFetch:
                     return
                 may_request = False
             try:
-                self.pages.append(self._page(left[0]))
+                self.pages.append(page_at(left[0], self.selection, self._work.cache))
             except ArchiveError as error:
                 self._unbroken = self._unbroken if self.withheld else len(self.pages)
                 self.withheld.append(error)
@@ -89,21 +89,6 @@ class HostFetch:
             if (body := self.selection.ends[position].body) and self.selection.source.kind == "commoncrawl":
                 prefetcher.order(self.selection.host, body, priority=position)
             self._ordered = position + 1
-
-    def _page(self, end: End) -> SampledPage:
-        if end.capture in self.selection.unreadable:
-            raise self.selection.unreadable[end.capture]
-        page = SampledPage(end.capture.url, end.capture.moment, end.content, end.capture.status, end.target)
-        if end.body is None:
-            return page
-        note = self._work.cache.fetch(self.selection.host, end.body, self.selection.source)
-        return page._replace(
-            status=end.body.status,
-            size=note.size,
-            skipped=note.skipped,
-            record_id=end.body.record_id,
-            page_id=note.page_id,
-        )
 
     def result(self, day: date) -> HostSample | None:
         """Give what has been fetched as the sample of a date, unless that says nothing."""

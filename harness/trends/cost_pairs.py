@@ -6,9 +6,9 @@ from itertools import pairwise
 from math import isclose
 from typing import NamedTuple
 
-from harness.judge.costs import Cost, machine_factor, parts_of
 from harness.judge.scoring import Detail
 from harness.records.observations import Result, Trial
+from harness.trends.costs import Cost, machine_factor, parts_of
 from harness.trends.history import HostHistory
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from packaging.version import Version
 
-from harness.judge.costs import Ratio, growth
 from harness.records.observations import SampleScore
 from harness.trends.cost_pairs import CostPair
+from harness.trends.costs import Ratio, growth
 from harness.trends.rows import Row
 
 

@@ -29,12 +29,15 @@ class Case(NamedTuple):
 
 def cases_of(environment: Environment, hosts: Iterable[str]) -> Iterator[Case]:
     """Yield a checkout's test cases for these hosts. A release has none."""
+    if environment.release:
+        return
     root = environment.library.parent
-    for host in () if environment.release else hosts:
+    for host in hosts:
         for page in sorted((root / formats.CASES / host).glob("*.testhtml")):
             file = page.with_suffix(".json")
             try:
-                text, expected = page.read_text(encoding="utf-8"), dict(json.loads(file.read_bytes()))
+                text = page.read_text(encoding="utf-8")
+                expected = dict(json.loads(file.read_bytes()))
             except FileNotFoundError:  # The suite passes over it too.
                 continue
             except (ValueError, TypeError) as error:
@@ -54,9 +57,10 @@ def add_page(cache: PageCache, host: str, text: str) -> SampledPage:
 
 
 def parse_as_cases(work: Workspace, environment: Environment, texts: Sequence[tuple[str, str]]) -> list[Parse]:
-    """Parse pages, each given after its host, as the suite does. Nothing is stored."""
+    """Parse pairs of a host and a page's text, as the suite does. Nothing is stored."""
     with tempfile.TemporaryDirectory(prefix="tardir-") as folder:
-        cache, pages = PageCache(Path(folder)), []
+        cache = PageCache(Path(folder))
+        pages = []
         for host, text in texts:
             name = add_page(cache, host, text).page_id or ""
             pages.append(PageToParse(host, host, name, str(cache.path(host, name))))

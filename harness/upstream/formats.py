@@ -1,4 +1,4 @@
-"""A page as a test case for recipe-scrapers, and a draft of a bug report."""
+"""Upstream's formats: what a test case holds, when its suite fails one, what its files are named, and a bug report."""
 
 import json
 import re
@@ -21,23 +21,23 @@ MANDATORY = (
     *("author", "canonical_url", "host", "image", "ingredients", "instructions_list"),
     *("language", "site_name", "title", "total_time", "yields"),
 )
-_DERIVED = ("instructions", "ingredient_groups")
+_DERIVED = ("instructions", "ingredient_groups")  # from instructions_list and from ingredients
 # Releases that do not list the nutrients in their order have an older suite, which wants the derived fields too.
 _NUTRIENT_ORDER = re.compile(r"def get_nutrition_keys\(\)[^\[]*?return \[(.*?)\]", re.S)
 
 
 def expected_values(parse: Parse, environment: Environment) -> dict[str, Any]:
     """Give what a case's JSON file holds for a parse, in the order that the release's suite wants."""
-    listed = _NUTRIENT_ORDER.search((environment.library / "_utils.py").read_text(encoding="utf-8"))
+    nutrient_order = _NUTRIENT_ORDER.search((environment.library / "_utils.py").read_text(encoding="utf-8"))
 
     def is_kept(field: str, value: Any) -> bool:
         if field in _DERIVED:
-            return not listed or (field == "ingredient_groups" and has_groups(parse))
+            return not nutrient_order or (field == "ingredient_groups" and has_groups(parse))
         return field in MANDATORY or value not in (None, "", [], {})
 
     kept = {field: value for field, value in parse.values.items() if is_kept(field, value)}
     if isinstance(nutrients := kept.get("nutrients"), dict):
-        order = re.findall(r"\w+", listed[1]) if listed else ["type", *sorted(nutrients)]
+        order = re.findall(r"\w+", nutrient_order[1]) if nutrient_order else ["type", *sorted(nutrients)]
         kept["nutrients"] = {name: nutrients[name] for name in (*order, *nutrients) if name in nutrients}
     return kept
 
@@ -75,24 +75,26 @@ def refreshed(
 
 
 def parse_conflicts(parse: Parse) -> list[str]:
-    """Name the fields for which upstream's suite fails whatever a case expects: they contradict another."""
-    return [
-        *(["ingredient_groups"] if not groups_hold_ingredients(parse) else []),
-        *(["instructions"] if lines_of(parse.values.get("instructions")) != _steps(parse) else []),
-    ]
-
-
-def _steps(parse: Parse) -> list[str]:
-    return lines_of(parse.values.get("instructions_list" if "instructions_list" in parse.values else "instructions"))
+    """Name the fields that contradict another field. Upstream's suite fails those whatever a case expects."""
+    conflicts = []
+    if not groups_hold_ingredients(parse):
+        conflicts.append("ingredient_groups")
+    steps = lines_of(parse.values.get("instructions"))
+    if "instructions_list" in parse.values and lines_of(parse.values["instructions_list"]) != steps:
+        conflicts.append("instructions")
+    return conflicts
 
 
 def case_path(root: Path, environment: Environment, host: str, text: str) -> Path:
-    """Give a page's `CLASSNAME[_N].testhtml` under a root. It is no other page's name, there or in the checkout."""
+    """Name the file for a page's case under `root`: `CLASSNAME.testhtml`, or `CLASSNAME_N.testhtml`.
+
+    A name is passed over if another page has it, under `root` or in the checkout.
+    """
     return case_paths(root, environment, host, [text])[0]
 
 
 def case_paths(root: Path, environment: Environment, host: str, texts: Sequence[str]) -> list[Path]:
-    """Give `case_path` for each of these pages. Several, or one beside a `_1`, are numbered from 1."""
+    """Give `case_path` for each of these pages. They are numbered from 1 if there are several, or a `_1` exists."""
     name = environment.scrapers[host].rpartition(":")[2].lower()
     folders = root / CASES / host, environment.library.parent / CASES / host
     is_numbered = len(texts) > 1 or any((folder / f"{name}_1.testhtml").exists() for folder in folders)
@@ -110,11 +112,11 @@ def case_paths(root: Path, environment: Environment, host: str, texts: Sequence[
 def bug_report(host: str, verdict: Verdict, parser: str, *, made_up: bool) -> str:
     """Draft an issue about one page, under the headings of upstream's form."""
     faults = costly_faults(verdict)
-    wrong = [
-        f"- {code(fault.field or 'the scraper')}: {code(': '.join(filter(None, [fault.what, fault.message])))}"
-        + (f" at {code(fault.place)}" if fault.place else "")
-        for fault in faults
-    ]
+    wrong = []
+    for fault in faults:
+        what = ": ".join(filter(None, [fault.what, fault.message]))
+        place = f" at {code(fault.place)}" if fault.place else ""
+        wrong.append(f"- {code(fault.field or 'the scraper')}: {code(what)}{place}")
     stated = {field: verdict.fields[field].check.stated for field in verdict.losses if field}
     right = [
         f"- {code(field)}: {'' if value is None else code(excerpt(value, 2000), 2000)}"

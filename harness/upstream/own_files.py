@@ -10,13 +10,19 @@ from harness.upstream.transactions import locked
 
 
 class OwnFiles:
-    """A folder in which tardir replaces only what it wrote itself, and what nobody has edited since."""
+    """A folder in which tardir replaces only the files that it wrote itself, and that nobody has edited since.
+
+    `.written.json` has a hash of each file as it was written. An edited file is kept, and listed in `kept`.
+    A file that is in the way and not on the list is renamed to `*.old`.
+    """
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._list = folder, folder / ".written.json"
+        self._folder = folder
+        self._list = folder / ".written.json"
         self.kept: list[Path] = []
 
     def _written(self) -> dict[str, str]:
+        """Read the hash of each file that tardir wrote, by its path within the folder."""
         try:
             return {**json.loads(self._list.read_bytes())}
         except (FileNotFoundError, ValueError, TypeError):  # Without the list, files are set aside and none is lost.
@@ -28,7 +34,7 @@ class OwnFiles:
         return self._written().get(name) == _digest(text.encode(errors="replace"))
 
     def renew(self, files: Mapping[Path, str | None]) -> list[str]:
-        """Write these files, or remove those without a text. Give a word on each that was not tardir's own."""
+        """Write these files, and remove those whose text is None. Give a message for each one kept or set aside."""
         if not self._folder.exists() and all(text is None for text in files.values()):
             return []
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -38,7 +44,8 @@ class OwnFiles:
     def _renew(self, files: Mapping[Path, str | None]) -> Iterator[str]:
         written = self._written()
         for path, text in files.items():
-            name, content = path.relative_to(self._folder).as_posix(), (text or "").encode(errors="replace")
+            name = path.relative_to(self._folder).as_posix()
+            content = (text or "").encode(errors="replace")
             if path.is_file() and _digest(path.read_bytes()) not in (written.get(name), _digest(content)):
                 if name in written:
                     self.kept.append(path)

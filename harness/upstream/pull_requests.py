@@ -12,7 +12,9 @@ from harness.judge.verdicts import FieldResult
 from harness.report.wording import printable
 
 # The text is published, so it shows only a part of a page.
-_MOST_LINES, _LONGEST_LINE = 12, 160
+_MOST_LINES = 12
+_LONGEST_LINE = 160
+_CONTEXT = 40  # characters before the first that differs
 
 
 def _shown(result: FieldResult) -> list[str]:
@@ -28,31 +30,38 @@ def _shown(result: FieldResult) -> list[str]:
 
 
 def _excerpt(line: str, differs_at: int) -> str:
-    start = differs_at - 40 if differs_at > _LONGEST_LINE - 40 else 0
-    before, after = "…" if start else "", "…" if len(line) > start + _LONGEST_LINE else ""
-    return printable(before + line[start : start + _LONGEST_LINE] + after)
+    """Cut a long line so that its first difference is in view."""
+    start = differs_at - _CONTEXT if differs_at > _LONGEST_LINE - _CONTEXT else 0
+    end = start + _LONGEST_LINE
+    before = "…" if start else ""
+    after = "…" if len(line) > end else ""
+    return printable(before + line[start:end] + after)
 
 
 def difference_of(old: FieldResult | None, new: FieldResult) -> Iterator[str]:
-    """Yield the lines that go and those that come, with a count of those that stay. Each side gets half the room."""
-    was, now = _shown(old) if old else [], _shown(new)
+    """Yield a short diff of two values: "-" and "+" lines, and then a count of the lines that are not shown."""
+    was = _shown(old) if old else []
+    now = _shown(new)
     if old and was == now:  # They differ in their type, or in blanks.
         was, now = [repr(old.value)], [repr(new.value)]
-    room, hidden, same = {"-": _MOST_LINES // 2, "+": _MOST_LINES - min(len(was), _MOST_LINES // 2)}, 0, 0
+    # The old lines get half of the room at most, and the new ones the rest.
+    room = {"-": _MOST_LINES // 2, "+": _MOST_LINES - min(len(was), _MOST_LINES // 2)}
+    hidden = same = 0
     for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
         if kind == "equal":
             same += end - start
             continue
-        pairs = zip(was[start:end], now[new_start:new_end], strict=False)
-        alike = [len(os.path.commonprefix(pair)) for pair in pairs]  # noqa: RUF071
-        for sign, lines in (("-", was[start:end]), ("+", now[new_start:new_end])):
+        removed, added = was[start:end], now[new_start:new_end]
+        differs_at = [len(os.path.commonprefix(pair)) for pair in zip(removed, added, strict=False)]  # noqa: RUF071
+        for sign, lines in (("-", removed), ("+", added)):
             shown = lines[: room[sign]]
-            room[sign], hidden = room[sign] - len(shown), hidden + len(lines) - len(shown)
-            yield from (
-                f"{sign} {_excerpt(line, at)}" for line, at in zip(shown, chain(alike, repeat(0)), strict=False)
-            )
-    if rest := [f"{number} {words}" for number, words in ((hidden, "more changed"), (same, "the same")) if number]:
-        yield f"  (lines: {', '.join(rest)})"
+            room[sign] -= len(shown)
+            hidden += len(lines) - len(shown)
+            for line, at in zip(shown, chain(differs_at, repeat(0)), strict=False):
+                yield f"{sign} {_excerpt(line, at)}"
+    counts = [f"{number} {words}" for number, words in ((hidden, "more changed"), (same, "the same")) if number]
+    if counts:
+        yield f"  (lines: {', '.join(counts)})"
 
 
 def fenced(lines: list[str]) -> str:

@@ -20,8 +20,9 @@ from harness.phrases import some_of
 from harness.records.parsing import LIBRARY
 from harness.report import terminal
 
-_JOURNAL, _STAGED = ".tardir-apply", b"\nstaged"
-_held: set[Path] = set()
+_JOURNAL = ".tardir-apply"
+_STAGED = b"\nstaged"  # is added to the journal once every new text is written beside its file
+_held: set[Path] = set()  # the folders that this process has locked, so that `locked` can be nested
 
 
 class _FileEdit(NamedTuple):
@@ -86,7 +87,7 @@ def write_all(files: Mapping[Path, str]) -> None:
     with whole_checkout(root):
         changes: list[_FileEdit] = []
         folders: list[Path] = []
-        path = root
+        path = root  # always the one that is being worked on, for the error message
         try:
             for path, text in files.items():
                 changes.append(_FileEdit(path.resolve(), content_of(path), text.encode(errors="replace")))
@@ -121,6 +122,7 @@ def _root_of(files: Sequence[Path]) -> Path:
 
 
 def _write_journal(root: Path, changes: Sequence[_FileEdit], folders: Sequence[Path]) -> None:
+    """Record each file's old and new text, and the folders that will be made."""
     # Relative paths hold in a checkout that is moved or copied. Latin-1 keeps any bytes as they are.
     files = [
         (os.path.relpath(path, root), None if old is None else old.decode("latin-1"), new.decode("latin-1"))
@@ -162,7 +164,10 @@ def _recover(root: Path) -> None:
 
 
 def _undo(root: Path, changes: Sequence[_FileEdit], folders: Sequence[Path]) -> None:
-    """Take back each file that is just as it was written, and remove all traces. It can be repeated after a kill."""
+    """Restore each file that nobody has edited since, and remove the staged files, new folders and journal.
+
+    It is safe to run again if it is killed itself.
+    """
     for change in changes:
         if content_of(change.path) == change.new:
             if change.old is None:

@@ -7,10 +7,11 @@ from types import SimpleNamespace
 import pytest
 
 from harness.budget import Budget
-from harness.diff import comparing
+from harness.diff import measuring
 from harness.diff.comparison import HostComparison
-from harness.judge.costs import Cost, Measurement, Ratio
+from harness.diff.costs import Measurement
 from harness.records.parsing import Limits
+from harness.trends.costs import Cost, Ratio
 from tests.support.facts import environment, verdict
 
 HOSTS = [f"{n}.example" for n in range(300)]
@@ -26,7 +27,7 @@ def confirm(monkeypatch):
             ratios = Ratio("time", times, (times, times)), Ratio("memory", 1, (1, 1))
             return Measurement(None, 1, Cost(1, 1), Cost(times, 1), *ratios, in_new_field / times)
 
-        monkeypatch.setattr(comparing, "compare_costs", compare_costs)
+        monkeypatch.setattr(measuring, "compare_costs", compare_costs)
         work = SimpleNamespace(limits=Limits(), budget=Budget(), pages_to_parse=lambda host, ids: [host for _ in ids])
         old = environment("1", hosts=[*HOSTS, "other.example"])
         new = replace(old, id="2" if is_shared else old.id, host_ids=dict.fromkeys(apparent, "changed"))
@@ -39,7 +40,7 @@ def confirm(monkeypatch):
             )
             for host, n in apparent.items()
         ]
-        costs = comparing.confirm_costs(work, (old, new), hosts, {host: host for host in apparent})
+        costs = measuring.confirm_costs(work, (old, new), hosts, {host: host for host in apparent})
         return [m.host for m in costs.measurements], [h.host for h in costs.hosts if h.growth], len(costs.unmeasured)
 
     return run

@@ -7,12 +7,13 @@ import pytest
 
 from benchmarks.corpus import verdict_on
 from harness.diff.comparison import compare
+from harness.diff.costs import Measurement, apparent_growth
 from harness.diff.json_report import as_json
-from harness.diff.markdown import markdown
 from harness.diff.result import Diff
-from harness.judge.costs import Cost, Measurement, Ratio, apparent_growth
+from harness.diff.text_report import markdown
 from harness.page.reading import read_page
 from harness.records.parsing import MARKUP, SOUP
+from harness.trends.costs import Cost, Ratio
 from tests.support.facts import CRASH, FIELDS, GOOD, MISSING, page, parse, verdict
 from tests.support.pages import INGREDIENTS, STEPS, recipe
 

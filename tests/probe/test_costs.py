@@ -10,7 +10,7 @@ import pytest
 
 from harness.budget import Budget
 from harness.debug.profiling import profile_pages
-from harness.diff.comparing import compare_costs
+from harness.diff.measuring import compare_costs
 from harness.errors import TardirError
 from harness.records.outcomes import CORE
 from harness.records.parsing import MARKUP, Limits

@@ -4,11 +4,11 @@ from datetime import date
 
 import pytest
 
-from harness.judge.costs import Parts, machine_factor
 from harness.records.parsing import MARKUP, SOUP, no_errors
 from harness.report import tables
 from harness.report.dashboard.fields import field_views
 from harness.report.dashboard.headline import tiles
+from harness.trends.costs import Parts, machine_factor
 from harness.trends.gaps import day_to_compare
 from tests.support.facts import FIELDS, MISSING, environment
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import jinja2
 
 from harness.files import write_atomically
-from harness.judge.costs import WATTS_A_CORE
 from harness.judge.scoring import Detail
 from harness.phrases import count, some_of
 from harness.records.content import Sample
@@ -18,6 +17,7 @@ from harness.report.dashboard import bars, fields, filters, headline, legend, ro
 from harness.report.dashboard.host_data import host_data
 from harness.report.letter import letter_path
 from harness.trends.blame import HEADLINES
+from harness.trends.costs import WATTS_A_CORE
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.history import HostHistory
 from harness.trends.rows import Row

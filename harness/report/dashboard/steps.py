@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from harness.judge.costs import is_paid_for
 from harness.phrases import count
 from harness.report import wording
 from harness.report.profile import ALL_FIELDS, TEAM_FIELDS, step_name
+from harness.trends.costs import is_paid_for
 from harness.trends.levels import time_by_step
 from harness.trends.rows import Row
 

@@ -1,4 +1,4 @@
-"""`diff.md`, fit for a pull request, and the same in the terminal."""
+"""The result of `diff` in words: `diff.md`, which is fit for a pull request, and a shorter form for the terminal."""
 
 import json
 from collections import defaultdict
@@ -9,24 +9,30 @@ from harness.diff.comparison import DIRECTIONS, FieldChange, HostComparison
 from harness.diff.renewal_report import renewal_lines
 from harness.diff.result import ChangedAlike, Diff, Extra
 from harness.judge.causes import faults_of
-from harness.judge.costs import Ratio
 from harness.judge.verdicts import Verdict
 from harness.phrases import count, some_of
 from harness.records.parsing import BUILDING
 from harness.report import terminal, wording
 from harness.report.tables import MADE_UP
 from harness.report.wording import code
+from harness.trends.costs import Ratio
 
 # So much fits on two screens. The JSON file has the rest.
 _MOST_GROUPS = {"worse": 16, "better": 6, "changed": 3}
-_MOST_NAMES, _MOST_HOSTS_SHOWN, _EXCERPT, _CONTEXT = 3, 15, 50, 15
-_MOST_REMARKS, _MOST_FILES = 6, 8
+_MOST_NAMES = 3
+_MOST_LOST_HOSTS = 10
+_MOST_HOSTS_SHOWN = 15
+_MOST_FIELDS = 6
+_MOST_REMARKS = 6
+_MOST_FILES = 8
+_EXCERPT = 50  # characters of a value
+_CONTEXT = 15  # characters before the first that differs
 _EXTRAS: dict[Extra, str] = {
     "cases": "the checkout's test cases",
     "costs": "measuring time and memory",
     "lines": "seeing which of the changed lines ran",
 }
-Quote = Callable[[str], str]
+Quote = Callable[[str], str]  # sets off a name: `code` in Markdown, and `str` in the terminal
 
 
 def verdict(diff: Diff) -> str:
@@ -42,6 +48,7 @@ def verdict(diff: Diff) -> str:
 
 
 def _safety(diff: Diff) -> str:
+    """Write the verdict's first sentences: whether there is a regression, or why that cannot be said."""
     places = [f"on {count(len(diff.regressions), 'host')}"] if diff.regressions else []
     if diff.whole and diff.whole.growth:
         places.append(f"in the library as a whole, which takes {_ratios(diff.whole.growth)}")
@@ -104,6 +111,7 @@ def _names(names: Sequence[str], quote: Quote, most: int = _MOST_NAMES) -> str:
 
 
 def _scope(diff: Diff, quote: Quote) -> str:
+    """Say how many pages and hosts were compared, and which were not."""
     compared = [host for host in diff.hosts if host.pairs]
     scope = f"Compared {count(sum(host.pages for host in compared))} of {count(len(compared), 'host')}."
     if diff.unreached:
@@ -114,18 +122,21 @@ def _scope(diff: Diff, quote: Quote) -> str:
 
 
 def _totals(diff: Diff, quote: Quote) -> Iterator[str]:
-    for label, hosts in (("lost", diff.with_support("dropped")), ("gained", diff.with_support("added"))):
-        if hosts:
-            yield f"Hosts {label}: {len(hosts)} ({_names(hosts, quote, 10 if label == 'lost' else _MOST_NAMES)})."
+    """Yield the summary's lines: hosts and fields gained or lost, untested lines, costs and remarks."""
+    if lost := diff.with_support("dropped"):
+        yield f"Hosts lost: {len(lost)} ({_names(lost, quote, _MOST_LOST_HOSTS)})."
+    if gained := diff.with_support("added"):
+        yield f"Hosts gained: {len(gained)} ({_names(gained, quote)})."
     for label, counts in (
         ("lost or worse", diff.field_counts("worse")),
         ("gained or better", diff.field_counts("better")),
     ):
         if counts:
-            fields = some_of([f"{quote(field)} ({hosts})" for field, hosts in counts.items()], 6)
+            fields = some_of([f"{quote(field)} ({hosts})" for field, hosts in counts.items()], _MOST_FIELDS)
             yield f"Fields {label}, with the number of hosts: {fields}."
     yield from _untested_lines(diff, quote)
-    yield from _cost_lines(diff, quote)
+    yield from _overall_cost_lines(diff, quote)
+    yield from _host_cost_lines(diff, quote)
     yield from diff.remarks[:_MOST_REMARKS]
     if len(diff.remarks) > _MOST_REMARKS:
         yield f"And {count(len(diff.remarks) - _MOST_REMARKS, 'more remark')} in {quote('diff.json')}."
@@ -138,43 +149,52 @@ def _untested_lines(diff: Diff, quote: Quote) -> Iterator[str]:
         numbers = defaultdict[tuple[str, bool], list[int]](list)
         for line in diff.lines.not_run:
             numbers[line.file, line.is_removed].append(line.number)
-        places = [
-            quote(f"{file}:{_stretches(some)}") + " (removed)" * is_removed
-            for (file, is_removed), some in numbers.items()
-        ]
+        places = []
+        for (file, is_removed), some in numbers.items():
+            place = quote(f"{file}:{_ranges(some)}")
+            places.append(f"{place} (removed)" if is_removed else place)
         yield f"Changed lines that no page ran: {some_of(places, _MOST_FILES)}."
     elif diff.lines.total:
         yield f"Every changed line ran, {diff.lines.total:,} in all."
 
 
-def _stretches(numbers: Sequence[int]) -> str:
+def _ranges(numbers: Sequence[int]) -> str:
     """Join line numbers that follow each other.
 
-    >>> _stretches([3, 4, 5, 9])
+    >>> _ranges([3, 4, 5, 9])
     '3-5,9'
     """
-    firsts, lasts = ([n for n in numbers if n + step not in numbers] for step in (-1, 1))
+    firsts = [n for n in numbers if n - 1 not in numbers]
+    lasts = [n for n in numbers if n + 1 not in numbers]
     return ",".join(
         f"{first}-{last}" if last > first else str(first) for first, last in zip(firsts, lasts, strict=True)
     )
 
 
-def _cost_lines(diff: Diff, quote: Quote) -> Iterator[str]:
+def _overall_cost_lines(diff: Diff, quote: Quote) -> Iterator[str]:
+    """Give the stored costs, and then the measured ones: of the whole library, or of the only measured host."""
     if stored := diff.stored_costs:
         times = " → ".join(wording.milliseconds(side.time) for side in stored)
         peaks = " → ".join(wording.megabytes(side.memory) for side in stored)
         yield f"CPU time a page: {times}. Peak memory: {peaks}. These are of one parse a page, maybe of other days."
-    if (main := diff.whole) or (len(diff.measurements) == 1 and (main := diff.measurements[0])):
+    main = diff.measurements[0] if len(diff.measurements) == 1 else diff.whole
+    if main:
         subject = quote(main.host) if main.host else "the library as a whole"
         yield f"Measured in turns on {count(main.pages)}, {subject} takes {_ratios([main.time, main.memory])}."
         if main.in_new_fields >= 0.01:
             yield f"New fields take {main.in_new_fields:.0%} of that time, which is no regression."
     elif diff.measurements and not any(found.growth or found.gains for found in diff.measurements):
         yield f"Measured in turns, the costs of {count(len(diff.measurements), 'host')} differ by no more than noise."
-    if len(diff.measurements) > 1 and (hosts := [(found.host, found.gains) for found in diff.gains if found.host]):
+
+
+def _host_cost_lines(diff: Diff, quote: Quote) -> Iterator[str]:
+    """Name the hosts that got cheaper, those that got costlier, and those that may have."""
+    hosts = [(found.host, found.gains) for found in diff.gains if found.host]
+    if hosts and len(diff.measurements) > 1:
         yield f"Faster or smaller: {'; '.join(f'{quote(host)}, {_ratios(gains)}' for host, gains in hosts)}."
     for is_too_costly, label in ((True, "Slower or larger"), (False, "Slower or larger, for giving more")):
-        if grown := [host for host in diff.changed if host.growth and host.is_too_costly == is_too_costly]:
+        grown = [host for host in diff.changed if host.growth and host.is_too_costly == is_too_costly]
+        if grown:
             yield f"{label}: {'; '.join(f'{quote(host.host)}, {_ratios(host.growth)}' for host in grown)}."
     # If the most suspect were false alarms, so are the rest.
     if diff.unmeasured and (not diff.measurements or any(host.growth for host in diff.hosts)):
@@ -185,12 +205,13 @@ def _what_changed(host: HostComparison) -> str:
     parts = {"added": ["newly supported"], "dropped": ["no longer supported"], "both": []}[host.support]
     for direction in DIRECTIONS:
         if fields := [field for field, way in host.fields.items() if way == direction]:
-            parts.append(f"{direction}: {some_of(fields, 6)}")
+            parts.append(f"{direction}: {some_of(fields, _MOST_FIELDS)}")
     return "; ".join([*parts, *map(str, host.growth)]) or "the two sides have other fields"
 
 
 def _group_lines(group: ChangedAlike) -> Iterator[str]:
-    hosts, pages = list(group.changes), sum(change.pages for some in group.changes.values() for change in some)
+    hosts = list(group.changes)
+    pages = sum(change.pages for some in group.changes.values() for change in some)
     subject = "The scraper" if group.field == BUILDING else code(group.field)
     yield f"- {subject}, {group.how}: {count(pages)} of {_names(hosts, code)}"
     example = group.changes[hosts[0]][0]
@@ -210,13 +231,17 @@ def _example(change: FieldChange) -> str:
                 return f"{now} {verb} {code(line, 2 * _EXCERPT)}"
     texts = [_text(side, change.field) for side in (change.old, change.new)]
     start = max(0, len(commonprefix(texts)) - _CONTEXT)  # noqa: RUF071
-    return " → ".join(code("…" * bool(start) + text[start:], _EXCERPT) for text in texts)
+    if start:
+        texts = ["…" + text[start:] for text in texts]
+    return " → ".join(code(text, _EXCERPT) for text in texts)
 
 
 def _text(side: Verdict, field: str) -> str:
+    """Write what one side gave for a field: the value as JSON, or why there is none."""
     if field not in side.fields:
         return "no such field"
-    if (result := side.fields[field]).state in ("value", "empty"):
+    result = side.fields[field]
+    if result.state in ("value", "empty"):
         return json.dumps(result.value, ensure_ascii=False)
     return raised_by(side, field) or ("not provided" if result.state == "n/a" else result.state)
 

@@ -1,4 +1,8 @@
-"""The steps of `diff`: hold two sides against each other, and measure again what looks dearer or cheaper."""
+"""Measure the time and memory of both sides again, where the stored figures suggest that they differ.
+
+Stored figures are of one parse a page, maybe from another day or machine, so they only choose what to measure.
+Measuring runs both sides in turns on a few pages. That is slow, so it is done for only a few hosts.
+"""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -8,23 +12,23 @@ from math import ceil
 from typing import NamedTuple
 
 from harness.budget import Budget, OutOfTimeError
-from harness.diff.comparison import HostComparison, compare
-from harness.judge.costs import Cost, Measurement, Ratio, apparent_growth, sampling_error
-from harness.judge.verdicts import Verdict
+from harness.diff.comparison import HostComparison, Sides
+from harness.diff.costs import Measurement, apparent_growth, sampling_error
 from harness.records.parsing import Environment, Limits, PageToParse, Parse
 from harness.report import terminal
-from harness.steps.judging import judge_of, verdicts_of
 from harness.steps.probing import run_job
 from harness.steps.workspace import HostSample, Workspace
+from harness.trends.costs import Cost, Ratio
 
 # Stored figures settle a host only if it has this many pages, and they moved by less than this.
-_ENOUGH_PAGES, _SUSPECT_RATIO = 8, 1.1
+_ENOUGH_PAGES = 8
+_SUSPECT_RATIO = 1.1
 # Hosts are measured, the most suspect first, until this many were false alarms or this many were measured.
-_MOST_CLEARED, _MOST_MEASURED = 3, 8
-_HOSTS_OF_A_WHOLE = 4
+_MOST_FALSE_ALARMS = 3
+_MOST_MEASURED = 8
+_HOSTS_OF_A_WHOLE = 4  # With fewer hosts, the library is not measured as a whole.
 # The most pages that are measured, and the most seconds that one parse of them by both sides may take.
 _FOR_A_HOST, _FOR_THE_WHOLE = (4, 2.0), (20, 8.0)
-Sides = tuple[Environment, Environment]
 
 
 class Costs(NamedTuple):
@@ -37,16 +41,20 @@ class Costs(NamedTuple):
 
 
 class _Pair(NamedTuple):
+    """Both sides' stored parses of one page."""
+
     host: str
     old: Parse
     new: Parse
 
 
-class _CostSuspect(NamedTuple):
+class _StoredCosts(NamedTuple):
+    """What the stored parses suggest of one host's costs."""
+
     host: str
     pairs: list[_Pair]
-    growth: float  # by the stored figures
-    gain: float  # the same, from the new side to the old one
+    growth: float  # the new side's costs as a multiple of the old side's
+    gain: float  # the old side's as a multiple of the new side's
 
     @property
     def is_doubtful(self) -> bool:
@@ -55,52 +63,50 @@ class _CostSuspect(NamedTuple):
         return len(self.pairs) < _ENOUGH_PAGES or not is_warm
 
 
-def compare_host(work: Workspace, sides: Sides, host: str, sample: HostSample | None, *, same: bool) -> HostComparison:
-    """Judge both sides' parses of a host's sample, and compare them. With `same`, any change is a regression."""
-    if sample is None:
-        old, new = (dict[int, Verdict]() if host in side.scrapers else None for side in sides)
-        return compare(host, old, new, lambda _: None)
-    own = judge_of(work, sample)
-    old, new = (verdicts_of(work, side, sample, own) if host in side.scrapers else None for side in sides)
-    return compare(host, old, new, own.reading, same=same)
-
-
 def confirm_costs(
     work: Workspace, sides: Sides, hosts: Sequence[HostComparison], samples: Mapping[str, HostSample]
 ) -> Costs:
     """Measure both sides in turns wherever the stored figures cannot rule out that their costs differ."""
-    candidates = sorted(filter(None, map(_candidate, hosts)), key=lambda found: -found.growth)
+    candidates = sorted(filter(None, map(_stored_costs, hosts)), key=lambda found: -found.growth)
     old, new = sides
-    is_shared = not any(old.id_for(host) == new.id_for(host) for host in old.scrapers.keys() & new.scrapers)
+    is_shared_code_changed = not any(
+        old.id_for(host) == new.id_for(host) for host in old.scrapers.keys() & new.scrapers
+    )
     cheaper = sorted((found for found in candidates if found.gain >= _SUSPECT_RATIO), key=lambda found: -found.gain)
-    suspects = [found for found in candidates if is_shared or found.growth >= _SUSPECT_RATIO or found.is_doubtful]
+    suspects = [
+        found for found in candidates if is_shared_code_changed or found.growth >= _SUSPECT_RATIO or found.is_doubtful
+    ]
     every_pair = [pair for found in candidates for pair in found.pairs]
-    whole, of_hosts = None, dict[str, Measurement]()
+    whole = None
+    of_hosts: dict[str, Measurement] = {}
 
     def measure(pairs: Sequence[_Pair], host: str | None) -> Measurement | None:
         terminal.note(f"Measuring both sides in turns: {host or 'the library as a whole'}")
         pages = [page for pair in pairs for page in work.pages_to_parse(samples[pair.host], [pair.old.page_id])]
-        found = compare_costs(
-            old, new, pages, limits=work.limits, budget=work.budget, among=0 if host else len(every_pair)
-        )
-        return found and found._replace(host=host)
+        among = 0 if host else len(every_pair)
+        found = compare_costs(old, new, pages, limits=work.limits, budget=work.budget, among=among)
+        return found._replace(host=host) if found else None
 
-    def measure_hosts(waiting: list[_CostSuspect], confirmed: Callable[[Measurement], object]) -> None:
-        measured: list[Measurement] = []
-        while waiting and len(measured) < _MOST_MEASURED and sum(not confirmed(m) for m in measured) < _MOST_CLEARED:
-            host = waiting[0].host
-            if found := of_hosts.get(host) or measure(_telling(waiting[0]), host):
-                measured.append(of_hosts.setdefault(host, found))
-            del waiting[0]
+    def measure_hosts(waiting: list[_StoredCosts], is_confirmed: Callable[[Measurement], bool]) -> None:
+        measured = false_alarms = 0
+        while waiting and measured < _MOST_MEASURED and false_alarms < _MOST_FALSE_ALARMS:
+            stored = waiting[0]
+            found = of_hosts.get(stored.host) or measure(_pages_to_measure(stored), stored.host)
+            if found:
+                of_hosts[stored.host] = found
+                measured += 1
+                if not is_confirmed(found):
+                    false_alarms += 1
+            del waiting[0]  # Only now, so that a host whose turn the budget cut short counts as unmeasured.
 
     is_complete = False
     with suppress(OutOfTimeError):
-        if is_shared and len(candidates) >= _HOSTS_OF_A_WHOLE:
-            whole = measure(_typical(every_pair, *_FOR_THE_WHOLE), None)
+        if is_shared_code_changed and len(candidates) >= _HOSTS_OF_A_WHOLE:
+            whole = measure(_typical_pages(every_pair, *_FOR_THE_WHOLE), None)
         if not (whole and whole.growth):  # Where the whole library grew, so did nearly every host.
-            measure_hosts(suspects, lambda found: found.growth)
+            measure_hosts(suspects, lambda found: bool(found.growth))
         if not whole:
-            measure_hosts(cheaper, lambda found: found.gains)
+            measure_hosts(cheaper, lambda found: bool(found.gains))
         is_complete = True
     return Costs(
         [replace(host, growth=of_hosts[host.host].growth) if host.host in of_hosts else host for host in hosts],
@@ -110,37 +116,42 @@ def confirm_costs(
     )
 
 
-def _candidate(host: HostComparison) -> _CostSuspect | None:
+def _stored_costs(host: HostComparison) -> _StoredCosts | None:
+    """Estimate a host's change of costs from the pages that both sides could read. Give None if there are none."""
     # A scraper that gives up is cheap, and mending it is no regression.
     working = [(old, new) for old, new in host.pairs if {old.outcome, new.outcome} <= {"success", "partial"}]
-    if not (pairs := [_Pair(host.host, old.parse, new.parse) for old, new in working]):
+    if not working:
         return None
-    return _CostSuspect(host.host, pairs, _growth(pairs), _growth([_Pair(name, new, old) for name, old, new in pairs]))
+    pairs = [_Pair(host.host, old.parse, new.parse) for old, new in working]
+    swapped = [_Pair(name, new, old) for name, old, new in pairs]
+    return _StoredCosts(host.host, pairs, growth=_stored_growth(pairs), gain=_stored_growth(swapped))
 
 
-def _growth(pairs: Sequence[_Pair]) -> float:
+def _stored_growth(pairs: Sequence[_Pair]) -> float:
+    """Estimate how many times the costs grew, without the time of the fields that only the new side has."""
     return apparent_growth(
         [(old, new._replace(duration=new.duration - new.seconds_beyond(old.fields))) for _, old, new in pairs]
     )
 
 
-def _telling(host: _CostSuspect) -> list[_Pair]:
+def _pages_to_measure(host: _StoredCosts) -> list[_Pair]:
     """Pick the pages that grew most, since a few may hold all of a loss. A gain is claimed only for typical ones."""
     if host.growth < _SUSPECT_RATIO <= host.gain:
-        return _typical(host.pairs, *_FOR_A_HOST)
-    return sorted(host.pairs, key=lambda pair: -_growth([pair]))[: _affordable(host.pairs, *_FOR_A_HOST)]
+        return _typical_pages(host.pairs, *_FOR_A_HOST)
+    return sorted(host.pairs, key=lambda pair: -_stored_growth([pair]))[: _affordable_pages(host.pairs, *_FOR_A_HOST)]
 
 
-def _typical(pairs: Sequence[_Pair], most: int, seconds: float) -> list[_Pair]:
+def _typical_pages(pairs: Sequence[_Pair], most: int, seconds: float) -> list[_Pair]:
     """Pick pages at even steps from the one that gained most to the one that lost most, so that they stand for all."""
     ranked = sorted(pairs, key=lambda pair: pair.new.duration - pair.old.duration)
-    wanted = _affordable(pairs, most, seconds)
+    wanted = _affordable_pages(pairs, most, seconds)
     return [ranked[int((n + 0.5) * len(ranked) / wanted)] for n in range(wanted)]
 
 
-def _affordable(pairs: Sequence[_Pair], most: int, seconds: float) -> int:
-    a_pair = sum(old.duration + new.duration for _, old, new in pairs) / len(pairs)
-    return min(len(pairs), most, ceil(seconds / (a_pair or 1)))
+def _affordable_pages(pairs: Sequence[_Pair], most: int, seconds: float) -> int:
+    """Say how many of these pages both sides can parse in about that many seconds, up to `most`."""
+    seconds_a_page = sum(old.duration + new.duration for _, old, new in pairs) / len(pairs)
+    return min(len(pairs), most, ceil(seconds / (seconds_a_page or 1)))
 
 
 def compare_costs(
@@ -156,7 +167,8 @@ def compare_costs(
     if facts is None:
         return None
     time, memory = facts["time"], facts["memory"]
-    (low, high), error = time["spread"], sampling_error(facts["pages"], among)
+    low, high = time["spread"]
+    error = sampling_error(facts["pages"], among)
     return Measurement(
         None,
         len(facts["pages"]),
