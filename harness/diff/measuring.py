@@ -88,6 +88,7 @@ def confirm_costs(
         return found._replace(host=host) if found else None
 
     def measure_hosts(waiting: list[_StoredCosts], is_confirmed: Callable[[Measurement], bool]) -> None:
+        """Measure hosts from the front of `waiting`, and take them off it, until one of the two limits is reached."""
         measured = false_alarms = 0
         while waiting and measured < _MOST_MEASURED and false_alarms < _MOST_FALSE_ALARMS:
             stored = waiting[0]

@@ -82,7 +82,7 @@ def _failing_on_new_hosts(
 
 
 def _changes(work: Workspace, case: Case, was: Parse, now: Parse) -> list[FieldChange]:
-    """Hold both sides' values against the case's page, as `diff` does with any other."""
+    """Compare both sides' values on the case's page, as `diff` does on any other."""
     with tempfile.TemporaryDirectory(prefix="tardir-") as folder:
         cache = PageCache(Path(folder))
         page = add_page(cache, case.host, case.text)

@@ -15,7 +15,7 @@ _LEAST_LIKENESS = 0.35  # for two lines to be paired
 _NEARLY_WHOLE = 0.8  # the share of a step's pieces that a line must have to contain that step
 _INGREDIENT_PIECE_BYTES = 3
 _STEP_PIECE_BYTES = 8  # Steps share most of their words with each other, so a piece spans about two.
-_MOST_COMPARED = 80  # lines of each side that are not given word for word. Each is held against all of the other side.
+_MOST_COMPARED = 80  # lines of each side that are not given word for word. Each is compared with all of the other side.
 
 
 def ingredient_pieces(text: str) -> Pieces:

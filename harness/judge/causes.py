@@ -12,7 +12,7 @@ from harness.judge.evidence import Side, evidence_lines, side_by_side
 from harness.judge.owners import Owner, owner
 from harness.judge.verdicts import FieldResult, Verdict
 from harness.phrases import some_of
-from harness.records.checks import Call, Severity
+from harness.records.checks import Call, FieldCheck, Severity
 from harness.records.outcomes import CORE
 from harness.records.parsing import BUILDING, LIBRARY, ParseErrors, Raised
 
@@ -235,12 +235,14 @@ def _cause(
     shown: Sequence[str] = CORE if fields == [BUILDING] else fields
     if verdicts[pages[0]].page.skipped:
         shown = ()
-    located = sum(all(verdicts[page].fields[field].check.where for field in shown) for page in pages)
+
+    def checks_on(page: int) -> list[FieldCheck]:
+        return [verdicts[page].fields[field].check for field in shown]
+
+    located = [page for page in pages if shown and all(check.where for check in checks_on(page))]
     costs = (min(100, sum(losses[page].get(field, 0) for field in fields)) for page in pages)
     loss = 0 if fault.kind == "needs-network" else sum(costs)
-    as_markup = [
-        page for page in pages if shown and all(verdicts[page].fields[field].check.as_markup for field in shown)
-    ]
+    as_markup = [page for page in pages if shown and all(check.as_markup for check in checks_on(page))]
     is_of_markup = 2 * len(as_markup) > len(pages)
     # The first page is the example, so it must be like the majority.
     pages = sorted(pages, key=lambda page: (page in as_markup) != is_of_markup)
@@ -261,7 +263,7 @@ def _cause(
             for field in shown[:_MOST_FIELDS]
             for line in evidence_lines(field, example[field], longest=_LONGEST_EXCERPT, most_lines=_MOST_LINES)
         ],
-        "is_located": bool(shown) and 2 * located > len(pages),
+        "is_located": 2 * len(located) > len(pages),
         "sides": [
             side
             for field in shown[:_MOST_FIELDS]

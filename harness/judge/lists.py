@@ -318,12 +318,14 @@ class _Ingredients(_ListComparison):
     def __init__(self, field: str, lines: list[str], page: Stated) -> None:
         super().__init__(field, lines, page)
         pairs, given_shares, shown_shares = self.alignment
-        # A line that has lost or changed its food is known by its numbers and by the line above it.
+        # A line that has lost or changed its food has no letters to be aligned by. So it is paired with the item after
+        # the partner of the line above it, if both are left over and have the same numbers.
         for our, text in enumerate(lines):
             their = pairs.get(our - 1, -1) + 1
-            is_free = our not in pairs and their < len(self.items) and their not in pairs.values()
-            is_unused = is_free and max(given_shares[our], shown_shares[their]) < _SHARE_IF_PRESENT
-            if is_unused and has_number(text) and numbers_in(text) == numbers_in(self.items[their].text):
+            if our in pairs or their >= len(self.items) or their in pairs.values():
+                continue
+            are_left_over = max(given_shares[our], shown_shares[their]) < _SHARE_IF_PRESENT
+            if are_left_over and has_number(text) and numbers_in(text) == numbers_in(self.items[their].text):
                 pairs[our] = their
         for our, their in pairs.items():
             given_shares[our] = shown_shares[their] = 1
@@ -367,6 +369,7 @@ class _Ingredients(_ListComparison):
         return has_same_total(given, shown)
 
     def repeats(self) -> list[str]:
+        """Report repeated lines only if they are at least half as long as the page's list, and are no summed foods."""
         found = [text for text in super().repeats() if not self._is_summed(text)]
         # The page may show one or two elsewhere, such as water or salt.
         return found if 2 * len("".join(found)) >= len("".join(item.text for item in self.items)) else []
@@ -470,6 +473,7 @@ class _Steps(_ListComparison):
         return not usual or lost <= usual
 
     def repeats(self) -> list[str]:
+        """Leave out lines that may be headings, and those that the page itself has twice."""
         long = (
             text for text in super().repeats() if len(text) > LONGEST_HEADING and not self._is_start_of_next_step(text)
         )

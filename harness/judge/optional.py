@@ -21,7 +21,7 @@ _LIKENESS_IF_GIVEN = 0.6
 _LIKENESS_IF_MISPLACED = 0.7
 _LEAST_LEAD = 0.25  # by which a misplaced line fits another group better than its own
 _LONGEST_GROUP = 80  # lines
-_MOST_LINES = 600  # of both sides; each is held against all others
+_MOST_LINES = 600  # of both sides; each is compared with all others
 
 
 def is_rounding(one: float, other: float) -> bool:

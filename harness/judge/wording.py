@@ -33,21 +33,24 @@ def ingredient_fault(given: str, shown: str, is_on_page: Callable[[str], bool]) 
 
     >>> ingredient_fault("1 cup salt", "1 tsp salt", bool), ingredient_fault("5 ml salt", "1 tsp salt", bool)
     ('units changed', '')
+
+    `is_on_page` tells whether the page has a word anywhere.
     """
     has_doubled_sign = bool(_DOUBLED_SIGN.search(given)) and not _DOUBLED_SIGN.search(shown)
     if not has_doubled_sign and words_in(given) == words_in(shown) and numbers_in(given) == numbers_in(shown):
         return ""
-    ours, theirs = name_of(given), name_of(shown)
-    if theirs and not ours and letters_in(given) != letters_in(shown):
+    given_name, shown_name = name_of(given), name_of(shown)
+    if shown_name and not given_name and letters_in(given) != letters_in(shown):
         return "names lost"
     if fault := _amount_fault(given, shown):
         return fault
-    new, lost = _words_not_in(ours, theirs), _words_not_in(theirs, ours)
+    new = _words_not_in(given_name, shown_name)
+    lost = _words_not_in(shown_name, given_name)
     is_not_on_page = bool(new) and not any(map(is_on_page, new))
     if new and lost and not _NULL_WORDS.issuperset(new):
         # What follows a comma or stands in brackets is a remark, which may be worded in any way.
         is_of_name = not set(lost).isdisjoint(words_in(_REMARK.sub("", shown)))
-        if lost == theirs or (is_of_name and (is_not_on_page or FOODS.find("", [*lost, *new]))):
+        if lost == shown_name or (is_of_name and (is_not_on_page or FOODS.find("", [*lost, *new]))):
             return "foods changed"
     if (
         has_doubled_sign
@@ -103,13 +106,9 @@ def _amount_fault(given: str, shown: str) -> str:
         return "amounts lost" if has_number(shown[:3] + shown[-5:]) or theirs[0].is_measure else ""
     first, stated = ours[0], theirs[0]
     is_kept = any(_is_close(each, stated) and each.unit == stated.unit for each in ours)
+    has_same_words = letters_in(given) == letters_in(shown)
     # Where the words are the same, a later number cannot stand in for the first.
-    if (
-        stated.unit
-        and not is_kept
-        and letters_in(given) == letters_in(shown)
-        and numbers_in(given) != numbers_in(shown)
-    ):
+    if stated.unit and not is_kept and has_same_words and numbers_in(given) != numbers_in(shown):
         if len(ours) < len(theirs) and not (theirs[1].unit == stated.unit == first.unit):
             return "amounts lost"
         if len(ours) == len(theirs) and first.unit == stated.unit:
@@ -119,9 +118,10 @@ def _amount_fault(given: str, shown: str) -> str:
     if any(_is_converted(first, other) for other in theirs):
         return ""
     if same_number := [other for other in theirs if _is_close(first, other)]:
-        return "" if letters_in(given) == letters_in(shown) else _unit_fault(first, same_number, given)
-    if any(_is_close(each, stated) for each in ours):
+        return "" if has_same_words else _unit_fault(first, same_number, given)
+    if any(_is_close(each, stated) for each in ours):  # The page's amount is there, but another stands before it.
         return "amounts changed" if first.unit in ("", stated.unit) and len(ours) > len(theirs) else ""
+    # A weight and a volume cannot be compared.
     return "amounts changed" if any(first.dimension == other.dimension for other in theirs) else ""
 
 
