@@ -14,31 +14,22 @@ from harness.steps.workspace import Workspace, check_rules
 
 
 def name_of_audit(work: Workspace, environment: Environment) -> str:
-    """Name an audit by all that decides its lines. A run goes on from an unfinished one of the same name."""
-    source = (
-        work.content.source.kind,
-        work.content.source.place,
-        work.content.source.user_agent,
-        work.content.source.accept_encoding,
-    )
-    pages = (
-        source,
-        str(work.content.day) if work.content.day_is_named else "",
-        work.content.look_back,
-        work.content.shard,
-    )
+    """Hash all the settings that decide an audit's lines. A run resumes an unfinished audit of the same name."""
+    content, team = work.content, work.team
+    source = content.source.kind, content.source.place, content.source.user_agent, content.source.accept_encoding
+    pages = source, str(content.day) if content.day_is_named else "", content.look_back, content.shard
     code = environment.name, environment.id, dict(environment.host_ids), work.limits
-    rules = check_rules(), recognition.VERSION, sorted(work.team.counted), [each[:3] for each in work.team.accepted]
-    return fingerprint(str(work.team.index and work.team.index.path.resolve()), pages, code, rules)
+    rules = check_rules(), recognition.VERSION, sorted(team.counted), [each[:3] for each in team.accepted]
+    return fingerprint(str(team.index and team.index.path.resolve()), pages, code, rules)
 
 
-def lines_of(work: Workspace, environment: Environment, part: AddressGroup) -> Iterator[dict[str, Any]]:
-    """Judge a part, and yield the line of each of its addresses, but for those whose page is still to be parsed."""
-    is_supported = part.recipes.host in environment.scrapers
-    verdicts = verdicts_of(work, environment, part.recipes) if is_supported else {}
+def lines_of(work: Workspace, environment: Environment, group: AddressGroup) -> Iterator[dict[str, Any]]:
+    """Judge a group of addresses, and yield a line for each. One whose page has not been parsed yet gets none."""
+    is_supported = group.recipes.host in environment.scrapers
+    verdicts = verdicts_of(work, environment, group.recipes) if is_supported else {}
     by_page = {verdict.page.page_id: verdict for verdict in verdicts.values()}
     version = environment.name if environment.release else "checkout"  # Its path may be private.
-    for host, indexed, page, source in part.found:
+    for host, indexed, page, source in group.found:
         line = {"indexed": indexed, "host": host, **(page_facts(page) if page else absent_page(indexed))}
         line |= {"source": source, "supported": is_supported, "faults": [], "results": {}}
         if work.store.made_up:
@@ -47,6 +38,6 @@ def lines_of(work: Workspace, environment: Environment, part: AddressGroup) -> I
             result = PageResult(result_of(verdict, work.team.counted), verdict.measured_with or "")
             line["results"] = {version: result.under(environment.name if environment.release else "")}
             line["faults"] = [describe(cause) for cause in group_causes({0: verdict}) if is_fault(cause)]
-        elif page and is_supported and page.page_id in part.recipes.to_parse:
+        elif page and is_supported and page.page_id in group.recipes.to_parse:
             continue
         yield line

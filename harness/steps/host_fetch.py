@@ -12,7 +12,7 @@ from pathlib import Path
 
 from harness.archive.prefetching import Prefetcher
 from harness.archive.sampling import End
-from harness.archive.selection import Selection
+from harness.archive.selection import Selection, page_at
 from harness.budget import Budget
 from harness.errors import ArchiveError
 from harness.page import recognition
@@ -94,7 +94,7 @@ class HostFetch:
                     return
                 may_request = False
             try:
-                self.pages.append(self._page(left[0]))
+                self.pages.append(page_at(left[0], self.selection, self._cache))
             except ArchiveError as error:
                 if not self.withheld:
                     self._before_withheld = len(self.pages)
@@ -107,22 +107,6 @@ class HostFetch:
             if body and self.selection.source.kind == "commoncrawl":
                 prefetcher.order(self.selection.host, body, priority=position)
             self._ordered = position + 1
-
-    def _page(self, end: End) -> SampledPage:
-        """Describe a page, and cache its body if it has one. Raise ArchiveError if it is withheld."""
-        if end.capture in self.selection.unreadable:
-            raise self.selection.unreadable[end.capture]
-        page = SampledPage(end.capture.url, end.capture.moment, end.content, end.capture.status, end.target)
-        if end.body is None:
-            return page
-        note = self._cache.fetch(self.selection.host, end.body, self.selection.source)
-        return page._replace(
-            status=end.body.status,
-            size=note.size,
-            skipped=note.skipped,
-            record_id=end.body.record_id,
-            page_id=note.page_id,
-        )
 
     def result(self, day: date) -> HostSample | None:
         """Give what has been fetched as the sample of a date, unless that says nothing."""
