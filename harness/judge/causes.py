@@ -5,7 +5,7 @@ list. *Shared code* is the part of the library that all scrapers use, such as `_
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, get_args
+from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
 from harness.judge.corrections import Correction, corrections_of
 from harness.judge.evidence import Side, evidence_lines, side_by_side
@@ -55,31 +55,30 @@ class Cause(TypedDict):
     loss: int  # the points that it costs those pages, in all
     evidence: list[str]  # from the first of them
     is_located: bool  # on most of them, tardir found where the page states the fields
-    # What earlier rules found lacks the rest.
-    sides: NotRequired[list[Side]]  # the evidence again, for tables
-    as_markup: NotRequired[bool]  # on most of its pages, the scraper gave just what the markup says
-    is_slip: NotRequired[bool]  # it costs too little to make the host faulty
-    is_doubtful: NotRequired[bool]  # only a guess at the text speaks for it
-    corrections: NotRequired[list[list[Correction]]]  # for each of its first pages, if it is the site's
-    function: NotRequired[str]
-    call: NotRequired[Sequence[Any]]  # see `call_of`
-    severities: NotRequired[dict[str, Severity]]  # the gravest of each field
-    acceptable: NotRequired[list[tuple[str, str]]]  # the fields and kinds on its pages that a team may accept
+    sides: list[Side]  # the evidence again, for tables
+    as_markup: bool  # on most of its pages, the scraper gave just what the markup says
+    is_slip: bool  # it costs too little to make the host faulty
+    is_doubtful: bool  # only a guess at the text speaks for it
+    corrections: list[list[Correction]]  # for each of its first pages, if it is the site's
+    function: str
+    call: Sequence[Any]  # see `call_of`
+    severities: dict[str, Severity]  # the gravest of each field
+    acceptable: list[tuple[str, str]]  # the fields and kinds on its pages that a team may accept
 
 
 def owner_of(cause: Cause) -> Owner:
     """Say whose work a cause is. Its title, the blame, the to-do list and the letter all follow this."""
-    return owner(cause["what"], as_markup=cause.get("as_markup", False), in_shared_code=bool(cause.get("function")))
+    return owner(cause["what"], as_markup=cause["as_markup"], in_shared_code=bool(cause["function"]))
 
 
 def call_of(cause: Cause) -> Call | None:
     """Give the smallest call that shows a cause in shared code."""
-    return Call(*cause["call"]) if cause.get("call") else None
+    return Call(*cause["call"]) if cause["call"] else None
 
 
 def to_accept(cause: Cause) -> list[tuple[str, str]]:
     """Give the fields and kinds that a team must list as known issues to accept this cause, and no other."""
-    faults = cause.get("acceptable", [])
+    faults = cause["acceptable"]
     if cause["kind"] == "differs":
         return [(field, kind) for field, kind in faults if kind == cause["what"]]
     return faults if cause["loss"] else []  # A gap that costs nothing needs no accepting.
@@ -87,12 +86,12 @@ def to_accept(cause: Cause) -> list[tuple[str, str]]:
 
 def is_fault(cause: Cause) -> bool:
     """Whether a cause makes its host faulty: it costs points, and is neither a slip nor doubtful."""
-    return bool(cause["loss"]) and not cause.get("is_slip") and not cause.get("is_doubtful")
+    return bool(cause["loss"]) and not cause["is_slip"] and not cause["is_doubtful"]
 
 
 def is_worth_a_look(cause: Cause) -> bool:
     """Whether a cause would make its host faulty if it were certain."""
-    return bool(cause["loss"] and cause.get("is_doubtful")) and not cause.get("is_slip")
+    return bool(cause["loss"] and cause["is_doubtful"]) and not cause["is_slip"]
 
 
 def faults_of(verdict: Verdict) -> Iterator[Fault]:

@@ -6,7 +6,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from harness.judge.alignment import closest, step_pieces, steps_within
 from harness.judge.fields import field_named
@@ -36,12 +36,11 @@ class Side(TypedDict):
 
     field: str
     title: str  # what the page has, and where
-    rows: list[MarkedRow]  # the store gives each back as a list. Earlier rules stored plain texts.
+    rows: list[MarkedRow]  # the store gives each back as a list.
     more: int  # rows that are left out
-    # What earlier rules found lacks the rest.
-    kind: NotRequired[str]
-    is_doubtful: NotRequired[bool]
-    note: NotRequired[str]  # what holds for all the rows
+    kind: str
+    is_doubtful: bool
+    note: str  # what holds for all the rows
 
 
 def excerpt(value: Any, longest: int) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from statistics import fmean
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import NamedTuple, TypedDict
 
 from harness.addresses import page_key
 from harness.judge.causes import Cause, group_causes, is_fault
@@ -61,13 +61,10 @@ class Detail(TypedDict):
     states: dict[str, dict[str, int]]  # for each field, the pages in each state
     unstated: dict[str, int]  # the fields that most pages do not state, each with the position of one such page
     steps: dict[str, float]  # the library's CPU seconds by step, in all
-    # What earlier rules found lacks the rest.
-    cold_pages: NotRequired[int]  # whose time may include what a process does only once
-    pages: NotRequired[list[PageScore]]
-    unsound: NotRequired[
-        list[tuple[list[str], int]]
-    ]  # the fields with no value or a grave fault, and on how many pages
-    accepted: NotRequired[list[tuple[str, str, int]]]  # each accepted field and kind that it has, and on how many pages
+    cold_pages: int  # whose time may include what a process does only once
+    pages: list[PageScore]
+    unsound: list[tuple[list[str], int]]  # the fields with no value or a grave fault, and on how many pages
+    accepted: list[tuple[str, str, int]]  # each accepted field and kind that it has, and on how many pages
 
 
 def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
@@ -140,7 +137,7 @@ def _accepted(verdicts: Sequence[Verdict]) -> Iterator[tuple[str, str]]:
 
 def accepted_in(detail: Detail | None) -> dict[tuple[str, str], int]:
     """Say on how many pages each accepted field and kind is found."""
-    return {(field, kind): pages for field, kind, pages in detail.get("accepted", ())} if detail else {}
+    return {(field, kind): pages for field, kind, pages in detail["accepted"]} if detail else {}
 
 
 def faults_in(score: SampleScore) -> dict[str, int]:

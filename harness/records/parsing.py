@@ -18,7 +18,6 @@ BUILDING = ""
 # The steps of a parse, beside its fields. Each second counts for one step only.
 SOUP = "soup"  # building a BeautifulSoup of the page
 UNREAD_SOUP = "unread soup"  # building one that nothing read
-SIDE_SOUP = "soup unread by core fields"  # only in stored parses of format 2, and the same as SOUP
 MARKUP = "markup"  # extracting the schema.org data
 REST = "rest"  # whatever else building the scraper took
 # No index, network or disk causes these. Other ImportErrors come from shared libraries that cannot be loaded.
@@ -53,7 +52,7 @@ class Release(NamedTuple):
 
 
 def blames_release(reason: str) -> bool:
-    """Tell whether the text of a failure, new or stored, shows a fault in the release's code."""
+    """Tell whether the text of a failure shows a fault in the release's code."""
     error = re.sub(r"^cannot be (?:installed|imported): ", "", reason)
     return error.startswith(_FAULTS_IN_CODE) and not any(f"No module named '{name}'" in error for name in _OUR_MODULES)
 
@@ -144,7 +143,7 @@ class Stop(TypedDict):
     cause: Literal["timeout", "memory", "died"]
     field: str
     detail: str
-    confirmed: NotRequired[bool]  # no pause of the machine caused it; a stored stop without this is tried again
+    confirmed: NotRequired[bool]  # no pause of the machine caused it
 
 
 class ParseErrors(TypedDict):
@@ -156,7 +155,7 @@ class ParseErrors(TypedDict):
     helpers: NotRequired[dict[str, str]]  # the function of `_utils.py` that a field's own method reads its value with
     asked_for: str | None  # the first address that it tried to reach
     stop: Stop | None
-    is_warm: NotRequired[bool]  # a stored parse without this may have been charged for what a process does once
+    is_warm: NotRequired[bool]  # without this, its time may include what a process does only once
 
 
 class Parse(NamedTuple):

@@ -120,11 +120,11 @@ def gravity(cause: Cause) -> str:
     """Say in a few words how grave a cause is."""
     if not cause["loss"]:
         return "No cost"
-    if cause.get("is_doubtful"):
+    if cause["is_doubtful"]:
         return "Worth a look: may be no fault"
     if cause["kind"] in ("crash", "stopped"):  # Whatever the field, the page then scores 0.
         return _GRAVITY["total"]
-    severities = cause.get("severities", {}).values()
+    severities = cause["severities"].values()
     return _GRAVITY[max(severities, key=get_args(Severity).index)] if severities else "Fault"
 
 
@@ -141,7 +141,7 @@ def cost(cause: Cause, scored_pages: int) -> str:
 def pages_in_words(summary: SampleScore, causes: Sequence[Cause]) -> str:
     """Say how many of a sample's pages are right, and how many wrong."""
     costly = [cause for cause in causes if cause["loss"]]
-    wrong = {page for cause in costly if not cause.get("is_doubtful") for page in cause["pages"]}
+    wrong = {page for cause in costly if not cause["is_doubtful"] for page in cause["pages"]}
     doubted = {page for cause in costly for page in cause["pages"]} - wrong
     others = summary.pages - len(wrong) - len(doubted)
     unjudged = min(others, summary.unchecked)

@@ -68,7 +68,7 @@ def remove_stale_letters(out: Path, current: Collection[str]) -> None:
 
 def _site_causes(detail: Detail) -> list[Cause]:
     """Give the site's certain faults that cost points. Slips alone are not worth a letter."""
-    causes = [c for c in detail["causes"] if owner_of(c) == "site" and c["loss"] and not c.get("is_doubtful")]
+    causes = [c for c in detail["causes"] if owner_of(c) == "site" and c["loss"] and not c["is_doubtful"]]
     return causes if any(map(is_fault, causes)) else []
 
 
@@ -114,7 +114,7 @@ def _on_fault(sample: Sample, field: str, fault: str, causes: list[Cause]) -> It
     pages = {
         position: changes or ()
         for cause in causes
-        for position, changes in zip_longest(cause["pages"], cause.get("corrections", ()))
+        for position, changes in zip_longest(cause["pages"], cause["corrections"])
     }
     checked = len(sample.recipes)
     found = f"{len(pages)} of the {checked} recipes" if checked > 1 else "the one recipe"

@@ -1,4 +1,8 @@
-"""The report and publish steps. Judging goes before them, and they only read."""
+"""The report and publish steps: read each host's history, and hand it to `report/`, which draws and sends it.
+
+Judging goes before them (`Reports.judge`). They write nothing to the store but notices of the changes that they have
+announced, so that each is announced once.
+"""
 
 import logging
 from collections import defaultdict
@@ -11,9 +15,10 @@ from typing import Any, NamedTuple
 from harness.dates import today
 from harness.errors import TardirError
 from harness.judge.owners import Owner
+from harness.judge.scoring import Detail
 from harness.phrases import some_of
 from harness.records.metrics import Metric
-from harness.records.observations import KnownIssue, Trial
+from harness.records.observations import Acceptance, KnownIssue, Trial
 from harness.records.parsing import Environment
 from harness.report import carbon, feed, health, letter, metrics, pages, summary, terminal, wording
 from harness.report.commands import HIDDEN_FOLDER, Commands
@@ -30,12 +35,13 @@ from harness.trends.history import Findings, HostHistory
 from harness.trends.known import KnownIssues, failures_of, unused_entries
 from harness.trends.levels import coverage_of, summaries_by_day
 from harness.trends.news import Notice, is_told, notices_for
-from harness.trends.rows import row_of, spans_of
+from harness.trends.rows import Row, row_of, spans_of
 from harness.trends.todo import last_seen_tasks
 from harness.trends.usable import usable_in
 
 log = logging.getLogger(__name__)
-_PAGES_WORTH_A_REPORT = 10_000
+_PAGES_WORTH_A_REPORT = 10_000  # With more pages of older dates to judge, the newest are reported first.
+# Gives what a run or a date found for a host, if anything.
 FindingsOf = Callable[[HostHistory], Findings | None]
 
 
@@ -114,42 +120,59 @@ class Reports:
         return sum(each.pages for each in older) > _PAGES_WORTH_A_REPORT
 
     def gather(self, day: date, findings_of: FindingsOf = lambda _: None, *, with_panels: bool = False) -> Report:
-        """Read the hosts' histories one at a time, so that memory does not grow with the matrix."""
-        work, timeline = self.work, self.work.timeline()
+        """Make each host's row. The histories are read one at a time, so that memory does not grow with their size."""
+        work = self.work
+        timeline = work.timeline()
         known = KnownIssues(work.team.known_issues, work.store.acknowledgements(), today())
-        rows, findings = [], list[Findings]()
         made_sure = {(host, day): date.fromisoformat(check) for host, day, check in work.store.notices(MADE_SURE)}
+        rows = []
+        findings = []
         for history in work.histories(self.hosts, timeline):
             if not history.points and not self.focus:  # Another run has only just added it.
                 continue
-            detail = detail_of(work.store, history.host, history.latest)
-            row = row_of(history, detail, known, work.team.required)
-            changes = [_as_made_sure(row.host, each, made_sure) for each in row.changes]
-            row = replace(
-                row, changes=changes, mendings=list(mendings_of(work.folder, row.host, row.latest, detail, known))
-            )
-            if row.is_last_seen_faulty:
-                detail = detail_of(work.store, row.host, row.explained)
-                row = replace(row, tasks=last_seen_tasks(row.host, row.explained, detail, known))
+            row, detail = self._row(history, known, made_sure)
             rows.append(row)
-            findings += [_with_usable(work, found)] if (found := findings_of(history)) else []
+            if found := findings_of(history):
+                findings.append(_with_usable(work, found))
             if with_panels:
-                shown, accepted = row.explained, [entry for entry in work.team.accepted if entry.host == row.host]
-                sample = shown.sampling and work.store.sample(shown.sampling.sample)
-                if sample and row.site_fields:
-                    letter.write_letter(self.out, shown, sample, detail)
-                write_panel(self.out, history, row, detail, sample, self.commands, work.team.fields, accepted)
+                self._write_host_files(history, row, detail)
         recipes = work.team.index.recipes if work.team.index else {}
         is_focused = bool(self.focus) and not recipes
         data = DashboardData(rows, timeline, made_up=work.store.made_up, is_focused=is_focused, recipes=recipes)
         return Report(data, findings, day)
+
+    def _row(
+        self, history: HostHistory, known: KnownIssues, made_sure: Mapping[tuple[str, str], date]
+    ) -> tuple[Row, Detail | None]:
+        """Make a host's row, and give the detail of the result that its panel explains."""
+        work = self.work
+        detail = detail_of(work.store, history.host, history.latest)
+        row = row_of(history, detail, known, work.team.required)
+        changes = [_as_made_sure(row.host, each, made_sure) for each in row.changes]
+        mendings = list(mendings_of(work.folder, row.host, row.latest, detail, known))
+        row = replace(row, changes=changes, mendings=mendings)
+        if row.is_last_seen_faulty:  # It has no score now, so its last faults are shown.
+            detail = detail_of(work.store, row.host, row.explained)
+            row = replace(row, tasks=last_seen_tasks(row.host, row.explained, detail, known))
+        return row, detail
+
+    def _write_host_files(self, history: HostHistory, row: Row, detail: Detail | None) -> None:
+        """Write a host's panel, and a letter to the site if it has faults of its own."""
+        team = self.work.team
+        shown = row.explained
+        sample = self.work.store.sample(shown.sampling.sample) if shown.sampling else None
+        if sample and row.site_fields:
+            letter.write_letter(self.out, shown, sample, detail)
+        accepted = [entry for entry in team.accepted if entry.host == row.host]
+        write_panel(self.out, history, row, detail, sample, self.commands, team.fields, accepted)
 
     def write_run(self, day: date, samples: Sequence[HostSample], environments: Sequence[Environment]) -> Report:
         """Write the reports, with the metrics and pages of a run on those samples and releases."""
         by_host = {sample.host: sample for sample in samples}
 
         def findings_of(history: HostHistory) -> Findings | None:
-            if (taken := by_host.get(history.host)) is None:
+            taken = by_host.get(history.host)
+            if taken is None:
                 return None
             codes = {(each.name, code_of(each.for_sample(taken.sample), taken.host)) for each in environments}
             return history.findings_of(taken.sampling, codes)
@@ -165,9 +188,11 @@ class Reports:
         """Give the last date for which one of the hosts was checked, or else any. Raise if there is none."""
         store = self.work.store
         of_hosts = (day for host in self.focus for day in store.record_of(host).wanted)
-        for days in (of_hosts, (run.day for run in store.runs())):
-            if last := max((day for day in days if day <= (by or date.max)), default=None):
-                return last
+        of_any = (run.day for run in store.runs())
+        for days in (of_hosts, of_any):
+            in_time = [day for day in days if by is None or day <= by]
+            if in_time:
+                return max(in_time)
         raise TardirError(f"{store.path} has no results{f' by {by}' if by else ''}; run `tardir healthcheck`")
 
     @seldom_collecting()
@@ -184,8 +209,9 @@ class Reports:
         return report
 
     def _entries(self, data: DashboardData) -> list[feed.FeedEntry]:
-        """Name each sure break and mending, and keep the new names for later reports."""
-        store, known = self.work.store, self._told("feed")
+        """Make a feed entry of each sure break and mending. New ones are stored, to keep their id and time."""
+        store = self.work.store
+        known = self._told("feed")
         named = {
             notice: change
             for row in data.rows
@@ -196,6 +222,7 @@ class Reports:
         return [feed.FeedEntry(notice, change, times[notice]) for notice, change in named.items()]
 
     def _told(self, channel: str) -> defaultdict[str, set[Notice]]:
+        """Give the changes that have been announced in the feed, or by an exit status, by host."""
         by_host = defaultdict[str, set[Notice]](set)
         for notice in map(Notice._make, self.work.store.notices(channel)):
             by_host[notice.host].add(notice)
@@ -203,19 +230,22 @@ class Reports:
 
     def fail_on_break(self, data: DashboardData) -> int:
         """Give the exit status: 1 if a host has a sure break that stands, and for which no run has given that."""
-        told, alarms = self._told("exit"), {row.host: row.alarms for row in data.rows}
+        told = self._told("exit")
+        alarms = {row.host: row.alarms for row in data.rows}
         untold = {
             notice: change
             for notice, change, _ in self._entries(data)
             if change in alarms[notice.host] and not is_told(notice, change, told[notice.host])
         }
-        if untold:
-            breaks = [f"{notice.host} ({wording.change(change)} on {change.day})" for notice, change in untold.items()]
-            terminal.say(f"Failing once, as --fail-on-break asks: {some_of(breaks, 10)}", "bold red")
-            self.work.store.add_notices("exit", untold)
-        return int(bool(untold))
+        if not untold:
+            return 0
+        breaks = [f"{notice.host} ({wording.change(change)} on {change.day})" for notice, change in untold.items()]
+        terminal.say(f"Failing once, as --fail-on-break asks: {some_of(breaks, 10)}", "bold red")
+        self.work.store.add_notices("exit", untold)
+        return 1
 
     def _lines(self, found: Findings) -> Iterator[dict[str, Any]]:
+        """Give a host's lines of `pages.jsonl`."""
         store = self.work.store
         sample = store.sample(found.sampling.sample)
         trials = {v: r.trial for v, r in found.results.items() if r.trial.sample == found.sampling.sample}
@@ -230,22 +260,20 @@ class Reports:
     def warn_of_unused_issues(self, data: DashboardData) -> None:
         """Name each known issue and accepted fault that has a mistyped host, or matches no failure."""
         supported = {host for release in data.timeline.releases.values() for host in release.hosts}
-        failing = {row.host: row.failing for row in data.rows}
-        accepted = {row.host: row.accepted for row in data.rows}
-        out_of_focus = supported - {*self.hosts} if self.focus or self.work.team.index else ()
+        team = self.work.team
+        out_of_focus = supported - set(self.hosts) if self.focus or team.index else set()
         mended = [each.issue for each in data.mendings]
-        for entries, present in (
-            ([issue for issue in self.work.team.known_issues if not issue.sent], failing),
-            (
-                [issue for issue in self.work.team.known_issues if issue.sent and issue not in mended],
-                {row.host: row.site_fields for row in data.rows},
-            ),
-            (self.work.team.accepted, accepted),
-        ):
-            for problem in unused_entries(
-                (each for each in entries if each.host not in out_of_focus), present, supported
-            ):
+        issues = [issue for issue in team.known_issues if not issue.sent]
+        letters = [issue for issue in team.known_issues if issue.sent and issue not in mended]
+
+        def warn(entries: Iterable[KnownIssue | Acceptance], present: Mapping[str, Collection[object]]) -> None:
+            in_focus = (entry for entry in entries if entry.host not in out_of_focus)
+            for problem in unused_entries(in_focus, present, supported):
                 log.warning("%s", problem)
+
+        warn(issues, {row.host: row.failing for row in data.rows})
+        warn(letters, {row.host: row.site_fields for row in data.rows})
+        warn(team.accepted, {row.host: row.accepted for row in data.rows})
 
     def show_grey_recipes(self, data: DashboardData) -> None:
         """Say how many of the team's recipes lie on grey hosts, and how to collect them."""
@@ -268,14 +296,16 @@ class Reports:
 
 
 def _as_made_sure(host: str, change: Change, made_sure: Mapping[tuple[str, str], date]) -> Change:
+    """Date a change's becoming sure to the check that made it so by growing an earlier sample, if one did."""
     check = made_sure.get((host, str(change.day)))
     return change._replace(sure_on=max(check, change.sure_on)) if check and change.sure_on else change
 
 
 def _with_usable(work: Workspace, found: Findings) -> Findings:
-    usable = work.team.required and usable_in(
-        found.charted, detail_of(work.store, found.host, found.charted), work.team.required
-    )
+    """Add the share of usable pages, for a team that requires fields."""
+    if not work.team.required:
+        return found
+    usable = usable_in(found.charted, detail_of(work.store, found.host, found.charted), work.team.required)
     return found._replace(usable=usable.share) if usable else found
 
 

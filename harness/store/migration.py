@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from harness.records.content import Sample, SampledPage
 from harness.store.database import FORMAT, PREFIXES, Database
-from harness.store.old_values import UNCONFIRMED, upgrade_values
+from harness.store.old_values import UNCONFIRMED, upgrade_listings, upgrade_values
 from harness.store.runs import add_sample, sample_id
 
 log = logging.getLogger(__name__)
@@ -61,6 +61,7 @@ def migrate(path: Path) -> None:
     """Replace a store of an earlier format by a migrated copy. Leave any other file alone."""
     if not _is_outdated(path):
         return
+    listings = path.parent / "listings"
     path = path.resolve()  # The copy must be on the disk of the file that it replaces.
     with FileLock(path.with_name(f".{path.name}.lock")):
         if not _is_outdated(path):  # Another run was quicker.
@@ -71,6 +72,7 @@ def migrate(path: Path) -> None:
             write_migrated(path, copy)
             with copy.open("rb") as file:
                 os.fsync(file.fileno())
+            upgrade_listings(listings)
             copy.chmod(path.stat().st_mode)
             copy.replace(path)
         finally:

@@ -3,11 +3,16 @@
 No other part of tardir needs to know how they looked.
 """
 
+import gzip
 import json
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from harness.files import write_atomically
 from harness.records.parsing import SOUP, blames_release
 from harness.store.database import Database
 from harness.store.parses import pack_seconds, unpack_seconds
@@ -56,6 +61,18 @@ def upgrade_values(store: Database, checkouts_run_in_place: Collection[int]) -> 
             "UPDATE OR REPLACE main.acknowledgements SET failures = ? WHERE (entry, made, failures) = (?, ?, ?)",
             (json.dumps(weighed), entry, made, failures),
         )
+
+
+def upgrade_listings(folder: Path) -> None:
+    """Complete the hosts' listings from Common Crawl, which took hours to get and must not be asked for again.
+
+    Each is the JSON `[rows, is capped, rows of robots.txt]`. Release 0.1.0 wrote only the first two.
+    """
+    for file in folder.glob("*/*/*.json.gz"):
+        with suppress(OSError, EOFError, zlib.error):  # A file that is damaged, or cannot be written, is listed anew.
+            text = gzip.decompress(file.read_bytes())
+            if text.endswith((b"], true]", b"], false]")):
+                write_atomically(file, gzip.compress(text.removesuffix(b"]") + b", []]", compresslevel=1))
 
 
 def _acquit_releases(store: Database) -> None:

@@ -65,6 +65,6 @@ def _machine(old: Result, old_detail: Detail, new: Result, new_detail: Detail) -
     sides = (old_detail["steps"], old.score.duration), (new_detail["steps"], new.score.duration)
     if not all(isclose(sum(steps.values()), duration, rel_tol=0.02) for steps, duration in sides):
         return None
-    if old_detail.get("cold_pages", 0) != new_detail.get("cold_pages", 0):
+    if old_detail["cold_pages"] != new_detail["cold_pages"]:
         return None
     return machine_factor(*(parts_of(steps, duration) for steps, duration in sides))

@@ -6,7 +6,7 @@ from math import log
 from statistics import median
 from typing import Literal, NamedTuple
 
-from harness.records.parsing import MARKUP, REST, SIDE_SOUP, SOUP, UNREAD_SOUP
+from harness.records.parsing import MARKUP, REST, SOUP, UNREAD_SOUP
 
 # An assumption, not a measurement: about what one busy core of a server draws.
 WATTS_A_CORE = 10
@@ -102,7 +102,7 @@ def machine_factor(old: Parts, new: Parts) -> float | None:
 
 def parts_of(steps: Mapping[str, float], duration: float) -> Parts:
     """Split a duration by the seconds of its steps."""
-    soup = sum(steps.get(step, 0) for step in (SOUP, SIDE_SOUP, UNREAD_SOUP))
+    soup = sum(steps.get(step, 0) for step in (SOUP, UNREAD_SOUP))
     markup = steps.get(MARKUP, 0)
     return Parts(soup, markup, duration - soup - markup)
 

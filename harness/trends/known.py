@@ -32,13 +32,10 @@ class Failure(NamedTuple):
 
     def beside(self, covered: Iterable[str]) -> str:
         """Say why it is not one of the failures that the store has for a known issue. Give a blank if it is."""
-        for name, *weight in (text.rsplit("|", 2) for text in covered):
-            # Format 2 began without severities, and without the way in which a value differs.
-            if not weight and (name == self.name or (self.name.startswith(f"{name} ") and self.severity != "total")):
-                return ""
-            if weight and name == self.name:
-                is_graver = _SEVERITIES.index(self.severity) > _SEVERITIES.index(weight[0])
-                is_worse = is_graver or self.percent >= int(weight[1]) + _WORSE_BY
+        for name, severity, percent in (text.rsplit("|", 2) for text in covered):
+            if name == self.name:
+                is_graver = _SEVERITIES.index(self.severity) > _SEVERITIES.index(severity)
+                is_worse = is_graver or self.percent >= int(percent) + _WORSE_BY
                 return "the failure has got worse since its known issue was noted" * is_worse
         return "the failure is not the one that its known issue covers"
 
@@ -70,7 +67,7 @@ def failures_of(
             alike[field, f"{field} {cause['kind']} {cause['what']}"].append(cause)
     failures = defaultdict(list)
     for (field, name), causes in alike.items():
-        severity = max((cause.get("severities", {}).get(field, "major") for cause in causes), key=_SEVERITIES.index)
+        severity = max((cause["severities"].get(field, "major") for cause in causes), key=_SEVERITIES.index)
         pages = sum(len(cause["pages"]) for cause in causes)
         failures[field].append(Failure(name, severity, 100 * pages // status.pages))
     return dict(failures)

@@ -9,7 +9,6 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from harness.records.observations import SampleScore
-from harness.records.parsing import SIDE_SOUP, SOUP
 from harness.trends.rows import Row, Span
 
 
@@ -84,7 +83,7 @@ def time_by_step(rows: Iterable[Row]) -> dict[str, float]:
     for row in rows:
         if row.steps and row.latest.summary:
             for step, taken in row.steps.items():
-                seconds[SOUP if step == SIDE_SOUP else step] += taken
+                seconds[step] += taken
             pages += row.latest.summary.pages
     return {step: seconds[step] / pages for step in sorted(seconds, key=lambda s: (-seconds[s], s)) if seconds[step]}
 

@@ -88,7 +88,7 @@ class Series:
         if result is None or not result.score.pages:
             return ParsedPages()
         detail = self._details.detail(self._record.host, result.trial)
-        pages = list(map(PageScore._make, detail.get("pages", ())))
+        pages = list(map(PageScore._make, detail["pages"]))
         if result.score.unchecked == result.score.pages:  # Other rules may have made it, and taken it for checked.
             pages = [page._replace(is_checked=False) for page in pages]
         return ParsedPages(detail["states"].keys(), pages)

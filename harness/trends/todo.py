@@ -82,7 +82,7 @@ def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownI
                 yield replace(task, known=issue, sources=(source._replace(lapsed=lapsed),))
     for cause in detail["causes"] if detail and status.condition == "scored" else ():
         # The slips of several sites do not add up, since no one fix mends them.
-        is_library_slip = cause.get("is_slip") and not cause.get("is_doubtful") and owner_of(cause) == "library"
+        is_library_slip = cause["is_slip"] and not cause["is_doubtful"] and owner_of(cause) == "library"
         if is_library_slip and not known.holds(host, cause["fields"]):
             task = _task_of(source, cause, cause["loss"] / status.pages)
             title = describe({**cause, "place": ""}, 2) + " (a small fault on each host)"
@@ -111,7 +111,7 @@ def _task_of(source: HostShare, cause: Cause, gain: float) -> Task:
     if call := call_of(cause):
         what = f"the markup of {call.plugin} is left untidy" if call.plugin else "the markup is misread"
         title = f"{cause['fields'][0]}: {what} by {call.where}"
-    fields, pages, where = tuple(cause["fields"]), len(cause["pages"]), cause.get("function", "")
+    fields, pages, where = tuple(cause["fields"]), len(cause["pages"]), cause["function"]
     return Task((source,), fields, describe(cause, 2), gain, pages, where, owner_of(cause), shared_title=title)
 
 
@@ -159,7 +159,7 @@ def _library_tasks(source: HostShare, fields: list[str], pages: int, detail: Det
         is_shared = not others and first["kind"] == "crash" and first["shared_place"]
         yield replace(
             _task_for_all(source, causes, gain / pages),
-            where=(first.get("function") if is_shared else "") or first["place"] or first["shared_place"],
+            where=(first["function"] if is_shared else "") or first["place"] or first["shared_place"],
             shared_title=describe({**first, "place": ""}, 2) if is_shared else "",
         )
 

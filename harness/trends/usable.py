@@ -24,7 +24,7 @@ class Usable(NamedTuple):
 
 def usable_in(status: HostStatus, detail: Detail | None, required: Collection[str]) -> Usable | None:
     """Count a status's usable pages, if fields are required and today's rules have judged it."""
-    if not (required and detail and "unsound" in detail and status.comparable_score is not None):
+    if not (required and detail and status.comparable_score is not None):
         return None
     needed, usable, lacking = sorted({*CORE, *required}), 0, Counter[str]()
     for unsound, pages in detail["unsound"]:

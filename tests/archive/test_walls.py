@@ -10,6 +10,7 @@ from harness.archive.sources.choice import SourceChoice
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Listing
 from harness.budget import Budget
 from harness.records.content import Capture
+from harness.store.old_values import upgrade_listings
 from tests.support.mirror import HOST, WINDOW
 from tests.support.pages import recipe, record, saved_pages
 
@@ -94,6 +95,7 @@ def test_listings_without_robots_rows_are_not_made_again(mirror, selection, tmp_
     selection(), selection(host="b.example")
     for file in tmp_path.rglob("*.example.json.gz"):
         memo.remember(file, memo.recall(file)[:2])
+    upgrade_listings(tmp_path / "listings-False")
     mirror.log.clear()
     assert len(selection(host="b.example").ends) == 1
     assert not selection().ends

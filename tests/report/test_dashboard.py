@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from harness.records.observations import KnownIssue
-from harness.records.parsing import MARKUP, SIDE_SOUP, UNREAD_SOUP
+from harness.records.parsing import MARKUP, SOUP, UNREAD_SOUP
 from harness.steps.known_issues import read_known_issues
 from tests.support.facts import CRASH, MISSING, Lab, environment
 from tests.support.mirror import shared_mirror
@@ -53,7 +53,7 @@ def site(request, tmp_path_factory):
         add(NOW, NEW, "goodfood.com", reviews=CRASH, **FOUR_FAULTS)
         add(FIRST, OLDEST, "food.com", yields=MISSING)
         add(THEN, OLD, "food.com")
-        add(NOW, NEW, "food.com", memory=9e6, steps={MARKUP: 0.04, SIDE_SOUP: 0.01})
+        add(NOW, NEW, "food.com", memory=9e6, steps={MARKUP: 0.04, SOUP: 0.01})
         add(
             NOW,
             NEW,

@@ -158,11 +158,12 @@ class CommonCrawl(Source):
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
         """List the host's candidates and robots.txt rows in one crawl. The archive is asked only once."""
-        if (memo := recall(self._listing_memo(host, crawl))) is None:
-            return self._list(host, crawl)
-        rows, capped, *robots = memo  # Those that 0.1.0 wrote have no robots.txt rows.
-        captures = [Capture(*row) for row in chain(rows, *robots)]
-        return Listing(crawl, captures, partial(self._look_up, host, crawl) if capped else None)
+        match recall(self._listing_memo(host, crawl)):
+            case [rows, capped, robots]:
+                captures = [Capture(*row) for row in chain(rows, robots)]
+                return Listing(crawl, captures, partial(self._look_up, host, crawl) if capped else None)
+            case _:  # It has not been listed, or the file is damaged.
+                return self._list(host, crawl)
 
     def _list(self, host: str, crawl: Crawl) -> Listing:
         """List a host through the API or else the index files, and keep the listing."""

@@ -130,10 +130,10 @@ def _cause(cause: Cause, sample: Sample, scored_pages: int) -> dict[str, Any]:
         "cost": explaining.cost(cause, scored_pages),
         "title": describe(cause),
         "message": cause["message"][:_LONGEST_MESSAGE] + "…" * (len(cause["message"]) > _LONGEST_MESSAGE),
-        "sides": _sides(cause.get("sides", [])),
-        "evidence": [] if cause.get("sides") else cause["evidence"],
-        "slip": cause.get("is_slip", False),
-        "doubtful": cause.get("is_doubtful", False),
+        "sides": _sides(cause["sides"]),
+        "evidence": [] if cause["sides"] else cause["evidence"],
+        "slip": cause["is_slip"],
+        "doubtful": cause["is_doubtful"],
         "call": str(call_of(cause) or ""),
         "accept": explaining.accept_entry(sample.host, cause),
         "issue": explaining.issue_entry(sample.host, cause),
@@ -152,11 +152,11 @@ def _sides(sides: Sequence[Side]) -> list[dict[str, Any]]:
             {
                 "title": side["title"],
                 "also": explaining.kind_in_words(side["kind"], side["field"]) if is_other else "",
-                "doubtful": side.get("is_doubtful", False),
-                "spacing": side.get("kind") == "glued words",
-                "rows": side["rows"] if "kind" in side else [[[row[0]], [row[1]], [], row[3]] for row in side["rows"]],
+                "doubtful": side["is_doubtful"],
+                "spacing": side["kind"] == "glued words",
+                "rows": side["rows"],
                 "more": side["more"],
-                "note": side.get("note", ""),
+                "note": side["note"],
             }
         )
     return tables
