@@ -1,4 +1,8 @@
-"""A page's visible text, as lines with the elements around them."""
+"""Turn a page's tree into the lines of text that a reader sees, and the block elements that hold them.
+
+A line ends wherever a block begins or ends. Inline tags, such as links, bold text and table cells, stay within it.
+Scripts, menus and readers' comments are left out. Hidden text is kept and marked, since it may be in a closed tab.
+"""
 
 import re
 from functools import lru_cache
@@ -8,7 +12,7 @@ from selectolax.lexbor import LexborNode
 
 from harness.records.stated import NO_PARENT, Element, Line
 
-# The roles of tags. The first two are also the bits of a text's style.
+# The roles of tags, as bits. A tag that has none is a block.
 _LINK, _BOLD, _INLINE, _CELL, _UNSEEN = 1, 2, 4, 8, 16
 _IN_LINE = _LINK | _BOLD | _INLINE | _CELL
 _ROLE_OF_TAG = {
@@ -43,22 +47,24 @@ _SHOWING_CLASS = re.compile(
     r"(?:^|\s)(?:(?:[\w-]*(?:sm|md|lg|xl|tablet|desktop)|min-\S+):!?|d-(?:sm|md|lg|xx?l)-)"
     r"(?:block|inline|flex|grid|table|contents|list-item)|(?:^|\s)(?:visible|show-for)-(?!print)"
 )
-_LABELS = ("itemprop", "data-testid", "data-test", "data-test-id")
-_TELLING = frozenset({"hidden", "style", *_LABELS})
+_LABEL_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-test-id")
+_ATTRIBUTES_OF_INTEREST = frozenset({"hidden", "style", *_LABEL_ATTRIBUTES})
 _PLAIN_VALUE = re.compile(r"[\w :.-]{1,60}")
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff▢☐□\ue000-\uf8ff]")
-_FIRST_UNSPACED = "\u3040"
-_NEXT_CELL = "\x1f"  # `str.split` takes it for a space
+_FIRST_UNSPACED = "\u3040"  # Japanese, Chinese and Korean letters start here
+_NEXT_CELL = "\x1f"  # marks the start of a table cell; `str.split` takes it for a space
 _DEEPEST = 200
 # From this depth on, elements that only wrap another are stepped over. Together with `_DEEPEST` they stay below the
 # depth at which `tree` drops tags.
-_DEEP, _MOST_WRAPPERS = 100, 750
+_DEEP = 100
+_MOST_WRAPPERS = 750
 _WRAPPERS = frozenset({"div", "section", "span", "font"})
 _MOST_LINES = 6000
 _LONGEST_MENU = 300  # lines in a row that are links; the rest of them is left out
 _LONGEST_LINE = 10_000
 # Makes a named tuple in half the time that its class takes.
-_new = tuple.__new__
+_new_tuple = tuple.__new__
+# Keeps an element's place in the list while its children are read.
 _PENDING = Element(NO_PARENT, "", "", "", "", 0, 0, 0, False)
 
 
@@ -73,24 +79,26 @@ class VisibleText(NamedTuple):
 def visible_text(body: LexborNode) -> VisibleText:
     """Read the lines that a reader sees in a page's body, and the elements that hold them."""
     reader = _LineCollector()
-    reader.read_block(body, "body", NO_PARENT, 2, 0, 0, False)
+    reader.read_block(body, "body", NO_PARENT, position=2, depth=0, style=0, is_hidden=False)
     return VisibleText(reader.lines, reader.elements, reader.cut_at)
 
 
 class _LineCollector:
-    """Visits every node of a page, which is the costliest part of reading it: each call here counts.
+    """Walks a page's tree and collects its lines. This is the costliest part of reading a page, so it makes few calls.
 
-    A `style` has the roles of the inline elements around a node. `_INLINE` is set if any is within the node's block.
+    A `style` has the role bits of the inline elements around a node. `_INLINE` is set if any of them is within the
+    node's block. A `position` counts elements as `:nth-child()` does.
     """
 
     def __init__(self) -> None:
         self.lines: list[Line] = []
         self.elements: list[Element] = []
         self.cut_at: int | None = None
-        self._pieces: list[str] = []
-        self._links_in_a_row = self._wrappers = 0
+        self._pieces: list[str] = []  # the texts of the line that is being read
+        self._links_in_a_row = 0
+        self._wrappers = 0  # how many were stepped over so far
         self._line_style = _LINK | _BOLD  # what all of the pieces share
-        self._any_style = 0
+        self._any_style = 0  # what at least one of them has
 
     def read_block(
         self, node: LexborNode, tag: str, parent: int, position: int, depth: int, style: int, is_hidden: bool
@@ -105,8 +113,9 @@ class _LineCollector:
                 is_hidden = True
             if len(attributes) > 1 or not classes:
                 element_id = (attributes.get("id") or "")[:100]
-                if not _TELLING.isdisjoint(attributes):
-                    is_hidden, label = is_hidden or _is_hidden(attributes), label_of(attributes)
+                if not _ATTRIBUTES_OF_INTEREST.isdisjoint(attributes):
+                    is_hidden = is_hidden or _is_hidden(attributes)
+                    label = label_of(attributes)
         elements, lines = self.elements, self.lines
         index, start = len(elements), len(lines)
         if start > _MOST_LINES:
@@ -116,17 +125,19 @@ class _LineCollector:
         self._read_children(node, index, depth + 1, style & ~_INLINE, is_hidden, tag in ("ul", "ol"))
         if self._pieces:
             self._end_line(index)
-        if (end := len(lines)) == start:
+        end = len(lines)
+        if end == start:
             elements.pop()
         else:
             is_child = not style & _INLINE
-            elements[index] = _new(
+            elements[index] = _new_tuple(
                 Element, (parent, tag, classes[:300], element_id, label, position, start, end, is_hidden, is_child)
             )
 
     def _read_children(  # noqa: C901 (a call for each text would cost a fifth more)
         self, node: LexborNode, block: int, depth: int, style: int, is_hidden: bool, is_list: bool
     ) -> None:
+        """Add the texts inside a node to the current line, and read each block inside it. `block` is the one around."""
         pieces = self._pieces
         position = 0
         if depth > _DEEP:
@@ -134,21 +145,27 @@ class _LineCollector:
                 self._note_cut()
                 return
             if (inner := self._unwrapped(node)) is not node:
-                node, style = inner, style | _INLINE
+                node = inner
+                style |= _INLINE
         child = node.first_child
         while child is not None:
             if child.is_text_node:
                 if (text := child.text_content) and not text.isspace():
-                    if pieces and text[0].isalnum() and _is_set_apart(pieces[-1][-1], text, node, child):
+                    if pieces and text[0].isalnum() and _starts_new_word(pieces[-1][-1], text, node, child):
                         pieces.append(" ")
-                    if self._line_style:
-                        self._line_style &= style | _BOLD if text.strip() == ":" else style
+                    if self._line_style:  # A plain colon after a bold label leaves the line bold.
+                        self._line_style &= (style | _BOLD) if text.strip() == ":" else style
                     self._any_style |= style
                     pieces.append(text)
                 elif pieces:
                     pieces.append(" ")
-            elif (role := _ROLE_OF_TAG.get(tag := child.tag or "-comment", 0)) == _UNSEEN:
-                position += tag != "-comment"
+                child = child.next
+                continue
+            tag = child.tag or "-comment"
+            role = _ROLE_OF_TAG.get(tag, 0)
+            if role == _UNSEEN:
+                if tag != "-comment":
+                    position += 1
             elif role & _IN_LINE and not is_list:  # Whatever stands directly in a list is an item of it.
                 position += 1
                 if role == _CELL and pieces:
@@ -164,6 +181,7 @@ class _LineCollector:
             child = child.next
 
     def _note_cut(self) -> None:
+        """Remember where a limit first left text unread."""
         if self.cut_at is None:
             self.cut_at = len(self.lines)
 
@@ -178,27 +196,32 @@ class _LineCollector:
         return node
 
     def _end_line(self, block: int) -> None:
-        text, style = "".join(self._pieces), self._line_style
+        """Join the pieces that were collected into a line of this block, and start a new one."""
+        text = "".join(self._pieces)
         if not text.isascii():
             text = _INVISIBLE.sub("", text)
-        cells = (
-            "\t".join(" ".join(cell.split()) for cell in text.split(_NEXT_CELL))[:_LONGEST_LINE]
-            if _NEXT_CELL in text
-            else ""
-        )
+        cells = ""
+        if _NEXT_CELL in text:
+            cells = "\t".join(" ".join(cell.split()) for cell in text.split(_NEXT_CELL))[:_LONGEST_LINE]
         if len(self.lines) > _MOST_LINES:
             self._note_cut()
         elif text := " ".join(text.split())[:_LONGEST_LINE]:
-            is_link, is_bold, has_bold = style & _LINK > 0, style & _BOLD > 0, self._any_style & _BOLD > 0
+            is_link = self._line_style & _LINK != 0
+            is_bold = self._line_style & _BOLD != 0
+            has_bold = self._any_style & _BOLD != 0
             self._links_in_a_row = self._links_in_a_row + 1 if is_link else 0
             if self._links_in_a_row <= _LONGEST_MENU:
-                self.lines.append(_new(Line, (text, block, is_link, is_bold, has_bold, cells)))
+                self.lines.append(_new_tuple(Line, (text, block, is_link, is_bold, has_bold, cells)))
         self._pieces.clear()
-        self._line_style, self._any_style = _LINK | _BOLD, 0
+        self._line_style = _LINK | _BOLD
+        self._any_style = 0
 
 
-def _is_set_apart(before: str, text: str, parent: LexborNode, node: LexborNode) -> bool:
-    """Whether a text is a new word, though no space precedes it. Style sheets space the parts of a row."""
+def _starts_new_word(before: str, text: str, parent: LexborNode, node: LexborNode) -> bool:
+    """Whether a text needs a space after the character `before`, as in "<b>2</b><span>eggs</span>".
+
+    The HTML has none there, but style sheets set the parts of such a row apart.
+    """
     if not before.isalnum() or before >= _FIRST_UNSPACED:
         return False
     if before.isnumeric() != text[0].isnumeric() or (before.islower() and text[0].isupper()):
@@ -225,12 +248,13 @@ def _hides(attributes: dict[str, str | None]) -> bool:
 
 
 def _is_hidden(attributes: dict[str, str | None]) -> bool:
+    """Whether an element has the attribute `hidden`, or the style `display: none`."""
     return "hidden" in attributes or _HIDDEN.search(attributes.get("style") or "") is not None
 
 
 def label_of(attributes: dict[str, str | None]) -> str:
-    """Give the attribute that names an element's role, as CSS, or else a blank."""
-    for name in _LABELS:
+    """Give the attribute that names an element's role as CSS, such as `[itemprop="name"]`, or else a blank."""
+    for name in _LABEL_ATTRIBUTES:
         if (value := attributes.get(name)) and _PLAIN_VALUE.fullmatch(value):
             return f'[{name}="{value}"]'
     return ""

@@ -1,4 +1,8 @@
-"""The Recipe items of a page, whether they are marked in JSON-LD, microdata, RDFa or hRecipe."""
+"""The Recipe items of a page, whether they are marked in JSON-LD, microdata, RDFa or hRecipe.
+
+The last three are *inline* syntaxes, which mark elements of the HTML. Their items are first turned into the objects
+that JSON-LD would have. Then one reader flattens each object into lists of plain texts, by property.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -14,13 +18,17 @@ from harness.records.stated import PROPERTY_OF
 from harness.text.roles import is_label
 
 Attributes = Mapping[str, str | None]
-_LISTS = _INGREDIENTS, _STEPS = tuple(PROPERTY_OF.values())
+_INGREDIENTS = PROPERTY_OF["ingredients"]
+_STEPS = PROPERTY_OF["instructions"]
+_LISTS = (_INGREDIENTS, _STEPS)
 # The older names of schema.org and data-vocabulary.org.
 _SYNONYMS = {
     **dict.fromkeys(("ingredients", "recipeingredients", "ingredient"), _INGREDIENTS),
     **dict.fromkeys(("instructions", "recipeinstruction", "instruction"), _STEPS),
     "yield": "recipeyield",
 }
+# The classes of hRecipe, and the same with the prefixes of its successor, h-recipe.
+_HRECIPE_ROOTS = ".hrecipe, .hRecipe, .h-recipe"
 _PROPERTY_OF_CLASS = {
     **{name: name for name in ("ingredient", "instructions", "instruction", "yield", "author", "preptime", "cooktime")},
     "fn": "name",
@@ -28,14 +36,16 @@ _PROPERTY_OF_CLASS = {
     "photo": "image",
 }
 _PROPERTY_OF_CLASS |= {
-    f"{kind}-{old}": new for old, new in _PROPERTY_OF_CLASS.items() for kind in ("p", "e", "u", "dt")
+    f"{prefix}-{old}": new for old, new in _PROPERTY_OF_CLASS.items() for prefix in ("p", "e", "u", "dt")
 }
 _PROPERTY_OF_CLASS["p-name"] = "name"
 # Microformats that may stand inside an hRecipe, and have a name, an author or a photo of their own.
 _NESTED_CLASSES = ("hreview", "hReview", "h-review", "hreview-aggregate", "h-review-aggregate", "h-cite")
 _IGNORED = frozenset({"review", "comment", "video", "haspart", "ispartof", "mainentityofpage"})
+# Properties whose own properties are kept, under names such as "nutrition.calories".
 _GROUPS = frozenset({"nutrition", "aggregaterating"})
 _NODE = "@node"  # the element of an item that is marked in the HTML
+# Where an object has its text. The first of these that it has is taken.
 _VALUE_KEYS = (
     "@value",
     "@list",
@@ -62,7 +72,14 @@ _AMOUNT_KEYS = ("value", "minValue", "maxValue")
 _PLACEHOLDERS = frozenset({"null", "none", "undefined"})
 _BREAK = re.compile(r"<(?:br|/p|/li|/div|/h\d)\b[^<>]{0,200}>", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]{0,2000}>")
-_DEEPEST, _MOST_VALUES, _MOST_PROPERTIES, _MOST_RECIPES, _MOST_NODES, _LONGEST_VALUE = 6, 500, 100, 30, 5000, 50_000
+# Limits on the work for one page.
+_DEEPEST = 6
+_MOST_VALUES = 500
+_MOST_PROPERTIES = 100
+_MOST_NAMES_OF_ELEMENT = 3
+_MOST_RECIPES = 30
+_MOST_NODES = 5000
+_LONGEST_VALUE = 50_000
 
 
 class Recipe(NamedTuple):
@@ -83,10 +100,18 @@ class Recipe(NamedTuple):
 
     @property
     def fullness(self) -> int:
-        """1 with ingredients, 2 with steps too, and else 0."""
-        return 1 + bool(self._filled(_STEPS)) if self.ingredients else 0
+        """How complete it is, for ranking: 0 without ingredients, 1 with them, and 2 with steps too."""
+        if not self.ingredients:
+            return 0
+        return 2 if self._filled(_STEPS) else 1
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it has both ingredients and steps."""
+        return self.fullness == 2
 
     def _filled(self, name: str) -> list[str]:
+        """Give the texts of a property, without placeholders such as "null"."""
         return [text for text in self.properties.get(name, ()) if text.lower() not in _PLACEHOLDERS]
 
 
@@ -96,7 +121,7 @@ class _Syntax(NamedTuple):
     recipes: str  # a selector for its recipes
     nodes: str  # and one for its items and properties
     types: Callable[[Attributes], str | None]  # of the item that an element opens, if it opens one
-    names: Callable[[Attributes], list[str]]
+    names: Callable[[Attributes], list[str]]  # of the properties whose value an element is
 
 
 def _words(attributes: Attributes, name: str) -> list[str]:
@@ -104,6 +129,7 @@ def _words(attributes: Attributes, name: str) -> list[str]:
 
 
 def _microformat_type(attributes: Attributes) -> str | None:
+    """Tell by its classes whether an element opens a recipe, a nested review, or no item."""
     classes = set(_words(attributes, "class"))
     if not classes.isdisjoint(("hrecipe", "hRecipe", "h-recipe")):
         return "Recipe"
@@ -124,8 +150,8 @@ _SYNTAXES = (
         lambda found: [name.rpartition(":")[2] for name in _words(found, "property") if not name.startswith("og:")],
     ),
     _Syntax(
-        _HRECIPE := ".hrecipe, .hRecipe, .h-recipe",
-        _HRECIPE + "".join(f", .{name}" for name in (*_PROPERTY_OF_CLASS, *_NESTED_CLASSES)),
+        _HRECIPE_ROOTS,
+        _HRECIPE_ROOTS + "".join(f", .{name}" for name in (*_PROPERTY_OF_CLASS, *_NESTED_CLASSES)),
         _microformat_type,
         lambda found: [_PROPERTY_OF_CLASS[name] for name in _words(found, "class") if name in _PROPERTY_OF_CLASS],
     ),
@@ -140,28 +166,36 @@ def recipes_in(tree: LexborHTMLParser | None, items: list[tuple[MarkupItem, bool
     by_id = {item["@id"]: item for item, _ in items if isinstance(item.get("@id"), str) and len(item) > 2}
     recipes = _recipes(items, by_id)
     for syntax in _SYNTAXES:
-        has_whole = any(recipe.fullness == 2 and not recipe.is_listed for recipe in recipes)
+        has_whole = any(recipe.is_whole and not recipe.is_listed for recipe in recipes)
         if tree and not has_whole and tree.css_first(syntax.recipes):
             recipes += _recipes(_inline_items(tree, syntax), {})
     return recipes
 
 
 def _recipes(items: list[tuple[MarkupItem, bool]], by_id: Mapping[str, MarkupItem]) -> list[Recipe]:
+    """Read the Recipe items among some objects. Those that are in no list and have ingredients come first."""
     found = [(item, is_listed) for item, is_listed in items if "recipe" in types_of(item)]
-    found.sort(key=lambda pair: (pair[1], _INGREDIENTS not in map(_property_name, pair[0])))
+
+    def rank(pair: tuple[MarkupItem, bool]) -> tuple[bool, bool]:
+        item, is_listed = pair
+        return is_listed, _INGREDIENTS not in map(_property_name, item)
+
+    found.sort(key=rank)
     return [Recipe(_properties(item, by_id), is_listed) for item, is_listed in found[:_MOST_RECIPES]]
 
 
 def _property_name(key: str) -> str:
-    return _SYNONYMS.get(name := local_name(key), name)
+    name = local_name(key)
+    return _SYNONYMS.get(name, name)
 
 
 def _properties(recipe: MarkupItem, by_id: Mapping[str, MarkupItem]) -> dict[str, list[str]]:
+    """Flatten a Recipe object into plain texts by property; see `PageReading.markup`."""
     stated: dict[str, list[str]] = {}
     for key, value in islice(recipe.items(), _MOST_PROPERTIES):
-        if (name := _property_name(key)) in _GROUPS:
-            group = value[0] if isinstance(value, list) and value else value
-            for part, text in (by_id.get(str(group.get("@id")), {}) | group).items() if isinstance(group, dict) else ():
+        name = _property_name(key)
+        if name in _GROUPS:
+            for part, text in _group_in(value, by_id).items():
                 if not part.startswith("@"):
                     stated[f"{name}.{part.lower()}"] = _plain(_texts(text, {}, name), is_list=False)
         elif name not in _IGNORED and not name.startswith("@") and not stated.get(name):
@@ -172,8 +206,16 @@ def _properties(recipe: MarkupItem, by_id: Mapping[str, MarkupItem]) -> dict[str
     return {name: texts for name, texts in stated.items() if texts}
 
 
+def _group_in(value: Any, by_id: Mapping[str, MarkupItem]) -> MarkupItem:
+    """Give the object that a property such as `nutrition` holds, merged with the one that its `@id` refers to."""
+    group = value[0] if isinstance(value, list) and value else value
+    if not isinstance(group, dict):
+        return {}
+    return by_id.get(str(group.get("@id")), {}) | group
+
+
 def _texts(value: Any, by_id: dict[str, MarkupItem], name: str, depth: int = 0) -> Iterator[str]:
-    """Yield the texts in the value of a property."""
+    """Yield the texts in the value of the property `name`, be it a text, an element, a list or an object."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, LexborNode):
@@ -185,7 +227,8 @@ def _texts(value: Any, by_id: dict[str, MarkupItem], name: str, depth: int = 0) 
         keys = (*(_IMAGE_KEYS if name == "image" else _VALUE_KEYS), _NODE)
         if not any(value.get(key) for key in keys if key != "url" or name == "image"):
             # A reference is followed once, so that references cannot multiply. It may have an address beside its id.
-            value, by_id = value | by_id.pop(str(value.get("@id")), {}), {}
+            value = value | by_id.pop(str(value.get("@id")), {})
+            by_id = {}
         is_ingredient = name == _INGREDIENTS and not value.get("itemListElement")
         if is_ingredient and _NODE in value:
             yield _text_of_node(value[_NODE], name)
@@ -209,11 +252,14 @@ def _quantity(item: MarkupItem, depth: int) -> str:
 
 
 def _text_of_node(node: LexborNode, name: str) -> str:
-    keys: tuple[str, ...] = (
-        ("content", "datetime", "src", "href") if node.tag != "a" or name == "image" else ("content",)
-    )
+    """Give the value that an element has for the property `name`: an attribute such as `content`, or else its text."""
+    keys: tuple[str, ...]
     if node.tag in ("data", "meter"):
         keys = ("content", "value")
+    elif node.tag == "a" and name != "image":
+        keys = ("content",)
+    else:
+        keys = ("content", "datetime", "src", "href")
     if value := next(filter(None, map(node.attributes.get, keys)), None):
         return value
     if name.endswith("time") and (inner := node.css_first(".value-title[title]")):
@@ -223,6 +269,7 @@ def _text_of_node(node: LexborNode, name: str) -> str:
 
 
 def _headings(value: Any, depth: int = 0) -> Iterator[str]:
+    """Yield the names of the steps and of their sections, in the value of `recipeInstructions`."""
     for step in value[:_MOST_VALUES] if isinstance(value, list) else [value]:
         if isinstance(step, dict) and depth < _DEEPEST:
             if (step.get("text") or step.get("itemListElement")) and step.get("name") != step.get("text"):
@@ -244,11 +291,11 @@ def _plain(texts: Iterator[str], *, is_list: bool) -> list[str]:
 
 
 class _Scope(NamedTuple):
-    """What holds for the elements inside one."""
+    """The item that the elements inside a marked element belong to."""
 
-    item: MarkupItem  # their properties are this one's
+    item: MarkupItem  # the item to which their properties belong
     is_listed: bool = False
-    nesting: int = 0  # of properties, each of which has the text of those inside it
+    nesting: int = 0  # how many properties are around them; it is limited, as each repeats the text inside it
 
 
 def _inline_items(tree: LexborHTMLParser, syntax: _Syntax) -> list[tuple[MarkupItem, bool]]:
@@ -263,25 +310,38 @@ def _inline_items(tree: LexborHTMLParser, syntax: _Syntax) -> list[tuple[MarkupI
     scopes: dict[int, _Scope] = {}
     found = []
     for key, (node, attributes) in nodes.items():
-        outer, names = _scope_of(node, scopes, referred), syntax.names(attributes)[:3]
-        for name in names if outer.nesting < _DEEPEST else ():
-            outer.item.setdefault(name.replace("@", ""), []).append(items.get(key, node))
+        outer = _scope_of(node, scopes, referred)
+        names = syntax.names(attributes)[:_MOST_NAMES_OF_ELEMENT]
+        if outer.nesting < _DEEPEST:
+            for name in names:
+                outer.item.setdefault(name.replace("@", ""), []).append(items.get(key, node))
         is_listed = outer.is_listed or "itemListElement" in names
         # A list's text has all that is inside it, and an author's name is not the recipe's.
         is_closed = any(_property_name(name) in (*_LISTS, "author") for name in names)
-        scopes[key] = _Scope(items.get(key, {} if is_closed else outer.item), is_listed, outer.nesting + bool(names))
+        owner = items.get(key, {} if is_closed else outer.item)
+        nesting = outer.nesting + 1 if names else outer.nesting
+        scopes[key] = _Scope(owner, is_listed, nesting)
         if key in items:
             found.append((items[key], is_listed))
     return found
 
 
 def _scope_of(node: LexborNode | None, scopes: dict[int, _Scope], referred: Mapping[str, _Scope]) -> _Scope:
-    """Find the scope that an element is in, and note it for the elements on the way up."""
-    way, scope = [], None
+    """Find the scope that an element is in, and remember it in `scopes` for the elements passed on the way up.
+
+    `referred` has the scopes that microdata's `itemref` gives to elements elsewhere, by their id.
+    """
+    passed = []
+    scope = None
     while node and node.is_element_node:
-        if scope := scopes.get(node.mem_id) or (referred.get(node.id or "") if referred else None):
+        scope = scopes.get(node.mem_id)
+        if scope is None and referred:
+            scope = referred.get(node.id or "")
+        if scope is not None:
             break
-        way.append(node.mem_id)
+        passed.append(node.mem_id)
         node = node.parent
-    scopes.update(dict.fromkeys(way, scope := scope or _Scope({})))
+    if scope is None:
+        scope = _Scope({})
+    scopes.update(dict.fromkeys(passed, scope))
     return scope

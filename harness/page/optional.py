@@ -6,8 +6,8 @@ from itertools import islice
 
 from harness.page.declared import Declared
 from harness.page.nutrients import read_nutrients
+from harness.page.outline import RecipeOutline
 from harness.page.selectors import Locate, rough_selector
-from harness.page.summary import RecipeOutline
 from harness.records.checks import MARKUP
 from harness.records.stated import BEST_RATING, PageReading, Statement
 from harness.text.nutrients import figures_in, names_nutrients
@@ -29,6 +29,7 @@ _LABELLED = ("notes", "equipment", "category", "cuisine", "keywords", "dietary_r
 _FIELD_OF_LABEL = {" ".join(words_in(label)): field for field in _LABELLED for label in listed(f"labels.{field}")}
 _LABEL_BEGINNINGS = beginnings(*(f"labels.{field}" for field in _LABELLED))
 _RATING_LABELS = Terms("ratings.labels")
+# "4.5 / 5", "4.5 out of 5", "4.5 from 12 votes", "4.5 (12)".
 _RATING = re.compile(
     rf"(?<![\d.,/(])(?P<figure>[1-4](?:[.,]\d\d?)?|5(?:[.,]00?)?) ?(?:stars? )?"
     rf"(?:(?:/|{pattern('ratings.out_of')}) ?5(?![\d/])|{pattern('ratings.from')} \d|\( ?\d)",
@@ -38,61 +39,70 @@ _RATING = re.compile(
 _NO_NOTE = re.compile(
     r"private.?notes?|your (?:own )?notes?|(?:log|sign) ?in\b|nutrition(?:al)? (?:info|fact|value|data)", re.I
 )
-_ZERO = re.compile(r"[0.,]+(?: ?[a-zA-Z]+)?|null|None|https?://schema\.org/?")
-_LONGEST_LIST = 80
+_EMPTY_VALUE = re.compile(r"[0.,]+(?: ?[a-zA-Z]+)?|null|None|https?://schema\.org/?")
+# In lines: how far above and below the start of the ingredients a label is looked for.
+_LINES_ABOVE = 25
+_LINES_BELOW = 80
+_LONGEST_LABEL = 29  # characters
 _LONGEST_QUOTE = 120
 _FEWEST_WORDS_OF_NOTE = 3
-_FARTHEST_RATING = 25
+_FARTHEST_RATING = 25  # lines from the title or the ingredients
 
 
-def read_optional(summary: RecipeOutline, declared: Declared, locate: Locate) -> dict[str, list[Statement]]:
+def read_optional(outline: RecipeOutline, declared: Declared, locate: Locate) -> dict[str, list[Statement]]:
     """State each optional field that the markup has, or that has a label or a heading in the recipe's text."""
-    reading = summary.reading
-    found = _labelled(summary)
+    reading = outline.reading
+    found = _labelled(outline)
     if "review" in declared:
         found["reviews"] = Statement("review", MARKUP, "", "open")
     for field, names in _PROPERTIES_OF_FIELD.items():
-        texts = [text for name in names for text in reading.markup.get(name, ()) if not _ZERO.fullmatch(text)]
+        texts = [text for name in names for text in reading.markup.get(name, ()) if not _EMPTY_VALUE.fullmatch(text)]
         if field != "ratings_count":  # A bare number is the site's id for a category, and no name.
             texts = [text for text in texts if words_in(text)]
         if field == "description":
             texts += declared.get("og:description", []) + declared.get("description", [])
         if texts:
             found[field] = Statement(texts[0][:_LONGEST_QUOTE], MARKUP, "", "open")
-    by_value = {"nutrients": read_nutrients(summary), "ratings": _ratings(summary, locate)}
+    by_value = {"nutrients": read_nutrients(outline), "ratings": _ratings(outline, locate)}
     return {field: [statement] for field, statement in found.items()} | by_value
 
 
-def _labelled(summary: RecipeOutline) -> dict[str, Statement]:
+def _labelled(outline: RecipeOutline) -> dict[str, Statement]:
     """Find lines such as "Cuisine: Thai", and headings such as "Notes", from the summary to the end of the recipe."""
-    reading, found = summary.reading, {}
-    start = max(0, min(summary.ingredient_starts, default=len(reading.lines)) - 25)
-    end = min(len(reading.lines) - 1, max(summary.ingredient_starts, default=0) + _LONGEST_LIST)
-    ingredients = min(summary.ingredient_starts, default=0)
-    first_of_notes = next((at for at in reading.headings.get("instructions", ()) if at > ingredients), ingredients)
-    for index in range(start, end):
-        label, _, value = summary.short_texts[index].partition(":")
-        if label[:4].lower() in _LABEL_BEGINNINGS and len(label) < 30:
-            field = _field_of(label)
-            if field and field not in found and not summary.is_elsewhere(index):
-                line = index if value.strip() else index + 1
-                text = value.strip() or reading.lines[line].text
-                # Notes may have headings of their own.
-                if (
-                    field == "notes"
-                    and index < line < len(reading.lines) - 1
-                    and text.endswith(":")
-                    and not part_headed_by(text)
-                ):
-                    line, text = line + 1, reading.lines[line + 1].text
-                if field != "notes" or (index > first_of_notes and _is_note(reading, line, text)):
-                    found[field] = Statement(
-                        text[:_LONGEST_QUOTE],
-                        rough_selector(reading, line),
-                        reading.lines[line].text * (field == "notes"),
-                        "open",
-                    )
+    reading = outline.reading
+    starts = outline.ingredient_starts
+    start = max(0, min(starts, default=len(reading.lines)) - _LINES_ABOVE)
+    end = max(starts, default=0) + _LINES_BELOW
+    # Notes count only below the heading of the method or, if it has none, below the start of the ingredients.
+    ingredients = min(starts, default=0)
+    notes_after = next((at for at in reading.headings.get("instructions", ()) if at > ingredients), ingredients)
+    found = {}
+    for index in range(start, min(end, len(reading.lines) - 1)):
+        label, _, value = outline.short_texts[index].partition(":")
+        if label[:4].lower() not in _LABEL_BEGINNINGS or len(label) > _LONGEST_LABEL:
+            continue
+        field = _field_of(label)
+        if not field or field in found or outline.is_elsewhere(index):
+            continue
+        line, text = _value_after_label(reading, field, index, value.strip())
+        if field != "notes":
+            found[field] = Statement(text[:_LONGEST_QUOTE], rough_selector(reading, line), weight="open")
+        elif index > notes_after and _is_note(reading, line, text):
+            quote = reading.lines[line].text
+            found[field] = Statement(text[:_LONGEST_QUOTE], rough_selector(reading, line), quote, "open")
     return found
+
+
+def _value_after_label(reading: PageReading, field: str, index: int, rest: str) -> tuple[int, str]:
+    """Give the line and the text of a label's value: the `rest` of the label's own line, or else the next line."""
+    if rest:
+        return index, rest
+    line = index + 1
+    text = reading.lines[line].text
+    is_subheading = text.endswith(":") and not part_headed_by(text)
+    if field == "notes" and is_subheading and line + 1 < len(reading.lines):
+        line += 1
+    return line, reading.lines[line].text
 
 
 def _is_note(reading: PageReading, index: int, text: str) -> bool:
@@ -109,19 +119,21 @@ def _is_note(reading: PageReading, index: int, text: str) -> bool:
     )
 
 
-def _ratings(summary: RecipeOutline, locate: Locate) -> list[Statement]:
+def _ratings(outline: RecipeOutline, locate: Locate) -> list[Statement]:
     """State the rating, out of five: the markup's, or else the one that stands in the recipe's summary."""
-    markup, found = summary.reading.markup, []
-    value, best = (
-        figures_in(" ".join(markup.get(f"aggregaterating.{name}", ()))) for name in ("ratingvalue", "bestrating")
-    )
+    markup = outline.reading.markup
+    found = []
+    value = figures_in(" ".join(markup.get("aggregaterating.ratingvalue", ())))
+    best = figures_in(" ".join(markup.get("aggregaterating.bestrating", ())))
     scale = best[0] if best and best[0] else BEST_RATING
     if value and 0 < value[0] <= scale:
         found.append(Statement(round(value[0] * BEST_RATING / scale, 2), MARKUP, f"{value[0]:g} out of {scale:g}"))
-    for index in summary.lines_near(_FARTHEST_RATING):
-        text = summary.reading.lines[index].text
-        if len(text) <= LONGEST_HEADING and (shown := _RATING.search(text)) and not summary.is_elsewhere(index):
-            rating, around = figures_in(shown["figure"])[0], summary.reading.text_of(max(0, index - 1), index + 2)
+    for index in outline.lines_near(_FARTHEST_RATING):
+        text = outline.reading.lines[index].text
+        shown = _RATING.search(text) if len(text) <= LONGEST_HEADING else None
+        if shown and not outline.is_elsewhere(index):
+            rating = figures_in(shown["figure"])[0]
+            around = outline.reading.text_of(max(0, index - 1), index + 2)
             if _RATING_LABELS.find(around):
                 where = "" if found else locate(index, shown["figure"])
                 found.append(Statement(rating, where, text, "open"))

@@ -1,4 +1,4 @@
-"""Read what a page states by itself. No scraper takes part."""
+"""The first step: read what a page states by itself. No scraper's code or values take part, so it is cached."""
 
 from functools import partial
 
@@ -6,8 +6,8 @@ from harness.page.authors import read_authors
 from harness.page.declared import DECLARED_FIELDS, declared_statements, read_titles
 from harness.page.document import Document
 from harness.page.optional import read_optional
+from harness.page.outline import RecipeOutline
 from harness.page.selectors import selector_of_words
-from harness.page.summary import RecipeOutline
 from harness.page.times import read_times
 from harness.page.yields import read_yields
 from harness.records.stated import PageReading
@@ -30,14 +30,14 @@ def reading_of(page: Document, url: str) -> PageReading:
             reading.headings.setdefault(part, []).append(index)
     locate = partial(selector_of_words, reading, page.tree)
     titles = read_titles(reading, page.declared, locate)
-    summary = RecipeOutline(reading, [str(title.value) for title in titles if title.weight != "overruled"])
+    outline = RecipeOutline(reading, [str(title.value) for title in titles if title.weight != "overruled"])
     statements = {
         "title": titles,
-        "author": read_authors(summary, page.declared, locate),
-        "yields": read_yields(summary, page.tree, locate),
-        **read_times(summary, locate),
+        "author": read_authors(outline, page.declared, locate),
+        "yields": read_yields(outline, page.tree, locate),
+        **read_times(outline, locate),
         **{field: declared_statements(field, reading, page.declared) for field in DECLARED_FIELDS},
-        **read_optional(summary, page.declared, locate),
+        **read_optional(outline, page.declared, locate),
     }
     reading.statements = {field: found for field, found in statements.items() if found}
     return reading

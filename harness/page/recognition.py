@@ -1,4 +1,9 @@
-"""Whether a page is one recipe, decided without any scraper."""
+"""Whether a page is one recipe, decided without any scraper.
+
+Recipe markup with ingredients settles it, unless the page is a *round-up*: a list of dishes, such as "25 easy soups".
+Markup without ingredients is a *stub*, which the text must confirm. A page without markup needs a recipe in its text,
+and must be neither a round-up nor a shop's product.
+"""
 
 from collections import Counter
 
@@ -13,34 +18,43 @@ from harness.text.vocabulary import Terms
 VERSION = 6
 
 _PURCHASES = Terms("promotion.purchases")
-_LONGEST_SHELL, _LONGEST_BUTTON = 300, 60  # characters
-_MOST_REPEATED_HEADINGS, _MOST_PARTS_OF_A_DISH = 2, 5
-_OFFER_LINES = 40
+_LONGEST_SHELL = 300  # characters of text, on a page that scripts are to fill
+_LONGEST_BUTTON = 60  # characters
+_MOST_REPEATED_HEADINGS = 2
+_MOST_PARTS_OF_A_DISH = 5
+_OFFER_LINES = 40  # how far below its name a product's price and button may stand
 
 
 def is_recipe(page: Document) -> bool:
     """Weigh a page's markup and, where that does not settle it, its text."""
     if (own := page.own_recipe) is None:
         return _has_written_recipe(page) and not _is_text_of_cards(page)
-    return not _is_marked_round_up(page, own) if own.ingredients else _bears_out_stub(page)
+    if own.ingredients:
+        return not _is_marked_round_up(page, own)
+    return _text_confirms_stub(page)
 
 
 def _has_written_recipe(page: Document) -> bool:
+    """Whether the visible text has a recipe, and the page is neither a round-up nor a product."""
     if counts_recipes(page.headline) or not page.prose.recipes:
         return False
     return not _is_written_round_up(page) and not _is_product(page)
 
 
 def _is_text_of_cards(page: Document) -> bool:
-    """Full cards may also be the related recipes of a page that has no markup of its own."""
+    """Whether the recipes in the text are only those of several marked cards, which point to other pages."""
     filled = [card for card in page.recipes if card.ingredients]
     marked = {text for card in filled for text in card.ingredients}
     written = (found.measured for found in page.prose.recipes)
-    return len(filled) > 1 and all(2 * len(lines & marked) > len(lines) for lines in written)
+    return len(filled) > 1 and all(len(lines & marked) > len(lines) / 2 for lines in written)
 
 
-def _bears_out_stub(page: Document) -> bool:
-    """Lists and articles carry stubs too, to get stars in search results, so a stub alone is not enough."""
+def _text_confirms_stub(page: Document) -> bool:
+    """Whether a page whose Recipe markup has no ingredients is a recipe all the same.
+
+    Lists and articles carry such stubs too, to get stars in search results. So the text must have part of a recipe, or
+    be an empty shell for scripts.
+    """
     if counts_recipes(page.headline) or names_collection(page.headline):
         return _has_written_recipe(page)
     lines, _ = page.text
@@ -49,9 +63,12 @@ def _bears_out_stub(page: Document) -> bool:
 
 
 def _is_marked_round_up(page: Document, recipe: Recipe) -> bool:
-    """Whether a list features this recipe, or poses as it for search engines with dishes for ingredients."""
-    is_token = len(recipe.ingredients) == 1 and len(recipe.ingredients[0]) < _LONGEST_BUTTON
-    if counts_recipes(recipe.name) or (is_token and names_collection(recipe.name)):
+    """Whether a page with a marked recipe is a round-up.
+
+    It may feature that recipe among others, or pose as a recipe for search engines, with dishes for ingredients.
+    """
+    has_one_short_ingredient = len(recipe.ingredients) == 1 and len(recipe.ingredients[0]) < _LONGEST_BUTTON
+    if counts_recipes(recipe.name) or (has_one_short_ingredient and names_collection(recipe.name)):
         return sum(role_of(text) == "measured" for text in recipe.ingredients) < 2
     if counts_recipes(page.title):
         return not is_named_in(subject_of(page.title), recipe.name)
@@ -74,10 +91,11 @@ def _is_written_round_up(page: Document) -> bool:
     if not headings and len(recipes) > 1 and all(_is_repeated(each, lines) for each in above):
         return True
     # After one headed list, the others are the ingredients of each step.
-    return len(recipes) > _MOST_PARTS_OF_A_DISH and sum(bool(found.heading) for found in recipes) != 1
+    return len(recipes) > _MOST_PARTS_OF_A_DISH and len([found for found in recipes if found.heading]) != 1
 
 
 def _is_repeated(above: list[str], lines: list[str]) -> bool:
+    """Whether one of the lines `above` a list recurs on the page, as the same subheading in each section would."""
     return any(
         lines.count(text) > _MOST_REPEATED_HEADINGS and role_of(text) == "other" and len(text) > 3 for text in above
     )
@@ -86,15 +104,20 @@ def _is_repeated(above: list[str], lines: list[str]) -> bool:
 def _is_product(page: Document) -> bool:
     """Whether the page sells a product. Recipes sell things too, so a list with amounts takes more signs of a shop."""
     found = page.prose.recipes[0]
-    is_label = 2 * len(found.measured) < found.size
+    is_package_label = len(found.measured) < found.size / 2  # which lists ingredients without amounts
     # A product's own price and button lie between its name and its description.
     heading = next(iter(page.main_headings), 0)
-    lines = page.text[0][heading : None if is_label else min(found.start, heading + _OFFER_LINES)]
+    end = None if is_package_label else min(found.start, heading + _OFFER_LINES)
+    lines = page.text[0][heading:end]
     offer = [line.text for line in lines if len(line.text) <= _LONGEST_BUTTON]
     is_marked = (
         any("product" in types_of(item) for item, is_listed in page.items if not is_listed)
         or any("product" in kind.lower() for kind in page.declared.get("og:type", ()))
         or page.tree.css_first('[itemtype$="/product" i]') is not None
     )
-    signs = is_marked + any(map(_PURCHASES.find, offer)) + any(map(PRICE.search, offer))
-    return signs >= (1 if is_label else 2) + names_recipe(page.title)
+    has_button = any(map(_PURCHASES.find, offer))
+    has_price = any(map(PRICE.search, offer))
+    signs_needed = 1 if is_package_label else 2
+    if names_recipe(page.title):
+        signs_needed += 1
+    return [is_marked, has_button, has_price].count(True) >= signs_needed

@@ -1,6 +1,7 @@
-"""CSS selectors for elements, made of the names that a person would choose.
+"""Write CSS selectors that tell a maintainer where on a page a value stands.
 
-`candidates` ranks the selectors for an element. The other functions take the first that fits their purpose.
+They are made of the names that a person would choose. `candidates` ranks the selectors for an element, and the other
+functions take the first that fits their purpose. A *path* is an element and those around it, from the inside out.
 """
 
 import re
@@ -25,11 +26,17 @@ _STYLING = re.compile(
     r"(?:[mp][trblxyse]?|[wh]|d|col|gap|text|font|bg|flex|grid|items|justify|align|border|is|has|u|js)(?:-.*)?"
     r"|row|clearfix|active|first|last|odd|even|relative|block|hidden|container|wrapper"
 )
-_OF_RECIPES = re.compile(pattern("class_names.ingredients", "class_names.instructions", "class_names.recipe"), re.I)
-_TELLING_TAGS = ("h1", "h2", "h3", "header")
-_MOST_CLASSES, _MOST_ANCESTORS, _MOST_SELECTORS, _MOST_ALIKE, _DEEPEST_INLINE = 3, 8, 4, 30, 6
+_RECIPE_CLASS = re.compile(pattern("class_names.ingredients", "class_names.instructions", "class_names.recipe"), re.I)
+_DISTINCTIVE_TAGS = ("h1", "h2", "h3", "header")
+_MOST_SELECTORS = 4  # that are joined by commas
+# Limits on the work for one element.
+_MOST_CLASSES = 3
+_MOST_ANCESTORS = 8
+_MOST_ALIKE = 30
+_DEEPEST_INLINE = 6
+_LONGEST_TEXT = 50_000
 # A number and its unit may each have a line, and so share only a small element further up.
-_LONGEST_PAIR, _LONGEST_TEXT = 300, 50_000
+_LONGEST_PAIR = 300
 
 
 class SelectorStep(NamedTuple):
@@ -42,7 +49,10 @@ class SelectorStep(NamedTuple):
 
     def __str__(self) -> str:
         tag = self.tag if _NAME.fullmatch(f"{self.tag}_") else "*"
-        return "> " * self.is_child + tag + self.name + f":nth-child({self.position})" * bool(self.position)
+        css = tag + self.name
+        if self.position:
+            css += f":nth-child({self.position})"
+        return f"> {css}" if self.is_child else css
 
     def matches(self, element: Element) -> bool:
         """Whether this selects the element, wherever that is."""
@@ -60,8 +70,8 @@ class Selector(tuple[SelectorStep, ...]):
         return " ".join(map(str, self))
 
     @property
-    def counts(self) -> bool:
-        """Whether it counts elements, and so breaks when the page changes a little."""
+    def uses_position(self) -> bool:
+        """Whether it has an `:nth-child()`, and so breaks when the page changes a little."""
         return any(step.position for step in self)
 
 
@@ -69,7 +79,7 @@ class Selector(tuple[SelectorStep, ...]):
 def meaningful_classes(classes: str) -> tuple[str, ...]:
     """Pick the classes that say what an element is, those that speak of recipes first."""
     names = [name for name in classes.split()[:30] if _is_meaningful(name)]
-    return tuple(sorted(names, key=lambda name: not _OF_RECIPES.search(name)))
+    return tuple(sorted(names, key=lambda name: not _RECIPE_CLASS.search(name)))
 
 
 def _is_meaningful(name: str) -> bool:
@@ -80,32 +90,47 @@ def _steps(element: Element) -> list[SelectorStep]:
     """List the ways to name an element. The last is its bare tag."""
     names = [element.label] if element.label else []
     names += [f".{name}" for name in meaningful_classes(element.classes)[:_MOST_CLASSES]]
-    names += [f"#{element.id}"] if _is_meaningful(element.id) else []
+    if _is_meaningful(element.id):
+        names.append(f"#{element.id}")
     return [SelectorStep(element.tag, name) for name in [*names, ""]]
 
 
 def candidates(path: Sequence[Element]) -> Iterator[Selector]:
-    """Yield selectors that match the first element of a path to the body, the most telling first. The last is exact."""
+    """Yield selectors that match the first element of a path, the most readable first. The last matches no other."""
     own = _steps(path[0])
+    # By its own name: `li.step`.
     yield from (Selector([step]) for step in own if step.name or step.tag == "h1")
-    around = {step: element for element in path[_MOST_ANCESTORS:0:-1] for step in _steps(element)[::-1]}
-    named = (step for step in reversed(around) if step.name or step.tag in _TELLING_TAGS)
-    for outer in sorted(named, key=lambda step: not _OF_RECIPES.search(step.name)):
+    # Within a named element: `div.method li`.
+    for outer in _named_ancestors(path):
         for step in own:
             yield Selector([outer, step])
             if path[0].is_child and outer.matches(path[1]):
                 yield Selector([outer, step._replace(is_child=True)])
-    tops = [level for level, element in enumerate(path[1:_MOST_ANCESTORS], 1) if _steps(element)[0].name]
-    for top in [*tops[:2], len(path) - 1]:
-        way = [_steps(path[top])[0], *(SelectorStep(each.tag, is_child=each.is_child) for each in path[:top][::-1])]
-        counted = [
-            way[0],
-            *(step._replace(position=each.position) for step, each in zip(way[1:], path[:top][::-1], strict=True)),
-        ]
-        if top <= _MOST_ANCESTORS:
-            yield Selector(way)
-            yield from (Selector([*way[:at], counted[at], *way[at + 1 :]]) for at in range(top, 0, -1))
-        yield Selector(counted)
+    # By every step down from one of the two nearest named elements, or from the body: `div.method > ol > li`.
+    named_levels = [level for level, element in enumerate(path[1:_MOST_ANCESTORS], 1) if _steps(element)[0].name]
+    for level in [*named_levels[:2], len(path) - 1]:
+        yield from _chains_down(path, level)
+
+
+def _named_ancestors(path: Sequence[Element]) -> list[SelectorStep]:
+    """List the ways to name the elements around the first of a path: names of recipes first, and then the nearest."""
+    # Collected from the outside in, so that a name that recurs ranks as its outermost element does.
+    steps = dict.fromkeys(step for element in path[_MOST_ANCESTORS:0:-1] for step in reversed(_steps(element)))
+    named = [step for step in reversed(steps) if step.name or step.tag in _DISTINCTIVE_TAGS]
+    return sorted(named, key=lambda step: not _RECIPE_CLASS.search(step.name))
+
+
+def _chains_down(path: Sequence[Element], level: int) -> Iterator[Selector]:
+    """Yield selectors that lead from `path[level]` to `path[0]`: with no position, with one, and then with all."""
+    top = _steps(path[level])[0]
+    below = path[:level][::-1]
+    plain = [SelectorStep(each.tag, is_child=each.is_child) for each in below]
+    placed = [SelectorStep(each.tag, position=each.position, is_child=each.is_child) for each in below]
+    if level <= _MOST_ANCESTORS:
+        yield Selector([top, *plain])
+        for at in reversed(range(level)):
+            yield Selector([top, *plain[:at], placed[at], *plain[at + 1 :]])
+    yield Selector([top, *placed])
 
 
 def path_in(reading: PageReading, element: int) -> list[Element]:
@@ -115,13 +140,17 @@ def path_in(reading: PageReading, element: int) -> list[Element]:
 
 def path_of(node: LexborNode) -> list[Element]:
     """Give an element of a tree, and those around it."""
-    path, parent = [], node.parent
+    path = []
+    parent = node.parent
     while parent:
         tag, attributes = node.tag or "", node.attributes
         position = [child.mem_id for child in parent.iter() if child.is_element_node].index(node.mem_id) + 1
         names = attributes.get("class") or "", attributes.get("id") or "", label_of(attributes)
         path.append(Element(NO_PARENT, tag, *names, position, 0, 0, is_hidden=False))
-        node, parent = parent, parent.parent if tag != "body" else None
+        if tag == "body":
+            break
+        node = parent
+        parent = node.parent
     return path
 
 
@@ -129,12 +158,14 @@ class _Matcher:
     """Applies selectors to the elements of a reading."""
 
     def __init__(self, reading: PageReading) -> None:
-        self.reading, self._found = reading, dict[tuple[SelectorStep, ...], set[int]]()
+        self.reading = reading
+        self._found: dict[tuple[SelectorStep, ...], set[int]] = {}
         self._by_tag: dict[str, list[int]] = {}
         for index, element in enumerate(reading.elements):
             self._by_tag.setdefault(element.tag, []).append(index)
 
     def select(self, steps: tuple[SelectorStep, ...]) -> set[int]:
+        """Give the indexes of the elements that these steps match."""
         if steps not in self._found:
             self._found[steps] = self._select(steps[:-1], steps[-1])
         return self._found[steps]
@@ -143,7 +174,8 @@ class _Matcher:
         elements = self.reading.elements
         if not outer:
             return {index for index in self._by_tag.get(step.tag, ()) if step.matches(elements[index])}
-        around, own = self.select(outer), self.select((step,))
+        around = self.select(outer)
+        own = self.select((step,))
         if step.is_child:
             return {index for index in own if elements[index].is_child and elements[index].parent in around}
         return {index for index in own if not around.isdisjoint(self._ancestors(index))}
@@ -163,13 +195,14 @@ def selector_of_elements(reading: PageReading, elements: Collection[int]) -> str
 
 
 def _selector_of_alike(matcher: _Matcher, wanted: set[int]) -> str:
+    """Write a selector for elements of one tag. If it matches others too, try one for each of their parents."""
     elements = matcher.reading.elements
-    best, strays = _closest(matcher, wanted)
+    best, extra = _closest(matcher, wanted)
     parents = {elements[index].parent for index in wanted}
-    if strays and 1 < len(parents) <= _MOST_SELECTORS:
+    if extra and 1 < len(parents) <= _MOST_SELECTORS:
         groups = ({index for index in wanted if elements[index].parent == each} for each in sorted(parents))
         found = [_closest(matcher, group) for group in groups]
-        if not any(strays for _, strays in found):
+        if not any(extra for _, extra in found):
             return ", ".join(selector for selector, _ in found)
     return best
 
@@ -177,14 +210,19 @@ def _selector_of_alike(matcher: _Matcher, wanted: set[int]) -> str:
 def _closest(matcher: _Matcher, wanted: set[int]) -> tuple[str, int]:
     """Give the selector that matches all of these elements of one tag and the fewest others, and how many that is."""
     path = path_in(matcher.reading, min(wanted))
-    best, fewest = str(SelectorStep(path[0].tag)), len(matcher.reading.elements)
+    best = str(SelectorStep(path[0].tag))
+    fewest = len(matcher.reading.elements)
     for selector in candidates(path):
-        if wanted <= matcher.select(selector[-1:]) and wanted <= (found := matcher.select(selector)):
+        if not wanted <= matcher.select(selector[-1:]):  # Its last step alone is quicker to try.
+            continue
+        found = matcher.select(selector)
+        if wanted <= found:
             if found == wanted:
                 return str(selector), 0
-            # One that counts is worth having only if it is exact.
-            if len(found - wanted) < fewest and not selector.counts:
-                best, fewest = str(selector), len(found - wanted)
+            # One that uses a position is worth having only if it is exact.
+            if len(found - wanted) < fewest and not selector.uses_position:
+                best = str(selector)
+                fewest = len(found - wanted)
     return best, fewest
 
 
@@ -195,11 +233,16 @@ def rough_selector(reading: PageReading, line: int) -> str:
 
 def selector_of_node(tree: LexborHTMLParser, node: LexborNode) -> str:
     """Write a selector whose first match is this element."""
-    *likely, exact = candidates(path := path_of(node))
-    # A count is not tried out among many siblings, where it would cost the square of their number.
+    path = path_of(node)
+    *likely, exact = candidates(path)
+    # A position is not tried out among many siblings, where it would cost the square of their number.
     is_crowded = any(element.position > _MOST_ALIKE for element in path[:_MOST_ANCESTORS])
-    tried = (str(selector) for selector in likely if not (is_crowded and selector.counts))
-    return next((css for css in tried if (first := tree.css_first(css)) and first.mem_id == node.mem_id), str(exact))
+    tried = (str(selector) for selector in likely if not (is_crowded and selector.uses_position))
+    for css in tried:
+        first = tree.css_first(css)
+        if first and first.mem_id == node.mem_id:
+            return css
+    return str(exact)
 
 
 def selector_of_words(reading: PageReading, tree: LexborHTMLParser, line: int, words: str) -> str:
@@ -217,8 +260,10 @@ def selector_of_words(reading: PageReading, tree: LexborHTMLParser, line: int, w
 
 
 def _node_of_line(reading: PageReading, tree: LexborHTMLParser, line: int) -> LexborNode | None:
+    """Find the node of the tree that holds a line of the reading, by following its elements down from the body."""
     nodes = [tree.body] if tree.body else []
-    for index in list(reading.ancestry(reading.lines[line].element))[-2::-1]:
+    *below_body, _ = reading.ancestry(reading.lines[line].element)
+    for index in reversed(below_body):
         found = (child for node in nodes for child in _blocks_like(reading.elements[index], node))
         nodes = list(islice(found, _MOST_ALIKE))
     return next((node for node in nodes if len(nodes) == 1 or _holds(node, reading.lines[line].text)), None)
@@ -236,7 +281,7 @@ def _blocks_like(element: Element, parent: LexborNode, depth: int = 0) -> Iterat
 
 
 def _holds(node: LexborNode, words: str) -> bool:
-    """Compare letters and digits alone, since lines and the tree differ in their spaces and icons."""
+    """Whether a node's text has these words. Only letters and digits are compared, as spaces and icons may differ."""
     text = node.text()
     return len(text) <= _LONGEST_TEXT and all(keep(words) in keep(text) for keep in (letters_in, _digits_in))
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
+from harness.page.outline import RecipeOutline, unglued
 from harness.page.selectors import Locate, selector_of_node
-from harness.page.summary import RecipeOutline, unglued
 from harness.records.checks import MARKUP
 from harness.records.stated import Statement, overruled
 from harness.text.amounts import NUMBER, NUMBER_WORD, TO, Amount, unit_at, yields_in
@@ -17,10 +17,12 @@ from harness.text.durations import durations_in
 from harness.text.vocabulary import Terms, beginnings, has_joined_script, pattern
 from harness.text.words import DIGIT, has_number, numbers_in, words_in
 
-_LABELS, _FILLERS = Terms("yields.labels"), Terms("yields.fillers", "yields.for")
+_LABELS = Terms("yields.labels")
+_FILLERS = Terms("yields.fillers", "yields.for")
+# A quick filter for lines. The Polish "os." counts only in full, since "os" is in too many words.
 _BEGINNINGS = beginnings("yields.labels", "units.servings") - {"os"} | {" os."}
-_OF_YIELD = re.compile(pattern("class_names.yields"), re.I)
-_FIELD_NAMES = ("name", "id", "class", "aria-label")
+_YIELD_CLASS = re.compile(pattern("class_names.yields"), re.I)
+_NAMING_ATTRIBUTES = ("name", "id", "class", "aria-label")
 _AMOUNT = re.compile(rf"(?:{NUMBER}(?:{TO}{NUMBER})?|{NUMBER_WORD}) ?([^\W\d_]*)", re.I)
 _HAS_AMOUNT = re.compile(rf"{DIGIT}|^(?i:(?:serves|makes|yields?)\b.{{0,20}}?{NUMBER_WORD})")
 _ASIDE = re.compile(r" ?\([^\d()]*\)")
@@ -30,12 +32,18 @@ _NEXT_ITEM = re.compile(r"[|•·;]|\.(?: |$)|\s[–—/]\s| (?:\S+ )?time\b| \S
 _FOR = re.compile(rf"\b{pattern('yields.for')} $", re.I)
 # "82 people saved this", "per 1 serving".
 _PEOPLE_WHO = re.compile(r"(?:people|per?ss?o\w+|os\w*) (?!or |as |als |ou |oder )[a-zà-ÿ]")
-_EACH = re.compile(r"\b(?:per|pro|par|por) 1 |[あ当]たり", re.I)
+_PER_ONE = re.compile(r"\b(?:per|pro|par|por) 1 |[あ当]たり", re.I)
 _PER_SERVING = re.compile(pattern("yields.each"), re.I)
-_LONGEST_UNLABELLED, _LONGEST_LABEL, _LONGEST_YIELD = 60, 40, 30
+# In characters.
+_LONGEST_UNLABELLED = 60
+_LONGEST_LABEL = 40
+_LONGEST_YIELD = 30
+# Limits on the work for one page.
+_MOST_MARKED = 4
+_MOST_INPUTS = 200
 _MOST_AMOUNTS = 8
 _MOST_LINES = 150
-_MOST_PEOPLE = 100
+_MOST_PEOPLE = 100  # a larger number without a label is no yield
 
 
 class ShownYield(NamedTuple):
@@ -47,76 +55,83 @@ class ShownYield(NamedTuple):
     is_labelled: bool
 
 
-def read_yields(summary: RecipeOutline, tree: LexborHTMLParser, locate: Locate) -> list[Statement]:
-    """State a recipe's yield. Where the text and the markup disagree, only the text's is given."""
-    marked = [text for text in summary.reading.markup.get("recipeyield", [])[:4] if yields_in(text)]
+def read_yields(outline: RecipeOutline, tree: LexborHTMLParser, locate: Locate) -> list[Statement]:
+    """State a recipe's yield. Where the text and the markup disagree, the markup's is overruled."""
+    marked = [text for text in outline.reading.markup.get("recipeyield", [])[:_MOST_MARKED] if yields_in(text)]
     # Plugins give the number alone, and then with its unit.
     marked = [text for text in marked if not any(other.startswith(f"{text} ") for other in marked)]
     markup = [Statement(words, MARKUP) for words in marked]
-    shown = _shown_yields(summary)
+    shown = _shown_yields(outline)
     if not shown:
-        return markup or [*_named_as_yield(summary, tree, locate)][:1]
+        return markup or [*_named_as_yield(outline, tree, locate)][:1]
     text = [Statement(found.quote, "") for found in shown]
     in_markup = [quantity for words in marked for quantity in yields_in(words)]
     pairs = [(one, other) for found in shown for one in yields_in(found.words) for other in in_markup]
-    if any(_bears_out(*pair) for pair in pairs):
+    if any(_agree(*pair) for pair in pairs):
         return markup + text
     is_size = any(words in numbers_in(found.words) for words in marked for found in shown)  # "9", of "a 9-inch cake"
-    if is_size or any(_rules_out(*pair) for pair in pairs):
+    if is_size or any(_contradicts(*pair) for pair in pairs):
         markup = overruled(markup)
     return [text[0]._replace(where=locate(shown[0].line, shown[0].words)), *text[1:], *markup]
 
 
-def _bears_out(shown: Amount, marked: Amount) -> bool:
+def _agree(shown: Amount, marked: Amount) -> bool:
+    """Whether two amounts overlap, and the markup has a unit of measure if the text has one."""
     has_unit = marked.is_measure or not shown.is_measure
     return has_unit and shown.least <= marked.most and marked.least <= shown.most
 
 
-def _rules_out(shown: Amount, marked: Amount) -> bool:
+def _contradicts(shown: Amount, marked: Amount) -> bool:
     """Whether the text gives another number of the same thing, or a unit or a fraction that the markup lost."""
     is_same_thing = (shown.dimension or "servings") == (marked.dimension or "servings")
     return is_same_thing or marked.most in (int(shown.least), int(shown.most))
 
 
-def _named_as_yield(summary: RecipeOutline, tree: LexborHTMLParser, locate: Locate) -> Iterator[Statement]:
+def _named_as_yield(outline: RecipeOutline, tree: LexborHTMLParser, locate: Locate) -> Iterator[Statement]:
     """Yield the numbers that have no label but an icon, or that stand in a field with which readers scale a recipe."""
-    for index in summary.lines_named(_OF_YIELD):
-        text = summary.reading.lines[index].text
+    for index in outline.lines_named(_YIELD_CLASS):
+        text = outline.reading.lines[index].text
         if len(text) <= _LONGEST_YIELD and text[0].isdigit() and yields_in(text):
             yield Statement(text, locate(index, text), weight="open")
-    for field in tree.tags("input")[:200]:
+    for field in tree.tags("input")[:_MOST_INPUTS]:
         value = field.attrs.get("value") or ""
         is_shown_number = field.attrs.get("type") in (None, "text", "number") and len(value) < 4 and value.isdecimal()
-        if is_shown_number and int(value) and any(_OF_YIELD.search(field.attrs.get(key) or "") for key in _FIELD_NAMES):
+        if (
+            is_shown_number
+            and int(value)
+            and any(_YIELD_CLASS.search(field.attrs.get(key) or "") for key in _NAMING_ATTRIBUTES)
+        ):
             yield Statement(value, selector_of_node(tree, field), weight="open")
             return
 
 
-def _shown_yields(summary: RecipeOutline) -> list[ShownYield]:
+def _shown_yields(outline: RecipeOutline) -> list[ShownYield]:
     """Find the yields of the page's own recipe: those with a label first, and otherwise in the page's order."""
-    texts = summary.short_texts
-    named = summary.lines_with(_BEGINNINGS) + summary.reading.headings.get("ingredients", [])
+    texts = outline.short_texts
+    named = outline.lines_with(_BEGINNINGS) + outline.reading.headings.get("ingredients", [])
     # A label or a unit may have a line of its own, beside the number's.
     alone = (index for index in named if len(texts[index]) < _LONGEST_LABEL and not has_number(texts[index]))
     beside = (other for index in alone for other in (index - 1, index + 1))
     indexes = sorted({*named, *beside} - {-1, len(texts)})[:_MOST_LINES]
     found = [
-        shown for index in indexes if _HAS_AMOUNT.search(texts[index]) for shown in _yields_in_line(summary, index)
+        shown for index in indexes if _HAS_AMOUNT.search(texts[index]) for shown in _yields_in_line(outline, index)
     ]
     lines = [shown.line for shown in found]
-    own = [shown for shown in found if yields_in(shown.words) and not summary.is_elsewhere(shown.line, lines)]
+    own = [shown for shown in found if yields_in(shown.words) and not outline.is_elsewhere(shown.line, lines)]
     return sorted(own, key=lambda shown: not shown.is_labelled)
 
 
-def _yields_in_line(summary: RecipeOutline, index: int) -> Iterator[ShownYield]:
-    if summary.is_in_lists(index):
+def _yields_in_line(outline: RecipeOutline, index: int) -> Iterator[ShownYield]:
+    """Yield the amounts in a line that follow a label ("Serves 4") or count servings ("4 portions")."""
+    if outline.is_in_lists(index):
         return
-    text = _ASIDE.sub("", unglued(_with_label_below(summary, index) or summary.text_with_unit(index)))
+    text = _ASIDE.sub("", unglued(_with_label_below(outline, index) or outline.text_with_unit(index)))
     for amount in islice(_AMOUNT.finditer(text), _MOST_AMOUNTS):
-        before, unit = text[: amount.start()], amount[1]
-        label = _label_at_end(before) if before else _label_above(summary, index)
+        before = text[: amount.start()]
+        unit = amount[1]
+        label = _label_at_end(before) if before else _label_above(outline, index)
         is_servings = unit_at(unit.lower()) == "servings"
-        if unit and not is_servings and _opens_ingredients(summary, index, before):
+        if unit and not is_servings and _opens_ingredients(outline, index, before):
             label = before
         if not (label or is_servings) or durations_in(amount[0]):
             continue
@@ -125,29 +140,43 @@ def _yields_in_line(summary: RecipeOutline, index: int) -> Iterator[ShownYield]:
             continue  # "Serving size: 4" is a yield, and "Serving size: 1 cup" is none.
         if label:
             yield ShownYield(index, words, label + words, is_labelled=True)
-        elif summary.distance(index) is not None and _counts_servings(before, words, text):
+        elif outline.distance(index) is not None and _counts_servings(before, words, text):
             preposition = _FOR.search(before)
             words = (preposition[0] if preposition else "") + words.rstrip(")）")
             yield ShownYield(index, words, words, is_labelled=False)
 
 
-def _opens_ingredients(summary: RecipeOutline, index: int, before: str) -> bool:
+def _opens_ingredients(outline: RecipeOutline, index: int, before: str) -> bool:
     """Whether a number follows "Ingredients for", in one line or two."""
-    headings = summary.reading.headings.get("ingredients", ())
-    most_words = 2 if index in headings else 1 if index - 1 in headings else 0
+    headings = outline.reading.headings.get("ingredients", ())
+    if index in headings:
+        most_words = 2  # "Ingredients for"
+    elif index - 1 in headings:
+        most_words = 1  # "for"
+    else:
+        most_words = 0
     return bool(_FOR.search(before)) and len(words_in(before)) <= most_words
 
 
-def _with_label_below(summary: RecipeOutline, index: int) -> str:
-    """Give a number that stands above its label as if it followed it, or else nothing."""
-    below = summary.short_texts[index + 1] if summary.has_label_below(index) else ""
-    return f"{below} {summary.short_texts[index]}" if below and _label_at_end(below) == below else ""
+def _with_label_below(outline: RecipeOutline, index: int) -> str:
+    """Turn the line "20" above the line "Makes" into "Makes 20". Give a blank for any other line."""
+    if not outline.has_label_below(index):
+        return ""
+    below = outline.short_texts[index + 1]
+    return f"{below} {outline.short_texts[index]}" if _is_label(below) else ""
 
 
-def _label_above(summary: RecipeOutline, index: int) -> str:
-    above = _ASIDE.sub("", summary.short_texts[index - 1]) if index and not summary.has_label_below(index) else ""
-    is_label = above and _label_at_end(above) == above and index - 1 in summary.neighbours(index)
-    return f"{above} " if is_label and len(summary.short_texts[index]) <= _LONGEST_UNLABELLED else ""
+def _label_above(outline: RecipeOutline, index: int) -> str:
+    """Give the label that has a line of its own above a number, with a space after it, or else a blank."""
+    if index == 0 or outline.has_label_below(index) or len(outline.short_texts[index]) > _LONGEST_UNLABELLED:
+        return ""
+    above = _ASIDE.sub("", outline.short_texts[index - 1])
+    return f"{above} " if _is_label(above) and index - 1 in outline.neighbours(index) else ""
+
+
+def _is_label(text: str) -> bool:
+    """Whether a text is the label of a yield, and nothing else."""
+    return bool(text) and _label_at_end(text) == text
 
 
 @lru_cache(maxsize=4096)
@@ -160,17 +189,19 @@ def _label_at_end(text: str) -> str:
     if not any(map(_LABELS.term_of, words)):
         return ""
     unknown = [word for word in words if not (_LABELS.term_of(word) or _FILLERS.term_of(word))]
+    if not unknown:
+        return part
     # One word may be left over from the item before: "10 mins Serves 4".
     rest = part.partition(" ")[2]
-    return part if not unknown else rest if unknown == words[:1] and rest[:1].isupper() else ""
+    return rest if unknown == words[:1] and rest[:1].isupper() else ""
 
 
 def _counts_servings(before: str, words: str, text: str) -> bool:
     """Whether words such as "4 Portionen" are a yield, and not part of a sentence or a count of readers."""
-    if len(text) > _LONGEST_UNLABELLED or words[0].isalpha() or _EACH.search(text) or _PEOPLE_WHO.search(words):
+    if len(text) > _LONGEST_UNLABELLED or words[0].isalpha() or _PER_ONE.search(text) or _PEOPLE_WHO.search(words):
         return False
     if _PER_SERVING.search(before):  # The basis of an estimate: "Nutrition per serving (4 servings)".
         return False
-    other_words = sum(not _FILLERS.term_of(word) for word in words_in(_SEPARATOR.split(before)[-1]))
-    is_item = has_joined_script(text) or (other_words <= 1 and len(words_in(words)) <= 4)
+    other_words = [word for word in words_in(_SEPARATOR.split(before)[-1]) if not _FILLERS.term_of(word)]
+    is_item = has_joined_script(text) or (len(other_words) <= 1 and len(words_in(words)) <= 4)
     return is_item and all(quantity.least <= _MOST_PEOPLE for quantity in yields_in(words)[:1])

@@ -9,9 +9,12 @@ from typing import NamedTuple
 from harness.text.vocabulary import Terms, by_language, pattern
 
 _GLYPH = "[¼-¾⅐-⅞]"
+# "1/2", "1 1/2", "1 and 1/2". Its groups are the whole number, the numerator and the denominator.
 _FRACTION = r"(?:(\d{1,3})(?: and | ?[&+] ?|[ -]))?(\d{1,2}) ?[/⁄∕] ?([1-9]\d?)(?!\d)"
+_FRACTION_WITHOUT_GROUPS = re.sub(r"[(](?![?])", "(?:", _FRACTION)
+# A fraction, "1½", ".5", or a whole or decimal number. It has no groups.
 NUMBER = (
-    rf"(?<!\d)(?:{re.sub(r'[(](?![?])', '(?:', _FRACTION)}|(?:\d{{1,3}} ?)?{_GLYPH}|(?<![^\s(])\.\d{{1,3}}"
+    rf"(?<!\d)(?:{_FRACTION_WITHOUT_GROUPS}|(?:\d{{1,3}} ?)?{_GLYPH}|(?<![^\s(])\.\d{{1,3}}"
     r"|\d{1,9}(?:[.,]\d{1,20}| 000)?(?!\d))"
 )
 # What stands between the ends of a range.
@@ -28,18 +31,22 @@ _TERMS_OF_UNIT = {unit: Terms(f"units.{unit}") for unit in (*MEASURES, "dozen", 
 # The units of ingredients.
 UNITS = Terms(*(f"units.{unit}" for unit in (*MEASURES, "other")))
 
+# Its groups are a number, the other end of its range, and the words after them.
 _AMOUNT = re.compile(rf"({NUMBER})(?:{TO}({NUMBER}))?(?=\)? ?(?:fl\.? ?)?((?:[^\W\d]\D{{0,23}})?))")
 _AS_FRACTION = re.compile(rf"{_FRACTION}|(\d*) ?({_GLYPH})")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[., ]\d{3}")
 # Some pages show a garbled fraction, "1Â¼", where their markup has a sound one.
 _SPACED_GLYPH = re.compile(f" ?â?({_GLYPH})")
 _NUMBER_WORD = re.compile(NUMBER_WORD)
+# "6/8 people", and the words after it.
 _SLASHED_RANGE = re.compile(r"(?<![\d/] )(?<![\d/])(\d\d?) ?/ ?(\d\d?)(?![\d/])(?= ?(\D{0,20}))")
 # "8 (1/2-cup) servings", "3 8-oz jars"
 _SIZE = re.compile(rf"(?<=\d) (?:\([^()]*\)|\(?~?{NUMBER}-[^\W\d]+\.?) (?=[^\W\d])")
 _ONE_TIN = re.compile(r"\D*(?:[6-9]|[123]\d)(?: ?x ?\d\d?\b|[ -](?:inch|cm) )\D*[^\Ws\d]\W*$")  # "9x13 pan"
 _EACH = re.compile(rf" {pattern('yields.each')}\W*$")
+# How many characters of a text are read.
 _LONGEST = 1500
+_LONGEST_YIELD = 300
 
 
 class Amount(NamedTuple):
@@ -53,7 +60,9 @@ class Amount(NamedTuple):
     @property
     def dimension(self) -> str:
         """Either "mass" or "volume", or else the unit."""
-        return "mass" if self.unit in _MASSES else "volume" if self.unit in _VOLUMES else self.unit
+        if self.unit in _MASSES:
+            return "mass"
+        return "volume" if self.unit in _VOLUMES else self.unit
 
     @property
     def is_measure(self) -> bool:
@@ -68,11 +77,14 @@ def number_of(text: str, unit: str = "") -> float:
     (1.5, 1250.0, 1.25)
     """
     if fraction := _AS_FRACTION.fullmatch(text):
-        whole, above, below, before_glyph, glyph = fraction.groups()
-        return int(whole or before_glyph or 0) + (unicodedata.numeric(glyph) if glyph else int(above) / int(below))
+        whole, numerator, denominator, before_glyph, glyph = fraction.groups()
+        if glyph:
+            return int(before_glyph or 0) + unicodedata.numeric(glyph)
+        return int(whole or 0) + int(numerator) / int(denominator)
+    # Grams and millilitres come in thousands. With no unit of measure, a round number such as "1,250" does too.
     is_small_unit = MEASURES[unit] == 1 if unit in MEASURES else text.endswith("0")
     if " " in text or (is_small_unit and _THOUSANDS.fullmatch(text)):
-        return float(text[:-4] + text[-3:])
+        return float(text[:-4] + text[-3:])  # without the mark of thousands
     return float(text.replace(",", "."))
 
 
@@ -107,7 +119,8 @@ def yields_in(text: str) -> list[Amount]:
     >>> [amount[:3] for amount in yields_in("6/8 people") + yields_in("one 9 inch pie, or 3/4 cup")]
     [(6.0, 8.0, 'servings'), (1.0, 1.0, ''), (0.75, 0.75, 'cup')]
     """
-    text = _NUMBER_WORD.sub(lambda word: str(NUMBER_OF_WORD[word[0]]), text[:300].lower().partition("(serving size")[0])
+    text = text[:_LONGEST_YIELD].lower().partition("(serving size")[0]
+    text = _NUMBER_WORD.sub(lambda word: str(NUMBER_OF_WORD[word[0]]), text)
     text = _SLASHED_RANGE.sub(_as_range, _SIZE.sub(" ", text))
     amounts = [amount for amount in amounts_in(text) if amount.most and amount.unit != "length"]
     if not amounts and _ONE_TIN.match(text):
@@ -119,6 +132,7 @@ def yields_in(text: str) -> list[Amount]:
 
 
 def _as_range(found: re.Match[str]) -> str:
+    """Rewrite "6/8 people" as the range "6-8". A true fraction, as in "3/4 cup" or "1/2 loaf", stays."""
     unit = unit_at(found[3])
     is_range = unit == "servings" or (unit not in MEASURES and found[1] != "1")
     return f"{found[1]}-{found[2]}" if is_range else found[0]

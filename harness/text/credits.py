@@ -4,10 +4,11 @@ import re
 
 from harness.text.vocabulary import pattern
 
-_BY, _AUTHOR = pattern("credits.by"), pattern("credits.labels")
+_BY = pattern("credits.by")
+_AUTHOR = pattern("credits.labels")
 # A label anywhere in a line. The group `label` is set if it has a word such as "author", and not only "by".
 CREDIT = re.compile(rf"\b(?i:(?:(?:{_BY}) ?:? )?(?P<label>{_AUTHOR})|{_BY})(?: ?: ?| |$|(?<=[a-z])(?=[A-Z][a-z]))")
-# A quick sieve for the lines, in lower case, that may have one.
+# A quick filter for the lines, in lower case, that may have one.
 CREDIT_WORD = re.compile(rf"\b(?:{_BY}|{_AUTHOR})")
 _AT_START = re.compile(rf"(?i:{pattern('credits.before')} ){{0,4}}{CREDIT.pattern}(?<=[: ])")
 

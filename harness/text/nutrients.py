@@ -7,7 +7,7 @@ from functools import lru_cache
 from harness.text.amounts import number_of
 from harness.text.vocabulary import Terms, pattern, sieve
 
-# By the keys of the languages' `[nutrients]`. A label is the first that it has a word of: "saturated fat" is no fat.
+# By the keys of the languages' `[nutrients]`. The first that matches wins, so "saturated fat" is not "fat".
 _PROPERTY_OF_KEY = {
     "other": "",
     "unsaturated": "unsaturatedFatContent",
@@ -25,11 +25,12 @@ _PROPERTY_OF_KEY = {
 _TERMS = {name: Terms(f"nutrients.{key}") for key, name in _PROPERTY_OF_KEY.items()}
 _PROPERTIES = {name.lower(): name for name in _TERMS} | {"fibrecontent": "fiberContent"}
 MAIN = ("calories", "fatContent", "carbohydrateContent", "proteinContent")
-# Sugar is an ingredient too.
+# The words for all nutrients but sugar, which is an ingredient too.
 NUTRIENTS = Terms(*(f"nutrients.{key}" for key in _PROPERTY_OF_KEY if key != "sugar"))
-# A quick first sieve, for text in lower case.
-PIECES = sieve(*(f"nutrients.{key}" for key in ("calories", "fat", "carbohydrate", "protein")))
+# A quick filter for lower-case text that may name one of the `MAIN` nutrients.
+MAY_NAME_NUTRIENT = sieve(*(f"nutrients.{key}" for key in ("calories", "fat", "carbohydrate", "protein")))
 _FIGURE = r"(?<![\d.,])\d{1,6}(?:[.,]\d{1,20})?"
+# A figure, with its unit if it has one. The group `energy` is set for a unit such as "kcal".
 AMOUNT = re.compile(
     rf"{_FIGURE}(?:\s?(?P<unit>%|(?:(?P<energy>kcal|kj|cal|ккал)|[mµμ]g|г|{pattern('units.gram')})(?![^\W\d])))?", re.I
 )
@@ -53,10 +54,14 @@ def figures_in(text: str) -> Sequence[float]:
     >>> figures_in("1,250 kcal, 3,5 g")
     [1.25, 1250.0, 3.5]
     """
-    found = re.findall(_FIGURE, text)
-    return [
-        value for each in found for value in dict.fromkeys((float(each.replace(",", ".")), number_of(each, "gram")))
-    ]
+    figures = []
+    for written in re.findall(_FIGURE, text):
+        as_decimal = float(written.replace(",", "."))
+        as_thousands = number_of(written, "gram")
+        figures.append(as_decimal)
+        if as_thousands != as_decimal:
+            figures.append(as_thousands)
+    return figures
 
 
 def names_nutrients(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import Literal
 
 from harness.text.amounts import UNITS
@@ -20,24 +21,40 @@ LineRole = Literal[
     "step",  # any other sentence that has one
     "other",
 ]
-INGREDIENT_ROLES, STEP_ROLES = ("measured", "food"), ("imperative", "step")
-LONGEST_HEADING, LONGEST_INGREDIENT = 50, 160
-FOODS, COOKING_VERBS = Terms("cooking.foods"), Terms("cooking.verbs")
+INGREDIENT_ROLES = ("measured", "food")
+STEP_ROLES = ("imperative", "step")
+# In characters.
+LONGEST_HEADING = 50
+LONGEST_INGREDIENT = 160
+FOODS = Terms("cooking.foods")
+COOKING_VERBS = Terms("cooking.verbs")
 LEADING_NUMBER = re.compile(rf"\W{{0,3}}{DIGIT}")
+# "2.", "Step 2:", "②".
 STEP_NUMBER = re.compile(r"(?:[^\W\d]{1,8} ?)?\d{1,2} ?[.):、](?!\d)|\d{1,2} [\u3040-\u9fff]|[①-⑳❶-❿]")
 PRICE = re.compile(r"[$€£¥₽₹] ?\d|\d ?(?:[€₽円]|kr\b|zł|Kč|Ft\b|руб)")
 
 _PARTS: tuple[RecipePart, ...] = ("equipment", "aside", "ingredients", "instructions")
 _HEADINGS = {part: Terms(f"headings.{part}") for part in _PARTS}
-_ANY_HEADING, _GROUP = Terms(*(f"headings.{part}" for part in _PARTS)), Terms("headings.group")
-_VAGUE_AMOUNTS, _TOOLS = Terms("cooking.vague_amounts"), Terms("cooking.tools")
-_PROMOTIONS, _FOR = Terms("promotion.adverts", "promotion.purchases"), Terms("yields.for")
+_ANY_HEADING = Terms(*(f"headings.{part}" for part in _PARTS))
+_GROUP = Terms("headings.group")
+_VAGUE_AMOUNTS = Terms("cooking.vague_amounts")
+_TOOLS = Terms("cooking.tools")
+_PROMOTIONS = Terms("promotion.adverts", "promotion.purchases")
+_FOR = Terms("yields.for")
 _ADDRESS = re.compile(r"https?://|www\.|[@#][a-zA-Z]{4}|©")
-_LABEL = re.compile(r"instru[ck]|section|untitled|default|heading", re.I)
+_GENERIC_HEADING = re.compile(r"instru[ck]|section|untitled|default|heading", re.I)
 _AFTER_NUMBER = re.compile(rf"{DIGIT} ?([^\W\d_¼-¾⅐-⅞]++)")
 # A number that is no year, percentage or number of a step.
 _LEADING_AMOUNT = re.compile(r"\W{0,3}(?:[¼-¾⅐-⅞]|\d{1,3}(?![\d%]|[.):] ))")
-_LONGEST_JOINED_HEADING, _SHORTEST_STEP, _OPENING = 16, 12, 250
+# In characters. "Joined" is for scripts without spaces; see `has_joined_script`.
+_LONGEST_JOINED_HEADING = 16
+_LONGEST_JOINED_INGREDIENT = 40
+_SHORTEST_STEP = 12
+_OPENING = 250  # no more of a line is read
+# The most words of an ingredient that has a vague amount, a count without a unit, or its amount further on.
+_MOST_WORDS_VAGUE = 7
+_MOST_WORDS_COUNTED = 8
+_MOST_WORDS_LATE_AMOUNT = 10
 
 
 @lru_cache(maxsize=8192)
@@ -49,7 +66,8 @@ def role_of(text: str) -> LineRole:
     """
     if part_headed_by(text):
         return "heading"
-    words = words_in(text := text[:_OPENING])
+    text = text[:_OPENING]
+    words = words_in(text)
     if len(text) <= LONGEST_INGREDIENT and _is_measured(text, words):
         return "measured"
     opens_with_verb = bool(words and COOKING_VERBS.term_of(words[0]))
@@ -74,10 +92,17 @@ def part_headed_by(text: str) -> RecipePart | None:
 
 @lru_cache(maxsize=8192)
 def _part_named(label: str) -> RecipePart | None:
+    """Tell which part of a recipe a short text is the heading of, if any."""
     if LEADING_NUMBER.match(label) or (len(label) > _LONGEST_JOINED_HEADING and has_joined_script(label)):
         return None
     words = words_in(label.partition("(")[0])
-    opening = words[:1] if len(words) > 4 else words[:3] if words and COOKING_VERBS.term_of(words[0]) else words
+    # In what may be a sentence, the heading's word must come early.
+    if len(words) > 4:
+        opening = words[:1]
+    elif words and COOKING_VERBS.term_of(words[0]):
+        opening = words[:3]
+    else:
+        opening = words
     if (len(words) > 1 and label.endswith((".", "。"))) or not _ANY_HEADING.find(label, opening):
         return None
     part = next(part for part, terms in _HEADINGS.items() if terms.find(label, opening))
@@ -86,39 +111,42 @@ def _part_named(label: str) -> RecipePart | None:
 
 
 def _is_measured(text: str, words: Words) -> bool:
+    """Whether a line is an ingredient with an amount: "200 g flour", "2 eggs", "a pinch of salt"."""
     if not has_number(text):
-        return len(words) <= 7 and bool(_VAGUE_AMOUNTS.find(text, words))
-    leads = bool(_LEADING_AMOUNT.match(text))
-    if _is_step(text, words, leads=leads):
+        return len(words) <= _MOST_WORDS_VAGUE and bool(_VAGUE_AMOUNTS.find(text, words))
+    starts_with_amount = bool(_LEADING_AMOUNT.match(text))
+    if _is_step(text, words, starts_with_amount=starts_with_amount):
         return False
     if count_measures(text) or (has_joined_script(text) and UNITS.find(text, [])):
         if NUTRIENTS.find(text, words) and not (len(words) > 3 and FOODS.find(text, words)):
             return False
         # Some sites cost each ingredient, after its amount. A shop's amount is part of a product's name.
-        return leads or not PRICE.search(text)
+        return starts_with_amount or not PRICE.search(text)
     # With no unit, a number counts a food: "2 eggs", or "onion 1, chopped".
-    is_counted = leads or (len(words) <= 3 and text.partition(", ")[0][-1:].isdigit())
-    return is_counted and len(words) <= 8 and bool(FOODS.find(text, words))
+    is_counted = starts_with_amount or (len(words) <= 3 and text.partition(", ")[0][-1:].isdigit())
+    return is_counted and len(words) <= _MOST_WORDS_COUNTED and bool(FOODS.find(text, words))
 
 
-def _is_step(text: str, words: Words, *, leads: bool) -> bool:
-    """Steps name amounts too: "Add 2 tbsp of the oil"."""
+def _is_step(text: str, words: Words, *, starts_with_amount: bool) -> bool:
+    """Whether a line with a number is a step, as "Add 2 tbsp of the oil" is, and no ingredient."""
     if has_joined_script(text):
-        return len(text) > 40 or text.endswith("。")
-    if leads:
+        return len(text) > _LONGEST_JOINED_INGREDIENT or text.endswith("。")
+    if starts_with_amount:
         return len(words) > 4 and text.endswith(".") and bool(COOKING_VERBS.term_of(words[0]))
-    return len(words) > 10 or bool(words and COOKING_VERBS.term_of(words[0]))
+    return len(words) > _MOST_WORDS_LATE_AMOUNT or bool(words and COOKING_VERBS.term_of(words[0]))
 
 
 def count_measures(text: str) -> int:
     """Count the numbers in a text that a unit of measure follows."""
-    return sum(bool(UNITS.term_of(word)) for word in words_in(" ".join(_AFTER_NUMBER.findall(text))))
+    return len([word for word in words_in(" ".join(_AFTER_NUMBER.findall(text))) if UNITS.term_of(word)])
 
 
 def is_label(heading: str) -> bool:
     """Whether a heading says only that a step or a method follows, as "Step 2", "3" and "First instruction" do."""
     words = words_in(heading)
-    return len(words) <= 2 and bool(not words or _HEADINGS["instructions"].find(heading) or _LABEL.search(heading))
+    return len(words) <= 2 and bool(
+        not words or _HEADINGS["instructions"].find(heading) or _GENERIC_HEADING.search(heading)
+    )
 
 
 def names_group(text: str) -> bool:
@@ -129,7 +157,8 @@ def names_group(text: str) -> bool:
 def names_tool(text: str) -> bool:
     """Whether a line names a tool. In "butter, for the cake tin", that is only a remark."""
     words = words_in(text[:LONGEST_INGREDIENT].partition(",")[0].partition("(")[0])
-    return bool(_TOOLS.find("", words[: next((at for at, word in enumerate(words) if _FOR.term_of(word)), None)]))
+    before_for = list(takewhile(lambda word: not _FOR.term_of(word), words))
+    return bool(_TOOLS.find("", before_for))
 
 
 def is_promotion(text: str) -> bool:

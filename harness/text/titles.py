@@ -6,18 +6,22 @@ from collections.abc import Collection
 from harness.text.vocabulary import Terms, has_joined_script
 from harness.text.words import words_in
 
-_COLLECTIONS, _COUNTED = Terms("titles.collections"), Terms("titles.collections", "titles.counted")
-_NOT_COUNTED, _RECIPE_WORDS = Terms("titles.not_counted"), Terms("titles.recipe")
+_COLLECTIONS = Terms("titles.collections")
+_COUNTED = Terms("titles.collections", "titles.counted")
+_NOT_COUNTED = Terms("titles.not_counted")
+_RECIPE_WORDS = Terms("titles.recipe")
 # "Eggs 3 ways", "Soup for 2 people".
 _AFTER_A_DISH = Terms("titles.after_a_dish", "units.servings")
 _SEPARATOR = re.compile(r" [|–—•·»:-]+ |[|｜]")
 # "Pizza dough (and 5 topping ideas)" is about the dough.
 _ASIDE = re.compile(r" (?:\(|\+ |(?:with|plus) (?=\d))", re.I)
+# A number from 2 to 999. Its group is the text after it.
 _COUNT = re.compile(r"(?<![\w.,/$€£#-])(?:[2-9]|[1-9]\d{1,2})\+? (?=(.{1,70}))")
 _COUNT_IN_CJK = re.compile(r"\d ?(?:選|道|款|가지|선)")
 _STAND_IN = re.compile(r"(?<![a-z])(?:logo|placeholder|favicon|spacer|no-?image|badge|icon)(?![a-z])|\.svg$", re.I)
 _BEFORE_ENDING = re.compile(rf"{_SEPARATOR.pattern}| by ")
 _LONGEST_TITLE = 300
+_WORDS_AFTER_COUNT = 7  # among which the thing that is counted must be
 
 
 def title_parts(title: str) -> list[str]:
@@ -38,10 +42,10 @@ def without_site(title: str, sites: Collection[str]) -> str:
     """
     if len(title) > _LONGEST_TITLE:
         return title
-    for joint in reversed(list(_BEFORE_ENDING.finditer(title))):
-        ending = title[joint.end() :].strip()
+    for separator in reversed(list(_BEFORE_ENDING.finditer(title))):
+        ending = title[separator.end() :].strip()
         if ending.casefold() in map(str.casefold, sites) or _COLLECTIONS.term_of(" ".join(words_in(ending))):
-            title = title[: joint.start()].strip() or title
+            title = title[: separator.start()].strip() or title
     return title
 
 
@@ -49,11 +53,14 @@ def counts_recipes(title: str) -> bool:
     """Whether it reads like "25 easy dinner ideas", and not like "5 ingredient soup"."""
     subject = _ASIDE.split(subject_of(title), maxsplit=1)[0]
     for count in _COUNT.finditer(subject):
-        words = words_in(count[1])[:7]
-        is_one_dish = not words or _NOT_COUNTED.term_of(words[0]) or (count.start() and _AFTER_A_DISH.term_of(words[0]))
+        words = words_in(count[1])[:_WORDS_AFTER_COUNT]
+        if not words or _NOT_COUNTED.term_of(words[0]):
+            continue
+        if count.start() > 0 and _AFTER_A_DISH.term_of(words[0]):
+            continue
         # Further into a title, a number is more often a yield or part of a name.
         counted = _COUNTED if len(subject[: count.start()].split()) <= 2 else _COLLECTIONS
-        if not is_one_dish and counted.find(count[1], words):
+        if counted.find(count[1], words):
             return True
     return _COUNT_IN_CJK.search(subject) is not None
 
@@ -70,7 +77,8 @@ def names_recipe(title: str) -> bool:
 
 def is_named_in(name: str, title: str, share: float = 0.7) -> bool:
     """Whether that share of a name's words is in a title."""
-    name, title = subject_of(name), title[:_LONGEST_TITLE]
+    name = subject_of(name)
+    title = title[:_LONGEST_TITLE]
     if has_joined_script(name):
         return name in title
     words = set(words_in(name))
@@ -79,4 +87,5 @@ def is_named_in(name: str, title: str, share: float = 0.7) -> bool:
 
 def is_stand_in(image: str) -> bool:
     """Whether an image's address is that of a logo, a badge or a placeholder, and so of no dish."""
-    return image.startswith("data:") or _STAND_IN.search(image[:2000].partition("?")[0].rpartition("/")[2]) is not None
+    file_name = image[:2000].partition("?")[0].rpartition("/")[2]
+    return image.startswith("data:") or _STAND_IN.search(file_name) is not None

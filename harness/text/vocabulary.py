@@ -1,4 +1,9 @@
-"""The words of all languages together. A list has a key such as "cooking.foods", as in `languages/en.toml`."""
+"""The words of all languages together, as listed in `languages/*.toml`.
+
+A *key*, such as "cooking.foods", names one list of *terms*. A term is a word ("oven"), a stem that any ending may
+follow ("grill*"), or a phrase ("hands_on"). `Terms` finds them among a text's words, whatever their case and accents.
+`pattern` makes a regular expression of them.
+"""
 
 import re
 import tomllib
@@ -9,6 +14,7 @@ from pathlib import Path
 from harness.text.words import Words, words_in
 
 LANGUAGES = Path(__file__).with_name("languages")
+# From Hebrew and Arabic to Thai, and Japanese, Chinese and Korean.
 _JOINED_SCRIPT = re.compile("[\u0590-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
 
 
@@ -45,7 +51,7 @@ def sieve(*keys: str) -> re.Pattern[str]:
 
 
 def beginnings(*keys: str) -> frozenset[str]:
-    """Give the first letters of each term. A search for these quickly rules out most texts."""
+    """Give the first four letters of each term. A search for these quickly rules out most texts."""
     return frozenset(term.rstrip("*").replace("_", " ")[:4] for term in listed(*keys))
 
 
@@ -60,17 +66,23 @@ class Terms:
     def __init__(self, *keys: str) -> None:
         self._words: set[str] = set()
         stems: set[str] = set()
-        phrases, joined = [], []
+        phrases = []
+        joined = []  # These are looked for anywhere in a text, since its words cannot be told apart.
         for term in listed(*keys):
             words = words_in(term)
             if has_joined_script(term):
                 joined.append(term.replace("_", " "))
             elif len(words) > 1:
-                phrases.append(" ".join(words) + ("" if term.endswith("*") else " "))
+                ending = "" if term.endswith("*") else " "  # The space makes its last word match only in full.
+                phrases.append(" ".join(words) + ending)
+            elif term.endswith("*"):
+                stems.add(words[0])
             else:
-                (stems if term.endswith("*") else self._words).add(words[0])
+                self._words.add(words[0])
+        # By their first two letters, so that a word is tried against few of them.
         self._stems = {start: tuple(alike) for start, alike in groupby(sorted(stems), key=lambda stem: stem[:2])}
-        self._phrases, self._joined = tuple(phrases), tuple(joined)
+        self._phrases = tuple(phrases)
+        self._joined = tuple(joined)
         self._phrase_starts = {phrase.split()[0] for phrase in phrases}
         self.term_of = lru_cache(maxsize=20_000)(self._term_of)
 

@@ -16,7 +16,7 @@ _APOSTROPHES = re.compile("['’‘`´]")
 _LONGEST_NAME = 500
 
 
-class _Folded(dict[int, str]):
+class _FoldingTable(dict[int, str]):
     """What each character becomes: a letter in lower case without its accent, or else a space."""
 
     def __missing__(self, code: int) -> str:
@@ -32,7 +32,7 @@ class _Folded(dict[int, str]):
         return folded
 
 
-_FOLDED = _Folded()
+_FOLDED = _FoldingTable()
 _FOLDED_BYTES = bytes(code if code > 127 else ord(_FOLDED[code]) for code in range(256))
 
 
@@ -74,7 +74,10 @@ def is_unspaced(text: str) -> bool:
 
 
 def phrases_in(words: Words) -> set[str]:
-    """Give each two words in a row. Steps share most of their words with each other, but few of these."""
+    """Give each pair of neighbouring words, or the one word if there is no other.
+
+    Steps share most of their words with each other, but few of these pairs.
+    """
     return set(map(" ".join, pairwise(words))) or set(words)
 
 
@@ -90,7 +93,7 @@ def share_in(pieces: Set[str], others: Set[str]) -> float:
 
 @lru_cache(maxsize=1024)
 def name_words(name: str) -> tuple[str, ...]:
-    """Give the words of a name, in which an apostrophe parts none, and then its numbers."""
+    """Give the words of a name, and then its numbers. An apostrophe does not split a word: "Ana's" is "anas"."""
     name = name[:_LONGEST_NAME]
     return *words_in(_APOSTROPHES.sub("", name)), *numbers_in(name)
 

@@ -1,6 +1,8 @@
 """Reading a page's text and markup."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -9,6 +11,7 @@ from harness.page.reading import read_page
 from harness.page.tree import parse_html
 from harness.records.stated import PageReading
 from tests.support.recipes import INGREDIENTS, RIGHT, STEPS, each, recipe_page
+from tests.support.shared import ROOT
 
 
 def texts(html):
@@ -226,3 +229,10 @@ def test_a_review_inside_an_hrecipe_keeps_its_name_and_author():
 def test_a_price_for_each_person_is_no_byline(line, authors):
     html = recipe_page(markup=RIGHT).replace("</h1>", f"</h1><p>{line}</p>")
     assert [stated.value for stated in read_page(html, "").statements.get("author", [])] == authors
+
+
+def test_the_cached_step_loads_no_code_that_sees_a_scrapers_lines():
+    code = "import sys, harness.page.reading, harness.page.recognition; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert "harness.page.times" in loaded.split()
+    assert not {"harness.page.stating", "harness.page.lists"} & {*loaded.split()}

@@ -1,4 +1,10 @@
-"""A page's lines by the shape of their elements, which is how a reader tells what belongs to one list."""
+"""What the HTML around each line says about it: whether it is in a list, hidden, a heading, or like another line.
+
+A reader sees that lines belong to one list because they look alike. Two words stand for that here:
+- An element's *signature* is its tag and classes, without those that vary within a list: "li step" for `<li class="step
+  odd">`.
+- A line's *shape* is the signatures of its element and of the parent, and the tag around those.
+"""
 
 import re
 from functools import lru_cache
@@ -9,12 +15,15 @@ from harness.text.vocabulary import pattern
 from harness.text.words import has_number, is_unspaced, words_in
 
 Shape = tuple[str, ...]
+# What varies between the classes of one list's items: the number in "step-2", and classes such as "odd".
 _SERIAL = re.compile(r"(?<=[-_])\d+|(?<=[a-z]{4})\d+\b")
 _STATE = re.compile(r"odd|even|first|last|active|selected|checked|current|wp-block-")
-_NAMES = {field: re.compile(pattern(f"class_names.{field}")) for field in PROPERTY_OF}
-_TITLE = re.compile(r"^h[1-6] |head|title|group-?name|caption")
+_CLASS_NAMES_OF_FIELD = {field: re.compile(pattern(f"class_names.{field}")) for field in PROPERTY_OF}
+_HEADING_ELEMENT = re.compile(r"^h[1-6] |head|title|group-?name|caption")
 _ITEM_TAGS = ("li", "tr", "dd")
-_LONGEST_SET_OFF = 70
+_LONGEST_STYLED_HEADING = 70  # characters
+_LEVELS = 4  # how many elements around a line are searched for its list
+# In characters: a list in the markup that is shorter than this in all is a stub.
 _LONGEST_STUB = {"ingredients": 25, "instructions": 45}
 # In lines: how far what belongs to a list may stand from it.
 NEAR = 8
@@ -27,18 +36,20 @@ def _signature(tag: str, classes: str, label: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _constant_part(name: str) -> str:
+    """Give what a class has in common with those of the other items of its list."""
     return "" if _STATE.search(name) else _SERIAL.sub("", name)
 
 
 @lru_cache(maxsize=4096)
 def _fields_named(classes: str, element_id: str, label: str) -> tuple[str, ...]:
+    """Tell which lists an element is named for, as `class="recipe-steps"` is for the instructions."""
     names = f"{classes} {element_id} {label}".lower()
-    return tuple(field for field, known in _NAMES.items() if known.search(names))
+    return tuple(field for field, known in _CLASS_NAMES_OF_FIELD.items() if known.search(names))
 
 
 @lru_cache(maxsize=4096)
-def _is_title(tag: str, classes: str) -> bool:
-    return bool(_TITLE.search(f"{tag} {classes}".lower()))
+def _is_heading_element(tag: str, classes: str) -> bool:
+    return bool(_HEADING_ELEMENT.search(f"{tag} {classes}".lower()))
 
 
 class Layout:
@@ -46,10 +57,12 @@ class Layout:
 
     def __init__(self, reading: PageReading) -> None:
         self.reading = reading
-        self.lines, self.elements = reading.lines, reading.elements
+        self.lines = reading.lines
+        self.elements = reading.elements
         self.words = [words_in(line.text) for line in self.lines]
         # Each line's words with nothing between them, which is the same however they are spaced.
         self.letters = list(map("".join, self.words))
+        # By line: the part of the recipe that it heads.
         self.headings = {index: part for part, found in reading.headings.items() for index in found}
         # The fields of which the markup has nothing, or a mere stub.
         self.unmarked = {field for field in PROPERTY_OF if self._is_stub(field)}
@@ -57,10 +70,11 @@ class Layout:
         self._lists: dict[int, int | None] = {}
 
     def marked(self, field: str) -> list[str]:
-        """Give the markup's list."""
+        """Give the markup's lines for "ingredients" or "instructions"."""
         return self.reading.markup.get(PROPERTY_OF[field], [])
 
     def _is_stub(self, field: str) -> bool:
+        """Whether the markup's list is missing, very short, or only a copy of the description."""
         marked = self.marked(field)
         return sum(map(len, marked)) < _LONGEST_STUB[field] or marked == self.reading.markup.get("description")
 
@@ -79,8 +93,12 @@ class Layout:
 
     def around(self, line: int, levels: int) -> list[int]:
         """Give the innermost elements around a line, from the inside out."""
-        found = [index := self.lines[line].element]
-        while len(found) < levels and (index := self.elements[index].parent) != NO_PARENT:
+        index = self.lines[line].element
+        found = [index]
+        while len(found) < levels:
+            index = self.elements[index].parent
+            if index == NO_PARENT:
+                break
             found.append(index)
         return found
 
@@ -106,7 +124,7 @@ class Layout:
         """Give the `ul`, `ol`, `dl` or table body in which a line is an item, if it is one."""
         if line not in self._lists:
             self._lists[line] = None
-            for index in self.around(line, 4):
+            for index in self.around(line, _LEVELS):
                 if self.elements[index].tag in _ITEM_TAGS:
                     self._lists[line] = self.elements[index].parent
                     break
@@ -114,7 +132,7 @@ class Layout:
 
     def named_box(self, line: int, field: str) -> int | None:
         """Give the nearest element around a line whose class or id names the field, and not the other list too."""
-        for index in self.around(line, 4):
+        for index in self.around(line, _LEVELS):
             element = self.elements[index]
             if named := _fields_named(element.classes, element.id, element.label):
                 return index if named == (field,) else None
@@ -133,13 +151,16 @@ class Layout:
         return self.lines[line].is_link or self.elements[self.lines[line].element].tag == "button"
 
     def looks_like_heading(self, line: int, *, is_bold_usual: bool = False) -> bool:
-        """Whether a line is short and set off: by its tag or class, in bold, in capitals, or by its wording."""
+        """Whether a line is short, and stands out by its tag or class, in bold, in capitals, or by its wording.
+
+        With `is_bold_usual`, bold does not count.
+        """
         text = self.lines[line].text
-        if len(text) > _LONGEST_SET_OFF:
+        if len(text) > _LONGEST_STYLED_HEADING:
             return False
         is_bold = self.lines[line].is_bold and not is_bold_usual
         is_in_capitals = text.isupper() and not is_unspaced(text)
-        return is_bold or is_in_capitals or self._is_titled(line) or names_group(text)
+        return is_bold or is_in_capitals or self._has_heading_element(line) or names_group(text)
 
     def heads_group(self, line: int) -> bool:
         """Whether a line among the ingredients names a group: it looks like a heading, or stands right above a `ul`."""
@@ -148,16 +169,19 @@ class Layout:
         if is_main_heading:
             return False
         if has_number(text):  # It may be an ingredient in bold, so only its tag or its wording makes it a heading.
-            return self._is_titled(line) or names_group(text)
+            return self._has_heading_element(line) or names_group(text)
         opens_list = line + 1 < len(self.lines) and self.list_around(line + 1) is not None
         is_plain_name = len(text) <= LONGEST_HEADING and self.list_around(line) is None
         return self.looks_like_heading(line) or (is_plain_name and opens_list)
 
-    def _is_titled(self, line: int) -> bool:
+    def _has_heading_element(self, line: int) -> bool:
         element = self.elements[self.lines[line].element]
-        return _is_title(element.tag, element.classes)
+        return _is_heading_element(element.tag, element.classes)
 
-    def heading_above(self, line: int, reach: int) -> str:
-        """Give the part that the nearest heading within so many lines above opens, or else a blank."""
-        above = range(line - 1, max(line - reach, 0) - 1, -1)
+    def heading_above(self, line: int, farthest: int) -> str:
+        """Tell which part, such as "ingredients", the nearest heading above a line opens.
+
+        Give a blank if there is none within `farthest` lines.
+        """
+        above = range(line - 1, max(line - farthest, 0) - 1, -1)
         return next((self.headings[index] for index in above if index in self.headings), "")

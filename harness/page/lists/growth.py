@@ -1,32 +1,45 @@
-"""Grow seeds into the whole list that a page shows: the lines of the same shape that stand beside them."""
+"""Grow seeds into the whole list that a page shows, by adding the lines of the same shape that stand beside them.
+
+This is how the lines that a scraper left out are found. Some sites give an ingredient's amount, name and note a line
+each. The element that holds those lines is the ingredient's *row*.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Set
 
-from harness.page.layout import Layout
-from harness.page.locating import Seeds
+from harness.page.lists.layout import Layout
+from harness.page.lists.seeds import Seeds
 from harness.text.roles import LEADING_NUMBER, STEP_NUMBER, is_label
 from harness.text.words import numbers_in
 
-_WIDEST_GAP, _MOST_LINES, _LINES_SAMPLED = 7, 1000, 50
-_ROW_LEVELS, _LONGEST_ROW = 5, 9
-_LONGEST_LABEL, _FARTHEST_LABEL = 12, 3  # in characters, and in lines above its step
+_WIDEST_GAP = 7  # lines between two items that are not in one `ul` or `ol`
+_MOST_LINES = 1000
+_LINES_SAMPLED = 50  # of a further `ul` or `ol`, to tell whether it continues the list
+_ROW_LEVELS = 5  # how many elements around a line may be its row
+_LONGEST_ROW = 9  # lines
+_LEAST_ROWS_PER_INGREDIENT = 0.8
+# Of a label such as "Step 2": in characters, and in lines above its step.
+_LONGEST_LABEL = 12
+_FARTHEST_LABEL = 3
 _LIST_TAGS = ("ul", "ol", "dl", "table", "tbody", "body")
 
 
 class Growth:
-    """One list of the visible text. `others` are the lines that are known to belong to the other list."""
+    """Grows one list from its seeds. `others` are the lines of the recipe's other list, at which it stops."""
 
     def __init__(self, layout: Layout, field: str, seeds: Seeds, others: Set[int]) -> None:
-        self.layout, self.field, self.seeds = layout, field, set(seeds.lines)
-        self.first, self.last = seeds.lines[0], seeds.lines[-1]
+        self.layout = layout
+        self.field = field
+        self.seeds = set(seeds.lines)
+        self.first = seeds.lines[0]
+        self.last = seeds.lines[-1]
         self._others = others - self.seeds
         self._row_signature = _row_signature(layout, seeds) if field == "ingredients" else ""
         plain = [index for index in seeds.lines if not layout.looks_like_heading(index)]
-        # What most items have in common does not set a heading off from them.
-        self._is_bold_usual = 2 * sum(layout.lines[index].has_bold for index in seeds.lines) > len(seeds.lines)
-        self._is_set_off_usual = 2 * len(plain) < len(seeds.lines)
-        self._shapes = set(map(layout.shape, seeds.lines if self._is_set_off_usual else plain))
+        # If most items are bold, or look like headings, then a line that does so too is no heading.
+        self._is_bold_usual = sum(layout.lines[index].has_bold for index in seeds.lines) > len(seeds.lines) / 2
+        self._seeds_look_like_headings = len(plain) < len(seeds.lines) / 2
+        self._shapes = set(map(layout.shape, seeds.lines if self._seeds_look_like_headings else plain))
         self._lists = set(map(layout.list_around, seeds.lines)) - {None}
         # The steps that a number or a title announces are part of the method, however far off they are.
         self.announced = {*self._numbered_steps(), *self._titled_steps()} if field == "instructions" else set()
@@ -60,7 +73,9 @@ class Growth:
 
     def stands_out(self, index: int) -> bool:
         """Whether a line looks like a heading, and the list's items do not."""
-        return not self._is_set_off_usual and self.layout.looks_like_heading(index, is_bold_usual=self._is_bold_usual)
+        if self._seeds_look_like_headings:
+            return False
+        return self.layout.looks_like_heading(index, is_bold_usual=self._is_bold_usual)
 
     def _numbered_steps(self) -> Iterator[int]:
         """Yield the line after each of the labels "Step 2", "Step 3" and so on, if the seeds start under one."""
@@ -79,21 +94,26 @@ class Growth:
 
     def _titled_steps(self) -> set[int]:
         """Give the line after each seed, if the seeds are only the titles of the steps."""
-        if not self._is_set_off_usual:
+        if not self._seeds_look_like_headings:
             return set()
         after = {index + 1 for index in self.seeds} - self.seeds - {len(self.layout.lines)}
         steps = sum(self.layout.reads_like(self.field, index) for index in after)
-        return after if 2 * steps > len(self.seeds) else set()
+        return after if steps > len(self.seeds) / 2 else set()
 
     def _is_in_list(self, index: int) -> bool:
         """Whether a line is in one of the `ul`s or `ol`s found so far, or in a list that is nested in one."""
-        box, elements = self.layout.list_around(index), self.layout.elements
-        return box is not None and (box in self._lists or elements[elements[box].parent].parent in self._lists)
+        box = self.layout.list_around(index)
+        if box is None:
+            return False
+        item_around = self.layout.elements[self.layout.elements[box].parent]
+        return box in self._lists or item_around.parent in self._lists
 
     def _beyond(self, edge: int, step: int) -> Iterator[int]:
-        """Yield the lines that continue the list from its first or last seed, up or down the page."""
-        layout, last = self.layout, edge
-        for index in range(edge + step, len(layout.lines) if step > 0 else -1, step):
+        """Yield the lines that continue the list from the seed `edge`: down the page if `step` is 1, and up if -1."""
+        layout = self.layout
+        last = edge
+        stop = len(layout.lines) if step > 0 else -1
+        for index in range(edge + step, stop, step):
             is_in_list = self._is_in_list(index)
             if not is_in_list and (abs(index - last) > _WIDEST_GAP or self._ends_list(index, step)):
                 return
@@ -116,8 +136,9 @@ class Growth:
         # Introductions and tips read like steps too, so a line counts only right after a step.
         if self.field == "instructions" and not last < index <= last + 2:
             return False
-        members = [index] if (box := layout.list_around(index)) is None else layout.span(box)[:_LINES_SAMPLED]
-        return 2 * sum(layout.reads_like(self.field, each) for each in members) >= len(members)
+        box = layout.list_around(index)
+        members = [index] if box is None else layout.span(box)[:_LINES_SAMPLED]
+        return sum(layout.reads_like(self.field, each) for each in members) >= len(members) / 2
 
 
 def _step_number(text: str) -> int:
@@ -135,18 +156,19 @@ def _row_signature(layout: Layout, seeds: Seeds) -> str:
     boxes: dict[str, set[int]] = {}
     for line in seeds.lines:
         rows = _possible_rows(layout, line)
-        if not seeds.is_counted:  # The seeds give no count, so a group is told from a row by having lines alike.
+        if not seeds.is_counted:  # With no count to go by: the lines of a row all differ in shape, unlike a group's.
             rows = [box for box in rows if len(set(map(layout.shape, layout.span(box)))) == len(layout.span(box))]
         outermost = {layout.signature(box): box for box in rows}
         for signature, box in outermost.items():
             boxes.setdefault(signature, set()).add(box)
-    sizes = {
+    lines_covered = {
         signature: sum(len(layout.span(box)) for box in found)
         for signature, found in boxes.items()
-        if len(found) >= 0.8 * ingredients
+        if len(found) >= _LEAST_ROWS_PER_INGREDIENT * ingredients
     }
-    best = max(reversed(sizes), key=sizes.__getitem__, default="")
-    return best if best and sizes[best] > len(boxes[best]) else ""
+    best = max(reversed(lines_covered), key=lines_covered.__getitem__, default="")
+    has_several_lines = bool(best) and lines_covered[best] > len(boxes[best])
+    return best if has_several_lines else ""
 
 
 def _possible_rows(layout: Layout, line: int) -> list[int]:

@@ -14,7 +14,7 @@ def with_hidden_optional(found: list[Item], reading: PageReading, given: Sequenc
     A list that is hidden as a whole is in a closed tab, and counts as shown.
     """
     has_shown = any(item.is_sure and not reading.elements[item.element].is_hidden for item in found)
-    lines: list[set[str]] = []
+    given_tokens: list[set[str]] = []
     items = []
     for item in found:
         shown = _shown_text(item, reading)
@@ -23,8 +23,9 @@ def with_hidden_optional(found: list[Item], reading: PageReading, given: Sequenc
         elif shown == item.text:
             items.append(item)
         else:
-            lines = lines or [_tokens(line) for line in given[:_MOST_GIVEN]]
-            is_given_whole = _likeness(item.text, lines) > _likeness(shown, lines)
+            if not given_tokens:
+                given_tokens = [_tokens(line) for line in given[:_MOST_GIVEN]]
+            is_given_whole = _best_similarity(item.text, given_tokens) > _best_similarity(shown, given_tokens)
             items.append(item if is_given_whole else item._replace(text=shown))
     return items
 
@@ -34,9 +35,11 @@ def _shown_text(item: Item, reading: PageReading) -> str:
     indexes = range(item.line, item.line + 1)
     if item.text != reading.lines[item.line].text:  # It is a row of several lines.
         indexes = range(reading.elements[item.element].start, reading.elements[item.element].end)
-    text, is_in_closed_tab = item.text, reading.elements[item.element].is_hidden
+    if reading.elements[item.element].is_hidden:
+        return item.text
+    text = item.text
     for line in map(reading.lines.__getitem__, indexes):
-        if reading.elements[line.element].is_hidden and not is_in_closed_tab:
+        if reading.elements[line.element].is_hidden:
             before, _, after = text.rpartition(line.text)
             text = f"{before.strip()} {after.strip()}".strip()
     return text
@@ -46,7 +49,7 @@ def _tokens(text: str) -> set[str]:
     return {*words_in(text), *numbers_in(text)}
 
 
-def _likeness(text: str, lines: list[set[str]]) -> float:
+def _best_similarity(text: str, given_tokens: list[set[str]]) -> float:
     """Give the share of words and numbers that a text has in common with the line that is most like it."""
     tokens = _tokens(text)
-    return max((len(tokens & line) / max(len(tokens | line), 1) for line in lines), default=0)
+    return max((len(tokens & line) / max(len(tokens | line), 1) for line in given_tokens), default=0)

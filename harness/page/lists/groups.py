@@ -3,7 +3,7 @@
 from bisect import bisect
 from itertools import pairwise
 
-from harness.page.layout import Layout
+from harness.page.lists.layout import Layout
 from harness.page.selectors import selector_of_elements
 from harness.records.checks import MARKUP
 from harness.records.stated import Group, Item, StatedList, Statement
@@ -11,6 +11,7 @@ from harness.text.roles import LONGEST_HEADING
 
 # In lines: how far above its first ingredient a heading may stand.
 _FARTHEST = 3
+_NO_LINE = -1  # of a group whose heading the visible text lacks
 
 
 def find_groups(layout: Layout, ingredients: StatedList) -> list[Group]:
@@ -24,9 +25,9 @@ def find_groups(layout: Layout, ingredients: StatedList) -> list[Group]:
         return []
     # Much else may stand above the first ingredient, so its heading must be like one of the others.
     first = _heading_above(layout, sure[0], 0)
-    if first is not None and layout.shape(first)[0] in {layout.shape(line)[0] for line in starts}:
+    if first is not None and _signature_of(layout, first) in {_signature_of(layout, line) for line in starts}:
         starts.insert(0, first)
-    groups = [Group("", -1, []), *(Group(layout.lines[line].text, line, []) for line in starts)]
+    groups = [Group("", _NO_LINE, []), *(Group(layout.lines[line].text, line, []) for line in starts)]
     for item in sure:
         groups[bisect(starts, item.line)].lines.append(item.text)
     return [group for group in groups if group.lines]
@@ -34,20 +35,25 @@ def find_groups(layout: Layout, ingredients: StatedList) -> list[Group]:
 
 def groups_statement(layout: Layout, groups: list[Group]) -> Statement:
     """State the headings, with a selector for their elements."""
-    elements = {layout.lines[group.line].element for group in groups if group.line >= 0}
+    elements = {layout.lines[group.line].element for group in groups if group.line != _NO_LINE}
     headings = "; ".join(group.heading for group in groups if group.heading)
     return Statement(headings, selector_of_elements(layout.reading, elements) if elements else MARKUP)
 
 
 def _marked_groups(items: list[Item]) -> list[Group]:
-    groups = [Group("", -1, [])]
+    """Group the markup's ingredients. A short item that is not sure, such as "For the sauce:", starts a group."""
+    groups = [Group("", _NO_LINE, [])]
     for item in items:
         if item.is_sure:
             groups[-1].lines.append(item.text)
         elif len(item.text) <= LONGEST_HEADING:
-            groups.append(Group(item.text, -1, []))
+            groups.append(Group(item.text, _NO_LINE, []))
     filled = [group for group in groups if group.lines]
-    return filled if filled[1:] else []
+    return filled if len(filled) > 1 else []
+
+
+def _signature_of(layout: Layout, line: int) -> str:
+    return layout.signature(layout.lines[line].element)
 
 
 def _lines_of(layout: Layout, item: Item) -> range:

@@ -1,22 +1,29 @@
-"""The ingredients or steps of a visible list, told apart from the headings and remarks among them."""
+"""Turn the lines of a grown list into ingredients or steps.
+
+An item is *sure* if a scraper must give it. Headings, remarks, buttons and adverts among the lines become items too,
+but not sure ones: a scraper may give them or leave them out.
+"""
 
 from collections.abc import Iterator
 
-from harness.page.growth import Growth
-from harness.page.layout import Layout
+from harness.page.lists.growth import Growth
+from harness.page.lists.layout import Layout
 from harness.records.stated import Item
 from harness.text.amounts import UNITS
 from harness.text.roles import LEADING_NUMBER, is_advert, is_promotion
 from harness.text.vocabulary import Terms
 from harness.text.words import has_number, words_in
 
-_YIELDS, _SHOPPING = Terms("yields.labels"), Terms("promotion.shopping")
-_LONGEST_AMOUNT = 24
+_YIELDS = Terms("yields.labels")
+_SHOPPING = Terms("promotion.shopping")
+_LONGEST_AMOUNT = 24  # characters
+_SHORTEST_COPY = 3  # items
 
 
 def list_items(growth: Growth) -> list[Item]:
     """Give the items of a grown list."""
-    layout, lines = growth.layout, growth.lines()
+    layout = growth.layout
+    lines = growth.lines()
     if growth.field == "ingredients":
         found = list(_ingredients(growth, lines))
     else:
@@ -24,23 +31,26 @@ def list_items(growth: Growth) -> list[Item]:
     items: list[Item] = []
     for item in found:
         section = _section(layout, items[-1], item.line) if items else ""
-        items.append(Item(item.text, item.line, item.element, not section and _is_sure(growth, item), section))
+        is_sure = not section and _is_sure(growth, item)
+        items.append(Item(item.text, item.line, item.element, is_sure, section))
     return items
 
 
 def first_copy(items: list[Item]) -> list[Item]:
     """Cut a list that is repeated, as for each number of servings, down to its first copy."""
-    names = [words_in(item.text)[-1:] for item in items]
-    sizes = (size for size in range(3, len(items) // 2 + 1) if names[size : 2 * size] == names[:size])
-    return items[: next(sizes, len(items))]
+    last_words = [words_in(item.text)[-1:] for item in items]
+    for size in range(_SHORTEST_COPY, len(items) // 2 + 1):
+        if last_words[size : 2 * size] == last_words[:size]:
+            return items[:size]
+    return items
 
 
 def _ingredients(growth: Growth, lines: list[int]) -> Iterator[Item]:
     """Yield one item for each ingredient. Its text is its whole row, or its line with the amount beside it."""
-    layout, end = growth.layout, 0
-    amount_of = _separate_amounts(
-        layout, [index for index in lines if growth.fits(index) and growth.row_of(index) is None]
-    )
+    layout = growth.layout
+    outside_rows = [index for index in lines if growth.fits(index) and growth.row_of(index) is None]
+    amount_of = _separate_amounts(layout, outside_rows)
+    end = 0  # of the last row, whose lines are done
     amounts = set(amount_of.values())
     for index in lines:
         if index < end or index in amounts:
@@ -55,13 +65,16 @@ def _ingredients(growth: Growth, lines: list[int]) -> Iterator[Item]:
 
 
 def _separate_amounts(layout: Layout, lines: list[int]) -> dict[int, int]:
-    """Give the line of each name's amount, if most names have one right above them, or right below."""
+    """Map the line of each name ("flour") to that of its amount ("200 g").
+
+    The map is empty unless most names have an amount right above them, or most have one right below.
+    """
     names = [index for index in lines if not LEADING_NUMBER.match(layout.lines[index].text)]
-    above, below = (
-        {name: name + side for name in names if _is_amount_of(layout, name + side, name)} for side in (-1, 1)
-    )
+    above = {name: name - 1 for name in names if _is_amount_of(layout, name - 1, name)}
+    below = {name: name + 1 for name in names if _is_amount_of(layout, name + 1, name)}
     amounts = max(above, below, key=len)
-    return amounts if 2 * len(amounts) >= max(len(names), 3) else {}
+    is_usual = len(amounts) >= 2 and len(amounts) >= len(names) / 2
+    return amounts if is_usual else {}
 
 
 def _is_amount_of(layout: Layout, line: int, name: int) -> bool:
@@ -75,7 +88,10 @@ def _is_amount_of(layout: Layout, line: int, name: int) -> bool:
 
 
 def _section(layout: Layout, above: Item, line: int) -> str:
-    """Give the section that a line is in: that of the item above, unless a heading stands between them."""
+    """Tell whether a line is under an "aside" or an "equipment" heading, or else give a blank.
+
+    It is in the section of the item above it, unless a heading stands between them.
+    """
     section = above.section
     for index in range(above.line + 1, line):
         part = layout.headings.get(index, "")
@@ -87,7 +103,8 @@ def _section(layout: Layout, above: Item, line: int) -> str:
 
 def _is_sure(growth: Growth, item: Item) -> bool:
     """Whether a scraper must give an item. It need not give a heading, a remark or what the page hides."""
-    layout, index = growth.layout, item.line
+    layout = growth.layout
+    index = item.line
     if layout.headings.get(index) == "aside" or item.text.endswith((":", "：")):
         return False
     if index not in growth.seeds and layout.is_hidden(index) and not layout.is_hidden(growth.first):
@@ -96,7 +113,9 @@ def _is_sure(growth: Growth, item: Item) -> bool:
 
 
 def _is_step(growth: Growth, item: Item) -> bool:
-    layout, index = growth.layout, item.line
+    """Whether an item of the method is a step, and not a heading, a button or an advert."""
+    layout = growth.layout
+    index = item.line
     if growth.stands_out(index):
         return False
     if index in growth.seeds:
@@ -107,6 +126,7 @@ def _is_step(growth: Growth, item: Item) -> bool:
 
 
 def _is_ingredient(growth: Growth, item: Item) -> bool:
+    """Whether an item among the ingredients is one, and not a heading, the yield or a button."""
     index, text = item.line, item.text
     if index not in growth.seeds and _is_yield_or_button(text):
         return False
@@ -119,7 +139,8 @@ def _is_ingredient(growth: Growth, item: Item) -> bool:
 
 def _is_yield_or_button(text: str) -> bool:
     """Whether a line is like "Serves 4", "2 portions" or "Add to shopping list"."""
-    return bool((_YIELDS if has_number(text) else _SHOPPING).find(text))
+    terms = _YIELDS if has_number(text) else _SHOPPING
+    return bool(terms.find(text))
 
 
 def _is_item(growth: Growth, index: int) -> bool:

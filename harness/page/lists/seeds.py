@@ -1,4 +1,11 @@
-"""Find the lines of the visible text that are known to belong to a list: its seeds."""
+"""Find the *seeds* of a list: lines of the visible text that are known to belong to it.
+
+There are three ways: search the page for the markup's lines, search it for the scraper's lines, or go *unaided*, by
+headings, class names and wording. Each way groups the lines that it finds into *runs*, which are lines of one shape
+that stand close together, and takes the best run.
+
+Texts are compared by their *pieces*: an ingredient's words, or a step's pairs of words.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,17 +14,32 @@ from math import sqrt
 from statistics import fmean
 from typing import NamedTuple
 
-from harness.page.layout import NEAR, Layout, Shape
+from harness.page.lists.layout import NEAR, Layout, Shape
 from harness.text.words import Words, has_number, phrases_in, share_in, weight, words_in
 
-_WIDEST_GAP = {"ingredients": 20, "instructions": 25}
-_LEAST_RECALL = 0.5  # the share of a sought text that the page must show
-_LEAST_SHARE = {"ingredients": 0.4, "instructions": 0.55}
+_WIDEST_GAP = {"ingredients": 20, "instructions": 25}  # lines between two of one run
+_MOST_RUNS = 200
+
+# Searching for texts.
+_LEAST_RECALL = 0.5  # the share of the sought texts that the page must show
+_LEAST_SHARE = {"ingredients": 0.4, "instructions": 0.55}  # of a line, that must be pieces of the sought texts
+_OPENING = 16  # a line is compared in full only if enough of this many first words are sought
+_OPENING_SLACK = 0.1  # by how much those may fall short of `_LEAST_SHARE`
+_NEARLY_BEST = 0.9  # of the best run's fit
+_LEAST_SHARE_NEARBY = 0.7  # as `_LEAST_SHARE`, for a line of another shape than the run's
 _LEAST_NEW = 0.25  # the share of a list's first or last block that must be in no other block
-_OPENING = 16  # words that must be familiar for a line to be read to its end
-_LONGEST_SECTION, _MOST_RUNS = 40, 200
+
+# How much likelier its place makes it that a line starts the list.
+_LABEL_FACTOR = 2.5  # for a heading, and again for a class name
+_LIST_FACTOR = 1.25
+_HIDDEN_FACTOR = 0.8
+
+# Searching unaided.
+_LONGEST_SECTION = 40  # lines under a heading
 # A few items make a list. Each further one adds little, or any long menu would win.
-_ENOUGH_ITEMS, _FURTHER_ITEM, _MOST_ITEMS = 4, 0.2, 20
+_ENOUGH_ITEMS = 4
+_FURTHER_ITEM = 0.2
+_MOST_ITEMS = 20
 _LEAST_SCORE = 2  # which two clear items reach, or one under the list's heading
 
 
@@ -25,22 +47,22 @@ class Seeds(NamedTuple):
     """Lines that stand close together and hold a list, or a part of one."""
 
     lines: list[int]
-    is_counted: bool = False  # several lines were sought, so that the seeds tell about how many items there are
+    is_counted: bool = False  # several texts were sought, so there is about one seed for each item
 
 
 class _Match(NamedTuple):
-    """What one line has of a sought text."""
+    """The pieces of the sought texts that one line of the page has."""
 
     pieces: set[str]
     share: float  # of the line that these pieces make up
 
 
 def find_seeds(layout: Layout, field: str, given: Sequence[str]) -> Seeds:
-    """Find lines of a field's list in the visible text: by the markup, by what the scraper gave, or unaided."""
+    """Find lines of a field's list in the visible text. `given` are the scraper's lines, which are searched for."""
     marked = layout.marked(field)
     by_markup = _find_texts(layout, field, marked)
-    is_markup = list(map(words_in, given)) == list(map(words_in, marked))
-    by_scraper = by_markup if is_markup else _find_texts(layout, field, given)
+    gives_the_markup = list(map(words_in, given)) == list(map(words_in, marked))
+    by_scraper = by_markup if gives_the_markup else _find_texts(layout, field, given)
     if by_markup.lines and field not in layout.unmarked:
         # The markup comes first, so that all releases meet the same list. It may lack lines that the scraper found.
         return by_scraper if _extends(by_scraper.lines, by_markup.lines) else by_markup
@@ -54,53 +76,67 @@ def find_seeds(layout: Layout, field: str, given: Sequence[str]) -> Seeds:
 
 
 def _extends(lines: list[int], other: list[int]) -> bool:
-    """Whether some lines are more than others, in the same part of the page."""
+    """Whether `lines` are more than `other`, and overlap them on the page."""
     return len(lines) > len(other) and lines[0] <= other[-1] and other[0] <= lines[-1]
 
 
 def _is_labelled(layout: Layout, field: str, seeds: Seeds) -> bool:
     """Whether a heading, or the name of an element, says that some seeds are this field's list."""
-    return bool(seeds.lines) and _labels(layout, field, seeds.lines[0]) > 0
+    return bool(seeds.lines) and _count_labels(layout, field, seeds.lines[0]) > 0
 
 
-def _labels(layout: Layout, field: str, line: int) -> int:
+def _count_labels(layout: Layout, field: str, line: int) -> int:
     """Count what names a line as this field's: the heading above it, and the class or id of an element around it."""
-    return sum((layout.heading_above(line, NEAR) == field, layout.named_box(line, field) is not None))
+    is_under_heading = layout.heading_above(line, NEAR) == field
+    is_in_named_box = layout.named_box(line, field) is not None
+    return [is_under_heading, is_in_named_box].count(True)
 
 
 def _place_factor(layout: Layout, field: str, line: int) -> float:
     """Tell how much likelier its place makes it that a line starts the list. A label counts most."""
-    factor = 2.5 ** _labels(layout, field, line)
+    factor = _LABEL_FACTOR ** _count_labels(layout, field, line)
     if layout.list_around(line) is not None:
-        factor *= 1.25
+        factor *= _LIST_FACTOR
     if layout.is_hidden(line):
-        factor *= 0.8
+        factor *= _HIDDEN_FACTOR
     return factor
 
 
 def _find_texts(layout: Layout, field: str, texts: Sequence[str]) -> Seeds:
     """Find where the page shows these lines. Their order, and how they are split, may differ."""
     sought = {"".join(words): _pieces_of(words, field) for words in map(words_in, texts) if words}
-    if not sought or not (matches := _matches(layout, field, texts, sought)):
+    matches = _matches(layout, field, texts, sought) if sought else {}
+    if not matches:
         return Seeds([])
 
     def fit(run: list[int]) -> float:
         """Rate a run by how much of the texts it holds and, less so, by how little else."""
-        return weight(_pieces_in(run, matches)) * sqrt(fmean([matches[index].share for index in run]))
+        amount_found = weight(_pieces_in(run, matches))
+        purity = fmean([matches[index].share for index in run])
+        return amount_found * sqrt(purity)
 
     # A page may show the texts twice. Of the runs that fit about equally well, take the one in the best place.
     fits = [(fit(run), run) for run in _runs(layout, field, matches)]
-    least = 0.9 * max(found for found, _ in fits)
+    least = _NEARLY_BEST * max(found for found, _ in fits)
     close = [run for found, run in fits if found >= least]
-    run = _trimmed(layout, max(close, key=lambda run: (_place_factor(layout, field, run[0]), fit(run))), matches)
+    best = max(close, key=lambda run: (_place_factor(layout, field, run[0]), fit(run)))
+    lines = _with_lines_nearby(_trimmed(layout, best, matches), matches)
+    recall = share_in(set().union(*sought.values()), _pieces_in(lines, matches))
+    if recall < _LEAST_RECALL:
+        return Seeds([])
+    return Seeds(lines, is_counted=len(texts) > 2)
+
+
+def _with_lines_nearby(run: list[int], matches: dict[int, _Match]) -> list[int]:
+    """Add the lines near a run that mostly hold what it still lacks. A list may change its shape on the way."""
     held = _pieces_in(run, matches)
-    # A list may change its shape on the way. Lines nearby join it if they hold what is still sought.
-    for index in [*matches, *reversed(matches)]:
+    for index in [*matches, *reversed(matches)]:  # The run may grow down the page, and then up.
         pieces, share = matches[index]
-        if share > 0.7 and run[0] - NEAR <= index <= run[-1] + NEAR and 2 * weight(pieces - held) > weight(pieces):
-            run, held = sorted({*run, index}), held | pieces
-    recall = share_in(set().union(*sought.values()), held)
-    return Seeds(run, is_counted=len(texts) > 2) if recall >= _LEAST_RECALL else Seeds([])
+        is_near = run[0] - NEAR <= index <= run[-1] + NEAR
+        if is_near and share > _LEAST_SHARE_NEARBY and weight(pieces - held) > weight(pieces) / 2:
+            run = sorted({*run, index})
+            held |= pieces
+    return run
 
 
 def _pieces_of(words: Words, field: str) -> set[str]:
@@ -114,22 +150,31 @@ def _pieces_in(lines: Iterable[int], matches: Mapping[int, _Match]) -> set[str]:
 
 def _matches(layout: Layout, field: str, texts: Sequence[str], sought: Mapping[str, set[str]]) -> dict[int, _Match]:
     """Find the lines that are largely made of the texts. `sought` has each text's pieces, by its letters."""
-    vocabulary, all_pieces = set().union(*map(words_in, texts)), set().union(*sought.values())
-    matches, least = {}, _LEAST_SHARE[field]
+    vocabulary = set().union(*map(words_in, texts))
+    all_pieces = set().union(*sought.values())
+    least = _LEAST_SHARE[field]
+    matches = {}
     for index, (words, letters) in enumerate(zip(layout.words, layout.letters, strict=True)):
         if letters in sought:
             matches[index] = _Match(sought[letters], 1)
-        elif vocabulary.isdisjoint(opening := words[:_OPENING]):
             continue
-        elif sum(map(vocabulary.__contains__, opening)) >= (least - 0.1) * len(opening):
-            share = share_in(pieces := _pieces_of(words, field), all_pieces)
+        opening = words[:_OPENING]
+        if vocabulary.isdisjoint(opening):
+            continue
+        if sum(map(vocabulary.__contains__, opening)) >= (least - _OPENING_SLACK) * len(opening):
+            pieces = _pieces_of(words, field)
+            share = share_in(pieces, all_pieces)
             if share >= least:
                 matches[index] = _Match(pieces & all_pieces, share)
     return matches
 
 
 def _trimmed(layout: Layout, run: list[int], matches: Mapping[int, _Match]) -> list[int]:
-    """Drop the blocks at either end of a run that only repeat its words, as a short step repeats the ingredients."""
+    """Drop the blocks at either end of a run that only repeat words from the rest of it.
+
+    A block is lines that follow each other in one `ul` or `ol`, or in none. A short step that names the ingredients
+    again is such a repeat.
+    """
     blocks = [run[:1]]
     for above, below in pairwise(run):
         if below - above > 2 or layout.list_around(above) != layout.list_around(below):
@@ -158,7 +203,7 @@ def _find_unaided(layout: Layout, field: str) -> Seeds:
 
     def score(run: list[int]) -> float:
         # A line that only its structure speaks for counts half.
-        items = sum(_likeness(layout, field, index) / (1 if index in worded else 2) for index in run)
+        items = sum(_item_weight(layout, field, index) / (1 if index in worded else 2) for index in run)
         size = min(items, _ENOUGH_ITEMS) + _FURTHER_ITEM * min(items, _MOST_ITEMS)
         # In a list, most lines of the items' shape read like items. In an article, few do.
         alike = sum(layout.shape(index) == layout.shape(run[0]) for index in range(run[0], run[-1] + 1))
@@ -171,13 +216,17 @@ def _find_unaided(layout: Layout, field: str) -> Seeds:
 
 
 def _lines_under_heading(layout: Layout, field: str) -> Iterator[int]:
+    """Yield the lines from each heading of this field down to the next heading."""
     for heading in layout.reading.headings.get(field, ()):
         below = range(heading + 1, min(heading + _LONGEST_SECTION, len(layout.lines)))
         yield from takewhile(lambda index: index not in layout.headings, below)
 
 
-def _likeness(layout: Layout, field: str, index: int) -> float:
-    """Tell how far a line counts as an item. Menus have links, and lists of tags have foods without amounts."""
+def _item_weight(layout: Layout, field: str, index: int) -> float:
+    """Tell how much a line counts as an item, up to 1.
+
+    A link counts little, since menus are made of them. A food without an amount counts half, since it may be a tag.
+    """
     line = layout.lines[index]
     if field == "ingredients" and has_number(line.text):
         return 1
@@ -191,7 +240,7 @@ def _split_at_headings(layout: Layout, field: str, run: list[int]) -> list[list[
     parts = [run[:1]]
     for above, below in pairwise(run):
         between = {layout.headings.get(index) for index in range(above + 1, below)} - {None, field}
-        if between and (layout.list_around(above) != layout.list_around(below) or "aside" not in between):
+        if between and not ("aside" in between and layout.list_around(above) == layout.list_around(below)):
             parts.append([])
         parts[-1].append(below)
     return parts
@@ -205,7 +254,8 @@ def _runs(layout: Layout, field: str, indexes: Iterable[int]) -> list[list[int]]
         kind = layout.shape(index), field == "ingredients" and layout.is_hidden(index)
         run = latest.get(kind)
         if not run or index - run[-1] > _WIDEST_GAP[field]:
-            runs.append(run := [])
+            run = []
+            runs.append(run)
             latest[kind] = run
         run.append(index)
     return sorted(runs, key=len, reverse=True)[:_MOST_RUNS]
