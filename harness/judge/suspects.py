@@ -36,6 +36,8 @@ _TAG = re.compile(
 )
 # UTF-8 read as Windows-1252: a first byte, and then bytes that can only continue a character.
 _NEXT = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"
+# ftfy 6.3's `is_bad` would change a verdict: of 6,046 scraped texts with other letters than ASCII, it flags this
+# pattern's 15 and 6 more. Those are rightly flagged: they have a quote or a dash that was read as Latin-1.
 _MOJIBAKE = re.compile(
     rf"(?<![A-ZÇ])[ÂÃ]{_NEXT}|[ÂÃÄÅ](?![’”“»«…–—\xa0]){_NEXT}|â[€…]{_NEXT}?|á[º»]{_NEXT}|ðŸ|(?<=[a-z ])Ã(?!\S)"
     rf"|(?:[Î-ÑÖ-Û]{_NEXT}){{2}}|(?:[à-ï]{_NEXT}{{2}}){{2}}|\ufffd"

@@ -6,6 +6,6 @@ The first step reads the page by itself. Its results depend on nothing else, and
 - `reading.reading_of` reads its title, times, yield, author and other single values.
 
 The second step, `stating.state`, finds the ingredients and the instructions in such a reading. It may look on the page
-for the lines that a scraper gave, so it runs for each parse and is not cached. All of its code is in `lists/`, which
+for the lines that a scraper gave, so it runs for each parse and is not cached. Its code is in `lists/`, which
 the first step never imports.
 """

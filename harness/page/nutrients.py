@@ -27,7 +27,7 @@ _MAIN_BY_WEIGHT = [name for name in MAIN if name != "calories"]
 _SEPARATOR = re.compile(r"[|•·,;/]")
 
 
-class _Shown(NamedTuple):
+class _ShownAmount(NamedTuple):
     """The amount that a table gives for a nutrient."""
 
     amount: str
@@ -46,7 +46,9 @@ def read_nutrients(outline: RecipeOutline) -> list[Statement]:
     for lines in list(_tables(outline))[:_MOST_TABLES]:
         text = "\n".join(reading.lines[index].text for index in lines)
         # Backwards, so that the first amount of a nutrient that is named twice is kept.
-        shown = {name: _Shown(amount, lines[line]) for name, amount, line in reversed(list(_pairs(unglued(text))))}
+        shown = {
+            name: _ShownAmount(amount, lines[line]) for name, amount, line in reversed(list(_pairs(unglued(text))))
+        }
         if not shown:
             continue
         if not has_table and _is_of_the_recipe(outline, shown):
@@ -139,7 +141,7 @@ def _nutrient(amount: re.Match[str], label: str) -> str:
     return "" if name == "calories" and (unit or "kj" in label.lower()) else name
 
 
-def _is_of_the_recipe(outline: RecipeOutline, shown: dict[str, _Shown]) -> bool:
+def _is_of_the_recipe(outline: RecipeOutline, shown: dict[str, _ShownAmount]) -> bool:
     """Whether a table gives the nutrients of the page's own recipe.
 
     Calories alone may be on another recipe's card, and two other nutrients may be ingredients. So those count only

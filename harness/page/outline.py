@@ -137,7 +137,8 @@ class RecipeOutline:
         are_figures = [text[:1].isdigit() for text in self.short_texts[box.start : box.end]]
         # Figures and labels must alternate up to this line, for two pairs at least, and the box must end in a label.
         pairs = max(2, (index - box.start) // 2 + 1)
-        return are_figures[: 2 * pairs] == [True, False] * pairs and not are_figures[-1]
+        alternating = [at % 2 == 0 for at in range(2 * pairs)]
+        return are_figures[: 2 * pairs] == alternating and not are_figures[-1]
 
     def distance(self, index: int) -> int | None:
         """Count the lines from a line to the nearest anchor. Give None if it is outside the summary."""

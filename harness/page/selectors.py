@@ -250,8 +250,10 @@ def selector_of_words(reading: PageReading, tree: LexborHTMLParser, line: int, w
     target = _node_of_line(reading, tree, line)
     if target is None:
         return rough_selector(reading, line)
-    while not _holds(target, words) and target.tag != "body" and (parent := target.parent):
-        if len(parent.text()) > _LONGEST_PAIR:
+    # Go up until an element has all of the words, and then down to the smallest that does.
+    while not _holds(target, words) and target.tag != "body":
+        parent = target.parent
+        if parent is None or len(parent.text()) > _LONGEST_PAIR:
             break
         target = parent
     while inner := next((node for node in _children(target) if _holds(node, words)), None):

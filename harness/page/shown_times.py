@@ -193,7 +193,10 @@ def _kind_of(label: str) -> TimeKind | None:
     if len(label) > _LONGEST_LABEL:
         return None
     words = words_in(label)
-    found = {kind: terms for kind, known in _TERMS_OF_KIND.items() if (terms := known.find(label, words))}
+    found: dict[TimeKind, set[str]] = {}
+    for kind, known in _TERMS_OF_KIND.items():
+        if terms := known.find(label, words):
+            found[kind] = terms
     if not found:
         return "rest" if _OTHER_PART.fullmatch(label) else None
     unknown = _unknown_words(label, found)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from harness.text.amounts import number_of
-from harness.text.vocabulary import Terms, pattern, sieve
+from harness.text.vocabulary import Terms, pattern, quick_filter
 
 # By the keys of the languages' `[nutrients]`. The first that matches wins, so "saturated fat" is not "fat".
 _PROPERTY_OF_KEY = {
@@ -28,7 +28,7 @@ MAIN = ("calories", "fatContent", "carbohydrateContent", "proteinContent")
 # The words for all nutrients but sugar, which is an ingredient too.
 NUTRIENTS = Terms(*(f"nutrients.{key}" for key in _PROPERTY_OF_KEY if key != "sugar"))
 # A quick filter for lower-case text that may name one of the `MAIN` nutrients.
-MAY_NAME_NUTRIENT = sieve(*(f"nutrients.{key}" for key in ("calories", "fat", "carbohydrate", "protein")))
+MAY_NAME_NUTRIENT = quick_filter(*(f"nutrients.{key}" for key in ("calories", "fat", "carbohydrate", "protein")))
 _FIGURE = r"(?<![\d.,])\d{1,6}(?:[.,]\d{1,20})?"
 # A figure, with its unit if it has one. The group `energy` is set for a unit such as "kcal".
 AMOUNT = re.compile(

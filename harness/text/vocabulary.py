@@ -40,7 +40,7 @@ def pattern(*keys: str) -> str:
     return "(?:" + choices.replace("_", " ").replace(r"\*", r"[^\W\d]{0,8}") + ")"
 
 
-def sieve(*keys: str) -> re.Pattern[str]:
+def quick_filter(*keys: str) -> re.Pattern[str]:
     """Give a pattern that finds any of these keys' terms within a text, and does not say which.
 
     Terms are grouped by their first letter, so that each place in the text is tried against few of them.

@@ -32,11 +32,11 @@ def with_hidden_optional(found: list[Item], reading: PageReading, given: Sequenc
 
 def _shown_text(item: Item, reading: PageReading) -> str:
     """Give an item's text without its hidden parts. An item in a closed tab is left whole."""
+    if reading.elements[item.element].is_hidden:
+        return item.text
     indexes = range(item.line, item.line + 1)
     if item.text != reading.lines[item.line].text:  # It is a row of several lines.
         indexes = range(reading.elements[item.element].start, reading.elements[item.element].end)
-    if reading.elements[item.element].is_hidden:
-        return item.text
     text = item.text
     for line in map(reading.lines.__getitem__, indexes):
         if reading.elements[line.element].is_hidden:
