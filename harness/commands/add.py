@@ -50,29 +50,34 @@ def run(args: argparse.Namespace) -> int:
         found = looking.samples_for(work, hosts, environment)
         samples = {host: each for host, each in found.items() if each.sample.recipes.keys() & each.to_parse.keys()}
         url = fix.sampled_url(work, list(samples.values()), args.url)
-        outcomes = [FixResult(h, reason=adding.why_no_recipes(work, found.get(h))) for h in hosts if h not in samples]
-        for outcome in adding.additions(work, environment, list(samples.values()), url):
-            applying.write_outcome(work, environment, outcome, args.out, in_full=len(hosts) == 1)
-            outcomes.append(outcome)
-        fix.finish(args, work, environment, outcomes)
+        results = [FixResult(h, reason=adding.why_no_recipes(work, found.get(h))) for h in hosts if h not in samples]
+        for result in adding.additions(work, environment, list(samples.values()), url):
+            applying.write_result(work, environment, result, args.out, in_full=len(hosts) == 1)
+            results.append(result)
+        fix.finish(args, work, environment, results)
     return 0
 
 
 def _list_candidates(work: Workspace, environment: Environment, most: int) -> None:
+    """Print the unsupported hosts that the team's index has, that checked hosts moved to, or that the source has."""
     supported = environment.scrapers.keys()
     ours = Counter({host: n for host, n in work.index.recipes.items() if host not in supported} if work.index else {})
     moved = {target: hosts for target, hosts in adding.moves(work).items() if hosts.keys() & supported}
     try:
-        found, caveat = adding.hosts_of_source(work), _CAVEATS.get(work.source.kind, _CANNOT_LIST)
+        found = adding.hosts_of_source(work)
+        caveat = _CAVEATS.get(work.source.kind, _CANNOT_LIST)
     except ArchiveError as error:
         if not ours:
             raise
-        found, caveat = Counter(), f"The source's hosts are not listed: {error}"
-    # After the team's own hosts comes a move: it costs users a site that they had.
-    ranked = sorted(
-        {*ours, *moved, *found}.difference(supported),
-        key=lambda host: (-ours[host], host not in moved, -found[host], -Counter(moved.get(host, {})).total(), host),
-    )
+        found = Counter()
+        caveat = f"The source's hosts are not listed: {error}"
+
+    def rank(host: str) -> tuple[int, bool, int, int, str]:
+        """Put the team's own hosts first. Next comes the target of a move, which cost users a site that they had."""
+        redirects = sum(moved.get(host, {}).values())
+        return -ours[host], host not in moved, -found[host], -redirects, host
+
+    ranked = sorted({*ours, *moved, *found}.difference(supported), key=rank)
     if not ranked:
         terminal.say(f"Found no host that {environment.title} lacks. {caveat}")
         return

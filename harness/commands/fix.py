@@ -53,17 +53,16 @@ def run(args: argparse.Namespace) -> int:
         url = sampled_url(work, list(samples.values()), args.url)
         parse_samples(work, [environment], list(samples.values()))
 
-        outcomes = list(_without_pages(work, [host for host in hosts if host not in samples], args.hosts))
+        results = list(_without_pages(work, [host for host in hosts if host not in samples], args.hosts))
         shared = shared_faults(work, environment, samples.values())
         with patched_copy(environment) as copy:
-            for outcome in Fixer(work, environment, copy, shared).outcomes(list(samples.values()), url):
-                applying.write_outcome(work, environment, outcome, args.out, in_full=len(args.hosts) == 1)
-                if args.hosts or outcome.reason != NO_FAULT:
-                    outcomes.append(outcome)
-        _write_tests(
-            args.out / "fixes", environment, {f: calls for f, calls in shared.items() if calls.keys() & samples}
-        )
-        finish(args, work, environment, outcomes)
+            for result in Fixer(work, environment, copy, shared).results(list(samples.values()), url):
+                applying.write_result(work, environment, result, args.out, in_full=len(args.hosts) == 1)
+                if args.hosts or result.reason != NO_FAULT:
+                    results.append(result)
+        of_these_hosts = {function: calls for function, calls in shared.items() if calls.keys() & samples}
+        _write_tests(args.out / "fixes", environment, of_these_hosts)
+        finish(args, work, environment, results)
     return 0
 
 
@@ -75,7 +74,10 @@ def environment_to_patch(args: argparse.Namespace, work: Workspace, hosts: Seque
 
 
 def _hosts(work: Workspace, named: Sequence[str], environment: Environment) -> list[str]:
-    """Without names, take the index's or the stored hosts. A source that no check has read yet is asked for all."""
+    """Choose the hosts to mend: those that are named, or else the index's, or else the stored ones.
+
+    If a source is named and no check has been stored yet, take all hosts that the release supports.
+    """
     if work.index and not named:
         return indexed_hosts(work.index, environment.scrapers, environment.title)
     is_unread = work.source_is_named and not work.store.hosts()
@@ -83,6 +85,7 @@ def _hosts(work: Workspace, named: Sequence[str], environment: Environment) -> l
 
 
 def _without_pages(work: Workspace, hosts: Sequence[str], named: Sequence[str]) -> Iterator[FixResult]:
+    """Say why these hosts have no pages to learn from, if they were pruned or the host was asked for by name."""
     stored = looking.stored_samples(work, hosts)
     for host in hosts:
         if host in stored and stored[host].sample.recipes and not looking.is_cached(work, stored[host]):
@@ -102,6 +105,7 @@ def sampled_url(work: Workspace, samples: Sequence[HostSample], url: str | None)
 
 
 def _write_tests(folder: Path, environment: Environment, shared: Calls) -> None:
+    """Write a failing test for each faulty function of the library's shared code, and print where it is."""
     for where, path, text in failing_tests(environment, shared, folder / "shared"):
         terminal.say(f"\n{where}  is at fault on {some_of(sorted(shared[where]))}", "bold")
         terminal.say(f"  {min(shared[where].values(), key=lambda call: len(call.code))}")
@@ -110,16 +114,17 @@ def _write_tests(folder: Path, environment: Environment, shared: Calls) -> None:
             terminal.say(remark, "yellow")
 
 
-def finish(args: argparse.Namespace, work: Workspace, environment: Environment, outcomes: Sequence[FixResult]) -> None:
+def finish(args: argparse.Namespace, work: Workspace, environment: Environment, results: Sequence[FixResult]) -> None:
     """Sum up, and apply the safe patches if that was asked for."""
-    if refusals := sorted((each.host, each.reason) for each in outcomes if not each.proposals):
+    if refusals := sorted((each.host, each.reason) for each in results if not each.proposals):
         terminal.say("\nNo patch:", "bold")
     for host, reason in refusals:
         terminal.say(f"  {host}  {reason}")
-    if faulty := sum(each.reason != NO_FAULT for each in outcomes):
-        best = [each.proposals[0] for each in outcomes if each.proposals]
-        drafts = sum(bool(each.doubts) for each in best)
-        summary = f"Of {count(faulty, 'host')}: a safe patch for {len(best) - drafts}, and only a draft for {drafts}."
+    if faulty := [each for each in results if each.reason != NO_FAULT]:
+        best = [each.proposals[0] for each in results if each.proposals]
+        drafts = len([each for each in best if each.doubts])
+        hosts = count(len(faulty), "host")
+        summary = f"Of {hosts}: a safe patch for {len(best) - drafts}, and only a draft for {drafts}."
         if best:
             summary += " Beside each is its pull request's text."
         terminal.say(f"\n{summary}")
@@ -128,5 +133,5 @@ def finish(args: argparse.Namespace, work: Workspace, environment: Environment, 
     if work.store.made_up:
         terminal.say(MADE_UP, "bold")
     if args.apply:
-        safe = [each for outcome in outcomes for each in outcome.proposals if not each.doubts]
+        safe = [each for result in results for each in result.proposals if not each.doubts]
         applying.apply_all(safe, environment, release_behind(work, environment))

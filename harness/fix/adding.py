@@ -1,4 +1,8 @@
-"""The add step: try hosts that the library lacks, and find hosts that are worth trying."""
+"""The work of `tardir add`: try hosts that the library lacks, and find hosts that are worth trying.
+
+A host can get a new scraper that reads schema.org, or an entry for a scraper that exists (`registry.py`). Each of these
+options is run on its sample, and the best is kept. A new scraper is then repaired as `fix` would repair an old one.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +14,7 @@ from harness.fix.gate import flaw_in
 from harness.fix.library import LibrarySource
 from harness.fix.proposal import Addition, FixResult, Proposal
 from harness.fix.registry import INDEX, RegistryEntry, existing_entries, new_entry, with_entries
-from harness.fix.search import Patch, Search, SearchResult, Trying, Verdicts
+from harness.fix.search import Patch, Search, SearchResult, SearchSteps, Verdicts
 from harness.judge.suspects import lines_of
 from harness.page.declared import site_names
 from harness.page.document import Document
@@ -21,7 +25,9 @@ from harness.steps.judging import judge_of
 from harness.steps.workspace import HostSample, Workspace
 from harness.trends.status import in_words, status_of
 
-_PAGES_TO_LOOK_AT, _LONGEST_SHELL, _FIT_TWIN = 5, 1000, 90
+_PAGES_TO_LOOK_AT = 5
+_LONGEST_SHELL = 1000  # A page with scripts and fewer characters of text is taken to be built by them.
+_LEAST_SCORE_OF_OTHER_SITE = 90  # for the scraper of another site to serve a host
 
 
 def moves(work: Workspace) -> dict[str, dict[str, int]]:
@@ -30,7 +36,9 @@ def moves(work: Workspace) -> dict[str, dict[str, int]]:
     for history in work.histories(work.store.hosts(looks_too=True)):
         sampled = [sampling for sampling in history.record.samplings if sampling.tally.pages]
         newest = max(sampled, key=lambda sampling: (sampling.day, sampling.tally.pages), default=None)
-        if newest and (target := status_of(newest.day, newest, None).moved_to):
+        if not newest:
+            continue
+        if target := status_of(newest.day, newest, None).moved_to:
             targets.setdefault(target, {})[history.host] = newest.tally.to_target
     return targets
 
@@ -45,22 +53,25 @@ def why_no_recipes(work: Workspace, sample: HostSample | None) -> str:
     """Say why a host's sample has nothing to learn from."""
     if sample is None or not sample.sampling.tally.pages:
         return "no pages: the source has none of it. Try another --source or --look-back, or `tardir collect`"
-    if (status := status_of(sample.sampling.day, sample.sampling, None)).condition != "no-recipes":
+    status = status_of(sample.sampling.day, sample.sampling, None)
+    if status.condition != "no-recipes":
         return f"no pages: {in_words(status)}"
-    return _is_built_by_scripts(work, sample) or f"no recipes among its {count(sample.sampling.tally.pages)}"
+    return _built_by_scripts_reason(work, sample) or f"no recipes among its {count(sample.sampling.tally.pages)}"
 
 
 def _texts(work: Workspace, sample: HostSample) -> list[str]:
+    """Give the HTML of a sample's first few pages, recipes first."""
     pages = [page for page in sample.pages.values() if page.page_id]
     first = sorted(pages, key=lambda page: bool(page.skipped))[:_PAGES_TO_LOOK_AT]
     return [text for page in first if (text := work.cache.text(sample.host, page))]
 
 
-def _is_built_by_scripts(work: Workspace, sample: HostSample) -> str:
+def _built_by_scripts_reason(work: Workspace, sample: HostSample) -> str:
+    """Say that scripts build a host's pages, if most have scripts and next to no text. Otherwise give a blank."""
     pages = [Document(text) for text in _texts(work, sample)]
     scripted = (page for page in pages if page.tree.css_first("script:not([type='application/ld+json'])"))
-    shells = sum(sum(len(line.text) for line in page.text[0]) < _LONGEST_SHELL for page in scripted)
-    if 2 * shells > len(pages):
+    shells = [page for page in scripted if sum(len(line.text) for line in page.text[0]) < _LONGEST_SHELL]
+    if len(shells) > len(pages) / 2:
         return "pages that scripts build: they have next to no text as they are served"
     return ""
 
@@ -69,27 +80,37 @@ def additions(
     work: Workspace, environment: Environment, samples: Sequence[HostSample], case_url: str | None
 ) -> Iterator[FixResult]:
     """Yield the pull requests that add these hosts, or why there is none."""
-    library, options, moved = LibrarySource(environment), dict[str, list[RegistryEntry]](), moves(work)
-    for sample in samples:
-        texts, taken = _texts(work, sample), {entries[0].name.lower() for entries in options.values()}
-        site_name = " ".join(name for text in texts[:1] for name in site_names(Document(text).declared))
-        options[sample.host] = [
-            new_entry(library, sample.host, site_name, taken, texts),
-            *existing_entries(library, sample.host, moved.get(sample.host, ()), texts),
-        ]
+    library = LibrarySource(environment)
+    options = _options(work, library, samples)
     with patched_copy(environment) as copy:
         chosen = _best_entries(work, library, copy, samples, options)
         entries = [entry for entry, _ in chosen.values()]
         copy.patch(_files_with(library, entries))
         extended = with_entries(copy.environment, entries)
         with patched_copy(extended) as second:
-            for outcome in _Adder(work, extended, second, library, chosen).outcomes(samples, case_url):
-                sample = next(sample for sample in samples if sample.host == outcome.host)
-                is_shell = "" if outcome.proposals else _is_built_by_scripts(work, sample)
-                yield outcome._replace(reason=is_shell or outcome.reason)
+            for result in _Adder(work, extended, second, library, chosen).results(samples, case_url):
+                sample = next(sample for sample in samples if sample.host == result.host)
+                scripted = "" if result.proposals else _built_by_scripts_reason(work, sample)
+                yield result._replace(reason=scripted or result.reason)
+
+
+def _options(work: Workspace, library: LibrarySource, samples: Sequence[HostSample]) -> dict[str, list[RegistryEntry]]:
+    """List the entries that each host could get: first a new scraper, and then those that exist."""
+    moved = moves(work)
+    options: dict[str, list[RegistryEntry]] = {}
+    for sample in samples:
+        texts = _texts(work, sample)
+        taken = {entries[0].name.lower() for entries in options.values()}
+        site_name = " ".join(site_names(Document(texts[0]).declared)) if texts else ""
+        options[sample.host] = [
+            new_entry(library, sample.host, site_name, taken, texts),
+            *existing_entries(library, sample.host, moved.get(sample.host, ()), texts),
+        ]
+    return options
 
 
 def _files_with(library: LibrarySource, entries: Sequence[RegistryEntry]) -> dict[str, str]:
+    """Give the text of each file that these entries add or change."""
     index = library.text_of(INDEX)
     for entry in entries:
         index = entry.added_to(index)
@@ -107,19 +128,31 @@ def _best_entries(
     samples: Sequence[HostSample],
     options: Mapping[str, Sequence[RegistryEntry]],
 ) -> dict[str, tuple[RegistryEntry, Verdicts]]:
-    """Run each host's options. A scraper of the same site must do as well as a new one, and any other better."""
+    """Run each host's options on its sample, and give the best with its verdicts."""
     best: dict[str, tuple[RegistryEntry, Verdicts]] = {}
     for turn in range(max(map(len, options.values()), default=0)):
         trying = {each.host: options[each.host][turn] for each in samples if turn < len(options[each.host])}
-        jobs = [HostSearch.of(work, sample, judge_of(work, sample)) for sample in samples if sample.host in trying]
+        host_searches = [
+            HostSearch.of(work, sample, judge_of(work, sample)) for sample in samples if sample.host in trying
+        ]
         copy.patch(_files_with(library, list(trying.values())))
-        for job, verdicts in zip(jobs, copy.verdicts(work, [dict(enumerate(job.pages)) for job in jobs]), strict=True):
-            entry, (rival, theirs) = trying[job.host], best.get(job.host, (None, verdicts))
-            is_better = _score(verdicts) > _score(theirs) and (entry.is_same_site or _score(verdicts) >= _FIT_TWIN)
-            is_enough = entry.is_same_site and rival and not rival.reason and 0 < _score(verdicts) == _score(theirs)
-            if rival is None or is_better or is_enough:
-                best[job.host] = entry, verdicts
+        found = copy.verdicts(work, [dict(enumerate(each.pages)) for each in host_searches])
+        for host_search, verdicts in zip(host_searches, found, strict=True):
+            host = host_search.host
+            if host not in best or _is_preferred(trying[host], verdicts, *best[host]):
+                best[host] = trying[host], verdicts
     return best
+
+
+def _is_preferred(entry: RegistryEntry, verdicts: Verdicts, rival: RegistryEntry, rival_verdicts: Verdicts) -> bool:
+    """Tell whether an entry for a scraper that exists beats the best option so far.
+
+    A scraper of the same site need only do as well as a new one. That of another site must do better, and score high.
+    """
+    score, rival_score = _score(verdicts), _score(rival_verdicts)
+    if not entry.is_same_site:
+        return score > rival_score and score >= _LEAST_SCORE_OF_OTHER_SITE
+    return score > rival_score or (rival.is_new and score == rival_score and score > 0)
 
 
 class _Adder(Fixer):
@@ -134,21 +167,34 @@ class _Adder(Fixer):
         chosen: Mapping[str, tuple[RegistryEntry, Verdicts]],
     ) -> None:
         super().__init__(work, extended, copy, {})
-        self._original, self._chosen = original, chosen
+        self._original = original
+        self._chosen = chosen
 
-    def search_for(self, sample: HostSample) -> tuple[HostSearch, Trying[SearchResult]] | str:
-        job, (entry, verdicts) = (
-            HostSearch.of(self.work, sample, judge_of(self.work, sample)),
-            self._chosen[sample.host],
+    def search_for(self, sample: HostSample) -> tuple[HostSearch, SearchSteps[SearchResult]] | str:
+        """Set up a host's search. A scraper that other hosts use is only judged, and not repaired."""
+        host_search = HostSearch.of(self.work, sample, judge_of(self.work, sample))
+        entry, verdicts = self._chosen[sample.host]
+        search = Search(
+            self.library.scraper_of(host_search.host), host_search.trial_pages, verdicts, self.library.static_fields
         )
-        search = Search(self.library.scraper_of(job.host), job.described, verdicts, self.library.static_fields)
-        return job, search.run(may_repair=not entry.reason)
+        return host_search, search.run(may_repair=entry.is_new)
 
-    def proposals(self, job: HostSearch, finding: SearchResult) -> list[Proposal]:
-        entry, index = self._chosen[job.host][0], self._original.text_of(INDEX)
-        patches = filter(None, (finding.safe or Patch([], entry.source, finding.before), finding.draft))
+    def proposals(self, host_search: HostSearch, search_result: SearchResult) -> list[Proposal]:
+        """Propose the scraper with its safe repairs, and the draft. If the first is not safe, give only the last."""
+        entry, _ = self._chosen[host_search.host]
+        index = self._original.text_of(INDEX)
+        patches = filter(
+            None, (search_result.safe or Patch([], entry.source, search_result.before), search_result.draft)
+        )
         proposals = [
-            Proposal(job.host, entry.file, self._original.text_of(entry.file), finding, patch, Addition(entry, index))
+            Proposal(
+                host_search.host,
+                entry.file,
+                self._original.text_of(entry.file),
+                search_result,
+                patch,
+                Addition(entry, index),
+            )
             for patch in patches
             if _score(patch.after)
         ]
@@ -161,7 +207,7 @@ def _objections(verdicts: Verdicts) -> Iterator[str]:
     """Say why a new scraper is not ready. One page in ten may be an odd one."""
     for field in CORE:
         results = [verdict.fields[field] for verdict in verdicts.values()]
-        wrong = sum(bool(result.loss) and not result.check.is_minor for result in results)
+        wrong = len([result for result in results if result.loss and not result.check.is_minor])
         flaws = [flaw for result in results if (flaw := flaw_in(field, lines_of(result.value)))]
         if 10 * wrong > len(results):
             yield f"{field}: it is not what the page states on {count(wrong)}"

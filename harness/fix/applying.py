@@ -19,25 +19,30 @@ from harness.upstream.own_files import OwnFiles
 from harness.upstream.transactions import content_of, whole_checkout, write_all
 
 
-def write_outcome(work: Workspace, environment: Environment, outcome: FixResult, out: Path, *, in_full: bool) -> None:
+def write_result(work: Workspace, environment: Environment, result: FixResult, out: Path, *, in_full: bool) -> None:
     """Write a host's patches in the place of earlier ones, which may no longer apply, and show them.
 
     The text of an earlier patch is never deleted: that patch may be applied, and its pull request not yet sent.
     """
-    safe, drafts, host = out / "fixes", out / "fixes" / "drafts", outcome.host
+    host = result.host
+    safe = out / "fixes"
+    drafts = safe / "drafts"
+    # None deletes an earlier patch, unless a new one takes its place below.
     files: dict[Path, str | None] = {folder / f"{host}.patch": None for folder in (safe, drafts)}
-    cases, remarks = work.data_dir / CASES_FOLDER, list[str]()
+    remarks: list[str] = []
+    cases = work.data_dir / CASES_FOLDER
     own_cases, own_patches = OwnFiles(cases), OwnFiles(safe)
-    for proposal in outcome.proposals:
+    for proposal in result.proposals:
         folder = drafts if proposal.doubts else safe
         patch, description = folder / f"{host}.patch", folder / f"{host}.md"
         text = reporting.pull_request(proposal, f"recipe-scrapers {environment.origin}", made_up=work.store.made_up)
-        if content_of(description) not in (None, text.encode()) and not own_patches.has_written(patch, proposal.diff):
+        has_other_text = content_of(description) not in (None, text.encode())
+        if has_other_text and not own_patches.has_written(patch, proposal.diff):
             remarks.append(f"The text of the earlier patch is now {_set_aside(description)}.")
         files |= {patch: proposal.diff, description: text}
         reporting.show_proposal(proposal, in_full=in_full)
-        if outcome.reason and proposal is outcome.proposals[-1]:
-            terminal.say(f"  Not mended: {outcome.reason}.")
+        if result.reason and proposal is result.proposals[-1]:
+            terminal.say(f"  Not mended: {result.reason}.")
         terminal.say(f"  Patch: {patch}")
         case_files = _case_files(proposal, environment, cases)
         remarks += own_cases.renew(case_files)
@@ -48,7 +53,7 @@ def write_outcome(work: Workspace, environment: Environment, outcome: FixResult,
             remarks.append(f"The text of an earlier patch is kept: {description}. Delete it when it is sent.")
     for remark in (*remarks, *own_patches.renew(files)):
         terminal.say(remark, "yellow")
-    for proposal in outcome.proposals:
+    for proposal in result.proposals:
         proposal.edited = [str(path) for path in own_cases.kept + own_patches.kept if path.suffix != ".md"]
 
 
@@ -59,6 +64,7 @@ def _set_aside(description: Path) -> Path:
 
 
 def _case_files(proposal: Proposal, environment: Environment, root: Path) -> dict[Path, str]:
+    """Give the page and the expected values of each new test case, by their paths under `root`."""
     environment = with_entries(environment, [proposal.addition.entry] if proposal.addition else [])
     pages = formats.case_paths(root, environment, proposal.host, [case.text for case in proposal.cases])
     files: dict[Path, str] = {}
@@ -68,16 +74,20 @@ def _case_files(proposal: Proposal, environment: Environment, root: Path) -> dic
 
 
 def apply_all(proposals: Sequence[Proposal], checkout: Environment, release: Environment) -> None:
-    """Write each patch with its test cases into a frozen checkout's own folder. Raise if edits kept some out."""
+    """Write each patch with its test cases into the checkout of which `checkout` is the frozen copy.
+
+    A host is left out if that would overwrite someone's edits. The others are still applied, and then this raises.
+    """
     assert checkout.snapshot
-    root, snapshot = checkout.snapshot.of.parent, checkout.snapshot.root
+    root = checkout.snapshot.of.parent
+    snapshot = checkout.snapshot.root
     blocked: dict[str, list[str]] = {}
     with whole_checkout(root):
         for proposal in proposals:
             texts = _files_of(proposal, checkout)
             if content_of(root / proposal.file) == proposal.new_text.encode():
                 del texts[proposal.file]  # A new host's entry may need no change of its scraper.
-            edited = [*_edited(texts, root, snapshot, release), *proposal.edited]
+            edited = [*_unsafe_to_overwrite(texts, root, snapshot, release), *proposal.edited]
             if proposal.addition and not edited:
                 if index := _index_with(proposal.addition.entry, root):
                     texts[INDEX] = index  # It comes last, so that it never names a scraper that is not there.
@@ -106,7 +116,7 @@ def _files_of(proposal: Proposal, checkout: Environment) -> dict[str, str]:
     return {proposal.file: proposal.new_text} | cases | {case.file: case.new_text for case in proposal.refreshed}
 
 
-def _edited(files: Collection[str], root: Path, snapshot: Path, release: Environment) -> Iterator[str]:
+def _unsafe_to_overwrite(files: Collection[str], root: Path, snapshot: Path, release: Environment) -> Iterator[str]:
     """Yield the files that have changed during this run, and those that neither git nor the release could restore."""
     committed = _committed(root, files)
     for file in files:

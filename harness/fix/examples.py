@@ -1,7 +1,10 @@
-"""The pages that a repair is learnt from, and what each states for a field."""
+"""The pages that a repair is learnt from, and what each states for a field.
+
+Selectors are taken from only a few of these examples, the *seeds*, and then tried on all of them.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -17,15 +20,17 @@ from harness.records.checks import UNCHECKED, FieldCheck
 from harness.records.stated import PROPERTY_OF, PageReading, Stated
 from harness.text.words import words_in
 
+_MOST_SEEDS = 4
+
 
 def value_of(result: FieldResult) -> Any:
-    """Give what a scraper gave, or None for nothing. A plugin of the library makes the text "None" of nothing."""
+    """Give a field's value, or None if it has none. "None" is none too: a plugin of the library makes that of None."""
     return result.value if result.is_given and result.value not in ("None", ["None"]) else None
 
 
 @dataclass
 class Example:
-    """One field of one page."""
+    """One field of one page: what the scraper gives for it (`value`), and what the page states (`evidence`)."""
 
     field: str
     verdict: Verdict
@@ -34,8 +39,10 @@ class Example:
 
     def __post_init__(self) -> None:
         result = self.verdict.fields[self.field]
-        self.is_faulty, self.works = result.loss > 0, result.is_given and not result.loss
+        self.is_faulty = result.loss > 0
+        self.works = result.is_given and not result.loss
         self.value = value_of(result)
+        # Only a fault has evidence. To get it for a page without one, check the page as if nothing were given.
         self.evidence = result.check if result.check.is_fault else self.check(None)
         if self.works and self.field in PROPERTY_OF:
             self.evidence = self.evidence._replace(stated=lines_of(result.value))
@@ -53,7 +60,7 @@ class Example:
         return any(words.intersection(words_in(word)) and not is_label_word(word) for word in label.split())
 
     def check(self, value: Any) -> FieldCheck:
-        """Hold a value against the page, as if the scraper had given it."""
+        """Check a value against the page, as if the scraper had given it."""
         given = {field: other for field, other in given_values(self.verdict.parse).items() if field != self.field}
         if value:
             given[self.field] = value
@@ -65,33 +72,40 @@ class Example:
 class Fit(NamedTuple):
     """How a way of reading a field does on the examples."""
 
-    mended: int
+    mended: int  # faulty pages on which it agrees with the page
     wrong: int  # values that do not agree with their page
     broken: int  # of those, on pages that work today
 
     @property
     def rank(self) -> tuple[int, int]:
-        """Lower is better."""
+        """A key to sort by, the best first. Breaking no page matters most, and a wrong value undoes two mended."""
         return self.broken, 2 * self.wrong - self.mended
 
 
 def fit_of(examples: Sequence[Example], values: Iterable[Any]) -> Fit:
     """Judge a value for each example. None stands for nothing found."""
-    found: Counter[str] = Counter()
+    mended = wrong = broken = 0
     for example, value in zip(examples, values, strict=True):
-        if value and example.check(value).check == "agrees":
-            found["mended"] += example.is_faulty
-        elif value:
-            found.update(["wrong", *["broken"] * example.works])
-    return Fit(*(found[name] for name in Fit._fields))
+        if not value:
+            continue
+        if example.check(value).check != "agrees":
+            wrong += 1
+            if example.works:
+                broken += 1
+        elif example.is_faulty:
+            mended += 1
+    return Fit(mended, wrong, broken)
 
 
-def seeds_of(examples: Sequence[Example], most: int = 4) -> Iterator[Example]:
-    """Yield the examples to take selectors from: faulty ones first, and one for each place of the evidence."""
+def seeds_of(examples: Sequence[Example]) -> list[Example]:
+    """Choose the examples to take selectors from, faulty ones first.
+
+    After the first two, an example is taken only if it states the field in another place than those before it.
+    """
     stating = sorted((each for each in examples if each.evidence.stated), key=lambda each: not each.is_faulty)
     places = [each.evidence.where for each in stating]
     distinct = [each for n, each in enumerate(stating) if n < 2 or places[n] not in places[:n]]
-    yield from distinct[:most]
+    return distinct[:_MOST_SEEDS]
 
 
 def likeness(text: str, other: str) -> float:

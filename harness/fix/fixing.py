@@ -1,4 +1,8 @@
-"""The fix step: search for the patches of many hosts at once, one run of the probe for each round of trials."""
+"""Runs the searches of many hosts side by side, and turns what they find into proposals.
+
+A search (`search.py`) runs no scraper itself: it asks for trial runs. `Fixer` takes the next trial run of every search,
+writes all of the patched scrapers into one copy of the library, and runs the probe once for the whole round.
+"""
 
 import logging
 import shutil
@@ -18,10 +22,11 @@ from harness.fix import new_cases
 from harness.fix.gate import PageRole
 from harness.fix.library import LibrarySource
 from harness.fix.proposal import FixResult, Proposal, RefreshedCase, wrong_fields
-from harness.fix.search import Search, SearchResult, TrialPage, TrialRun, Trying, Verdicts
+from harness.fix.search import Search, SearchResult, SearchSteps, TrialPage, TrialRun, Verdicts
 from harness.fix.shared_tests import Calls
 from harness.judge.causes import costly_faults
 from harness.phrases import count
+from harness.records.checks import Call
 from harness.records.content import Sample, SampledPage
 from harness.records.observations import StoredParse
 from harness.records.parsing import LIBRARY, Environment, PageToParse
@@ -35,13 +40,14 @@ from harness.upstream import cases, formats
 
 log = logging.getLogger(__name__)
 NO_FAULT = "no fault on its pages"
-# The readings of a batch's pages stay in memory.
+# Hosts are searched in batches of about this many pages, because the readings of a batch's pages stay in memory.
 _PAGES_A_BATCH = 400
-_MOST_OTHER_DATES, _MOST_PAGES_BESIDES = 3, 10
+_MOST_OTHER_DATES = 3
+_MOST_PAGES_OF_OTHER_SAMPLE = 10  # of another date, or of a relative
 
 
 class _PageUnderTest(NamedTuple):
-    """A trial page, and what it takes to parse and judge it."""
+    """A trial page, with what it takes to parse and judge it."""
 
     host: str
     page: SampledPage
@@ -50,10 +56,12 @@ class _PageUnderTest(NamedTuple):
 
     @property
     def to_parse(self) -> PageToParse:
+        """The page as the probe is given it."""
         path = self.cache.path(self.host, self.page.record_id)
         return PageToParse(self.host, self.page.url, self.page.page_id or "", str(path))
 
     def load(self) -> tuple[PageReading, str] | None:
+        """Give the page's reading and its HTML, or None if the cache has lost it."""
         reading, text = self.judge.reading(self.page), self.cache.text(self.host, self.page)
         return (reading, text) if reading and text else None
 
@@ -62,7 +70,7 @@ class PatchedCopy:
     """A scratch copy of the library, which is run like a checkout. Its parses are not stored."""
 
     def __init__(self, original: Environment, root: Path) -> None:
-        self._originals: dict[Path, bytes | None] = {}
+        self._originals: dict[Path, bytes | None] = {}  # of the files that are patched now; None for a new file
         ignored = shutil.ignore_patterns("__pycache__")
         shutil.copytree(original.library, root / LIBRARY, ignore=ignored, copy_function=shutil.copyfile)
         self.environment = replace(original, name="a patched copy", library=root / LIBRARY, release=None)
@@ -71,53 +79,58 @@ class PatchedCopy:
     def patch(self, sources: Mapping[str, str]) -> None:
         """Give these files a new text, and all others their original one."""
         for path, content in self._originals.items():
-            path.unlink() if content is None else path.write_bytes(content)
+            if content is None:
+                path.unlink()
+            else:
+                path.write_bytes(content)
         paths = {self.environment.library.parent / file: source for file, source in sources.items()}
         self._originals = {path: path.read_bytes() if path.exists() else None for path in paths}
         for path, source in paths.items():
             path.write_bytes(source.encode())
 
     def verdicts(self, work: Workspace, wanted: Sequence[Mapping[int, _PageUnderTest]]) -> list[Verdicts]:
-        """Parse all of these pages in one run, and judge each."""
-        pages, parses = list({each.to_parse: None for some in wanted for each in some.values()}), {}
+        """Parse the pages of several hosts in one run of the probe, and give each host's verdicts by position."""
+        pages = list(dict.fromkeys(each.to_parse for of_host in wanted for each in of_host.values()))
+        parses = {}
         terminal.note(f"Trying {count(len(wanted), 'scraper')} on {count(len(pages))}")
         for page, parse in parse_pages(self.environment, pages, jobs=work.jobs, limits=work.limits, budget=work.budget):
             if parse is None:
                 raise TardirError(f"{page.url} was pruned from the cache, or is damaged. Name its --source.")
             parses[page] = StoredParse(parse, "")
         return [
-            {at: each.judge.verdict(each.page, parses[each.to_parse]) for at, each in some.items()} for some in wanted
+            {at: each.judge.verdict(each.page, parses[each.to_parse]) for at, each in of_host.items()}
+            for of_host in wanted
         ]
 
 
 @contextmanager
 def patched_copy(original: Environment) -> Iterator[PatchedCopy]:
-    """Make the copy, and remove it afterwards."""
+    """Copy the library into a temporary folder, which is removed afterwards."""
     with tempfile.TemporaryDirectory(prefix="tardir-") as folder:
         yield PatchedCopy(original, Path(folder))
 
 
 @dataclass
 class HostSearch:
-    """One host's search."""
+    """The pages that one host's patches are tried on."""
 
     host: str
     pages: list[_PageUnderTest] = field(default_factory=list)
-    described: dict[int, TrialPage] = field(default_factory=dict)
-    cases: dict[int, cases.Case] = field(default_factory=dict)
-    untested: list[str] = field(default_factory=list)
+    trial_pages: dict[int, TrialPage] = field(default_factory=dict)  # the same pages, as the search sees them
+    test_cases: dict[int, cases.Case] = field(default_factory=dict)  # the checkout's, by position
+    untested: list[str] = field(default_factory=list)  # the relatives that have no pages
 
     @classmethod
-    def of(cls, work: Workspace, sample: HostSample, own: SampleJudge) -> "HostSearch":
-        """Begin with a sample's recipes."""
-        job = cls(sample.host)
+    def of(cls, work: Workspace, sample: HostSample, judge: SampleJudge) -> "HostSearch":
+        """Make one that has only the recipe pages of a sample."""
+        host_search = cls(sample.host)
         for page in (page for page in sample.to_parse.values() if not page.skipped):
-            job.add(_PageUnderTest(sample.host, page, work.cache, own), "sample")
-        return job
+            host_search.add(_PageUnderTest(sample.host, page, work.cache, judge), "sample")
+        return host_search
 
     def add(self, page: _PageUnderTest, role: PageRole, name: str = "") -> int:
         """Add a page, and give its position."""
-        self.described[len(self.pages)] = TrialPage(page.host, role, name or page.page.url, page.load)
+        self.trial_pages[len(self.pages)] = TrialPage(page.host, role, name or page.page.url, page.load)
         self.pages.append(page)
         return len(self.pages) - 1
 
@@ -127,120 +140,153 @@ class Fixer:
 
     def __init__(self, work: Workspace, environment: Environment, copy: PatchedCopy, shared: Calls) -> None:
         self._shared = shared
-        self.work, self.library, self._copy = work, LibrarySource(environment), copy
+        self.work = work
+        self.library = LibrarySource(environment)
+        self._copy = copy
         self._original = self.library  # without the scrapers that `add` is trying
-        self._patched_by: dict[str, str] = {}
+        self._patched_by: dict[str, str] = {}  # for each file, the first host that has a safe patch for it
 
-    def outcomes(self, samples: Sequence[HostSample], case_url: str | None = None) -> Iterator[FixResult]:
+    def results(self, samples: Sequence[HostSample], case_url: str | None = None) -> Iterator[FixResult]:
         """Yield the tested patches, or why there are none, for each of these parsed samples."""
         waiting = list(samples)
         while waiting:
-            searches: list[tuple[HostSearch, Trying[SearchResult]]] = []
-            reached: set[str] = set()
+            searches: list[tuple[HostSearch, SearchSteps[SearchResult]]] = []
+            affected: set[str] = set()
             later = []
-            while waiting and sum(len(job.pages) for job, _ in searches) < _PAGES_A_BATCH:
+            while waiting and sum(len(host_search.pages) for host_search, _ in searches) < _PAGES_A_BATCH:
                 self.work.budget.check()
                 sample = waiting.pop(0)
-                if (files := self.library.files_reached_by(sample.host)) & reached:  # Each patch must be tried alone.
+                files = self.library.files_affected_by(sample.host)
+                if files & affected:  # Two patches of the same code cannot be tried in one copy.
                     later.append(sample)
                 elif isinstance(search := self.search_for(sample), str):
                     yield FixResult(sample.host, reason=search)
                 else:
                     searches.append(search)
-                    reached |= files
+                    affected |= files
             waiting += later
-            outcomes = list(self._run(searches))
-            best = [each.proposals[0] for each in outcomes if each.proposals]
+            results = list(self._run(searches))
+            best = [each.proposals[0] for each in results if each.proposals]
             self._copy.patch({each.file: each.new_text for each in best})
             new_cases.add_cases(self.work, self._original.environment, self._copy.environment, best, case_url)
-            yield from outcomes
+            yield from results
 
-    def search_for(self, sample: HostSample) -> tuple[HostSearch, Trying[SearchResult]] | str:
-        """Prepare a host's search, or say why it needs none."""
-        work, library, host = self.work, self.library, sample.host
-        job, own = HostSearch(host), judge_of(work, sample)
-        verdicts = verdicts_of(work, library.environment, sample, own).values()
-        before = {
-            job.add(_PageUnderTest(host, v.page, work.cache, own), "sample"): v for v in verdicts if v.score is not None
-        }
+    def search_for(self, sample: HostSample) -> tuple[HostSearch, SearchSteps[SearchResult]] | str:
+        """Set up a host's search. If it needs none or can have none, give the reason as text."""
+        work, library = self.work, self.library
+        host = sample.host
+        host_search = HostSearch(host)
+        judge = judge_of(work, sample)
+        verdicts = verdicts_of(work, library.environment, sample, judge).values()
+        before = {}
+        for verdict in verdicts:
+            if verdict.score is not None:
+                at = host_search.add(_PageUnderTest(host, verdict.page, work.cache, judge), "sample")
+                before[at] = verdict
         if not before:
             return "its scraper needs the network, so no patch can be tested"
         if not any(verdict.losses for verdict in before.values()):
             return NO_FAULT
-        if not (scraper := library.scraper_of(host)).definition:
+        scraper = library.scraper_of(host)
+        if not scraper.definition:
             return "its scraper has no file of its own"
         relatives = library.relatives_of(host)
-        self._add_witnesses(job, sample, relatives)
-        job.untested = [other for other in relatives if all(page.host != other for page in job.pages)]
+        self._add_other_pages(host_search, sample, relatives)
+        host_search.untested = [other for other in relatives if all(page.host != other for page in host_search.pages)]
         constants = None if relatives else library.static_fields
-        common = {where: calls[host] for where, calls in self._shared.items() if host in calls and len(calls) > 1}
-        faults = (fault for verdict in before.values() for fault in costly_faults(verdict))
-        shared = {fault.field: common[fault.function] for fault in faults if fault.function in common}
-        return job, Search(scraper, job.described, before, constants, job.untested, shared).run()
+        shared = self._shared_with_others(host, before)
+        search = Search(scraper, host_search.trial_pages, before, constants, host_search.untested, shared)
+        return host_search, search.run()
 
-    def _add_witnesses(self, job: HostSearch, present: HostSample, relatives: Sequence[str]) -> None:
+    def _shared_with_others(self, host: str, verdicts: Verdicts) -> dict[str, Call]:
+        """Give each field whose fault lies in a function of the library that fails on other hosts too."""
+        common = {where: calls[host] for where, calls in self._shared.items() if host in calls and len(calls) > 1}
+        faults = (fault for verdict in verdicts.values() for fault in costly_faults(verdict))
+        return {fault.field: common[fault.function] for fault in faults if fault.function in common}
+
+    def _add_other_pages(self, host_search: HostSearch, present: HostSample, relatives: Sequence[str]) -> None:
         """Add stored pages of other dates and of the hosts that run the same code, and a checkout's test cases."""
-        work, environment = self.work, self.library.environment
+        work = self.work
+        environment = self.library.environment
         related = looking.stored_samples(work, relatives).values()
         others: list[tuple[PageRole, HostSample]] = [("relative", sample) for sample in related]
-        others += (("other date", sample) for sample in _of_other_dates(work, present))
+        others += (("other date", sample) for sample in _samples_of_other_dates(work, present))
         for role, sample in others:
-            own, seen = judge_of(work, sample), {each.page.page_id for each in job.pages}
+            judge = judge_of(work, sample)
+            seen = {each.page.page_id for each in host_search.pages}
             unseen = [page for name, page in sample.sample.recipes.items() if name not in seen]
-            for page in unseen[:_MOST_PAGES_BESIDES]:
+            for page in unseen[:_MOST_PAGES_OF_OTHER_SAMPLE]:
                 if work.cache.text(sample.host, page) is not None:
-                    job.add(_PageUnderTest(sample.host, page, work.cache, own), role)
-        for case in cases.cases_of(environment, [job.host, *relatives]):
+                    host_search.add(_PageUnderTest(sample.host, page, work.cache, judge), role)
+        for case in cases.cases_of(environment, [host_search.host, *relatives]):
             page = cases.add_page(self._copy.cache, case.host, case.text)
-            own = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.policy(case.host), {})
-            job.cases[job.add(_PageUnderTest(case.host, page, self._copy.cache, own), "case", case.file)] = case
+            judge = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.policy(case.host), {})
+            at = host_search.add(_PageUnderTest(case.host, page, self._copy.cache, judge), "case", case.file)
+            host_search.test_cases[at] = case
 
-    def _run(self, searches: Sequence[tuple[HostSearch, Trying[SearchResult]]]) -> Iterator[FixResult]:
-        answers: list[tuple[HostSearch, Trying[SearchResult], Verdicts | None]] = [(*each, None) for each in searches]
+    def _run(self, searches: Sequence[tuple[HostSearch, SearchSteps[SearchResult]]]) -> Iterator[FixResult]:
+        """Take all searches forward round by round, and yield each host's result when its search ends."""
+        answers: list[tuple[HostSearch, SearchSteps[SearchResult], Verdicts | None]] = [
+            (*each, None) for each in searches
+        ]
         while answers:
-            trials: list[tuple[HostSearch, Trying[SearchResult], TrialRun]] = []
-            for job, search, verdicts in answers:
+            trials: list[tuple[HostSearch, SearchSteps[SearchResult], TrialRun]] = []
+            for host_search, search, verdicts in answers:
                 self.work.budget.check()
                 try:
-                    trials.append((job, search, next(search) if verdicts is None else search.send(verdicts)))
+                    trial = next(search) if verdicts is None else search.send(verdicts)
+                    trials.append((host_search, search, trial))
                 except StopIteration as end:
-                    yield self._outcome(job, end.value)
+                    yield self._result(host_search, end.value)
                 except (*FAULTS_OF_TARDIR, SelectolaxError, SyntaxError) as error:  # One host must not stop the rest.
-                    log.debug("searching for %s", job.host, exc_info=True)
-                    yield FixResult(job.host, reason=f"a fault in tardir: {error!r}")
-            self._copy.patch({self.library.files[job.host]: trial.source for job, _, trial in trials})
-            wanted = [{at: job.pages[at] for at in trial.positions} for job, _, trial in trials]
+                    log.debug("searching for %s", host_search.host, exc_info=True)
+                    yield FixResult(host_search.host, reason=f"a fault in tardir: {error!r}")
+            self._copy.patch({self.library.files[host_search.host]: trial.source for host_search, _, trial in trials})
+            wanted = [{at: host_search.pages[at] for at in trial.positions} for host_search, _, trial in trials]
             found = self._copy.verdicts(self.work, wanted) if trials else []
-            answers = [(job, search, verdicts) for (job, search, _), verdicts in zip(trials, found, strict=True)]
+            answers = [
+                (host_search, search, verdicts)
+                for (host_search, search, _), verdicts in zip(trials, found, strict=True)
+            ]
 
-    def _outcome(self, job: HostSearch, finding: SearchResult) -> FixResult:
-        alike: dict[str, list[str]] = {}
-        for name, reason in finding.reasons.items():
-            alike.setdefault(reason, []).append(name)
-        reasons = "; ".join(f"{', '.join(names)}: {why}" for why, names in alike.items())
-        return FixResult(job.host, self.proposals(job, finding), reasons)
+    def _result(self, host_search: HostSearch, search_result: SearchResult) -> FixResult:
+        """Give a host's proposals, with one text that says why the other fields stay at fault."""
+        fields_by_reason: dict[str, list[str]] = {}
+        for name, reason in search_result.reasons.items():
+            fields_by_reason.setdefault(reason, []).append(name)
+        reasons = "; ".join(f"{', '.join(names)}: {why}" for why, names in fields_by_reason.items())
+        return FixResult(host_search.host, self.proposals(host_search, search_result), reasons)
 
-    def proposals(self, job: HostSearch, finding: SearchResult) -> list[Proposal]:
-        """Give the safe patch and the draft of a finding, as far as it has them."""
-        file, proposals = self.library.files[job.host], []
-        for patch in filter(None, (finding.safe, finding.draft)):
-            proposal = Proposal(job.host, file, self.library.text_of(file), finding, patch, untested=job.untested)
-            for at, case in job.cases.items():
-                old, new = finding.before[at].parse, patch.after[at].parse
-                if fields := formats.newly_failing(case.expected, old, new):
-                    expected = formats.refreshed(case.expected, fields, new, self.library.environment)
-                    texts = self.library.text_of(case.file), formats.case_json(expected)
-                    faults = [name for name in wrong_fields(patch.after[at]) if name in fields]
-                    proposal.refreshed.append(RefreshedCase(case.file, fields, *texts, faults))
+    def proposals(self, host_search: HostSearch, search_result: SearchResult) -> list[Proposal]:
+        """Make a proposal of a search's safe patch and one of its draft, as far as it found them."""
+        host = host_search.host
+        file = self.library.files[host]
+        old_text = self.library.text_of(file)
+        proposals = []
+        for patch in filter(None, (search_result.safe, search_result.draft)):
+            proposal = Proposal(host, file, old_text, search_result, patch, untested=host_search.untested)
+            proposal.refreshed += self._refreshed_cases(host_search, search_result.before, patch.after)
             proposals.append(proposal)
-        if finding.safe and (first := self._patched_by.setdefault(file, job.host)) != job.host:
-            return [replace(proposals[-1], objections=[f"it edits the same file as the patch for {first}"])]
+        if search_result.safe:
+            first = self._patched_by.setdefault(file, host)
+            if first != host:
+                return [replace(proposals[-1], objections=[f"it edits the same file as the patch for {first}"])]
         return proposals
 
+    def _refreshed_cases(self, host_search: HostSearch, before: Verdicts, after: Verdicts) -> Iterator[RefreshedCase]:
+        """Yield the checkout's test cases that the patch would make fail, each with new expected values."""
+        for at, case in host_search.test_cases.items():
+            if fields := formats.newly_failing(case.expected, before[at].parse, after[at].parse):
+                expected = formats.refreshed(case.expected, fields, after[at].parse, self.library.environment)
+                faults = [name for name in wrong_fields(after[at]) if name in fields]
+                old_text = self.library.text_of(case.file)
+                yield RefreshedCase(case.file, fields, old_text, formats.case_json(expected), faults)
 
-def _of_other_dates(work: Workspace, present: HostSample) -> Iterator[HostSample]:
+
+def _samples_of_other_dates(work: Workspace, present: HostSample) -> Iterator[HostSample]:
     """Yield the newest stored samples that have other pages than the present one."""
-    seen, found = set(present.sample.recipes), 0
+    seen = set(present.sample.recipes)
+    found = 0
     for sample in map(work.load, looking.stored_samplings(work.history(present.host), today())):
         if found < _MOST_OTHER_DATES and sample.sample.recipes.keys() - seen:
             seen.update(sample.sample.recipes)

@@ -1,4 +1,4 @@
-"""One state of a checkout, sources and test cases, for `fix` and `add` to read however long they take."""
+"""Copies a checkout's sources and test cases, so that `fix` and `add` read one state of it however long they take."""
 
 import shutil
 from collections.abc import Callable, Sequence
@@ -16,7 +16,10 @@ _ATTEMPTS = 3
 
 
 def frozen_checkout(path: Path, prepare: Callable[[], Environment], hosts: Sequence[str] | None) -> Environment:
-    """Give a checkout whose `library` is its snapshot, with the test cases of these hosts beside it. None is all."""
+    """Give the environment of a checkout, made to read from a copy that cannot change.
+
+    `prepare` copies the sources. The test cases of `hosts` and their relatives are copied beside them, or all for None.
+    """
     root = find_root(path)
     with whole_checkout(root):
         for _ in range(_ATTEMPTS):

@@ -17,9 +17,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from harness.diff.unchecked import LazyPage, SearchableText, falls_short
 from harness.fix.effects import PageOutcome
+from harness.fix.fields.tidying import ESCAPE, is_step_label
 from harness.fix.placing import Repair
 from harness.fix.selections import is_whole_part, weakness_of
-from harness.fix.tidying import ESCAPE, is_step_label
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import FieldResult
 from harness.page.tree import parse_html
@@ -37,8 +37,14 @@ _FEWEST_TO_SHOW_OVERFITTING = 3
 # In a sample of this size, a page that alone needs a selector is an oddity, and no layout.
 _FEWEST_TO_SHOW_AN_ODDITY = 10
 # A large sample has a few pages that the checks misread.
-_FEW, _NEARLY_ALL, _MENDED_FOR_A_WRONG_ONE = 0.1, 0.9, 4
-_FEWEST_WORDS_A_STEP, _MOST_IN_A_LINE = 5, 3
+_TOLERATED_SHARE = 0.1
+_MENDED_FOR_A_WRONG_ONE = 4
+_NEARLY_ALL = 0.9  # of a value's lines
+_FEWEST_WORDS_A_STEP = 5  # on average
+_MOST_LINES_IN_A_LINE = 3  # counting itself
+_FEWEST_TO_END_ALIKE = 4
+_BEST_RATING = 5
+# What the library's values look like. An author is no placeholder, label, e-mail address or URL.
 _FORMS = {
     "yields": r"\d+(?:\.\d+)? [^\W\d]+(?: [^\W\d]+)?",
     "author": r"(?i)(?!.*\b(?:admin\w*|webmaster|unknown)\b|(?:\w+ )?by\b|author$)[^@/\n]{1,80}[^\s,:|–-]",
@@ -46,8 +52,9 @@ _FORMS = {
     "image": r"https?://\S+",
     "canonical_url": r"https?://\S+",
 }
+# One word with a digit, an underscore or capitals inside, such as "cook_42".
 _LOGIN = re.compile(r"\S*[\d_]\S*|\w*[a-z][A-Z]{2}\w*")
-_STUTTER = re.compile(r"\b([^\W\d]+(?: [^\W\d]+)?) \1\b")
+_REPEATED_WORDS = re.compile(r"\b([^\W\d]+(?: [^\W\d]+)?) \1\b")
 
 
 @dataclass
@@ -79,9 +86,12 @@ class PageEffect:
         name = PROPERTY_OF.get(self.field) or {"title": "name"}.get(self.field, self.field)
         marked = [line for line in self.reading.markup.get(name, ()) if not (is_step_label(line) or names_group(line))]
         lines = lines_of(self.now.value)
-        given, shown = SearchableText(*lines), SearchableText(*(line.text for line in self.reading.lines))
+        given = SearchableText(*lines)
+        shown = SearchableText(*(line.text for line in self.reading.lines))
         is_marked = all(line in given for line in marked) and all(line in self.page.markup for line in lines)
-        return bool(lines and marked) and is_marked and fmean(line in shown for line in lines) >= _NEARLY_ALL
+        if not (lines and marked and is_marked):
+            return False
+        return len([line for line in lines if line in shown]) / len(lines) >= _NEARLY_ALL
 
     @property
     def has_new_fault(self) -> bool:
@@ -100,10 +110,10 @@ class PageEffect:
 
 @dataclass
 class Candidate:
-    """A repair, with all that its trials have shown."""
+    """A repair, with all that its trial runs have shown."""
 
     repair: Repair
-    changes: Sequence[PageEffect]
+    effects: Sequence[PageEffect]  # one for each page on which the field changed
     sample_size: int = 1
     held_out: int = 0  # the pages that it mends and was not learnt from, each address once
     faulty_held_out: int = 0  # the sample's pages that have the fault, and that it was not learnt from
@@ -111,14 +121,14 @@ class Candidate:
     untested: Sequence[str] = ()  # hosts that run the same code, and have no pages
     shared: Call | None = None  # the library's function from which other hosts have the same fault
 
-    def of(self, *roles: PageRole, outcome: PageOutcome | None = None) -> list[PageEffect]:
-        """Pick the changes on some kinds of page, and of one outcome if that is given."""
-        return [each for each in self.changes if each.role in roles and outcome in (None, each.outcome)]
+    def effects_on(self, *roles: PageRole, outcome: PageOutcome | None = None) -> list[PageEffect]:
+        """Pick the effects on pages with these roles, and only those with one outcome if that is given."""
+        return [each for each in self.effects if each.role in roles and outcome in (None, each.outcome)]
 
     @property
     def new_values(self) -> list[PageEffect]:
-        """The changes that leave the field with a value."""
-        return [each for each in self.changes if each.now.is_given]
+        """The effects on those pages where the field now has a value."""
+        return [each for each in self.effects if each.now.is_given]
 
     @property
     def is_list(self) -> bool:
@@ -128,16 +138,16 @@ class Candidate:
     @property
     def is_named(self) -> bool:
         """Whether it reads elements that the site's HTML calls by the field's name."""
-        selectors = self.repair.reader.selectors
+        selectors = self.repair.code.selectors
         return bool(selectors) and all(selector.names(self.repair.field) for selector in selectors)
 
 
 class Ruling(NamedTuple):
-    """Exactly one of the three reasons is given."""
+    """What the gate says of a repair. Exactly one of `witness`, `doubt` and `refusal` is given."""
 
     witness: str = ""  # why the repair is safe
     doubt: str = ""  # why it is a draft
-    refusal: str = ""  # why it is not even that
+    refusal: str = ""  # why it is dropped
     shows_harm: bool = False  # the values of a draft look worse, and do not just lack a witness
 
 
@@ -160,9 +170,9 @@ def ruling_on(candidate: Candidate) -> Ruling:
 
 def fails_on_pages(candidate: Candidate) -> str:
     """Refuse a repair that makes a page worse, or that is wrong on over one in five."""
-    outcomes = Counter(each.outcome for each in candidate.of("sample"))
+    outcomes = Counter(each.outcome for each in candidate.effects_on("sample"))
     mends = f"mends {count(outcomes['mended'])}"
-    if worse := candidate.of("sample", "relative", outcome="worse"):
+    if worse := candidate.effects_on("sample", "relative", outcome="worse"):
         return f"{mends}, but makes {len(worse)} worse, such as {worse[0].name}"
     if _MENDED_FOR_A_WRONG_ONE * outcomes["wrong"] > outcomes["mended"] + outcomes["eased"]:
         return f"{mends}, but is wrong on {outcomes['wrong']}"
@@ -170,32 +180,35 @@ def fails_on_pages(candidate: Candidate) -> str:
 
 
 def _changes_a_test_case(candidate: Candidate) -> str:
-    """A person has read a case's expected values, so one may change only if it plainly gets better."""
-    for each in candidate.of("case"):
-        is_replaced = each.was.is_given and not candidate.is_list and candidate.repair.reach != "tidies"
+    """Refuse a repair that changes a test case, unless it plainly gets better. A person has read those values."""
+    for each in candidate.effects_on("case"):
+        is_replaced = each.was.is_given and not candidate.is_list and candidate.repair.kind != "tidies"
         if each.outcome != "mended" or each.loses_content or (is_replaced and not each.is_in_markup_and_text):
             return f"changes {each.name}, and not for the better"
     return ""
 
 
 def _breaks_the_form(candidate: Candidate) -> str:
+    """Refuse a repair that reads a value in another form than the library's, such as "Servings: 4"."""
     odd = [each.now.value for each in candidate.new_values if not has_form(each.field, each.now.value)]
-    if odd and candidate.repair.reach != "tidies":
+    if odd and candidate.repair.kind != "tidies":
         return f"gives {odd[0]!r:.60}, which is not the library's form"
     return ""
 
 
 def _fits_only_its_examples(candidate: Candidate) -> str:
-    mended = len(candidate.of("sample", outcome="mended"))
+    """Refuse a repair that mends no held-out page, or that adds a selector for one page of a large sample."""
+    mended = len(candidate.effects_on("sample", outcome="mended"))
     if mended and not candidate.held_out and candidate.faulty_held_out >= _FEWEST_TO_SHOW_OVERFITTING:
         return "mends only the pages that it was learnt from"
-    if candidate.repair.reader.selectors and mended == 1 and candidate.sample_size >= _FEWEST_TO_SHOW_AN_ODDITY:
+    if candidate.repair.code.selectors and mended == 1 and candidate.sample_size >= _FEWEST_TO_SHOW_AN_ODDITY:
         return f"would add a selector for one page of {candidate.sample_size}"
     return ""
 
 
 def _looks_harmful(candidate: Candidate) -> str:
-    if worse := candidate.of("other date", outcome="worse"):
+    """Say why a repair's values look worse than the old ones, if they do. That makes it a draft."""
+    if worse := candidate.effects_on("other date", outcome="worse"):
         return f"it makes {count(len(worse))} of other dates worse"
     for each in candidate.new_values:
         if flaw := flaw_in(each.field, lines_of(each.now.value)):
@@ -206,78 +219,99 @@ def _looks_harmful(candidate: Candidate) -> str:
 
 
 def _mends_a_guess(candidate: Candidate) -> str:
-    is_guess = fmean(each.was.check.is_doubtful for each in candidate.changes) > _FEW
+    """Doubt a repair if the fault that it mends is itself doubtful on more than a few pages."""
+    doubtful = [each for each in candidate.effects if each.was.check.is_doubtful]
+    is_guess = len(doubtful) / len(candidate.effects) > _TOLERATED_SHARE
     return "only a guess at the page's text says that there is a fault" if is_guess else ""
 
 
 def _is_often_wrong(candidate: Candidate) -> str:
-    wrong = sum(each.outcome == "wrong" or each.has_new_fault for each in candidate.new_values)
-    return f"its value is not what the page states on {count(wrong)}" if wrong > _FEW * len(candidate.changes) else ""
+    """Doubt a repair whose value is wrong, or has a new kind of fault, on more than a few of the changed pages."""
+    wrong = [each for each in candidate.new_values if each.outcome == "wrong" or each.has_new_fault]
+    if len(wrong) > _TOLERATED_SHARE * len(candidate.effects):
+        return f"its value is not what the page states on {count(len(wrong))}"
+    return ""
 
 
 def _belongs_in_shared_code(candidate: Candidate) -> str:
-    if (call := candidate.shared) and (call.plugin or not candidate.repair.reader.selectors):
+    """Doubt a repair that works round a fault of the library which other hosts have too."""
+    call = candidate.shared
+    if call and (call.plugin or not candidate.repair.code.selectors):
         return f"other hosts would need the same code, so mend {call.where} once"
     return ""
 
 
 def _has_fragile_code(candidate: Candidate) -> str:
-    reader, field = candidate.repair.reader, candidate.repair.field
-    weaknesses = (weakness_of(one, field, each.tree) for one in reader.selectors for each in candidate.new_values)
-    return reader.doubt or next(filter(None, weaknesses), "")
+    """Doubt code that was proposed with a doubt, or whose selector may read something else on another page."""
+    code = candidate.repair.code
+    field = candidate.repair.field
+    weaknesses = (weakness_of(one, field, each.tree) for one in code.selectors for each in candidate.new_values)
+    return code.doubt or next(filter(None, weaknesses), "")
 
 
 def _replaces_more_than_faults(candidate: Candidate) -> str:
-    if candidate.repair.reach != "replaces":
+    """Doubt a repair that comes before the old code, if it changes values that were right or may do so."""
+    if candidate.repair.kind != "replaces":
         return ""
-    if right := sum(not each.was.loss for each in candidate.changes):
-        return f"it also changes {count(right)} that had no fault"
+    if right := [each for each in candidate.effects if not each.was.loss]:
+        return f"it also changes {count(len(right))} that had no fault"
     if candidate.untested:
         return f"it also replaces the values of {some_of(candidate.untested)}, with no pages to try"
     # Markup, a constant and a bare tag are on every layout, also on the one that the override was written for.
-    if candidate.is_overridden and (not candidate.is_named or candidate.repair.reader.selector == "h1"):
+    if candidate.is_overridden and (not candidate.is_named or candidate.repair.code.selector == "h1"):
         return "it would overrule the scraper's own code on layouts that the sample lacks"
     return ""
 
 
 def _is_right_by_construction(candidate: Candidate) -> str:
+    """Vouch for the kinds of repair that read nothing new from the page."""
     return {
         "corrects": "the old code cannot work on any page",
         "guards": "it only ends a crash, and reads nothing new",
         "tidies": "it only cleans the old value, and reads nothing new",
-    }.get(candidate.repair.reach, "")
+    }.get(candidate.repair.kind, "")
 
 
 def _holds_on_other_pages(candidate: Candidate) -> str:
-    # A list of whatever a page has in its paragraphs agrees with the checks on too many pages.
-    is_any_text = candidate.is_list and bool(candidate.repair.reader.selectors) and not candidate.is_named
+    """Vouch for a repair that mends enough held-out pages."""
+    # A selector such as `div p` agrees with the checks on many pages by chance, so a list's selector must name it.
+    is_any_text = candidate.is_list and bool(candidate.repair.code.selectors) and not candidate.is_named
     if candidate.held_out >= _FEWEST_HELD_OUT and not is_any_text:
         return f"it holds on {candidate.held_out} pages that it was not learnt from"
     return ""
 
 
 def _markup_and_text_agree(candidate: Candidate) -> str:
-    """Of replacements, only that of a gravely wrong list has more to gain than unseen pages have to lose."""
+    """Vouch for values that both the markup and the text give, where they fill a gap.
+
+    They may also replace a gravely wrong list of the library's default. Any other replacement could lose more on unseen
+    pages than it gains.
+    """
     values = candidate.new_values
     is_rescue = candidate.is_list and not candidate.is_overridden and all(each.was.check.is_grave for each in values)
-    if candidate.repair.reader.is_constant or not (candidate.repair.reach == "fills" or is_rescue):
+    if candidate.repair.code.is_constant or not (candidate.repair.kind == "fills" or is_rescue):
         return ""
-    is_confirmed = values and all(each.is_in_markup_and_text for each in values)
+    is_confirmed = bool(values) and all(each.is_in_markup_and_text for each in values)
     return "the markup and the text both give it" if is_confirmed else ""
 
 
 def _site_names_it(candidate: Candidate) -> str:
-    """This vouches only for filling a gap, which can harm no value."""
-    reader, field, values = candidate.repair.reader, candidate.repair.field, candidate.new_values
-    if candidate.repair.reach != "fills" or not values or reader.is_constant:
+    """Vouch for code that reads what the site itself marks as the field: by a name, by markup or by a plugin.
+
+    This holds only for filling a gap, which can harm no value.
+    """
+    code = candidate.repair.code
+    field = candidate.repair.field
+    values = candidate.new_values
+    if candidate.repair.kind != "fills" or not values or code.is_constant:
         return ""
     if candidate.repair.adds_mixin:
         return "the site has the plugin that the library's mixin is written for"
     if not candidate.is_named:
-        return "" if reader.selectors or candidate.is_list else "the site declares it in its markup"
+        return "" if code.selectors or candidate.is_list else "the site declares it in its markup"
     if not candidate.is_list:
         return "the site's HTML names the element so, and has no other"
-    is_whole = all(is_whole_part(e.now.value, field, reader.selectors[0], e.reading, e.tree) for e in values)
+    is_whole = all(is_whole_part(each.now.value, field, code.selectors[0], each.reading, each.tree) for each in values)
     return f"it is the whole of what the site's HTML calls the {field}" if is_whole else ""
 
 
@@ -288,12 +322,15 @@ def has_form(field: str, value: object) -> bool:
     (True, False, False)
     """
     if field in (*TIMES, "ratings"):
-        return isinstance(value, int | float) and (field != "ratings" or value <= 5)
+        return isinstance(value, int | float) and (field != "ratings" or value <= _BEST_RATING)
     return field not in _FORMS or (isinstance(value, str) and bool(re.fullmatch(_FORMS[field], value)))
 
 
 def flaw_in(field: str, lines: list[str]) -> str:
-    """Say what no cook would want in a value, although the page's text has just that and so the checks let it pass."""
+    """Say what no cook would want in a value, such as a login for an author. It is blank if there is nothing.
+
+    The checks let these pass, because the page's text has just the same.
+    """
     if field == "author" and any(map(_LOGIN.fullmatch, lines)):
         return f"{lines[0]!r} looks like a login, and not like a name"
     if field not in PROPERTY_OF or not lines:
@@ -301,13 +338,14 @@ def flaw_in(field: str, lines: list[str]) -> str:
     if sign := next((line[0] for line in lines if unicodedata.category(line[0]) == "So"), ""):
         return f"its lines begin with {sign!r}"
     longest = max(lines, key=len)
-    if sum(line in longest for line in set(lines) if " " in line) > _MOST_IN_A_LINE:
+    if len({line for line in lines if " " in line and line in longest}) > _MOST_LINES_IN_A_LINE:
         return "one of its lines holds the others"
     if field == "instructions":
         is_short = fmean(len(words_in(line)) for line in lines) < _FEWEST_WORDS_A_STEP
         return "its steps look like headings" if is_short else ""
-    end_alike = len(lines) > 3 and len({line.split()[-1] for line in lines}) == 1
-    if end_alike or sum(bool(_STUTTER.search(line)) for line in lines) > 1:
+    end_alike = len(lines) >= _FEWEST_TO_END_ALIKE and len({line.split()[-1] for line in lines}) == 1
+    repeating = [line for line in lines if _REPEATED_WORDS.search(line)]
+    if end_alike or len(repeating) > 1:
         return "its lines repeat words, as a button or a hidden copy would"
     return "" if any(map(has_number, lines)) else "its lines have no amounts"
 

@@ -1,4 +1,8 @@
-"""Finding the lookup on which a scraper crashed, so that a guard can stand right after it."""
+"""Finding the lookup on which a scraper crashed, so that a guard can stand right after it.
+
+In `self.soup.find("h1").text`, the *lookup* is `self.soup.find("h1")`, which may find nothing. Its *use* is the whole
+expression, which then crashes. A *guard* is an `if not ...:` between the two, which leaves the method.
+"""
 
 import ast
 import re
@@ -19,24 +23,38 @@ class Lookup(NamedTuple):
     node: ast.expr
 
     def guarded(self, scraper: ScraperSource, instead: Sequence[str]) -> str:
-        """Write the method with other lines, which must leave it, for when the lookup finds nothing."""
-        lines, method, node = scraper.text.split("\n"), scraper.methods[self.method], self.node
+        """Write the method with a guard before the statement. Its body is `instead`, which must leave the method."""
+        lines = scraper.text.split("\n")
+        method = scraper.methods[self.method]
         start, end = span_of(method, lines)
-        indent, at = " " * self.statement.col_offset, self.statement.lineno - 1
-        name, assignment, rest = ast.unparse(node), [], lines[at:end]
-        if isinstance(node, ast.Constant):  # a selector that a helper is given
-            name = f"self.soup.select({name})"
-        elif not isinstance(node, ast.Name):
-            is_many = isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("all", "All", "select"))
-            name = "matches" if is_many else "match" if name.startswith("re.") else "element"
-            while name in names_in(method):
-                name = f"outer_{name}"
-            code = ast.get_source_segment(scraper.text, node) or ""
+        at = self.statement.lineno - 1
+        tested = ast.unparse(self.node)
+        assignment = []
+        rest = lines[at:end]
+        if isinstance(self.node, ast.Constant):  # a selector that a helper is given
+            tested = f"self.soup.select({tested})"
+        elif not isinstance(self.node, ast.Name):
+            tested = _variable_for(self.node, method)
+            code = ast.get_source_segment(scraper.text, self.node) or ""
             # A chain of calls over several lines is one statement only inside the brackets that it leaves behind.
-            assignment = [f"{name} = ({code})" if "\n" in code else f"{name} = {code}"]
-            rest = replaced(scraper.text, node, name).split("\n")[at : end - code.count("\n")]
-        guard = [*assignment, f"if not {name}:", *(f"    {line}" for line in instead)]
+            assignment = [f"{tested} = ({code})" if "\n" in code else f"{tested} = {code}"]
+            rest = replaced(scraper.text, self.node, tested).split("\n")[at : end - code.count("\n")]
+        guard = [*assignment, f"if not {tested}:", *(f"    {line}" for line in instead)]
+        indent = " " * self.statement.col_offset
         return "\n".join([*lines[start:at], *(indent + line for line in guard), *rest])
+
+
+def _variable_for(lookup: ast.expr, method: ast.FunctionDef) -> str:
+    """Choose a name for a lookup's result that the method does not use yet."""
+    if isinstance(lookup, ast.Call) and ast.unparse(lookup.func).endswith(("all", "All", "select")):
+        name = "matches"
+    elif ast.unparse(lookup).startswith("re."):
+        name = "match"
+    else:
+        name = "element"
+    while name in names_in(method):
+        name = f"outer_{name}"
+    return name
 
 
 def raised_in_a_scraper(raised: Raised) -> Raised:
@@ -47,6 +65,7 @@ def raised_in_a_scraper(raised: Raised) -> Raised:
 
 
 def _frames_in_a_scraper(raised: Raised) -> list[tuple[str, int, str]]:
+    """Give the frames of a traceback that lie in a scraper, and not in the library's shared code or plugins."""
     shared = (f"{LIBRARY}/_", f"{LIBRARY}/plugins/")
     return [each for each in raised["frames"] if each[0].startswith(f"{LIBRARY}/") and not each[0].startswith(shared)]
 
@@ -54,13 +73,13 @@ def _frames_in_a_scraper(raised: Raised) -> list[tuple[str, int, str]]:
 def failed_lookups(scraper: ScraperSource, raised: Raised) -> Iterator[Lookup]:
     """Yield the lookups on the line of a crash that may have caused it."""
     for _, line, name in _frames_in_a_scraper(raised)[-1:]:
-        for each, user in _lookups(scraper, name):
-            if user.lineno <= line <= (user.end_lineno or 0) and _explains(user, raised):
+        for each, use in _lookups(scraper, name):
+            if use.lineno <= line <= (use.end_lineno or 0) and _could_raise(use, raised):
                 yield each
 
 
-def twins_of(lookup: Lookup, scraper: ScraperSource, field: str) -> Iterator[Lookup]:
-    """Yield the same lookup in the other methods that a field calls. The first crash hides theirs."""
+def same_lookups_elsewhere(lookup: Lookup, scraper: ScraperSource, field: str) -> Iterator[Lookup]:
+    """Yield the same lookup in the other methods that a field calls. They would crash next."""
     for name in sorted(own_attributes(scraper.methods[field]) - {lookup.method, field}):
         for other, _ in _lookups(scraper, name):
             if (_shape(other.statement), _shape(other.node)) == (_shape(lookup.statement), _shape(lookup.node)):
@@ -68,11 +87,13 @@ def twins_of(lookup: Lookup, scraper: ScraperSource, field: str) -> Iterator[Loo
 
 
 def _shape(node: ast.AST) -> list[object]:
+    """Describe code by its structure and its attributes' names, whatever its variables and strings are."""
     return [getattr(part, "attr", type(part)) for part in ast.walk(node)]
 
 
-def _explains(user: ast.expr, raised: Raised) -> bool:
-    match user:
+def _could_raise(use: ast.expr, raised: Raised) -> bool:
+    """Tell whether this use of a lookup would raise this exception if the lookup found nothing."""
+    match use:
         case ast.Attribute(attr=name):
             return name in _NO_ATTRIBUTE.findall(raised["message"])
         case ast.Subscript(slice=index):
@@ -92,13 +113,13 @@ def _lookups(scraper: ScraperSource, name: str) -> Iterator[tuple[Lookup, ast.ex
         if isinstance(statement, ast.If):
             waiting += [*statement.body, *statement.orelse]
         if lines[statement.lineno - 1][: statement.col_offset].strip():
-            continue
-        for user in _always_run(getattr(statement, "value", None) or getattr(statement, "iter", None)):
-            match user:
+            continue  # It shares its line with other code, so no guard can stand before it.
+        for use in _always_run(getattr(statement, "value", None) or getattr(statement, "iter", None)):
+            match use:
                 case ast.Call(
                     ast.Name("group_ingredients"), [_, ast.Attribute(attr="soup"), _, ast.Constant() as node]
                 ):
-                    yield Lookup(name, statement, node), user
+                    yield Lookup(name, statement, node), use
                 case (
                     ast.Call(ast.Attribute(ast.Name("re")), [_, node])
                     | ast.Attribute(node)
@@ -106,7 +127,7 @@ def _lookups(scraper: ScraperSource, name: str) -> Iterator[tuple[Lookup, ast.ex
                     | ast.Call(ast.Name("get_minutes" | "get_yields"), [node])
                 ):
                     if ast.unparse(node) not in ("self", "self.soup") and not isinstance(node, ast.Constant):
-                        yield Lookup(name, statement, node), user
+                        yield Lookup(name, statement, node), use
 
 
 def _always_run(node: ast.AST | None) -> Iterator[ast.expr]:

@@ -26,28 +26,29 @@ class LibrarySource:
 
     @cached_property
     def _imported(self) -> Mapping[str, set[str]]:
+        """For each scraper's file, the library's files that it imports."""
         return {file: self._imports_of(file) for file in set(self.files.values())}
 
     def _imports_of(self, file: str) -> set[str]:
         return {f"{LIBRARY}/{name}.py" for name in _IMPORT.findall(self.text_of(file))}
 
-    def files_reached_by(self, host: str) -> set[str]:
+    def files_affected_by(self, host: str) -> set[str]:
         """Give a host's file, and those of the scrapers that build on it."""
-        reached = {self.files[host]}
-        while more := {file for file, imported in self._imported.items() if imported & reached} - reached:
-            reached |= more
-        return reached
+        affected = {self.files[host]}
+        while more := {file for file, imported in self._imported.items() if imported & affected} - affected:
+            affected |= more
+        return affected
 
     def relatives_of(self, host: str) -> list[str]:
-        """List the other hosts that a patch for this one reaches."""
-        files = self.files_reached_by(host)
+        """List the other hosts that run this one's code, and so would get its patch too."""
+        files = self.files_affected_by(host)
         return sorted(other for other, file in self.files.items() if other != host and file in files)
 
     def scraper_of(self, host: str) -> ScraperSource:
         """Give a host's scraper, ready to edit."""
         file = self.files[host]
         elsewhere = {
-            word for other in self.files_reached_by(host) - {file} for word in re.findall(r"\w+", self.text_of(other))
+            word for other in self.files_affected_by(host) - {file} for word in re.findall(r"\w+", self.text_of(other))
         }
         name = self.environment.scrapers[host].rpartition(":")[2]
         text = self.text_of(file).replace("\r\n", "\n")
@@ -61,8 +62,11 @@ class LibrarySource:
 
     def _inherited(self, file: str, name: str) -> set[str]:
         """Name the methods that a class has from its bases, but for `AbstractScraper`."""
-        definition, methods = ScraperSource(self.text_of(file), name, ()).definition, set[str]()
-        for base in {*map(ast.unparse, definition.bases if definition else ())} - {"AbstractScraper", name}:
+        definition = ScraperSource(self.text_of(file), name, ()).definition
+        if not definition:
+            return set()
+        methods: set[str] = set()
+        for base in {*map(ast.unparse, definition.bases)} - {"AbstractScraper", name}:
             for other in (file, *self._imports_of(file)):
                 if own := ScraperSource(self.text_of(other), base, ()).methods:
                     methods |= {*own, *self._inherited(other, base)}

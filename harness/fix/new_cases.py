@@ -1,4 +1,8 @@
-"""Choosing the pages that become a patch's test cases."""
+"""Choosing the pages that become a patch's test cases.
+
+The best few pages of each patch are parsed again as upstream's suite would parse them. Those that pass there, and would
+expect no wrong value, become the cases.
+"""
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -40,20 +44,23 @@ def _cannot_be_left_out(verdict: Verdict) -> list[str]:
 
 
 def _addresses(*urls: Any) -> set[str]:
-    """Give the keys of those that name a page. A canonical address may be only the host, or the home page."""
+    """Give the page keys of these URLs. A bare host or a home page, as some canonical URLs are, is left out."""
     return {page_key(url) for url in urls if isinstance(url, str) and "//" in url and any(path_and_query(url))}
 
 
 class _Choice:
-    """The choice of one patch's cases."""
+    """The choice of one patch's cases. Call `candidates`, then `offer` for each of them, and then `settle`."""
 
     def __init__(self, proposal: Proposal, existing: Collection[Case], url: str | None) -> None:
-        self.proposal, self._existing, self._url = proposal, existing, url
-        self._before, self._after = proposal.finding.before, proposal.patch.after
+        self.proposal = proposal
+        self._existing = existing
+        self._url = url
+        self._before, self._after = proposal.search_result.before, proposal.patch.after
         self._refused: dict[int, str] = {}  # why a page makes no case
         self._usable: dict[int, TestCase] = {}
 
-    def _is_named(self, at: int) -> bool:
+    def _is_asked_for(self, at: int) -> bool:
+        """Tell whether this is the page of `--url`."""
         return self._url is not None and page_key(self._after[at].page.url) == page_key(self._url)
 
     def _addresses_of(self, at: int) -> set[str]:
@@ -64,15 +71,15 @@ class _Choice:
         """The pages that show the patch: the one that was asked for, and then the smallest of the best."""
         changed = {at for _, positions in self.proposal.changes() for at in positions}
 
-        def merit(at: int) -> tuple[int, ...]:
+        def preference(at: int) -> tuple[int, ...]:
             old, new = self._before[at], self._after[at]
             mended = len(old.losses.keys() - new.losses.keys())
             is_right = not _cannot_be_left_out(new)
-            return self._is_named(at), is_right, mended > 0, new.score or 0, mended, -old.page.size
+            return self._is_asked_for(at), is_right, mended > 0, new.score or 0, mended, -old.page.size
 
         sample = self.proposal.positions("sample")
-        showing = [at for at in sample if self.proposal.addition or at in changed or self._is_named(at)]
-        return sorted(showing, key=merit, reverse=True)
+        showing = [at for at in sample if self.proposal.addition or at in changed or self._is_asked_for(at)]
+        return sorted(showing, key=preference, reverse=True)
 
     def candidates(self) -> dict[int, str]:
         """Give the texts of the best pages that differ from each other, and that are no cases yet."""
@@ -81,12 +88,14 @@ class _Choice:
         for at in self._ranked:
             if len(texts) == _PAGES_TO_TRY:
                 break
-            if not (page := self.proposal.finding.pages[at].load()):
+            if not (loaded := self.proposal.search_result.pages[at].load()):
                 continue
-            text, addresses = as_case_text(page[1]), self._addresses_of(at)
+            _, html = loaded
+            text = as_case_text(html)
+            addresses = self._addresses_of(at)
             if same := self._case_with(text, addresses):
                 self._refused[at] = f"it is {same.file} already"
-                if same.file in refreshed and not any(map(self._is_named, texts)):
+                if same.file in refreshed and not any(map(self._is_asked_for, texts)):
                     self._refused = {at: self._refused[at]}
                     return {}  # That case tests the patch.
             elif formats.parse_conflicts(self._after[at].parse):
@@ -96,6 +105,7 @@ class _Choice:
         return texts
 
     def _case_with(self, text: str, addresses: set[str]) -> Case | None:
+        """Find a test case that the checkout already has for a page, by its text or its address."""
         for case in self._existing:
             if case.text == text or addresses & _addresses(case.expected.get("canonical_url")):
                 return case
@@ -122,14 +132,15 @@ class _Choice:
                 proposal.objections.append(f"each test case would expect a wrong {some_of(faults)}")
             else:
                 proposal.objections.append("upstream's suite would fail on each of its pages, so it has no test case")
-        if proposal.doubts and (not right or any(map(self._is_named, self._usable))):
+        if proposal.doubts and (not right or any(map(self._is_asked_for, self._usable))):
             right = self._usable
         for at in self._usable.keys() - right.keys():
             self._refused[at] = f"it would expect a wrong {some_of(self._usable[at].faults)}"
         wanted = 2 if proposal.addition else 1
         proposal.cases = list(right.values())[:wanted]
+        # Say why the best page that was refused is no case, if a case is lacking or that page was asked for.
         refused = [at for at in self._ranked if at in self._refused]
         if len(proposal.cases) == wanted:
-            refused = [at for at in refused if self._is_named(at)]
+            refused = [at for at in refused if self._is_asked_for(at)]
         if refused:
             proposal.no_case = f"{self._after[refused[0]].page.url}: {self._refused[refused[0]]}"

@@ -25,7 +25,7 @@ def wrong_fields(verdict: Verdict) -> list[str]:
 
 
 class BeforeAndAfter(NamedTuple):
-    """Some pages without and with a patch."""
+    """The mean score of some pages, without and with a patch."""
 
     before: float
     after: float
@@ -65,7 +65,7 @@ class Proposal:
     host: str
     file: str  # from the root of a checkout
     old_text: str
-    finding: SearchResult
+    search_result: SearchResult
     patch: Patch
     addition: Addition | None = None  # for a host that the library lacks
     untested: Sequence[str] = ()  # hosts that run the same code, and have no stored pages
@@ -73,12 +73,12 @@ class Proposal:
     no_case: str = ""  # a page that would have been a test case, and why it is none
     refreshed: list[RefreshedCase] = field(default_factory=list)
     edited: list[str] = field(default_factory=list)  # its files of an earlier run, which a person has changed
-    objections: list[str] = field(default_factory=list)  # to the whole, whatever the witnesses of its repairs say
+    objections: list[str] = field(default_factory=list)  # why it is a draft, even if each of its repairs is safe
 
     @property
     def doubts(self) -> list[str]:
         """Why it is a draft. A safe patch has none."""
-        doubts = [f"{each.repair.field}: {doubt}" for each in self.patch.repairs if (doubt := each.testimony.doubt)]
+        doubts = [f"{each.repair.field}: {each.ruling.doubt}" for each in self.patch.repairs if each.ruling.doubt]
         return doubts + self.objections
 
     @property
@@ -89,28 +89,29 @@ class Proposal:
     @property
     def diff(self) -> str:
         """The change, for `git apply`."""
-        own = unified_diff(self.file, self.old_text, self.new_text)
-        own += "".join(unified_diff(case.file, case.old_text, case.new_text) for case in self.refreshed)
+        changes = unified_diff(self.file, self.old_text, self.new_text)
+        changes += "".join(unified_diff(case.file, case.old_text, case.new_text) for case in self.refreshed)
         if not self.addition:
-            return own
+            return changes
         entry, index = self.addition
         # With little context, the patches of hosts that stand near each other all apply.
-        return unified_diff(INDEX, index, entry.added_to(index), context=1) + own
+        return unified_diff(INDEX, index, entry.added_to(index), context=1) + changes
 
     def positions(self, role: PageRole) -> list[int]:
-        """List the trial pages of one kind."""
-        return [at for at, page in self.finding.pages.items() if page.role == role]
+        """List the positions of the trial pages with one role."""
+        return [at for at, page in self.search_result.pages.items() if page.role == role]
 
-    def result(self, role: PageRole = "sample") -> BeforeAndAfter | None:
-        """Give what it does to the score of the pages of one kind, if there are any."""
+    def scores(self, role: PageRole = "sample") -> BeforeAndAfter | None:
+        """Give the score of the pages with one role, without and with the patch. None if there are no such pages."""
         if not (positions := self.positions(role)):
             return None
-        old, new = (fmean(side[at].score or 0 for at in positions) for side in (self.finding.before, self.patch.after))
+        old = fmean(self.search_result.before[at].score or 0 for at in positions)
+        new = fmean(self.patch.after[at].score or 0 for at in positions)
         return BeforeAndAfter(old, new, len(positions))
 
     def changes(self) -> Iterator[tuple[str, list[int]]]:
-        """Yield each field that changes with its pages: first those that it does not mend, then the sample's."""
-        for name, effect in effects_of(self.finding.before, self.patch.after).items():
+        """Yield each changed field with the positions of its pages. Pages that are now worse or wrong come first."""
+        for name, effect in effects_of(self.search_result.before, self.patch.after).items():
             yield name, sorted(effect.changed, key=lambda at: (at not in effect.worse | effect.wrong, at))
 
 

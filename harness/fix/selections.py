@@ -1,4 +1,7 @@
-"""What a patch's selector picks on a page: whether it may pick something else, and whether that is all of a list."""
+"""Two questions that the gate asks about what a repair's selector picks on a page.
+
+Could it pick the wrong thing on a page like this one? And is the list that it picks the whole list?
+"""
 
 import re
 from itertools import dropwhile, islice, takewhile
@@ -15,7 +18,7 @@ from harness.text.vocabulary import pattern
 _OF_OTHER_RECIPES = re.compile(r"teaser|related|correlat|similar|carousel|slide|swiper|sidebar|comment", re.I)
 _OTHER_TIME = re.compile(rf"(?<![a-z]){pattern('times.other')}(?:time|(?![a-z]))", re.I)
 _NOT_ROWS = ("h1", "h2", "h3", "h4", "h5", "h6", "button", "script", "style", "svg", "noscript")
-_MOST = 0.8
+_LEAST_SHARE = 0.8  # of a part's letters, and of its digits, that a list must have to be the whole of it
 
 
 def weakness_of(selector: ScraperSelector, field: str, tree: LexborHTMLParser) -> str:
@@ -32,16 +35,19 @@ def weakness_of(selector: ScraperSelector, field: str, tree: LexborHTMLParser) -
         return "the site's HTML calls it another time than the recipe's"
     if field not in HAS_PARTS and selector.is_ambiguous(tree):
         return "its selector matches several values on a page"
-    is_teaser = nodes and (_is_in_a_teaser(nodes[0]) or (nodes[0].tag == "a" and field != "author"))
-    return "it may read the teaser of another recipe" if is_teaser else ""
+    if nodes and (_is_in_a_teaser(nodes[0]) or (nodes[0].tag == "a" and field != "author")):
+        return "it may read the teaser of another recipe"
+    return ""
 
 
 def _is_link(node: LexborNode) -> bool:
+    """Tell whether all of an element's text is one link."""
     link = node.css_first("a")
     return link is not None and squeezed(link.text()) == squeezed(node.text())
 
 
 def _is_in_a_teaser(node: LexborNode) -> bool:
+    """Tell whether an element lies in a link, a menu, or a box whose class speaks of other recipes or comments."""
     around = list(islice(ancestors(node), 6))
     names = " ".join(outer.attributes.get("class") or "" for outer in around[:4])
     return any(outer.tag in ("a", "nav") for outer in around) or bool(_OF_OTHER_RECIPES.search(names))
@@ -55,18 +61,27 @@ def is_whole_part(
     whole = squeezed("".join(box.text() for box in boxes))
     # A second heading of its kind shows that this may be a part of the whole, such as a list inside one step.
     headings = {reading.lines[at].text for at in reading.headings.get(field, ())}
-    if sum(squeezed(heading) not in whole for heading in headings) > 1:
+    if len([heading for heading in headings if squeezed(heading) not in whole]) > 1:
         return False
     for other in (other for box in boxes for other in box.css(", ".join(_NOT_ROWS)) if other.mem_id != box.mem_id):
         other.decompose(recursive=False)
     held = squeezed("".join(box.text() for box in boxes if box.tag not in _NOT_ROWS))
     given = squeezed("".join(lines_of(value)))
-    has_digits = field != "ingredients" or sum(map(str.isdigit, given)) >= _MOST * sum(map(str.isdigit, held))
-    return 0 < _MOST * len(held) <= len(given) and has_digits
+    if field == "ingredients" and _count_digits(given) < _LEAST_SHARE * _count_digits(held):
+        return False
+    return bool(held) and len(given) >= _LEAST_SHARE * len(held)
+
+
+def _count_digits(text: str) -> int:
+    return len([character for character in text if character.isdigit()])
 
 
 def _named_part(field: str, selector: ScraperSelector, tree: LexborHTMLParser) -> list[LexborNode]:
-    """Give all that stands under a selector's heading, or else the largest box of its rows that has the name."""
+    """Give the elements of the part of the page that a list's selector points into.
+
+    If the selector goes by a heading, that is all under the heading. Otherwise it is the largest box around the rows
+    that is named for the field, or else the smallest box around them.
+    """
     if selector.sibling:
         headings = ScraperSelector(selector.css, 0, selector.label).select(tree)[:1]
         siblings = (node for heading in headings if heading.parent for node in heading.parent.iter())

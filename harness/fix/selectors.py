@@ -1,4 +1,9 @@
-"""The CSS selectors that could find an element again on other pages, and how much each would mean to a reader."""
+"""The CSS selectors that could find an element again on a site's other pages.
+
+Each has a *cost*, which says how hard it is for a maintainer to read and to trust. A selector such as `li.ingredient`,
+in which the site itself *names* the field, costs least. One that counts elements costs most. A *label* is a word in the
+page's text, such as "Serves", by which an element can be found where it has no good name.
+"""
 
 import re
 from collections.abc import Iterator
@@ -47,32 +52,58 @@ _LABELS_OF = {
 }
 _FILLERS = Terms("times.fillers", "yields.fillers", "credits.before")
 _OF_RECIPES = re.compile(pattern("class_names.recipe") + "|content|article|entry|post", re.I)
-_MOST_ANCESTORS, _MOST_CLASSES, _LONGEST_PATH, _MOST_HOLDERS = 7, 3, 4, 4
+_MOST_ANCESTORS = 7
+_MOST_CLASSES = 3
+_LONGEST_PATH = 4  # steps
+_MOST_ELEMENTS_HOLDING = 4
+_LONGEST_EVIDENCE = 89  # characters
+# How many words an element with a label may have: one that stands before the value, and one around it.
+_LONGEST_BEFORE = 7
+_LONGEST_AROUND = 39
+_MOST_ANCHOR_SELECTORS = 25
+_LABEL_TAGS = ("h2", "h3", "h4", "dt", "th")
 _UNREAD = ("script", "style", "svg", "noscript", "template", "nav")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
-# Costs. A selector that names its field costs least, and one that counts elements most.
-_NAMES_FIELD, NAMES_RECIPE, _HAS_LABEL, _OTHER_NAME, _BARE_TAG, BY_POSITION = 0, 1.5, 2, 3, 5, 10
+# The cost of a selector, by what it rests on.
+_NAMES_FIELD = 0  # li.ingredient
+_TAG_NAMES_FIELD = 0.5  # h1, for the title
+_NAMED_EVIDENCE = 0.5  # the evidence's own selector, if it names the field
+NAMES_RECIPE = 1.5  # div.recipe-body
+_HAS_LABEL = 2  # p:-soup-contains("Serves")
+_OTHER_NAME = 3  # div.box
+_BARE_TAG = 5  # li, as one step of a path
+BY_POSITION = 10  # p:nth-child(3)
 
 
 class ScraperSelector(NamedTuple):
-    """A selector, in parts. It reads `css:-soup-contains("label") + sibling inner`."""
+    """A selector for a scraper, in parts. As text it reads `css:-soup-contains("label") + sibling inner`.
+
+    The parts are kept apart because selectolax, with which selectors are tried here, lacks `:-soup-contains`.
+    """
 
     css: str
     cost: float
     label: str = ""
     sibling: str = ""  # the tag of the next element
-    inner: str = ""
+    inner: str = ""  # a selector for elements inside that one
 
     def __str__(self) -> str:
-        contains = f':-soup-contains("{self.label}")' if self.label else ""
-        return " ".join(filter(None, [self.css + contains, self.sibling and f"+ {self.sibling}", self.inner]))
+        text = self.css
+        if self.label:
+            text += f':-soup-contains("{self.label}")'
+        if self.sibling:
+            text += f" + {self.sibling}"
+        if self.inner:
+            text += f" {self.inner}"
+        return text
 
     def names(self, field: str) -> bool:
         """Tell whether the site itself calls the element by the field's name, in a class, an attribute or a label."""
         parts = re.sub(r":not\([^,]*\)", "", f"{self.css} {self.inner}").split(", ")
         is_named = all(is_name_of(field, " ".join(re.findall(r"[.#'][\w:-]+", part))) for part in parts)
         is_labelled = field in _LABELS_OF and bool(_LABELS_OF[field].find(self.label))
-        is_labelled &= field != "yields" or len(self.label) > 4 or not self.label.isascii()  # "pers" is in "persil".
+        if field == "yields" and len(self.label) <= 4 and self.label.isascii():
+            is_labelled = False  # So short a label is found inside other words: "pers" is in "persil".
         return is_labelled or is_named or (field, self.css) == ("title", "h1")
 
     def is_ambiguous(self, tree: LexborHTMLParser) -> bool:
@@ -87,7 +118,8 @@ class ScraperSelector(NamedTuple):
         if self.label:
             nodes = [node for node in nodes if self.label in node.text()]
         if self.sibling:
-            nodes = [after for node in nodes if (after := _beside(node, "next")) and after.tag == self.sibling]
+            following = (_element_beside(node, "next") for node in nodes)
+            nodes = [node for node in following if node and node.tag == self.sibling]
         if self.inner.startswith("> "):
             nodes = [
                 child
@@ -110,7 +142,8 @@ def is_label_word(word: str) -> bool:
     return any(terms.find(word) for terms in (*_LABELS_OF.values(), _FILLERS))
 
 
-def _beside(node: LexborNode, side: str) -> LexborNode | None:
+def _element_beside(node: LexborNode, side: str) -> LexborNode | None:
+    """Give the nearest element on one side of a node, which is "prev" or "next"."""
     other: LexborNode | None = getattr(node, side)
     while other and not other.is_element_node:
         other = getattr(other, side)
@@ -120,7 +153,8 @@ def _beside(node: LexborNode, side: str) -> LexborNode | None:
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
     """Yield the elements around a node, inside the body."""
     while (parent := node.parent) and parent.is_element_node and parent.tag not in ("body", "head", "html"):
-        yield (node := parent)
+        yield parent
+        node = parent
 
 
 def squeezed(text: str) -> str:
@@ -128,11 +162,12 @@ def squeezed(text: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", text).casefold()
 
 
-def holders(tree: LexborHTMLParser, words: str) -> list[LexborNode]:
-    """Find the first few of the smallest elements that hold these words."""
-    wanted, found = squeezed(words), list[LexborNode]()
+def elements_holding(tree: LexborHTMLParser, words: str) -> list[LexborNode]:
+    """Find the first few of the innermost elements whose text holds these words."""
+    wanted = squeezed(words)
+    found: list[LexborNode] = []
     waiting = [tree.body] if tree.body and wanted else []
-    while waiting and len(found) < _MOST_HOLDERS:
+    while waiting and len(found) < _MOST_ELEMENTS_HOLDING:
         node = waiting.pop()
         children = (child for child in node.iter() if child.is_element_node and child.tag not in _UNREAD)
         if inner := [child for child in children if wanted in squeezed(child.text())]:
@@ -143,87 +178,115 @@ def holders(tree: LexborHTMLParser, words: str) -> list[LexborNode]:
 
 
 def names_of(node: LexborNode, field: str) -> list[ScraperSelector]:
-    """List the selectors of one step that match an element, the most telling first and its bare tag last."""
+    """List an element's selectors of one step, such as `li.step`: the cheapest first, and its bare tag last."""
     if not _NAME.fullmatch(tag := node.tag or ""):
         return []
-    attributes, names = node.attributes, []
+    attributes = node.attributes
     classes = attributes.get("class") or ""
-    names += [f"[{key}='{name}']" for key in _ROLE_ATTRIBUTES if _NAME.fullmatch(name := attributes.get(key) or "")]
+    names = [f"[{key}='{name}']" for key in _ROLE_ATTRIBUTES if _NAME.fullmatch(name := attributes.get(key) or "")]
     names += [f"[class*='{stem[1]}']" for name in classes.split()[:5] if (stem := _MODULE_CLASS.fullmatch(name))]
-    names += [f".{name}" for name in _stable(classes) if not _MODULE_CLASS.fullmatch(name)]
-    names += [f"#{name}" for name in _stable(attributes.get("id") or "") if name == attributes["id"]]
-    named = sorted((ScraperSelector(tag + name, _cost(name, field)) for name in names), key=lambda each: each.cost)
-    is_telling = (tag, field) in (("h1", "title"), ("address", "author"))
-    return [*named[:_MOST_CLASSES], ScraperSelector(tag, 0.5 if is_telling else _BARE_TAG)]
+    names += [f".{name}" for name in _stable_names(classes) if not _MODULE_CLASS.fullmatch(name)]
+    names += [f"#{name}" for name in _stable_names(attributes.get("id") or "") if name == attributes["id"]]
+    named = sorted(
+        (ScraperSelector(tag + name, _cost_of_name(name, field)) for name in names), key=lambda each: each.cost
+    )
+    tag_names_field = (tag, field) in (("h1", "title"), ("address", "author"))
+    return [*named[:_MOST_CLASSES], ScraperSelector(tag, _TAG_NAMES_FIELD if tag_names_field else _BARE_TAG)]
 
 
-def _stable(names: str) -> list[str]:
+def _stable_names(names: str) -> list[str]:
+    """Pick from a `class` or `id` attribute the names that are likely to be on the site's other pages too."""
     return [name for name in meaningful_classes(names) if not _UNSTABLE.search(name)]
 
 
-def _cost(name: str, field: str) -> float:
+def _cost_of_name(name: str, field: str) -> float:
     if is_name_of(field, name.rpartition("=")[2]):
         return _NAMES_FIELD
     return NAMES_RECIPE if _OF_RECIPES.search(name) else _OTHER_NAME
 
 
 def selectors_for(node: LexborNode, field: str) -> Iterator[ScraperSelector]:
-    """Yield the page's candidates for an element, each with its cost for this field."""
+    """Yield selectors for an element: its bare tag, its own names, and short paths to it from a named ancestor."""
     nodes = [node, *islice(ancestors(node), _MOST_ANCESTORS)]
     names = [names_of(each, field) for each in nodes]
     if not names[0]:
         return
-    yield names[0][-1]._replace(cost=names[0][-1].cost + _BARE_TAG * (names[0][-1].cost == _BARE_TAG))
+    bare_tag = names[0][-1]
+    # With nothing around it, a tag that says nothing of the field is as bad as a position.
+    yield bare_tag._replace(cost=BY_POSITION) if bare_tag.cost == _BARE_TAG else bare_tag
     costs = {name.css: name.cost for own in names for name in own}
-    distances = {name.css: far for far, own in reversed([*enumerate(names[1:])]) for name in own}
+    distances: dict[str, int] = {}  # to the nearest ancestor with each name; 0 is the parent
+    for distance, of_ancestor in enumerate(names[1:]):
+        for name in of_ancestor:
+            distances.setdefault(name.css, distance)
     path = [_element(each.tag or "", own) for each, own in zip(nodes, names, strict=True)]
     for steps in dict.fromkeys(candidates(path)):
         outer, own = (step.tag + step.name for step in (steps[0], steps[-1]))
-        if len(steps) == 1:
-            yield from [ScraperSelector(own, costs[own])] * bool(steps[0].name)
+        if len(steps) == 1 and steps[0].name:
+            yield ScraperSelector(own, costs[own])
         is_anchored = outer in distances and (steps[0].name or outer in ("h1", "header"))
-        if is_anchored and 1 < len(steps) <= _LONGEST_PATH and " tbody" not in str(steps):  # html.parser adds none.
-            least, most = sorted([costs[outer], costs[own]])
-            cost = least + 0.1 * (distances[outer] + most) + 0.5 + (own in ("div", "span"))
-            yield ScraperSelector(str(steps), cost + (0.2 + 0.5 * (len(steps) - 2)) * steps[-1].is_child)
+        # selectolax adds a `tbody` to each table, but the scrapers' html.parser does not.
+        if is_anchored and 1 < len(steps) <= _LONGEST_PATH and " tbody" not in str(steps):
+            # A path costs what its better end does, and a little for its other end, its distance and being a path.
+            better_end, worse_end = sorted([costs[outer], costs[own]])
+            cost = better_end + 0.1 * (distances[outer] + worse_end) + 0.5
+            if own in ("div", "span"):
+                cost += 1
+            if steps[-1].is_child:
+                steps_between = len(steps) - 2
+                cost += 0.2 + 0.5 * steps_between
+            yield ScraperSelector(str(steps), cost)
 
 
 def _element(tag: str, names: list[ScraperSelector]) -> Element:
     """Describe an element by those of its names that a patch may use."""
     own = [name.css.removeprefix(tag) for name in names]
-    label, element_id = (next((name for name in own if name.startswith(sign)), "") for sign in "[#")
+    attribute = next((name for name in own if name.startswith("[")), "")
+    element_id = next((name[1:] for name in own if name.startswith("#")), "")
     classes = " ".join(name[1:] for name in own if name.startswith("."))
-    return Element(NO_PARENT, tag, classes, element_id[1:], label, 0, 0, 0, is_hidden=False)
+    return Element(NO_PARENT, tag, classes, element_id, attribute, 0, 0, 0, is_hidden=False)
 
 
 def labelled_selectors_for(node: LexborNode, field: str, label: str) -> Iterator[ScraperSelector]:
-    """Yield selectors that find an element by a label: in it, around it, or just before it or what is around it."""
+    """Yield selectors that find an element by a label, such as `dt:-soup-contains("Serves") + dd`.
+
+    The *anchor* is the element that has the label. It is the node, a near ancestor, or just before one of them.
+    """
     if not LABEL.fullmatch(label):
         return
     for distance, outer in enumerate([node, *islice(ancestors(node), 3)]):
         inners = [name.css for name in names_of(node, field)] if distance else [""]
-        if distance == 1 and inners and not _beside(node, "prev") and outer.text().lstrip().startswith(label):
+        if distance == 1 and inners and not _element_beside(node, "prev") and outer.text().lstrip().startswith(label):
             # Such a box may go on with other labels, each with the same kind of element.
             inners.append(f"> {node.tag}:first-child")
-        before = _beside(outer, "prev")
-        anchors = [(outer, ""), *([(before, outer.tag or "")] if before and names_of(outer, field) else [])]
+        anchors = [(outer, "")]
+        before = _element_beside(outer, "prev")
+        if before and names_of(outer, field):
+            anchors.append((before, outer.tag or ""))
         for anchor, sibling in anchors:
-            if label in (text := anchor.text()) and len(text.split()) < (8 if sibling else 40):
-                for name in islice(selectors_for(anchor, field), 25):
-                    # Any div around a label contains it too.
-                    cost = _HAS_LABEL + min(name.cost, _OTHER_NAME) / 4 + 0.2 * distance + 3 * (name.css == "div")
-                    cost += (
-                        (len(label) < 4)
-                        + 0.1 * name.css.count(" ")
-                        - 0.8 * (name.css in ("h2", "h3", "h4", "dt", "th"))
-                    )
+            text = anchor.text()
+            if label in text and len(text.split()) <= (_LONGEST_BEFORE if sibling else _LONGEST_AROUND):
+                for name in islice(selectors_for(anchor, field), _MOST_ANCHOR_SELECTORS):
+                    cost = _cost_with_label(name, label, distance)
                     yield from (ScraperSelector(name.css, cost, label, sibling, inner) for inner in inners)
 
 
+def _cost_with_label(anchor: ScraperSelector, label: str, distance: int) -> float:
+    """Give the cost of finding an element by a label that is `distance` ancestors away, in an anchor."""
+    for_name = min(anchor.cost, _OTHER_NAME) / 4
+    for_distance = 0.2 * distance
+    for_bare_div = 3 if anchor.css == "div" else 0  # Any div around a label contains it too.
+    for_short_label = 1 if len(label) < 4 else 0
+    for_path = 0.1 * anchor.css.count(" ")
+    bonus_for_label_tag = 0.8 if anchor.css in _LABEL_TAGS else 0
+    cost = _HAS_LABEL + for_name + for_distance + for_bare_div
+    return cost + (for_short_label + for_path - bonus_for_label_tag)
+
+
 def of_evidence(where: str, field: str) -> list[ScraperSelector]:
-    """Give the evidence's own selector, if it is short to review."""
-    if where in ("", MARKUP) or len(where) >= 90 or "tbody" in where:
+    """Make a selector of the place that a check's evidence names. The list is empty if that is unfit for a patch."""
+    if where in ("", MARKUP) or len(where) > _LONGEST_EVIDENCE or "tbody" in where:
         return []
     selector = ScraperSelector(where.replace('"', "'"), BY_POSITION)
-    is_stable = all(_stable(name) for name in re.findall(r"[.#]([\w-]+)", where)) and ":nth-child" not in where
-    return [selector._replace(cost=0.5) if is_stable and selector.names(field) else selector]
+    is_stable = all(_stable_names(name) for name in re.findall(r"[.#]([\w-]+)", where)) and ":nth-child" not in where
+    return [selector._replace(cost=_NAMED_EVIDENCE) if is_stable and selector.names(field) else selector]

@@ -1,4 +1,7 @@
-"""The faults of shared code that `fix` meets: which hosts have each, and a failing test for upstream's suite."""
+"""The faults of shared code that `fix` meets: which hosts have each, and a failing test for upstream's suite.
+
+Such a fault is described by a *call*: the smallest call of a library function that goes wrong, with its right result.
+"""
 
 import json
 import subprocess
@@ -18,7 +21,8 @@ _IMPORTS = {
     "_utils.py": "from recipe_scrapers._utils import {}",
     "_schemaorg.py": "from recipe_scrapers._schemaorg import SchemaOrg",
 }
-# Its calls are tardir's own words around literals.
+# A script for the release's Python, which says of each call whether it fails. `eval` is safe here: tardir wrote the
+# calls, and text from a page is in them only as literals.
 _TRY_CALLS = """
 import json, sys
 sys.path[:0] = filter(None, [sys.argv[1]])
@@ -37,16 +41,19 @@ _MOST_TESTS = 12
 
 
 def shared_faults(work: Workspace, environment: Environment, samples: Iterable[HostSample]) -> Calls:
-    """Gather the calls of these samples, and of the chart's other hosts if it rests on the same release."""
+    """Gather the wrong calls of these samples, and of the other stored hosts that were checked with this release."""
     causes: dict[str, list[Cause]] = {}
     for history in work.histories(work.store.hosts()):
-        if history.latest.version == environment.name and (detail := detail_of(work, history.host, history.latest)):
+        if history.latest.version != environment.name:
+            continue
+        if detail := detail_of(work, history.host, history.latest):
             causes[history.host] = [cause for cause in detail["causes"] if call_of(cause)]
     causes |= {sample.host: group_causes(verdicts_of(work, environment, sample)) for sample in samples}
     calls: dict[str, dict[str, Call]] = {}
-    for host, cause in ((host, cause) for host, own in causes.items() for cause in own if cause["loss"]):
-        if call := call_of(cause):
-            calls.setdefault(call.where, {}).setdefault(host, call)
+    for host, of_host in causes.items():
+        for cause in of_host:
+            if cause["loss"] and (call := call_of(cause)):
+                calls.setdefault(call.where, {}).setdefault(host, call)
     return calls
 
 
@@ -58,18 +65,25 @@ def failing_tests(environment: Environment, calls: Calls, folder: Path) -> Itera
         module, _, function = where.partition(":")
         imports = _IMPORTS[module].format(function)
         distinct = list({call.code: (host, call) for host, call in by_host.items()}.values())[:_MOST_TESTS]
-        command = [str(environment.python), "-B", "-c", _TRY_CALLS, environment.checkout or ""]
-        asked = json.dumps([[imports, call.code, call.right] for _, call in distinct])
-        done = subprocess.run(command, input=asked, capture_output=True, text=True, env=probe_variables(), check=False)
-        if done.returncode:
-            raise TardirError(f"cannot run {function}() of {environment.title}: {done.stderr.strip()[-200:]}")
-        tests = [
-            f"    def test_as_on_{''.join(c if c.isalnum() else '_' for c in host)}(self):\n"
-            f"        self.assertEqual({call.right!r}, {call.code})\n"
-            for (host, call), fails in zip(distinct, json.loads(done.stdout.splitlines()[-1]), strict=True)
-            if fails
-        ]
+        failing = _which_fail(environment, function, imports, [call for _, call in distinct])
+        tests = [_test_method(host, call) for (host, call), fails in zip(distinct, failing, strict=True) if fails]
         name = function if module == "_utils.py" else f"schemaorg_{function}"
         head = f"import unittest\n\n{imports}\n\n\nclass Test{name.title().replace('_', '')}(unittest.TestCase):\n"
         if tests:
             yield where, folder / f"test_{name}.py", black.format_str(head + "\n".join(tests), mode=black.Mode())
+
+
+def _which_fail(environment: Environment, function: str, imports: str, calls: Iterable[Call]) -> list[bool]:
+    """Run calls of one function with the release, and say of each whether it raises or gives a wrong result."""
+    command = [str(environment.python), "-B", "-c", _TRY_CALLS, environment.checkout or ""]
+    asked = json.dumps([[imports, call.code, call.right] for call in calls])
+    done = subprocess.run(command, input=asked, capture_output=True, text=True, env=probe_variables(), check=False)
+    if done.returncode:
+        raise TardirError(f"cannot run {function}() of {environment.title}: {done.stderr.strip()[-200:]}")
+    failing: list[bool] = json.loads(done.stdout.splitlines()[-1])
+    return failing
+
+
+def _test_method(host: str, call: Call) -> str:
+    name = "".join(character if character.isalnum() else "_" for character in host)
+    return f"    def test_as_on_{name}(self):\n        self.assertEqual({call.right!r}, {call.code})\n"

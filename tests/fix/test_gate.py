@@ -47,19 +47,19 @@ def test_a_list_that_loses_or_doubles_anything_is_never_safe(field, new):
 )
 def test_labels_headings_and_repeats_are_no_loss(field, old):
     new = INGREDIENTS if field == "ingredients" else METHOD
-    assert heard(field, old, new, reach="tidies", html=recipe(markup=False)).witness
+    assert heard(field, old, new, kind="tidies", html=recipe(markup=False)).witness
 
 
 def test_an_escape_is_no_loss():
     html = recipe(markup=False).replace("1 tsp salt", "Salt u0026 pepper")
     old, new = ([*INGREDIENTS[:4], f"Salt {sign} pepper"] for sign in ("u0026", "&"))
-    assert not heard("ingredients", old, new, reach="tidies", html=html).shows_harm
+    assert not heard("ingredients", old, new, kind="tidies", html=html).shows_harm
 
 
 def test_a_line_that_the_checks_do_not_ask_for_must_not_go():
     html = recipe(markup=False).replace("</ol>", "</ol><h2>Notes</h2><p>It keeps for three days in the fridge.</p>")
     old = f"Step 1\n{STEPS[0]}\nStep 2\n{STEPS[1]}\nIt keeps for three days in the fridge."
-    found = heard("instructions", old, METHOD, reach="tidies", html=html)
+    found = heard("instructions", old, METHOD, kind="tidies", html=html)
     assert (found.witness, found.shows_harm) == ("", True)
 
 
@@ -157,4 +157,4 @@ def test_a_list_under_a_second_heading_of_its_kind_is_not_the_whole():
 
 def test_one_page_does_not_vouch_for_replacing_a_single_value():
     html = recipe(body='<p class="recipe-title">Leek soup</p>')
-    assert not heard("title", None, "Leek soup", css="p.recipe-title", reach="replaces", html=html).witness
+    assert not heard("title", None, "Leek soup", css="p.recipe-title", kind="replaces", html=html).witness

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.fix.lists import list_readers
+from harness.fix.fields.lists import code_for_list
+from harness.fix.fields.values import code_for_value
 from harness.fix.placing import Method, patched
 from harness.fix.repairs import repairs_for
 from harness.fix.source import ScraperSource, method_of
-from harness.fix.values import value_readers
 from tests.support.examples import examples, ruling
 from tests.support.pages import recipe
 from tests.support.recipes import INGREDIENTS, ROWS, STEPS, each, recipe_page
@@ -42,7 +42,7 @@ def sources(field, *pages):
     ],
 )
 def test_a_list_is_read_by_names_that_mean_something(html, selector, code):
-    best = list_readers(examples("ingredients", recipe_page(ingredients=html)))[0]
+    best = code_for_list(examples("ingredients", recipe_page(ingredients=html)))[0]
     assert best.selector == selector
     assert code in " ".join(best.lines())
 
@@ -52,7 +52,7 @@ def test_pages_of_two_layouts_get_one_selector():
         recipe_page(steps=f'<hr><div class="{name}">{each(row, STEPS)}</div>')
         for name, row in (("method", "<p>{}</p>"), ("steps", "<li>{}</li>"))
     ]
-    assert set(list_readers(examples("instructions", *pages))[0].selector.split(", ")) == {
+    assert set(code_for_list(examples("instructions", *pages))[0].selector.split(", ")) == {
         "div.method p",
         "div.steps li",
     }
@@ -75,7 +75,7 @@ def test_pages_of_two_layouts_get_one_selector():
     ],
 )
 def test_a_value_is_read_by_its_name_or_its_label(field, html, selector, value):
-    best = value_readers(examples(field, recipe(markup=False, body=html)))[0]
+    best = code_for_value(examples(field, recipe(markup=False, body=html)))[0]
     assert best.selector == selector
     assert value in " ".join(best.lines())
 
@@ -145,7 +145,7 @@ def test_nothing_from_a_page_becomes_code(attack):
     [("total_time", '<p class="total-time">Total time: 45 min</p>'), ("yields", '<p class="servings">Serves 4</p>')],
 )
 def test_an_element_without_a_value_leaves_the_field_to_the_old_code(field, html, text):
-    reader = value_readers(examples(field, recipe(markup=False, body=html)))[0]
+    reader = code_for_value(examples(field, recipe(markup=False, body=html)))[0]
     scraper = ScraperSource(BARE, "Soup", [field]).with_method(field, method_of(field, ["return 'as before'"]))
     [repair] = Method(scraper, field).replacing(reader)
     helpers = {"re": re, "get_minutes": lambda tag: None, "get_yields": lambda tag: "0 servings"}
@@ -172,9 +172,9 @@ def test_an_author_from_a_meta_tag_takes_two_lines():
 def test_a_value_is_read_from_its_own_element_and_a_whole_box_is_doubted():
     box = '<p class="recipe-details">Servings {}<br>Cooking time {}</p>'
     own, whole = box.format("<b>10</b>", "<b>40 mins</b>"), box.format("10", "40 mins")
-    [best, *_] = value_readers(examples("yields", recipe(markup=False, body=own)))
+    [best, *_] = code_for_value(examples("yields", recipe(markup=False, body=own)))
     assert (best.selector, best.doubt) == ('p.recipe-details:-soup-contains("Servings") > b:first-child', "")
-    readers = value_readers(examples("yields", recipe(markup=False, body=whole)))
+    readers = code_for_value(examples("yields", recipe(markup=False, body=whole)))
     assert readers
     assert all(reader.doubt for reader in readers)
 

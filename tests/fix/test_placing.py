@@ -66,7 +66,7 @@ def parse_of(scraper, page):
 
 def filled(scraper):
     repairs = Method(scraper, "title").filling(READER, [parse_of(scraper, {})])
-    return [patched(scraper, [repair]) for repair in repairs if not repair.reader.doubt]
+    return [patched(scraper, [repair]) for repair in repairs if not repair.code.doubt]
 
 
 @pytest.fixture(scope="module", params=BODIES)
@@ -96,7 +96,7 @@ def test_no_repair_without_a_doubt_catches_an_exception(old_and_filled):
 def test_a_crash_that_no_guard_ends_is_caught_only_with_a_doubt():
     old = scraper_with('return {}["name"]')
     [repair] = Method(old, "title").filling(READER, [parse_of(old, {})])
-    assert "it catches KeyError" in repair.reader.doubt
+    assert "it catches KeyError" in repair.code.doubt
 
 
 def test_a_crash_in_a_helper_is_guarded_there_and_in_its_twin():
@@ -118,7 +118,7 @@ def test_groups_that_are_caught_make_a_draft_of_the_ingredients_repair():
     old = scraper_with("pass", ingredient_groups="return group_ingredients()")
     errors = no_errors() | {"raised": {"ingredient_groups": {"type": "ValueError", "own": False, "frames": []}}}
     [repair] = with_plain_groups(old, Repair("ingredients", "fills", READER, {}), [Parse("", (), {}, errors, 0, 0)])
-    assert "it catches ValueError" in repair.reader.doubt
+    assert "it catches ValueError" in repair.code.doubt
 
 
 @pytest.mark.parametrize(

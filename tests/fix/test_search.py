@@ -57,7 +57,7 @@ def test_a_repair_that_fills_a_gap_is_safe_and_the_old_code_stays():
 def test_the_markup_never_safely_overrules_an_override():
     found = finding([WRONG] * 6, [RIGHT] * 6)
     assert found.safe is None
-    assert "overrule the scraper's own code" in found.draft.repairs[0].testimony.doubt
+    assert "overrule the scraper's own code" in found.draft.repairs[0].ruling.doubt
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_a_repair_that_fails_on_other_pages_is_not_even_a_draft(before, after, o
 
 def test_harm_on_another_date_makes_a_draft():
     found = finding([NOTHING], [RIGHT], [("other date", RIGHT, WRONG)])
-    assert (found.safe, found.draft.repairs[0].testimony.shows_harm) == (None, True)
+    assert (found.safe, found.draft.repairs[0].ruling.shows_harm) == (None, True)
 
 
 def test_a_field_is_safely_mended_while_another_keeps_the_page_at_zero():
@@ -97,6 +97,6 @@ def test_declaring_a_stated_value_absent_is_no_repair():
 
 def test_the_same_address_on_other_dates_is_not_held_out(monkeypatch):
     others = [("other date", NOTHING, RIGHT)] * 2
-    assert "not learnt from" in finding([NOTHING], [RIGHT], others).safe.repairs[0].testimony.witness
+    assert "not learnt from" in finding([NOTHING], [RIGHT], others).safe.repairs[0].ruling.witness
     monkeypatch.setattr("harness.fix.search.page_key", lambda _: "one address")
-    assert "not learnt from" not in finding([NOTHING], [RIGHT], others).safe.repairs[0].testimony.witness
+    assert "not learnt from" not in finding([NOTHING], [RIGHT], others).safe.repairs[0].ruling.witness

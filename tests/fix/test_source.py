@@ -88,7 +88,7 @@ def test_a_misused_exception_is_corrected_and_its_comments_stay(misuse, right):
     method = f"    def author(self):\n        # Why.\n        {misuse}  # How.\n"
     text = f"from ._abstract import AbstractScraper\n\n\n{HEAD}\n{method}"
     repairs = repairs_for(ScraperSource(text, "Soup", FIELDS), examples("author", recipe()), None)
-    corrected = [repaired(text, each.methods).splitlines()[-2:] for each in repairs if each.reach == "corrects"]
+    corrected = [repaired(text, each.methods).splitlines()[-2:] for each in repairs if each.kind == "corrects"]
     assert corrected == [["        # Why.", f"        raise {right}  # How."]] * bool(right)
 
 

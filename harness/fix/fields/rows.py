@@ -12,11 +12,14 @@ from harness.fix.selectors import ScraperSelector, ancestors
 from harness.text.vocabulary import pattern
 
 MOST_ROWS = 300
-# An element is one row, with or without spaces between its parts, or else has a row on each line or after each <br>.
+# How an element becomes rows. "whole": its text is one row. "spaced": the same, with a space between its parts.
+# "lines": each line of its text is a row. "breaks": each <br> begins a row.
 LineSplitting = Literal["whole", "spaced", "lines", "breaks"]
-COST_OF_CUT: dict[LineSplitting, float] = {"whole": 0, "spaced": 0.2, "lines": 1, "breaks": 1.3}
+COST_OF_SPLITTING: dict[LineSplitting, float] = {"whole": 0, "spaced": 0.2, "lines": 1, "breaks": 1.3}
+_COST_OF_BOX = 2
 _TAG = re.compile("<[^<>]*>")
 _BULLET = r"^[•·*–▢☐□-]\s*"
+# The number of a first step, such as "1." or "Step 1".
 _NUMBER = re.compile(r"([^\W\d_]{3,12} )?1(?:[.):]|(?(1)|(?= ?[A-ZÀ-Ý])))")
 _OPENS_A_HEADING = re.compile(pattern("headings.group") + "(?= )", re.I)
 
@@ -29,9 +32,10 @@ def heading_pattern(rows: Iterable[str]) -> str:
     """
     patterns: set[str] = set()
     for row in rows:
-        # Without a colon, a second word may be a food.
-        opened = [rf"{found[0]} [^\W\d]+"] if (found := _OPENS_A_HEADING.match(row)) else []
-        patterns.update(each for each in (r"[^\d.]{1,40}:", *opened) if re.fullmatch(each, row))
+        possible = [r"[^\d.]{1,40}:"]
+        if opening := _OPENS_A_HEADING.match(row):
+            possible.append(rf"{opening[0]} [^\W\d]+")  # Only one word: without a colon, a second may be a food.
+        patterns.update(each for each in possible if re.fullmatch(each, row))
     return "|".join(sorted(patterns))
 
 
@@ -39,7 +43,7 @@ class ListReading(NamedTuple):
     """A way to read a list. Its patterns have letters and tardir's own signs only, so they are safe in raw strings."""
 
     selector: ScraperSelector
-    cut: LineSplitting = "whole"
+    splitting: LineSplitting = "whole"
     box: str = ""  # look only in the first such element: the page has the list twice
     prefix: str = ""  # a pattern for the bullet or number at the start of a row
     heading: str = ""  # a pattern for the rows to leave out
@@ -48,7 +52,8 @@ class ListReading(NamedTuple):
     @property
     def cost(self) -> float:
         """How hard it is to read and to trust."""
-        return self.selector.cost + COST_OF_CUT[self.cut] + 2 * bool(self.box)
+        cost = self.selector.cost + COST_OF_SPLITTING[self.splitting]
+        return cost + _COST_OF_BOX if self.box else cost
 
     def read(self, tree: LexborHTMLParser) -> list[str]:
         """Read a page as the written method will."""
@@ -59,36 +64,45 @@ class ListReading(NamedTuple):
         return [re.sub(self.prefix, "", row) for row in rows if not re.fullmatch(f"{self.heading}|", row)]
 
     def _texts(self, node: LexborNode) -> list[str]:
-        if self.cut == "breaks":
+        """Split one element into the texts of its rows."""
+        if self.splitting == "breaks":
             return [unescape(_TAG.sub("", part)) for part in (node.inner_html or "").split("<br>")]
-        text = node.text(separator=" " * (self.cut == "spaced"))
-        return text.splitlines() if self.cut == "lines" else [text]
+        text = node.text(separator=" " if self.splitting == "spaced" else "")
+        return text.splitlines() if self.splitting == "lines" else [text]
 
     def without_prefix(self, rows: Sequence[str], field: str) -> "ListReading":
-        """Take off the bullet or the number, if all of a page's rows have one."""
+        """Give this way so that it takes off a bullet or a step's number, if all of these rows have one."""
         patterns = [_BULLET]
-        if rows and field == "instructions" and (number := _NUMBER.match(rows[0])):
-            patterns.append(rf"^{number[1] or ''}\d+{'[.):]' if number[0][-1] != '1' else ''}\s*")
+        number = _NUMBER.match(rows[0]) if rows else None
+        if number and field == "instructions":
+            word = number[1] or ""
+            punctuation = "" if number[0].endswith("1") else "[.):]"
+            patterns.append(rf"^{word}\d+{punctuation}\s*")
         fitting = (each for each in patterns if len(rows) > 1 and all(re.match(f"{each}.", row) for row in rows))
         return self._replace(prefix=next(fitting, self.prefix))
 
-    def reader(self, field: str) -> FieldCode:
-        """Write the code."""
+    def as_code(self, field: str) -> FieldCode:
+        """Write the scraper's code that gives the same rows as `read`."""
         one = "step" if field == "instructions" else "item"
-        text, loop = "normalize_string(line)", f"for {one} in {one}s"
-        if self.cut == "lines":
+        text = "normalize_string(line)"
+        loop = f"for {one} in {one}s"
+        if self.splitting == "lines":
             loop += f" for line in {one}.get_text().splitlines()"
-        elif self.cut == "breaks":
+        elif self.splitting == "breaks":
             loop += f' for line in {one}.decode_contents().split("<br/>")'
+        elif self.splitting == "spaced":
+            text = f"normalize_string({one}.get_text(' '))"
         else:
-            text = f"normalize_string({one}.get_text({repr(' ') if self.cut == 'spaced' else ''}))"
+            text = f"normalize_string({one}.get_text())"
         css = str(self.selector)
-        lookup, condition = f"{one}s = self.soup.select({css!r})", f"{one}s"
+        lookup = f"{one}s = self.soup.select({css!r})"
+        condition = f"{one}s"
         if self.box:
             lookup = f"box = self.soup.select_one({self.box!r})\n{one}s = box.select({css!r}) if box else []"
         rows = f"{text} {loop}"
-        if self.has_blanks or self.prefix or self.heading or self.cut in ("lines", "breaks"):
-            lookup, condition = f"{lookup}\nlines = [{rows}]", "any(lines)"
+        if self.has_blanks or self.prefix or self.heading or self.splitting in ("lines", "breaks"):
+            lookup += f"\nlines = [{rows}]"
+            condition = "any(lines)"
             line = f're.sub(r"{self.prefix}", "", line)' if self.prefix else "line"
             rows = f"{line} for line in lines if line"
         if self.heading:

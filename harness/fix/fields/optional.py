@@ -1,10 +1,10 @@
-"""Readers of ratings, nutrients and groups of ingredients, for a team that counts them."""
+"""Proposes code that reads ratings, nutrients and groups of ingredients, for a team that counts those fields."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from harness.fix.examples import Example
-from harness.fix.markup import BELONGS_IN_SHARED_CODE
+from harness.fix.fields.markup import BELONGS_IN_SHARED_CODE
 from harness.fix.placing import FieldCode
 from harness.fix.selectors import ScraperSelector, of_evidence
 from harness.text.nutrients import nutrient_named
@@ -14,13 +14,16 @@ _RATING = r"\d+(?:[.,]\d+)?"
 _ROWS = (r"(?P<name>\D+?):? (?P<amount>\d.*)", r"(?P<amount>\d[\d.,]* ?(?:k?[cC]al|kJ|[mµ]?g)?) (?P<name>\D+)")
 
 
-def optional_readers(examples: Sequence[Example]) -> list[FieldCode]:
-    """Give the readers that follow from where the faulty pages state the field."""
+def code_for_optional(examples: Sequence[Example]) -> list[FieldCode]:
+    """Propose code that reads the field where the faulty pages state it. Only the fields in `LEARNERS` get any."""
     learn = LEARNERS.get(examples[0].field)
-    return list(dict.fromkeys(reader for each in examples if learn and each.is_faulty for reader in learn(each)))
+    if not learn:
+        return []
+    return list(dict.fromkeys(code for each in examples if each.is_faulty for code in learn(each)))
 
 
 def _ratings(example: Example) -> Iterator[FieldCode]:
+    """Yield code that scales the markup's rating to five stars, and code that reads the rating from the text."""
     if example.reading.markup.get("aggregaterating.bestrating", ["5"]) != ["5"]:
         yield FieldCode(
             "give the markup's rating out of five",
@@ -40,6 +43,7 @@ def _ratings(example: Example) -> Iterator[FieldCode]:
 
 
 def _nutrients(example: Example) -> Iterator[FieldCode]:
+    """Yield code that reads rows such as "Fat: 12 g", with a table from the site's names to schema.org's."""
     places = (each.where for each in example.stated.values.get("nutrients", ()) if each.part)
     for selector in (selector for where in dict.fromkeys(places) for selector in of_evidence(where, "nutrients")):
         # A figure and its name may be two blocks of one row.
@@ -57,6 +61,7 @@ def _nutrients(example: Example) -> Iterator[FieldCode]:
 
 
 def _groups(example: Example) -> Iterator[FieldCode]:
+    """Yield code that calls the library's `group_ingredients` with selectors for the headings and the items."""
     listed = of_evidence(example.stated.lists["ingredients"].evidence()[1], "ingredients")
     for headings, items in zip(of_evidence(example.evidence.where, "ingredients"), listed, strict=False):
         yield FieldCode(

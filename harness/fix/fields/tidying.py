@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from harness.fix.examples import Example
+from harness.fix.fields.rows import heading_pattern
 from harness.fix.placing import FieldCode, Method, Repair
-from harness.fix.rows import heading_pattern
 from harness.judge.suspects import lines_of
 from harness.records.outcomes import TIMES
 from harness.text.credits import byline_label
 from harness.text.roles import is_label
 from harness.text.titles import without_site
 
+# A character that was left as a JSON escape, with or without its backslash, such as "u0026" for "&".
 ESCAPE = re.compile(r"\\?u(00[2-9a-f][0-9a-f]|20[12][0-9a-f])")
 _STEP_NUMBER = r"(?:^|(?<=[.!)]))\s*\d+\.\s+"
 _STEP_LABEL = re.compile(r"([^\W\d_]{3,12} )?\d{1,2}[.:]?")
@@ -25,6 +26,7 @@ _SUBSTITUTIONS = {
     "put a space between sentences that run together": (r"(?<=[a-z][.!:])(?=[A-Z][a-z])", '" "', ("instructions",)),
 }
 _TAG = re.compile(r"</?\w[^<>]*>")
+# `tag.get_text(strip=True)`, perhaps inside `normalize_string()`.
 _GLUING_CALL = re.compile(
     r"(?<![\w.])(?P<cleaned>normalize_string\(\s*)?(?P<tag>\w+(?:\.\w+)*)\.get_text\(strip=True\)(?(cleaned)\s*\))"
 )
@@ -34,7 +36,7 @@ class _Tidying(NamedTuple):
     """What to do to each line of a value. Its patterns have only letters and tardir's own signs, for raw strings."""
 
     summary: str
-    line: str = "line"
+    line: str = "line"  # the code for a cleaned line, made from the variable `line`
     unless: str = ""  # a pattern for the lines to leave out
 
     @property
@@ -42,11 +44,12 @@ class _Tidying(NamedTuple):
         """The code that is true of a line that stays."""
         return f'not re.fullmatch(r"{self.unless}", line)' if self.unless else ""
 
-    def reader(self, field: str) -> FieldCode:
+    def as_code(self, field: str) -> FieldCode:
         """Write the code for a value in a variable with the field's name."""
-        # A pattern does not say what it is for.
+        # A regular expression does not say what it is for, so the patch gets a comment.
         comment = f"# {self.summary.capitalize()}." if "re." in self.line + self.condition else ""
-        kept, whole = f" if {self.condition}" if self.unless else "", re.sub(r"\bline\b", field, self.line)
+        kept = f" if {self.condition}" if self.unless else ""
+        whole = re.sub(r"\bline\b", field, self.line)
         if field == "ingredients":
             value = f"[{self.line} for line in ingredients{kept}]"
         elif field != "instructions":
@@ -66,38 +69,46 @@ def tidy_repairs(method: Method, examples: Sequence[Example]) -> Iterator[Repair
         yield from method.unjoining()
     for tidying in dict.fromkeys(tidying for each in faulty for tidying in _tidyings(field, lines_of(each.value))):
         in_place = list(method.tidying_rows(tidying.summary, tidying.line, tidying.condition))
-        yield from in_place or method.tidying(tidying.reader(field))
-    for reader in dict.fromkeys(reader for each in faulty for reader in _readers(field, each.value)):
-        yield from method.tidying(reader)
+        yield from in_place or method.tidying(tidying.as_code(field))
+    for code in dict.fromkeys(code for each in faulty for code in _code_for_form(field, each.value)):
+        yield from method.tidying(code)
     for ending in sorted({_site_at_end(each) for each in faulty if each.field == "title"} - {""}):
         yield from method.tidying(FieldCode("drop the site's name", f"title and title.removesuffix({ending!r})"))
     # `strip=True` takes the spaces off each piece of an element's text, and so glues words together.
-    for call in (r"normalize_string(\g<tag>.get_text())", r'normalize_string(\g<tag>.get_text(" "))') if faulty else ():
-        yield from method.rewriting("keep the spaces between the words", _GLUING_CALL, call)
+    if faulty:
+        for call in (r"normalize_string(\g<tag>.get_text())", r'normalize_string(\g<tag>.get_text(" "))'):
+            yield from method.rewriting("keep the spaces between the words", _GLUING_CALL, call)
 
 
 def is_step_label(line: str) -> bool:
     """Tell whether a line is only a step's number, with or without a word for "step"."""
-    return bool((found := _STEP_LABEL.fullmatch(line)) and (not found[1] or is_label(line)))
+    found = _STEP_LABEL.fullmatch(line)
+    if not found:
+        return False
+    word = found[1]
+    return not word or is_label(line)
 
 
 def _site_at_end(example: Example) -> str:
+    """Give the ending of a title that is the site's name, such as " | Test kitchen". It is blank if there is none."""
     sites = example.reading.statements.get("site_name", ())
     title = str(example.value)
     return title.removeprefix(without_site(title, [str(site.value) for site in sites if site.weight != "hint"]))
 
 
-def _readers(field: str, value: Any) -> Iterator[FieldCode]:
-    """Yield readers that change a value's form. They find it in a variable with the field's name."""
+def _code_for_form(field: str, value: Any) -> Iterator[FieldCode]:
+    """Yield code that changes a value's form. It expects the value in a variable with the field's name."""
     if field in TIMES and isinstance(value, str):
         yield FieldCode("give the time in minutes", f"get_minutes({field}) if isinstance({field}, str) else {field}")
     if field == "instructions" and any(len(re.findall(_STEP_NUMBER, line)) > 1 for line in lines_of(value)):
         split = f'steps = re.split(r"{_STEP_NUMBER}", instructions)'
-        joined, doubt = '"\\n".join(step for step in steps if step)', "a sentence may end in a number, such as 350."
+        joined = '"\\n".join(step for step in steps if step)'
+        doubt = "a sentence may end in a number, such as 350."
         yield FieldCode("split the text at its step numbers", joined, steps=(split,), doubt=doubt)
 
 
 def _tidyings(field: str, lines: list[str]) -> Iterator[_Tidying]:
+    """Yield a tidying for each kind of untidiness that these lines have."""
     if field not in ("ingredients", "instructions", "title", "author", "site_name", "description"):
         return
     if any(html.unescape(line) != line or _TAG.search(line) for line in lines):
