@@ -82,7 +82,7 @@ def _variables() -> dict[str, str]:
 def _files() -> dict[str, Path]:
     """Ask uv which files of settings it reads, by their kind. Raise UsageError if it refuses them."""
     command = [find_uv_bin(), "-v", "--color=never", "cache", "dir"]
-    variables = _variables() | {"RUST_LOG": "uv=debug"}
+    variables = _variables() | {"RUST_LOG": "uv=debug", "UV_NO_WRAP": "1"}  # A long path must stay on its line.
     log = subprocess.run(command, env=variables, capture_output=True, errors="replace", check=False).stderr
     error = re.search(r"^error: (.*)", log, re.MULTILINE)
     if error and "Required uv version" not in error[1]:
