@@ -31,8 +31,6 @@ def lines_of(work: Workspace, environment: Environment, part: AddressGroup) -> I
     for host, indexed, page, source in part.found:
         line = {"indexed": indexed, "host": host, **(page_facts(page) if page else absent_page(indexed))}
         line |= {"source": source, "supported": is_supported, "faults": [], "results": {}}
-        if work.store.made_up:
-            line["made_up"] = True
         if page and (verdict := by_page.get(page.page_id)):
             result = PageResult(result_of(verdict, work.counted), verdict.measured_with or "")
             line["results"] = {version: result.under(environment.name if environment.release else "")}

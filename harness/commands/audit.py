@@ -10,7 +10,7 @@ from harness.audit.lines import lines_of, name_of_audit
 from harness.audit.summary import AuditSummary
 from harness.commands import options, setup
 from harness.errors import ArchiveError, UsageError
-from harness.report import terminal
+from harness.report import demo, terminal
 from harness.report.pages import write_pages
 from harness.steps.ending import Ending
 from harness.steps.forecast import show_traffic
@@ -46,7 +46,8 @@ def run(args: argparse.Namespace) -> int:
             # A run that failed before its first page leaves the last audit's file as it is.
             if not ending.failure or any(map(journal.has, chain(*addresses))):
                 summary = AuditSummary()
-                write_pages(args.out / FILE, map(summary.add, journal.lines(chain(*addresses))))
+                lines = map(summary.add, journal.lines(chain(*addresses)))
+                write_pages(args.out / FILE, demo.mark_json_lines(work.store, lines))
                 summary.show(environment.title, index_pass.total, work.source.kind)
                 terminal.say(f"\nWritten to {args.out / FILE}")
             if not ending.is_early:

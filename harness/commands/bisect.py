@@ -12,7 +12,7 @@ from harness.debug.examining import examine, statuses_of
 from harness.errors import ArchiveError, TardirError
 from harness.files import write_atomically
 from harness.records.parsing import Environment
-from harness.report import terminal
+from harness.report import demo, terminal
 from harness.steps import looking
 from harness.steps.content_dates import crawl_dates
 from harness.steps.ending import Ending
@@ -59,10 +59,10 @@ def run(args: argparse.Namespace) -> int:
             "host": host,
             "complete": not ending.is_early,
             "broken": [r.version for r in releases if r.version in stored and not stored[r.version].hosts],
-            "made_up": work.store.made_up,
         }
-    write_atomically(args.out / "bisect.json", json.dumps(found, indent=2) + "\n")
+    write_atomically(args.out / "bisect.json", json.dumps(demo.mark_json(work.store, found), indent=2) + "\n")
     show_bisection(found)
+    demo.say_notice(work.store)
     terminal.say(f"\nWritten to {args.out / 'bisect.json'}")
     return ending.exit_status()
 

@@ -11,10 +11,9 @@ from harness.debug.profiling import profile_pages
 from harness.errors import UsageError
 from harness.records.outcomes import CORE
 from harness.records.parsing import Environment
-from harness.report import explaining, pages, terminal, wording
+from harness.report import demo, explaining, pages, terminal, wording
 from harness.report.letter import letter_to_owner, site_side
 from harness.report.profile import show_profile
-from harness.report.tables import MADE_UP
 from harness.steps import looking
 from harness.steps.cross_check import cross_check
 from harness.steps.hosts import require_supported
@@ -50,7 +49,8 @@ def run(args: argparse.Namespace) -> int:
         parse_samples(work, [environment, *others], [sample])
         found = examining.examine(work, environment, sample)
         if args.json:
-            print(json.dumps(_as_json(work, environment, sample, found), indent=1))
+            document = _as_json(work, environment, sample, found)
+            print(json.dumps(demo.mark_json(work.store, document, before="score"), indent=1))
             return 0
 
         blamed = _blame(args, work, environment, found)
@@ -73,8 +73,7 @@ def run(args: argparse.Namespace) -> int:
             show_profile(
                 profile_pages(environment, wanted, file, limits=work.limits, budget=work.budget), work.team_fields
             )
-        if work.store.made_up:
-            terminal.say(f"\n{MADE_UP}", "bold")
+        demo.say_notice(work.store, after_blank_line=True)
         if args.pdb:
             _open_debugger(work, environment, args.host, found)
     return 0
@@ -99,7 +98,6 @@ def _as_json(work: Workspace, environment: Environment, sample: HostSample, foun
         "host": sample.host,
         "release": environment.name,
         "date": str(found.status.day),
-        "made_up": work.store.made_up,
         "score": wording.number(found.status.score),
         **({"usable": usable.share} if usable else {}),
         "pages": lines,

@@ -1,6 +1,7 @@
 """Compare two releases or checkouts on the same pages. Exits 1 on a regression."""
 
 import argparse
+import json
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -11,8 +12,8 @@ from harness.budget import OutOfTimeError
 from harness.commands import config, options, setup
 from harness.diff.comparing import compare_host
 from harness.diff.extras import with_costs, with_failing_cases, with_lines, with_renewed_cases
-from harness.diff.json_report import as_json
-from harness.diff.markdown import markdown, show_diff
+from harness.diff.json_report import json_document
+from harness.diff.markdown import markdown, show_diff, verdict
 from harness.diff.on_index import compare_index
 from harness.diff.renewal_report import pull_request
 from harness.diff.result import Diff, Extra
@@ -20,7 +21,7 @@ from harness.errors import ArchiveError, UsageError
 from harness.files import typed_path, write_atomically
 from harness.phrases import some_of
 from harness.records.parsing import Environment
-from harness.report import terminal
+from harness.report import demo, terminal
 from harness.report.wording import code
 from harness.steps.hosts import hosts_of_run
 from harness.steps.install import chosen_releases, newest_environment
@@ -81,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
                 f"{some_of(list(map(code, others)), 3)}. `--no-config` compares all."
             )
         diff = Diff(old.name, new.name, compared, len(hosts) - len(reached), remarks=remarks)
-        diff = replace(diff, made_up=work.store.made_up, left_out=get_args(Extra))
+        diff = replace(diff, left_out=get_args(Extra))
 
         # The values are compared, so there is a report, whatever ends the rest.
         try:
@@ -89,19 +90,21 @@ def run(args: argparse.Namespace) -> int:
                 with suppress(OutOfTimeError):
                     diff = extra(work, sides, samples, diff)
         finally:
-            _report(diff, args.out)
+            _report(diff, args.out, work.store)
     if trouble:  # A script must not take recrawl.txt for whole.
         raise ArchiveError(trouble)
     return REGRESSION if diff.is_regression else 0
 
 
-def _report(diff: Diff, out: Path) -> None:
-    write_atomically(out / "diff.md", markdown(diff))
-    write_atomically(out / "diff.json", as_json(diff))
+def _report(diff: Diff, out: Path, store: demo.ResultStore) -> None:
+    write_atomically(out / "diff.md", demo.mark_markdown(store, markdown(diff)))
+    document = demo.mark_json(store, json_document(diff), before="hosts")
+    write_atomically(out / "diff.json", json.dumps(document, ensure_ascii=False) + "\n")
+    terminal.say(f"\n{demo.mark_sentence(store, verdict(diff))}", "bold")
     show_diff(diff)
     terminal.say(f"Written to {out / 'diff.md'} and diff.json")
     if diff.renewal and (text := pull_request(diff, diff.renewal)):
-        for remark in OwnFiles(out).renew({out / PULL_REQUEST: text}):
+        for remark in OwnFiles(out).renew({out / PULL_REQUEST: demo.mark_markdown(store, text)}):
             terminal.say(remark, "yellow")
         terminal.say(f"The pull request's text: {out / PULL_REQUEST}")
     elif diff.renewal:

@@ -8,7 +8,7 @@ from harness.debug import examining
 from harness.errors import UsageError
 from harness.files import CASES_FOLDER
 from harness.records.outcomes import is_unbuilt
-from harness.report import terminal
+from harness.report import demo, terminal
 from harness.steps import looking
 from harness.steps.hosts import require_supported
 from harness.steps.install import release_behind
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         html = formats.case_path(cases, parser, host, text)
         expected, report = html.with_suffix(".json"), reports / f"{host}-{html.stem}.md"
         values = formats.case_json(formats.expected_values(case, parser))
-        draft = formats.bug_report(host, verdict, reported.title, made_up=work.store.made_up)
+        draft = demo.mark_bug_report(work.store, formats.bug_report(host, verdict, reported.title))
         terminal.say(f"Page:       {html}\nExpected:   {expected}\nBug report: {report}")
         for remark in (
             *OwnFiles(cases).renew({html: text, expected: values}),

@@ -13,8 +13,7 @@ from harness.fix.proposal import FixResult
 from harness.fix.shared_tests import Calls, failing_tests, shared_faults
 from harness.phrases import count, some_of
 from harness.records.parsing import Environment
-from harness.report import terminal
-from harness.report.tables import MADE_UP
+from harness.report import demo, terminal
 from harness.steps import looking
 from harness.steps.hosts import hosts_of_run, indexed_hosts, require_supported
 from harness.steps.install import release_behind
@@ -125,8 +124,7 @@ def finish(args: argparse.Namespace, work: Workspace, environment: Environment, 
         terminal.say(f"\n{summary}")
     elif not refusals:
         terminal.say("No stored host has a fault.", "green")
-    if work.store.made_up:
-        terminal.say(MADE_UP, "bold")
+    demo.say_notice(work.store)
     if args.apply:
         safe = [each for outcome in outcomes for each in outcome.proposals if not each.doubts]
         applying.apply_all(safe, environment, release_behind(work, environment))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from harness.commands import options, setup
 from harness.phrases import count
 from harness.records.parsing import Environment
-from harness.report import terminal
+from harness.report import demo, terminal
 from harness.report.tables import show_findings
 from harness.steps.cross_check import cross_check
 from harness.steps.ending import Ending
@@ -71,6 +71,7 @@ def run(args: argparse.Namespace) -> int:
         # Report and publish.
         report = reports.write_run(retrieval.day, samples, ran)
         show_findings(report.findings, report.data)
+        demo.say_notice(work.store)
         retrieval.show_summary()
         reports.show_place(report.data)
         if carbon:

@@ -7,7 +7,7 @@ from datetime import date
 from harness.commands import options, setup
 from harness.errors import UsageError
 from harness.records.parsing import Release
-from harness.report import terminal
+from harness.report import demo, terminal
 from harness.report.tables import show_rows
 from harness.steps.content_dates import crawl_dates
 from harness.steps.cross_check import cross_check
@@ -65,6 +65,7 @@ def run(args: argparse.Namespace) -> int:
         ending.step_if_well(cross_check, work, work.shard.share(hosts))
         report = reports.write_stored()
         show_rows(report.data)
+        demo.say_notice(work.store)
         reports.show_place(report.data)
         if carbon:
             ending.step(publish, work, stored_metrics(work, named or reports.hosts, days, reports.focus), carbon)

@@ -3,7 +3,7 @@
 import argparse
 
 from harness.commands import options, setup
-from harness.report import terminal
+from harness.report import demo, terminal
 from harness.report.tables import show_rows
 from harness.steps.hosts import ANY_STORED, known_hosts
 
@@ -26,5 +26,6 @@ def run(args: argparse.Namespace) -> int:
         reports.judge()
         report = reports.write_stored(args.content_date)
         show_rows(report.data)
+        demo.say_notice(work.store)
         reports.show_place(report.data)
         return reports.fail_on_break(report.data) if args.fail_on_break else 0

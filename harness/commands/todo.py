@@ -3,6 +3,7 @@
 import argparse
 
 from harness.commands import options, setup
+from harness.report import demo
 from harness.report.todo import show_todo
 from harness.steps.hosts import ANY_STORED, known_hosts
 from harness.steps.reporting import Reports
@@ -25,6 +26,7 @@ def run(args: argparse.Namespace) -> int:
         reports.judge(newest_only=True, keep=False)
         data = reports.gather(reports.last_day()).data
         show_todo(data, args.top, args.out)
+        demo.say_notice(work.store)
         reports.show_grey_recipes(data)
         reports.warn_of_unused_issues(data)
     return 0

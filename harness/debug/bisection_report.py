@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.phrases import count, some_of
 from harness.report import terminal, wording
-from harness.report.tables import MADE_UP, plain_table
+from harness.report.tables import plain_table
 
 
 def _what(change: Mapping[str, Any]) -> str:
@@ -47,5 +47,3 @@ def show_bisection(found: Mapping[str, Any]) -> None:
         terminal.say(
             "No change." if len(dates) > 1 else "There is no earlier date to compare with; --since DATE samples some."
         )
-    if found["made_up"]:
-        terminal.say(MADE_UP, "bold")

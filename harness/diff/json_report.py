@@ -1,6 +1,5 @@
 """`diff.json`: all that `diff` found, for scripts."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,10 +12,10 @@ from harness.judge.verdicts import Verdict
 from harness.report import wording
 
 
-def as_json(diff: Diff) -> str:
-    """Give the text of the file."""
+def json_document(diff: Diff) -> dict[str, Any]:
+    """Give the content of the file."""
     stored = diff.stored_costs
-    document = {
+    return {
         "regression": diff.is_regression,
         "verdict": verdict(diff),
         "old": diff.old,
@@ -36,10 +35,8 @@ def as_json(diff: Diff) -> str:
         "without_pages": diff.without_pages,
         "unreached": diff.unreached,
         "remarks": diff.remarks,
-        "made_up": diff.made_up,
         "hosts": list(map(_host, diff.changed)),
     }
-    return json.dumps(document, ensure_ascii=False) + "\n"
 
 
 def _cases(renewal: Renewal) -> dict[str, Any]:

@@ -14,7 +14,6 @@ from harness.judge.verdicts import Verdict
 from harness.phrases import count, some_of
 from harness.records.parsing import BUILDING
 from harness.report import terminal, wording
-from harness.report.tables import MADE_UP
 from harness.report.wording import code
 
 # So much fits on two screens. The JSON file has the rest.
@@ -67,7 +66,7 @@ def _ratios(ratios: Sequence[Ratio]) -> str:
 
 def markdown(diff: Diff) -> str:
     """Give the text of `diff.md`: the verdict, the totals, and each way in which hosts changed, with an example."""
-    lines = [f"## tardir: {code(diff.old)} → {code(diff.new)}", "", *([MADE_UP, ""] * diff.made_up)]
+    lines = [f"## tardir: {code(diff.old)} → {code(diff.new)}", ""]
     lines += [f"**{verdict(diff)}** {_scope(diff, code)}", "", *(f"- {line}" for line in _totals(diff, code))]
     for direction in DIRECTIONS:
         if groups := [group for group in diff.groups if group.direction == direction]:
@@ -86,8 +85,7 @@ def markdown(diff: Diff) -> str:
 
 
 def show_diff(diff: Diff) -> None:
-    """Print the verdict, the totals, and a line for each of the worst hosts."""
-    terminal.say(f"\n{verdict(diff)}{f' {MADE_UP}' * diff.made_up}", "bold")
+    """Print what stands under the verdict: the totals, and a line for each of the worst hosts."""
     terminal.say("\n".join([_scope(diff, str), *_totals(diff, str), ""]))
     hosts = [host for host in diff.changed if host.support != "added" or host.after is not None]
     for host in hosts[:_MOST_HOSTS_SHOWN]:

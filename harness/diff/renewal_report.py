@@ -9,7 +9,6 @@ from harness.diff.direction import Direction
 from harness.diff.renewable import Outdated, Renewal
 from harness.diff.result import Diff
 from harness.phrases import count, some_of
-from harness.report.tables import MADE_UP
 from harness.report.wording import code
 from harness.upstream.pull_requests import difference_of, fenced
 
@@ -51,8 +50,6 @@ def pull_request(diff: Diff, renewal: Renewal) -> str | None:
     fields = list(dict.fromkeys(each.change.field for each in better))
     hosts = sorted({each.host for each in better})
     parts = [f"# Fix {some_of(fields, 3)} for {hosts[0] if len(hosts) == 1 else count(len(hosts), 'site')}"]
-    if diff.made_up:
-        parts.append(MADE_UP)
     parts += ["## What was wrong", "\n".join(_faults(better))]
     for direction, heading in _HEADINGS.items():
         if changes[direction]:

@@ -54,7 +54,6 @@ class Diff:
     measurements: Sequence[Measurement] = ()
     unmeasured: Sequence[str] = ()  # hosts that look costlier, which was neither confirmed nor ruled out
     remarks: Sequence[str] = ()  # further sentences for the report, in Markdown
-    made_up: bool = False
     lines: ChangedLines | None = None  # None until they are traced
     renewal: Renewal | None = None  # None unless the test cases were renewed
     left_out: Sequence[Extra] = ()  # not begun, or not finished

@@ -12,7 +12,7 @@ from harness.fix.proposal import FixResult, Proposal
 from harness.fix.registry import INDEX, RegistryEntry, with_entries
 from harness.phrases import count, some_of
 from harness.records.parsing import Environment
-from harness.report import terminal
+from harness.report import demo, terminal
 from harness.steps.workspace import Workspace
 from harness.upstream import formats
 from harness.upstream.own_files import OwnFiles
@@ -31,7 +31,8 @@ def write_outcome(work: Workspace, environment: Environment, outcome: FixResult,
     for proposal in outcome.proposals:
         folder = drafts if proposal.doubts else safe
         patch, description = folder / f"{host}.patch", folder / f"{host}.md"
-        text = reporting.pull_request(proposal, f"recipe-scrapers {environment.origin}", made_up=work.store.made_up)
+        text = reporting.pull_request(proposal, f"recipe-scrapers {environment.origin}")
+        text = demo.mark_markdown(work.store, text)
         if content_of(description) not in (None, text.encode()) and not own_patches.has_written(patch, proposal.diff):
             remarks.append(f"The text of the earlier patch is now {_set_aside(description)}.")
         files |= {patch: proposal.diff, description: text}

@@ -11,7 +11,6 @@ from harness.judge.verdicts import Verdict
 from harness.phrases import count, some_of
 from harness.records.parsing import BUILDING
 from harness.report import terminal
-from harness.report.tables import MADE_UP
 from harness.report.wording import code, score
 from harness.upstream.pull_requests import difference_of, fenced
 
@@ -164,7 +163,7 @@ def _tests(proposal: Proposal) -> Iterator[str]:
         yield f"Corrects the expected {', '.join(map(code, refreshed.fields))} in {code(refreshed.file)}."
 
 
-def pull_request(proposal: Proposal, parser: str, *, made_up: bool) -> str:
+def pull_request(proposal: Proposal, parser: str) -> str:
     """Write the title and the description of a pull request, for a reader who does not know tardir."""
     sample, repairs = proposal.positions("sample"), proposal.patch.repairs
     captured = max(proposal.patch.after[at].page.captured[:10] for at in sample)
@@ -184,8 +183,6 @@ def pull_request(proposal: Proposal, parser: str, *, made_up: bool) -> str:
         "Tests": "\n".join(f"- {line}" for line in _tests(proposal)),
     }
     parts = [f"# {title}"]
-    if made_up:
-        parts.append(MADE_UP)
     if proposal.doubts:
         parts.append("**A draft: the values below have yet to be checked against the pages.**")
     parts += (f"## {name}\n\n{text}" for name, text in sections.items() if text)

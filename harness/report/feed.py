@@ -31,6 +31,7 @@ class Feed(NamedTuple):
 
     id: str
     site_url: str | None  # where the reports are served, ending with a slash
+    title_prefix: str  # begins each title, and is part of each entry's id
 
 
 def write_feed(path: Path, feed: Feed, data: DashboardData, entries: Iterable[FeedEntry]) -> None:
@@ -39,17 +40,20 @@ def write_feed(path: Path, feed: Feed, data: DashboardData, entries: Iterable[Fe
     A relative link would do in a browser, but many feed readers leave it broken.
     """
     entries = sorted(entries, key=lambda entry: (-entry.change.day.toordinal(), entry.notice))
-    root, mark = Element("feed", xmlns="http://www.w3.org/2005/Atom"), "Made-up demo: " if data.made_up else ""
+    root = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     last_check = datetime.combine(data.days[-1], time(), UTC)
-    _describe(root, feed.id, f"{mark}Health of recipe-scrapers", max([last_check, *map(_updated, entries)]))
+    _describe(
+        root, feed.id, f"{feed.title_prefix}Health of recipe-scrapers", max([last_check, *map(_updated, entries)])
+    )
     SubElement(SubElement(root, "author"), "name").text = "tardir"
     if feed.site_url:
         SubElement(root, "link", href=f"{feed.site_url}index.html")
         SubElement(root, "link", rel="self", href=f"{feed.site_url}feed.xml")
     for entry in entries:
         element, host, change = SubElement(root, "entry"), entry.notice.host, entry.change
-        title = f"{mark}{host} {'broke' if change.kind == 'broke' else 'is mended'}: {wording.change(change)}"
-        _describe(element, mark + " ".join(entry.notice), title, _updated(entry))
+        verb = "broke" if change.kind == "broke" else "is mended"
+        title = f"{feed.title_prefix}{host} {verb}: {wording.change(change)}"
+        _describe(element, feed.title_prefix + " ".join(entry.notice), title, _updated(entry))
         SubElement(element, "published").text = f"{change.day}T00:00:00Z"
         SubElement(element, "category", term=change.kind)
         SubElement(element, "content").text = wording.printable(_summary(change))

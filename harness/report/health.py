@@ -1,6 +1,7 @@
 """`health.json`: what the dashboard shows, for scripts."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,12 +14,16 @@ from harness.trends.rows import Row
 from harness.trends.todo import Task
 
 
-def write_health(path: Path, data: DashboardData) -> None:
-    """Write the file."""
-    content = {
+def write_health(path: Path, document: Mapping[str, Any]) -> None:
+    """Write the file, with the content that `health_document` gave."""
+    write_atomically(path, json.dumps(document, indent=1) + "\n")
+
+
+def health_document(data: DashboardData) -> dict[str, Any]:
+    """Give the content of the file. docs/commands.md explains its keys."""
+    return {
         "date": str(data.days[-1]),
         "release": data.newest,
-        "made_up": data.made_up,
         "hosts": [_host(row, bool(data.usable[1])) for row in data.rows],
         **{kind: [_change(row, change, data) for row, change in data.changes(kind)] for kind in get_args(ChangeKind)},
         "todo": [_task(task, data) | _letter(task) for task in data.tasks],
@@ -32,7 +37,6 @@ def write_health(path: Path, data: DashboardData) -> None:
             for field, found in data.coverage_on(data.days[-1]).items()
         },
     }
-    write_atomically(path, json.dumps(content, indent=1) + "\n")
 
 
 def _host(row: Row, is_usable_shown: bool) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from harness.trends.history import Findings
 from harness.trends.levels import Coverage
 from harness.trends.status import HostStatus
 
-DEMO_PREFIX = "demo."
 _Leaves = Mapping[str, float]
 
 
@@ -24,7 +23,7 @@ def node(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9-]", "_", text)
 
 
-def host_metrics(found: Findings, timeline: Timeline, *, made_up: bool) -> Iterator[Metric]:
+def host_metrics(found: Findings, timeline: Timeline) -> Iterator[Metric]:
     """Yield a host's `content`, `health` and `parse` metrics for one date."""
     day, host = found.sampling.day, node(found.host)
     usable = {} if found.usable is None else {"usable": found.usable}
@@ -35,10 +34,10 @@ def host_metrics(found: Findings, timeline: Timeline, *, made_up: bool) -> Itera
         )
         if result.trial.sample == found.sampling.sample:
             groups.setdefault(f"parse.{day}.{host}", _parse(result.score))
-    return _metrics(day, groups, made_up)
+    return _metrics(day, groups)
 
 
-def coverage_metrics(day: date, coverage: Mapping[str, Coverage], *, made_up: bool) -> Iterator[Metric]:
+def coverage_metrics(day: date, coverage: Mapping[str, Coverage]) -> Iterator[Metric]:
     """Yield the share of pages on which each field is given, and on which it is stated."""
     groups = {
         f"coverage.{field}": {
@@ -47,13 +46,13 @@ def coverage_metrics(day: date, coverage: Mapping[str, Coverage], *, made_up: bo
         }
         for field, found in coverage.items()
     }
-    return _metrics(day, groups, made_up)
+    return _metrics(day, groups)
 
 
-def _metrics(day: date, groups: Mapping[str, _Leaves], made_up: bool) -> Iterator[Metric]:
-    prefix, timestamp = DEMO_PREFIX * made_up, calendar.timegm(day.timetuple())
+def _metrics(day: date, groups: Mapping[str, _Leaves]) -> Iterator[Metric]:
+    timestamp = calendar.timegm(day.timetuple())
     for group, leaves in groups.items():
-        yield from (Metric(f"{prefix}{group}.{leaf}", value, timestamp) for leaf, value in leaves.items())
+        yield from (Metric(f"{group}.{leaf}", value, timestamp) for leaf, value in leaves.items())
 
 
 def _content(sampling: Sampling) -> _Leaves:

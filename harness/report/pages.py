@@ -44,7 +44,7 @@ def absent_page(url: str) -> dict[str, Any]:
 
 
 def page_lines(
-    sample: Sample, source: str, by_version: Mapping[str, Mapping[str, PageResult]], *, made_up: bool
+    sample: Sample, source: str, by_version: Mapping[str, Mapping[str, PageResult]]
 ) -> Iterator[dict[str, Any]]:
     """Yield the line of each page of a sample, given each release's results by page."""
     for page in sample.pages:
@@ -53,7 +53,6 @@ def page_lines(
             "host": sample.host,
             **page_facts(page),
             "source": source,
-            **({"made_up": True} if made_up else {}),
             "results": {version: found.under(version) for version, found in results if found},
         }
 

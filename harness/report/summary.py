@@ -1,13 +1,10 @@
 """`summary.md`: what broke, what was mended and what to do first, for a job's summary page."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
-from harness.files import write_atomically
 from harness.judge.owners import Owner
 from harness.report import wording
 from harness.report.letter import letter_path
-from harness.report.tables import MADE_UP
 from harness.trends.changes import Change, ChangeKind
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.rows import Row
@@ -20,9 +17,9 @@ _HEADINGS: tuple[tuple[ChangeKind, str, str], ...] = (
 )
 
 
-def write_summary(path: Path, data: DashboardData) -> None:
-    """Write the file."""
-    lines = [f"# Health of recipe-scrapers as of {data.days[-1]}", "", *([MADE_UP, ""] * data.made_up)]
+def summary_text(data: DashboardData) -> str:
+    """Give the text of the file."""
+    lines = [f"# Health of recipe-scrapers as of {data.days[-1]}", ""]
     lines += [
         wording.census(data.census) + (f" Mean score: {data.levels[-1][1].score:.1f}." if data.levels else ""),
         "",
@@ -48,7 +45,7 @@ def write_summary(path: Path, data: DashboardData) -> None:
     if data.doubts:
         doubts = ((doubt.hosts[0], doubt.title) for doubt in data.doubts[:_MOST_TASKS])
         lines += [f"## Worth a look: {len(data.doubts)}", "", *_table(("Host", "What"), doubts)]
-    write_atomically(path, "\n".join(lines))
+    return "\n".join(lines)
 
 
 def _todo_table(data: DashboardData, whose: Owner) -> Iterator[str]:

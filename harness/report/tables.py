@@ -15,7 +15,6 @@ from harness.trends.history import Findings
 from harness.trends.status import HostStatus, in_words, status_of, urgency
 
 ROWS_SHOWN = 10
-MADE_UP = "Made-up data: the demo's pages say nothing about the real sites."
 _SAID_IN_WORDS = ("moved", "down", "lost", "barred")
 
 
@@ -73,8 +72,6 @@ def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
     if any(task.gain for task in data.tasks):
         items = f"{count(data.to_do('library'), 'item')} in the library, and {data.to_do('site')} for the sites"
         terminal.say(f"To do: {items}. `tardir todo` lists them.")
-    if data.made_up:
-        terminal.say(MADE_UP, "bold")
 
 
 def _show_costs(data: DashboardData) -> None:

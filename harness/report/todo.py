@@ -6,7 +6,7 @@ from harness.judge.owners import Owner
 from harness.phrases import count, some_of
 from harness.report import terminal, wording
 from harness.report.letter import letter_path
-from harness.report.tables import MADE_UP, plain_table
+from harness.report.tables import plain_table
 from harness.trends.dashboard_data import DashboardData
 
 
@@ -32,8 +32,6 @@ def show_todo(data: DashboardData, most: int, out: Path) -> None:
             terminal.say(f"  {doubt.hosts[0]}: {doubt.title}, on {count(doubt.pages)}")
     if unscored := [row.host for row in data.rows if row.latest.score is None and data.is_focused]:
         terminal.say(f"Without a score: {some_of(unscored, 50)}")
-    if data.made_up:
-        terminal.say(MADE_UP, "bold")
 
 
 def _show_list(data: DashboardData, whose: Owner, most: int) -> None:

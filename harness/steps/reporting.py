@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from harness.dates import today
 from harness.errors import TardirError
+from harness.files import write_atomically
 from harness.phrases import some_of
 from harness.records.metrics import Metric
 from harness.records.parsing import Environment
-from harness.report import carbon, feed, health, letter, metrics, pages, summary, terminal, wording
+from harness.report import carbon, demo, feed, health, letter, metrics, pages, summary, terminal, wording
 from harness.report.commands import HIDDEN_FOLDER, Commands
 from harness.report.dashboard import write_dashboard, write_panel
 from harness.steps.hosts import reported_hosts
@@ -47,8 +48,8 @@ class Report(NamedTuple):
     def metrics(self) -> Iterator[Metric]:
         """Yield the metrics of that run or date."""
         for found in self.findings:
-            yield from metrics.host_metrics(found, self.data.timeline, made_up=self.data.made_up)
-        yield from metrics.coverage_metrics(self.day, self.data.coverage_on(self.day), made_up=self.data.made_up)
+            yield from metrics.host_metrics(found, self.data.timeline)
+        yield from metrics.coverage_metrics(self.day, self.data.coverage_on(self.day))
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Reports:
                 write_panel(self.out, history, row, detail, sample, self.commands, work.team_fields, accepted)
         recipes = work.index.recipes if work.index else {}
         is_focused = bool(self.focus) and not recipes
-        data = DashboardData(rows, timeline, made_up=work.store.made_up, is_focused=is_focused, recipes=recipes)
+        data = DashboardData(rows, timeline, is_focused=is_focused, recipes=recipes)
         return Report(data, findings, day)
 
     def write_run(self, day: date, samples: Sequence[HostSample], environments: Sequence[Environment]) -> Report:
@@ -148,14 +149,17 @@ class Reports:
     @seldom_collecting()
     def _write(self, day: date, findings_of: FindingsOf) -> Report:
         report = self.gather(day, findings_of, with_panels=True)
-        write_dashboard(self.out, report.data, self.work.team_fields, self.commands)
+        store = self.work.store
+        write_dashboard(self.out, report.data, self.work.team_fields, self.commands, demo.dashboard_template(store))
         letter.remove_stale_letters(self.out, {row.host for row in report.data.rows if row.site_fields})
-        summary.write_summary(self.out / "summary.md", report.data)
-        health.write_health(self.out / "health.json", report.data)
-        own_feed = feed.Feed(self.work.store.feed_id(), self.site_url)
+        write_atomically(self.out / "summary.md", demo.mark_markdown(store, summary.summary_text(report.data)))
+        document = health.health_document(report.data)
+        health.write_health(self.out / "health.json", demo.mark_json(store, document, before="hosts"))
+        own_feed = feed.Feed(store.feed_id(), self.site_url, demo.feed_title_prefix(store))
         feed.write_feed(self.out / "feed.xml", own_feed, report.data, self._entries(report.data))
-        metrics.write_metrics(self.out / "metrics.txt", report.metrics())
-        pages.write_pages(self.out / "pages.jsonl", (line for found in report.findings for line in self._lines(found)))
+        metrics.write_metrics(self.out / "metrics.txt", demo.mark_metrics(store, report.metrics()))
+        lines = (line for found in report.findings for line in self._lines(found))
+        pages.write_pages(self.out / "pages.jsonl", demo.mark_json_lines(store, lines, before="results"))
         return report
 
     def _entries(self, data: DashboardData) -> list[feed.FeedEntry]:
@@ -200,7 +204,7 @@ class Reports:
             parses = store.parses(trial.code, checks, is_check=True)
             results[trial] = pages.page_results(sample, parses, checks, self.work.policy(found.host))
         by_version = {version: results[trial] for version, trial in trials.items()}
-        return pages.page_lines(sample, found.sampling.source, by_version, made_up=store.made_up)
+        return pages.page_lines(sample, found.sampling.source, by_version)
 
     def warn_of_unused_issues(self, data: DashboardData) -> None:
         """Name each known issue and accepted fault that has a mistyped host, or matches no failure."""
@@ -256,19 +260,19 @@ def stored_metrics(
     work: Workspace, hosts: Collection[str], days: Sequence[date], focus: Sequence[str]
 ) -> Iterator[Metric]:
     """Yield those hosts' metrics for those dates, and the coverage over the hosts in focus, or over all."""
-    timeline, made_up, bars = work.timeline(), work.store.made_up, []
+    timeline, bars = work.timeline(), []
     covered = set(reported_hosts(work, focus))
     for history in work.histories(sorted({*hosts, *covered}), timeline):
         bars += [spans_of(history)] if history.host in covered else []
         for day in days if history.host in hosts else ():
             if found := history.findings_on(day):
-                yield from metrics.host_metrics(_with_usable(work, found), timeline, made_up=made_up)
+                yield from metrics.host_metrics(_with_usable(work, found), timeline)
     for day, summaries in summaries_by_day(bars, timeline.days).items():
         if day in days:
-            yield from metrics.coverage_metrics(day, coverage_of(summaries), made_up=made_up)
+            yield from metrics.coverage_metrics(day, coverage_of(summaries))
 
 
 def publish(work: Workspace, to_send: Iterator[Metric], address: carbon.CarbonAddress) -> None:
     """Send metrics to carbon, and say how many."""
-    sent = carbon.send(to_send, address)
-    terminal.say(f"Sent {sent:,} metrics to {address}" + (", all under `demo.`" if work.store.made_up else "."))
+    sent = carbon.send(demo.mark_metrics(work.store, to_send), address)
+    terminal.say(f"Sent {sent:,} metrics to {address}{demo.where_metrics_go(work.store) or '.'}")

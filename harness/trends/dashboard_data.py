@@ -55,13 +55,14 @@ class DashboardData:
         rows: Sequence[Row],
         timeline: Timeline,
         *,
-        made_up: bool,
         is_focused: bool = False,
         recipes: Mapping[str, int] | None = None,
     ) -> None:
         """`is_focused` says that the user has named these hosts. `recipes` counts the team's on each host."""
         self.recipes = recipes or {}
-        self.timeline, self.days, self.made_up, self.is_focused = timeline, timeline.days, made_up, is_focused
+        self.timeline = timeline
+        self.days = timeline.days
+        self.is_focused = is_focused
         self.rows = sorted(join_migrations(rows), key=lambda row: row.urgency)
         self._summaries = summaries_by_day((row.spans for row in rows), self.days)
 

@@ -12,7 +12,6 @@ from harness.judge.evidence import excerpt
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import Verdict, groups_hold_ingredients, has_groups
 from harness.records.parsing import Environment, Parse
-from harness.report.tables import MADE_UP
 from harness.report.wording import code
 
 CASES = Path("tests/test_data")
@@ -107,7 +106,7 @@ def case_paths(root: Path, environment: Environment, host: str, texts: Sequence[
     return paths
 
 
-def bug_report(host: str, verdict: Verdict, parser: str, *, made_up: bool) -> str:
+def bug_report(host: str, verdict: Verdict, parser: str) -> str:
     """Draft an issue about one page, under the headings of upstream's form."""
     faults = costly_faults(verdict)
     wrong = [
@@ -122,9 +121,7 @@ def bug_report(host: str, verdict: Verdict, parser: str, *, made_up: bool) -> st
     ]
     lines = [
         f"# Scraper issue with {host}",
-        MADE_UP
-        if made_up
-        else "<!-- A draft. Check it against the live page, and search the open issues, before you file it. -->",
+        "<!-- A draft. Check it against the live page, and search the open issues, before you file it. -->",
         "## Recipe URL",
         code(verdict.page.url, 2000),
         f"As archived on {verdict.page.captured[:10]}, read with {code(parser)}.",

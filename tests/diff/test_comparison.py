@@ -1,13 +1,12 @@
 """What `diff` calls worse, better and a regression."""
 
-import json
 from dataclasses import replace
 
 import pytest
 
 from benchmarks.corpus import verdict_on
 from harness.diff.comparison import compare
-from harness.diff.json_report import as_json
+from harness.diff.json_report import json_document
 from harness.diff.markdown import markdown
 from harness.diff.result import Diff
 from harness.judge.costs import Cost, Measurement, Ratio, apparent_growth
@@ -267,7 +266,7 @@ def test_confirmed_growth_is_a_regression_unless_it_is_the_price_of_a_fix():
 def test_a_gain_takes_what_a_loss_takes_and_every_ratio_is_shown(times, spread, said):
     whole = Measurement(None, 4, Cost(1, 1), Cost(times, 1), Ratio("time", times, spread), Ratio("memory", 1, (1, 1)))
     diff = Diff("1", "2", [compared(verdict(), verdict())], 0, [whole])
-    found = json.loads(as_json(diff))
+    found = json_document(diff)
     assert (found["verdict"], found["measured"][0]["spread"]["time"]) == (said, list(spread))
     assert str(whole.time) in markdown(diff)
 
@@ -306,4 +305,4 @@ def test_the_report_leads_with_the_verdict_and_groups_hundreds_of_hosts_worst_fi
     ]
     assert f"  - now lacks `{STEPS[1]}` at `a.example/page`" in lines
     assert len(lines) < 25
-    assert len(json.loads(as_json(diff))["hosts"]) == 501
+    assert len(json_document(diff)["hosts"]) == 501

@@ -44,16 +44,18 @@ def write_panel(
     write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{data.replace('<', chr(92) + 'u003c')})\n")
 
 
-def write_dashboard(out: Path, data: DashboardData, team_fields: Collection[str], commands: Commands) -> None:
+def write_dashboard(
+    out: Path, data: DashboardData, team_fields: Collection[str], commands: Commands, template: str
+) -> None:
     """Write the page, and delete the panels of hosts that it no longer has."""
-    write_atomically(out / "index.html", _index(data, team_fields, commands))
+    write_atomically(out / "index.html", _index(data, team_fields, commands, template))
     folder, current = out / "hosts", {row.host for row in data.rows}
     for file in folder.glob("*.js"):
         if file.stem not in current and file.read_bytes().startswith(_CALL.encode()):
             file.unlink(missing_ok=True)
 
 
-def _index(data: DashboardData, team_fields: Collection[str], commands: Commands) -> str:
+def _index(data: DashboardData, team_fields: Collection[str], commands: Commands, template: str) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -82,7 +84,7 @@ def _index(data: DashboardData, team_fields: Collection[str], commands: Commands
     axis = bars.Axis(data.days)
     views = [rows.view_of(row, axis, data.newest) for row in data.rows]
     supported = data.timeline.releases[data.newest].hosts if data.newest else ()
-    return templates.get_template("index.html").render(
+    return templates.get_template(template).render(
         data=data,
         axis=axis,
         commands=commands,
