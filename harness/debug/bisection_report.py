@@ -8,21 +8,23 @@ from harness.report import terminal, wording
 from harness.report.tables import plain_table
 
 
-def _what(change: Mapping[str, Any]) -> str:
-    moved = [f"{verb} {', '.join(change[verb])}" for verb in ("broke", "mended") if change[verb]]
-    return "; ".join(moved) or ("" if None in (change["before"], change["after"]) else "the same fields fail otherwise")
-
-
 def show_bisection(found: Mapping[str, Any]) -> None:
-    """Print the releases at which the score changed, and then the dates."""
-    releases, dates = found["releases"], found["dates"]
+    """Print the content of `bisect.json`: the releases at which the score changed, and then the dates."""
+    _show_releases(found)
+    _show_dates(found)
+
+
+def _show_releases(found: Mapping[str, Any]) -> None:
+    releases = found["releases"]
     terminal.say(
         f"\n{found['host']}: {count(len(releases), 'release')} on {count(found['pages'])} as of {found['date']}", "bold"
     )
     table = plain_table("Release", "Score", "Previous", "What")
     for change in found["changes"]:
         scores = f"{wording.score(change['before'])} → {wording.score(change['after'])}"
-        what = _what(change) + (f" (new in it: {', '.join(change['new_fields'])})" if change["new_fields"] else "")
+        what = _fields_in_words(change)
+        if change["new_fields"]:
+            what += f" (new in it: {', '.join(change['new_fields'])})"
         table.add_row(change["release"], scores, change["previous"], what)
     if table.rows:
         terminal.out.print(table)
@@ -31,19 +33,32 @@ def show_bisection(found: Mapping[str, Any]) -> None:
     if found["broken"]:
         terminal.say(f"Not tried, because they are broken: {some_of(found['broken'])}")
 
+
+def _show_dates(found: Mapping[str, Any]) -> None:
+    dates = found["dates"]
     terminal.say(f"\nIts pages on {count(len(dates), 'date')}, all with {found['newest']}", "bold")
     table = plain_table("Date", "Score", "Previous", "Pages", "What")
     for change in found["content_changes"]:
-        before, after = (
-            words or wording.score(change[side])
-            for side, words in zip(("before", "after"), change["conditions"], strict=True)
-        )
-        what = _what(change) + ("" if change["beyond_chance"] else " (could be chance)")
+        condition_before, condition_after = change["conditions"]
+        before = condition_before or wording.score(change["before"])
+        after = condition_after or wording.score(change["after"])
+        what = _fields_in_words(change)
+        if not change["beyond_chance"]:
+            what += " (could be chance)"
         pages = " → ".join(map(str, change["pages"]))
         table.add_row(change["date"], terminal.inert(f"{before} → {after}"), change["previous"], pages, what)
     if table.rows:
         terminal.out.print(table)
+    elif len(dates) > 1:
+        terminal.say("No change.")
     else:
-        terminal.say(
-            "No change." if len(dates) > 1 else "There is no earlier date to compare with; --since DATE samples some."
-        )
+        terminal.say("There is no earlier date to compare with; --since DATE samples some.")
+
+
+def _fields_in_words(change: Mapping[str, Any]) -> str:
+    """Say which fields a change broke and mended, as in "broke title; mended yields"."""
+    if parts := [f"{verb} {', '.join(change[verb])}" for verb in ("broke", "mended") if change[verb]]:
+        return "; ".join(parts)
+    if change["before"] is None or change["after"] is None:
+        return ""
+    return "the same fields fail otherwise"

@@ -1,4 +1,4 @@
-"""Looking closely at one host's pages."""
+"""Judges one host's pages without storing anything, saves a page as a file, and opens pdb on it."""
 
 import json
 import signal
@@ -44,13 +44,16 @@ def examine(
 
 def statuses_of(work: Workspace, environments: Sequence[Environment], sample: HostSample) -> list[HostStatus]:
     """Give the status with each environment that got through the wanted pages. Equal code is judged once."""
-    own, by_code = judge_of(work, sample), dict[str, Examination]()
+    sample_judge = judge_of(work, sample)
+    by_code: dict[str, Examination] = {}
     statuses = []
     for environment in environments:
-        if (code := environment.for_sample(sample.sample).id_for(sample.host)) not in by_code:
-            by_code[code] = examine(work, environment, sample, own)
+        code = environment.for_sample(sample.sample).id_for(sample.host)
+        if code not in by_code:
+            by_code[code] = examine(work, environment, sample, sample_judge)
         status, _, verdicts = by_code[code]
-        if status.result and {verdict.page.page_id for verdict in verdicts.values()} >= sample.to_parse.keys():
+        parsed = {verdict.page.page_id for verdict in verdicts.values()}
+        if status.result and parsed.issuperset(sample.to_parse):
             statuses.append(status._replace(result=status.result._replace(version=environment.name)))
     return statuses
 
@@ -74,7 +77,8 @@ def open_debugger(work: Workspace, environment: Environment, host: str, page: Sa
     path = work.cache.path(host, page.record_id)
     field = cause["fields"][0] if cause else "title"
     raises = cause is not None and cause["kind"] in ("crash", "missing")
-    checkout = environment.checkout and str(environment.library.parent)  # pdb should name the files that get edited.
+    # pdb should name the files that get edited.
+    checkout = str(environment.library.parent) if environment.checkout else None
     task = json.dumps([page.url, page.page_id, str(path), field, checkout, raises])
     handler = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C belongs to the debugger.
     try:

@@ -1,4 +1,4 @@
-"""A host's failures, for the terminal."""
+"""Prints a host's failures for `tardir debug`, and words the message of a page whose test fails under pytest."""
 
 import json
 import linecache
@@ -20,8 +20,9 @@ from harness.trends.blame import Blame
 from harness.trends.status import HostStatus, in_words
 from harness.trends.usable import Usable
 
-_LINES_LISTED, _LINES_IN_FULL = 8, 200
-_LONGEST_VALUE = 110
+_LINES_LISTED = 8  # of one field's evidence
+_LINES_IN_FULL = 200  # the same, with --url
+_LONGEST_VALUE = 110  # characters
 _PAGES_LISTED = 5
 
 
@@ -32,7 +33,9 @@ def traceback_lines(raised: Raised, library: Path) -> Iterator[str]:
         yield "While handling that:"
     yield "Traceback (most recent call last):"
     frames = raised["frames"]
-    for file, line, function in [f for f in frames[:-1] if not f[0].startswith(f"{LIBRARY}/plugins/")] + frames[-1:]:
+    for depth, (file, line, function) in enumerate(frames, 1):
+        if file.startswith(f"{LIBRARY}/plugins/") and depth < len(frames):  # The frame that raised is always shown.
+            continue
         path = library.parent / file
         yield f'  File "{path if path.exists() else file}", line {line}, in {function}'
         if source := linecache.getline(str(path), line).strip():
@@ -48,16 +51,25 @@ def value_lines(verdict: Verdict, *, everything: bool = False) -> Iterator[str]:
             if len(shown) > _LONGEST_VALUE and not everything:
                 items = f" ({len(found.value)} items)" if isinstance(found.value, list) else ""
                 shown = f"{shown[:_LONGEST_VALUE]}…{items}"
-            check: str = found.check.check if field in DECIDING or found.check.is_fault or found.check == AGREES else ""
-            check = "accepted" if found.accepted and not found.check.is_fault else check
+            if found.accepted and not found.check.is_fault:
+                check = "accepted"
+            elif field in DECIDING or found.check.is_fault or found.check == AGREES:
+                check = found.check.check
+            else:
+                check = ""
             yield f"{field:<21}{check:<10}{found.state:<8}{shown}".rstrip()
 
 
 def _evidence(verdict: Verdict, fields: Iterable[str], most_lines: int) -> Iterator[str]:
+    """Yield the lines that set these fields' values beside what the page states."""
+    if verdict.page.skipped:
+        return
     for field in fields:
-        for name in [field] if field else CORE:  # Where the scraper cannot be built, all of the recipe is lacking.
-            if not verdict.page.skipped:
-                yield from evidence_lines(name, verdict.fields[name], most_lines=most_lines if field else 1)
+        if field:
+            yield from evidence_lines(field, verdict.fields[field], most_lines=most_lines)
+        else:  # The scraper cannot be built, so all of the recipe is lacking.
+            for name in CORE:
+                yield from evidence_lines(name, verdict.fields[name], most_lines=1)
 
 
 def page_message(verdict: Verdict, library: Path, saved: str) -> str:
@@ -66,10 +78,11 @@ def page_message(verdict: Verdict, library: Path, saved: str) -> str:
     lines = [f"Score {verdict.score}: {verdict.page.url}"]
     for fault in faults:
         what = ": ".join(filter(None, [fault.field or "the scraper", fault.what, fault.message]))
-        lines += [f"  {what}{fault.place and f' ({fault.place})'}"]
+        lines.append(f"  {what} ({fault.place})" if fault.place else f"  {what}")
         lines += (f"    {line}" for line in _evidence(verdict, [fault.field], _LINES_LISTED))
-    if raised := next((found for fault in faults if (found := verdict.parse.errors["raised"].get(fault.field))), None):
-        lines += traceback_lines(raised, library)
+    raised = verdict.parse.errors["raised"]
+    if exceptions := [raised[fault.field] for fault in faults if fault.field in raised]:
+        lines += traceback_lines(exceptions[0], library)
     return terminal.inert("\n".join([*lines, f"Cached page: {saved}"])).plain
 
 
@@ -79,7 +92,8 @@ def show_status(host: str, status: HostStatus, parser: str, blame: Blame | None,
     sampling = status.sampling
     counts = explaining.sample_in_words(sampling.tally)
     terminal.say(f"\n{host} with {parser}, as of {status.day}", "bold")
-    terminal.say(f"Sample from {f'{sampling.source} {sampling.crawl}'.strip()}: {counts}")
+    origin = f"{sampling.source} {sampling.crawl}".strip()
+    terminal.say(f"Sample from {origin}: {counts}")
     if (summary := status.summary) and summary.pages:
         pages = explaining.pages_in_words(summary, causes)
         terminal.say(f"Score {wording.score(summary.score)} of 100, on {count(summary.pages)}: {pages}")
@@ -107,16 +121,17 @@ def show_cause(
         f"\n{number}. {describe(cause)}, on {count(len(cause['pages']))}", "bold red" if is_fault(cause) else "bold"
     )
     raised = example.parse.errors["raised"].get(cause["fields"][0])
-    evidence = _evidence(example, cause["fields"], _LINES_LISTED)
-    lines = [
-        explaining.what_is_wrong(cause),
-        f"{explaining.gravity(cause)}. {explaining.cost(cause, scored_pages)}",
-        *(f"{line}: --url with the example shows them" if line.startswith("  and ") else line for line in evidence),
-        f"In shared code: {call}" if (call := call_of(cause)) else "",
-        f"Example: {example.page.url}",
-        f"Saved page: {saved}",
-    ]
-    lines += traceback_lines(raised, library) if raised and cause["kind"] != "declared" else [cause["message"]]
+    lines = [explaining.what_is_wrong(cause), f"{explaining.gravity(cause)}. {explaining.cost(cause, scored_pages)}"]
+    for line in _evidence(example, cause["fields"], _LINES_LISTED):
+        counts_the_rest = line.startswith("  and ")
+        lines.append(f"{line}: --url with the example shows them" if counts_the_rest else line)
+    if call := call_of(cause):
+        lines.append(f"In shared code: {call}")
+    lines += [f"Example: {example.page.url}", f"Saved page: {saved}"]
+    if raised and cause["kind"] != "declared":
+        lines += traceback_lines(raised, library)
+    else:
+        lines.append(cause["message"])
     if with_values:
         lines += ["Values read:", *(f"  {line}" for line in value_lines(example))]
     for line in filter(None, lines):
@@ -137,7 +152,10 @@ def show_harmless(causes: Sequence[Cause]) -> None:
 def show_usable(usable: Usable) -> None:
     """Print how many pages are usable, and which fields spoil the others."""
     lacking = ", ".join(f"{field} on {pages}" for field, pages in usable.lacking.items())
-    terminal.say(wording.usable(usable.pages, usable.of) + (lacking and f" Lacking or wrong: {lacking}."))
+    words = wording.usable(usable.pages, usable.of)
+    if lacking:
+        words += f" Lacking or wrong: {lacking}."
+    terminal.say(words)
 
 
 def show_acceptance(host: str, detail: Detail, entries: Sequence[Acceptance]) -> None:
@@ -169,7 +187,7 @@ def show_values(verdicts: Mapping[int, Verdict]) -> None:
 
 
 def show_unparsed(sampled: Iterable[SampledPage], record_path: Callable[[SampledPage], Path]) -> None:
-    """Print some of the pages that do not count."""
+    """Print some of the sampled pages that were not parsed, and why."""
     pages = [page for page in sampled if page.skipped or not page.page_id]
     if pages:
         terminal.say(f"\n{count(len(pages))} not parsed", "bold")

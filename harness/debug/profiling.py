@@ -16,7 +16,7 @@ from harness.records.profile import Profile, StepCost
 from harness.releases.launching import probe_variables
 
 _PAGES_IN_FILE = 10
-# cProfile makes a parse about three times slower.
+# The time limit is multiplied by this, since cProfile makes a parse about three times slower.
 _PROFILER_SLACK = 5
 
 
@@ -34,7 +34,8 @@ def profile_pages(
         for page in pages:
             budget.check()
             with suppress(UnreadablePageError):
-                if not (parse := reader.read(page)).errors["stop"]:
+                parse = reader.read(page)
+                if not parse.errors["stop"]:
                     durations[page] = parse.duration
                     for step, taken in parse.steps.items():
                         seconds[step] += taken
@@ -53,6 +54,7 @@ def _reader(environment: Environment, limits: Limits) -> closing[PageParser]:
 def _save_calls(
     environment: Environment, pages: Sequence[PageToParse], file: Path, limits: Limits, budget: Budget
 ) -> int:
+    """Parse pages under cProfile, save their joined profile, and say how many pages it holds."""
     with (
         tempfile.TemporaryDirectory(prefix="tardir-") as folder,
         _reader(environment, limits._replace(seconds=limits.seconds * _PROFILER_SLACK)) as reader,
@@ -61,10 +63,12 @@ def _save_calls(
         for number, page in enumerate(pages):
             budget.check()
             with suppress(UnreadablePageError):
-                if not reader.read(page, part := Path(folder, str(number))).errors["stop"]:
+                part = Path(folder, str(number))
+                if not reader.read(page, part).errors["stop"]:
                     parts.append(str(part))
         if not parts:
             raise TardirError("there is nothing to profile: each page is gone from the cache, or runs into a limit")
-        pstats.Stats(*parts).dump_stats(whole := Path(folder, "whole"))
+        whole = Path(folder, "whole")
+        pstats.Stats(*parts).dump_stats(whole)
         write_atomically(file, whole.read_bytes())
     return len(parts)

@@ -1,1 +1,1 @@
-"""Results as metrics, files, tables and the dashboard."""
+"""Draws results: as metrics, files, tables in the terminal, and the dashboard. `trends/` has decided what they say."""

@@ -13,8 +13,10 @@ from harness.records.metrics import Metric
 
 BATCH_SIZE = 5000
 TIMEOUT_SECONDS = 30
+_IPV6 = r"[0-9a-f:]{2,39}(?:(?:\.\d{1,3}){3})?"
+_NAME_OR_IPV4 = r"(?:[\w-]{1,63}\.)*[\w-]{1,63}\.?"
 _HOST_AND_PORT = re.compile(
-    r"(?:\[([0-9a-f:]{2,39}(?:(?:\.\d{1,3}){3})?)\]|((?:[\w-]{1,63}\.)*[\w-]{1,63}\.?)):(\d{1,5})", re.ASCII | re.I
+    rf"(?:\[(?P<ipv6>{_IPV6})\]|(?P<name>{_NAME_OR_IPV4})):(?P<port>\d{{1,5}})", re.ASCII | re.I
 )
 
 
@@ -33,13 +35,13 @@ class CarbonAddress:
         CarbonAddress(host='::1', port=2003)
         """
         parts = _HOST_AND_PORT.fullmatch(text.strip())
-        if not parts or not 0 < int(parts[3]) < 2**16:
+        if not parts or not 0 < int(parts["port"]) < 2**16:
             # The text is not repeated: a pasted URL may hold a password.
             raise UsageError(
                 "--carbon takes HOST:PORT and nothing else, with a port from 1 to 65535, "
                 "such as localhost:2003 or [::1]:2003."
             )
-        return cls(parts[1] or parts[2], int(parts[3]))
+        return cls(parts["ipv6"] or parts["name"], int(parts["port"]))
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"

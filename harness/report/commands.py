@@ -1,4 +1,8 @@
-"""The commands that a report offers. They lead to the pages that it shows, and name no secret and no private path."""
+"""The command lines that a report suggests, such as `tardir debug HOST ...`.
+
+Each carries the options that lead to the very pages that the report shows. Reports get published, so a private path or
+address is replaced by a placeholder.
+"""
 
 import os
 import re
@@ -11,19 +15,29 @@ from harness.records.content import Cut
 from harness.records.observations import Sampling
 from harness.trends.status import HostStatus
 
-# A shell refuses these, so a command cannot run on other pages because its reader overlooked them.
-_HIDDEN = "<the data folder>", "<the source>", "<the known issues>", "<the index>"
-HIDDEN_FOLDER, HIDDEN_SOURCE, HIDDEN_FILE, HIDDEN_INDEX = _HIDDEN
+# The placeholders. A shell refuses them, so a reader who overlooks one does not run the command on other pages.
+HIDDEN_FOLDER = "<the data folder>"
+HIDDEN_SOURCE = "<the source>"
+HIDDEN_FILE = "<the known issues>"
+HIDDEN_INDEX = "<the index>"
+_HIDDEN = (HIDDEN_FOLDER, HIDDEN_SOURCE, HIDDEN_FILE, HIDDEN_INDEX)
 _MOST_NAMED_HOSTS = 5
 # Any other address may be that of a private machine, or hold a token in its user, path or query.
 _LOOPBACK = re.compile(r"https?://(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?(?:/[a-z_-]{1,20})?", re.I)
 
 
 def public_path(path: Path) -> str | None:
-    """Give a path from the working folder, unless it lies further off than beside it, or leads through a home."""
+    """Spell a path relative to the working folder. Give None if that may show something private.
+
+    It may if it goes up by more than one folder, or leads through a home folder.
+    """
     relative = Path(os.path.relpath(path.resolve()))
-    is_private = relative.parts.count("..") > 1 or {"home", "Users", Path.home().name} & {*relative.parts[:-1]}
-    return None if is_private else f"./{relative}" if str(relative).startswith("-") else str(relative)
+    home_names = {"home", "Users", Path.home().name}
+    if relative.parts.count("..") > 1 or home_names.intersection(relative.parts[:-1]):
+        return None
+    if str(relative).startswith("-"):  # It would be taken for an option.
+        return f"./{relative}"
+    return str(relative)
 
 
 def public_source(kind: str, place: str | None) -> str | None:
@@ -34,11 +48,14 @@ def public_source(kind: str, place: str | None) -> str | None:
         return None
     if kind == "folder":
         path = public_path(Path(place))
-        return path and (path if path.startswith(".") else f"./{path}")  # It may be called "demo".
+        if path is None or path.startswith("."):
+            return path
+        return f"./{path}"  # A folder may be called "demo".
     return f"{kind}+{place}" if _LOOPBACK.fullmatch(place) else None
 
 
 def _with_options(command: str, options: list[tuple[str, str]]) -> str:
+    """Add each option that has a value to a command."""
     for flag, value in options:
         if value:
             command += f" {flag} {value if value in _HIDDEN else shlex.quote(value)}"
@@ -56,7 +73,7 @@ class Commands(NamedTuple):
     index_file: str = ""  # empty if it needs no naming
 
     def collect(self, hosts: Collection[str]) -> str:
-        """Write the command that collects these grey hosts."""
+        """Write the command that fetches these hosts' pages from the live sites."""
         named = hosts if len(hosts) <= _MOST_NAMED_HOSTS else ["--stale"]
         options = [("--data-dir", self.data_dir), ("--index", self.index_file)]
         return _with_options(shlex.join(["tardir", "collect", *named]), options)
@@ -68,20 +85,25 @@ class Commands(NamedTuple):
 
     def complete(self, command: str, status: HostStatus) -> str:
         """Add the options that lead a command to a status's pages, and score them alike."""
-        name, sampling = command.split()[1], status.sampling
+        name = command.split()[1]
+        sampling = status.sampling
         options = [("--data-dir", self.data_dir)]
         if name == "collect":
             options.append(("--index", self.index_file))
         elif sampling:
             source = self._source_of(sampling)
             # The stored pages need no source, but earlier crawls do.
-            options.append(("--source", HIDDEN_SOURCE if source is None and "--since" in command else source or ""))
-            options.append(("--pages", str(sampling.tally.pages) if sampling.cut == Cut.FIXED else ""))
+            if source is None and "--since" in command:
+                source = HIDDEN_SOURCE
+            options.append(("--source", source or ""))
+            if sampling.cut == Cut.FIXED:
+                options.append(("--pages", str(sampling.tally.pages)))
             options += [("--counted", field) for field in self.counted]
             options.append(("--known-issues", self.known_issues))
         return _with_options(command, options)
 
     def _source_of(self, sampling: Sampling) -> str | None:
+        """Give the `--source` of a sample: empty if it needs no naming, and None if it is private or not known."""
         if self.source_kind == "demo":
             return "demo"
         if sampling.source == self.source_kind:

@@ -10,11 +10,13 @@ from harness.phrases import count, some_of
 from harness.records.checks import Severity
 from harness.records.content import Tally
 from harness.records.observations import SampleScore
+from harness.trends.page_counts import count_pages
 
 MARKUP_IS = "Markup is the recipe data that the site publishes for search engines (schema.org markup)."
 BISECT_COSTS = (
     "The first time, this can take many minutes: it installs dozens of old releases, and may fetch old pages."
 )
+# The time until a suggested known issue expires.
 _ISSUE_LASTS = timedelta(days=90)
 
 # For each way in which a scraper gives nothing.
@@ -83,7 +85,7 @@ KINDS = {
     "repeats its name": 'A nutrient\'s figure repeats its name, as in "18 grams protein".',
     "wrong group": "Ingredients stand under another heading than on the page.",
 }
-_GRAVITY: dict[Severity, str] = {"minor": "Minor fault", "major": "Major fault", "total": "Total loss"}
+_SEVERITY_WORDS: dict[Severity, str] = {"minor": "Minor fault", "major": "Major fault", "total": "Total loss"}
 _TALLY = {
     "retrieved": "fetched",
     "skipped": "of those not parsed",
@@ -123,9 +125,9 @@ def gravity(cause: Cause) -> str:
     if cause.get("is_doubtful"):
         return "Worth a look: may be no fault"
     if cause["kind"] in ("crash", "stopped"):  # Whatever the field, the page then scores 0.
-        return _GRAVITY["total"]
+        return _SEVERITY_WORDS["total"]
     severities = cause.get("severities", {}).values()
-    return _GRAVITY[max(severities, key=get_args(Severity).index)] if severities else "Fault"
+    return _SEVERITY_WORDS[max(severities, key=get_args(Severity).index)] if severities else "Fault"
 
 
 def cost(cause: Cause, scored_pages: int) -> str:
@@ -133,19 +135,22 @@ def cost(cause: Cause, scored_pages: int) -> str:
     pages = len(cause["pages"])
     if not (cause["loss"] and scored_pages):
         return f"Found on {count(pages)}. It does not lower the score."
-    each, in_all = (f"{round(cause['loss'] / share, 1):g}" for share in (pages, scored_pages))
-    in_all = "under 0.1" if in_all == "0" else in_all
+    each = f"{round(cause['loss'] / pages, 1):g}"
+    in_all = f"{round(cause['loss'] / scored_pages, 1):g}"
+    if in_all == "0":
+        in_all = "under 0.1"
     return f"It costs {each} of a page's 100 points, on {pages:,} of {count(scored_pages)}: {in_all} off the score."
 
 
 def pages_in_words(summary: SampleScore, causes: Sequence[Cause]) -> str:
     """Say how many of a sample's pages are right, and how many wrong."""
-    costly = [cause for cause in causes if cause["loss"]]
-    wrong = {page for cause in costly if not cause.get("is_doubtful") for page in cause["pages"]}
-    doubted = {page for cause in costly for page in cause["pages"]} - wrong
-    others = summary.pages - len(wrong) - len(doubted)
-    unjudged = min(others, summary.unchecked)
-    counts = {"right": others - unjudged, "wrong": len(wrong), "worth a look": len(doubted), "not judged yet": unjudged}
+    pages = count_pages(summary, causes)
+    counts = {
+        "right": pages.right,
+        "wrong": pages.wrong,
+        "worth a look": pages.doubtful,
+        "not judged yet": pages.unjudged,
+    }
     return ", ".join(f"{number:,} {words}" for words, number in counts.items() if number)
 
 
@@ -156,7 +161,7 @@ def sample_in_words(tally: Tally) -> str:
 
 
 def accept_entry(host: str, cause: Cause) -> SuggestedEntry | None:
-    """Write what says that a cause is no fault, if a team may say so."""
+    """Write the `[[accept]]` entry that declares a cause to be no fault. Give None if it cannot be accepted."""
     if not (faults := to_accept(cause)):
         return None
     entry = '[[accept]]\nhost = "{}"\nfield = "{}"\nkind = "{}"\nreason = "Our value is right"\n'
@@ -168,7 +173,7 @@ def accept_entry(host: str, cause: Cause) -> SuggestedEntry | None:
 
 
 def issue_entry(host: str, cause: Cause) -> SuggestedEntry | None:
-    """Write what puts a cause off, if it costs points."""
+    """Write the `[[issue]]` entry that moves a cause down the to-do list. Give None if it costs no points."""
     if not cause["loss"]:
         return None
     expires = today() + _ISSUE_LASTS

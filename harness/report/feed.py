@@ -15,6 +15,7 @@ from harness.trends.changes import Change
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.news import Notice
 
+# The namespace of the ids. Another would make feed readers show every entry again.
 _IDS = uuid.UUID("6f1d3c52-8a47-4be0-9d15-3e7c20b9a4f8")
 
 
@@ -50,7 +51,9 @@ def write_feed(path: Path, feed: Feed, data: DashboardData, entries: Iterable[Fe
         SubElement(root, "link", href=f"{feed.site_url}index.html")
         SubElement(root, "link", rel="self", href=f"{feed.site_url}feed.xml")
     for entry in entries:
-        element, host, change = SubElement(root, "entry"), entry.notice.host, entry.change
+        host = entry.notice.host
+        change = entry.change
+        element = SubElement(root, "entry")
         verb = "broke" if change.kind == "broke" else "is mended"
         title = f"{feed.title_prefix}{host} {verb}: {wording.change(change)}"
         _describe(element, feed.title_prefix + " ".join(entry.notice), title, _updated(entry))
@@ -75,6 +78,7 @@ def _summary(change: Change) -> str:
 
 
 def _describe(element: Element, name: str, title: str, updated: datetime) -> None:
+    """Add the id, the title and the time that Atom requires of a feed and of each entry. `name` decides the id."""
     SubElement(element, "id").text = uuid.uuid5(_IDS, name).urn
     SubElement(element, "title").text = wording.printable(title)
     SubElement(element, "updated").text = updated.isoformat().replace("+00:00", "Z")

@@ -24,7 +24,7 @@ def health_document(data: DashboardData) -> dict[str, Any]:
     return {
         "date": str(data.days[-1]),
         "release": data.newest,
-        "hosts": [_host(row, bool(data.usable[1])) for row in data.rows],
+        "hosts": [_host(row, is_usable_shown=data.usable is not None) for row in data.rows],
         **{kind: [_change(row, change, data) for row, change in data.changes(kind)] for kind in get_args(ChangeKind)},
         "todo": [_task(task, data) | _letter(task) for task in data.tasks],
         "mended_by_sites": [
@@ -39,13 +39,14 @@ def health_document(data: DashboardData) -> dict[str, Any]:
     }
 
 
-def _host(row: Row, is_usable_shown: bool) -> dict[str, Any]:
+def _host(row: Row, *, is_usable_shown: bool) -> dict[str, Any]:
     latest = row.latest
+    usable_share = row.usable.share if row.usable else None
     return {
         "host": row.host,
         "score": number(latest.score),
         "pages": latest.summary.pages if latest.summary else 0,
-        **({"usable": row.usable and row.usable.share} if is_usable_shown else {}),
+        **({"usable": usable_share} if is_usable_shown else {}),
         "release": latest.version,
         "date": str(latest.day),
         "condition": latest.condition,
@@ -73,7 +74,8 @@ def _change(row: Row, change: Change, data: DashboardData) -> dict[str, Any]:
 
 
 def _letter(task: Task) -> dict[str, str | None]:
-    sent = task.known and task.known.sent
+    """Give the keys that say where a task's letter is, and when it was sent."""
+    sent = task.known.sent if task.known else None
     return {"letter": letter_path(task.hosts[0]) if task.whose == "site" else None, "sent": str(sent) if sent else None}
 
 
@@ -91,5 +93,5 @@ def _task(task: Task, data: DashboardData) -> dict[str, Any]:
         "ages": ages,
         "last_seen": [source.host for source in task.sources if source.is_last_seen],
         "title": task.title,
-        "known": task.known and task.known.reason,
+        "known": task.known.reason if task.known else None,
     }

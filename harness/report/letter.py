@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from harness.files import write_atomically
-from harness.judge.causes import Cause, is_fault, owner_of
+from harness.judge.causes import Cause
 from harness.judge.corrections import Correction
 from harness.judge.owners import SITE_FAULTS
 from harness.judge.scoring import Detail
@@ -15,6 +15,7 @@ from harness.phrases import count
 from harness.records.content import Sample, SampledPage
 from harness.report.wording import printable
 from harness.trends.status import HostStatus
+from harness.trends.todo import faults_for_letter
 
 
 class Property(NamedTuple):
@@ -40,7 +41,8 @@ _HINTS = {
     "author": "The name may stand in a `Person` that `author` refers to, and come from the account that made the post.",
     "total_time": "Without `totalTime`, the time is the sum of `prepTime` and `cookTime`, so please check those too.",
 }
-_MOST_FAULTS, _MOST_PAGES = 5, 3
+_MOST_FAULTS = 5  # in a letter
+_MOST_PAGES = 3  # as examples of one fault
 _DATA = "the recipe data that your pages publish for search engines (schema.org markup)"
 _TO_CHECK = "To see what a search engine reads on a page, enter its address at <https://validator.schema.org/>."
 
@@ -52,9 +54,10 @@ def letter_path(host: str) -> str:
 
 def write_letter(out: Path, status: HostStatus, sample: Sample, detail: Detail | None) -> None:
     """Write the letter to a site that has a fault of its own."""
-    letter = (
-        _on_lost_pages(status, sample) if status.condition != "scored" else detail and letter_to_owner(sample, detail)
-    )
+    if status.condition == "scored":
+        letter = letter_to_owner(sample, detail) if detail else None
+    else:
+        letter = _on_lost_pages(status, sample)
     if letter:
         write_atomically(out / letter_path(sample.host), f"{letter}\n")
 
@@ -66,16 +69,10 @@ def remove_stale_letters(out: Path, current: Collection[str]) -> None:
             file.unlink(missing_ok=True)
 
 
-def _site_causes(detail: Detail) -> list[Cause]:
-    """Give the site's certain faults that cost points. Slips alone are not worth a letter."""
-    causes = [c for c in detail["causes"] if owner_of(c) == "site" and c["loss"] and not c.get("is_doubtful")]
-    return causes if any(map(is_fault, causes)) else []
-
-
 def site_side(detail: Detail) -> list[str]:
     """Say in a sentence each what the site's markup gets wrong, and what its pages do not state."""
     sentences = []
-    if wrong := dict.fromkeys(field for cause in _site_causes(detail) for field in cause["fields"]):
+    if wrong := dict.fromkeys(field for cause in faults_for_letter(detail) for field in cause["fields"]):
         sentences.append(f"Only the site can put right its markup for: {', '.join(wrong)}.")
     if detail["unstated"]:
         sentences.append(f"Most pages do not state: {', '.join(detail['unstated'])}. That costs no points.")
@@ -85,7 +82,7 @@ def site_side(detail: Detail) -> list[str]:
 def letter_to_owner(sample: Sample, detail: Detail) -> str | None:
     """Write the letter about a site's markup. Give None if the site has no fault of its own."""
     faults: dict[tuple[str, str], list[Cause]] = {}
-    for cause in _site_causes(detail):
+    for cause in faults_for_letter(detail):
         faults.setdefault((cause["fields"][0], SITE_FAULTS[cause["what"]]), []).append(cause)
     if not faults:
         return None
@@ -109,9 +106,10 @@ def _letter(host: str, paragraphs: list[str]) -> str:
 
 
 def _on_fault(sample: Sample, field: str, fault: str, causes: list[Cause]) -> Iterator[str]:
+    """Yield the paragraphs about one fault of one field, with examples."""
     heading, name, effect = PROPERTIES.get(field, (field, field, "show a wrong value"))
     yield f"## {heading} (`{name}`)"
-    pages = {
+    pages = {  # each with its corrections, which only the first few have
         position: changes or ()
         for cause in causes
         for position, changes in zip_longest(cause["pages"], cause.get("corrections", ()))
@@ -123,18 +121,21 @@ def _on_fault(sample: Sample, field: str, fault: str, causes: list[Cause]) -> It
         "For example:"
     )
     for position, changes in list(pages.items())[:_MOST_PAGES]:
-        yield f"On {_page(sample.pages[position])}"
-        if blocks := ["\n".join(_change(causes[0]["what"], Correction(*each))) for each in changes]:
+        yield f"On {_page_link(sample.pages[position])}"
+        if blocks := ["\n".join(_correction_lines(causes[0]["what"], Correction(*each))) for each in changes]:
             # Each line begins with a label, so no text of the page's can end the block.
             yield "```text\n" + "\n\n".join(blocks) + "\n```"
     if field in _HINTS:
         yield _HINTS[field]
 
 
-def _change(kind: str, correction: Correction) -> Iterator[str]:
+def _correction_lines(kind: str, correction: Correction) -> Iterator[str]:
+    """Yield the lines that say what the page shows, what its markup has, and what that should have."""
     has, should_have, shown = map(printable, correction)
-    if not has:  # A shop may set prices among the words of a line, so the page's text is no exact value.
-        shown, should_have = should_have, "a line for this"
+    if not has:
+        # The markup lacks a line. The page's text is only quoted, since a shop may have set prices among its words.
+        shown = should_have
+        should_have = "a line for this"
     if shown and shown != should_have:
         yield f"The page shows: {shown}"
     place = ", at this place in the list" if kind == "steps out of order" else ""
@@ -142,7 +143,7 @@ def _change(kind: str, correction: Correction) -> Iterator[str]:
     yield f"It should have{place}: {should_have or 'no such line'}"
 
 
-def _page(page: SampledPage) -> str:
+def _page_link(page: SampledPage) -> str:
     address = quote(page.url, safe="%/:?=&#+,;@!", errors="replace")
     return f"<{address}>, as it was on {page.captured[:10]}"
 
@@ -151,12 +152,12 @@ def _on_lost_pages(status: HostStatus, sample: Sample) -> str:
     """Write the letter to a site that is down, or whose pages no longer hold recipes."""
     if status.condition == "down":
         pages = [page for page in sample.pages if page.content == "failed"]
-        lines = [f"- {_page(page)}: HTTP status {page.status}" for page in pages[:_MOST_PAGES]]
+        lines = [f"- {_page_link(page)}: HTTP status {page.status}" for page in pages[:_MOST_PAGES]]
         found = "answered a crawler with an error. Search engines drop such pages from their results."
         change = "Each page should answer with status 200, or with a 301 redirect to the recipe's new address."
     else:
         pages = [page for page in sample.pages if page.skipped == "not-recipe"]
-        lines = [f"- {_page(page)}" for page in pages[:_MOST_PAGES]]
+        lines = [f"- {_page_link(page)}" for page in pages[:_MOST_PAGES]]
         found = (
             "came without a recipe in their HTML, though your site had recipes there before. "
             "A search engine that does not run a page's scripts shows no recipe for them."

@@ -1,4 +1,7 @@
-"""Results as carbon metrics."""
+"""Results as carbon metrics.
+
+A name is a group, such as `health.example_com`, and a leaf, such as `score`.
+"""
 
 import calendar
 import re
@@ -25,13 +28,16 @@ def node(text: str) -> str:
 
 def host_metrics(found: Findings, timeline: Timeline) -> Iterator[Metric]:
     """Yield a host's `content`, `health` and `parse` metrics for one date."""
-    day, host = found.sampling.day, node(found.host)
-    usable = {} if found.usable is None else {"usable": found.usable}
-    groups = {f"content.{day}.{host}": _content(found.sampling), f"health.{host}": _health(found.charted) | usable}
+    day = found.sampling.day
+    host = node(found.host)
+    health = _health(found.charted)
+    if found.usable is not None:
+        health["usable"] = found.usable
+    groups = {f"content.{day}.{host}": _content(found.sampling), f"health.{host}": health}
     for version, result in found.results.items():
-        groups[f"parse.{day}.{timeline.releases[version].release.uploaded}_v{node(version)}.{host}"] = _parse(
-            result.score
-        )
+        release = f"{timeline.releases[version].release.uploaded}_v{node(version)}"
+        groups[f"parse.{day}.{release}.{host}"] = _parse(result.score)
+        # The highest release comes first, and its figures are also sent without a release in the name.
         if result.trial.sample == found.sampling.sample:
             groups.setdefault(f"parse.{day}.{host}", _parse(result.score))
     return _metrics(day, groups)
@@ -57,7 +63,9 @@ def _metrics(day: date, groups: Mapping[str, _Leaves]) -> Iterator[Metric]:
 
 def _content(sampling: Sampling) -> _Leaves:
     age = HostStatus(sampling.day, "no-data", sampling).age
-    return sampling.tally.counts | ({} if age is None else {"age": age})
+    if age is None:
+        return sampling.tally.counts
+    return sampling.tally.counts | {"age": age}
 
 
 def _parse(summary: SampleScore) -> _Leaves:
@@ -68,9 +76,11 @@ def _parse(summary: SampleScore) -> _Leaves:
 def _health(status: HostStatus) -> dict[str, float]:
     if status.condition == "not-checked":
         return {}
-    condition = status.condition if status.is_comparable or status.condition != "scored" else "unchecked"
+    is_unjudged = status.condition == "scored" and not status.is_comparable
+    condition = "unchecked" if is_unjudged else status.condition
     leaves: dict[str, float] = {"condition": CONDITIONS.index(condition), "pages": 0}
-    if (summary := status.summary) is None or summary.score is None:
+    summary = status.summary
+    if summary is None or summary.score is None:
         return leaves
     if summary.is_comparable:
         leaves["score"] = round(summary.score, 4)
@@ -86,4 +96,5 @@ def write_metrics(path: Path, metrics: Iterable[Metric]) -> None:
     """Write metrics in carbon's plaintext form."""
     with replacing(path) as file:
         for name, value, timestamp in metrics:
-            file.write(f"{name} {f'{value:f}'.rstrip('0').rstrip('.')} {timestamp}\n".encode())
+            number = f"{value:f}".rstrip("0").rstrip(".")
+            file.write(f"{name} {number} {timestamp}\n".encode())

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.files import replacing
-from harness.judge.verdicts import Policy, Verdict, has_groups, judge
+from harness.judge.verdicts import Verdict
 from harness.records.checks import EvidenceRow, FieldCheck
 from harness.records.content import Sample, SampledPage
-from harness.records.observations import PageChecks, StoredParse
-from harness.records.outcomes import DECIDING, is_empty
+from harness.records.outcomes import DECIDING
 
 _OF_PAGE = ("url", "captured", "content", "status", "target", "size", "skipped")
 
@@ -19,12 +18,13 @@ class PageResult(NamedTuple):
     """One page's entry under `results`."""
 
     entry: dict[str, Any]
-    measured_with: str
+    measured_with: str  # the release under which the page was parsed; empty for a checkout
 
     def under(self, version: str) -> dict[str, Any]:
         """Give the entry for a release. It says so if its figures were measured under another."""
-        is_own = self.measured_with == version
-        return self.entry if is_own else self.entry | {"measured_with": self.measured_with or "a checkout"}
+        if self.measured_with == version:
+            return self.entry
+        return self.entry | {"measured_with": self.measured_with or "a checkout"}
 
 
 def write_pages(path: Path, lines: Iterable[Mapping[str, Any]]) -> None:
@@ -57,32 +57,10 @@ def page_lines(
         }
 
 
-def page_results(
-    sample: Sample, parses: Mapping[str, StoredParse], checks: Mapping[str, PageChecks], policy: Policy
-) -> dict[str, PageResult]:
-    """Give the result of each recipe that one version of the scraper has parsed."""
-    results: dict[str, PageResult] = {}
-    # Most of a host's pages fare alike, and then share their errors and checks. Judging one will do for all of those.
-    alike: dict[object, dict[str, Any]] = {}
-    for page_id, stored in parses.items():
-        if page := sample.recipes.get(page_id):
-            parse = stored.parse
-            likeness = (
-                id(parse.errors),
-                id(checks[page_id].fields),
-                *map(is_empty, parse.values.values()),
-                has_groups(parse),
-            )
-            if likeness not in alike:
-                alike[likeness] = result_of(judge(page, stored, checks[page_id], policy), policy.counted)
-            own = {"title": parse.values.get("title"), "duration": parse.duration, "memory": parse.memory}
-            results[page_id] = PageResult(alike[likeness] | own, stored.version)
-    return results
-
-
 def result_of(verdict: Verdict, counted: Collection[str]) -> dict[str, Any]:
     """Give a page's entry under `results`."""
-    parse, fields = verdict.parse, verdict.fields
+    parse = verdict.parse
+    fields = verdict.fields
     checks = {field: found.check for field, found in fields.items() if field in DECIDING or field in counted}
     optional = {field: found.check for field, found in fields.items() if field not in checks}
     result = {
@@ -103,11 +81,15 @@ def result_of(verdict: Verdict, counted: Collection[str]) -> dict[str, Any]:
     }
     if accepted := {field: _evidence(found.accepted) for field, found in fields.items() if found.accepted}:
         result["accepted"] = accepted
-    result |= {} if verdict.is_checked else {"unchecked": True}
-    return result | ({"stopped": parse.errors["stop"]} if parse.errors["stop"] else {})
+    if not verdict.is_checked:
+        result["unchecked"] = True
+    if parse.errors["stop"]:
+        result["stopped"] = parse.errors["stop"]
+    return result
 
 
 def _evidence(check: FieldCheck) -> dict[str, Any]:
+    """Give a fault's entry under `evidence`. The keys beyond the first four are left out where they are empty."""
     more: dict[str, object] = {
         "doubtful": check.is_doubtful,
         "as_markup": check.as_markup,
@@ -129,9 +111,10 @@ def _evidence(check: FieldCheck) -> dict[str, Any]:
 def with_values(
     sample: Sample, positions: Iterable[int], verdicts: Mapping[int, Verdict], counted: Collection[str]
 ) -> Iterator[dict[str, Any]]:
-    """Yield each of these pages with its result, if it has one, and every value and exception of its parse."""
+    """Yield the pages for `debug --json`: each with its result, and every value and exception of its parse."""
     for position in positions:
-        page, verdict = sample.pages[position], verdicts.get(position)
+        page = sample.pages[position]
+        verdict = verdicts.get(position)
         line = page_facts(page)
         if verdict and not page.skipped:
             raised = verdict.parse.errors["raised"].items()

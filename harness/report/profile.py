@@ -10,7 +10,8 @@ from harness.records.profile import Profile, StepCost
 from harness.report import terminal, wording
 from harness.report.tables import plain_table
 
-ALL_FIELDS, TEAM_FIELDS = "in all", "for the fields that you count"
+ALL_FIELDS = "in all"
+TEAM_FIELDS = "for the fields that you count"
 _STEP_NAMES = {
     SOUP: "building the soup",
     UNREAD_SOUP: "building a soup that nothing reads (avoidable)",
@@ -31,7 +32,8 @@ def show_profile(profile: Profile, team_fields: Collection[str]) -> None:
         if cost.seconds < _LEAST_SHARE * total.seconds and cost.memory <= _LEAST_SHARE * total.memory
     ]
     rows = [cost._replace(step=step_name(cost.step)) for cost in profile.steps if cost not in small]
-    rows += [_sum_of(count(len(small), "smaller step"), small)] if small else []
+    if small:
+        rows.append(_sum_of(count(len(small), "smaller step"), small))
     table = plain_table(f"Mean of {count(profile.pages)}", "Time", "Share", "Memory", numbers=(1, 2, 3))
     for name, seconds, memory in [*rows, total, of_team]:
         share = f"{seconds / (total.seconds or 1):.0%}"

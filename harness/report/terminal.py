@@ -23,10 +23,10 @@ class _Console(Console):
 
 
 out = _Console(markup=False, highlight=False, emoji=False)
-_aside = _Console(markup=False, highlight=False, emoji=False, stderr=True)
+_err = _Console(markup=False, highlight=False, emoji=False, stderr=True)
 _SECONDS_BETWEEN_LINES = 15
 _hides_progress = threading.Event()
-# Text from pages must not move the cursor, or turn a line around.
+# Text from pages must not move the cursor, or reverse the direction of writing. Lone surrogates cannot be printed.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -43,7 +43,7 @@ def say(text: str = "", style: str = "") -> None:
 
 def note(text: str, style: str = "dim") -> None:
     """Print a word on progress, or a warning."""
-    _aside.print(inert(text, style), soft_wrap=True)
+    _err.print(inert(text, style), soft_wrap=True)
 
 
 class WarningHandler(logging.Handler):
@@ -67,26 +67,33 @@ def sole_progress(title: str, total: int) -> Iterator[Callable[[int], None]]:
 
 @contextmanager
 def progress(title: str, total: int, *, is_brief: bool = False) -> Iterator[Callable[[int], None]]:
-    """Show a bar on a terminal, and a line now and then in a log. A brief step leaves no trace unless it is slow."""
+    """Show a step's progress, and give a function that advances it by a number of items.
+
+    A terminal gets a bar, and a log gets a line now and then. A brief step leaves no trace unless it is slow.
+    """
     if _hides_progress.is_set():
         yield lambda _: None
         return
-    if total and _aside.is_terminal:
+    if total and _err.is_terminal:
         columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-        with Progress(*columns, TimeRemainingColumn(), console=_aside, refresh_per_second=2, transient=is_brief) as bar:
+        with Progress(*columns, TimeRemainingColumn(), console=_err, refresh_per_second=2, transient=is_brief) as bar:
             task = bar.add_task(title, total=total)
             yield lambda steps: bar.advance(task, steps)
         return
     began = time.monotonic()
-    done, last_line = 0, began
+    last_line = began
+    done = 0
 
     def advance(steps: int) -> None:
         nonlocal done, last_line
         done += steps
         if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
-            left = f", about {in_words((last_line - began) / done * (total - done))} left" if 0 < done < total else ""
-            note(f"{title}: {done}/{total}{left}")
+            line = f"{title}: {done}/{total}"
+            if 0 < done < total:
+                seconds_an_item = (last_line - began) / done
+                line += f", about {in_words(seconds_an_item * (total - done))} left"
+            note(line)
 
     if total and not is_brief:
         note(f"{title}: 0/{total}")

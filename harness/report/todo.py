@@ -35,14 +35,22 @@ def show_todo(data: DashboardData, most: int, out: Path) -> None:
 
 
 def _show_list(data: DashboardData, whose: Owner, most: int) -> None:
-    tasks, day = data.tasks_for(whose), data.days[-1]
+    tasks = data.tasks_for(whose)
+    day = data.days[-1]
     figures = ("Your recipes", "Gain", "Pages") if data.recipes else ("Gain", "Pages")
     table = plain_table(*figures, "Host", "What", "Pages' age", "Note", numbers=range(len(figures)))
     for task in tasks[:most]:
-        recipes = [wording.recipes(task)] if data.recipes else []
-        cells = wording.gain(task), str(task.pages), wording.task_hosts(task, day), task.title
-        notes = wording.task_age(task, day), wording.task_note(task)
-        table.add_row(*map(terminal.inert, (*recipes, *cells, *notes)))
+        cells = [
+            wording.gain(task),
+            str(task.pages),
+            wording.task_hosts(task, day),
+            task.title,
+            wording.task_age(task, day),
+            wording.task_note(task),
+        ]
+        if data.recipes:
+            cells.insert(0, wording.recipes(task))
+        table.add_row(*map(terminal.inert, cells))
     terminal.say(f"{wording.LISTS[whose]}: {data.to_do(whose)}", "bold")
     terminal.out.print(table)
     if len(tasks) > most:

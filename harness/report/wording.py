@@ -1,4 +1,4 @@
-"""Figures as people read them."""
+"""Figures, changes and tasks as people read them, in the same words in every report."""
 
 import math
 import re
@@ -25,12 +25,15 @@ def score(value: float | None) -> str:
 
 def number(value: float | None) -> float | None:
     """Round a score for a JSON file."""
-    return None if value is None else int(value) if value == int(value) else round(value, 4)
+    if value is None:
+        return None
+    return int(value) if value == int(value) else round(value, 4)
 
 
 def milliseconds(seconds: float) -> str:
     """Show a short time."""
-    return f"{seconds * 1000:,.{0 if seconds >= 0.01 else 1}f} ms"
+    decimals = 0 if seconds >= 0.01 else 1
+    return f"{seconds * 1000:,.{decimals}f} ms"
 
 
 def megabytes(size: float) -> str:
@@ -45,14 +48,20 @@ def energy(cpu_seconds: float) -> str:
 
 def percent(part: float, whole: float) -> str:
     """Show a share. Only none is 0%, and only all is 100%."""
-    return f"{100 if part >= whole > 0 else min(99, max(1, round(100 * part / whole))) if part else 0}%"
+    if not part:
+        return "0%"
+    if part >= whole > 0:
+        return "100%"
+    return f"{min(99, max(1, round(100 * part / whole)))}%"
 
 
 def state(status: HostStatus) -> str:
     """Show a status's score, or why it has none that can be compared."""
-    if status.condition == "scored" and status.summary and not status.is_comparable:
+    if status.condition != "scored":
+        return in_words(status)
+    if status.summary and not status.is_comparable:
         return f"{UNCHECKED} (fails on {count(status.summary.error)})" if status.summary.error else UNCHECKED
-    return score(status.score) if status.condition == "scored" else in_words(status)
+    return score(status.score)
 
 
 def period(found: PeriodLevel) -> str:
@@ -61,14 +70,13 @@ def period(found: PeriodLevel) -> str:
 
 
 def change(found: Change) -> str:
-    """Show a change, the fields that it is in, and whether it is sure."""
-    fields = f" in {changed_fields(found)}" if found.fields else ""
-    return f"{period(found.before)} → {period(found.after)}{fields}" + ("" if found.sure_on else ", not sure")
-
-
-def dated_change(found: Change) -> str:
-    """Show a change with the first date that showed it."""
-    return f"{change(found)}, since {found.day}"
+    """Show a change, as in "100 → 80 in yields, not sure"."""
+    words = f"{period(found.before)} → {period(found.after)}"
+    if found.fields:
+        words += f" in {changed_fields(found)}"
+    if not found.sure_on:
+        words += ", not sure"
+    return words
 
 
 def changed_fields(found: Change) -> str:
@@ -79,7 +87,9 @@ def changed_fields(found: Change) -> str:
 def census(found: Census) -> str:
     """Say how many hosts are in each state."""
     states = f"{found.healthy} healthy, {found.faulty} with faults, {found.unscored} without a score"
-    return f"{count(sum(found), 'host')}: {states}{f', {found.unchecked} not checked' if found.unchecked else ''}."
+    if found.unchecked:
+        states += f", {found.unchecked} not checked"
+    return f"{count(sum(found), 'host')}: {states}."
 
 
 def usable(pages: int, of: int) -> str:
@@ -89,7 +99,9 @@ def usable(pages: int, of: int) -> str:
 
 def gain(task: Task) -> str:
     """Show the points that a task gains."""
-    return f"+{task.gain:.{0 if task.gain >= 1 else 1}f}" if task.gain else "–"
+    if not task.gain:
+        return "–"
+    return f"+{task.gain:.0f}" if task.gain >= 1 else f"+{task.gain:.1f}"
 
 
 def recipes(task: Task) -> str:
@@ -119,7 +131,8 @@ def age(days: int) -> str:
 def task_age(task: Task, day: date) -> str:
     """Say how old a task's pages are on a day. Of several hosts, give the newest and the oldest."""
     ages = sorted((day - source.captured).days for source in task.sources)
-    return " to ".join(dict.fromkeys(map(age, (ages[0], ages[-1]))))
+    newest, oldest = age(ages[0]), age(ages[-1])
+    return newest if newest == oldest else f"{newest} to {oldest}"
 
 
 def task_hosts(task: Task, day: date) -> str:
@@ -136,9 +149,12 @@ def task_note(task: Task) -> str:
     if known := task.known:
         sent = f"letter sent on {known.sent}; " if known.sent else ""
         return f"{sent}known until {known.expires}: {known.reason}"
-    gone = sum(source.is_last_seen for source in task.sources)
-    notes = (gone and f"{count(gone, 'host')} last seen with this fault", task.lapsed)
-    return "; ".join(note for note in notes if note)
+    notes = []
+    if gone := [source for source in task.sources if source.is_last_seen]:
+        notes.append(f"{count(len(gone), 'host')} last seen with this fault")
+    if task.lapsed:
+        notes.append(task.lapsed)
+    return "; ".join(notes)
 
 
 def mending(found: Mending) -> str:
@@ -158,7 +174,8 @@ def printable(text: str) -> str:
 def code(text: str, longest: int = 200) -> str:
     """Make a Markdown code span for a table cell or a line. Whatever the text holds stays text."""
     text = printable(text[:longest]) + ("…" if len(text) > longest else "")
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * (longest_run + 1)
     # A table ends its cell at any bar, even within code, and a backslash before it has its own rules.
     text = text.replace("|", "¦").strip() or " "
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

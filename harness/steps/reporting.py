@@ -20,6 +20,7 @@ from harness.report.dashboard import write_dashboard, write_panel
 from harness.steps.hosts import reported_hosts
 from harness.steps.judging import detail_of, judge_trials, newest_of, seldom_collecting, unjudged
 from harness.steps.mended_sites import mendings_of
+from harness.steps.page_results import page_results
 from harness.steps.settling import MADE_SURE
 from harness.steps.workspace import HostSample, Workspace
 from harness.store.runs import code_of
@@ -202,7 +203,7 @@ class Reports:
         for trial in set(trials.values()):
             checks = store.checks(found.host, trial)
             parses = store.parses(trial.code, checks, is_check=True)
-            results[trial] = pages.page_results(sample, parses, checks, self.work.policy(found.host))
+            results[trial] = page_results(sample, parses, checks, self.work.policy(found.host))
         by_version = {version: results[trial] for version, trial in trials.items()}
         return pages.page_lines(sample, found.sampling.source, by_version)
 

@@ -1,4 +1,7 @@
-"""How often chance alone would put so many more faulty pages on one side of a date than on the other."""
+"""Fisher's exact test: how often chance alone would put so many more faulty pages on one side of a date.
+
+A *split* is a place between two successive samples. The pages before it are compared with those after it.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -6,6 +9,9 @@ from math import exp, lgamma
 from typing import NamedTuple
 
 from harness.trends.samples import Occurrences
+
+# Shares that are closer than this many standard errors are not worth the exact test.
+_STANDARD_ERRORS = 3
 
 
 class Share(NamedTuple):
@@ -36,10 +42,13 @@ def shares_at_each_split(samples: Sequence[Occurrences]) -> list[tuple[Share, Sh
     changed = {address for sample in samples for address in (faulty & sample.captures.keys()) - sample.losses.keys()}
     if changed:
         samples = [_by_capture(sample, changed) for sample in samples]
-    return list(zip(_running_shares(samples[:-1]), reversed(_running_shares(samples[:0:-1])), strict=True))
+    before = _running_shares(samples[:-1])
+    after = reversed(_running_shares(reversed(samples[1:])))
+    return list(zip(before, after, strict=True))
 
 
 def _by_capture(sample: Occurrences, addresses: set[str]) -> Occurrences:
+    """Give each capture of these addresses a name of its own, so that they count as different pages."""
     names = {address: address + sample.captures[address] for address in addresses & sample.captures.keys()}
     return Occurrences(
         {names.get(address, address): capture for address, capture in sample.captures.items()},
@@ -48,6 +57,7 @@ def _by_capture(sample: Occurrences, addresses: set[str]) -> Occurrences:
 
 
 def _running_shares(samples: Iterable[Occurrences]) -> list[Share]:
+    """Count the pages of the first sample, then those of the first two, and so on."""
     pages: set[str] = set()
     losses: dict[str, int] = {}
     shares = []
@@ -64,9 +74,12 @@ def look_alike(samples: Sequence[Occurrences]) -> bool:
     all_faulty, all_pages = map(sum, zip(*counts, strict=True))
     faulty = pages = 0
     for more_faulty, more_pages in counts[:-1]:
-        faulty, pages = faulty + more_faulty, pages + more_pages
-        excess = faulty * all_pages - all_faulty * pages
-        if excess**2 * all_pages > 3**2 * pages * (all_pages - pages) * all_faulty * (all_pages - all_faulty):
+        faulty += more_faulty
+        pages += more_pages
+        # The z-test of two shares, squared and multiplied out, so that nothing is divided by zero.
+        difference = faulty * all_pages - all_faulty * pages
+        variance = pages * (all_pages - pages) * all_faulty * (all_pages - all_faulty)
+        if difference**2 * all_pages > _STANDARD_ERRORS**2 * variance:
             return False
     return True
 
@@ -84,7 +97,10 @@ def chance_of(one: Share, other: Share) -> float:
 
 @lru_cache(maxsize=50_000)
 def _at_least(found: int, drawn: int, faulty: int, pages: int) -> float:
-    """Give the chance to find so many faulty pages or more among those that are drawn from all pages."""
+    """Give the chance that `drawn` random pages have `found` or more faulty ones, if `faulty` of all `pages` are.
+
+    This is the tail of the hypergeometric distribution. Each term is computed from the one before.
+    """
     term = exp(_log_ways(faulty, found) + _log_ways(pages - faulty, drawn - found) - _log_ways(pages, drawn))
     total = 0.0
     while term > total / 1e6:  # The terms shrink quickly, and end in zero.
@@ -95,4 +111,5 @@ def _at_least(found: int, drawn: int, faulty: int, pages: int) -> float:
 
 
 def _log_ways(things: int, chosen: int) -> float:
+    """Give the logarithm of the binomial coefficient."""
     return lgamma(things + 1) - lgamma(chosen + 1) - lgamma(things - chosen + 1)

@@ -1,4 +1,12 @@
-"""What broke and what was mended. A host's checks are gone through by date, as the team saw them."""
+"""What broke and what was mended.
+
+A `Trend` is given a host's samples one at a time, oldest first, so it knows at each date only what the team knew then.
+After each sample it asks `periods.py` for a step. A sure step for the worse opens a `Break`, which stays open until it
+is mended.
+
+A change is *told* when it goes into the feed. That happens once, when it becomes sure. An open break is told again only
+if it gets much worse.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -45,7 +53,7 @@ class Break:
     step: Step
     told: list[Change]  # first the break itself, and then each time that it had grown
     symptoms: set[Symptom]
-    least_loss: float = 0  # the points that it has cost in its best period since it was last told
+    least_loss: float = 0  # the points that it cost in its best period since it was last told: growth counts from here
 
     @property
     def fields(self) -> set[str]:
@@ -58,10 +66,10 @@ class Trend(ABC):
 
     def __init__(self) -> None:
         self.samples: list[DatedSample] = []
-        self.steps: list[Step] = []  # the sure ones
-        self.breaks: list[Break] = []  # that stand
+        self.steps: list[Step] = []  # those that are sure
+        self.breaks: list[Break] = []  # those that are open
         self.told: list[Change] = []  # each break, and each mending of one
-        self._last_rise: Change | None = None  # if no fall has followed
+        self._last_rise: Change | None = None  # the last change for the better, unless one for the worse followed
 
     @abstractmethod
     def add(self, sample: DatedSample) -> None:
@@ -69,42 +77,50 @@ class Trend(ABC):
 
     @abstractmethod
     def suspicion(self) -> Step | None:
-        """Give the likeliest step that is not sure, if it would be news."""
+        """Give the likeliest step that is not sure yet. Give None if there is none, or it would tell nothing new."""
 
     @abstractmethod
-    def _shows(self, standing: Break, sample: DatedSample) -> bool:
+    def _shows(self, open_break: Break, sample: DatedSample) -> bool:
         """Tell whether any page of a sample has a break's fault."""
 
     @abstractmethod
-    def _present_period(self, standing: Break) -> Period:
+    def _present_period(self, open_break: Break) -> Period:
         """Give the samples since a break last changed."""
 
     def listed(self) -> list[Change]:
-        """Give each break that stands, as it is now, the last rise, and a step that no more pages can settle."""
-        found = [
-            each.told[0]._replace(after=_level(self._present_period(each)), sure_on=each.told[-1].sure_on)
-            for each in self.breaks
-            if not self._has_faded(each, self.samples)
-        ]
-        if (step := self.suspicion()) and step.is_notable and not _is_still_growing(step.after[-1]):
-            if step.falls[:1] == step.moves[:1]:
-                return [*found, _change("broke", step, step.falls)._replace(sure_on=None)]
-            return [*found, _change(_kind_of_rise(step), step, step.rises)._replace(sure_on=None)]
-        return [*found, self._last_rise] if self._last_rise else found
+        """Give the changes that the reports list.
+
+        Those are the open breaks, each with its present score. After them comes a step that is notable but not sure, if
+        no more pages can settle it, or else the last change for the better.
+        """
+        breaks = [self._as_it_is_now(each) for each in self.breaks if not self._has_faded(each, self.samples)]
+        step = self.suspicion()
+        if step and step.is_notable and not _is_still_growing(step.after[-1]):
+            if step.moves[0].is_worse:
+                change = _change("broke", step, step.falls)
+            else:
+                change = _change(_kind_of_rise(step), step, step.rises)
+            return [*breaks, change._replace(sure_on=None)]
+        return [*breaks, self._last_rise] if self._last_rise else breaks
+
+    def _as_it_is_now(self, open_break: Break) -> Change:
+        """Give a break with its first date, its present score, and the date on which it was last told."""
+        first, last = open_break.told[0], open_break.told[-1]
+        return first._replace(after=_level(self._present_period(open_break)), sure_on=last.sure_on)
 
     def alarms(self) -> list[Change]:
-        """Give what was told of the breaks that stand, and that the newest sample shows."""
+        """Give the changes for which `--fail-on-break` may fail: those of open breaks that the newest sample shows."""
         return [change for each in self.breaks if self._shows(each, self.samples[-1]) for change in each.told]
 
-    def _has_faded(self, standing: Break, samples: Sequence[DatedSample]) -> bool:
+    def _has_faded(self, open_break: Break, samples: Sequence[DatedSample]) -> bool:
         """Tell whether a break has been absent from as many pages as there were while it showed.
 
         A release can make a break sure on a page or two, and other pages could take years to make its mending sure.
         """
-        since = samples[standing.step.place :]
-        showed = max((place for place, sample in enumerate(since, 1) if self._shows(standing, sample)), default=0)
-        then, now = (sum(s.status.pages for s in part if s.is_checked) for part in (since[:showed], since[showed:]))
-        return now >= max(1, then)
+        since = samples[open_break.step.place :]
+        end = max((place + 1 for place, sample in enumerate(since) if self._shows(open_break, sample)), default=0)
+        pages_while_shown, pages_since = _judged_pages(since[:end]), _judged_pages(since[end:])
+        return pages_since >= max(1, pages_while_shown)
 
 
 class SiteTrend(Trend):
@@ -118,7 +134,8 @@ class SiteTrend(Trend):
     def add(self, sample: DatedSample) -> None:
         """Take in the next sample."""
         self.samples.append(sample)
-        if not ((step := self.suspicion()) and step.is_sure):
+        step = self.suspicion()
+        if step is None or not step.is_sure:
             return
         self.steps.append(step)
         change = _change("broke" if step.falls else "mended", step, ())
@@ -128,16 +145,17 @@ class SiteTrend(Trend):
         self._last_rise = None if step.falls else change
 
     def suspicion(self) -> Step | None:
-        """Test the last change of the site's condition, unless it is back to the trouble that stands."""
+        """Test the last change of the site's condition, unless that is the trouble of the break that is open."""
         step = step_in_site(self.samples, self.steps[-1].place if self.steps else 0, self._occurrences_of)
-        is_known = step and any(move.symptom in each.symptoms for move in step.falls for each in self.breaks)
-        return None if is_known else step
+        if step and any(move.symptom in each.symptoms for move in step.falls for each in self.breaks):
+            return None
+        return step
 
-    def _shows(self, standing: Break, sample: DatedSample) -> bool:
+    def _shows(self, open_break: Break, sample: DatedSample) -> bool:
         return not sample.is_scored
 
-    def _present_period(self, standing: Break) -> Period:
-        return Period(self.samples[standing.step.place :])
+    def _present_period(self, open_break: Break) -> Period:
+        return Period(self.samples[open_break.step.place :])
 
 
 class ScraperTrend(Trend):
@@ -157,14 +175,15 @@ class ScraperTrend(Trend):
             self._note_rise(step)
             self._note_fall(step)
             rises += step.rises
-        for standing in [each for each in self.breaks if self._is_mended(each, rises)]:
-            self._tell_mending(standing)
+        for open_break in [each for each in self.breaks if self._is_mended(each, rises)]:
+            self._tell_mending(open_break)
 
     def suspicion(self) -> Step | None:
-        """Give the likeliest step that is not sure, unless it would only make a standing break a little worse."""
+        """Give the likeliest step that is not sure, unless it would only make an open break a little worse."""
         step = step_in_fields(self.samples, self._starts)
-        is_news = step and (not step.moves[0].is_worse or self._new_falls(step) or self._grown_break(step))
-        return step if is_news else None
+        if step and step.moves[0].is_worse and not self._new_falls(step) and not self._grown_break(step):
+            return None
+        return step
 
     def steady_period(self, field: str) -> Sequence[DatedSample]:
         """Give the samples since a field's last step that is sure or notable."""
@@ -173,87 +192,105 @@ class ScraperTrend(Trend):
             return step.after
         return self.samples[self._starts.get(field, 0) :]
 
-    def _shows(self, standing: Break, sample: DatedSample) -> bool:
-        return any(sample.parsed.occurrences(symptom).losses for symptom in standing.symptoms)
+    def _shows(self, open_break: Break, sample: DatedSample) -> bool:
+        return any(sample.parsed.occurrences(symptom).losses for symptom in open_break.symptoms)
 
-    def _present_period(self, standing: Break) -> Period:
-        return Period(self.samples[max(self._starts[field] for field in standing.fields) :])
+    def _present_period(self, open_break: Break) -> Period:
+        return Period(self.samples[max(self._starts[field] for field in open_break.fields) :])
 
-    def _standing_before(self, step: Step) -> list[Break]:
+    def _open_before(self, step: Step) -> list[Break]:
+        """Give the breaks that were open, and had not faded, just before a step."""
         return [each for each in self.breaks if not self._has_faded(each, self.samples[: step.place])]
 
     def _new_falls(self, step: Step) -> list[Move]:
         """Give a step's falls in fields that were not broken, if one of them is as clear as the step itself."""
-        broken = {field for standing in self._standing_before(step) for field in standing.fields}
+        broken = {field for open_break in self._open_before(step) for field in open_break.fields}
         falls = [move for move in step.falls if move.symptom.field not in broken]
         clear = (move for move in falls if move.chance < SURE or move is step.moves[0])
         return falls if any(move.is_more_than_slip for move in clear) else []
 
     def _grown_break(self, step: Step) -> Break | None:
+        """Give the open break that a step makes so much worse that it must be told again."""
         fallen = {move.symptom.field for move in step.falls}
-        for standing in self._standing_before(step):
-            if fallen & standing.fields and step.after.loss(standing.fields) >= standing.least_loss + _FURTHER_POINTS:
-                return standing
+        for open_break in self._open_before(step):
+            if (
+                fallen & open_break.fields
+                and step.after.loss(open_break.fields) >= open_break.least_loss + _FURTHER_POINTS
+            ):
+                return open_break
         return None
 
     def _note_rise(self, step: Step) -> None:
+        """Record a sure step's moves for the better. Whether they mend a break is decided afterwards."""
         if any(move.is_more_than_slip for move in step.rises):
             affected = [each for each in self.breaks if any(move.symptom.field in each.fields for move in step.rises)]
             self._last_rise = _change("improved" if affected else _kind_of_rise(step), step, step.rises)
-            for standing in affected:
-                standing.least_loss = min(standing.least_loss, step.after.loss(standing.fields))
+            for open_break in affected:
+                open_break.least_loss = min(open_break.least_loss, step.after.loss(open_break.fields))
 
     def _note_fall(self, step: Step) -> None:
+        """Record a sure step's moves for the worse: open a break, or add to one, and tell it."""
         if not any(move.is_more_than_slip for move in step.falls):
             return
         self._last_rise = None
         if falls := self._new_falls(step):
             fields = {move.symptom.field for move in falls}
-            self.breaks = [each for each in self.breaks if not each.fields & fields]  # Those had faded.
-            # A rarer fault of the same date takes longer to be sure of, and is no further news.
-            standing = next((each for each in self.breaks if each.step.place == step.place), None)
-            if standing is None:
-                self.breaks.append(standing := Break(step, [], set()))
-        elif standing := self._grown_break(step):
-            falls = [move for move in step.falls if move.symptom.field in standing.fields]
+            self.breaks = [each for each in self.breaks if not each.fields & fields]  # Earlier ones there had faded.
+            # A rarer fault of the same date takes longer to be sure of. It joins that date's break.
+            open_break = next((each for each in self.breaks if each.step.place == step.place), None)
+            if open_break is None:
+                open_break = Break(step, told=[], symptoms=set())
+                self.breaks.append(open_break)
+        elif open_break := self._grown_break(step):
+            falls = [move for move in step.falls if move.symptom.field in open_break.fields]
         else:
             return
-        standing.symptoms.update(move.symptom for move in falls)
-        standing.least_loss = step.after.loss(standing.fields)
-        if standing.told and standing.step.place == step.place:
-            standing.told[0] = self._retold(standing.told[0], standing.fields)
+        open_break.symptoms.update(move.symptom for move in falls)
+        open_break.least_loss = step.after.loss(open_break.fields)
+        if open_break.told and open_break.step.place == step.place:
+            open_break.told[0] = self._add_fields(open_break.told[0], open_break.fields)
         else:
-            standing.told.append(_change("broke", step, falls))
-            self.told.append(standing.told[-1])
+            open_break.told.append(_change("broke", step, falls))
+            self.told.append(open_break.told[-1])
 
-    def _retold(self, change: Change, fields: Collection[str]) -> Change:
+    def _add_fields(self, change: Change, fields: Collection[str]) -> Change:
         """Add fields to a change that has been told."""
-        self.told[self.told.index(change)] = wider = change._replace(fields=_in_order({*change.fields, *fields}))
+        wider = change._replace(fields=_core_first({*change.fields, *fields}))
+        self.told[self.told.index(change)] = wider
         return wider
 
-    def _is_mended(self, standing: Break, rises: Sequence[Move]) -> bool:
+    def _is_mended(self, open_break: Break, rises: Sequence[Move]) -> bool:
         """Tell whether a break's fields have surely got better, and are about as well as before it.
 
         `rises` are the sure ones of the newest sample.
         """
-        before, now, fields = standing.step.before, self._present_period(standing), standing.fields
-        if not (broken := Period(self.samples[standing.step.place : -len(now)])):
+        before, now = open_break.step.before, self._present_period(open_break)
+        broken = Period(self.samples[open_break.step.place : -len(now)])
+        if not broken:
             return False
-        lost, still_lost = (period.loss(fields) - before.loss(fields) for period in (broken, now))
+        fields = open_break.fields
+        usual_loss = before.loss(fields)
+        lost, still_lost = broken.loss(fields) - usual_loss, now.loss(fields) - usual_loss
         if still_lost > (1 - _MOSTLY) * lost:
             return False
-        since = [*rises, *(move_between(broken, now, symptom) for symptom in standing.symptoms)]
-        left = [move_between(before, now, symptom) for symptom in standing.symptoms]
-        has_risen = any(move.symptom.field in fields and not move.is_worse and move.chance < SURE for move in since)
-        return has_risen and not any(move.is_worse and move.chance < SELDOM for move in left)
+        since_broken = [*rises, *(move_between(broken, now, symptom) for symptom in open_break.symptoms)]
+        is_surely_better = any(
+            move.symptom.field in fields and not move.is_worse and move.chance < SURE for move in since_broken
+        )
+        since_before = [move_between(before, now, symptom) for symptom in open_break.symptoms]
+        is_still_worse = any(move.is_worse and move.chance < SELDOM for move in since_before)
+        return is_surely_better and not is_still_worse
 
-    def _tell_mending(self, standing: Break) -> None:
-        now = self._present_period(standing)
-        self.breaks.remove(standing)
-        if same := next((c for c in self.told if (c.kind, c.day) == ("mended", now.first_day)), None):
-            self._last_rise = self._retold(same, standing.fields)
-            return
-        broken, fields = Period(self.samples[standing.step.place : -len(now)]), _in_order(standing.fields)
+    def _tell_mending(self, open_break: Break) -> None:
+        """Close a break, and tell that. Breaks that were mended on the same date are told as one change."""
+        now = self._present_period(open_break)
+        self.breaks.remove(open_break)
+        for change in self.told:
+            if change.kind == "mended" and change.day == now.first_day:
+                self._last_rise = self._add_fields(change, open_break.fields)
+                return
+        broken = Period(self.samples[open_break.step.place : -len(now)])
+        fields = _core_first(open_break.fields)
         self._last_rise = Change("mended", _level(broken), _level(now), fields, now.first_day, now[-1].first_day)
         self.told.append(self._last_rise)
 
@@ -271,28 +308,35 @@ class Trends(NamedTuple):
             self.scraper.add(sample)
 
 
+def _judged_pages(samples: Iterable[DatedSample]) -> int:
+    return sum(sample.status.pages for sample in samples if sample.is_checked)
+
+
 def _level(period: Period) -> PeriodLevel:
     return PeriodLevel(period.score, period.pages, period.status)
 
 
 def _change(kind: ChangeKind, step: Step, moves: Iterable[Move]) -> Change:
-    fields = _in_order(
-        {move.symptom.field for move in moves} - {step.before.status.condition, step.after.status.condition}
-    )
+    # The symptom of a site in trouble is named for its condition, such as "down", which is no field.
+    conditions = {step.before.status.condition, step.after.status.condition}
+    fields = _core_first({move.symptom.field for move in moves} - conditions)
     return Change(kind, _level(step.before), _level(step.after), fields, step.after.first_day, step.after[-1].first_day)
 
 
 def _kind_of_rise(step: Step) -> ChangeKind:
     """Call a host mended if it has no fault left, or has won back most of the points that it lacked."""
-    then, now = (100 - (period.score or 0) for period in (step.before, step.after))
-    is_well = not step.before[-1].is_scored or not step.after.status.is_faulty or now <= (1 - _MOSTLY) * then
-    return "mended" if is_well else "improved"
+    if not step.before[-1].is_scored or not step.after.status.is_faulty:
+        return "mended"
+    lacked = 100 - (step.before.score or 0)
+    still_lacks = 100 - (step.after.score or 0)
+    return "mended" if still_lacks <= (1 - _MOSTLY) * lacked else "improved"
 
 
 def _is_still_growing(sample: DatedSample) -> bool:
+    """Tell whether a sample stopped at its usual size, so that more pages can still be fetched for it."""
     return bool(sample.status.sampling and sample.status.sampling.cut == Cut.ENOUGH)
 
 
-def _in_order(fields: Collection[str]) -> tuple[str, ...]:
-    """Put the core fields first."""
+def _core_first(fields: Collection[str]) -> tuple[str, ...]:
+    """Sort fields by name, with the core fields first."""
     return (*(field for field in CORE if field in fields), *sorted({*fields} - {*CORE}))

@@ -1,4 +1,8 @@
-"""The chart's points, chosen from all that checks observed. The order in which they did plays no part."""
+"""Chooses the chart's points: one status for each host and date.
+
+Several runs may have checked one date, with samples of different sizes and with different releases. The choice depends
+only on what they stored, never on the order in which they ran.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +15,7 @@ from harness.trends.status import HostStatus, status_of
 
 
 class Timeline:
-    """The dates that were checked, and the releases."""
+    """The dates that were checked, the newest release of each, and the order of all releases."""
 
     def __init__(self, runs: Iterable[Run], releases: Mapping[str, StoredRelease]) -> None:
         self.releases = releases
@@ -21,9 +25,18 @@ class Timeline:
         self.newest_of_day = {run.day: run.version for run in ranked}
         self.days = list(self.newest_of_day)
 
+    def existed(self, version: str, day: date) -> bool:
+        """Tell whether a release had been uploaded by a date."""
+        return self.releases[version].release.uploaded <= day
+
     def preference(self, version: str, day: date) -> tuple[bool, int]:
-        """Give a key that is greatest for the highest release that existed on a date, or else for the highest."""
-        return self.releases[version].release.uploaded <= day, self.order[version]
+        """Rank a release for a date: those that existed on that date go first, and then the higher ones."""
+        return self.existed(version, day), self.order[version]
+
+    def supported_before(self, host: str, version: str) -> bool:
+        """Tell whether any release below this one supports a host."""
+        lower = (other for other in self.releases if self.order[other] < self.order[version])
+        return any(host in self.releases[other].hosts for other in lower)
 
 
 def chart_points(record: HostRecord, timeline: Timeline) -> list[HostStatus]:
@@ -36,23 +49,25 @@ def chart_points(record: HostRecord, timeline: Timeline) -> list[HostStatus]:
     for result in record.results:
         if result.trial.is_check and result.version in timeline.order:
             results[result.name].append(result)
-    points, supported_by = [], -1
+    points = []
+    highest_checked = -1  # the place of the highest release of the dates on which this host was sampled
     earlier: defaultdict[str, list[Sampling]] = defaultdict(list)  # by crawl
     for day, newest in timeline.newest_of_day.items():
         if own := of_day.get(day):
-            wholes = [
+            # A small sample must not displace a larger one of the same pages from an earlier date.
+            covering = [
                 old for new in own if new.crawl or new.is_partial for old in earlier[new.crawl] if old.covers(new)
             ]
-            points.append(best_status(day, [*own, *wholes], results, timeline))
+            points.append(best_status(day, [*own, *covering], results, timeline))
             for sampling in own:
                 earlier[sampling.crawl].append(sampling)
-            supported_by = max(supported_by, timeline.order[newest])
+            highest_checked = max(highest_checked, timeline.order[newest])
         elif day in record.wanted:
             points.append(HostStatus(day, "not-checked"))
-        elif record.host not in timeline.releases[newest].hosts and timeline.order[newest] > supported_by:
+        elif record.host not in timeline.releases[newest].hosts and timeline.order[newest] > highest_checked:
             # A run with an older release than before drops no host.
-            lower = (found for v, found in timeline.releases.items() if timeline.order[v] < timeline.order[newest])
-            points.append(HostStatus(day, "dropped" if any(record.host in r.hosts for r in lower) else "unsupported"))
+            was_supported = timeline.supported_before(record.host, newest)
+            points.append(HostStatus(day, "dropped" if was_supported else "unsupported"))
     return points
 
 
@@ -67,38 +82,47 @@ def best_status(
     candidates = []
     for sampling in samplings:
         found = (result for result in results.get(sampling.name, ()) if result.day <= day)
-        usable = [r for r in found if r.day in (day, sampling.day) or timeline.preference(r.version, day)[0]]
-        candidates += [status_of(day, sampling, result) for result in usable] or [status_of(day, sampling, None)]
+        usable = [
+            result for result in found if result.day in (day, sampling.day) or timeline.existed(result.version, day)
+        ]
+        candidates += [status_of(day, sampling, result) for result in usable]
+        if not usable:
+            candidates.append(status_of(day, sampling, None))
     if len(candidates) == 1:
         return candidates[0]
 
     def rank(status: HostStatus) -> tuple[object, ...]:
         sampling, result = status.sampling, status.result
         assert sampling
-        return (
-            status.condition not in ("not-checked", "barred"),
-            fullness(sampling, samplings, sampling.tally.pages if status.condition == "not-checked" else status.size),
-            timeline.preference(result.version, day) if result else (),
-            freshness(sampling),
-            (result.trial.sample == sampling.sample, result.day == day, result.day, soundness(result))
-            if result
-            else (),
-        )
+        says_something = status.condition not in ("not-checked", "barred")
+        pages = sampling.tally.pages if status.condition == "not-checked" else status.size
+        release_rank: tuple[object, ...] = ()
+        result_rank: tuple[object, ...] = ()
+        if result:
+            release_rank = timeline.preference(result.version, day)
+            result_rank = result.trial.sample == sampling.sample, result.day == day, result.day, soundness(result)
+        return says_something, size_rank(sampling, samplings, pages), release_rank, freshness(sampling), result_rank
 
     return max(candidates, key=rank)
 
 
-def fullness(sampling: Sampling, rivals: Sequence[Sampling], pages: int) -> tuple[bool, int, bool, bool]:
-    """Give a key that is greatest for the fullest sample. Collected pages go first where they are the freshest."""
+def size_rank(sampling: Sampling, rivals: Sequence[Sampling], pages: int) -> tuple[bool, int, bool, bool]:
+    """Rank a sample among its rivals of one date: the more pages and the more complete, the higher.
+
+    Pages that `tardir collect` fetched from the live site outrank all others, if no rival has newer ones.
+    """
     is_freshest = all((rival.tally.newest or "") <= (sampling.tally.newest or "") for rival in rivals)
     return sampling.source == "collected" and is_freshest, pages, sampling.is_complete, not sampling.is_partial
 
 
 def freshness(sampling: Sampling) -> tuple[object, ...]:
-    """Give a key that settles a tie between samples in favour of the fresher, and never by the order of runs."""
+    """Rank samples of equal size: the newer, the higher. Their other fields settle a tie, never the order of runs."""
     return sampling.day, sampling.tally.newest or "", sampling.recogniser, sampling.saved_at, sampling[:-1]
 
 
 def soundness(result: Result) -> tuple[object, ...]:
-    """Give a key that settles a tie between results of one release: a stop that was tried again gives way."""
+    """Rank results of one release: the fewer pages are unjudged or end in an error, the higher.
+
+    So a parse that ran into the time limit gives way to a second attempt that did not.
+    """
     return -result.score.unchecked, -result.score.error, result.trial

@@ -11,6 +11,9 @@ from harness.judge.scoring import Detail
 from harness.records.observations import Result, Trial
 from harness.trends.history import HostHistory
 
+# If the steps' times miss the whole by more than this, some pages were not timed by step.
+_UNTIMED_SHARE = 0.02
+
 
 class CostPair(NamedTuple):
     """What an earlier release and a later one took on the same pages."""
@@ -40,7 +43,7 @@ def cost_pairs(history: HostHistory) -> dict[str, CostPair]:
         for results in by_pages.values()
         for pair in pairwise(sorted(results.values(), key=lambda result: order[result.version]))
     ]
-    # The last one wins: the nearest release, then the most pages, then the newest.
+    # Of a release's pairs the last is kept: that with the nearest release, then the most pages, then the newest.
     neighbours.sort(key=lambda pair: (order[pair[0].version], pair[1].score.pages, pair[1].day, pair[1].name))
     nearest = {new.version: (old, new) for old, new in neighbours}
 
@@ -51,7 +54,7 @@ def cost_pairs(history: HostHistory) -> dict[str, CostPair]:
     pairs = {}
     for version, (old, new) in nearest.items():
         # Releases with the same code for this host share one measurement.
-        machine = 1 if old.trial == new.trial else _machine(old, detail(old.trial), new, detail(new.trial))
+        machine = 1 if old.trial == new.trial else _machine_factor(old, detail(old.trial), new, detail(new.trial))
         pairs[version] = CostPair(old.version, _cost(old), _cost(new), machine)
     return pairs
 
@@ -60,10 +63,13 @@ def _cost(result: Result) -> Cost:
     return Cost(result.score.time_a_page, result.score.memory)
 
 
-def _machine(old: Result, old_detail: Detail, new: Result, new_detail: Detail) -> float | None:
-    """Give the machine's factor, if all pages of both sides were timed by step, and in the same way."""
+def _machine_factor(old: Result, old_detail: Detail, new: Result, new_detail: Detail) -> float | None:
+    """Say how many times slower the machine was for the new result.
+
+    Give None unless all pages of both results were timed by step, and in the same way.
+    """
     sides = (old_detail["steps"], old.score.duration), (new_detail["steps"], new.score.duration)
-    if not all(isclose(sum(steps.values()), duration, rel_tol=0.02) for steps, duration in sides):
+    if not all(isclose(sum(steps.values()), duration, rel_tol=_UNTIMED_SHARE) for steps, duration in sides):
         return None
     if old_detail.get("cold_pages", 0) != new_detail.get("cold_pages", 0):
         return None

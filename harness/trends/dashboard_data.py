@@ -12,11 +12,12 @@ from harness.trends.changes import Change, ChangeKind
 from harness.trends.chart import Timeline
 from harness.trends.gaps import day_to_compare, gap_changes
 from harness.trends.known import Mending
-from harness.trends.levels import Averages, Coverage, coverage_of, level_of, summaries_by_day
+from harness.trends.levels import Averages, Coverage, averages_of, coverage_of, summaries_by_day
 from harness.trends.release_costs import ReleaseCost, release_costs
 from harness.trends.rows import Row, join_migrations
 from harness.trends.status import HostStatus
 from harness.trends.todo import Task, todo_list
+from harness.trends.usable import Usable, usable_in_all
 
 
 class Census(NamedTuple):
@@ -29,7 +30,7 @@ class Census(NamedTuple):
 
 
 def census_state(status: HostStatus, *, is_current: bool = True) -> str:
-    """Name the field of the census under which a status counts."""
+    """Say whether a status counts as "healthy", "faulty", "unscored" or "unchecked"."""
     if status.condition == "not-checked" or not is_current:
         return "unchecked"
     if status.score is None or not (status.is_faulty or status.is_comparable):
@@ -48,7 +49,7 @@ def _census(states: Iterable[str]) -> Census:
 
 
 class DashboardData:
-    """Views of the hosts' rows. Each is derived from the rows alone."""
+    """The hosts' rows in the chart's order, and the totals and lists that are derived from them."""
 
     def __init__(
         self,
@@ -89,15 +90,19 @@ class DashboardData:
         ]
 
     @cached_property
-    def usable(self) -> tuple[int, int]:
-        """How many pages are usable, and of how many. Both are 0 for a team that requires no field."""
-        found = [row.usable for row in self.rows if row.usable]
-        return sum(each.pages for each in found), sum(each.of for each in found)
+    def usable(self) -> Usable | None:
+        """The usable pages of all hosts. None for a team that requires no field."""
+        return usable_in_all(row.usable for row in self.rows)
 
     def changes(self, kind: ChangeKind) -> list[tuple[Row, Change]]:
         """List what broke, was mended or improved: the new ones first, then the other sure ones, each by date."""
+
+        def rank(item: tuple[Row, Change]) -> tuple[bool, bool, date]:
+            _, change = item
+            return self.is_new(change), change.sure_on is not None, change.day
+
         found = [(row, change) for row in self.rows for change in row.changes if change.kind == kind]
-        return sorted(found, key=lambda item: (self.is_new(item[1]), bool(item[1].sure_on), item[1].day), reverse=True)
+        return sorted(found, key=rank, reverse=True)
 
     def is_new(self, change: Change) -> bool:
         """Tell whether the newest check made a change sure. One that is not sure is new on its first date."""
@@ -108,7 +113,7 @@ class DashboardData:
         """The to-do list. A host that has moved to a supported one needs no fix."""
         supported = self.timeline.releases[self.newest].hosts if self.newest else ()
         rows = (row for row in self.rows if row.latest.moved_to not in supported)
-        return todo_list((self._weighed(task, row) for row in rows for task in row.tasks), self.newest)
+        return todo_list((self._for_team(task, row) for row in rows for task in row.tasks), self.newest)
 
     def tasks_for(self, whose: Owner) -> list[Task]:
         """Give one owner's list, with its known issues at the end."""
@@ -116,14 +121,15 @@ class DashboardData:
 
     def to_do(self, whose: Owner) -> int:
         """Count one owner's items. Those that wait as known issues do not count."""
-        return sum(not task.known for task in self.tasks_for(whose))
+        return len([task for task in self.tasks_for(whose) if not task.known])
 
     @cached_property
     def mendings(self) -> list[Mending]:
         """The faults that sites have mended after a letter, the newest first."""
         return sorted((each for row in self.rows for each in row.mendings), key=lambda m: m.captured, reverse=True)
 
-    def _weighed(self, task: Task, row: Row) -> Task:
+    def _for_team(self, task: Task, row: Row) -> Task:
+        """Scale a task to the number of the team's recipes on its host."""
         return task.for_recipes(self.recipes.get(row.host, 0), row.explained.pages)
 
     @cached_property
@@ -135,20 +141,24 @@ class DashboardData:
     @cached_property
     def doubts(self) -> list[Task]:
         """The doubtful faults, the costliest first."""
-        doubts = (self._weighed(doubt, row) for row in self.rows for doubt in row.doubts)
+        doubts = (self._for_team(doubt, row) for row in self.rows for doubt in row.doubts)
         return sorted(doubts, key=lambda doubt: (-doubt.recipe_points, -doubt.gain))
 
     @cached_property
     def levels(self) -> list[tuple[date, Averages]]:
-        """The level on each date that has a score."""
-        return [(day, level) for day, summaries in self._summaries.items() if (level := level_of(summaries))]
+        """The averages over all hosts, on each date that has a score."""
+        by_day = {day: averages_of(summaries) for day, summaries in self._summaries.items()}
+        return [(day, averages) for day, averages in by_day.items() if averages]
 
     @cached_property
     def movement(self) -> tuple[Averages, Averages] | None:
-        """The level of the hosts that are scored now, before and now, over those that have an earlier score."""
+        """The averages of the hosts' previous results and of their latest, over the hosts that have both scores."""
         pairs = [(row.previous, row.latest) for row in self.rows if row.previous]
-        scored = [pair for pair in pairs if all(s.condition == "scored" and s.is_comparable for s in pair)]
-        before, after = (level_of([s for pair in scored if (s := pair[side].summary)]) for side in (0, 1))
+        scored = [
+            pair for pair in pairs if all(status.condition == "scored" and status.is_comparable for status in pair)
+        ]
+        before = averages_of([previous.summary for previous, _ in scored if previous.summary])
+        after = averages_of([latest.summary for _, latest in scored if latest.summary])
         return (before, after) if before and after else None
 
     def coverage_on(self, day: date) -> dict[str, Coverage]:
@@ -157,7 +167,7 @@ class DashboardData:
 
     @cached_property
     def gaps_since(self) -> date | None:
-        """The recent date with which the fields' gaps are compared."""
+        """The earlier date with which each field's gap, its share of missed pages, is compared."""
         return day_to_compare([day for day, _ in self.levels], self.days[-1])
 
     @cached_property
@@ -173,11 +183,12 @@ class DashboardData:
     @cached_property
     def costliest(self) -> list[tuple[str, SampleScore]]:
         """The hosts that have a score, by their CPU time a page."""
-        scored = [(row.host, summary) for row in self.rows if (summary := row.latest.summary) and summary.pages]
+        summaries = ((row.host, row.latest.summary) for row in self.rows)
+        scored = [(host, summary) for host, summary in summaries if summary and summary.pages]
         return sorted(scored, key=lambda item: item[1].time_a_page, reverse=True)
 
     @cached_property
     def broken_releases(self) -> dict[str, str]:
         """Why each broken release cannot be used, highest first."""
-        releases = self.timeline.releases
-        return {version: why for version in reversed(self.timeline.order) if (why := releases[version].failure)}
+        failures = {version: self.timeline.releases[version].failure for version in reversed(self.timeline.order)}
+        return {version: failure for version, failure in failures.items() if failure}

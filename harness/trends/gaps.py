@@ -11,6 +11,7 @@ from harness.trends.rows import Span
 
 # Checks that are closer than this mostly rest on the same crawl.
 _A_MONTH = timedelta(days=28)
+# A change on other pages counts only if it is this large.
 _STANDARD_ERRORS = 3
 
 
@@ -30,8 +31,9 @@ class _HostGap(NamedTuple):
 
     @property
     def variance(self) -> float:
-        """That of `growth`, if nothing has changed but which pages were drawn."""
-        pages, missed = self.pages_before + self.pages, self.missed_before + self.missed
+        """The variance of `growth`, if nothing has changed but which pages were sampled."""
+        pages = self.pages_before + self.pages
+        missed = self.missed_before + self.missed
         return self.pages / self.pages_before * missed * (pages - missed) / (pages - 1)
 
 

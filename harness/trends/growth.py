@@ -1,4 +1,8 @@
-"""Which samples to fetch more of, or again, so that pages are spent only where they decide something."""
+"""Which samples to fetch more of, or again, so that pages are fetched only where they decide something.
+
+A sample *grows* when a step is suspected and more pages could make it sure. It is fetched *again* when a change depends
+on it, and its pages were pruned before today's rules could judge them.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -18,7 +22,7 @@ _MOST_FOLLOWED_BACK = 3
 
 
 class Wanted(NamedTuple):
-    """A sample of the chart, the release that its date rests on, and how many of its pages are to be in the cache."""
+    """A request to have so many pages of a sample in the cache, and parsed by the release that the chart uses."""
 
     sampling: Sampling
     version: str
@@ -26,8 +30,9 @@ class Wanted(NamedTuple):
 
 
 def to_grow(step: Step) -> Iterator[Wanted]:
-    """Yield the samples whose growth could settle a suspicion, the most telling first."""
-    move, newest = step.moves[0], step.after[-1]
+    """Yield the samples whose growth could settle a suspicion, the most useful first."""
+    move = step.moves[0]
+    newest = step.after[-1]
     is_new_fault = not move.before.faulty and len(step.after) == 1
     if _can_grow(newest) and (move.chance < SUSPICIOUS or is_new_fault):
         if _size(newest) < _HALFWAY and not step.is_notable:
@@ -45,16 +50,19 @@ def to_fetch_again(trend: Trend, guessed: Trend) -> Iterator[Wanted]:
     `guessed` has the same samples, with the verdicts of earlier rules taken for today's. It only says where to look.
     """
     sure_days = {step.after.first_day for step in trend.steps}
-    notable = [step for step in [guessed.suspicion()] if step and step.is_notable]
-    for step in (*notable, *reversed(guessed.steps)):
-        is_found = step.after.first_day in sure_days
+    steps = list(guessed.steps)
+    suspected = guessed.suspicion()
+    if suspected and suspected.is_notable:
+        steps.append(suspected)
+    for step in reversed(steps):
+        is_already_sure = step.after.first_day in sure_days
         since = guessed.samples[step.place :]
         is_followed_back = len(since) >= _MOST_FOLLOWED_BACK and all(sample.is_checked for sample in since)
-        if is_followed_back and not is_found and not step.before[-1].is_checked:
+        if is_followed_back and not is_already_sure and not step.before[-1].is_checked:
             continue
         # The two samples beside a change give its date and its scores. More are needed only to make it sure.
         samples = [step.before[-1], step.after[0]]
-        if step.is_sure and not is_found:
+        if step.is_sure and not is_already_sure:
             samples += [*step.after[1:], *reversed(step.before[-MOST_SAMPLES:-1])]
         for sample in samples:
             if not sample.is_checked:
@@ -78,5 +86,7 @@ def _would_be_sure(step: Step, more_pages: int) -> bool:
     """Tell whether a step would be sure with so many more pages before it, if those were like the others."""
     _, before, after, chance = step.moves[0]
     pages = before.pages + more_pages
-    gain = chance_of(Share(round(before.fraction * pages), pages, 0), after) / chance_of(before, after)
-    return chance * gain < SURE
+    grown = Share(round(before.fraction * pages), pages, 0)
+    # The move's own p-value allows for the number of symptoms that were tested, so it is scaled and not replaced.
+    factor = chance_of(grown, after) / chance_of(before, after)
+    return chance * factor < SURE

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from harness.records.observations import HostRecord, Result, SampleScore, Sampling
-from harness.trends.chart import Timeline, best_status, chart_points, freshness, fullness, soundness
+from harness.trends.chart import Timeline, best_status, chart_points, freshness, size_rank, soundness
 from harness.trends.series import Details, Series
-from harness.trends.status import HostStatus
+from harness.trends.status import HostStatus, status_of
 
 _NO_RESULT = ("not-checked", "unsupported", "dropped")
 
@@ -20,22 +20,30 @@ class Findings(NamedTuple):
     host: str
     sampling: Sampling
     results: dict[str, Result]  # by release, highest first
-    charted: HostStatus  # what the chart shows for that date, which a fuller sample may give
+    charted: HostStatus  # what the chart shows for that date, which may rest on another run's larger sample
     usable: float | None = None  # the share of its pages, for a team that requires fields
+
+    @property
+    def status(self) -> HostStatus:
+        """The host's status on this sample with the highest release, whatever the chart shows."""
+        return status_of(self.sampling.day, self.sampling, next(iter(self.results.values()), None))
 
 
 class Column(NamedTuple):
-    """One set of pages, and every release that has parsed it, lowest first."""
+    """A column of a host's table of releases by dates: one set of pages, and each release's score on it."""
 
     captured: dict[date, str]  # for each date that sampled it, oldest first: the day of its newest capture
-    scores: dict[str, SampleScore]
+    scores: dict[str, SampleScore]  # by release, lowest first
 
 
 class HostHistory:
     """A host's points in the chart, and the views that are derived from them."""
 
     def __init__(self, record: HostRecord, timeline: Timeline, details: Details) -> None:
-        self.host, self.record, self.timeline, self.details = record.host, record, timeline, details
+        self.host = record.host
+        self.record = record
+        self.timeline = timeline
+        self.details = details
         self.points = chart_points(record, timeline)
         self.series = Series(record, self.points, timeline.order, details)
 
@@ -54,7 +62,10 @@ class HostHistory:
 
     @cached_property
     def matrix(self) -> dict[str, Column]:
-        """Each set of pages by its name, oldest first. Looks count here too: they sharpen blame."""
+        """The table of releases by dates: a column for each set of pages, by its name, oldest first.
+
+        Results from `debug` and `bisect` count here too, since they help to say who is at fault.
+        """
         charted = {point.sampling.name for point in self.points if point.sampling}
         results = _by_name(result for result in self.record.results if result.score.pages)
         columns: dict[str, Column] = {}
@@ -70,7 +81,7 @@ class HostHistory:
         return columns
 
     def _best(self, results: Iterable[Result]) -> dict[str, Result]:
-        """Choose the fullest result of each release, highest release first."""
+        """Choose each release's result on the most pages, highest release first."""
         order = self.timeline.order
         known = [result for result in results if result.version in order]
         if len(known) == 1:  # as for most samples of a long history
@@ -93,7 +104,7 @@ class HostHistory:
         return dict(of_day)
 
     def findings_on(self, day: date) -> Findings | None:
-        """Give a date's fullest sample, and the fullest result of each release that was run for it."""
+        """Give a date's largest sample, and the best result of each release that was run for it."""
         samplings, results = self._checks_of_day.get(day, ((), ()))
         if not samplings or day not in self.timeline.newest_of_day:
             return None
@@ -117,7 +128,7 @@ def fullest_sampling(record: HostRecord, day: date) -> Sampling | None:
     """Give the sample of a date that the chart would show once it is parsed."""
     own = [sampling for sampling in record.samplings if sampling.is_check and sampling.day == day]
     return max(
-        own, key=lambda sampling: (*fullness(sampling, own, sampling.tally.pages), *freshness(sampling)), default=None
+        own, key=lambda sampling: (*size_rank(sampling, own, sampling.tally.pages), *freshness(sampling)), default=None
     )
 
 

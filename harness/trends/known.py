@@ -1,4 +1,8 @@
-"""What the team has said of failures: known issues, which wait, and accepted faults, which are none."""
+"""What the team has said of failures in `known-issues.toml`: known issues, which wait, and accepted faults.
+
+A known issue *covers* the failures that its field had when the entry was first seen. A failure that is new, or has got
+worse, goes back on the to-do list.
+"""
 
 import difflib
 from collections import defaultdict
@@ -39,7 +43,7 @@ class Failure(NamedTuple):
             if weight and name == self.name:
                 is_graver = _SEVERITIES.index(self.severity) > _SEVERITIES.index(weight[0])
                 is_worse = is_graver or self.percent >= int(weight[1]) + _WORSE_BY
-                return "the failure has got worse since its known issue was noted" * is_worse
+                return "the failure has got worse since its known issue was noted" if is_worse else ""
         return "the failure is not the one that its known issue covers"
 
 
@@ -65,9 +69,11 @@ def failures_of(
         return {BUILDING: [Failure(f"{status.condition} {status.moved_to}")]} if is_wanted else {}
     alike = defaultdict(list)
     causes = detail["causes"] if detail and status.condition == "scored" else ()
-    for cause in (cause for cause in causes if whose in (None, owner_of(cause))):
-        for field in cause["fields"] if is_fault(cause) or (slips_too and cause["loss"]) else ():
-            alike[field, f"{field} {cause['kind']} {cause['what']}"].append(cause)
+    for cause in causes:
+        counts = is_fault(cause) or (slips_too and cause["loss"] > 0)
+        if counts and whose in (None, owner_of(cause)):
+            for field in cause["fields"]:
+                alike[field, f"{field} {cause['kind']} {cause['what']}"].append(cause)
     failures = defaultdict(list)
     for (field, name), causes in alike.items():
         severity = max((cause.get("severities", {}).get(field, "major") for cause in causes), key=_SEVERITIES.index)
@@ -101,9 +107,14 @@ class KnownIssues(NamedTuple):
         """Give the entry that covers a field's failures, or else why the entry about that field does not."""
         about = self.about(host, field, whose)
         why = f"its known issue expired on {about[0].expires}" if about else ""
-        for issue in (issue for issue in about if issue.expires >= self.today):
-            if not (why := max(failure.beside(self.covered.get(issue.id, ())) for failure in failures)):
+        for issue in about:
+            if issue.expires < self.today:
+                continue
+            objections = [failure.beside(self.covered.get(issue.id, ())) for failure in failures]
+            if not any(objections):
                 return issue, ""
+            # Of several, the last in the alphabet is shown, which prefers a new failure to one that has got worse.
+            why = sorted(objections)[-1]
         return None, why
 
 

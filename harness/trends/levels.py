@@ -6,11 +6,14 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import lru_cache
 from statistics import fmean, median
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from harness.records.observations import SampleScore
 from harness.records.parsing import SIDE_SOUP, SOUP
 from harness.trends.rows import Row, Span
+
+Figure = Literal["score", "time", "memory"]
+_NOISE_IN_COSTS = 15  # percent; time and memory wander by a few between runs
 
 
 class Averages(NamedTuple):
@@ -22,17 +25,25 @@ class Averages(NamedTuple):
     hosts: int
 
 
-class Coverage(NamedTuple):
-    """Of the pages that were parsed by a release with this field: where it is given, stated, and only stated."""
+class Movement(NamedTuple):
+    """How one of the averages has changed."""
 
-    pages: int
-    given: int
-    stated: int
-    missed: int
+    change: float  # in points for the score, and in percent for the time and the memory
+    is_good: bool | None  # None if it may be noise
+    may_be_the_machine: bool = False
+
+
+class Coverage(NamedTuple):
+    """How well one field is covered, in numbers of pages."""
+
+    pages: int  # that were parsed by a release with this field
+    given: int  # on which the scraper gives it
+    stated: int  # that state it
+    missed: int  # that state it, and on which the scraper does not give it
 
 
 def summaries_by_day(bars: Iterable[Sequence[Span]], days: Sequence[date]) -> dict[date, list[SampleScore]]:
-    """Give the results by today's rules that hold on each date, from each host's own bar."""
+    """Give each date's results, one a host. `bars` has each host's spans in the chart."""
     by_day: dict[date, list[SampleScore]] = {day: [] for day in days}
     for spans in bars:
         for day, span in scored_spans(spans, days).items():
@@ -42,27 +53,49 @@ def summaries_by_day(bars: Iterable[Sequence[Span]], days: Sequence[date]) -> di
 
 
 def scored_spans(spans: Sequence[Span], days: Sequence[date]) -> dict[date, Span]:
-    """Give the point of a bar that holds on each date, where it has a score by today's rules."""
-    news, holding, scored = {span.day: span for span in spans if span.condition != "not-checked"}, None, {}
+    """Give the span that holds on each date, if it has a score by today's rules.
+
+    A span holds until the host is checked again, so a date on which it was not checked gets the one before.
+    """
+    checked = {span.day: span for span in spans if span.condition != "not-checked"}
+    current = None
+    scored = {}
     for day in days:
-        holding = news.get(day, holding)
-        if holding and holding.summary and holding.summary.pages and holding.summary.is_comparable:
-            scored[day] = holding
+        current = checked.get(day, current)
+        if current and current.summary and current.summary.pages and current.summary.is_comparable:
+            scored[day] = current
     return scored
 
 
-def level_of(summaries: Sequence[SampleScore]) -> Averages | None:
-    """Give the level of some results, if there are any."""
+def averages_of(summaries: Sequence[SampleScore]) -> Averages | None:
+    """Average some hosts' results. Give None if there are none."""
     if not summaries:
         return None
     time = sum(summary.duration for summary in summaries) / sum(summary.pages for summary in summaries)
-    return Averages(fmean(s.score or 0 for s in summaries), time, median(s.memory for s in summaries), len(summaries))
+    score = fmean(summary.score or 0 for summary in summaries)
+    memory = median(summary.memory for summary in summaries)
+    return Averages(score, time, memory, len(summaries))
+
+
+def movement_of(figure: Figure, before: Averages, after: Averages) -> Movement:
+    """Say how the score, the time or the memory has moved, and whether that is good."""
+    if figure == "score":
+        return Movement(after.score - before.score, is_good=after.score > before.score)
+    then, now = getattr(before, figure), getattr(after, figure)
+    percent = 100 * (now / then - 1) if then else 0
+    if abs(percent) <= _NOISE_IN_COSTS:
+        return Movement(percent, is_good=None)
+    if figure == "time":  # Two dates have other pages, so nothing tells a slower library from a slower machine.
+        return Movement(percent, is_good=None, may_be_the_machine=True)
+    return Movement(percent, is_good=percent < 0)
 
 
 def coverage_of(summaries: Iterable[SampleScore]) -> dict[str, Coverage]:
     """Add up the coverage of each field over some results."""
     totals: dict[str, list[int]] = {}
-    for (pages, text), hosts in Counter((summary.pages, summary.coverage_json) for summary in summaries).items():
+    # Many hosts have just the same counts, which are then added once.
+    alike = Counter((summary.pages, summary.coverage_json) for summary in summaries)
+    for (pages, text), hosts in alike.items():
         for field, (given, stated, missed) in _counts(text):
             total = totals.setdefault(field, [0, 0, 0, 0])
             total[0] += hosts * pages
@@ -86,9 +119,11 @@ def time_by_step(rows: Iterable[Row]) -> dict[str, float]:
             for step, taken in row.steps.items():
                 seconds[SOUP if step == SIDE_SOUP else step] += taken
             pages += row.latest.summary.pages
-    return {step: seconds[step] / pages for step in sorted(seconds, key=lambda s: (-seconds[s], s)) if seconds[step]}
+    slowest_first = sorted(seconds, key=lambda step: (-seconds[step], step))
+    return {step: seconds[step] / pages for step in slowest_first if seconds[step]}
 
 
 @lru_cache(maxsize=2000)
 def _counts(text: str) -> list[tuple[str, list[int]]]:
+    """Read a result's `coverage_json`: each field, with its pages that are given, stated and missed."""
     return list(json.loads(text).items())

@@ -1,4 +1,8 @@
-"""The names under which changes are told, so that each is told only once."""
+"""Lasting names for breaks and mendings, so that the feed and `--fail-on-break` report each only once.
+
+Changes are computed anew for every report, and their dates may shift. So a change's name, a `Notice`, is stored when it
+is first reported, and later reports match their changes to the stored names.
+"""
 
 from collections.abc import Collection, Sequence
 from datetime import date
@@ -8,12 +12,12 @@ from harness.trends.changes import Change
 
 
 class Notice(NamedTuple):
-    """Names a break or a mending for good, by the dates between which it lay when it was first told."""
+    """The name of a break or a mending, made of the dates that it had when it was first reported."""
 
     kind: str
     host: str
-    after: str
-    by: str
+    after: str  # the last date before the change
+    by: str  # the first date that showed it
 
 
 def notices_for(host: str, changes: Sequence[Change], known: Collection[Notice]) -> dict[Notice, Change]:
@@ -22,18 +26,23 @@ def notices_for(host: str, changes: Sequence[Change], known: Collection[Notice])
     More pages, a date that is checked later or other rules can move a change's dates. So it takes any free name of its
     kind that was dated from the last check before it up to the host's next change.
     """
-    own = [Notice(change.kind, host, str(change.before.status.day), str(change.day)) for change in changes]
-    free, named = sorted({*known} - {*own}), {}
-    for notice, change in zip(own, changes, strict=True):
-        until = str(min((later.day for later in changes if later.day > change.day), default=date.max))
-        if notice not in known:
-            fitting = (old for old in free if old.kind == notice.kind and notice.after <= old.by < until)
-            if earlier := next(fitting, None):
-                free.remove(notice := earlier)
-        named[notice] = change
+    by_present_dates = [Notice(change.kind, host, str(change.before.status.day), str(change.day)) for change in changes]
+    free = sorted({*known} - {*by_present_dates})
+    named = {}
+    for notice, change in zip(by_present_dates, changes, strict=True):
+        next_change = str(min((later.day for later in changes if later.day > change.day), default=date.max))
+        fitting = [old for old in free if old.kind == notice.kind and notice.after <= old.by < next_change]
+        if fitting and notice not in known:
+            free.remove(fitting[0])
+            named[fitting[0]] = change
+        else:
+            named[notice] = change
     return named
 
 
 def is_told(notice: Notice, change: Change, told: Collection[Notice]) -> bool:
-    """Tell whether a host's break has been told: under its own name, or at a later date, when it stood already."""
+    """Tell whether a host's break has been reported.
+
+    It also has if a later break of that host was reported when this one was already sure.
+    """
     return notice in told or any(str(change.sure_on) <= other.by for other in told)

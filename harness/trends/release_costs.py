@@ -44,7 +44,18 @@ class ReleaseCost:
         self.pages += summary.pages
         self.duration += summary.duration
         self.peaks.append(summary.memory)
-        self.scores += [summary.score or 0] * summary.is_comparable
+        if summary.is_comparable:
+            self.scores.append(summary.score or 0)
+
+    @property
+    def score(self) -> float | None:
+        """The mean of the hosts' scores."""
+        return sum(self.scores) / len(self.scores) if self.scores else None
+
+    @property
+    def time_a_page(self) -> float:
+        """The mean CPU seconds."""
+        return self.duration / self.pages
 
     @property
     def memory(self) -> float:
@@ -53,7 +64,10 @@ class ReleaseCost:
 
     @property
     def borrowed(self) -> dict[str, int]:
-        """How many hosts were measured under each other release that has the same code for them, most first."""
+        """The other releases whose measurements it uses, with the number of hosts for each, most first.
+
+        Releases with the same code for a host share one parse of each page.
+        """
         return {version: hosts for version, hosts in self.measured_with.most_common() if version != self.version}
 
     @cached_property
@@ -93,9 +107,12 @@ def release_costs(rows: Iterable[Row]) -> list[ReleaseCost]:
     by_version: dict[str, ReleaseCost] = {}
     for row in rows:
         for version, summary in (row.releases | row.other_releases).items():
-            cost = by_version.get(version) or by_version.setdefault(version, ReleaseCost(version))
+            if version not in by_version:
+                by_version[version] = ReleaseCost(version)
+            cost = by_version[version]
             cost.add(summary)
-            cost.on_latest_pages += version in row.releases
+            if version in row.releases:
+                cost.on_latest_pages += 1
         for version, pair in row.cost_pairs.items():
             by_version[version].pairs[row.host] = pair
     return list(by_version.values())

@@ -13,13 +13,13 @@ from harness.trends.changes import Change
 from harness.trends.cost_pairs import CostPair, cost_pairs
 from harness.trends.history import HostHistory
 from harness.trends.known import KnownIssues, Mending, failures_of
-from harness.trends.status import TELLING, Condition, HostStatus, crashes, urgency
+from harness.trends.status import INFORMATIVE, JUST_ABOVE, Condition, HostStatus, crashes, urgency
 from harness.trends.todo import Task, doubts_of, tasks_of
 from harness.trends.usable import Usable, usable_in
 
 
 class Span(NamedTuple):
-    """One point of a bar, which holds until the next."""
+    """One stretch of a host's bar in the chart: a date's result, which holds until the next."""
 
     host: str  # whose result it is: a bar begins with that of the host that it moved from
     day: date
@@ -41,20 +41,20 @@ class Row:
 
     host: str
     latest: HostStatus
-    is_current: bool  # not if the last run that should have checked it did not
+    is_current: bool  # False if the last run did not get to it, so that `latest` is an earlier result
     last_seen: HostStatus | None  # the last point that said something, where the latest does not
     had_recipes: bool
     blame: Blame | None
     previous: HostStatus | None  # on the last date with other pages or other verdicts
-    changes: list[Change]  # the breaks that stand, the last rise, and what is not sure
+    changes: list[Change]  # the open breaks, the last change for the better, and any that is not sure
     told: list[Change]  # every sure break, and every mending of one, oldest first
-    alarms: list[Change]  # those of them that stand, and that the newest sample shows
+    alarms: list[Change]  # those of them that are open, and that the newest sample shows
     spans: list[Span]
     releases: dict[str, SampleScore]  # each that a check ran on its latest pages, lowest first
     other_releases: dict[str, SampleScore]  # each that checks ran only on other pages, on the newest of those
     cost_pairs: dict[str, CostPair]  # by the later release
     steps: dict[str, float]  # the library's CPU seconds on those pages, by step
-    failing: list[str]  # fields
+    failing: list[str]  # the fields whose faults are more than slips
     failing_pages: int
     flagged: list[str]  # the fields that are at fault, whatever that costs
     accepted: list[tuple[str, str]]  # the accepted fields and kinds that it has
@@ -81,8 +81,20 @@ class Row:
     def urgency(self) -> tuple[tuple[float, ...], str]:
         """Its place in the chart. A host that was last seen faulty stays above the healthy ones."""
         if self.is_last_seen_faulty and self.last_seen:
-            return (100 - 2e-6, round(self.last_seen.score or 0)), self.host
+            return (100 - 2 * JUST_ABOVE, round(self.last_seen.score or 0)), self.host
         return urgency(self.latest, self.had_recipes), self.host
+
+    @property
+    def needs_attention(self) -> bool:
+        """Whether it stands above the healthy hosts in the chart, and for more than slips."""
+        (place, *_), _ = self.urgency
+        has_score = self.latest.condition == "scored" and self.latest.score is not None
+        return place < 100 and (not has_score or self.latest.is_faulty)
+
+    @property
+    def is_worth_a_patch(self) -> bool:
+        """Whether it has a score, and a fault or doubt that is more than a slip."""
+        return self.latest.condition == "scored" and any(not task.is_slip for task in (*self.tasks, *self.doubts))
 
     @property
     def changed(self) -> date | None:
@@ -91,25 +103,25 @@ class Row:
 
     @property
     def explained(self) -> HostStatus:
-        """The status whose causes are shown."""
+        """The status whose causes are shown: the latest, or the last with pages if the host was last seen faulty."""
         return self.last_seen if self.last_seen and self.is_last_seen_faulty else self.latest
 
 
 def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues, required: Collection[str]) -> Row:
     """Sum up a host's history, given the detail of its latest result."""
     latest, host = history.latest, history.host
-    telling = [point for point in history.points if point.condition in TELLING]
+    informative = [point for point in history.points if point.condition in INFORMATIVE]
     samples, trends = history.series.samples, history.series.trends
     releases, other_releases = _scores_by_release(history)
     # A few pages without a recipe, of a host that never had one, are no sign of anything to mend.
-    is_blank = latest.condition == "no-recipes" and not history.had_recipes and not crashes(latest)
+    is_nothing_to_mend = latest.condition == "no-recipes" and not history.had_recipes and not crashes(latest)
     followed = [] if latest.condition == "dropped" else list(trends)
     causes = detail["causes"] if detail else []
     return Row(
         host,
         latest,
         is_current=not history.points or latest is history.points[-1],
-        last_seen=telling[-1] if telling and latest.condition not in TELLING else None,
+        last_seen=informative[-1] if informative and latest.condition not in INFORMATIVE else None,
         had_recipes=history.had_recipes,
         blame=blame(history, latest, causes),
         previous=samples[-2].status if len(samples) > 1 else None,
@@ -126,16 +138,17 @@ def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues, requ
         flagged=sorted({field for cause in causes for field in cause["fields"] if field}),
         accepted=list(accepted_in(detail)),
         usable=usable_in(latest, detail, required),
-        tasks=[] if is_blank else list(tasks_of(host, latest, detail, known)),
+        tasks=[] if is_nothing_to_mend else list(tasks_of(host, latest, detail, known)),
         doubts=doubts_of(host, latest, detail, known),
         known_issues=known.of(host),
-        moved_to=telling[-1].moved_to if telling else None,
+        moved_to=informative[-1].moved_to if informative else None,
     )
 
 
 def _scores_by_release(history: HostHistory) -> tuple[dict[str, SampleScore], dict[str, SampleScore]]:
     """Give each release's score on the host's latest pages, and each other release's on the newest that it parsed."""
-    order, name = history.timeline.order, history.latest.sampling and history.latest.sampling.name
+    order = history.timeline.order
+    name = history.latest.sampling.name if history.latest.sampling else None
     # Releases that were tried only to place the blame saw only sick hosts, and would look sick themselves.
     checked = [r for r in history.record.results if r.trial.is_check and r.version in order and r.score.pages]
     own = sorted((r for r in checked if r.name == name), key=lambda r: (order[r.version], r.score.pages, r.trial))
@@ -153,14 +166,16 @@ def join_migrations(rows: Sequence[Row]) -> list[Row]:
     """Begin each host's bar with the history of the host that it was before."""
     by_host = {row.host: row for row in rows}
     moved = [row for row in rows if row.moved_to in by_host]
+    # Earlier moves go first, so that a history is handed on if a site has moved twice.
     for old in sorted(moved, key=lambda row: [span.day for span in row.spans if span.score is not None]):
         new = by_host[old.moved_to or ""]
-        first = next((span.day for span in new.spans if span.condition in TELLING), date.max)
+        first = next((span.day for span in new.spans if span.condition in INFORMATIVE), date.max)
         earlier = {
             span.day: span
             for span in by_host[old.host].spans
-            if span.day < first and span.condition in TELLING and span.condition != "moved"
+            if span.day < first and span.condition in INFORMATIVE and span.condition != "moved"
         }
-        spans = sorted(({span.day: span for span in new.spans} | earlier).values(), key=lambda span: span.day)
+        by_day = {span.day: span for span in new.spans} | earlier
+        spans = sorted(by_day.values(), key=lambda span: span.day)
         by_host[new.host] = replace(new, spans=spans, moved_from=(*new.moved_from, old.host))
     return list(by_host.values())

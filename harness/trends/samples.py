@@ -1,4 +1,7 @@
-"""A host's different samples in the order of their dates, each with what was found on every page."""
+"""The samples in which changes are looked for, each with the faults of every page.
+
+Changes are found by counting the pages that show a *symptom*, such as "a major fault in yields, or worse".
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +15,7 @@ from harness.trends.status import HostStatus
 
 
 class Symptom(NamedTuple):
-    """What is counted on pages to see a change: a field's faults of some grade or worse."""
+    """A fault in one field, of this grade or worse."""
 
     field: str
     grade: Grade
@@ -21,7 +24,7 @@ class Symptom(NamedTuple):
 class Occurrences(NamedTuple):
     """The pages of one sample that can show a symptom, and those that do."""
 
-    captures: Mapping[str, str]  # by address
+    captures: Mapping[str, str]  # for each address that can show it, a name for that version of the page
     losses: Mapping[str, int]  # the points that each faulty address loses
 
 
@@ -35,11 +38,11 @@ class ParsedPages:
 
     @cached_property
     def symptoms(self) -> set[Symptom]:
-        """Those that some page shows."""
+        """The symptoms that at least one page shows."""
         return {Symptom(name, grade) for page in self.pages for name, (grade, _) in page.known_faults.items()}
 
     def occurrences(self, symptom: Symptom) -> Occurrences:
-        """Look for a symptom, on the pages of which it is known."""
+        """Find the pages that show a symptom. Those for which that cannot be told are left out altogether."""
         if symptom not in self._occurrences:
             usable = self.pages if symptom.field in self.fields else ()
             pages = [page for page in usable if page.can_show(*symptom)]
@@ -51,13 +54,13 @@ class ParsedPages:
         return self._occurrences[symptom]
 
     def as_if_checked(self) -> "ParsedPages":
-        """Take the verdicts of earlier rules for today's."""
+        """Give a copy in which pages that earlier rules judged count as judged by today's."""
         return ParsedPages(self.fields, [page._replace(is_checked=True) for page in self.pages])
 
 
 @dataclass(frozen=True)
 class DatedSample:
-    """One set of pages with one set of verdicts. Checks that follow each other and find just the same are one."""
+    """One set of pages with one set of verdicts. Successive checks that find just the same share one of these."""
 
     first_day: date
     status: HostStatus  # on the last of those checks
@@ -76,7 +79,7 @@ class DatedSample:
         return self.status.is_comparable
 
     def as_if_checked(self) -> "DatedSample":
-        """Take the verdicts of earlier rules for today's."""
+        """Give a copy in which pages that earlier rules judged count as judged by today's."""
         return self if self.is_checked else replace(self, parsed=self.parsed.as_if_checked())
 
 
@@ -95,6 +98,7 @@ class Period(tuple[DatedSample, ...]):
 
     @property
     def _latest_pages(self) -> Collection[PageScore]:
+        """Each address once, with its newest result."""
         return {page.address: page for sample in self for page in sample.parsed.pages}.values()
 
     @property

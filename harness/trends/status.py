@@ -1,4 +1,7 @@
-"""A host's status on one date: a score, or the reason why it has none."""
+"""A host's status on one date: a score, or the reason why it has none.
+
+A status has one *condition*. It is "scored" if the scraper was run on recipes. The others say what prevented that.
+"""
 
 import json
 from datetime import date
@@ -8,7 +11,7 @@ from typing import Literal, NamedTuple
 from harness.judge.fields import field_named
 from harness.judge.scoring import faults_in
 from harness.phrases import some_of
-from harness.records.content import WALL_STATUSES
+from harness.records.content import WALL_STATUSES, Tally
 from harness.records.observations import Result, SampleScore, Sampling
 from harness.records.outcomes import CORE
 
@@ -24,9 +27,19 @@ Condition = Literal[
     "unsupported",
     "dropped",
 ]
-# These say something of the site or its scraper. The rest are in the order in which they end the chart.
-TELLING = ("scored", "down", "moved", "no-recipes")
-_SILENT = {"needs-network": 101, "barred": 102, "no-data": 102, "not-checked": 103, "dropped": 104, "unsupported": 104}
+# The conditions that say something of the site or its scraper. The others only say that tardir could not find out.
+INFORMATIVE = ("scored", "down", "moved", "no-recipes")
+# The chart is sorted by score. These stand in for a score, so that such hosts come after those with 100.
+_PLACE_AT_THE_END = {
+    "needs-network": 101,
+    "barred": 102,
+    "no-data": 102,
+    "not-checked": 103,
+    "dropped": 104,
+    "unsupported": 104,
+}
+# Taken off a score, it gives a place in the chart just above the hosts with that score.
+JUST_ABOVE = 1e-6
 # What people read for each condition without a score, in the rows, the legend and the filters alike.
 STATE_WORDS = {
     "down": "site down",
@@ -40,8 +53,8 @@ STATE_WORDS = {
     "dropped": "no longer supported",
 }
 OLD_AFTER_DAYS = 90
-BROKEN_UNDER = 50
-_NEARLY_ALL = 0.9
+BROKEN_UNDER = 50  # a score
+_NEARLY_ALL = 0.9  # of a sample's pages
 
 
 class HostStatus(NamedTuple):
@@ -54,7 +67,7 @@ class HostStatus(NamedTuple):
 
     @property
     def summary(self) -> SampleScore | None:
-        """The figures of its result."""
+        """The score, page counts and costs of its result."""
         return self.result.score if self.result else None
 
     @property
@@ -91,7 +104,8 @@ class HostStatus(NamedTuple):
             return 0
         tally, result = self.sampling.tally, self.result
         parsed = result.score.pages + result.score.needs_network if result else 0
-        return tally.pages - (tally.recipes - parsed) if parsed < tally.recipes else tally.pages
+        unparsed = max(0, tally.recipes - parsed)
+        return tally.pages - unparsed
 
     @property
     def is_unchecked(self) -> bool:
@@ -100,7 +114,7 @@ class HostStatus(NamedTuple):
 
     @property
     def is_comparable(self) -> bool:
-        """Whether its score, if it has one, may be set beside those that today's rules made."""
+        """Whether its score may be compared with others: today's rules made it, or it has no result at all."""
         return self.result is None or self.result.score.is_comparable
 
     @property
@@ -116,7 +130,7 @@ class HostStatus(NamedTuple):
     @property
     def age(self) -> int | None:
         """The days from its newest capture to its date."""
-        newest = self.sampling and self.sampling.tally.newest
+        newest = self.sampling.tally.newest if self.sampling else None
         return (self.day - date.fromisoformat(newest)).days if newest else None
 
     @property
@@ -126,7 +140,7 @@ class HostStatus(NamedTuple):
 
     @property
     def is_grey(self) -> bool:
-        """Whether the source has no pages of it, or is barred from it, so that collecting may help."""
+        """Whether the archive has no pages of it, or the site blocks its crawler. The chart draws that grey."""
         return self.condition in ("no-data", "barred")
 
     @property
@@ -141,20 +155,18 @@ def status_of(day: date, sampling: Sampling, result: Result | None) -> HostStatu
 
 
 def _condition(sampling: Sampling, summary: SampleScore | None) -> Condition:
+    """Name a sample's condition. The first rule that applies decides."""
     tally, score = sampling.tally, summary.score if summary else None
     if score is not None and score < BROKEN_UNDER:
         return "scored"
     if not sampling.is_complete and score is None:  # The first few pages say too little about the site.
         return "not-checked"
-    if 2 * tally.to_target > tally.pages:
+    if tally.to_target > tally.pages / 2:
         return "moved"
-    walled = tally.failed and sum(tally.statuses.get(str(status), 0) for status in WALL_STATUSES)
-    if sampling.is_barred or (walled and walled >= _NEARLY_ALL * tally.pages):
+    if sampling.is_barred:
         return "barred"
-    if tally.failed and (
-        tally.failed >= _NEARLY_ALL * tally.pages or (not tally.recipes and tally.failed > tally.not_recipes)
-    ):
-        return "barred" if walled == tally.failed and not tally.not_recipes else "down"
+    if tally.failed and (condition := _condition_of_errors(tally)):
+        return condition
     if score is not None:
         return "scored"
     if tally.recipes:
@@ -162,18 +174,32 @@ def _condition(sampling: Sampling, summary: SampleScore | None) -> Condition:
     return "no-recipes" if tally.not_recipes else "no-data"
 
 
+def _condition_of_errors(tally: Tally) -> Condition | None:
+    """Say whether a sample's HTTP errors mean that the site blocks the crawler or is down. Give None if neither."""
+    refused = sum(tally.statuses.get(str(status), 0) for status in WALL_STATUSES)
+    if refused >= _NEARLY_ALL * tally.pages:
+        return "barred"
+    nearly_all_failed = tally.failed >= _NEARLY_ALL * tally.pages
+    mostly_failed_and_no_recipes = not tally.recipes and tally.failed > tally.not_recipes
+    if not (nearly_all_failed or mostly_failed_and_no_recipes):
+        return None
+    return "barred" if refused == tally.failed and not tally.not_recipes else "down"
+
+
 def urgency(status: HostStatus, had_recipes: bool = False) -> tuple[float, ...]:
     """Give a key that sorts broken scrapers first, then sites in trouble, then the other scores, then the rest."""
     if status.condition == "scored" and status.score is not None:
         if status.score == 0 and status.summary:
-            return 0, *_harm(status.summary), -status.pages
+            return 0, *_worst_fault(status.summary), -status.pages
         return status.score, -status.pages
     if status.condition == "no-recipes" and not had_recipes and not crashes(status):
-        return 100 - 1e-6, 0
-    return (BROKEN_UNDER - 1e-6, -status.pages) if status.condition in TELLING else (_SILENT[status.condition], 0)
+        return 100 - JUST_ABOVE, 0
+    if status.condition in INFORMATIVE:
+        return BROKEN_UNDER - JUST_ABOVE, -status.pages
+    return _PLACE_AT_THE_END[status.condition], 0
 
 
-def _harm(summary: SampleScore) -> tuple[int, int]:
+def _worst_fault(summary: SampleScore) -> tuple[int, int]:
     """Rank a host at 0 by the most important field that it loses, then by that field's place among its faults.
 
     A crash in `language` scores 0 too, but leaves the recipe. A fault without a field loses the whole page.
@@ -190,7 +216,9 @@ def crashes(status: HostStatus) -> bool:
 def in_words(status: HostStatus) -> str:
     """Say in a few words what is wrong: the faulty fields, or why there is no score."""
     if status.condition == "scored" and (summary := status.summary):
-        return _faulty_fields(summary.faults_json) or ("" if summary.score == 100 else "small faults, or worth a look")
+        if fields := _faulty_fields(summary.faults_json):
+            return fields
+        return "" if summary.score == 100 else "small faults, or worth a look"
     words = STATE_WORDS[status.condition]
     statuses = ", ".join(list(status.sampling.tally.statuses)[:3]) if status.sampling else ""
     if crashes(status):

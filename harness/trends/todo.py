@@ -1,4 +1,9 @@
-"""The to-do list: what to mend first, whose work that is, and how many points of score it gains."""
+"""The to-do list: what to mend first, whose work that is, and how many points of score it gains.
+
+Each host's causes become tasks, and `todo_list` joins the tasks that one fix would mend. That happens for a fault in
+*shared code*, the library's code outside the host's own scraper, and for *slips*, the faults that cost a host under two
+points.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -36,7 +41,7 @@ class Task:
     where: str = ""  # a function of shared code as "file.py:name", or else the place in the scraper
     whose: Owner = "library"
     known: KnownIssue | None = None
-    shared_title: str = ""  # its title as a fix of shared code, if that is all there is to it
+    shared_title: str = ""  # if one fix may mend other hosts too: the title under which their tasks are joined
     is_slip: bool = False  # it is listed only if the same slips of several hosts add up
     recipes: float = 0  # how many of the team's it is expected to touch
     recipe_points: float = 0  # the points that those would win, in all
@@ -50,7 +55,9 @@ class Task:
     def lapsed(self) -> str:
         """Why known issues no longer hold it back. Of several hosts, it names those that had one."""
         lapsed = [source for source in self.sources if source.lapsed]
-        return "; ".join(f"{each.host}: {each.lapsed}" if self.sources[1:] else each.lapsed for each in lapsed)
+        if len(self.sources) > 1:
+            return "; ".join(f"{source.host}: {source.lapsed}" for source in lapsed)
+        return lapsed[0].lapsed if lapsed else ""
 
     def for_recipes(self, recipes: int, sampled: int) -> "Task":
         """Scale one host's task from its sampled pages to the team's recipes on that host."""
@@ -58,14 +65,18 @@ class Task:
         return replace(self, recipes=share * recipes, recipe_points=self.gain * recipes)
 
 
-def _source(host: str, status: HostStatus) -> HostShare:
-    newest = status.sampling and status.sampling.tally.newest
+def _share_of(host: str, status: HostStatus) -> HostShare:
+    newest = status.sampling.tally.newest if status.sampling else None
     return HostShare(host, date.fromisoformat(newest) if newest else status.day, status.version)
 
 
 def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownIssues) -> Iterator[Task]:
-    """Yield one task for all of an owner's faults on a host, since one can mask another, and one a known issue."""
-    source = _source(host, status)
+    """Yield a host's tasks.
+
+    Each owner, the library or the site, gets one task for all its faults, since one fault can hide another. The fields
+    that a known issue covers get a task of their own, and so does each fault of shared code.
+    """
+    source = _share_of(host, status)
     for whose in get_args(Owner):
         failures = failures_of(status, detail, whose)
         excuses = {field: known.excuse(host, field, whose, names) for field, names in failures.items()}
@@ -78,12 +89,22 @@ def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownI
             else:
                 tasks = list(_library_tasks(source, fields, status.pages, detail))
             for task in tasks:
-                lapsed = max(excuses[field][1] for field in task.fields or fields)
+                # Of several reasons, the last in the alphabet is shown, which prefers a new failure to an expiry.
+                reasons = sorted(excuses[field][1] for field in task.fields or fields)
+                lapsed = reasons[-1]
                 yield replace(task, known=issue, sources=(source._replace(lapsed=lapsed),))
-    for cause in detail["causes"] if detail and status.condition == "scored" else ():
-        # The slips of several sites do not add up, since no one fix mends them.
+    yield from _slips_of(source, status, detail, known)
+
+
+def _scored_causes(status: HostStatus, detail: Detail | None) -> list[Cause]:
+    return detail["causes"] if detail and status.condition == "scored" else []
+
+
+def _slips_of(source: HostShare, status: HostStatus, detail: Detail | None, known: KnownIssues) -> Iterator[Task]:
+    """Yield a task for each of the library's slips. Those of several sites do not add up: no one fix mends them."""
+    for cause in _scored_causes(status, detail):
         is_library_slip = cause.get("is_slip") and not cause.get("is_doubtful") and owner_of(cause) == "library"
-        if is_library_slip and not known.holds(host, cause["fields"]):
+        if is_library_slip and not known.holds(source.host, cause["fields"]):
             task = _task_of(source, cause, cause["loss"] / status.pages)
             title = describe({**cause, "place": ""}, 2) + " (a small fault on each host)"
             yield replace(task, shared_title=task.shared_title or title, is_slip=True)
@@ -91,41 +112,54 @@ def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownI
 
 def last_seen_tasks(host: str, status: HostStatus, detail: Detail | None, known: KnownIssues) -> list[Task]:
     """List the faults of shared code that a host had when the archive last had its pages."""
-    sources = (_source(host, status)._replace(is_last_seen=True),)
+    sources = (_share_of(host, status)._replace(is_last_seen=True),)
     tasks = tasks_of(host, status, detail, KnownIssues())
-    return [replace(t, sources=sources) for t in tasks if t.shared_title and not known.holds(host, t.fields)]
+    return [
+        replace(task, sources=sources) for task in tasks if task.shared_title and not known.holds(host, task.fields)
+    ]
 
 
 def doubts_of(host: str, status: HostStatus, detail: Detail | None, known: KnownIssues) -> list[Task]:
     """List a host's doubtful faults, which are worth a look and are no to-do items."""
-    causes = filter(is_worth_a_look, detail["causes"] if detail and status.condition == "scored" else ())
+    causes = filter(is_worth_a_look, _scored_causes(status, detail))
     return [
-        _task_of(_source(host, status), cause, cause["loss"] / status.pages)
+        _task_of(_share_of(host, status), cause, cause["loss"] / status.pages)
         for cause in causes
         if not known.holds(host, cause["fields"])
     ]
 
 
 def _task_of(source: HostShare, cause: Cause, gain: float) -> Task:
+    """Make a task of one cause."""
     title = ""
     if call := call_of(cause):
         what = f"the markup of {call.plugin} is left untidy" if call.plugin else "the markup is misread"
         title = f"{cause['fields'][0]}: {what} by {call.where}"
-    fields, pages, where = tuple(cause["fields"]), len(cause["pages"]), cause.get("function", "")
-    return Task((source,), fields, describe(cause, 2), gain, pages, where, owner_of(cause), shared_title=title)
+    return Task(
+        sources=(source,),
+        fields=tuple(cause["fields"]),
+        title=describe(cause, 2),
+        gain=gain,
+        pages=len(cause["pages"]),
+        where=cause.get("function", ""),
+        whose=owner_of(cause),
+        shared_title=title,
+    )
 
 
 def _causes_in(detail: Detail, whose: Owner, fields: Sequence[str] | None = None) -> list[Cause]:
     """Give an owner's costly causes, cut down to those fields."""
-    return [
-        {**cause, "fields": own}
-        for cause in filter(is_fault, detail["causes"])
-        if owner_of(cause) == whose and (own := [f for f in cause["fields"] if fields is None or f in fields])
-    ]
+    causes: list[Cause] = []
+    for cause in detail["causes"]:
+        wanted = [field for field in cause["fields"] if fields is None or field in fields]
+        if wanted and is_fault(cause) and owner_of(cause) == whose:
+            causes.append({**cause, "fields": wanted})
+    return causes
 
 
 def _gain_of(mended: Sequence[str], detail: Detail) -> float:
-    return sum(alike * (score_after(losses, mended) - score_after(losses)) for losses, alike in detail["losses"])
+    """Give the points that all pages together would gain if these fields were mended."""
+    return sum(pages * (score_after(losses, mended) - score_after(losses)) for losses, pages in detail["losses"])
 
 
 def _task_for_all(source: HostShare, causes: Sequence[Cause], gain: float) -> Task:
@@ -148,24 +182,36 @@ def _site_task(source: HostShare, fields: list[str], pages: int, detail: Detail)
 
 def _library_tasks(source: HostShare, fields: list[str], pages: int, detail: Detail) -> Iterator[Task]:
     """Yield a task for each function of shared code that misreads the host's markup, and one for all else."""
-    causes, gain = _causes_in(detail, "library", fields), _gain_of(fields, detail)
+    causes = _causes_in(detail, "library", fields)
+    gain = _gain_of(fields, detail)
     if _causes_in(detail, "site", fields):  # On other pages, the same fields lose points that are the site's to win.
         gain = min(gain, sum(cause["loss"] for cause in causes))
     for cause in filter(call_of, causes):
-        gain -= (part := min(cause["loss"], _gain_of(cause["fields"], detail)))
+        part = min(cause["loss"], _gain_of(cause["fields"], detail))
+        gain -= part
         yield _task_of(source, cause, part / pages)
-    if causes := [cause for cause in causes if not call_of(cause)]:
-        first, *others = causes
-        is_shared = not others and first["kind"] == "crash" and first["shared_place"]
-        yield replace(
-            _task_for_all(source, causes, gain / pages),
-            where=(first.get("function") if is_shared else "") or first["place"] or first["shared_place"],
-            shared_title=describe({**first, "place": ""}, 2) if is_shared else "",
-        )
+    rest = [cause for cause in causes if not call_of(cause)]
+    if not rest:
+        return
+    first = rest[0]
+    task = _task_for_all(source, rest, gain / pages)
+    place = first["place"] or first["shared_place"]
+    is_only_a_shared_crash = len(rest) == 1 and first["kind"] == "crash" and bool(first["shared_place"])
+    if is_only_a_shared_crash:
+        yield replace(task, where=first.get("function") or place, shared_title=describe({**first, "place": ""}, 2))
+    else:
+        yield replace(task, where=place)
+
+
+def faults_for_letter(detail: Detail) -> list[Cause]:
+    """Give the site's certain faults that cost points. Slips alone are not worth a letter."""
+    costly = [cause for cause in detail["causes"] if cause["loss"] and not cause.get("is_doubtful")]
+    of_site = [cause for cause in costly if owner_of(cause) == "site"]
+    return of_site if any(map(is_fault, of_site)) else []
 
 
 def todo_list(tasks: Iterable[Task], newest: str | None) -> list[Task]:
-    """Join the hosts that have one fault of shared code, or slip alike. `newest` is the release that is reported on.
+    """Join the tasks that one fix would mend, and sort them. `newest` is the release that is reported on.
 
     The library's items come before the sites', and known issues last among each. The points that the team's recipes
     would win decide the order, and then the gain.
@@ -174,10 +220,11 @@ def todo_list(tasks: Iterable[Task], newest: str | None) -> list[Task]:
     for task in tasks:
         name = task.shared_title if task.shared_title and not task.known else task
         joined[name] = _joined(joined[name], task) if name in joined else task
-    return sorted((task for task in joined.values() if _is_listed(task, newest)), key=_place)
+    return sorted((task for task in joined.values() if _is_listed(task, newest)), key=_sort_key)
 
 
 def _joined(one: Task, other: Task) -> Task:
+    """Make one task of two that have the same shared title."""
     return replace(
         other,
         sources=(*one.sources, *(source for source in other.sources if source.host not in one.hosts)),
@@ -191,14 +238,20 @@ def _joined(one: Task, other: Task) -> Task:
 
 
 def _is_listed(task: Task, newest: str | None) -> bool:
+    """Tell whether a task goes on the list.
+
+    A slip does only if several hosts have it, and it adds up to more than a slip. A task whose hosts the archive no
+    longer has does only if there are several, and the newest release failed on one.
+    """
     is_shared = len(task.sources) > 1
+    if task.is_slip and not (is_shared and task.gain >= SLIP_UNDER):
+        return False
     if all(source.is_last_seen for source in task.sources):
         # What only an older release was seen to do may have been mended since.
-        is_shared = is_shared and any(source.version == newest for source in task.sources)
-        return is_shared and (not task.is_slip or task.gain >= SLIP_UNDER)
-    return not task.is_slip or (is_shared and task.gain >= SLIP_UNDER)
+        return is_shared and any(source.version == newest for source in task.sources)
+    return True
 
 
-def _place(task: Task) -> tuple[bool, bool, float, float, float, int, tuple[str, ...]]:
+def _sort_key(task: Task) -> tuple[bool, bool, float, float, float, int, tuple[str, ...]]:
     group = task.whose == "site", task.known is not None
     return *group, -task.recipe_points, -task.gain, -task.recipes, -task.pages, task.hosts

@@ -1,5 +1,6 @@
 """What `diff` calls worse, better and a regression."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -266,7 +267,7 @@ def test_confirmed_growth_is_a_regression_unless_it_is_the_price_of_a_fix():
 def test_a_gain_takes_what_a_loss_takes_and_every_ratio_is_shown(times, spread, said):
     whole = Measurement(None, 4, Cost(1, 1), Cost(times, 1), Ratio("time", times, spread), Ratio("memory", 1, (1, 1)))
     diff = Diff("1", "2", [compared(verdict(), verdict())], 0, [whole])
-    found = json_document(diff)
+    found = json.loads(json.dumps(json_document(diff)))
     assert (found["verdict"], found["measured"][0]["spread"]["time"]) == (said, list(spread))
     assert str(whole.time) in markdown(diff)
 

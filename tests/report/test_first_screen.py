@@ -63,6 +63,13 @@ def test_among_hosts_at_0_those_that_lose_the_recipe_come_first(lab, capsys):
     assert re.findall(r"^\w+\.com", capsys.readouterr().out, re.M) == HOSTS[2::-1]
 
 
+def test_a_change_that_leaves_the_score_as_it_is_says_so(lab, capsys):
+    lab.add(THEN, RELEASE, host="food.com", title=CRASH, author=MISSING)
+    lab.add(NOW, RELEASE, host="food.com", title=CRASH)
+    tables.show_rows(lab.reports().write_stored().data)
+    assert "Improved: food.com (better in author, but still 0)" in capsys.readouterr().out
+
+
 def test_a_break_names_its_field_in_the_terminal_and_the_summary(lab, capsys):
     for host, day, field in (("food.com", NOW, "yields"), ("goodfood.com", THEN, "author")):
         lab.add("2025-01-01", RELEASE, host=host)

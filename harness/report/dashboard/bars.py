@@ -1,4 +1,4 @@
-"""The geometry of the chart."""
+"""The geometry of the chart: where each date lies, and the SVG paths of each host's bar."""
 
 import math
 from collections import defaultdict
@@ -11,10 +11,13 @@ from harness.report.palette import band_of
 from harness.trends.rows import Span
 
 WIDTH, HEIGHT = 1000, 20
-# The fewest pages for each thickness of bar.
+# A bar is thinner where it rests on fewer pages. Each pair is the least number of pages, and the thickness.
 SIZES = ((20, 20), (5, 14), (1, 8))
 _THICKNESS_WITHOUT_PAGES = {"no-data": 14, "not-checked": 14, "unsupported": 2}
 _MOST_TICKS = 8
+# Up to so many dates are each labelled, if they lie far enough apart.
+_FEW_DATES = 6
+_LEAST_GAP = WIDTH / 7
 # The newest result's share of a bar. Its date fits above that, even on a phone.
 _NEWEST_SHARE = 0.18
 # A day that lies this far back is half as wide as the last.
@@ -46,17 +49,24 @@ class Axis:
         return [(100 * self.share(day), label) for day, label in [*earlier, (self.last, self.last.isoformat())]]
 
     def _round_dates(self) -> list[tuple[date, str]]:
-        if len(self.positions) <= 6 and all(b - a > WIDTH / 7 for a, b in pairwise(self.positions.values())):
+        """Label each checked date if there is room, and otherwise the years, the months or the days between them."""
+        gaps = (right - left for left, right in pairwise(self.positions.values()))
+        if len(self.positions) <= _FEW_DATES and all(gap > _LEAST_GAP for gap in gaps):
             return [(day, day.isoformat()) for day in self.positions]
-        every = [self.first + timedelta(days=n) for n in range((self.last - self.first).days + 1)]
-        for days, form in (
-            ([day for day in every if (day.month, day.day) == (1, 1)], "%Y"),
-            ([day for day in every if day.day == 1], "%b" if self.first.year == self.last.year else "%b %Y"),
-            (every, "%d %b"),
-        ):
-            if len(days) >= 3 or days is every:
-                return [(day, f"{day:{form}}") for day in days[:: -(-len(days) // _MOST_TICKS)]]
-        return []
+        days = [self.first + timedelta(days=n) for n in range((self.last - self.first).days + 1)]
+        months = [day for day in days if day.day == 1]
+        years = [day for day in months if day.month == 1]
+        if len(years) >= 3:
+            return _labels(years, "%Y")
+        if len(months) >= 3:
+            return _labels(months, "%b" if self.first.year == self.last.year else "%b %Y")
+        return _labels(days, "%d %b")
+
+
+def _labels(days: Sequence[date], form: str) -> list[tuple[date, str]]:
+    """Label as many of some dates as fit, evenly spaced."""
+    stride = math.ceil(len(days) / _MOST_TICKS)
+    return [(day, f"{day:{form}}") for day in days[::stride]]
 
 
 def style_of(span: Span) -> str:
@@ -75,19 +85,24 @@ def _thickness(style: str, pages: int) -> int:
 def paths_of(spans: Sequence[Span], axis: Axis) -> list[tuple[str, str]]:
     """Give one SVG path for each style. Equal neighbours are merged and moves are relative, to keep the page small."""
     edges = [*(axis.positions[span.day] for span in spans), WIDTH]
-    colours = [(style := style_of(span), _thickness(style, span.pages)) for span in spans]
+    styles = [style_of(span) for span in spans]
+    colours = [(style, _thickness(style, span.pages)) for style, span in zip(styles, spans, strict=True)]
+    # A pattern is drawn over the scores that rest on old pages.
     overlay = [
         ("old" if span.is_old and span.condition == "scored" else "", thickness)
         for span, (_, thickness) in zip(spans, colours, strict=True)
     ]
-    pens: dict[str, tuple[int, int]] = {}
+    pens: dict[str, tuple[int, int]] = {}  # where each path's last rectangle began
     shapes: defaultdict[str, list[str]] = defaultdict(list)
     for layer in (colours, overlay):
         done = 0
         for (style, thickness), run in groupby(layer):
-            start, end = edges[done], edges[done := done + len(list(run))]
+            start = edges[done]
+            done += len(list(run))
+            end = edges[done]
             if style and end > start:
-                (x, y), top = pens.get(style, (0, 0)), (HEIGHT - thickness) // 2
+                x, y = pens.get(style, (0, 0))
+                top = (HEIGHT - thickness) // 2
                 shapes[style].append(f"m{start - x} {top - y}h{end - start}v{thickness}h{start - end}z")
                 pens[style] = start, top
     return [(style, "".join(parts)) for style, parts in shapes.items()]

@@ -21,7 +21,10 @@ class FieldView(NamedTuple):
     @property
     def gap(self) -> str:
         """The share of pages that state it and get no value, as precisely as its change is shown."""
-        return f"{max(self.now.missed / self.now.pages, 0.001):.1%}" if self.now.missed else "0%"
+        if not self.now.missed:
+            return "0%"
+        share = max(self.now.missed / self.now.pages, 0.001)  # A gap must not be rounded to nothing.
+        return f"{share:.1%}"
 
 
 def by_group(fields: Collection[str]) -> Iterator[tuple[str, str]]:

@@ -30,6 +30,7 @@ _MENU = {
         "pruned": wording.UNCHECKED,
     },
 }
+# The menu does not offer these, but a link or a search may ask for them.
 _ONLY_BY_LINK = {
     "degraded": f"with faults, {BROKEN_UNDER} or more",
     "suspect": "a value looks wrong in itself",
@@ -60,6 +61,9 @@ def filters_of(views: Sequence[RowView], fields: Iterable[str]) -> Filters:
     filters = Filters({}, [Filter(tag, words, hosts[tag]) for tag, words in by_link.items()])
     for heading, choices in _MENU.items():
         for tag, words in choices.items():
-            place = filters.offered.setdefault(heading, []) if hosts[tag] else filters.others
-            place.append(Filter(tag, words, hosts[tag]))
+            choice = Filter(tag, words, hosts[tag])
+            if choice.hosts:
+                filters.offered.setdefault(heading, []).append(choice)
+            else:
+                filters.others.append(choice)
     return filters

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from harness.phrases import count
 from harness.report import wording
 from harness.trends.dashboard_data import DashboardData
-from harness.trends.levels import Averages
+from harness.trends.levels import Figure, movement_of
 
 _SPARK_WIDTH, _SPARK_HEIGHT = 100, 24
-_NOISE_IN_COSTS = 15  # percent; time and memory wander by a few between runs
 
 
 class Tile(NamedTuple):
@@ -26,39 +25,45 @@ class Tile(NamedTuple):
 
 def tiles(data: DashboardData) -> list[Tile]:
     """Give the mean score, the time and the memory, if any host has a score now."""
-    levels, movement = dict(data.levels), data.movement
-    if not (now := levels.get(data.days[-1])):
+    now = dict(data.levels).get(data.days[-1])
+    if now is None:
         return []
-    shown = (
-        (f"Mean score of {count(now.hosts, 'host')}", f"{now.score:.1f}"),
-        ("CPU time a page", wording.milliseconds(now.time)),
-        ("Memory, median host", wording.megabytes(now.memory)),
-    )
-    found, hosts = [], movement[1].hosts if movement else 0
-    compared = f"Beside each host's result before. {hosts} of the {count(now.hosts, 'host')} had one."
-    for n, (label, value) in enumerate(shown):
-        words, is_good = _moved(movement[0][n], movement[1][n], Averages._fields[n]) if movement else ("", None)
-        values = [level[n] for level in levels.values()]
-        # A range of at least a tenth, so that noise does not look like a trend.
-        spread = max(max(values) - min(values), max(values) / 10) or 1
-        line = spark([(day, (level[n] - min(values)) / spread) for day, level in levels.items()])
-        found.append(Tile(label, value, words, compared, is_good, line))
-    return found
+    with_earlier = data.movement[1].hosts if data.movement else 0
+    compared = f"Beside each host's result before. {with_earlier} of the {count(now.hosts, 'host')} had one."
+
+    def tile(figure: Figure, label: str, value: str) -> Tile:
+        words, is_good = _movement_in_words(figure, data)
+        return Tile(label, value, words, compared, is_good, spark(_heights(figure, data)))
+
+    return [
+        tile("score", f"Mean score of {count(now.hosts, 'host')}", f"{now.score:.1f}"),
+        tile("time", "CPU time a page", wording.milliseconds(now.time)),
+        tile("memory", "Memory, median host", wording.megabytes(now.memory)),
+    ]
 
 
-def _moved(before: float, after: float, figure: str) -> tuple[str, bool | None]:
-    """Say how the score, the time or the memory has moved, and whether that is good."""
-    is_score = figure == "score"
-    change = after - before if is_score else 100 * (after / before - 1) if before else 0
-    words = f"{abs(change):.1f}" if is_score else f"{abs(change):.0f}%"
-    if not words.strip("0.%"):
+def _movement_in_words(figure: Figure, data: DashboardData) -> tuple[str, bool | None]:
+    """Say how a figure has moved, as in "▲ 1.5", and whether that is good."""
+    if data.movement is None:
+        return "", None
+    movement = movement_of(figure, *data.movement)
+    size = abs(movement.change)
+    amount = f"{size:.1f}" if figure == "score" else f"{size:.0f}%"
+    if amount in ("0.0", "0%"):
         return "no change", None
-    words = f"{'▲' if change > 0 else '▼'} {words}"
-    if not is_score and abs(change) <= _NOISE_IN_COSTS:
-        return words, None
-    if figure == "time":  # Two dates have other pages, so nothing tells a slower library from a slower machine.
-        return f"{words}, may be the machine", None
-    return words, (change > 0) == is_score
+    words = f"▲ {amount}" if movement.change > 0 else f"▼ {amount}"
+    if movement.may_be_the_machine:
+        words += ", may be the machine"
+    return words, movement.is_good
+
+
+def _heights(figure: Figure, data: DashboardData) -> list[tuple[date, float]]:
+    """Scale a figure's value on each date to a height from 0 to 1."""
+    values = {day: getattr(averages, figure) for day, averages in data.levels}
+    lowest, highest = min(values.values()), max(values.values())
+    # A range of at least a tenth, so that noise does not look like a trend.
+    spread = max(highest - lowest, highest / 10) or 1
+    return [(day, (value - lowest) / spread) for day, value in values.items()]
 
 
 def spark(heights: Sequence[tuple[date, float]]) -> str:

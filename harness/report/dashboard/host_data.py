@@ -1,4 +1,4 @@
-"""What the page shows when a host is opened."""
+"""What the page shows when a host is opened. `assets/panel.js` draws it, and reads these keys."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -16,8 +16,8 @@ from harness.report.commands import Commands
 from harness.report.dashboard.fields import by_group
 from harness.report.dashboard.steps import step_views
 from harness.report.letter import letter_path, letter_to_owner, site_side
-from harness.trends.blame import HEADLINES
-from harness.trends.history import HostHistory
+from harness.trends.blame import HEADLINES, Blame
+from harness.trends.history import Column, HostHistory
 from harness.trends.rows import Row
 from harness.trends.status import HostStatus, in_words
 
@@ -42,14 +42,7 @@ def host_data(
     return {
         "host": row.host,
         "latest": _latest(row, commands, causes),
-        "blame": row.blame
-        and {
-            "headline": HEADLINES[row.blame.party],
-            "reason": row.blame.reason,
-            "since": row.blame.since,
-            "command": row.blame.command and commands.complete(row.blame.command, latest),
-            "command_costs": explaining.BISECT_COSTS if row.blame.command.startswith("tardir bisect") else "",
-        },
+        "blame": _blame(row.blame, latest, commands) if row.blame else None,
         "known_issues": [[issue.field, issue.reason, str(issue.expires), issue.link] for issue in row.known_issues],
         "accepted": [
             [*entry.fault, entry.reason, entry.link, accepted_in(detail).get(entry.fault)] for entry in accepted
@@ -57,12 +50,10 @@ def host_data(
         "usable": row.usable,
         "lapsed": [task.lapsed for task in row.tasks if task.lapsed],
         "debug": commands.repeat("debug", row.host, latest) if latest.sampling else None,
-        "fix": commands.repeat("fix", row.host, latest)
-        if latest.condition == "scored" and any(not task.is_slip for task in (*row.tasks, *row.doubts))
-        else None,
+        "fix": commands.repeat("fix", row.host, latest) if row.is_worth_a_patch else None,
         "causes": [_cause(cause, sample, row.explained.pages) for cause in causes],
         "site_side": site_side(detail) if detail else [],
-        "letter": detail and letter_to_owner(sample, detail),
+        "letter": letter_to_owner(sample, detail) if detail else None,
         "letter_file": letter_path(row.host) if row.site_fields else None,
         "letter_notes": [
             *(f"The letter was sent on {task.known.sent}." for task in row.tasks if task.known and task.known.sent),
@@ -77,33 +68,46 @@ def host_data(
         ][:_OTHER_PAGES_SHOWN],
         "dates": [_date(status) for status in history.points],
         "versions": sorted(versions, key=history.timeline.order.__getitem__, reverse=True),
-        "matrix": [
-            [
-                _day(min(column.captured)),
-                {
-                    version: [found.score if found.is_comparable else None, found.pages]
-                    for version, found in column.scores.items()
-                },
-            ]
-            for column in history.matrix.values()
-        ],
+        "matrix": [_column(column) for column in history.matrix.values()],
+    }
+
+
+def _blame(blame: Blame, latest: HostStatus, commands: Commands) -> dict[str, str]:
+    return {
+        "headline": HEADLINES[blame.party],
+        "reason": blame.reason,
+        "since": blame.since,
+        "command": commands.complete(blame.command, latest) if blame.command else "",
+        "command_costs": explaining.BISECT_COSTS if blame.command.startswith("tardir bisect") else "",
+    }
+
+
+def _column(column: Column) -> list[Any]:
+    """Give a column of the table of releases by dates: its first date, and each release's score and pages."""
+    cells = {
+        version: [found.score if found.is_comparable else None, found.pages] for version, found in column.scores.items()
+    }
+    return [_day(min(column.captured)), cells]
+
+
+def _last_seen(row: Row, seen: HostStatus, commands: Commands) -> dict[str, Any]:
+    return {
+        "day": str(seen.day),
+        "state": wording.state(seen),
+        "failing": in_words(seen) if seen.condition == "scored" else "",
+        "debug": commands.repeat("debug", row.host, seen) if row.is_last_seen_faulty else None,
     }
 
 
 def _latest(row: Row, commands: Commands, causes: Sequence[Cause]) -> dict[str, Any]:
-    latest, seen = row.latest, row.last_seen
+    """Give the head of the panel: the latest status, its sample and its parses."""
+    latest = row.latest
     found: dict[str, Any] = {
         "day": str(latest.day),
         "state": wording.state(latest),
         "is_current": row.is_current,
         "moved_to": latest.moved_to,
-        "last_seen": seen
-        and {
-            "day": str(seen.day),
-            "state": wording.state(seen),
-            "failing": in_words(seen) if seen.condition == "scored" else "",
-            "debug": commands.repeat("debug", row.host, seen) if row.is_last_seen_faulty else None,
-        },
+        "last_seen": _last_seen(row, row.last_seen, commands) if row.last_seen else None,
     }
     if sampling := latest.sampling:
         found |= {"source": sampling.source, "crawl": sampling.crawl, "age": latest.age}
@@ -124,12 +128,15 @@ def _latest(row: Row, commands: Commands, causes: Sequence[Cause]) -> dict[str, 
 
 
 def _cause(cause: Cause, sample: Sample, scored_pages: int) -> dict[str, Any]:
+    message = cause["message"]
+    if len(message) > _LONGEST_MESSAGE:
+        message = f"{message[:_LONGEST_MESSAGE]}…"
     return {
         "sentence": explaining.what_is_wrong(cause),
         "gravity": explaining.gravity(cause),
         "cost": explaining.cost(cause, scored_pages),
         "title": describe(cause),
-        "message": cause["message"][:_LONGEST_MESSAGE] + "…" * (len(cause["message"]) > _LONGEST_MESSAGE),
+        "message": message,
         "sides": _sides(cause.get("sides", [])),
         "evidence": [] if cause.get("sides") else cause["evidence"],
         "slip": cause.get("is_slip", False),
@@ -144,7 +151,8 @@ def _cause(cause: Cause, sample: Sample, scored_pages: int) -> dict[str, Any]:
 
 def _sides(sides: Sequence[Side]) -> list[dict[str, Any]]:
     """Give the tables of a cause's evidence. A field's second table is of another fault, and says which."""
-    tables, fields = [], set()
+    tables = []
+    fields = set()
     for side in sides:
         is_other = side["field"] in fields
         fields.add(side["field"])
@@ -172,9 +180,10 @@ def _coverage(latest: HostStatus, detail: Detail | None) -> list[list[Any]]:
 
 def _date(status: HostStatus) -> list[Any]:
     """Give a date's line: day, pages, words and age, and then any score, release, CPU seconds a page and memory."""
-    words, summary = in_words(status), status.summary
+    words = in_words(status)
+    summary = status.summary
     if summary and summary.unchecked:
-        words += "; " * bool(words) + wording.UNCHECKED
+        words = f"{words}; {wording.UNCHECKED}" if words else wording.UNCHECKED
     line = [_day(status.day), status.pages, words, status.age]
     if summary and summary.score is not None:
         return [*line, status.comparable_score, status.version, round(summary.time_a_page, 5), summary.memory]

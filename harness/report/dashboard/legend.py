@@ -8,7 +8,7 @@ from harness.report import wording
 from harness.report.dashboard.bars import SIZES
 from harness.report.dashboard.rows import RowView
 from harness.report.palette import SCORE_BANDS
-from harness.trends.status import OLD_AFTER_DAYS, STATE_WORDS, TELLING
+from harness.trends.status import INFORMATIVE, OLD_AFTER_DAYS, STATE_WORDS
 
 OLD_PAGES = f"pages over {OLD_AFTER_DAYS} days old"
 
@@ -24,8 +24,9 @@ def legend_of(views: Sequence[RowView]) -> Legend:
     """Give the keys of the colours, patterns and thicknesses that some row has."""
     styles = {style for view in views for style, _ in view.paths}
     spans = [span for view in views for span in view.row.spans]
-    conditions, full_size = {span.condition for span in spans}, SIZES[0][0]
-    if any(span.condition in TELLING and span.pages < full_size for span in spans):
+    conditions = {span.condition for span in spans}
+    full_size = max(pages for pages, _ in SIZES)
+    if any(span.condition in INFORMATIVE and span.pages < full_size for span in spans):
         styles.add("thin")
     ranges = [f"{lowest}–{above - 1}" for (lowest, _), (above, _) in pairwise(SCORE_BANDS)]
     scores = {f"s{band}": words for band, words in enumerate([*ranges, "100"])}
@@ -37,4 +38,7 @@ def legend_of(views: Sequence[RowView]) -> Legend:
         "other-rules": wording.UNCHECKED,
         "unsupported": "not supported then",
     }
-    return Legend(*({style: words for style, words in keys.items() if style in styles} for keys in (scores, others)))
+    return Legend(
+        scores={style: words for style, words in scores.items() if style in styles},
+        others={style: words for style, words in others.items() if style in styles},
+    )

@@ -33,11 +33,11 @@ def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
         "failing": " ".join(row.failing).strip(),
         "flagged": " ".join(field for field in row.flagged if field not in row.failing),
         "missed": missed,
-        "usable": row.usable and f"{row.usable.share} {','.join(row.usable.lacking)}".strip(),
+        "usable": f"{row.usable.share} {','.join(row.usable.lacking)}".strip() if row.usable else None,
         "changed": row.changed,
-        "cost": summary and f"{summary.time_a_page:.5f} {summary.memory} {summary.pages}",
+        "cost": f"{summary.time_a_page:.5f} {summary.memory} {summary.pages}" if summary else None,
         # The tooltip must know whose result each span is.
-        "spans": row.moved_from and " ".join(f"{span.day}:{span.host}" for span in row.spans),
+        "spans": " ".join(f"{span.day}:{span.host}" for span in row.spans) if row.moved_from else None,
     }
     return RowView(
         row,
@@ -51,13 +51,9 @@ def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
 
 
 def _notes(row: Row, heading: str | None) -> list[str]:
+    """Give the parts of a row's last column: what is wrong, and then whatever is unusual about its result."""
     latest = row.latest
-    notes = [in_words(latest) if row.is_current else f"not checked; was {wording.state(latest)} on {latest.day}"]
-    if row.doubts and row.is_current:
-        doubted = dict.fromkeys(field for doubt in row.doubts for field in doubt.fields)
-        notes = [*(notes if latest.is_faulty else ()), f"worth a look: {', '.join(doubted)}"]
-    elif row.is_current and latest.condition == "scored" and not latest.is_faulty and latest.score != 100:
-        notes = ["only small faults" if latest.is_comparable else ""]
+    notes = _what_is_wrong(row)
     if row.is_last_seen_faulty and row.last_seen:
         notes.append(f"was {wording.state(row.last_seen)} on {row.last_seen.day}: {in_words(row.last_seen)}")
     if latest.version and latest.version != heading and latest.score is not None:
@@ -71,11 +67,25 @@ def _notes(row: Row, heading: str | None) -> list[str]:
     return notes
 
 
+def _what_is_wrong(row: Row) -> list[str]:
+    latest = row.latest
+    if not row.is_current:
+        return [f"not checked; was {wording.state(latest)} on {latest.day}"]
+    if row.doubts:
+        fields = dict.fromkeys(field for doubt in row.doubts for field in doubt.fields)
+        doubts = f"worth a look: {', '.join(fields)}"
+        return [in_words(latest), doubts] if latest.is_faulty else [doubts]
+    if latest.condition == "scored" and not latest.is_faulty and latest.score != 100:
+        return ["only small faults"] if latest.is_comparable else []
+    return [in_words(latest)]
+
+
 def _tags(row: Row) -> list[str]:
+    """Name the filters that show a row. `filters.py` has their words."""
     latest = row.latest
     score = latest.score if latest.condition == "scored" else None
     applies = {
-        "attention": row.urgency[0][0] < 100 and (score is None or latest.is_faulty),
+        "attention": row.needs_attention,
         "broken": score is not None and score < BROKEN_UNDER,
         "degraded": score is not None and score >= BROKEN_UNDER and latest.is_faulty,
         "was-faulty": row.is_last_seen_faulty,

@@ -22,7 +22,7 @@ from harness.trends.dashboard_data import DashboardData
 from harness.trends.history import HostHistory
 from harness.trends.rows import Row
 
-# Scripts, since a page that is opened from disk may not fetch JSON.
+# A host's data is a script that calls this function, since a page that is opened from disk may not fetch JSON.
 _CALL = "tardirHost("
 _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
@@ -38,10 +38,9 @@ def write_panel(
     accepted: Sequence[Acceptance],
 ) -> None:
     """Write the script that the page loads when a host is opened."""
-    data = _ENCODER.encode(
-        host_data(history, row, detail, sample or Sample(row.host, ()), commands, team_fields, accepted)
-    )
-    write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{data.replace('<', chr(92) + 'u003c')})\n")
+    data = host_data(history, row, detail, sample or Sample(row.host, ()), commands, team_fields, accepted)
+    text = _ENCODER.encode(data).replace("<", r"\u003c")  # No text from a page may look like a tag.
+    write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{text})\n")
 
 
 def write_dashboard(
@@ -49,13 +48,14 @@ def write_dashboard(
 ) -> None:
     """Write the page, and delete the panels of hosts that it no longer has."""
     write_atomically(out / "index.html", _index(data, team_fields, commands, template))
-    folder, current = out / "hosts", {row.host for row in data.rows}
-    for file in folder.glob("*.js"):
+    current = {row.host for row in data.rows}
+    for file in (out / "hosts").glob("*.js"):
         if file.stem not in current and file.read_bytes().startswith(_CALL.encode()):
             file.unlink(missing_ok=True)
 
 
 def _index(data: DashboardData, team_fields: Collection[str], commands: Commands, template: str) -> str:
+    """Fill in the template, which is in `assets/`, with its styles and scripts."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "assets"),
         autoescape=True,

@@ -31,22 +31,25 @@ def step_views(rows: Iterable[Row], team_fields: Collection[str]) -> list[StepVi
     total = sum(seconds.values())
     of_team = {step: time for step, time in seconds.items() if is_paid_for(step, team_fields)}
     others = {step: time for step, time in seconds.items() if step not in of_team}
-    lines = [
-        *((name, time, True) for name, time in _lines(of_team, total, "smaller step")),
-        (TEAM_FIELDS, sum(of_team.values()), True),
-        *((name, time, False) for name, time in _lines(others, total, "other field")),
-        (ALL_FIELDS, total, False),
-    ]
+
+    def view(name: str, time: float, *, is_paid_for: bool, is_sum: bool = False) -> StepView:
+        return StepView(name, wording.milliseconds(time), wording.percent(time, total), is_paid_for, is_sum)
+
     return [
-        StepView(
-            name, wording.milliseconds(time), wording.percent(time, total), paid, name in (TEAM_FIELDS, ALL_FIELDS)
-        )
-        for name, time, paid in lines
+        *(view(name, time, is_paid_for=True) for name, time in _lines(of_team, total, "smaller step")),
+        view(TEAM_FIELDS, sum(of_team.values()), is_paid_for=True, is_sum=True),
+        *(view(name, time, is_paid_for=False) for name, time in _lines(others, total, "other field")),
+        view(ALL_FIELDS, total, is_paid_for=False, is_sum=True),
     ]
 
 
-def _lines(seconds: Mapping[str, float], total: float, small_one: str) -> Iterator[tuple[str, float]]:
-    small = [time for time in seconds.values() if time < _LEAST_SHARE * total]
-    yield from ((step_name(step), time) for step, time in seconds.items() if time not in small)
+def _lines(seconds: Mapping[str, float], total: float, noun_for_small: str) -> Iterator[tuple[str, float]]:
+    """Yield each step's name and time. The small ones are summed in a last line, such as "3 other fields"."""
+    small = []
+    for step, time in seconds.items():
+        if time < _LEAST_SHARE * total:
+            small.append(time)
+        else:
+            yield step_name(step), time
     if small:
-        yield count(len(small), small_one), sum(small)
+        yield count(len(small), noun_for_small), sum(small)

@@ -53,7 +53,8 @@ async function drawPanel(host) {
   for (const matrix of panel.querySelectorAll(".matrix")) matrix.parentElement.scrollLeft = matrix.offsetWidth;
 }
 
-// `hosts` counts the entries since the panel was closed. A panel that a link came to has none to go back to.
+// Opens a host's panel. `hosts` counts the history's entries since the panel was last closed, which is how far closing
+// it must go back. It stays 0 if the page was loaded with a panel open, since there is then nothing to go back to.
 function showHost(host) {
   const hosts = history.state?.hosts ?? 0;
   go({ host }, { hosts: openHost && !hosts ? 0 : hosts + 1 });

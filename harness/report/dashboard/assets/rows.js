@@ -1,4 +1,5 @@
 // Filtering and sorting the chart's rows.
+// Each row's facts are read once, from the data attributes that rows.py wrote.
 const facts = [...rows].map(([host, row]) => {
   const note = row.querySelector(".note");
   const [time, memory, pages] = (row.dataset.cost ?? "").split(" ").map(Number);
@@ -10,7 +11,8 @@ const facts = [...rows].map(([host, row]) => {
     text: `${host} ${note.textContent} ${row.dataset.failing ?? ""}`.toLowerCase(),
     flagged: new Set(row.dataset.flagged?.split(" ")),
     tags: new Set([...row.dataset.tags.split(" "), ...missed.keys()]),
-    unusable: usable && 2 - usable,  // so that a host whose pages are all usable comes before one without pages
+    // From 1, if all pages are usable, to 2, if none is. A host without pages has 0, and so comes last.
+    unusable: usable ? 2 - usable : 0,
     lacking,
     changed: Date.parse(row.dataset.changed),
   };
@@ -55,14 +57,18 @@ function drawRows({ q, show, sort }) {
   byId("without-row").replaceChildren(...withoutRow.map((name) => el("p", {}, whyNoRow(name))));
   byId("none").hidden = shown + filtered + withoutRow.length > 0;
   const first = shownRows()[0]?.firstElementChild;
-  if (first !== firstShown || tabStop?.parentElement.hidden) moveTabStop((firstShown = first));
+  if (first !== firstShown || tabStop?.parentElement.hidden) {
+    firstShown = first;
+    moveTabStop(first);
+  }
 }
 
 // The chart is one stop for the Tab key, however many rows it has. The arrow keys move within it.
 let tabStop, firstShown;
 function moveTabStop(link) {
   if (tabStop) tabStop.tabIndex = -1;
-  if ((tabStop = link)) link.tabIndex = 0;
+  tabStop = link;
+  if (link) link.tabIndex = 0;
 }
 for (const row of rows.values()) row.firstElementChild.tabIndex = -1;
 chart.addEventListener("focusin", ({ target }) => moveTabStop(target));
