@@ -11,12 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.archive.cache import PageCache
 from harness.diff.comparison import BUILT_FROM, FieldChange, compare
 from harness.records.content import Sample
 from harness.records.observations import StoredParse
 from harness.records.parsing import Environment, Parse
 from harness.steps.judging import SampleJudge
+from harness.steps.page_cache import PageCache
 from harness.steps.workspace import Workspace
 from harness.upstream import formats
 from harness.upstream.case_json import with_values
