@@ -12,7 +12,7 @@ from harness.errors import UsageError
 from harness.records.outcomes import CORE
 from harness.records.parsing import Environment
 from harness.report import demo, explaining, pages, terminal, wording
-from harness.report.letter import letter_to_owner, site_side
+from harness.report.letter import draft_for_owner, site_side
 from harness.report.profile import show_profile
 from harness.steps import looking
 from harness.steps.cross_check import cross_check
@@ -149,7 +149,7 @@ def _show_causes(work: Workspace, environment: Environment, sample: HostSample, 
     if found.status.score == 100:
         terminal.say("No failures.", "green")
     failures.show_harmless([cause for cause in found.detail["causes"] if not cause["loss"]])
-    if letter := letter_to_owner(sample.sample, found.detail):
+    if letter := draft_for_owner(sample.sample, found.detail):
         terminal.say("\nOn the site's side", "bold")
         terminal.say(f"   {' '.join(site_side(found.detail))} A draft for the site's owner:\n")
         terminal.say("\n".join(f"   {line}".rstrip() for line in letter.splitlines()))

@@ -13,6 +13,7 @@ from harness.judge.owners import SITE_FAULTS
 from harness.judge.scoring import Detail
 from harness.phrases import count
 from harness.records.content import Sample, SampledPage
+from harness.report import demo
 from harness.report.wording import printable
 from harness.trends.status import HostStatus
 from harness.trends.todo import faults_for_letter
@@ -36,6 +37,7 @@ PROPERTIES = {
     "cook_time": Property("The cooking time", "cookTime", "show the wrong cooking time"),
     "yields": Property("How much it makes", "recipeYield", "show the wrong number of servings or pieces"),
 }
+_OTHER_PROPERTIES = {"image": "image", "language": "inLanguage", "site_name": "name (of the WebSite)"}
 # Where an owner may find a value that is not in the property itself.
 _HINTS = {
     "author": "The name may stand in a `Person` that `author` refers to, and come from the account that made the post.",
@@ -52,20 +54,20 @@ def letter_path(host: str) -> str:
     return f"letters/{host}.md"
 
 
-def write_letter(out: Path, status: HostStatus, sample: Sample, detail: Detail | None) -> None:
+def write_letter(out: Path, store: demo.ResultStore, status: HostStatus, sample: Sample, detail: Detail | None) -> None:
     """Write the letter to a site that has a fault of its own."""
     if status.condition == "scored":
         letter = letter_to_owner(sample, detail) if detail else None
     else:
         letter = _on_lost_pages(status, sample)
     if letter:
-        write_atomically(out / letter_path(sample.host), f"{letter}\n")
+        write_atomically(out / letter_path(sample.host), demo.mark_markdown(store, f"{letter}\n"))
 
 
 def remove_stale_letters(out: Path, current: Collection[str]) -> None:
     """Delete the letters to all but these hosts. A file that does not begin as tardir's letters do is left alone."""
     for file in (out / "letters").glob("*.md"):
-        if file.stem not in current and file.is_file() and file.read_bytes().startswith(_opening(file.stem).encode()):
+        if file.stem not in current and file.is_file() and file.read_bytes().startswith(_subject(file.stem).encode()):
             file.unlink(missing_ok=True)
 
 
@@ -96,13 +98,29 @@ def letter_to_owner(sample: Sample, detail: Detail) -> str | None:
     return _letter(sample.host, paragraphs)
 
 
-def _opening(host: str) -> str:
-    return f"Subject: How search engines see the recipes on {host}\n\nHello,"
+def draft_for_owner(sample: Sample, detail: Detail) -> str | None:
+    """Give the site's letter or, if it has no fault, a note on what its pages do not state, for whoever asks."""
+    if letter := letter_to_owner(sample, detail):
+        return letter
+    names = {field: known.name for field, known in PROPERTIES.items()} | _OTHER_PROPERTIES
+    unstated = [field for field in detail["unstated"] if field in names]
+    if not unstated:
+        return None
+    example = sample.pages[detail["unstated"][unstated[0]]]
+    gaps = (
+        f"On pages such as {_page_link(example)}, neither the text nor {_DATA} gives these properties: "
+        f"{', '.join(names[field] for field in unstated)}. Most recipe plugins add them once their boxes are filled in."
+    )
+    return _letter(sample.host, [gaps, _TO_CHECK])
+
+
+def _subject(host: str) -> str:
+    return f"Subject: How search engines see the recipes on {host}\n\n"
 
 
 def _letter(host: str, paragraphs: list[str]) -> str:
     ending = "If you have mended this since the dates above, please ignore this letter. Thank you for your recipes."
-    return "\n\n".join([_opening(host), *paragraphs, ending])
+    return _subject(host) + "\n\n".join(["Hello,", *paragraphs, ending])
 
 
 def _on_fault(sample: Sample, field: str, fault: str, causes: list[Cause]) -> Iterator[str]:

@@ -114,7 +114,7 @@ class Reports:
                 shown, accepted = row.explained, [entry for entry in work.accepted if entry.host == row.host]
                 sample = shown.sampling and work.store.sample(shown.sampling.sample)
                 if sample and row.site_fields:
-                    letter.write_letter(self.out, shown, sample, detail)
+                    letter.write_letter(self.out, self.work.store, shown, sample, detail)
                 write_panel(self.out, history, row, detail, sample, self.commands, work.team_fields, accepted)
         recipes = work.index.recipes if work.index else {}
         is_focused = bool(self.focus) and not recipes

@@ -163,6 +163,13 @@ def test_a_stale_letter_goes_and_the_users_own_files_stay(lab):
     assert set(letters(lab)) == {"b.example"}
 
 
+def test_the_demos_letters_say_that_they_are_made_up(lab):
+    lab.add(THEN, NEW, **marked("lost line"))
+    lab.store.made_up = True
+    written(lab)
+    assert "Made-up data" in letters(lab)["a.example"]
+
+
 def test_a_sent_letter_is_read_and_excuses_only_the_sites_fault(lab, tmp_path):
     file = tmp_path / "known.toml"
     file.write_text('[[issue]]\nhost = "a.example"\nreason = "Wrote to them"\nexpires = 2999-01-01\nsent = 2025-02-01')

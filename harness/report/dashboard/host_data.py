@@ -15,7 +15,7 @@ from harness.report import explaining, wording
 from harness.report.commands import Commands
 from harness.report.dashboard.fields import by_group
 from harness.report.dashboard.steps import step_views
-from harness.report.letter import letter_path, letter_to_owner, site_side
+from harness.report.letter import draft_for_owner, letter_path, site_side
 from harness.trends.blame import HEADLINES, Blame
 from harness.trends.history import Column, HostHistory
 from harness.trends.rows import Row
@@ -53,7 +53,7 @@ def host_data(
         "fix": commands.repeat("fix", row.host, latest) if row.is_worth_a_patch else None,
         "causes": [_cause(cause, sample, row.explained.pages) for cause in causes],
         "site_side": site_side(detail) if detail else [],
-        "letter": letter_to_owner(sample, detail) if detail else None,
+        "letter": draft_for_owner(sample, detail) if detail else None,
         "letter_file": letter_path(row.host) if row.site_fields else None,
         "letter_notes": [
             *(f"The letter was sent on {task.known.sent}." for task in row.tasks if task.known and task.known.sent),
