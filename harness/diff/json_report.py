@@ -1,6 +1,5 @@
 """`diff.json`: all that `diff` found, for scripts."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,14 +14,14 @@ from harness.report import wording
 from harness.trends.costs import Ratio
 
 
-def as_json(diff: Diff) -> str:
-    """Give the text of the file."""
+def json_document(diff: Diff) -> dict[str, Any]:
+    """Give the content of the file."""
     costs = lines = None
     if stored := diff.stored_costs:
         costs = {"before": stored[0]._asdict(), "after": stored[1]._asdict()}
     if diff.lines:
         lines = {"changed": diff.lines.total, "not_run": list(map(_line, diff.lines.not_run))}
-    document = {
+    return {
         "regression": diff.is_regression,
         "verdict": verdict(diff),
         "old": diff.old,
@@ -42,10 +41,8 @@ def as_json(diff: Diff) -> str:
         "without_pages": diff.without_pages,
         "unreached": diff.unreached,
         "remarks": diff.remarks,
-        "made_up": diff.made_up,
         "hosts": list(map(_host, diff.changed)),
     }
-    return json.dumps(document, ensure_ascii=False) + "\n"
 
 
 def _cases(renewal: Renewal) -> dict[str, Any]:

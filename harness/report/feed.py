@@ -15,6 +15,7 @@ from harness.trends.changes import Change
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.news import Notice
 
+# The namespace of the ids. Another would make feed readers show every entry again.
 _IDS = uuid.UUID("6f1d3c52-8a47-4be0-9d15-3e7c20b9a4f8")
 
 
@@ -31,6 +32,7 @@ class Feed(NamedTuple):
 
     id: str
     site_url: str | None  # where the reports are served, ending with a slash
+    title_prefix: str  # begins each title, and is part of each entry's id
 
 
 def write_feed(path: Path, feed: Feed, data: DashboardData, entries: Iterable[FeedEntry]) -> None:
@@ -39,17 +41,22 @@ def write_feed(path: Path, feed: Feed, data: DashboardData, entries: Iterable[Fe
     A relative link would do in a browser, but many feed readers leave it broken.
     """
     entries = sorted(entries, key=lambda entry: (-entry.change.day.toordinal(), entry.notice))
-    root, mark = Element("feed", xmlns="http://www.w3.org/2005/Atom"), "Made-up demo: " if data.made_up else ""
+    root = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     last_check = datetime.combine(data.days[-1], time(), UTC)
-    _describe(root, feed.id, f"{mark}Health of recipe-scrapers", max([last_check, *map(_updated, entries)]))
+    _describe(
+        root, feed.id, f"{feed.title_prefix}Health of recipe-scrapers", max([last_check, *map(_updated, entries)])
+    )
     SubElement(SubElement(root, "author"), "name").text = "tardir"
     if feed.site_url:
         SubElement(root, "link", href=f"{feed.site_url}index.html")
         SubElement(root, "link", rel="self", href=f"{feed.site_url}feed.xml")
     for entry in entries:
-        element, host, change = SubElement(root, "entry"), entry.notice.host, entry.change
-        title = f"{mark}{host} {'broke' if change.kind == 'broke' else 'is mended'}: {wording.change(change)}"
-        _describe(element, mark + " ".join(entry.notice), title, _updated(entry))
+        host = entry.notice.host
+        change = entry.change
+        element = SubElement(root, "entry")
+        verb = "broke" if change.kind == "broke" else "is mended"
+        title = f"{feed.title_prefix}{host} {verb}: {wording.change(change)}"
+        _describe(element, feed.title_prefix + " ".join(entry.notice), title, _updated(entry))
         SubElement(element, "published").text = f"{change.day}T00:00:00Z"
         SubElement(element, "category", term=change.kind)
         SubElement(element, "content").text = wording.printable(_summary(change))
@@ -71,6 +78,7 @@ def _summary(change: Change) -> str:
 
 
 def _describe(element: Element, name: str, title: str, updated: datetime) -> None:
+    """Add the id, the title and the time that Atom requires of a feed and of each entry. `name` decides the id."""
     SubElement(element, "id").text = uuid.uuid5(_IDS, name).urn
     SubElement(element, "title").text = wording.printable(title)
     SubElement(element, "updated").text = updated.isoformat().replace("+00:00", "Z")

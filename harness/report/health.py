@@ -1,6 +1,7 @@
 """`health.json`: what the dashboard shows, for scripts."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,13 +14,17 @@ from harness.trends.rows import Row
 from harness.trends.todo import Task
 
 
-def write_health(path: Path, data: DashboardData) -> None:
-    """Write the file."""
-    content = {
+def write_health(path: Path, document: Mapping[str, Any]) -> None:
+    """Write the file, with the content that `health_document` gave."""
+    write_atomically(path, json.dumps(document, indent=1) + "\n")
+
+
+def health_document(data: DashboardData) -> dict[str, Any]:
+    """Give the content of the file. docs/commands.md explains its keys."""
+    return {
         "date": str(data.days[-1]),
         "release": data.newest,
-        "made_up": data.made_up,
-        "hosts": [_host(row, bool(data.usable[1])) for row in data.rows],
+        "hosts": [_host(row, is_usable_shown=data.usable is not None) for row in data.rows],
         **{kind: [_change(row, change, data) for row, change in data.changes(kind)] for kind in get_args(ChangeKind)},
         "todo": [_task(task, data) | _letter(task) for task in data.tasks],
         "mended_by_sites": [
@@ -32,16 +37,16 @@ def write_health(path: Path, data: DashboardData) -> None:
             for field, found in data.coverage_on(data.days[-1]).items()
         },
     }
-    write_atomically(path, json.dumps(content, indent=1) + "\n")
 
 
-def _host(row: Row, is_usable_shown: bool) -> dict[str, Any]:
+def _host(row: Row, *, is_usable_shown: bool) -> dict[str, Any]:
     latest = row.latest
+    usable_share = row.usable.share if row.usable else None
     return {
         "host": row.host,
         "score": number(latest.score),
         "pages": latest.summary.pages if latest.summary else 0,
-        **({"usable": row.usable and row.usable.share} if is_usable_shown else {}),
+        **({"usable": usable_share} if is_usable_shown else {}),
         "release": latest.version,
         "date": str(latest.day),
         "condition": latest.condition,
@@ -69,7 +74,8 @@ def _change(row: Row, change: Change, data: DashboardData) -> dict[str, Any]:
 
 
 def _letter(task: Task) -> dict[str, str | None]:
-    sent = task.known and task.known.sent
+    """Give the keys that say where a task's letter is, and when it was sent."""
+    sent = task.known.sent if task.known else None
     return {"letter": letter_path(task.hosts[0]) if task.whose == "site" else None, "sent": str(sent) if sent else None}
 
 
@@ -87,5 +93,5 @@ def _task(task: Task, data: DashboardData) -> dict[str, Any]:
         "ages": ages,
         "last_seen": [source.host for source in task.sources if source.is_last_seen],
         "title": task.title,
-        "known": task.known and task.known.reason,
+        "known": task.known.reason if task.known else None,
     }
