@@ -52,7 +52,7 @@ def year_of(shares_in: Callable[[int], Mapping[str, float]], chance: random.Rand
     """Check one host month by month, and count what is told and listed, and the pages that it takes."""
     pages = {day: _pages(shares_in(month), day, chance) for month, day in enumerate(DAYS)}
     samples: dict[date, DatedSample] = {}
-    trend, found, cut = ScraperTrend(), Counter[str](), Cut.ENOUGH if grows else Cut.FIXED
+    trend, found, cut = ScraperTrend(), Counter[str](), Cut.ENOUGH if grows else Cut.PAGES_OPTION
     for month, day in enumerate(DAYS):
         samples[day] = _sample(day, pages[day][:ENOUGH_RECIPES], cut)
         trend.add(samples[day])

@@ -25,12 +25,12 @@ from benchmarks.workload import VERSION, environment_of, real_recipes
 from harness.addresses import host_of
 from harness.archive import warc
 from harness.archive.sources.cdx_rows import key_prefix
-from harness.archive.sources.cluster_index import ROWS_A_BLOCK, USUAL_SIZE
+from harness.archive.sources.cluster_index import ROWS_PER_BLOCK, USUAL_SIZE
 from harness.records.content import MAX_PAGES, Capture
 
 ALL_HOSTS, ABSENT_SHARE = 750, 0.4
-LATENCY, BYTES_A_SECOND = 0.25, 2e6
-LOOK_UPS_A_WINDOW = 50  # The stand-in's window is 5 s, so this is the real 3,000 in five minutes.
+LATENCY, BYTES_PER_SECOND = 0.25, 2e6
+LOOK_UPS_PER_WINDOW = 50  # The stand-in's window is 5 s, so this is the real 3,000 in five minutes.
 _LAST_CRAWL, _CRAWLS = date(2026, 12, 20), 25
 _ONE_PAGE_IN = 6  # is no recipe
 _ONE_HOST_IN = 18  # breaks in the last crawl, so that its sample grows
@@ -71,7 +71,9 @@ def _write_crawl(archive: Path, crawl: int, recipes: Mapping[str, str], absent: 
     with (folder / "cdx-00000.gz").open("wb") as shard, (folder / "cluster.idx").open("w") as cluster:
         for host in sorted([*recipes, *absent], key=key_prefix):
             before, after = (f"{key_prefix(host)[:-2]}{mark}" for mark in ("!)/", "-x)/"))
-            others = [f"{after}{n:04} {stamp} {chance.randbytes(60).hex()}\n" for n in range(ROWS_A_BLOCK - MAX_PAGES)]
+            others = [
+                f"{after}{n:04} {stamp} {chance.randbytes(60).hex()}\n" for n in range(ROWS_PER_BLOCK - MAX_PAGES)
+            ]
             block = gzip.compress("".join([f"{before} {stamp} {{}}\n", *rows[host], *others]).encode(), 1)
             cluster.write(f"{before} {stamp}\tcdx-00000.gz\t{shard.tell()}\t{len(block)}\t1\n")
             shard.write(block)
@@ -86,7 +88,7 @@ def _serving(script: Path, archive: Path, bucket: int = 0) -> Iterator[str]:
     reply = serve["Handler"].reply
 
     def reply_slowly(handler: object, status: int, body: bytes, *more: object, **named: object) -> None:
-        time.sleep(len(body) / BYTES_A_SECOND)
+        time.sleep(len(body) / BYTES_PER_SECOND)
         reply(handler, status, body, *more, **named)
 
     serve["Handler"].reply = reply_slowly
@@ -128,7 +130,7 @@ def run(real: Path, scratch: Path, scale: float) -> None:
         print(f"{label}: {seconds:.0f} s, so {seconds * scale / 60:.0f} min{said}")
 
     print(f"{hosts} hosts, {len(absent)} of them absent; times are multiplied by {scale:g}", flush=True)
-    with _serving(script, archive) as data_host, _serving(script, archive, LOOK_UPS_A_WINDOW) as bucket:
+    with _serving(script, archive) as data_host, _serving(script, archive, LOOK_UPS_PER_WINDOW) as bucket:
         check("The first check", "first", days[1], bucket)
         for folder in ("month", "three", "data host"):
             shutil.copytree(scratch / "first", scratch / folder)

@@ -76,7 +76,9 @@ def _add_host(store: Store, environment: Environment, host: str, day: date, page
         for n, parse in enumerate(parses)
     }
     trial = Trial(sampling.sample, code_of(environment, host))
-    store.history.set_score(Judged(host, trial, *score_sample(verdicts), checks, is_final=True), rules_of(Policy()))
+    store.history.set_score(
+        Judged(host, trial, *score_sample(verdicts), checks, has_all_parses=True), rules_of(Policy())
+    )
 
 
 def _checks(parse: Parse) -> PageChecks:

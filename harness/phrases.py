@@ -13,14 +13,14 @@ def count(number: int, noun: str = "page") -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def some_of(names: Sequence[str], most: int = 5) -> str:
+def some_of(names: Sequence[str], limit: int = 5) -> str:
     """List the first few names, and count the rest.
 
     >>> some_of("abcd", 2)
     'a, b and 2 more'
     """
-    listed = ", ".join(names[:most])
-    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
+    listed = ", ".join(names[:limit])
+    return f"{listed} and {len(names) - limit} more" if len(names) > limit else listed
 
 
 def did_you_mean(word: str, names: Iterable[str]) -> str:

@@ -30,7 +30,7 @@ _FIRST_INTERVAL = 0.1  # between look-ups, until an answer says what is allowed
 _LONGEST_WAIT = 10  # With a longer one before the next look-up, the data host is the quicker.
 _FAILURES_BEFORE_PAUSE = 5
 _SECONDS_OF_PAUSE = 60
-_MISSES_A_HIT = 3  # With more, a folder is taken to be lacking. One that is half uploaded is still worth asking for.
+_MISSES_PER_HIT = 3  # With more, a folder is taken to be lacking. One that is half uploaded is still worth asking for.
 # The headers `RateLimit` (look-ups left, and seconds until the limit is reset) and `RateLimit-Policy`.
 _RATE_LIMIT = re.compile(r";\s*r=(?P<left>\d{1,9})\s*;\s*t=(?P<seconds>\d{1,4})\b")
 _POLICY = re.compile(r";\s*q=(?P<quota>[1-9]\d{0,8})\s*;\s*w=(?P<window>\d{1,4})\b")
@@ -72,7 +72,7 @@ class Bucket:
     def may_have(self, capture: Capture) -> bool:
         """Tell whether a record is worth a look-up, going by those of the same crawl and subset."""
         folder = _crawl_and_subset(capture)
-        return self._misses[folder] < _MISSES_A_HIT * (self._hits[folder] + 1)
+        return self._misses[folder] < _MISSES_PER_HIT * (self._hits[folder] + 1)
 
     def take_turn(self) -> float:
         """Claim the next look-up and give 0, or else give the seconds to wait before claiming again."""

@@ -65,7 +65,7 @@ def is_robots_file(capture: Capture, host: str) -> bool:
 
 
 def is_wall(captures: Sequence[Capture]) -> bool:
-    """Whether nine in ten of these candidates turn the crawler away, which says nothing of the site."""
+    """Whether nine in ten of `captures` turn the crawler away, which says nothing of the site."""
     if not captures:
         return False
     refused = [capture for capture in captures if capture.status in WALL_STATUSES]

@@ -46,7 +46,7 @@ def compress(content: bytes) -> bytes:
 
 
 def decompress(packed: bytes, encoding: str, limit: int) -> bytes | None:
-    """Undo an HTTP Content-Encoding, as far as the bytes go. Return None if they are not in that encoding.
+    """Undo an HTTP Content-Encoding, as far as the bytes go. Return None if `packed` is not in `encoding`.
 
     It stops at `limit` bytes, so a compression bomb costs no more than a large page.
     """

@@ -6,12 +6,12 @@ from harness.archive.traffic import Traffic
 from harness.records.content import MAX_PAGES
 
 FEW_HOSTS = 5  # in a small run. Common Crawl asks larger ones to leave its index server alone.
-USUAL_PAGES_A_HOST = 32  # Not every page is a recipe, and some samples grow.
+USUAL_PAGES_PER_HOST = 32  # Not every page is a recipe, and some samples grow.
 USUAL_SHARE_OF_HOSTS = 0.6  # that Common Crawl has pages of
 _USUAL_LATENCY = 0.25  # seconds
-_LEAST_SECONDS_A_PAGE = 0.01  # even from a server that is not paced
+_LEAST_SECONDS_PER_PAGE = 0.01  # even from a server that is not paced
 _USUAL_REQUESTS_FOR_ROWS = 1.5  # of one host in one crawl
-_USUAL_SECONDS_A_BUCKET_RECORD = 0.1  # at its limit of 3,000 look-ups in five minutes
+_USUAL_SECONDS_PER_BUCKET_RECORD = 0.1  # at its limit of 3,000 look-ups in five minutes
 
 
 class FetchSize(NamedTuple):
@@ -49,7 +49,7 @@ def time_to_fetch(job: FetchSize, traffic: Traffic, seconds_between_requests: fl
         return min(bisecting, whole)
 
     from_bucket = job.records * job.share_from_bucket
-    bucket_seconds = from_bucket * traffic.bucket_record.mean(_USUAL_SECONDS_A_BUCKET_RECORD)
+    bucket_seconds = from_bucket * traffic.bucket_record.mean(_USUAL_SECONDS_PER_BUCKET_RECORD)
     archive_seconds = job.hosts * a_listing + (job.records - from_bucket) * a_request
     usual = time_to_find_blocks(job.hosts) + max(bucket_seconds, archive_seconds)
     an_older_crawl = time_to_find_blocks(job.absent_hosts) + job.absent_hosts * a_listing
@@ -60,4 +60,4 @@ def patience(hosts: int, seconds_between_requests: float) -> float:
     """Return the seconds for which a run waits out a bad spell: as long as it could take itself, and none if small."""
     if hosts <= FEW_HOSTS:
         return 0
-    return hosts * MAX_PAGES * (seconds_between_requests + _LEAST_SECONDS_A_PAGE)
+    return hosts * MAX_PAGES * (seconds_between_requests + _LEAST_SECONDS_PER_PAGE)

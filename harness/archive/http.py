@@ -40,7 +40,7 @@ def range_headers(offset: int, length: int) -> dict[str, str]:
 
 
 def read_range(response: requests.Response, offset: int, length: int) -> tuple[bytes, int]:
-    """Read the answer to `range_headers`: those bytes, fewer only at the file's end, and the file's size."""
+    """Read the answer to `range_headers`: `length` bytes, fewer only at the file's end, and the file's size."""
     if response.status_code == 200:
         raise RefusedError(f"{response.url} ignores requests for a range of bytes")
     if response.status_code != 206:
@@ -100,7 +100,7 @@ class ArchiveClient:
         return response
 
     def byte_range(self, url: str, offset: int, length: int) -> tuple[bytes, int]:
-        """Fetch those bytes, fewer only at the file's end, and the file's size. Call it within `retrying`."""
+        """Fetch `length` bytes, fewer only at the file's end, and the file's size. Call it within `retrying`."""
         with self.send(url, headers=range_headers(offset, length)) as response:
             content_and_size = read_range(response, offset, length)
         self.known_file = url

@@ -99,7 +99,7 @@ def layout_of(head: Sequence[str]) -> TableLayout:
 
 
 def _without_bars_in_cells(line: str, ruler: str) -> str:
-    """Blank the bars that are text, as in "Soup | Site". Those between psql's columns stand under a plus."""
+    """Blank the bars that are text, as in "Soup | Site". A bar between psql's columns stands under a plus."""
     if line.count("|") <= ruler.count("+"):
         return line
     return re.sub(r"\|", lambda bar: "|" if ruler.startswith("+", cell_len(line[: bar.start()])) else " ", line)
@@ -183,7 +183,7 @@ def _address_columns(rows: TableRows) -> dict[int, list[str]]:
 
 
 def _header(above: TableRows, columns: Iterable[int]) -> tuple[int, dict[int, str]]:
-    """Find the last row that heads all these columns. Give the number of rows up to it, and the headings."""
+    """Find the last row that heads all `columns`. Give the number of rows up to it, and the headings."""
     for count, row in reversed(list(enumerate(above, 1))):
         headings = {n: row[n] if n < len(row) else "" for n in columns}
         # A cell with a slash is an address that went wrong, which deserves a warning.

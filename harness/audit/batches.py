@@ -26,17 +26,17 @@ from harness.steps.workspace import HostSample, Workspace
 from harness.store.runs import sample_id
 
 # A batch is parsed in one session of pytest, whose start takes about a second.
-_ADDRESSES_A_BATCH = 500
+_ADDRESSES_PER_BATCH = 500
 # With a slow source a batch ends sooner, so that the bar moves.
 _SECONDS_TO_FETCH_A_BATCH = 30
 # The pages of a group are judged together, and are all in memory then.
-_ADDRESSES_A_GROUP = 50
+_ADDRESSES_PER_GROUP = 50
 
 
 class AddressGroup(NamedTuple):
     """A few addresses of one host, and the recipes at their ends."""
 
-    found: Sequence[IndexedPage]
+    indexed_pages: Sequence[IndexedPage]
     recipes: HostSample
 
 
@@ -89,7 +89,7 @@ class IndexPass:
                 finally:
                     for group in groups:
                         use(group)
-                        advance(len(group.found))
+                        advance(len(group.indexed_pages))
 
     def _found(
         self, source: Source, prefetcher: Prefetcher, is_done: Callable[[str], bool], advance: Callable[[int], None]
@@ -110,15 +110,15 @@ class IndexPass:
                 work.budget.check()
 
 
-def _batches(found: Iterator[IndexedPage], budget: Budget) -> Iterator[list[IndexedPage]]:
+def _batches(indexed_pages: Iterator[IndexedPage], budget: Budget) -> Iterator[list[IndexedPage]]:
     """Cut the pages into batches. If the source or the time gives out, yield the last pages before raising."""
     batch = []
     began = time.monotonic()
     try:
-        for each in found:
+        for each in indexed_pages:
             batch.append(each)
             seconds = min(_SECONDS_TO_FETCH_A_BATCH, max(1, budget.left()))  # which leaves as long for parsing
-            if len(batch) == _ADDRESSES_A_BATCH or time.monotonic() - began > seconds:
+            if len(batch) == _ADDRESSES_PER_BATCH or time.monotonic() - began > seconds:
                 yield batch
                 batch = []
                 began = time.monotonic()
@@ -132,8 +132,8 @@ def _groups(work: Workspace, batch: Sequence[IndexedPage]) -> Iterator[AddressGr
     """Cut a batch into groups, each of one host. A recipe that several addresses lead to is parsed once."""
     for host, of_host in groupby(batch, lambda found: found.host):
         found = list(of_host)
-        for start in range(0, len(found), _ADDRESSES_A_GROUP):
-            some = found[start : start + _ADDRESSES_A_GROUP]
+        for start in range(0, len(found), _ADDRESSES_PER_GROUP):
+            some = found[start : start + _ADDRESSES_PER_GROUP]
             recipes = {page.page_id: page for _, _, page, _ in some if page and page.page_id and not page.skipped}
             yield AddressGroup(some, unstored_sample(work, host, list(recipes.values())))
 
@@ -150,7 +150,7 @@ def unstored_sample(work: Workspace, host: str, pages: Sequence[SampledPage]) ->
         cut=Cut.NONE,
         is_barred=False,
         recogniser=recognition.VERSION,
-        saved_at=0,
+        saved_at=0,  # no time of saving
         name=sample.name,
         tally=sample.tally(),
     )

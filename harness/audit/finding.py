@@ -43,15 +43,15 @@ def find_pages(
     prefetcher: Prefetcher,
 ) -> Iterator[IndexedPage | Withheld]:
     """Look for each address in one crawl after another, the newest first. Raise if a source is down."""
-    left = addresses
+    addresses_left = addresses
     crawls = _crawls(host, sources, window, cache)
     try:
-        while left and (lookups := next(crawls, None)):
+        while addresses_left and (lookups := next(crawls, None)):
             chains = Chains(lookups.chosen.captures if lookups.chosen else (), host, lookups)
             lacking = []
-            for position, address in enumerate(left):
+            for position, address in enumerate(addresses_left):
                 if lookups.source.kind == "commoncrawl" and position % _PREFETCHED_AT_ONCE == 0:
-                    _prefetch(left[position : position + 2 * _PREFETCHED_AT_ONCE], chains, host, prefetcher)
+                    _prefetch(addresses_left[position : position + 2 * _PREFETCHED_AT_ONCE], chains, host, prefetcher)
                 try:
                     if end := _end_of(address, chains, lookups):
                         prefetcher.wait_for(end.body)
@@ -63,17 +63,17 @@ def find_pages(
                     raise
                 except ArchiveError as error:
                     yield Withheld(1, error)
-            left = lacking
+            addresses_left = lacking
     except ArchiveDownError:
         raise
     except ArchiveError as error:  # The crawl that could not be listed may have any of them.
-        yield Withheld(len(left), error)
+        yield Withheld(len(addresses_left), error)
     else:
-        yield from (IndexedPage(host, address, None, sources[0].kind) for address in left)
+        yield from (IndexedPage(host, address, None, sources[0].kind) for address in addresses_left)
 
 
 def _prefetch(addresses: Sequence[str], chains: Chains, host: str, prefetcher: Prefetcher) -> None:
-    """Start downloading the pages that are listed under these addresses, ahead of their turn."""
+    """Start downloading the pages that are listed under `addresses`, ahead of their turn."""
     for address in addresses:
         if pages := [capture for capture in chains.by_page.get(page_key(address), ()) if capture.status == 200]:
             prefetcher.order(host, max(pages, key=precedence))

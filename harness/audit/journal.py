@@ -34,7 +34,7 @@ class Journal(Database):
         return bool(self.execute("SELECT 1 FROM lines WHERE indexed_as = ?", (address,)).fetchall())
 
     def lines(self, addresses: Iterable[str]) -> Iterator[dict[str, Any]]:
-        """Yield the line of each of these addresses that has one."""
+        """Yield the line of each of `addresses` that has one."""
         for address in addresses:
             for (line,) in self.execute("SELECT line FROM lines WHERE indexed_as = ?", (address,)).fetchall():
                 yield json.loads(line)

@@ -29,7 +29,7 @@ def lines_of(work: Workspace, environment: Environment, group: AddressGroup) -> 
     verdicts = verdicts_of(work, environment, group.recipes) if is_supported else {}
     by_page = {verdict.page.page_id: verdict for verdict in verdicts.values()}
     version = environment.name if environment.release else "checkout"  # Its path may be private.
-    for host, indexed, page, source in group.found:
+    for host, indexed, page, source in group.indexed_pages:
         line = {"indexed": indexed, "host": host, **(page_facts(page) if page else absent_page(indexed))}
         line |= {"source": source, "supported": is_supported, "faults": [], "results": {}}
         if page and (verdict := by_page.get(page.page_id)):

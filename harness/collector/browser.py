@@ -18,7 +18,7 @@ from harness.collector.answers import Answer
 from harness.collector.chromium import Chromium
 from harness.collector.client import NotAllowedError, SiteClient
 from harness.collector.downloader import NoAnswerError
-from harness.collector.job import CollectJob, VisitCounts
+from harness.collector.job import CollectJob, VisitState
 from harness.collector.sites import request_url
 from harness.collector.warcs import Warc
 from harness.page import recognition
@@ -41,12 +41,12 @@ class Rendered:
 class Renderer:
     """Renders the pages of one site, which share their scripts and styles."""
 
-    def __init__(self, job: CollectJob, counts: VisitCounts, client: SiteClient, chromium: Chromium) -> None:
+    def __init__(self, job: CollectJob, state: VisitState, client: SiteClient, chromium: Chromium) -> None:
         self._job = job
-        self._counts = counts
+        self._state = state
         self._client = client
         self._chromium = chromium
-        self._warc = Warc(renderings.folder_of(job.data_dir, counts.site.host), job.clock)
+        self._warc = Warc(renderings.folder_of(job.data_dir, state.site.host), job.clock)
         self._resources: dict[str, Answer | None] = {}
 
     async def render(self, served: Answer, served_is_recipe: bool) -> Rendered | None:
@@ -57,12 +57,12 @@ class Renderer:
                 await profile.route("**/*", load.intercept)
                 html, png = await load.run(await profile.new_page())
         except (Error, TimeoutError):
-            self._counts.failed_renderings += 1
+            self._state.failed_renderings += 1
             return None
         is_recipe = recognition.is_recipe(Document(html))
         only_after_scripts = is_recipe and not served_is_recipe
         if only_after_scripts:
-            self._counts.only_after_scripts += 1
+            self._state.only_after_scripts += 1
         renderings.keep(
             self._job.data_dir,
             self._warc,
@@ -70,7 +70,7 @@ class Renderer:
             html,
             png,
             only_after_scripts=only_after_scripts,
-            not_loaded=load.hosts_asked_for - {self._counts.site.host},
+            not_loaded=load.hosts_asked_for - {self._state.site.host},
         )
         return Rendered(html, is_recipe)
 

@@ -12,7 +12,7 @@ from harness.collector import limits
 from harness.collector.answers import Answer
 from harness.collector.downloader import Downloader, NoAnswerError
 from harness.collector.guard import require_public
-from harness.collector.job import CollectJob, LeaveSite, StopReason, VisitCounts
+from harness.collector.job import CollectJob, LeaveSite, StopReason, VisitState
 from harness.collector.pace import Pace
 from harness.collector.robots import Robots, robots_from
 from harness.collector.sites import origin_of
@@ -41,13 +41,13 @@ async def _follow_redirects(
 class SiteClient:
     """Sends all of one site's requests, one at a time."""
 
-    def __init__(self, job: CollectJob, counts: VisitCounts, downloader: Downloader, pace: Pace) -> None:
-        self._counts = counts
-        self._site = counts.site
+    def __init__(self, job: CollectJob, state: VisitState, downloader: Downloader, pace: Pace) -> None:
+        self._state = state
+        self._site = state.site
         self._named_sites = job.sites
         self._downloader = downloader
         self._pace = pace
-        self._request_limit = limits.requests_a_host(job.pages, job.render)
+        self._request_limit = limits.requests_per_host(job.pages, job.render)
         warc = Warc(collected_dir(job.data_dir) / self._site.host, job.clock)
         self._record_page: Recorder = warc.add_response
         # For robots.txt and sitemaps, which the health check must not take for pages.
@@ -121,11 +121,11 @@ class SiteClient:
         """Wait for the pace, send a request and record the answer. Raise LeaveSite if no more may be sent."""
         if self._refusals_in_a_row >= limits.REFUSALS_IN_A_ROW:
             raise LeaveSite(StopReason.ASKED_TO_WAIT, f"429 or 503, {self._refusals_in_a_row} times in a row")
-        if self._counts.requests >= self._request_limit:
+        if self._state.requests >= self._request_limit:
             raise LeaveSite(StopReason.REQUEST_LIMIT, str(self._request_limit))
         await self._pace.wait()
-        self._counts.requests += 1
-        self._counts.activity = url
+        self._state.requests += 1
+        self._state.activity = url
         # Noted before as well, in case the process is killed while it waits for the answer.
         self._pace.note_request()
         try:

@@ -100,12 +100,12 @@ def _private_address_error(address: str) -> PermissionError:
 class GuardedLoop(asyncio.SelectorEventLoop):
     """An event loop that refuses private addresses. It checks what is really dialled, whatever DNS said before."""
 
-    def __init__(self, named: frozenset[Endpoint]) -> None:
+    def __init__(self, allowed_endpoints: frozenset[Endpoint]) -> None:
         super().__init__()
-        self._named = named
+        self._allowed_endpoints = allowed_endpoints
 
     async def sock_connect(self, sock: socket.socket, address: Any) -> None:
         """Connect, or raise PermissionError for a private address that was not named."""
-        if tuple(address[:2]) not in self._named and not is_public(address[0]):
+        if tuple(address[:2]) not in self._allowed_endpoints and not is_public(address[0]):
             raise _private_address_error(address[0])
         await super().sock_connect(sock, address)

@@ -52,8 +52,8 @@ class LeaveSite(Exception):  # noqa: N818 - most endings are no errors
 
 
 @dataclass
-class VisitCounts:
-    """What one site's visit has done, and why it ended. The progress display reads it while the visit lasts."""
+class VisitState:
+    """A site, with what its visit has done so far and why it ended. The progress display reads it meanwhile."""
 
     site: Site
     requests: int = 0

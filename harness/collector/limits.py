@@ -28,8 +28,8 @@ SITEMAP_URLS = 50_000
 SITEMAP_NESTING = 3
 INDEXED_URLS = 5000
 LINK_DEPTH = 6
-LINKS_A_PAGE = 1000
-URLS_A_HOST = 100_000
+LINKS_PER_PAGE = 1000
+URLS_PER_HOST = 100_000
 URL_LENGTH = 2000
 
 # Redirects in a row: for a page, and for robots.txt, a sitemap or a script. RFC 9309 asks for at least five.
@@ -45,11 +45,11 @@ RENDER_CACHE_BYTES = 30 * MEGABYTE
 
 # One run's requests to a host: a fixed allowance, and more for each recipe that is wanted.
 _BASE_REQUESTS = 40
-_REQUESTS_A_RECIPE = 3
-_REQUESTS_A_RENDERED_RECIPE = 10
+_REQUESTS_PER_RECIPE = 3
+_REQUESTS_PER_RENDERED_RECIPE = 10
 
 
-def requests_a_host(pages: int, render: bool) -> int:
+def requests_per_host(pages: int, render: bool) -> int:
     """Return the most requests of any kind that one run sends to a host."""
-    for_each_recipe = _REQUESTS_A_RENDERED_RECIPE if render else _REQUESTS_A_RECIPE
+    for_each_recipe = _REQUESTS_PER_RENDERED_RECIPE if render else _REQUESTS_PER_RECIPE
     return _BASE_REQUESTS + pages * for_each_recipe

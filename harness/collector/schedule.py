@@ -102,9 +102,9 @@ class Schedule:
         """Store an entry in the place of the page's earlier one."""
         self._db.execute(f"REPLACE {_INTO}", _row(entry))
 
-    def add(self, site: str, found: Iterable[ScheduledUrl]) -> None:
+    def add(self, site: str, new_urls: Iterable[ScheduledUrl]) -> None:
         """Add new URLs, up to the limit for a site. A known one changes only to a better source or depth."""
-        rows = [_row(entry) for entry in found]
+        rows = [_row(entry) for entry in new_urls]
         with self._transaction():
             (known,) = self._db.execute("SELECT count(*) FROM urls WHERE site = ?", (site,)).fetchone()
             self._db.executemany(
@@ -113,7 +113,7 @@ class Schedule:
                 rows,
             )
             for row in rows:
-                if known >= limits.URLS_A_HOST:
+                if known >= limits.URLS_PER_HOST:
                     break
                 known += self._db.execute(f"INSERT OR IGNORE {_INTO}", row).rowcount
 

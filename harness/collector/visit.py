@@ -17,7 +17,7 @@ from harness.collector.browser import Renderer
 from harness.collector.client import NotAllowedError, SiteClient
 from harness.collector.downloader import NoAnswerError
 from harness.collector.entries import Priority, ScheduledUrl, UrlOrigin, UrlState
-from harness.collector.job import CollectJob, LeaveSite, StopReason, VisitCounts
+from harness.collector.job import CollectJob, LeaveSite, StopReason, VisitState
 from harness.collector.links import links_in
 from harness.collector.outages import ErrorStreak
 from harness.collector.schedule import Schedule
@@ -40,23 +40,23 @@ async def _with_working_scheme(site: Site, client: SiteClient) -> Site:
     return site
 
 
-def _recipes_in_hand(job: CollectJob, counts: VisitCounts, schedule: Schedule) -> int:
+def _recipes_in_hand(job: CollectJob, state: VisitState, schedule: Schedule) -> int:
     """Count the recipes fetched in this run, and those of earlier runs that are not due yet."""
-    not_due = schedule.recipes_not_due(counts.site.name, job.clock.now(), render=job.render)
-    fetched = {page for page, is_recipe in counts.is_recipe.items() if is_recipe}
+    not_due = schedule.recipes_not_due(state.site.name, job.clock.now(), render=job.render)
+    fetched = {page for page, is_recipe in state.is_recipe.items() if is_recipe}
     return len(not_due | fetched)
 
 
 async def visit(
-    job: CollectJob, counts: VisitCounts, client: SiteClient, schedule: Schedule, renderer: Renderer | None
+    job: CollectJob, state: VisitState, client: SiteClient, schedule: Schedule, renderer: Renderer | None
 ) -> StopReason:
     """Collect from one site until it has enough recipes or nothing is due. Other endings raise LeaveSite."""
-    counts.recipes_in_hand = _recipes_in_hand(job, counts, schedule)
-    names_a_page = counts.site.start_urls != (counts.site.home,)
-    if counts.recipes_in_hand >= job.pages and not names_a_page:
+    state.recipes_in_hand = _recipes_in_hand(job, state, schedule)
+    names_a_page = state.site.start_urls != (state.site.home,)
+    if state.recipes_in_hand >= job.pages and not names_a_page:
         return StopReason.ENOUGH
-    site = await _with_working_scheme(counts.site, client)
-    return await _Visit(site, job, counts, client, schedule, renderer).run()
+    site = await _with_working_scheme(state.site, client)
+    return await _Visit(site, job, state, client, schedule, renderer).run()
 
 
 class _Visit:
@@ -66,14 +66,14 @@ class _Visit:
         self,
         site: Site,
         job: CollectJob,
-        counts: VisitCounts,
+        state: VisitState,
         client: SiteClient,
         schedule: Schedule,
         renderer: Renderer | None,
     ) -> None:
         self._site = site
         self._job = job
-        self._counts = counts
+        self._state = state
         self._client = client
         self._schedule = schedule
         self._renderer = renderer
@@ -98,13 +98,13 @@ class _Visit:
         return self._ending()
 
     def _has_enough(self) -> bool:
-        return self._counts.recipes_in_hand >= self._job.pages
+        return self._state.recipes_in_hand >= self._job.pages
 
     def _ending(self) -> StopReason:
         """Return why there is nothing more to fetch. A reason that has a detail is raised as LeaveSite."""
         if self._has_enough():
             return StopReason.ENOUGH
-        got_no_page = not self._counts.is_recipe
+        got_no_page = not self._state.is_recipe
         if got_no_page:
             if self._hosts_redirected_to:
                 raise LeaveSite(StopReason.MOVED, self._hosts_redirected_to[0])
@@ -196,19 +196,19 @@ class _Visit:
         elif answer.is_refusal:
             # No fault of the URL. It stays due, but goes behind the others of its priority, so as not to block them.
             self._schedule.put(replace(entry, due=self._now()))
-            self._counts.errors += 1
+            self._state.errors += 1
             self._was_refused = True
         else:
             await self._handle_error(entry, answer.status)
         return None
 
     async def _handle_error(self, entry: ScheduledUrl, status: int | None) -> None:
-        self._counts.errors += 1
+        self._state.errors += 1
         await self._streak.note_error(entry, status)
 
     def _handle_redirect(self, entry: ScheduledUrl, url: str) -> ScheduledUrl | None:
         """Note a redirect, and return its target if that is to be asked for now."""
-        self._counts.redirects += 1
+        self._state.redirects += 1
         target = self._schedule.note_redirect(entry, url, self._now())
         if not self._site.holds(url):
             self._hosts_redirected_to.append(site_name(url))
@@ -242,10 +242,10 @@ class _Visit:
     def _note_page(self, entry: ScheduledUrl, *, is_recipe: bool, unrendered: bool) -> None:
         """Store when a page is due again, and count it."""
         self._schedule.put(entries.after_page(entry, self._now(), is_recipe=is_recipe, unrendered=unrendered))
-        self._counts.is_recipe[page_key(entry.url)] = is_recipe
-        self._counts.recipes_in_hand = _recipes_in_hand(self._job, self._counts, self._schedule)
+        self._state.is_recipe[page_key(entry.url)] = is_recipe
+        self._state.recipes_in_hand = _recipes_in_hand(self._job, self._state, self._schedule)
 
     def _add_links(self, entry: ScheduledUrl, answer: Answer, html: str) -> None:
         if html and entry.depth < limits.LINK_DEPTH:
             links = filter(self._may_fetch, links_in(answer.url, html, answer.header("x-robots-tag")))
-            self._add(islice(links, limits.LINKS_A_PAGE), UrlOrigin.LINK, entry.depth + 1)
+            self._add(islice(links, limits.LINKS_PER_PAGE), UrlOrigin.LINK, entry.depth + 1)

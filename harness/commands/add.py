@@ -3,7 +3,7 @@
 import argparse
 from collections import Counter
 
-from harness.archive.sources.cluster_index import ROWS_A_BLOCK
+from harness.archive.sources.cluster_index import ROWS_PER_BLOCK
 from harness.commands import fix, options, setup
 from harness.errors import ArchiveError, UsageError
 from harness.fix import adding, applying
@@ -18,7 +18,7 @@ from harness.steps.workspace import Workspace
 # What the candidates from each kind of source leave unsaid.
 _CAVEATS = {
     "commoncrawl": (
-        f"Only the crawl's cluster.idx was read, which has one address in {ROWS_A_BLOCK:,}. A hit is one of those "
+        f"Only the crawl's cluster.idx was read, which has one address in {ROWS_PER_BLOCK:,}. A hit is one of those "
         'with a word for "recipe". Most recipe sites have none, and one or two say nothing of a site\'s size.'
     ),
     "folder": "Home pages, tags and the like are not counted, and no page was read to see if it is a recipe.",
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _list_candidates(work: Workspace, environment: Environment, most: int) -> None:
+def _list_candidates(work: Workspace, environment: Environment, limit: int) -> None:
     """Print the unsupported hosts that the team's index has, that checked hosts moved to, or that the source has."""
     supported = environment.scrapers.keys()
     ours = Counter(
@@ -66,32 +66,32 @@ def _list_candidates(work: Workspace, environment: Environment, most: int) -> No
     )
     moved = {target: hosts for target, hosts in adding.moves(work).items() if hosts.keys() & supported}
     try:
-        found = adding.hosts_of_source(work)
+        source_hosts = adding.hosts_of_source(work)
         caveat = _CAVEATS.get(work.content.source.kind, _CANNOT_LIST)
     except ArchiveError as error:
         if not ours:
             raise
-        found = Counter()
+        source_hosts = Counter()
         caveat = f"The source's hosts are not listed: {error}"
 
     def rank(host: str) -> tuple[int, bool, int, int, str]:
         """Put the team's own hosts first. Next comes the target of a move, which cost users a site that they had."""
         redirects = sum(moved.get(host, {}).values())
-        return -ours[host], host not in moved, -found[host], -redirects, host
+        return -ours[host], host not in moved, -source_hosts[host], -redirects, host
 
-    ranked = sorted({*ours, *moved, *found}.difference(supported), key=rank)
+    ranked = sorted({*ours, *moved, *source_hosts}.difference(supported), key=rank)
     if not ranked:
         terminal.say(f"Found no host that {environment.title} lacks. {caveat}")
         return
     columns = {"Your recipes": ours} if work.team.index else {}
-    columns["Hits" if work.content.source.kind == "commoncrawl" else "Addresses"] = found
+    columns["Hits" if work.content.source.kind == "commoncrawl" else "Addresses"] = source_hosts
     table = plain_table(*columns, "Host", "Note", numbers=range(len(columns)))
-    for host in ranked[:most]:
+    for host in ranked[:limit]:
         figures = (f"{counts[host]:,}" if counts[host] else "–" for counts in columns.values())
         note = f"{some_of(list(moved[host]))} moved here" if host in moved else ""
         table.add_row(*map(terminal.inert, (*figures, host, note)))
     terminal.out.print(table)
-    if len(ranked) > most:
-        terminal.say(f"And {count(len(ranked) - most, 'more host')}: --top shows more.")
+    if len(ranked) > limit:
+        terminal.say(f"And {count(len(ranked) - limit, 'more host')}: --top shows more.")
     terminal.say(caveat)
     terminal.say(f"Try one with: tardir add {ranked[0]}")

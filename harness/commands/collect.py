@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.collector import limits
 from harness.collector.display import print_summary, showing_progress
-from harness.collector.job import CollectJob, StopReason, VisitCounts
+from harness.collector.job import CollectJob, StopReason, VisitState
 from harness.collector.sites import named_sites
 from harness.collector.stopwords import StopWords, read_words, split_words
 from harness.commands import options, setup
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("name a host or a start URL, or give --stale (see `tardir collect --help`)")
     if not all(map(find_spec, ("scrapy", "playwright"))):
         raise TardirError("collect needs its optional extra. In tardir's checkout, run: pip install '.[collect]'")
-    from harness.collector.crawl import crawl
+    from harness.collector.all_sites import visit_sites
 
     sites = named_sites([*args.sites, *(_stale_hosts(args) if args.stale else [])])
     index = setup.recipe_index(args)
@@ -60,12 +60,12 @@ def run(args: argparse.Namespace) -> int:
     if not sites:
         print("No host is grey or old, so there is nothing to collect.")
         return 0
-    tallies = [VisitCounts(site) for site in sites]
-    with showing_progress(job, tallies):
-        crawl(job, tallies)
-    print_summary(job, tallies)
+    states = [VisitState(site) for site in sites]
+    with showing_progress(job, states):
+        visit_sites(job, states)
+    print_summary(job, states)
 
-    endings = {tally.ending for tally in tallies}
+    endings = {tally.ending for tally in states}
     if StopReason.INTERRUPTED in endings:
         raise KeyboardInterrupt
     if endings == {StopReason.UNREACHABLE}:

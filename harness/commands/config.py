@@ -129,7 +129,11 @@ def _texts(item: object, action: argparse.Action) -> Iterator[str]:
 
 
 def apply_file(
-    command: str, args: argparse.Namespace, typed: Collection[str], own: Actions, all_actions: Callable[[], Actions]
+    command: str,
+    args: argparse.Namespace,
+    typed: Collection[str],
+    command_actions: Actions,
+    all_actions: Callable[[], Actions],
 ) -> None:
     """Give the file's value to each of a command's options that was not `typed`.
 
@@ -148,9 +152,13 @@ def apply_file(
     if is_demo:
         passed_over |= settings.keys() - _FOR_THE_DEMO
     usable = {name: setting for name, setting in settings.items() if name not in passed_over}
-    args.from_file = {name: setting for name, setting in usable.items() if name in own and own[name].dest not in typed}
+    args.from_file = {
+        name: setting
+        for name, setting in usable.items()
+        if name in command_actions and command_actions[name].dest not in typed
+    }
     for name, setting in args.from_file.items():
-        setattr(args, own[name].dest, setting.value)
+        setattr(args, command_actions[name].dest, setting.value)
     hosts = usable["host"].items if "host" in usable else {}
     args.team_hosts = {options.host(text): place for text, place in hosts.items()}
 

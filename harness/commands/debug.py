@@ -48,26 +48,26 @@ def run(args: argparse.Namespace) -> int:
             sample = looking.only_page(work, sample, args.url)
         others = [] if args.json else _other_releases(args, work, environment)
         parsed = parse_samples(work, [environment, *others], [sample])
-        found = examining.examine(work, environment, sample)
+        examination = examining.examine(work, environment, sample)
         if args.json:
-            document = _as_json(work, environment, sample, found)
+            document = _as_json(work, environment, sample, examination)
             print(json.dumps(demo.mark_json(work.store, document, before="score"), indent=1))
             return 0
 
-        blamed = _blame(args, work, environment, found, parsed)
-        failures.show_status(args.host, found.status, environment.title, blamed, found.detail["causes"])
+        blamed = _blame(args, work, environment, examination, parsed)
+        failures.show_status(args.host, examination.status, environment.title, blamed, examination.detail["causes"])
         terminal.say(f"Scraper: {environment.library.parent / environment.file_of(args.host)}")
         if others:
             scores = ((other.name, examining.examine(work, other, sample).status.score) for other in others)
             terminal.say("On the same pages: " + ", ".join(f"{v} scores {wording.score(s)}" for v, s in scores))
-        if usable := usable_in(found.status, found.detail, work.team.required):
+        if usable := usable_in(examination.status, examination.detail, work.team.required):
             failures.show_usable(usable)
-        _show_causes(work, environment, sample, found)
+        _show_causes(work, environment, sample, examination)
         failures.show_acceptance(
-            args.host, found.detail, [each for each in work.team.accepted if each.host == args.host]
+            args.host, examination.detail, [each for each in work.team.accepted if each.host == args.host]
         )
         if args.url:
-            failures.show_values(found.verdicts)
+            failures.show_values(examination.verdicts)
         failures.show_unparsed(sample.pages.values(), lambda page: work.cache.path(args.host, page.record_id))
         _show_renderings(work, sample)
         failures.show_next_step(blamed)
@@ -78,31 +78,33 @@ def run(args: argparse.Namespace) -> int:
             )
         demo.say_notice(work.store, after_blank_line=True)
         if args.pdb:
-            _open_debugger(work, environment, args.host, found)
+            _open_debugger(work, environment, args.host, examination)
     return 0
 
 
-def _open_debugger(work: Workspace, environment: Environment, host: str, found: Examination) -> None:
+def _open_debugger(work: Workspace, environment: Environment, host: str, examination: Examination) -> None:
     """Open pdb on the first page of the first cause, or without a cause on the first page."""
-    if not found.verdicts:
+    if not examination.verdicts:
         raise UsageError(f"{host} has no parsed page to open the debugger on")
-    cause = next(iter(found.detail["causes"]), None)
-    page = found.verdicts[cause["pages"][0] if cause else min(found.verdicts)].page
+    cause = next(iter(examination.detail["causes"]), None)
+    page = examination.verdicts[cause["pages"][0] if cause else min(examination.verdicts)].page
     examining.open_debugger(work, environment, host, page, cause)
 
 
-def _as_json(work: Workspace, environment: Environment, sample: HostSample, found: Examination) -> dict[str, object]:
-    usable = usable_in(found.status, found.detail, work.team.required)
-    lines = list(pages.with_values(sample.sample, sample.pages, found.verdicts, work.team.counted))
+def _as_json(
+    work: Workspace, environment: Environment, sample: HostSample, examination: Examination
+) -> dict[str, object]:
+    usable = usable_in(examination.status, examination.detail, work.team.required)
+    lines = list(pages.with_values(sample.sample, sample.pages, examination.verdicts, work.team.counted))
     for position, line in zip(sample.pages, lines, strict=True):
         if usable and line.get("score") is not None:
-            fields = found.verdicts[position].fields
+            fields = examination.verdicts[position].fields
             line["usable"] = all(field in fields and fields[field].is_sound for field in (*CORE, *work.team.required))
     return {
         "host": sample.host,
         "release": environment.name,
-        "date": str(found.status.day),
-        "score": wording.number(found.status.score),
+        "date": str(examination.status.day),
+        "score": wording.number(examination.status.score),
         **({"usable": usable.share} if usable else {}),
         "pages": lines,
     }
@@ -119,27 +121,27 @@ def _other_releases(args: argparse.Namespace, work: Workspace, shown: Environmen
 
 
 def _blame(
-    args: argparse.Namespace, work: Workspace, environment: Environment, found: Examination, parsed: set[Trial]
+    args: argparse.Namespace, work: Workspace, environment: Environment, examination: Examination, parsed: set[Trial]
 ) -> Blame | None:
     """Say whether the site or a release is to blame. Give None for a healthy host, or a checkout that has a score."""
-    if found.status.condition == "scored" and (not environment.release or not found.status.is_faulty):
+    if examination.status.condition == "scored" and (not environment.release or not examination.status.is_faulty):
         return None
     judge_stored(work, [args.host], parsed)
     cross_check(work, [args.host])
-    verdict = blame(work.history(args.host), found.status, found.detail["causes"])
+    verdict = blame(work.history(args.host), examination.status, examination.detail["causes"])
     if verdict and verdict.command:
-        return verdict._replace(command=setup.commands(args, work).complete(verdict.command, found.status))
+        return verdict._replace(command=setup.commands(args, work).complete(verdict.command, examination.status))
     return verdict
 
 
-def _show_causes(work: Workspace, environment: Environment, sample: HostSample, found: Examination) -> None:
+def _show_causes(work: Workspace, environment: Environment, sample: HostSample, examination: Examination) -> None:
     """Print each cause that costs points with an example, then the harmless ones, and any letter to the site."""
-    costly = [cause for cause in found.detail["causes"] if cause["loss"]]
+    costly = [cause for cause in examination.detail["causes"] if cause["loss"]]
     shown = set()  # the pages whose values have been printed
     if costly:
         terminal.say(f"\n⟦Brackets⟧ mark the words that differ. {explaining.MARKUP_IS}", "dim")
     for number, cause in enumerate(costly, 1):
-        example = found.verdicts[cause["pages"][0]]
+        example = examination.verdicts[cause["pages"][0]]
         saved = examining.save_page(work, sample.host, example.page)
         failures.show_cause(
             number,
@@ -147,16 +149,16 @@ def _show_causes(work: Workspace, environment: Environment, sample: HostSample, 
             example,
             environment.library,
             saved,
-            scored_pages=found.status.pages,
+            scored_pages=examination.status.pages,
             with_values=saved not in shown,
         )
         shown.add(saved)
-    if found.status.score == 100:
+    if examination.status.score == 100:
         terminal.say("No failures.", "green")
-    failures.show_harmless([cause for cause in found.detail["causes"] if not cause["loss"]])
-    if letter := draft_for_owner(sample.sample, found.detail):
+    failures.show_harmless([cause for cause in examination.detail["causes"] if not cause["loss"]])
+    if letter := draft_for_owner(sample.sample, examination.detail):
         terminal.say("\nOn the site's side", "bold")
-        terminal.say(f"   {' '.join(site_side(found.detail))} A draft for the site's owner:\n")
+        terminal.say(f"   {' '.join(site_side(examination.detail))} A draft for the site's owner:\n")
         terminal.say("\n".join(f"   {line}".rstrip() for line in letter.splitlines()))
 
 

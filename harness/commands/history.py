@@ -39,8 +39,8 @@ def run(args: argparse.Namespace) -> int:
         # `latest` means the latest of each day. Any other choice names the releases to pick from.
         releases = chosen_releases(work, [c.replace("latest", "all") for c in args.releases or ["all"]])
         newest = newest_environment(work, releases)
-        named = setup.named_hosts(args, newest.scrapers, newest.title)
-        hosts = hosts_of_run(work, named, newest.scrapers)
+        named_hosts = setup.named_hosts(args, newest.scrapers, newest.title)
+        hosts = hosts_of_run(work, named_hosts, newest.scrapers)
         days: list[date] = []
         ending.step(lambda: days.extend(crawl_dates(work, args.since, hosts)))
         if ending.is_early:
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         for n, day in enumerate(days, 1):
             terminal.note(f"Crawl {n} of {len(days)}: {day}", "bold")
             with ending.holding_back():
-                parsed |= _check(work.with_content(day=day, day_is_named=True), releases, named, ending)
+                parsed |= _check(work.with_content(day=day, day_is_named=True), releases, named_hosts, ending)
             if ending.is_early:
                 break
             if n == 1 and len(days) > 1:
@@ -70,17 +70,17 @@ def run(args: argparse.Namespace) -> int:
         demo.say_notice(work.store)
         reports.show_place(report.data)
         if carbon:
-            ending.step(publish, work, stored_metrics(work, named or reports.hosts, days, reports.focus), carbon)
+            ending.step(publish, work, stored_metrics(work, named_hosts or reports.hosts, days, reports.focus), carbon)
         return ending.exit_status()
 
 
-def _check(work: Workspace, highest_first: list[Release], named: list[str], ending: Ending) -> set[Trial]:
+def _check(work: Workspace, highest_first: list[Release], named_hosts: list[str], ending: Ending) -> set[Trial]:
     """Fetch, parse and judge one crawl, with the newest release that existed on its last day. Give what it parsed."""
     work.budget.check()
     # Before the first release, the pages can still be tried with it.
     candidates = [release for release in highest_first if release.uploaded <= work.content.day]
     newest = newest_environment(work, candidates or highest_first[::-1])
-    hosts = hosts_of_run(work, named, newest.scrapers)
+    hosts = hosts_of_run(work, named_hosts, newest.scrapers)
     retrieval = Retrieval(work, hosts, newest, work.budget.part(SHARE_OF_BUDGET), parse=True)
     ending.step(retrieval.run)
     parsed = retrieval.parsed | parse_samples(work, [newest], retrieval.samples, ending)

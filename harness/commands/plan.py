@@ -15,9 +15,9 @@ from harness.steps.judging import judge_stored
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    most = options.whole_number(1, planning.MAX_JOBS)
-    parser.add_argument("--shards", type=most, default=1, metavar="N", help="parts of the hosts (default: 1)")
-    parser.add_argument("--groups", type=most, default=1, metavar="N", help="parts of the releases (default: 1)")
+    part_count = options.whole_number(1, planning.MAX_JOBS)
+    parser.add_argument("--shards", type=part_count, default=1, metavar="N", help="parts of the hosts (default: 1)")
+    parser.add_argument("--groups", type=part_count, default=1, metavar="N", help="parts of the releases (default: 1)")
     options.add(parser, "host", "index", "releases", "content_date", "parser_date", "source", "pages", "data_dir")
 
 

@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("say where to send them, with --carbon HOST:PORT")
     with setup.workspace(args, needs_results=True) as work:
         named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
-        judge_stored(work, hosts := work.store.hosts(), keep=False)
+        judge_stored(work, hosts := work.store.hosts(), store_scores=False)
         days = sorted({run.day for run in work.store.runs() if args.since <= run.day <= work.content.day})
         publish(work, stored_metrics(work, named or hosts, days, list(args.team_hosts)), carbon)
     return 0

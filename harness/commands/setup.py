@@ -252,7 +252,7 @@ def reports(args: argparse.Namespace, work: Workspace, hosts: Sequence[str] = ()
 
 
 def commands(args: argparse.Namespace, work: Workspace) -> Commands:
-    """Gather the options for the commands that the reports suggest, so that those find this run's pages.
+    """Gather the options for the commands that the reports suggest, so that the commands find this run's pages.
 
     What `tardir.toml` or a default gives is left out.
     """

@@ -11,9 +11,9 @@ from harness.steps.reporting import Reports
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    most = options.whole_number(1, 10_000)
+    list_length = options.whole_number(1, 10_000)
     parser.add_argument(
-        "--top", type=most, default=20, metavar="N", help="how many of each list to print (default: 20)"
+        "--top", type=list_length, default=20, metavar="N", help="how many of each list to print (default: 20)"
     )
     options.add(parser, "host", "index", "data_dir", "source", "known_issues", "counted", "budget")
 
@@ -21,12 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Print the list from the stored results."""
     with setup.workspace(args, needs_results=True) as work:
-        named = setup.named_hosts(args, known_hosts(work), ANY_STORED)
-        reports = Reports(work, args.out, named, setup.commands(args, work))
-        reports.judge(newest_only=True, keep=False)
+        named_hosts = setup.named_hosts(args, known_hosts(work), ANY_STORED)
+        reports = Reports(work, args.out, named_hosts, setup.commands(args, work))
+        # This command only reads, so scores that are out of date are made again in memory.
+        reports.judge(newest_only=True, store_scores=False)
         data = reports.gather(reports.last_day()).data
         show_todo(data, args.top, args.out)
         demo.say_notice(work.store)
+        # The list cannot cover the team's recipes on grey hosts, which have no pages, so say how many there are.
         reports.show_grey_recipes(data)
         reports.warn_of_unused_issues(data)
     return 0

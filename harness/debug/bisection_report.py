@@ -8,19 +8,20 @@ from harness.report import terminal, wording
 from harness.report.tables import plain_table
 
 
-def show_bisection(found: Mapping[str, Any]) -> None:
+def show_bisection(report: Mapping[str, Any]) -> None:
     """Print the content of `bisect.json`: the releases at which the score changed, and then the dates."""
-    _show_releases(found)
-    _show_dates(found)
+    _show_releases(report)
+    _show_dates(report)
 
 
-def _show_releases(found: Mapping[str, Any]) -> None:
-    releases = found["releases"]
+def _show_releases(report: Mapping[str, Any]) -> None:
+    releases = report["releases"]
     terminal.say(
-        f"\n{found['host']}: {count(len(releases), 'release')} on {count(found['pages'])} as of {found['date']}", "bold"
+        f"\n{report['host']}: {count(len(releases), 'release')} on {count(report['pages'])} as of {report['date']}",
+        "bold",
     )
     table = plain_table("Release", "Score", "Previous", "What")
-    for change in found["changes"]:
+    for change in report["changes"]:
         scores = f"{wording.score(change['before'])} → {wording.score(change['after'])}"
         what = _fields_in_words(change)
         if change["new_fields"]:
@@ -30,15 +31,15 @@ def _show_releases(found: Mapping[str, Any]) -> None:
         terminal.out.print(table)
     elif releases:
         terminal.say(f"The score is {wording.score(next(iter(releases.values())))} with each of them.")
-    if found["broken"]:
-        terminal.say(f"Not tried, because they are broken: {some_of(found['broken'])}")
+    if report["broken"]:
+        terminal.say(f"Not tried, because they are broken: {some_of(report['broken'])}")
 
 
-def _show_dates(found: Mapping[str, Any]) -> None:
-    dates = found["dates"]
-    terminal.say(f"\nIts pages on {count(len(dates), 'date')}, all with {found['newest']}", "bold")
+def _show_dates(report: Mapping[str, Any]) -> None:
+    dates = report["dates"]
+    terminal.say(f"\nIts pages on {count(len(dates), 'date')}, all with {report['newest']}", "bold")
     table = plain_table("Date", "Score", "Previous", "Pages", "What")
-    for change in found["content_changes"]:
+    for change in report["content_changes"]:
         condition_before, condition_after = change["conditions"]
         before = condition_before or wording.score(change["before"])
         after = condition_after or wording.score(change["after"])

@@ -31,10 +31,10 @@ class Examination(NamedTuple):
 
 
 def examine(
-    work: Workspace, environment: Environment, sample: HostSample, own: SampleJudge | None = None
+    work: Workspace, environment: Environment, sample: HostSample, sample_judge: SampleJudge | None = None
 ) -> Examination:
     """Judge pages that have been parsed, and store nothing."""
-    verdicts = verdicts_of(work, environment, sample, own)
+    verdicts = verdicts_of(work, environment, sample, sample_judge)
     score, detail = score_sample(verdicts)
     sampling = sample.sampling
     trial = Trial(sampling.sample, code_of(environment.for_sample(sample.sample), sample.host))

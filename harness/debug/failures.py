@@ -45,23 +45,23 @@ def traceback_lines(raised: Raised, library: Path) -> Iterator[str]:
 
 def value_lines(verdict: Verdict, *, everything: bool = False) -> Iterator[str]:
     """Yield each core and expected field's state, check and value. With `everything`, all fields, uncut."""
-    for field, found in verdict.fields.items():
+    for field, field_result in verdict.fields.items():
         if everything or field in DECIDING:
-            shown = json.dumps(found.value, ensure_ascii=False) if field in verdict.parse.values else ""
+            shown = json.dumps(field_result.value, ensure_ascii=False) if field in verdict.parse.values else ""
             if len(shown) > _LONGEST_VALUE and not everything:
-                items = f" ({len(found.value)} items)" if isinstance(found.value, list) else ""
+                items = f" ({len(field_result.value)} items)" if isinstance(field_result.value, list) else ""
                 shown = f"{shown[:_LONGEST_VALUE]}…{items}"
-            if found.accepted and not found.check.is_fault:
+            if field_result.accepted and not field_result.check.is_fault:
                 check = "accepted"
-            elif field in DECIDING or found.check.is_fault or found.check == AGREES:
-                check = found.check.check
+            elif field in DECIDING or field_result.check.is_fault or field_result.check == AGREES:
+                check = field_result.check.check
             else:
                 check = ""
-            yield f"{field:<21}{check:<10}{found.state:<8}{shown}".rstrip()
+            yield f"{field:<21}{check:<10}{field_result.state:<8}{shown}".rstrip()
 
 
 def _evidence(verdict: Verdict, fields: Iterable[str], most_lines: int) -> Iterator[str]:
-    """Yield the lines that set these fields' values beside what the page states."""
+    """Yield the lines that set the values of `fields` beside what the page states."""
     if verdict.page.skipped:
         return
     for field in fields:

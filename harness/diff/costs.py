@@ -34,7 +34,7 @@ class Measurement(NamedTuple):
         return [found for found in self._beyond_noise(self.time.scaled(1 - self.in_new_fields)) if found.times > 1]
 
     @property
-    def gains(self) -> list[Ratio]:
+    def savings(self) -> list[Ratio]:
         """The costs that fell beyond noise."""
         return [found for found in self._beyond_noise(self.time) if found.times < 1]
 

@@ -39,7 +39,7 @@ def json_document(diff: Diff) -> dict[str, Any]:
         "left_out": diff.left_out,
         "cases": _cases(diff.renewal) if diff.renewal else None,
         "without_pages": diff.without_pages,
-        "unreached": diff.unreached,
+        "unreached": diff.unaffected_hosts,
         "remarks": diff.remarks,
         "hosts": list(map(_host, diff.changed)),
     }
@@ -52,7 +52,7 @@ def _cases(renewal: Renewal) -> dict[str, Any]:
     return {
         "renewed": list(map(named, renewal.renewed)),
         "up_to_date": list(map(named, renewal.up_to_date)),
-        "left": [named(value) | {"why": value.why_left} for value in renewal.left],
+        "left": [named(value) | {"why": value.why_left} for value in renewal.still_failing],
     }
 
 
@@ -60,12 +60,16 @@ def _line(line: ChangedLine) -> dict[str, Any]:
     return {"file": line.file, "line": line.number, "removed": line.is_removed}
 
 
-def _measurement(found: Measurement) -> dict[str, Any]:
-    costs = {"before": found.old._asdict(), "after": found.new._asdict()}
-    both = found.time, found.memory
+def _measurement(measurement: Measurement) -> dict[str, Any]:
+    costs = {"before": measurement.old._asdict(), "after": measurement.new._asdict()}
+    both = measurement.time, measurement.memory
     ratios = {"ratio": _times(both), "spread": {ratio.resource: ratio.spread for ratio in both}}
-    changes = {"grew": _times(found.growth), "fell": _times(found.gains), "in_new_fields": found.in_new_fields}
-    return {"host": found.host, "pages": found.pages, **costs, **ratios, **changes}
+    changes = {
+        "grew": _times(measurement.growth),
+        "fell": _times(measurement.savings),
+        "in_new_fields": measurement.in_new_fields,
+    }
+    return {"host": measurement.host, "pages": measurement.pages, **costs, **ratios, **changes}
 
 
 def _times(ratios: Iterable[Ratio]) -> dict[str, float]:

@@ -54,7 +54,7 @@ class _StoredCosts(NamedTuple):
     host: str
     pairs: list[_Pair]
     growth: float  # the new side's costs as a multiple of the old side's
-    gain: float  # the old side's as a multiple of the new side's
+    shrinkage: float  # the old side's as a multiple of the new side's
 
     @property
     def is_doubtful(self) -> bool:
@@ -67,52 +67,54 @@ def confirm_costs(
     work: Workspace, sides: Sides, hosts: Sequence[HostComparison], samples: Mapping[str, HostSample]
 ) -> Costs:
     """Measure both sides in turns wherever the stored figures cannot rule out that their costs differ."""
-    candidates = sorted(filter(None, map(_stored_costs, hosts)), key=lambda found: -found.growth)
+    candidates = sorted(filter(None, map(_stored_costs, hosts)), key=lambda each: -each.growth)
     old, new = sides
     is_shared_code_changed = not any(
         old.id_for(host) == new.id_for(host) for host in old.scrapers.keys() & new.scrapers
     )
-    cheaper = sorted((found for found in candidates if found.gain >= _SUSPECT_RATIO), key=lambda found: -found.gain)
+    cheaper = sorted(
+        (each for each in candidates if each.shrinkage >= _SUSPECT_RATIO), key=lambda each: -each.shrinkage
+    )
     suspects = [
-        found for found in candidates if is_shared_code_changed or found.growth >= _SUSPECT_RATIO or found.is_doubtful
+        each for each in candidates if is_shared_code_changed or each.growth >= _SUSPECT_RATIO or each.is_doubtful
     ]
-    every_pair = [pair for found in candidates for pair in found.pairs]
-    whole = None
+    every_pair = [pair for each in candidates for pair in each.pairs]
+    library_costs = None
     of_hosts: dict[str, Measurement] = {}
 
     def measure(pairs: Sequence[_Pair], host: str | None) -> Measurement | None:
         terminal.note(f"Measuring both sides in turns: {host or 'the library as a whole'}")
         pages = [page for pair in pairs for page in work.pages_to_parse(samples[pair.host], [pair.old.page_id])]
         among = 0 if host else len(every_pair)
-        found = compare_costs(old, new, pages, limits=work.limits, budget=work.budget, among=among)
-        return found._replace(host=host) if found else None
+        each = compare_costs(old, new, pages, limits=work.limits, budget=work.budget, among=among)
+        return each._replace(host=host) if each else None
 
     def measure_hosts(waiting: list[_StoredCosts], is_confirmed: Callable[[Measurement], bool]) -> None:
         """Measure hosts from the front of `waiting`, and take them off it, until one of the two limits is reached."""
         measured = false_alarms = 0
         while waiting and measured < _MOST_MEASURED and false_alarms < _MOST_FALSE_ALARMS:
             stored = waiting[0]
-            found = of_hosts.get(stored.host) or measure(_pages_to_measure(stored), stored.host)
-            if found:
-                of_hosts[stored.host] = found
+            each = of_hosts.get(stored.host) or measure(_pages_to_measure(stored), stored.host)
+            if each:
+                of_hosts[stored.host] = each
                 measured += 1
-                if not is_confirmed(found):
+                if not is_confirmed(each):
                     false_alarms += 1
             del waiting[0]  # Only now, so that a host whose turn the budget cut short counts as unmeasured.
 
     is_complete = False
     with suppress(OutOfTimeError):
         if is_shared_code_changed and len(candidates) >= _HOSTS_OF_A_WHOLE:
-            whole = measure(_typical_pages(every_pair, *_FOR_THE_WHOLE), None)
-        if not (whole and whole.growth):  # Where the whole library grew, so did nearly every host.
-            measure_hosts(suspects, lambda found: bool(found.growth))
-        if not whole:
-            measure_hosts(cheaper, lambda found: bool(found.gains))
+            library_costs = measure(_typical_pages(every_pair, *_FOR_THE_WHOLE), None)
+        if not (library_costs and library_costs.growth):  # Where the whole library grew, so did nearly every host.
+            measure_hosts(suspects, lambda each: bool(each.growth))
+        if not library_costs:
+            measure_hosts(cheaper, lambda each: bool(each.savings))
         is_complete = True
     return Costs(
         [replace(host, growth=of_hosts[host.host].growth) if host.host in of_hosts else host for host in hosts],
-        [*filter(None, [whole]), *of_hosts.values()],
-        [found.host for found in suspects if found.growth >= _SUSPECT_RATIO and found.host not in of_hosts],
+        [*filter(None, [library_costs]), *of_hosts.values()],
+        [each.host for each in suspects if each.growth >= _SUSPECT_RATIO and each.host not in of_hosts],
         is_complete,
     )
 
@@ -125,7 +127,7 @@ def _stored_costs(host: HostComparison) -> _StoredCosts | None:
         return None
     pairs = [_Pair(host.host, old.parse, new.parse) for old, new in working]
     swapped = [_Pair(name, new, old) for name, old, new in pairs]
-    return _StoredCosts(host.host, pairs, growth=_stored_growth(pairs), gain=_stored_growth(swapped))
+    return _StoredCosts(host.host, pairs, growth=_stored_growth(pairs), shrinkage=_stored_growth(swapped))
 
 
 def _stored_growth(pairs: Sequence[_Pair]) -> float:
@@ -137,22 +139,22 @@ def _stored_growth(pairs: Sequence[_Pair]) -> float:
 
 def _pages_to_measure(host: _StoredCosts) -> list[_Pair]:
     """Pick the pages that grew most, since a few may hold all of a loss. A gain is claimed only for typical ones."""
-    if host.growth < _SUSPECT_RATIO <= host.gain:
+    if host.growth < _SUSPECT_RATIO <= host.shrinkage:
         return _typical_pages(host.pairs, *_FOR_A_HOST)
     return sorted(host.pairs, key=lambda pair: -_stored_growth([pair]))[: _affordable_pages(host.pairs, *_FOR_A_HOST)]
 
 
-def _typical_pages(pairs: Sequence[_Pair], most: int, seconds: float) -> list[_Pair]:
+def _typical_pages(pairs: Sequence[_Pair], most_pages: int, seconds: float) -> list[_Pair]:
     """Pick pages at even steps from the one that gained most to the one that lost most, so that they stand for all."""
     ranked = sorted(pairs, key=lambda pair: pair.new.duration - pair.old.duration)
-    wanted = _affordable_pages(pairs, most, seconds)
+    wanted = _affordable_pages(pairs, most_pages, seconds)
     return [ranked[int((n + 0.5) * len(ranked) / wanted)] for n in range(wanted)]
 
 
-def _affordable_pages(pairs: Sequence[_Pair], most: int, seconds: float) -> int:
-    """Say how many of these pages both sides can parse in about that many seconds, up to `most`."""
-    seconds_a_page = sum(old.duration + new.duration for _, old, new in pairs) / len(pairs)
-    return min(len(pairs), most, ceil(seconds / (seconds_a_page or 1)))
+def _affordable_pages(pairs: Sequence[_Pair], most_pages: int, seconds: float) -> int:
+    """Say how many pages of `pairs` both sides can parse in about `seconds`, up to `most_pages`."""
+    seconds_per_page = sum(old.duration + new.duration for _, old, new in pairs) / len(pairs)
+    return min(len(pairs), most_pages, ceil(seconds / (seconds_per_page or 1)))
 
 
 def compare_costs(

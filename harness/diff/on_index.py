@@ -49,8 +49,8 @@ class _HostTotal:
             self._points[side] += sum(scores)
             self._scored[side] += len(scores)
         for change in comparison.changes:
-            is_of_scraper = is_unbuilt(change.old.parse) or is_unbuilt(change.new.parse)
-            alike = self._changes[change.field, change.direction, change.how, is_of_scraper]
+            failed_to_build = is_unbuilt(change.old.parse) or is_unbuilt(change.new.parse)
+            alike = self._changes[change.field, change.direction, change.how, failed_to_build]
             if len(alike) < _CHANGES_KEPT_OF_A_KIND:
                 alike.append(change)
             else:
@@ -71,7 +71,7 @@ class _HostTotal:
 
 
 def compare_index(work: Workspace, sides: Sides, hosts: Sequence[str], recrawl: Path, *, same: bool) -> IndexComparison:
-    """Compare the sides on these hosts' addresses, and write those on which any value changes to `recrawl`."""
+    """Compare the sides on the addresses of `hosts`, and write each on which any value changes to `recrawl`."""
     totals = {host: _HostTotal() for host in hosts}
     index_pass = IndexPass(work, hosts)
     changed = without_recipe = 0
@@ -85,7 +85,7 @@ def compare_index(work: Workspace, sides: Sides, hosts: Sequence[str], recrawl: 
         # The comparison leaves out a field that only follows another, and a host that one side lacks.
         differing = {page.page_id for n, page in sample.pages.items() if _values(old, n) != _values(new, n)}
         differing |= {change.new.page.page_id for change in comparison.changes}
-        for _, indexed, page, _ in group.found:
+        for _, indexed, page, _ in group.indexed_pages:
             if not page or page.page_id not in sample.to_parse:
                 without_recipe += 1
             elif page.page_id in differing:

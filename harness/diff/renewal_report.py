@@ -29,9 +29,9 @@ def renewal_lines(renewal: Renewal, quote: Callable[[str], str]) -> Iterator[str
     """Name each expected value that was renewed, and each that was left, with the reason."""
     for file, fields in _by_file(renewal.renewed).items():
         yield f"Renewed {', '.join(fields)} in {quote(file)}."
-    for value in renewal.left:
+    for value in renewal.still_failing:
         yield f"Left {value.field} in {quote(value.file)}, which fails: {value.why_left}."
-    if not renewal.renewed and not renewal.left:
+    if not renewal.renewed and not renewal.still_failing:
         yield "The change leaves no expected value out of date."
 
 
@@ -61,7 +61,7 @@ def pull_request(diff: Diff, renewal: Renewal) -> str | None:
 
 def _changes(diff: Diff, renewal: Renewal) -> dict[Direction, list[_PlacedChange]]:
     """Sort the changes by direction, once for each page and field. A reviewer has the test cases, so they are first."""
-    values = (*renewal.renewed, *renewal.up_to_date, *renewal.left)
+    values = (*renewal.renewed, *renewal.up_to_date, *renewal.still_failing)
     # A case's address is its bare host.
     of_cases = (_PlacedChange(value.file, value.change.new.page.url, value.change) for value in values if value.change)
     of_pages = (
@@ -104,6 +104,9 @@ def _before_and_after(changes: Sequence[_PlacedChange]) -> Iterator[str]:
 
 
 def _case_lines(renewal: Renewal) -> Iterator[str]:
-    for label, values in (("Updated", [*renewal.renewed, *renewal.up_to_date]), ("Still failing", renewal.left)):
+    for label, values in (
+        ("Updated", [*renewal.renewed, *renewal.up_to_date]),
+        ("Still failing", renewal.still_failing),
+    ):
         for file, fields in sorted(_by_file(values).items()):
             yield f"- {label}: {', '.join(map(code, fields))} in {code(file)}"

@@ -38,14 +38,14 @@ class Renewal(NamedTuple):
 
     renewed: Sequence[Outdated] = ()
     up_to_date: Sequence[Outdated] = ()  # renewed by an earlier run, or by hand
-    left: Sequence[Outdated] = ()
+    still_failing: Sequence[Outdated] = ()
 
 
 def renew_cases(work: Workspace, old: Environment, new: Environment, hosts: Sequence[str]) -> Renewal:
-    """Rewrite the expected values of these hosts that hold under `old`, and get better under `new`."""
+    """Rewrite the expected values of `hosts` that hold under `old`, and get better under `new`."""
     cases = list(cases_of(new, (host for host in hosts if host in old.scrapers and host in new.scrapers)))
     before, after = (parse_as_cases(work, side, [(case.host, case.text) for case in cases]) for side in (old, new))
-    found: list[tuple[Case, Parse, list[Outdated]]] = []
+    outdated_cases: list[tuple[Case, Parse, list[Outdated]]] = []
     up_to_date: list[Outdated] = []
     for case, was, now in zip(cases, before, after, strict=True):
         failed = formats.failing_keys(case.expected, was)
@@ -53,12 +53,12 @@ def renew_cases(work: Workspace, old: Environment, new: Environment, hosts: Sequ
         if (was.values, failed) != (now.values, failing) and (failed or failing):
             changes = _changes(work, case, was, now)
             up_to_date += (Outdated(case.file, key, _change_of(key, changes)) for key in failed if key not in failing)
-            found.append((case, now, list(_outdated(case, was, now, changes, new))))
+            outdated_cases.append((case, now, list(_outdated(case, was, now, changes, new))))
 
     outdated = list(_failing_on_new_hosts(work, old, new, hosts))
     # The files are read again just before they are written, since the user may have gone on editing.
     files: dict[Path, str] = {}
-    for case, now, values in found:
+    for case, now, values in outdated_cases:
         path = new.library.parent / case.file
         fields = [value.field for value in values if not value.why_left]
         if fields and (text := _text_if_unchanged(path, case.expected)):
@@ -68,7 +68,7 @@ def renew_cases(work: Workspace, old: Environment, new: Environment, hosts: Sequ
             outdated += (v._replace(why_left=v.why_left or "the file was edited during this run") for v in values)
     write_all(files)
     renewed = [value for value in outdated if not value.why_left]
-    return Renewal(renewed, up_to_date, left=[value for value in outdated if value.why_left])
+    return Renewal(renewed, up_to_date, still_failing=[value for value in outdated if value.why_left])
 
 
 def _failing_on_new_hosts(
@@ -121,7 +121,7 @@ def _why_not_better(change: FieldChange | None) -> str:
 
 
 def _text_if_unchanged(path: Path, expected: dict[str, Any]) -> str:
-    """Read a case's JSON file. Give a blank if it no longer holds these values."""
+    """Read a case's JSON file. Give a blank if it no longer holds the `expected` values."""
     with suppress(OSError, ValueError):
         if expected and json.loads(content := path.read_bytes()) == expected:
             return content.decode()

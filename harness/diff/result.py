@@ -37,7 +37,7 @@ class Diff:
     old: str
     new: str
     hosts: Sequence[HostComparison]  # those whose code differs
-    unreached: int  # hosts whose code is the same on both sides
+    unaffected_hosts: int  # how many have the same code on both sides; `unreached` in the JSON
     measurements: Sequence[Measurement] = ()
     unmeasured: Sequence[str] = ()  # hosts that look costlier, which was neither confirmed nor ruled out
     remarks: Sequence[str] = ()  # further sentences for the report, in Markdown
@@ -50,8 +50,8 @@ class Diff:
         """The hosts that changed: the regressions, worst first, and then the others, most improved first."""
 
         def place(host: HostComparison) -> tuple[bool, float, str]:
-            gain = 0 if host.support == "added" else (host.after or 0) - (host.before or 0)
-            return not host.is_regression, gain if host.is_regression else -gain, host.host
+            score_change = 0 if host.support == "added" else (host.after or 0) - (host.before or 0)
+            return not host.is_regression, score_change if host.is_regression else -score_change, host.host
 
         return sorted((host for host in self.hosts if host.has_changed), key=place)
 
@@ -61,19 +61,20 @@ class Diff:
         return [host for host in self.changed if host.is_regression]
 
     @property
-    def whole(self) -> Measurement | None:
+    def library_costs(self) -> Measurement | None:
         """The costs of the library as a whole, if they were measured."""
         return next((found for found in self.measurements if found.host is None), None)
 
     @property
-    def gains(self) -> list[Measurement]:
+    def cheaper(self) -> list[Measurement]:
         """What got faster or smaller: the library as a whole if that was measured, or else single hosts."""
-        return [found for found in ([self.whole] if self.whole else self.measurements) if found.gains]
+        measurements = [self.library_costs] if self.library_costs else self.measurements
+        return [measurement for measurement in measurements if measurement.savings]
 
     @property
     def is_regression(self) -> bool:
         """Whether a host got worse, or the library as a whole slower or larger."""
-        return bool(self.regressions or (self.whole and self.whole.growth))
+        return bool(self.regressions or (self.library_costs and self.library_costs.growth))
 
     @property
     def without_pages(self) -> list[str]:
@@ -85,13 +86,16 @@ class Diff:
         return [host.host for host in self.hosts if host.support == support]
 
     def field_counts(self, direction: Direction) -> dict[str, int]:
-        """Count the hosts on which each field went that way, the commonest first."""
+        """Count the hosts on which each field went in `direction`, the commonest first."""
         fields = (field for host in self.hosts for field, way in host.fields.items() if way == direction)
         return dict(Counter(fields).most_common())
 
     @property
     def stored_costs(self) -> tuple[Cost, Cost] | None:
-        """Each side's mean time and peak memory, from one parse a page. They may be of other days."""
+        """Each side's mean time and peak memory, from the one stored parse of each page.
+
+        They are only a hint, since the two sides may have been parsed on different days.
+        """
         parses = [(old.parse, new.parse) for host in self.hosts for old, new in host.pairs]
         built = [pair for pair in parses if not any(map(is_unbuilt, pair))]
         if not built:
@@ -104,14 +108,14 @@ class Diff:
 
     @cached_property
     def groups(self) -> list[ChangedAlike]:
-        """The changes of fields, worst first: by direction, by the field's points, and by the number of hosts."""
+        """The changes of fields, grouped by direction, field and kind of change, in the order of `_worst_first`."""
         alike = defaultdict[tuple[Direction, str, str], dict[str, list[FieldChange]]](dict)
         for host in self.hosts:
             for change in host.changes:
-                is_of_scraper = is_unbuilt(change.old.parse) or is_unbuilt(change.new.parse)
+                failed_to_build = is_unbuilt(change.old.parse) or is_unbuilt(change.new.parse)
                 # A scraper that cannot be built changes every field. The title stands for them all.
-                if not is_of_scraper or change.field == "title":
-                    kind = change.direction, BUILDING if is_of_scraper else change.field, change.how
+                if not failed_to_build or change.field == "title":
+                    kind = change.direction, BUILDING if failed_to_build else change.field, change.how
                     alike[kind].setdefault(host.host, []).append(change)
         groups = (
             ChangedAlike(*kind, dict(sorted(changes.items(), key=lambda item: -len(item[1]))))
@@ -121,10 +125,13 @@ class Diff:
 
 
 def _worst_first(group: ChangedAlike) -> tuple[int, int, int, str, str]:
-    """Sort regressions by their field's points, and other changes by their number of hosts."""
+    """Make the key that sorts groups by direction first.
+
+    Regressions then go by their field's points and next by their number of hosts. Other changes go by hosts first.
+    """
     points = 0
     if group.field == BUILDING:
-        points = 100
+        points = 100  # A scraper that cannot be built loses the whole score.
     elif group.field in DECIDING:
         points = FIELDS[group.field].points
     hosts = len(group.changes)

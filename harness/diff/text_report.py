@@ -37,10 +37,12 @@ Quote = Callable[[str], str]  # sets off a name: `code` in Markdown, and `str` i
 def verdict(diff: Diff) -> str:
     """Say whether the change is safe, what it gains, and what was not looked at."""
     sentences = [_safety(diff)]
-    if len(diff.gains) == 1:
-        sentences.append(f"{diff.gains[0].host or 'The library as a whole'} takes {_ratios(diff.gains[0].gains)}.")
-    elif diff.gains:
-        sentences.append(f"{count(len(diff.gains), 'host')} are faster or smaller.")
+    if len(diff.cheaper) == 1:
+        sentences.append(
+            f"{diff.cheaper[0].host or 'The library as a whole'} takes {_ratios(diff.cheaper[0].savings)}."
+        )
+    elif diff.cheaper:
+        sentences.append(f"{count(len(diff.cheaper), 'host')} are faster or smaller.")
     if diff.left_out:
         sentences.append(f"The run ended early, and left out: {'; '.join(_EXTRAS[name] for name in diff.left_out)}.")
     return " ".join(sentences)
@@ -49,8 +51,8 @@ def verdict(diff: Diff) -> str:
 def _safety(diff: Diff) -> str:
     """Write the verdict's first sentences: whether there is a regression, or why that cannot be said."""
     places = [f"on {count(len(diff.regressions), 'host')}"] if diff.regressions else []
-    if diff.whole and diff.whole.growth:
-        places.append(f"in the library as a whole, which takes {_ratios(diff.whole.growth)}")
+    if diff.library_costs and diff.library_costs.growth:
+        places.append(f"in the library as a whole, which takes {_ratios(diff.library_costs.growth)}")
     if places:
         is_by_same = any(host.must_be_same and host.changes for host in diff.hosts)
         return f"Regression {', and '.join(places)}{': with --same, no value may change' if is_by_same else ''}."
@@ -64,7 +66,7 @@ def _safety(diff: Diff) -> str:
         return f"No regression in the values.{changes}" if changes else "No differences in the values."
     if changes:
         return f"No regression.{changes}"
-    return "No differences in the values." if diff.gains else "No differences."
+    return "No differences in the values." if diff.cheaper else "No differences."
 
 
 def _ratios(ratios: Sequence[Ratio]) -> str:
@@ -104,16 +106,16 @@ def show_diff(diff: Diff) -> None:
         terminal.say("\n".join(renewal_lines(diff.renewal, str)))
 
 
-def _names(names: Sequence[str], quote: Quote, most: int = _MOST_NAMES) -> str:
-    return some_of(list(map(quote, names)), most)
+def _names(names: Sequence[str], quote: Quote, limit: int = _MOST_NAMES) -> str:
+    return some_of(list(map(quote, names)), limit)
 
 
 def _scope(diff: Diff, quote: Quote) -> str:
     """Say how many pages and hosts were compared, and which were not."""
     compared = [host for host in diff.hosts if host.pairs]
     scope = f"Compared {count(sum(host.pages for host in compared))} of {count(len(compared), 'host')}."
-    if diff.unreached:
-        scope += f" The change cannot reach the other {count(diff.unreached, 'host')}."
+    if diff.unaffected_hosts:
+        scope += f" The change cannot reach the other {count(diff.unaffected_hosts, 'host')}."
     if diff.without_pages:
         scope += f" Not compared, for want of pages: {_names(diff.without_pages, quote)}."
     return scope
@@ -175,19 +177,19 @@ def _overall_cost_lines(diff: Diff, quote: Quote) -> Iterator[str]:
         times = " → ".join(wording.milliseconds(side.time) for side in stored)
         peaks = " → ".join(wording.megabytes(side.memory) for side in stored)
         yield f"CPU time a page: {times}. Peak memory: {peaks}. These are of one parse a page, maybe of other days."
-    main = diff.measurements[0] if len(diff.measurements) == 1 else diff.whole
+    main = diff.measurements[0] if len(diff.measurements) == 1 else diff.library_costs
     if main:
         subject = quote(main.host) if main.host else "the library as a whole"
         yield f"Measured in turns on {count(main.pages)}, {subject} takes {_ratios([main.time, main.memory])}."
         if main.in_new_fields >= 0.01:
             yield f"New fields take {main.in_new_fields:.0%} of that time, which is no regression."
-    elif diff.measurements and not any(found.growth or found.gains for found in diff.measurements):
+    elif diff.measurements and not any(found.growth or found.savings for found in diff.measurements):
         yield f"Measured in turns, the costs of {count(len(diff.measurements), 'host')} differ by no more than noise."
 
 
 def _host_cost_lines(diff: Diff, quote: Quote) -> Iterator[str]:
     """Name the hosts that got cheaper, those that got costlier, and those that may have."""
-    hosts = [(found.host, found.gains) for found in diff.gains if found.host]
+    hosts = [(found.host, found.savings) for found in diff.cheaper if found.host]
     if hosts and len(diff.measurements) > 1:
         yield f"Faster or smaller: {'; '.join(f'{quote(host)}, {_ratios(gains)}' for host, gains in hosts)}."
     for is_too_costly, label in ((True, "Slower or larger"), (False, "Slower or larger, for giving more")):

@@ -15,7 +15,7 @@ from harness.records.parsing import LIBRARY, Environment, PageToParse
 from harness.releases.launching import probe_variables
 from harness.releases.reach import files_of_scrapers
 from harness.report import terminal
-from harness.steps.probing import PAGES_A_WORKER
+from harness.steps.probing import PAGES_PER_WORKER
 from harness.steps.workspace import HostSample, Workspace
 
 
@@ -84,8 +84,8 @@ class _Tracer:
             variables = probe_variables()
             variables["PYTHONPATH"] += f":{lent}"
             # Most changes are run by the first few pages, and need no second process.
-            self._trace(iter(pages[:PAGES_A_WORKER]), variables)
-            waiting = iter(pages[PAGES_A_WORKER:])
+            self._trace(iter(pages[:PAGES_PER_WORKER]), variables)
+            waiting = iter(pages[PAGES_PER_WORKER:])
             try:
                 list(pool.map(lambda _: self._trace(waiting, variables), range(self._work.jobs)))
             finally:

@@ -79,7 +79,7 @@ def _built_by_scripts_reason(work: Workspace, sample: HostSample) -> str:
 def additions(
     work: Workspace, environment: Environment, samples: Sequence[HostSample], case_url: str | None
 ) -> Iterator[FixResult]:
-    """Yield the pull requests that add these hosts, or why there is none."""
+    """Yield the pull requests that add the hosts of `samples`, or why there is none."""
     library = LibrarySource(environment)
     options = _options(work, library, samples)
     with patched_copy(environment) as copy:
@@ -110,7 +110,7 @@ def _options(work: Workspace, library: LibrarySource, samples: Sequence[HostSamp
 
 
 def _files_with(library: LibrarySource, entries: Sequence[RegistryEntry]) -> dict[str, str]:
-    """Give the text of each file that these entries add or change."""
+    """Give the text of each file that `entries` add or change."""
     index = library.text_of(INDEX)
     for entry in entries:
         index = entry.added_to(index)

@@ -22,7 +22,7 @@ from harness.fix.gate import PageRole
 from harness.fix.library import LibrarySource
 from harness.fix.proposal import FixResult, Proposal, RefreshedCase, wrong_fields
 from harness.fix.search import Search, SearchResult, SearchSteps, TrialPage, TrialRun, Verdicts
-from harness.fix.shared_tests import Calls
+from harness.fix.shared_tests import CallsByFunction
 from harness.judge.causes import costly_faults
 from harness.phrases import count
 from harness.records.checks import Call
@@ -41,7 +41,7 @@ from harness.upstream import cases, formats
 log = logging.getLogger(__name__)
 NO_FAULT = "no fault on its pages"
 # Hosts are searched in batches of about this many pages, because the readings of a batch's pages stay in memory.
-_PAGES_A_BATCH = 400
+_PAGES_PER_BATCH = 400
 _MOST_OTHER_DATES = 3
 _MOST_PAGES_OF_OTHER_SAMPLE = 10  # of another date, or of a relative
 
@@ -77,7 +77,7 @@ class PatchedCopy:
         self.cache = PageCache(root)  # for the pages of test cases
 
     def patch(self, sources: Mapping[str, str]) -> None:
-        """Give these files a new text, and all others their original one."""
+        """Give the files in `sources` a new text, and all others their original one."""
         for path, content in self._originals.items():
             if content is None:
                 path.unlink()
@@ -138,8 +138,10 @@ class HostSearch:
 class Fixer:
     """Finds the patches for the hosts of one release or checkout."""
 
-    def __init__(self, work: Workspace, environment: Environment, copy: PatchedCopy, shared: Calls) -> None:
-        self._shared = shared
+    def __init__(
+        self, work: Workspace, environment: Environment, copy: PatchedCopy, shared_calls: CallsByFunction
+    ) -> None:
+        self._shared_calls = shared_calls
         self.work = work
         self.library = LibrarySource(environment)
         self._copy = copy
@@ -147,13 +149,13 @@ class Fixer:
         self._patched_by: dict[str, str] = {}  # for each file, the first host that has a safe patch for it
 
     def results(self, samples: Sequence[HostSample], case_url: str | None = None) -> Iterator[FixResult]:
-        """Yield the tested patches, or why there are none, for each of these parsed samples."""
+        """Yield the tested patches, or why there are none, for each of the parsed `samples`."""
         waiting = list(samples)
         while waiting:
             searches: list[tuple[HostSearch, SearchSteps[SearchResult]]] = []
             affected: set[str] = set()
             later = []
-            while waiting and sum(len(host_search.pages) for host_search, _ in searches) < _PAGES_A_BATCH:
+            while waiting and sum(len(host_search.pages) for host_search, _ in searches) < _PAGES_PER_BATCH:
                 self.work.budget.check()
                 sample = waiting.pop(0)
                 files = self.library.files_affected_by(sample.host)
@@ -200,7 +202,7 @@ class Fixer:
 
     def _shared_with_others(self, host: str, verdicts: Verdicts) -> dict[str, Call]:
         """Give each field whose fault lies in a function of the library that fails on other hosts too."""
-        common = {where: calls[host] for where, calls in self._shared.items() if host in calls and len(calls) > 1}
+        common = {where: calls[host] for where, calls in self._shared_calls.items() if host in calls and len(calls) > 1}
         faults = (fault for verdict in verdicts.values() for fault in costly_faults(verdict))
         return {fault.field: common[fault.function] for fault in faults if fault.function in common}
 

@@ -38,9 +38,9 @@ _FEWEST_TO_SHOW_OVERFITTING = 3
 _FEWEST_TO_SHOW_AN_ODDITY = 10
 # A large sample has a few pages that the checks misread.
 _TOLERATED_SHARE = 0.1
-_MENDED_FOR_A_WRONG_ONE = 4
+_MENDED_PER_WRONG_ONE = 4
 _NEARLY_ALL = 0.9  # of a value's lines
-_FEWEST_WORDS_A_STEP = 5  # on average
+_FEWEST_WORDS_PER_STEP = 5  # on average
 _MOST_LINES_IN_A_LINE = 3  # counting itself
 _FEWEST_TO_END_ALIKE = 4
 _BEST_RATING = 5
@@ -119,15 +119,16 @@ class Candidate:
     faulty_held_out: int = 0  # the sample's pages that have the fault, and that it was not learnt from
     is_overridden: bool = False  # the scraper has code of its own for the field
     untested: Sequence[str] = ()  # hosts that run the same code, and have no pages
-    shared: Call | None = None  # the library's function from which other hosts have the same fault
+    # The library's function from which other hosts have the same fault.
+    shared_call: Call | None = None
 
     def effects_on(self, *roles: PageRole, outcome: PageOutcome | None = None) -> list[PageEffect]:
-        """Pick the effects on pages with these roles, and only those with one outcome if that is given."""
+        """Pick the effects on pages with one of `roles`. Given an outcome, pick only the effects that have it."""
         return [each for each in self.effects if each.role in roles and outcome in (None, each.outcome)]
 
     @property
     def new_values(self) -> list[PageEffect]:
-        """The effects on those pages where the field now has a value."""
+        """The effects on the pages where the field now has a value."""
         return [each for each in self.effects if each.now.is_given]
 
     @property
@@ -174,7 +175,7 @@ def fails_on_pages(candidate: Candidate) -> str:
     mends = f"mends {count(outcomes['mended'])}"
     if worse := candidate.effects_on("sample", "relative", outcome="worse"):
         return f"{mends}, but makes {len(worse)} worse, such as {worse[0].name}"
-    if _MENDED_FOR_A_WRONG_ONE * outcomes["wrong"] > outcomes["mended"] + outcomes["eased"]:
+    if _MENDED_PER_WRONG_ONE * outcomes["wrong"] > outcomes["mended"] + outcomes["eased"]:
         return f"{mends}, but is wrong on {outcomes['wrong']}"
     return ""
 
@@ -235,7 +236,7 @@ def _is_often_wrong(candidate: Candidate) -> str:
 
 def _belongs_in_shared_code(candidate: Candidate) -> str:
     """Doubt a repair that works round a fault of the library which other hosts have too."""
-    call = candidate.shared
+    call = candidate.shared_call
     if call and (call.plugin or not candidate.repair.code.selectors):
         return f"other hosts would need the same code, so mend {call.where} once"
     return ""
@@ -341,7 +342,7 @@ def flaw_in(field: str, lines: list[str]) -> str:
     if len({line for line in lines if " " in line and line in longest}) > _MOST_LINES_IN_A_LINE:
         return "one of its lines holds the others"
     if field == "instructions":
-        is_short = fmean(len(words_in(line)) for line in lines) < _FEWEST_WORDS_A_STEP
+        is_short = fmean(len(words_in(line)) for line in lines) < _FEWEST_WORDS_PER_STEP
         return "its steps look like headings" if is_short else ""
     end_alike = len(lines) >= _FEWEST_TO_END_ALIKE and len({line.split()[-1] for line in lines}) == 1
     repeating = [line for line in lines if _REPEATED_WORDS.search(line)]

@@ -106,7 +106,7 @@ class Repair(NamedTuple):
 
 
 def patched(scraper: ScraperSource, repairs: Iterable[Repair]) -> ScraperSource:
-    """Give the scraper with all of these repairs."""
+    """Give the scraper with all of `repairs`."""
     repairs = list(repairs)
     scraper = scraper.edited({name: text for each in repairs for name, text in each.methods.items()})
     return scraper.with_mixin() if any(each.adds_mixin for each in repairs) else scraper
@@ -156,7 +156,7 @@ class Method:
             yield self._repair("replaces", code, code.lines())
 
     def filling(self, code: FieldCode, gaps: Sequence[Parse]) -> Iterator[Repair]:
-        """Yield repairs that run the new code only where the old gives nothing, as it does in these parses.
+        """Yield repairs that run the new code only where the old gives nothing, as it does in the parses of `gaps`.
 
         The new code may go behind a test of the markup, at an early exit of the old code, after its end, after a lookup
         that found nothing, or in an `except`. The repairs come in that order.
@@ -183,7 +183,7 @@ class Method:
         yield from self._catching(code, {self._exception_name(raised) for raised in exceptions if raised})
 
     def guarding(self, gaps: Sequence[Parse], *, is_stated: bool) -> Iterator[Repair]:
-        """Yield repairs that only guard the lookup of a crash. `is_stated` says whether those pages have a value."""
+        """Yield repairs that only guard the lookup of a crash. `is_stated` says whether the pages have a value."""
         code = FieldCode("guard the lookup that finds nothing", "")
         for lookup in self._failed_lookups(gaps):
             if lookup.method != self._field or not is_stated:
@@ -252,7 +252,7 @@ class Method:
         return Repair(self._field, kind, code, {self._field: method})
 
     def _failed_lookups(self, gaps: Sequence[Parse]) -> list[Lookup]:
-        """List the lookups of the scraper's own code that may have caused the crashes among these parses."""
+        """List the lookups of the scraper's own code that may have caused the crashes among `gaps`."""
         crashes = () if self._is_default else filter(None, map(self._raised, gaps))
         return list(dict.fromkeys(each for raised in crashes for each in failed_lookups(self._scraper, raised)))
 

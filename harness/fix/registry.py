@@ -85,7 +85,7 @@ def _is_the_table(node: ast.Assign) -> bool:
 
 
 def with_entries(environment: Environment, entries: Sequence[RegistryEntry]) -> Environment:
-    """Describe an environment as it is with these hosts added."""
+    """Describe an environment as it is with the hosts of `entries` added."""
     added = {each.host: f"{LIBRARY}.{PurePath(each.file).stem}:{each.name}" for each in entries}
     return replace(environment, scrapers={**environment.scrapers, **added})
 
@@ -159,7 +159,7 @@ def _registered_name(host: str) -> str:
 
 
 def _hosts_with_same_template(library: LibrarySource, pages: Sequence[str]) -> list[str]:
-    """Name hosts whose scrapers look only for classes that these pages have, and give no constants of their own."""
+    """Name hosts whose scrapers look only for classes that `pages` have, and give no constants of their own."""
     present = {name for page in pages for name in re.findall(r"[\w-]+", page)}
     host_of_file = {file: host for host, file in library.files.items()}
     counts = {}

@@ -140,7 +140,7 @@ def _with_exceptions_corrected(scraper: ScraperSource, field: str) -> dict[str, 
 
 
 def _corrected(node: ast.Raise | ast.Return) -> str | None:
-    """Write the right `raise` for a statement that misuses one of those exceptions. Give None for any other."""
+    """Write the right `raise` for a statement that misuses `_NOT_PROVIDED` or `_STATIC_VALUE`, or else give None."""
     is_raised = isinstance(node, ast.Raise)
     match node.exc if isinstance(node, ast.Raise) else node.value:
         case ast.Call(ast.Name(name), [], [ast.keyword("return_value", value)]) if name in (

@@ -27,8 +27,8 @@ _MOST_PAGES = 3  # The text is published, so it shows only a part of a few pages
 _LONGEST_ADDRESS = 2000
 
 
-def _scores(found: BeforeAndAfter | None) -> str:
-    return f"{score(found.before)} → {score(found.after)} on {count(found.pages)}" if found else ""
+def _scores(scores: BeforeAndAfter | None) -> str:
+    return f"{score(scores.before)} → {score(scores.after)} on {count(scores.pages)}" if scores else ""
 
 
 def _scores_and_basis(proposal: Proposal) -> str:

@@ -106,13 +106,13 @@ class Search:
         sample: Verdicts,
         constants: Collection[str] | None,
         untested: Sequence[str] = (),
-        shared: Mapping[str, Call] = {},
+        shared_calls: Mapping[str, Call] = {},
     ) -> None:
         """For `constants`, see `repairs_for`. The hosts in `untested` run the same code, and have no pages.
 
-        `shared` has the fields whose fault other hosts have too, from the library's shared code.
+        `shared_calls` has the fields whose fault other hosts have too, from the library's shared code.
         """
-        self._shared = shared
+        self._shared_calls = shared_calls
         self._scraper = scraper
         self._pages = pages
         self._constants = constants
@@ -154,7 +154,7 @@ class Search:
         return patched(self._scraper, repairs).text
 
     def _try(self, repairs: Iterable[Repair], positions: Collection[int]) -> SearchSteps[Verdicts]:
-        """Give the verdicts on these pages with these repairs. Ask for a trial run only of those not yet known."""
+        """Give the verdicts on the pages at `positions` with `repairs`. Ask for a trial run only of new ones."""
         source = self._source(repairs)
         known = self._known.setdefault(source, {})
         if lacking := [at for at in positions if at not in known]:
@@ -266,7 +266,7 @@ class Search:
             faulty_held_out=len(self._faulty(field, set(self._sample) - set(self._learning))),
             is_overridden=not self._scraper.only_reads_markup(field),
             untested=self._untested,
-            shared=self._shared.get(field),
+            shared_call=self._shared_calls.get(field),
         )
 
     def _best_patch(self, before: Verdicts, *, is_safe: bool) -> SearchSteps[Patch | None]:

@@ -163,7 +163,7 @@ def squeezed(text: str) -> str:
 
 
 def elements_holding(tree: LexborHTMLParser, words: str) -> list[LexborNode]:
-    """Find the first few of the innermost elements whose text holds these words."""
+    """Find the first few of the innermost elements whose text holds `words`."""
     wanted = squeezed(words)
     found: list[LexborNode] = []
     waiting = [tree.body] if tree.body and wanted else []

@@ -16,7 +16,7 @@ from harness.releases.launching import probe_variables
 from harness.steps.judging import detail_of, verdicts_of
 from harness.steps.workspace import HostSample, Workspace
 
-Calls = Mapping[str, Mapping[str, Call]]  # by function, and then by host
+CallsByFunction = Mapping[str, Mapping[str, Call]]  # {function: {host: the call that goes wrong}}
 _IMPORTS = {
     "_utils.py": "from recipe_scrapers._utils import {}",
     "_schemaorg.py": "from recipe_scrapers._schemaorg import SchemaOrg",
@@ -40,8 +40,8 @@ print(json.dumps([fails(*call) for call in json.load(sys.stdin)]))
 _MOST_TESTS = 12
 
 
-def shared_faults(work: Workspace, environment: Environment, samples: Iterable[HostSample]) -> Calls:
-    """Gather the wrong calls of these samples, and of the other stored hosts that were checked with this release."""
+def shared_faults(work: Workspace, environment: Environment, samples: Iterable[HostSample]) -> CallsByFunction:
+    """Gather the wrong calls of `samples`, and of the other stored hosts that were checked with this release."""
     causes: dict[str, list[Cause]] = {}
     for history in work.histories(work.store.hosts()):
         if history.latest.version != environment.name:
@@ -57,7 +57,7 @@ def shared_faults(work: Workspace, environment: Environment, samples: Iterable[H
     return calls
 
 
-def failing_tests(environment: Environment, calls: Calls, folder: Path) -> Iterator[tuple[str, Path, str]]:
+def failing_tests(environment: Environment, calls: CallsByFunction, folder: Path) -> Iterator[tuple[str, Path, str]]:
     """Yield each function with a file of tests for `tests/library/`. A call is in it only if it fails when run."""
     import black  # slow to import
 

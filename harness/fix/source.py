@@ -72,7 +72,7 @@ class ScraperSource:
         return field not in self.inherited
 
     def edited(self, methods: Mapping[str, str]) -> "ScraperSource":
-        """Put these methods in, import what they need, and format them. A blank one is deleted, with its helpers."""
+        """Put `methods` in, import what they need, and format them. A blank one is deleted, with its helpers."""
         edited = self
         for name, method in methods.items():
             edited = edited.with_method(name, method)
@@ -202,7 +202,7 @@ def _leading_blanks(lines: Iterable[str]) -> int:
 
 
 def _with_imports(text: str, unused: Collection[str]) -> str:
-    """Remove the imports of these names, and add those of the helpers that the code now uses."""
+    """Remove the imports of the `unused` names, and import the helpers that the code now uses."""
     for node in reversed(_imports(text)):
         names = [alias for alias in node.names if _bound_name(alias) not in unused]
         if len(names) < len(node.names):

@@ -118,17 +118,17 @@ def _pair_alike(
 
 
 def _shares(
-    lines: int, own: Mapping[int, Pieces], others: Mapping[int, Pieces], pairs: Mapping[int, int]
+    lines: int, own_pieces: Mapping[int, Pieces], others: Mapping[int, Pieces], pairs: Mapping[int, int]
 ) -> list[float]:
     """Give, for each of one side's lines, the fraction of its pieces that the other side has.
 
     A piece counts if the line's partner has it, or if it is spare: no pair has used it up.
-    `own` and `others` hold only the lines without an equal partner. The rest are there in full.
+    `own_pieces` and `others` hold only the lines without an equal partner. The rest are there in full.
     """
-    used = {other: own[at] for at, other in pairs.items()}
+    used = {other: own_pieces[at] for at, other in pairs.items()}
     spare = frozenset().union(*(pieces - used.get(at, frozenset()) for at, pieces in others.items()))
     shares = [1.0] * lines
-    for at, pieces in own.items():
+    for at, pieces in own_pieces.items():
         partner = others[pairs[at]] if at in pairs else frozenset()
         shares[at] = share_of(pieces, pieces & spare | partner)
     return shares

@@ -228,7 +228,7 @@ def _cause(
     losses: Mapping[int, Mapping[str, int]],
     scored: int,
 ) -> Cause:
-    """Make the cause of a fault that these fields have on these pages. `scored` counts the sample's scored pages."""
+    """Make the cause of a fault that `fields` have on `pages`. `scored` counts the sample's scored pages."""
     fields = sorted(fields, key=lambda field: field not in CORE)
     # The fields whose evidence is shown. A page that is no recipe has none.
     shown: Sequence[str] = CORE if fields == [BUILDING] else fields

@@ -99,22 +99,22 @@ def compare_list(field: str, value: Any, stated: Stated) -> FieldCheck:
     """Check the ingredients or the instructions that a scraper gave."""
     if not stated.lists[field].items:
         return UNCHECKED
-    found = _comparison(field, given_lines(value), stated)
-    if not found.faults:
+    comparison = _comparison(field, given_lines(value), stated)
+    if not comparison.faults:
         return AGREES
-    certain = {fault.kind for fault in found.faults if fault.is_obvious or found.markup_confirms(fault)}
-    faults = sorted(found.faults, key=lambda fault: (fault.kind not in certain, list(KINDS).index(fault.kind)))
+    certain = {fault.kind for fault in comparison.faults if fault.is_obvious or comparison.markup_confirms(fault)}
+    faults = sorted(comparison.faults, key=lambda fault: (fault.kind not in certain, list(KINDS).index(fault.kind)))
     kinds = list(dict.fromkeys(fault.kind for fault in faults))
-    of_markup = {fault.identity for fault in found.markup.faults} if found.markup else set()
+    of_markup = {fault.identity for fault in comparison.markup.faults} if comparison.markup else set()
     return FieldCheck(
         "differs",
         kinds[0],
         lacking=tuple(fault.shown for fault in faults if not fault.given or fault.kind.endswith(("lost", "changed"))),
         extra=tuple(dict.fromkeys(fault.given for fault in faults if fault.given)),
-        is_total_loss=kinds[0] in ("lacks lines", "names lost") and found.is_mostly_lost,
+        is_total_loss=kinds[0] in ("lacks lines", "names lost") and comparison.is_mostly_lost,
         is_minor=KINDS[kinds[0]] == "minor",
         as_markup=all(fault.identity in of_markup for fault in faults),
-        rows=found.rows(faults),
+        rows=comparison.rows(faults),
         row_kinds=[fault.kind for fault in faults],
         also=[(kind, KINDS[kind] == "minor") for kind in kinds[1:]],
         doubtful_kinds=[kind for kind in kinds if kind not in certain],
@@ -122,7 +122,7 @@ def compare_list(field: str, value: Any, stated: Stated) -> FieldCheck:
 
 
 def rows_holding(texts: Sequence[str], field: str, value: Any, stated: Stated) -> list[EvidenceRow]:
-    """Set each given line that holds one of these texts beside the page's line."""
+    """Set each given line that holds one of `texts` beside the page's line."""
     found = _comparison(field, given_lines(value), stated)
     lines = [line for line in given_lines(value) if any(text in line for text in texts)][:_MOST_LOOKED_FOR]
     return found.rows([LineFault("stray words", found.partner_of(line), line) for line in lines])
@@ -303,7 +303,7 @@ class _ListComparison(ABC):
                 yield LineFault(kind, "", text, _REMARKS[place], is_obvious)
 
     def is_shown(self, letters: str) -> bool:
-        """Tell whether the page's text has these letters anywhere."""
+        """Tell whether the page's text has `letters` anywhere."""
         return letters in self.page_letters
 
     @cached_property

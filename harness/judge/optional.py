@@ -13,8 +13,8 @@ from harness.text.nutrients import MAIN, NUTRIENTS, figures_in, nutrient_named
 from harness.text.roles import part_headed_by
 from harness.text.words import letters_in, name_words, shared_words
 
-_KILOJOULES_A_KILOCALORIE = 4.184
-_MILLIGRAMS_A_GRAM = 1000
+_KILOJOULES_PER_KILOCALORIE = 4.184
+_MILLIGRAMS_PER_GRAM = 1000
 _LEAST_SHARE_OF_LINES = 0.7  # With fewer of the page's ingredients, the groups lack lines.
 # How alike two lines must be, from 0 to 1: for one to count as given, and for it to count as misplaced.
 _LIKENESS_IF_GIVEN = 0.6
@@ -96,9 +96,9 @@ def _contradicts(value: str, name: str, statements: Sequence[Statement]) -> bool
     figures = [figure for each in (*own, *others) for figure in figures_in(str(each.value))]
     factors = [1.0]
     if "kj" in value.lower():
-        factors.append(_KILOJOULES_A_KILOCALORIE)
+        factors.append(_KILOJOULES_PER_KILOCALORIE)
     if "mg" in value.lower():
-        factors.append(_MILLIGRAMS_A_GRAM)
+        factors.append(_MILLIGRAMS_PER_GRAM)
     return not any(is_rounding(mine / by, figure) for mine in figures_in(value) for by in factors for figure in figures)
 
 
@@ -206,13 +206,13 @@ def _likeness(line: str, other: str) -> float:
     return 2 * len(words & others) / (len(words) + len(others) or 1)
 
 
-def _other_group_with(line: str, own: Sequence[Group], groups: Sequence[Group]) -> Group | None:
-    """Give the page's group that has a line, if that is clearly none of `own`, where the scraper put it."""
-    if any(line in group.lines for group in own):
+def _other_group_with(line: str, own_groups: Sequence[Group], groups: Sequence[Group]) -> Group | None:
+    """Give the page's group that has a line, if that is clearly none of `own_groups`, where the scraper put it."""
+    if any(line in group.lines for group in own_groups):
         return None
     likeness = [(max(_likeness(line, other) for other in group.lines), group) for group in groups]
     best, best_group = max(likeness, key=lambda pair: pair[0])
-    best_of_own = max((alike for alike, group in likeness if group in own), default=0)
+    best_of_own = max((alike for alike, group in likeness if group in own_groups), default=0)
     return best_group if best >= _LIKENESS_IF_MISPLACED and best_of_own < best - _LEAST_LEAD else None
 
 

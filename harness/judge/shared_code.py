@@ -40,7 +40,7 @@ _MOST_PEOPLE = 3
 
 
 def plugin_of(classes: str) -> str:
-    """Name the recipe plugin that these classes are of, if any."""
+    """Name the recipe plugin that `classes` are of, if any."""
     return next((plugin for start, plugin in _PLUGINS.items() if classes.startswith(start)), "")
 
 
@@ -125,7 +125,7 @@ def _time_calls(field: str, value: Any, page: Stated, json_ld: Callable[[], Item
 
 
 def _schema_call(field: str, right: Any, recipe: dict[str, Any], others: Items = (), gives: Any = None) -> Call:
-    """Write a call of `SchemaOrg` on a page that has only these properties of a recipe, and these other items."""
+    """Write a call of `SchemaOrg` on a page that has only the properties in `recipe`, and the items in `others`."""
     recipe = {"@type": "Recipe", **recipe}
     markup = {"@context": "https://schema.org", **({"@graph": [recipe, *others]} if others else recipe)}
     text = json.dumps(markup, ensure_ascii=False).replace("</", "<\\/")

@@ -91,17 +91,17 @@ def _weak_credits(outline: RecipeOutline, locate: Locate) -> Iterator[Statement]
 
 
 def _bylines(outline: RecipeOutline, indexes: list[int], bare_words: Collection[str]) -> Iterator[_Byline]:
-    """Yield the first credit in each of these lines.
+    """Yield the first credit in each of the lines at `indexes`.
 
     A credit needs a label, such as "Author" or "Recipe by". Only the `bare_words`, such as "by", are enough alone.
     """
     lines = outline.reading.lines
-    found = [
+    line_credits = [
         index
         for index in indexes
         if len(lines[index].text) <= _LONGEST_LINE and CREDIT_WORD.search(lines[index].text.lower())
     ]
-    for index in found:
+    for index in line_credits:
         text = outline.short_texts[index] or lines[index].text
         for credit in CREDIT.finditer(text):
             if credit[0].islower() and _PRICE_AT_END.search(text, 0, credit.start()):
@@ -117,7 +117,7 @@ def _bylines(outline: RecipeOutline, indexes: list[int], bare_words: Collection[
                 line = index + 1
                 rest = lines[line].text
             name = _name_at_start(rest, is_certain=is_labelled)
-            if name and not outline.is_elsewhere(index, found) and not outline.is_in_lists(index):
+            if name and not outline.is_elsewhere(index, line_credits) and not outline.is_in_lists(index):
                 yield _Byline(line, name, f"{before}{credit[0].strip()} {name}".strip())
                 break
 

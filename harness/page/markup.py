@@ -308,7 +308,7 @@ def _inline_items(tree: LexborHTMLParser, syntax: _Syntax) -> list[tuple[MarkupI
     }
     referred = {name: _Scope(items[key]) for key in items for name in _words(nodes[key][1], "itemref")}
     scopes: dict[int, _Scope] = {}
-    found = []
+    found_items = []
     for key, (node, attributes) in nodes.items():
         outer = _scope_of(node, scopes, referred)
         names = syntax.names(attributes)[:_MOST_NAMES_OF_ELEMENT]
@@ -322,8 +322,8 @@ def _inline_items(tree: LexborHTMLParser, syntax: _Syntax) -> list[tuple[MarkupI
         nesting = outer.nesting + 1 if names else outer.nesting
         scopes[key] = _Scope(owner, is_listed, nesting)
         if key in items:
-            found.append((items[key], is_listed))
-    return found
+            found_items.append((items[key], is_listed))
+    return found_items
 
 
 def _scope_of(node: LexborNode | None, scopes: dict[int, _Scope], referred: Mapping[str, _Scope]) -> _Scope:

@@ -52,9 +52,9 @@ _FARTHEST_RATING = 25  # lines from the title or the ingredients
 def read_optional(outline: RecipeOutline, declared: Declared, locate: Locate) -> dict[str, list[Statement]]:
     """State each optional field that the markup has, or that has a label or a heading in the recipe's text."""
     reading = outline.reading
-    found = _labelled(outline)
+    by_field = _labelled(outline)
     if "review" in declared:
-        found["reviews"] = Statement("review", MARKUP, "", "open")
+        by_field["reviews"] = Statement("review", MARKUP, "", "open")
     for field, names in _PROPERTIES_OF_FIELD.items():
         texts = [text for name in names for text in reading.markup.get(name, ()) if not _EMPTY_VALUE.fullmatch(text)]
         if field != "ratings_count":  # A bare number is the site's id for a category, and no name.
@@ -62,9 +62,9 @@ def read_optional(outline: RecipeOutline, declared: Declared, locate: Locate) ->
         if field == "description":
             texts += declared.get("og:description", []) + declared.get("description", [])
         if texts:
-            found[field] = Statement(texts[0][:_LONGEST_QUOTE], MARKUP, "", "open")
+            by_field[field] = Statement(texts[0][:_LONGEST_QUOTE], MARKUP, "", "open")
     by_value = {"nutrients": read_nutrients(outline), "ratings": _ratings(outline, locate)}
-    return {field: [statement] for field, statement in found.items()} | by_value
+    return {field: [statement] for field, statement in by_field.items()} | by_value
 
 
 def _labelled(outline: RecipeOutline) -> dict[str, Statement]:
@@ -76,21 +76,21 @@ def _labelled(outline: RecipeOutline) -> dict[str, Statement]:
     # Notes count only below the heading of the method or, if it has none, below the start of the ingredients.
     ingredients = min(starts, default=0)
     notes_after = next((at for at in reading.headings.get("instructions", ()) if at > ingredients), ingredients)
-    found = {}
+    by_field = {}
     for index in range(start, min(end, len(reading.lines) - 1)):
         label, _, value = outline.short_texts[index].partition(":")
         if label[:4].lower() not in _LABEL_BEGINNINGS or len(label) > _LONGEST_LABEL:
             continue
         field = _field_of(label)
-        if not field or field in found or outline.is_elsewhere(index):
+        if not field or field in by_field or outline.is_elsewhere(index):
             continue
         line, text = _value_after_label(reading, field, index, value.strip())
         if field != "notes":
-            found[field] = Statement(text[:_LONGEST_QUOTE], rough_selector(reading, line), weight="open")
+            by_field[field] = Statement(text[:_LONGEST_QUOTE], rough_selector(reading, line), weight="open")
         elif index > notes_after and _is_note(reading, line, text):
             quote = reading.lines[line].text
-            found[field] = Statement(text[:_LONGEST_QUOTE], rough_selector(reading, line), quote, "open")
-    return found
+            by_field[field] = Statement(text[:_LONGEST_QUOTE], rough_selector(reading, line), quote, "open")
+    return by_field
 
 
 def _value_after_label(reading: PageReading, field: str, index: int, rest: str) -> tuple[int, str]:
@@ -122,12 +122,14 @@ def _is_note(reading: PageReading, index: int, text: str) -> bool:
 def _ratings(outline: RecipeOutline, locate: Locate) -> list[Statement]:
     """State the rating, out of five: the markup's, or else the one that stands in the recipe's summary."""
     markup = outline.reading.markup
-    found = []
+    found_ratings = []
     value = figures_in(" ".join(markup.get("aggregaterating.ratingvalue", ())))
     best = figures_in(" ".join(markup.get("aggregaterating.bestrating", ())))
     scale = best[0] if best and best[0] else BEST_RATING
     if value and 0 < value[0] <= scale:
-        found.append(Statement(round(value[0] * BEST_RATING / scale, 2), MARKUP, f"{value[0]:g} out of {scale:g}"))
+        found_ratings.append(
+            Statement(round(value[0] * BEST_RATING / scale, 2), MARKUP, f"{value[0]:g} out of {scale:g}")
+        )
     for index in outline.lines_near(_FARTHEST_RATING):
         text = outline.reading.lines[index].text
         shown = _RATING.search(text) if len(text) <= LONGEST_HEADING else None
@@ -135,9 +137,9 @@ def _ratings(outline: RecipeOutline, locate: Locate) -> list[Statement]:
             rating = figures_in(shown["figure"])[0]
             around = outline.reading.text_of(max(0, index - 1), index + 2)
             if _RATING_LABELS.find(around):
-                where = "" if found else locate(index, shown["figure"])
-                found.append(Statement(rating, where, text, "open"))
-    return found
+                where = "" if found_ratings else locate(index, shown["figure"])
+                found_ratings.append(Statement(rating, where, text, "open"))
+    return found_ratings
 
 
 @lru_cache(maxsize=4096)

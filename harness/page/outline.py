@@ -88,7 +88,7 @@ class RecipeOutline:
                 self.short_texts[index] = _items_of_row(line.cells, row_above)
 
     def lines_with(self, pieces: Collection[str]) -> list[int]:
-        """List the short lines that contain any of these lower-case texts. It is a quick filter before a pattern."""
+        """List the short lines that contain any of the lower-case `pieces`. It is a quick filter before a pattern."""
         found = set()
         for piece in filter(self._lower.__contains__, map(str.encode, pieces)):
             line = 0

@@ -119,25 +119,30 @@ def read_prose(lines: list[Line], elements: list[Element]) -> Prose:
     return Prose(recipes, has_part=bool(lists) or text.has_headed_method())
 
 
-def _has_method_after(text: "_ClassifiedLines", found: IngredientList, end: int) -> bool:
+def _has_method_after(text: "_ClassifiedLines", ingredient_list: IngredientList, end: int) -> bool:
     """Whether a method stands between a list and the line `end`."""
     # A drink's whole method may be the next line.
-    if len(found.measured) >= 3 and text.count_verbs(found.end, min(end, found.end + 2)) >= 2:
+    if (
+        len(ingredient_list.measured) >= 3
+        and text.count_verbs(ingredient_list.end, min(end, ingredient_list.end + 2)) >= 2
+    ):
         return True
-    if text.count_verbs(found.end, end) < _verbs_needed(found):
+    if text.count_verbs(ingredient_list.end, end) < _verbs_needed(ingredient_list):
         return False
     # An article has lists of foods too, and cooking verbs strewn over the rest of it.
-    return bool(found.heading or found.method_heading) or text.is_method_near(found, found.end)
+    return bool(ingredient_list.heading or ingredient_list.method_heading) or text.is_method_near(
+        ingredient_list, ingredient_list.end
+    )
 
 
-def _has_method_around(text: "_ClassifiedLines", found: IngredientList) -> bool:
+def _has_method_around(text: "_ClassifiedLines", ingredient_list: IngredientList) -> bool:
     """Whether a long list has a method that comes first, or that is spread between the ingredients of each step."""
-    amounts_needed = 3 if found.heading else 5
-    if len(found.measured) < amounts_needed:
+    amounts_needed = 3 if ingredient_list.heading else 5
+    if len(ingredient_list.measured) < amounts_needed:
         return False
-    first = max(0, found.start - _METHOD_LINES_BEFORE)
-    is_near = bool(found.heading) or text.is_method_near(found, first)
-    return is_near and text.count_verbs(first, found.end + _METHOD_LINES) >= 4
+    first = max(0, ingredient_list.start - _METHOD_LINES_BEFORE)
+    is_near = bool(ingredient_list.heading) or text.is_method_near(ingredient_list, first)
+    return is_near and text.count_verbs(first, ingredient_list.end + _METHOD_LINES) >= 4
 
 
 def _small_recipes(text: "_ClassifiedLines", runs: list[IngredientList]) -> Iterator[IngredientList]:
@@ -159,14 +164,14 @@ def _small_recipes(text: "_ClassifiedLines", runs: list[IngredientList]) -> Iter
             yield IngredientList(start, start, method_heading=text.lines[start].text)
 
 
-def _verbs_needed(found: IngredientList) -> int:
+def _verbs_needed(ingredient_list: IngredientList) -> int:
     """Tell how many cooking verbs must follow a list. The fewer headings and amounts it has, the more it needs."""
-    has_amounts = len(found.measured) >= 2
-    if found.heading and found.method_heading:
+    has_amounts = len(ingredient_list.measured) >= 2
+    if ingredient_list.heading and ingredient_list.method_heading:
         return 1 if has_amounts else 2
     if not has_amounts:
         return 6
-    return 2 if found.heading or found.method_heading else 3
+    return 2 if ingredient_list.heading or ingredient_list.method_heading else 3
 
 
 class _ClassifiedLines:
@@ -204,12 +209,12 @@ class _ClassifiedLines:
         yield current
 
     def count_verbs(self, start: int, end: int) -> int:
-        """Count the different cooking verbs in these lines."""
+        """Count the different cooking verbs in the lines from `start` to `end`."""
         lines = zip(self.lines[start:end], self.roles[start:end], strict=True)
         return len({verb for line, role in lines if role != "measured" for verb in _cooking_verbs(line)})
 
     def method_heading(self, start: int, end: int) -> str:
-        """Give the text of the first heading of a method in these lines, or a blank."""
+        """Give the text of the first heading of a method in the lines from `start` to `end`, or a blank."""
         roles = self.roles[start:end]
         return self.lines[start + roles.index("instructions")].text if "instructions" in roles else ""
 
@@ -221,9 +226,11 @@ class _ClassifiedLines:
         """Whether a heading of a method has steps below it."""
         return any(self.count_verbs(start, start + 12) >= 3 for start in self.method_starts())
 
-    def is_method_near(self, found: IngredientList, start: int) -> bool:
+    def is_method_near(self, ingredient_list: IngredientList, start: int) -> bool:
         """Whether steps lie between this line and just past the list, or a recipe's summary stands above the list."""
-        return self.count_verbs(start, found.end + _FIRST_STEP_LINES) >= 3 or self.has_summary(found.start)
+        return self.count_verbs(start, ingredient_list.end + _FIRST_STEP_LINES) >= 3 or self.has_summary(
+            ingredient_list.start
+        )
 
     def has_summary(self, end: int) -> bool:
         """Whether a time and a yield stand above this line, as they do at the top of a recipe."""

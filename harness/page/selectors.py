@@ -159,16 +159,16 @@ class _Matcher:
 
     def __init__(self, reading: PageReading) -> None:
         self.reading = reading
-        self._found: dict[tuple[SelectorStep, ...], set[int]] = {}
+        self._matches: dict[tuple[SelectorStep, ...], set[int]] = {}
         self._by_tag: dict[str, list[int]] = {}
         for index, element in enumerate(reading.elements):
             self._by_tag.setdefault(element.tag, []).append(index)
 
     def select(self, steps: tuple[SelectorStep, ...]) -> set[int]:
-        """Give the indexes of the elements that these steps match."""
-        if steps not in self._found:
-            self._found[steps] = self._select(steps[:-1], steps[-1])
-        return self._found[steps]
+        """Give the indexes of the elements that `steps` match."""
+        if steps not in self._matches:
+            self._matches[steps] = self._select(steps[:-1], steps[-1])
+        return self._matches[steps]
 
     def _select(self, outer: tuple[SelectorStep, ...], step: SelectorStep) -> set[int]:
         elements = self.reading.elements
@@ -185,7 +185,7 @@ class _Matcher:
 
 
 def selector_of_elements(reading: PageReading, elements: Collection[int]) -> str:
-    """Write a selector that matches these elements and, as far as can be, no other that has text."""
+    """Write a selector that matches `elements` and, as far as can be, no other that has text."""
     by_tag: dict[str, set[int]] = {}
     for index in sorted(elements):
         by_tag.setdefault(reading.elements[index].tag, set()).add(index)
@@ -208,7 +208,7 @@ def _selector_of_alike(matcher: _Matcher, wanted: set[int]) -> str:
 
 
 def _closest(matcher: _Matcher, wanted: set[int]) -> tuple[str, int]:
-    """Give the selector that matches all of these elements of one tag and the fewest others, and how many that is."""
+    """Give the selector that matches all `wanted` elements of one tag and the fewest others, and how many that is."""
     path = path_in(matcher.reading, min(wanted))
     best = str(SelectorStep(path[0].tag))
     fewest = len(matcher.reading.elements)
@@ -246,7 +246,7 @@ def selector_of_node(tree: LexborHTMLParser, node: LexborNode) -> str:
 
 
 def selector_of_words(reading: PageReading, tree: LexborHTMLParser, line: int, words: str) -> str:
-    """Write a selector whose first match is the smallest element that holds these words of a line."""
+    """Write a selector whose first match is the smallest element that holds `words` of a line."""
     target = _node_of_line(reading, tree, line)
     if target is None:
         return rough_selector(reading, line)
@@ -283,7 +283,7 @@ def _blocks_like(element: Element, parent: LexborNode, depth: int = 0) -> Iterat
 
 
 def _holds(node: LexborNode, words: str) -> bool:
-    """Whether a node's text has these words. Only letters and digits are compared, as spaces and icons may differ."""
+    """Whether a node's text has `words`. Only letters and digits are compared, as spaces and icons may differ."""
     text = node.text()
     return len(text) <= _LONGEST_TEXT and all(keep(words) in keep(text) for keep in (letters_in, _digits_in))
 

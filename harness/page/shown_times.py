@@ -193,30 +193,32 @@ def _kind_of(label: str) -> TimeKind | None:
     if len(label) > _LONGEST_LABEL:
         return None
     words = words_in(label)
-    found: dict[TimeKind, set[str]] = {}
+    terms_by_kind: dict[TimeKind, set[str]] = {}
     for kind, known in _TERMS_OF_KIND.items():
         if terms := known.find(label, words):
-            found[kind] = terms
-    if not found:
+            terms_by_kind[kind] = terms
+    if not terms_by_kind:
         return "rest" if _OTHER_PART.fullmatch(label) else None
-    unknown = _unknown_words(label, found)
-    most_unknown = 1 if "any" in found or ":" in label else 0
+    unknown = _unknown_words(label, terms_by_kind)
+    most_unknown = 1 if "any" in terms_by_kind or ":" in label else 0
     if len(unknown) > most_unknown:
         return None
-    if unknown and found.keys() == {"any"}:  # "Smoking time" is only a part.
+    if unknown and terms_by_kind.keys() == {"any"}:  # "Smoking time" is only a part.
         return "rest"
-    if "prep" in found and "cook" in found and "other" not in found:  # "Prep and cook time"
+    if "prep" in terms_by_kind and "cook" in terms_by_kind and "other" not in terms_by_kind:  # "Prep and cook time"
         return "total"
-    if "total" in found and ("cook" in found or "rest" in found):  # "Total cook time" is only a part.
-        del found["total"]
-    return next(iter(found))
+    if "total" in terms_by_kind and (
+        "cook" in terms_by_kind or "rest" in terms_by_kind
+    ):  # "Total cook time" is only a part.
+        del terms_by_kind["total"]
+    return next(iter(terms_by_kind))
 
 
-def _unknown_words(label: str, found: dict[TimeKind, set[str]]) -> list[str]:
-    """List the words of a label that are neither fillers nor words for times. `found` has its terms, by kind."""
+def _unknown_words(label: str, terms_by_kind: dict[TimeKind, set[str]]) -> list[str]:
+    """List the words of a label that are neither fillers nor words for times. `terms_by_kind` has its terms."""
     if has_joined_script(label) and len(label) <= _LONGEST_JOINED_LABEL:
         return []
-    in_phrases = " ".join(term for terms in found.values() for term in terms).split()
+    in_phrases = " ".join(term for terms in terms_by_kind.values() for term in terms).split()
     return [
         word
         for word in words_in(label)

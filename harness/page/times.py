@@ -196,7 +196,7 @@ def _statement(times: _Sum, weight: Weight, locate: Locate | None = None) -> Sta
 
 
 def _of_kinds(times: list[Time], *kinds: TimeKind) -> list[Time]:
-    """Pick the times of these kinds, in the order of the kinds."""
+    """Pick the times of `kinds`, in the order of the kinds."""
     return [time for kind in kinds for time in times if time.kind == kind]
 
 

@@ -12,14 +12,16 @@ from typing import Any
 
 from harness.records.parsing import LIBRARY, MARKUP, REST, SOUP, UNREAD_SOUP
 
-_BYTES_A_MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
+# getrusage() gives the peak memory, `ru_maxrss`, in bytes on macOS and in kilobytes on Linux.
+_BYTES_PER_MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def spent(usage: resource.struct_rusage | None = None) -> tuple[float, int]:
     """Give the CPU seconds and the peak memory so far, of this process unless `usage` is another's."""
-    # While the limit on CPU time is set, Linux lets time.process_time() advance only every few milliseconds.
+    # The seconds come from getrusage() because the usual clock, time.process_time(), is too coarse here: while a limit
+    # on CPU time is set, Linux advances it only every few milliseconds.
     usage = usage or resource.getrusage(resource.RUSAGE_SELF)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _BYTES_A_MAXRSS_UNIT
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _BYTES_PER_MAXRSS_UNIT
 
 
 class Meter:
@@ -89,6 +91,8 @@ class Meter:
         def init(soup: Any, markup: Any = "", *args: Any, **options: Any) -> None:
             # A soup of a snippet belongs to the field that made it.
             is_of_page = isinstance(markup, str | bytes) and len(markup) > self._page_size / 2
+            # A subclass is not watched, because swapping its class would lose its methods. A soup that is built while
+            # the markup is read is a cost of that step, and is not the scraper's own soup.
             if is_of_page and type(soup) is soup_class and self._step != MARKUP:
                 measured_init(soup, markup, *args, **options)
                 soup.__class__ = self._watched

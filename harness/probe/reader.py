@@ -29,7 +29,7 @@ class PageParser:
         rehearsed: Sequence[PageToParse] = (),
         traced: Sequence[str] = (),
     ) -> None:
-        """Start the zygote with that interpreter and those environment variables.
+        """Start the zygote with the interpreter `python` and the environment `variables`.
 
         The library first parses the `rehearsed` pages, which should be known to keep within the limits.
         If some of its files are to be `traced`, each answer has their lines that ran, and its costs mean nothing.

@@ -70,7 +70,7 @@ def pace_of(parse: Parse, text: str) -> SecondsByStep:
 
 
 def is_slower_than_expected(parse: Parse, text: str, *paces: SecondsByStep) -> bool:
-    """Tell whether a step took clearly longer than the slowest of these paces predicts."""
+    """Tell whether a step took clearly longer than the slowest of `paces` predicts."""
     tags = text.count("<") + 1
     expected = {step: tags * max(pace.get(step, 0) for pace in paces) for step in parse.steps}
     margin = min(max(sum(expected.values()) / 2, _LEAST_MARGIN), _MOST_MARGIN)

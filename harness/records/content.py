@@ -31,8 +31,8 @@ def fingerprint(*parts: object) -> str:
 class Cut(IntEnum):
     """Why a sample has fewer pages than it could have. The store keeps the number."""
 
-    NONE = 0
-    FIXED = 1  # by `--pages`
+    NONE = 0  # It has all the pages that it could have.
+    PAGES_OPTION = 1  # It stopped at the size that `--pages` asked for.
     ENOUGH = 2  # It stopped by itself, and grows if it suggests a change.
 
 

@@ -34,7 +34,9 @@ class Sampling(NamedTuple):
     cut: Cut  # why it stopped before the source had no more pages
     is_barred: bool  # the crawler found only robots.txt
     recogniser: int  # the version that told its recipes from its other pages
-    saved_at: int  # when the newest of its saved files was written, if it is made of such
+    # For a sample of saved files: when the newest was written, in nanoseconds since 1970, or 1 if all were gone.
+    # For any other sample: 0.
+    saved_at: int
     name: str  # the sample's: a few letters for each page, so a sample that has grown begins with its earlier name
     tally: Tally
 
@@ -82,7 +84,7 @@ class SampleScore(NamedTuple):
         return self.error / self.pages
 
     @property
-    def time_a_page(self) -> float:
+    def time_per_page(self) -> float:
         """The mean of the library's CPU seconds."""
         return self.duration / self.pages
 

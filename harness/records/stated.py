@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
 NO_PARENT = -1
+NO_LINE = -1  # in the place of a line's index, for what the visible text does not have
 BEST_RATING = 5
 # How much a statement counts:
 #   firm       if it is the field's first, a value that matches no statement is wrong
@@ -118,7 +119,7 @@ class Item(NamedTuple):
     """One ingredient or step that a page states."""
 
     text: str
-    line: int = -1  # its main line in the visible text, if it is from there
+    line: int = NO_LINE  # its main line in the visible text, if it is from there
     element: int = NO_PARENT
     is_sure: bool = True  # False for what may as well be a heading or a remark: it need not be given
     section: str = ""  # why it is optional: "aside" or "equipment" under such a heading, a closing "remark", "hidden"
@@ -141,7 +142,7 @@ class Group(NamedTuple):
     """The ingredients under one heading."""
 
     heading: str  # blank for those above the first
-    line: int  # of the heading, or -1 if the visible text does not have it
+    line: int  # of the heading, or NO_LINE if the visible text does not have it
     lines: list[str]
 
 

@@ -89,7 +89,7 @@ def _applicable(lines: Iterable[str]) -> list[Requirement]:
 
 
 def _fits(requirements: Sequence[Requirement], release: Environment) -> bool:
-    """Tell whether a release's environment suits a checkout with these requirements.
+    """Tell whether a release's environment suits a checkout with `requirements`.
 
     It must meet each of them, and the release must need no package that the checkout has dropped.
     """

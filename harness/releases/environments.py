@@ -81,7 +81,7 @@ def _hash_of(file: Path) -> str:
 def make(
     folder: Path, requirements: Sequence[str], checkout: Path | None = None, is_right: Callable[[Any], bool] = bool
 ) -> Environment:
-    """Return an environment with these requirements and pytest. Raise BrokenReleaseError or CannotInstallError."""
+    """Return an environment with `requirements` and pytest. Raise BrokenReleaseError or CannotInstallError."""
     python = folder / "bin" / "python"
 
     def build() -> Any:

@@ -96,7 +96,7 @@ def _imports(node: ast.AST, file: str) -> Iterator[str]:
 
 
 def _take_registry_out(tree: ast.Module) -> list[str]:
-    """Remove `SCRAPERS = {...}` and the imports that serve nothing else, and give the modules that those name."""
+    """Remove `SCRAPERS = {...}` and the imports that serve nothing else, and give the modules of those imports."""
 
     def is_registry(node: ast.stmt) -> bool:
         match node:

@@ -66,7 +66,7 @@ class _Code:
         self.modules = _read_modules({file: sources[file] for file in sources if file.endswith(".py")}, self.digests)
 
     def files_for(self, names: Iterable[str]) -> set[str]:
-        """Give the files that importing these names runs, but for the package's own `__init__.py`."""
+        """Give the files that importing `names` runs, but for the package's own `__init__.py`."""
         prefixes = {"/".join(name.split("/")[: n + 1]) for name in names for n in range(name.count("/") + 1)}
         return {file for name in prefixes for file in (f"{name}.py", f"{name}/{ROOT}") if file in self.modules}
 
@@ -75,7 +75,7 @@ class _Code:
         return self.files_for([place.partition(":")[0].removeprefix(LIBRARY).lstrip(".").replace(".", "/")])
 
     def with_imports(self, files: set[str], beside: Set[str] = frozenset()) -> set[str]:
-        """Give these files and all that they import, directly or not, leaving out those in `beside`."""
+        """Give `files` and all that they import, directly or not, leaving out those in `beside`."""
         found: set[str] = set()
         new = files - beside
         while new:
@@ -85,7 +85,7 @@ class _Code:
         return found
 
     def id_of(self, files: set[str]) -> str | None:
-        """Hash these files. Give None if they may use any other: by reflection, or through the package's registry."""
+        """Hash `files`. Give None if they may use any other: by reflection, or through the package's registry."""
         modules = {file: self.modules[file] for file in files}
         for module in modules.values():
             if module.is_reflective or not all(self.files_for([name]) for name in module.imports):

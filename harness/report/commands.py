@@ -73,7 +73,7 @@ class Commands(NamedTuple):
     index_file: str = ""  # empty if it needs no naming
 
     def collect(self, hosts: Collection[str]) -> str:
-        """Write the command that fetches these hosts' pages from the live sites."""
+        """Write the command that fetches the pages of `hosts` from the live sites."""
         named = hosts if len(hosts) <= _MOST_NAMED_HOSTS else ["--stale"]
         options = [("--data-dir", self.data_dir), ("--index", self.index_file)]
         return _with_options(shlex.join(["tardir", "collect", *named]), options)
@@ -96,7 +96,7 @@ class Commands(NamedTuple):
             if source is None and "--since" in command:
                 source = HIDDEN_SOURCE
             options.append(("--source", source or ""))
-            if sampling.cut == Cut.FIXED:
+            if sampling.cut == Cut.PAGES_OPTION:
                 options.append(("--pages", str(sampling.tally.pages)))
             options += [("--counted", field) for field in self.counted]
             options.append(("--known-issues", self.known_issues))

@@ -1,4 +1,4 @@
-"""`feed.xml`: an Atom feed of the sure breaks and their mendings."""
+"""`feed.xml`: an Atom feed of the sure breaks (too clear to be chance) and their mendings."""
 
 import uuid
 from collections.abc import Iterable
@@ -20,11 +20,11 @@ _IDS = uuid.UUID("6f1d3c52-8a47-4be0-9d15-3e7c20b9a4f8")
 
 
 class FeedEntry(NamedTuple):
-    """A change, its name, and when it was first told, in seconds since 1970."""
+    """A break or a mending, as the feed reports it."""
 
-    notice: Notice
-    change: Change
-    told_at: float
+    notice: Notice  # its kind, host and dates as they were first reported, which make the entry's id
+    change: Change  # as it is computed today; its dates may have shifted since
+    told_at: float  # when it was first reported, in seconds since 1970
 
 
 class Feed(NamedTuple):
@@ -56,7 +56,9 @@ def write_feed(path: Path, feed: Feed, data: DashboardData, entries: Iterable[Fe
         element = SubElement(root, "entry")
         verb = "broke" if change.kind == "broke" else "is mended"
         title = f"{feed.title_prefix}{host} {verb}: {wording.change(change)}"
-        _describe(element, feed.title_prefix + " ".join(entry.notice), title, _updated(entry))
+        # The permanent id is made of all of the notice's fields, in order. If they change, readers see a new entry.
+        permanent_name = feed.title_prefix + " ".join(entry.notice)
+        _describe(element, permanent_name, title, _updated(entry))
         SubElement(element, "published").text = f"{change.day}T00:00:00Z"
         SubElement(element, "category", term=change.kind)
         SubElement(element, "content").text = wording.printable(_summary(change))

@@ -65,7 +65,7 @@ def write_letter(out: Path, store: demo.ResultStore, status: HostStatus, sample:
 
 
 def remove_stale_letters(out: Path, current: Collection[str]) -> None:
-    """Delete the letters to all but these hosts. A file that does not begin as tardir's letters do is left alone."""
+    """Delete the letters to all but the `current` hosts. A file that does not begin as a letter is left alone."""
     for file in (out / "letters").glob("*.md"):
         if file.stem not in current and file.is_file() and file.read_bytes().startswith(_subject(file.stem).encode()):
             file.unlink(missing_ok=True)

@@ -26,19 +26,19 @@ def node(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9-]", "_", text)
 
 
-def host_metrics(found: Findings, timeline: Timeline) -> Iterator[Metric]:
+def host_metrics(findings: Findings, timeline: Timeline) -> Iterator[Metric]:
     """Yield a host's `content`, `health` and `parse` metrics for one date."""
-    day = found.sampling.day
-    host = node(found.host)
-    health = _health(found.charted)
-    if found.usable is not None:
-        health["usable"] = found.usable
-    groups = {f"content.{day}.{host}": _content(found.sampling), f"health.{host}": health}
-    for version, result in found.results.items():
+    day = findings.sampling.day
+    host = node(findings.host)
+    health = _health(findings.charted)
+    if findings.usable is not None:
+        health["usable"] = findings.usable
+    groups = {f"content.{day}.{host}": _content(findings.sampling), f"health.{host}": health}
+    for version, result in findings.results.items():
         release = f"{timeline.releases[version].release.uploaded}_v{node(version)}"
         groups[f"parse.{day}.{release}.{host}"] = _parse(result.score)
         # The highest release comes first, and its figures are also sent without a release in the name.
-        if result.trial.sample == found.sampling.sample:
+        if result.trial.sample == findings.sampling.sample:
             groups.setdefault(f"parse.{day}.{host}", _parse(result.score))
     return _metrics(day, groups)
 
@@ -86,9 +86,9 @@ def _health(status: HostStatus) -> dict[str, float]:
         leaves["score"] = round(summary.score, 4)
     return leaves | {
         "pages": summary.pages,
-        "duration": round(summary.time_a_page, 6),
+        "duration": round(summary.time_per_page, 6),
         "memory": summary.memory,
-        "energy": round(joules(summary.time_a_page), 6),
+        "energy": round(joules(summary.time_per_page), 6),
     }
 
 

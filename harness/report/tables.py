@@ -23,7 +23,7 @@ _OBVIOUS_BLAME = ("moved", "down", "lost", "barred")
 
 
 def plain_table(*headings: str, numbers: Sequence[int] = ()) -> Table:
-    """Make a table without borders, in which the columns at those places are numbers."""
+    """Make a table without borders, in which the columns at the places in `numbers` hold numbers."""
     table = Table(box=None, pad_edge=False, header_style="bold")
     for n, heading in enumerate(headings):
         table.add_column(heading, justify="right" if n in numbers else "left", overflow="fold", no_wrap=n == 0)
@@ -43,7 +43,7 @@ def show_rows(data: DashboardData) -> None:
 
 
 def _show(statuses: Mapping[str, HostStatus], data: DashboardData) -> None:
-    """Print the table of these hosts, and under it the totals, the changes, the costs and what is to do."""
+    """Print the table of `statuses`, and under it the totals, the changes, the costs and what is to do."""
     rows = {row.host: row for row in data.rows}
     terminal.say()
     terminal.out.print(_least_healthy(statuses, rows))
@@ -115,14 +115,18 @@ def _change_in_words(change: Change) -> str:
 
 def _show_costs(data: DashboardData) -> None:
     if len(data.costliest) > 1:
-        times = (f"{host} ({wording.milliseconds(found.time_a_page)})" for host, found in data.costliest[:_MOST_NAMED])
+        times = (
+            f"{host} ({wording.milliseconds(found.time_per_page)})" for host, found in data.costliest[:_MOST_NAMED]
+        )
         terminal.say(f"Slowest hosts, a page: {', '.join(times)}")
-    releases = [cost for cost in data.release_costs if cost.on_latest_pages]
+    releases = [cost for cost in data.release_costs if cost.hosts_on_latest_sample]
     if len(releases) > _MOST_NAMED:
-        slowest = sorted(releases, key=lambda cost: cost.time_a_page, reverse=True)[:_MOST_NAMED]
-        times = (f"{cost.version} ({wording.milliseconds(cost.time_a_page)})" for cost in slowest)
+        slowest = sorted(releases, key=lambda cost: cost.time_per_page, reverse=True)[:_MOST_NAMED]
+        times = (f"{cost.version} ({wording.milliseconds(cost.time_per_page)})" for cost in slowest)
         terminal.say(f"Releases with the most CPU time a page, as measured: {', '.join(times)}")
-    grown = [f"{cost.version} ({found} of {cost.previous})" for cost in data.release_costs for found in cost.growth()]
+    grown = [
+        f"{cost.version} ({found} of {cost.previous})" for cost in data.release_costs for found in cost.grown_costs()
+    ]
     if grown:
         terminal.say(f"Releases that made parsing slower or larger: {some_of(grown, _MOST_NAMED)}")
     if data.broken_releases:

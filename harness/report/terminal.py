@@ -91,8 +91,8 @@ def progress(title: str, total: int, *, is_brief: bool = False) -> Iterator[Call
             last_line = time.monotonic()
             line = f"{title}: {done}/{total}"
             if 0 < done < total:
-                seconds_an_item = (last_line - began) / done
-                line += f", about {in_words(seconds_an_item * (total - done))} left"
+                seconds_per_item = (last_line - began) / done
+                line += f", about {in_words(seconds_per_item * (total - done))} left"
             note(line)
 
     if total and not is_brief:

@@ -46,13 +46,13 @@ def energy(cpu_seconds: float) -> str:
     return f"{joules(cpu_seconds):.2f} J"
 
 
-def percent(part: float, whole: float) -> str:
+def percent(part: float, total: float) -> str:
     """Show a share. Only none is 0%, and only all is 100%."""
     if not part:
         return "0%"
-    if part >= whole > 0:
+    if part >= total > 0:
         return "100%"
-    return f"{min(99, max(1, round(100 * part / whole)))}%"
+    return f"{min(99, max(1, round(100 * part / total)))}%"
 
 
 def state(status: HostStatus) -> str:
@@ -64,32 +64,32 @@ def state(status: HostStatus) -> str:
     return score(status.score)
 
 
-def period(found: PeriodLevel) -> str:
+def period(level: PeriodLevel) -> str:
     """Show a period's score, or why it has none."""
-    return state(found.status) if found.score is None else score(found.score)
+    return state(level.status) if level.score is None else score(level.score)
 
 
-def change(found: Change) -> str:
+def change(score_change: Change) -> str:
     """Show a change, as in "100 → 80 in yields, not sure"."""
-    words = f"{period(found.before)} → {period(found.after)}"
-    if found.fields:
-        words += f" in {changed_fields(found)}"
-    if not found.sure_on:
+    words = f"{period(score_change.before)} → {period(score_change.after)}"
+    if score_change.fields:
+        words += f" in {changed_fields(score_change)}"
+    if not score_change.sure_on:
         words += ", not sure"
     return words
 
 
-def changed_fields(found: Change) -> str:
+def changed_fields(score_change: Change) -> str:
     """Name the fields that a change is in."""
-    return some_of(found.fields, 3) if found.fields else ""
+    return some_of(score_change.fields, 3) if score_change.fields else ""
 
 
-def census(found: Census) -> str:
+def census(host_counts: Census) -> str:
     """Say how many hosts are in each state."""
-    states = f"{found.healthy} healthy, {found.faulty} with faults, {found.unscored} without a score"
-    if found.unchecked:
-        states += f", {found.unchecked} not checked"
-    return f"{count(sum(found), 'host')}: {states}."
+    states = f"{host_counts.healthy} healthy, {host_counts.faulty} with faults, {host_counts.unscored} without a score"
+    if host_counts.unchecked:
+        states += f", {host_counts.unchecked} not checked"
+    return f"{count(sum(host_counts), 'host')}: {states}."
 
 
 def usable(pages: int, of: int) -> str:
@@ -157,12 +157,12 @@ def task_note(task: Task) -> str:
     return "; ".join(notes)
 
 
-def mending(found: Mending) -> str:
+def mending(site_mending: Mending) -> str:
     """Say that a site has mended what a letter was about, and which pages show that."""
-    issue = found.issue
+    issue = site_mending.issue
     return (
         f"The site has mended {issue.field or 'its fault'} (letter sent on {issue.sent}): it is gone from the "
-        f"{count(found.pages)} of {found.captured}. You can remove the known issue."
+        f"{count(site_mending.pages)} of {site_mending.captured}. You can remove the known issue."
     )
 
 

@@ -25,7 +25,7 @@ CONFIG = {
 
 @contextmanager
 def serving(warcs: Iterable[Path], workdir: Path, port: int = 0) -> Iterator[str]:
-    """Run pywb over these files while the block lasts, and yield the URL of their collection.
+    """Run pywb over `warcs` while the block lasts, and yield the URL of their collection.
 
     Damaged files are named on stderr and left out.
     """

@@ -20,7 +20,7 @@ from harness.trends.history import HostHistory
 
 
 def cross_check(work: Workspace, hosts: Sequence[str]) -> None:
-    """Parse and judge what blame lacks, for those hosts whose score has fallen."""
+    """Parse and judge what blame lacks, for each of `hosts` whose score has fallen."""
     timeline = work.timeline()
     wanted: defaultdict[tuple[LedgerName, str], list[HostSample]] = defaultdict(list)
     for history in work.histories(hosts, timeline):

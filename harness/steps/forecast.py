@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harness.archive.estimates import USUAL_PAGES_A_HOST, USUAL_SHARE_OF_HOSTS, Estimate, FetchSize, time_to_fetch
+from harness.archive.estimates import USUAL_PAGES_PER_HOST, USUAL_SHARE_OF_HOSTS, Estimate, FetchSize, time_to_fetch
 from harness.archive.sources.protocol import WHOLE_ARCHIVE, Source
 from harness.archive.traffic import Traffic
 from harness.budget import in_words
@@ -32,14 +32,14 @@ class Forecast:
     def show_plan(self, hosts: Sequence[str]) -> None:
         """Say what is about to be fetched. Only a paced source has a time that can be known beforehand."""
         work = self._work
-        size = f"up to {count(work.content.pages)}" if work.content.pages else f"about {USUAL_PAGES_A_HOST} pages"
+        size = f"up to {count(work.content.pages)}" if work.content.pages else f"about {USUAL_PAGES_PER_HOST} pages"
         plan = (
             f"Plan: {size} for each of {count(len(hosts), 'host')}, from {self._source.kind} as of {work.content.day}."
         )
         if self._source.seconds_between_requests:
             share = USUAL_SHARE_OF_HOSTS if len(hosts) >= _HOSTS_THAT_TELL_THE_SHARE else 1
             share_from_bucket = 1 if work.content.source.bucket else 0
-            estimate = self._estimate(len(hosts), share, work.content.pages or USUAL_PAGES_A_HOST, share_from_bucket)
+            estimate = self._estimate(len(hosts), share, work.content.pages or USUAL_PAGES_PER_HOST, share_from_bucket)
             plan += f" At the usual pace, and with no page cached, fetching takes {_in_words(estimate)}."
         terminal.note(plan)
 
@@ -58,16 +58,16 @@ class Forecast:
         listed = len(self.not_in_newest_crawl.union(fetch.selection.host for fetch in fetches))
         share = len(found) / listed if listed >= _HOSTS_THAT_TELL_THE_SHARE else USUAL_SHARE_OF_HOSTS
         hosts = len(newest.scrapers)
-        pages_a_host = self._pages_a_host(found)
-        estimate = self._estimate(hosts, share, pages_a_host, from_bucket / records)
+        pages_per_host = self._pages_per_host(found)
+        estimate = self._estimate(hosts, share, pages_per_host, from_bucket / records)
         line = f"At this pace, fetching for all {count(hosts, 'host')} takes {_in_words(estimate)}."
-        if cpu_a_page := self._cpu_a_page(found[:_HOSTS_TO_TIME], newest):
-            pages = hosts * share * pages_a_host
-            parsing = in_words(pages * cpu_a_page / self._work.jobs)
+        if cpu_per_page := self._cpu_per_page(found[:_HOSTS_TO_TIME], newest):
+            pages = hosts * share * pages_per_host
+            parsing = in_words(pages * cpu_per_page / self._work.jobs)
             line += f" Parsing takes about {parsing} a release; the newest's is done while fetching."
         terminal.note(line, "")
 
-    def _cpu_a_page(self, fetches: Sequence[HostFetch], newest: Environment) -> float:
+    def _cpu_per_page(self, fetches: Sequence[HostFetch], newest: Environment) -> float:
         """Give the CPU seconds that parsing took for each fetched page, or 0 if none is parsed."""
         pages = 0
         seconds = 0.0
@@ -78,19 +78,19 @@ class Forecast:
                 seconds += sum(stored.parse.duration for stored in parses.values())
         return _CPU_OF_A_PARSE * seconds / max(1, pages)
 
-    def _pages_a_host(self, fetches: Sequence[HostFetch]) -> float:
-        """Estimate the size at which these samples end, finished or not."""
+    def _pages_per_host(self, fetches: Sequence[HostFetch]) -> float:
+        """Estimate the size at which the samples of `fetches` end, finished or not."""
         if self._work.content.pages:
             return sum(len(fetch.selection.ends) for fetch in fetches) / len(fetches)
         pages = sum(len(fetch.pages) for fetch in fetches)
         recipes = sum(fetch.recipes for fetch in fetches)
-        pages_a_recipe = max(1, pages) / max(1, recipes)
-        usual_size = _GROWTH * ENOUGH_RECIPES * pages_a_recipe
+        pages_per_recipe = max(1, pages) / max(1, recipes)
+        usual_size = _GROWTH * ENOUGH_RECIPES * pages_per_recipe
         return sum(min(len(fetch.selection.ends), usual_size) for fetch in fetches) / len(fetches)
 
-    def _estimate(self, hosts: int, share_found: float, pages_a_host: float, share_from_bucket: float) -> Estimate:
+    def _estimate(self, hosts: int, share_found: float, pages_per_host: float, share_from_bucket: float) -> Estimate:
         """Estimate the time to fetch, if that share of the hosts is in the newest crawl."""
-        records = hosts * share_found * pages_a_host
+        records = hosts * share_found * pages_per_host
         absent_hosts = hosts * (1 - share_found)
         job = FetchSize(hosts, records, share_from_bucket, absent_hosts, older_crawls=len(self._crawls[1:]))
         has_crawls = WHOLE_ARCHIVE not in self._crawls

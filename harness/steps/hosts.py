@@ -37,9 +37,9 @@ def _similar_hosts(host: str, supported: Collection[str]) -> list[str]:
     return list(dict.fromkeys([*related, *near]))[:_MOST_SUGGESTIONS]
 
 
-def require_supported(named: Sequence[str], supported: Collection[str], by: str) -> None:
+def require_supported(named_hosts: Sequence[str], supported: Collection[str], by: str) -> None:
     """Raise for a named host that is not supported."""
-    for host in named:
+    for host in named_hosts:
         if host not in supported:
             problem = why_unsupported(host, supported, by)
             if "." in host:
@@ -67,21 +67,21 @@ def indexed_hosts(index: RecipeIndex, supported: Collection[str], by: str) -> li
     return sorted(host for host in index.addresses if host in supported)
 
 
-def reported_hosts(work: Workspace, named: Collection[str] = ()) -> list[str]:
+def reported_hosts(work: Workspace, named_hosts: Collection[str] = ()) -> list[str]:
     """Give the named hosts, or else those that have results. With an index, only the team's are taken of those."""
-    if named:
-        return sorted(set(named))
+    if named_hosts:
+        return sorted(set(named_hosts))
     index = work.team.index
     return [host for host in work.store.hosts() if not index or index.count(host)]
 
 
-def hosts_of_run(work: Workspace, named: Sequence[str], supported: Collection[str]) -> list[str]:
+def hosts_of_run(work: Workspace, named_hosts: Sequence[str], supported: Collection[str]) -> list[str]:
     """Give those of the named hosts that are supported, or else all. The demo has only its own."""
-    if not named and work.content.source.kind == "demo":
+    if not named_hosts and work.content.source.kind == "demo":
         from harness.archive.sources.demo import STORY
 
-        named = list(STORY)
-    return sorted(host for host in set(named or supported) if host in supported)
+        named_hosts = list(STORY)
+    return sorted(host for host in set(named_hosts or supported) if host in supported)
 
 
 def stale_hosts(work: Workspace) -> list[str]:
@@ -89,7 +89,7 @@ def stale_hosts(work: Workspace) -> list[str]:
     if work.store.made_up:
         return []
     hosts = reported_hosts(work)
-    judge_trials(work, newest_of(work, unjudged(work, hosts)), keep=False)
+    judge_trials(work, newest_of(work, unjudged(work, hosts)), store_scores=False)
     stale = [history.host for history in work.histories(hosts) if history.points and _is_stale(history.latest)]
     # Where the budget does not reach all, it should reach those with most of the team's recipes.
     return sorted(stale, key=work.team.index.count, reverse=True) if work.team.index else stale

@@ -60,7 +60,7 @@ def clear_scratch(data_dir: Path, *, listings_too: bool) -> None:
 
 
 def prune(work: Workspace, hosts: Collection[str], keep_since: date | None, *, dry_run: bool) -> Pruned:
-    """Delete the records in no sample since that date. With no date, those outside each host's current samples."""
+    """Delete the records in no sample since `keep_since`. Without it, all outside each host's current samples."""
     cached = [folder.name for folder in sorted(work.cache.root.glob("*/")) if not hosts or folder.name in hosts]
     pruned = Pruned([], [], [])
     # Hosts that need no judging go first: they make room for the scores of the others.
@@ -88,7 +88,7 @@ def _prune_host(work: Workspace, host: str, keep_since: date | None, pruned: Pru
         with _despite_full_disk():
             judge_trials(work, waiting)
             waiting = []
-    with _despite_full_disk(), storing_afterwards(work, waiting, keep=not dry_run):
+    with _despite_full_disk(), storing_afterwards(work, waiting, store_scores=not dry_run):
         for record in _unneeded_records(work, host, keep_since):
             sizes.append(size_of([record]))
             if not dry_run:

@@ -147,16 +147,20 @@ def judge_of(work: Workspace, sample: HostSample) -> SampleJudge:
 
 
 def verdicts_of(
-    work: Workspace, environment: Environment, sample: HostSample, own: SampleJudge | None = None
+    work: Workspace, environment: Environment, sample: HostSample, sample_judge: SampleJudge | None = None
 ) -> dict[int, Verdict]:
     """Judge an environment's parses of the wanted pages, by position, and store nothing.
 
-    `own` is the sample's judge, for a caller that judges it more than once.
+    `sample_judge` is the sample's judge, for a caller that judges it more than once.
     """
     code = code_of(environment.for_sample(sample.sample), sample.host)
     parses = work.store.looks.parses(code, sample.to_parse)
-    own = own or judge_of(work, sample)
-    return {n: own.verdict(page, parses[page.page_id]) for n, page in sample.pages.items() if page.page_id in parses}
+    sample_judge = sample_judge or judge_of(work, sample)
+    return {
+        n: sample_judge.verdict(page, parses[page.page_id])
+        for n, page in sample.pages.items()
+        if page.page_id in parses
+    }
 
 
 def detail_of(store: Store, host: str, status: HostStatus) -> Detail | None:
@@ -179,7 +183,7 @@ def seldom_collecting() -> Iterator[None]:
 
 
 def unjudged(work: Workspace, hosts: Iterable[str], unchecked_in: Collection[str] = ()) -> list[Waiting]:
-    """List these hosts' trials, in both ledgers, that have no final score by today's rules.
+    """List the trials of `hosts`, in both ledgers, that have no final score by today's rules.
 
     For the hosts of `unchecked_in`, also list those whose pages had been pruned when they were judged.
     """
@@ -208,18 +212,18 @@ def judge_stored(
     parsed: Collection[Trial] = (),
     *,
     unchecked_too: bool = False,
-    keep: bool = True,
+    store_scores: bool = True,
 ) -> None:
-    """Score these hosts' trials, as `judge_trials` does. With `unchecked_too`, look again for pruned pages."""
+    """Score the trials of `hosts`, as `judge_trials` does. With `unchecked_too`, look again for pruned pages."""
     unchecked_in = set(hosts) if unchecked_too else set()
-    judge_trials(work, unjudged(work, hosts, unchecked_in), parsed, keep=keep)
+    judge_trials(work, unjudged(work, hosts, unchecked_in), parsed, store_scores=store_scores)
 
 
 @seldom_collecting()
 def judge_trials(
-    work: Workspace, waiting: Sequence[Waiting], parsed: Collection[Trial] = (), *, keep: bool = True
+    work: Workspace, waiting: Sequence[Waiting], parsed: Collection[Trial] = (), *, store_scores: bool = True
 ) -> None:
-    """Score trials, the newest dates first, on all cores. Without `keep`, nothing is written to the store.
+    """Score trials, the newest dates first, on all cores. Without `store_scores`, nothing is written to the store.
 
     `parsed` is what this command's parse steps have returned. Once the budget is spent, only that is still judged.
     """
@@ -240,10 +244,10 @@ def judge_trials(
                 if time.monotonic() - last_commit > _SECONDS_BETWEEN_COMMITS:
                     batch = unstored
                     unstored = []
-                    _store(work, batch, keep=keep)
+                    _store(work, batch, store_scores=store_scores)
                     last_commit = time.monotonic()
         finally:
-            _store(work, unstored, keep=keep)
+            _store(work, unstored, store_scores=store_scores)
     if outdated:
         log.warning(
             "The budget is spent with %s still to judge, which are compared with no others. `tardir report` goes on.",
@@ -252,12 +256,12 @@ def judge_trials(
 
 
 @contextmanager
-def storing_afterwards(work: Workspace, waiting: Sequence[Waiting], *, keep: bool) -> Iterator[None]:
+def storing_afterwards(work: Workspace, waiting: Sequence[Waiting], *, store_scores: bool) -> Iterator[None]:
     """Judge before the block and write after it, so that the block can make room by deleting the pages."""
     findings = [found for group in _by_sample(work, waiting) for found in _judge_sample(work, group)]
-    _store(work, findings, keep=False)
+    _store(work, findings, store_scores=False)
     yield
-    _store(work, findings, keep=keep)
+    _store(work, findings, store_scores=store_scores)
 
 
 class _JudgedTrial(NamedTuple):
@@ -295,7 +299,7 @@ def _judge_sample(
     return findings
 
 
-def _judged(work: Workspace, own: SampleJudge, sample: Sample, waiting: Waiting) -> _JudgedTrial:
+def _judged(work: Workspace, sample_judge: SampleJudge, sample: Sample, waiting: Waiting) -> _JudgedTrial:
     """Score one trial, from the parses and the witnesses that its ledger may read."""
     ledger = work.store.ledgers[waiting.ledger]
     trial = waiting.trial
@@ -303,20 +307,22 @@ def _judged(work: Workspace, own: SampleJudge, sample: Sample, waiting: Waiting)
     parses = ledger.parses(trial.code, sample.to_parse)
     witnesses = partial(ledger.values_of_releases, sample.host, trial.sample)
     pages = {n: (page, parses[page.page_id]) for n, page in enumerate(sample.pages) if page.page_id in parses}
-    checks = {stored.parse.page_id: own.checks(page, stored.parse, witnesses) for page, stored in pages.values()}
+    checks = {
+        stored.parse.page_id: sample_judge.checks(page, stored.parse, witnesses) for page, stored in pages.values()
+    }
     policy = work.team.policy(sample.host)
     verdicts = {n: judge(page, stored, checks[stored.parse.page_id], policy) for n, (page, stored) in pages.items()}
     score, detail = score_sample(verdicts)
     may_be_tried_again = any(stored.parse.errors["stop"] for stored in parses.values())
-    is_final = len(parses) == len(sample.to_parse) and not may_be_tried_again
-    judged = Judged(sample.host, trial, score, detail, checks, is_final)
+    has_all_parses = len(parses) == len(sample.to_parse) and not may_be_tried_again
+    judged = Judged(sample.host, trial, score, detail, checks, has_all_parses)
     return _JudgedTrial(waiting, judged, list(sample.to_parse), parse_count)
 
 
-def _store(work: Workspace, findings: Sequence[_JudgedTrial], *, keep: bool) -> None:
-    """Write scores to their ledgers. Without `keep`, only hold them in memory."""
+def _store(work: Workspace, findings: Sequence[_JudgedTrial], *, store_scores: bool) -> None:
+    """Write scores to their ledgers. Without `store_scores`, only hold them in memory."""
     ledgers = work.store.ledgers
-    if not keep:
+    if not store_scores:
         for found in findings:
             ledgers[found.waiting.ledger].hold_score(found.judged)
         return
@@ -330,7 +336,7 @@ def _store(work: Workspace, findings: Sequence[_JudgedTrial], *, keep: bool) -> 
             if parse_count == ledger.count_parses(judged.trial.code, page_ids):
                 ledger.set_score(judged, rules)
             elif not ledger.has_score(judged.host, judged.trial, rules):
-                ledger.set_score(judged._replace(is_final=False), rules)
+                ledger.set_score(judged._replace(has_all_parses=False), rules)
 
 
 @contextmanager

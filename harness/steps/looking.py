@@ -61,24 +61,24 @@ def is_cached(work: Workspace, sample: HostSample) -> bool:
 def samples_for(work: Workspace, hosts: Sequence[str], environment: Environment) -> dict[str, HostSample]:
     """Give a cached sample of each host. The source is asked only where no stored one fits the options."""
     stored = stored_samples(work, hosts)
-    found = {}
+    samples_by_host = {}
     for history in work.histories(hosts):
         if sample := _cached_sample(work, history):
-            found[history.host] = sample
+            samples_by_host[history.host] = sample
     if not work.content.source_is_named:
         fresher = [host for host in hosts if _is_collected_later(work, host, stored.get(host))]
         if fresher:  # Without a source, only the collected pages are sampled.
-            found |= _retrieve(work.with_content(source=SourceChoice("none")), fresher, environment)
-    if lacking := [host for host in hosts if host not in found]:
+            samples_by_host |= _retrieve(work.with_content(source=SourceChoice("none")), fresher, environment)
+    if lacking := [host for host in hosts if host not in samples_by_host]:
         try:
-            found |= _retrieve(work, lacking, environment)
+            samples_by_host |= _retrieve(work, lacking, environment)
         except ArchiveError as error:
             cached = {host: stored[host] for host in lacking if host in stored and is_cached(work, stored[host])}
             if not cached:
                 raise
             log.warning("Using the cached pages: %s", error)
-            found |= cached
-    return {host: _first_pages(sample, work.content.pages) for host, sample in found.items()}
+            samples_by_host |= cached
+    return {host: _first_pages(sample, work.content.pages) for host, sample in samples_by_host.items()}
 
 
 def sample_for(work: Workspace, host: str, environment: Environment) -> HostSample:

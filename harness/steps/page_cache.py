@@ -54,6 +54,6 @@ def _header(page_id: str | None) -> bytes:
     return f"{reading.VERSION} {page_id}\n".encode()
 
 
-def _save_reading(record: Path, page_id: str | None, found: PageReading) -> None:
+def _save_reading(record: Path, page_id: str | None, reading: PageReading) -> None:
     with suppress(OSError):  # It only saves time, and judging must go on when the disk is full.
-        write_atomically(reading_path(record), pack(_header(page_id) + found.to_json().encode()))
+        write_atomically(reading_path(record), pack(_header(page_id) + reading.to_json().encode()))

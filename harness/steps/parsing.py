@@ -117,7 +117,7 @@ class EarlyParser:
             self._waiting = []
 
     def trials_begun(self, samples: Iterable[HostSample]) -> set[Trial]:
-        """Give a trial for each of these samples of which it has begun to parse some pages."""
+        """Give a trial for each of `samples` of which it has begun to parse some pages."""
         return {_trial(self._environment, sample) for sample in samples if not self._begun.isdisjoint(sample.to_parse)}
 
     def close(self) -> None:
@@ -155,7 +155,7 @@ class _ParseSessions:
         return not self._running
 
     def pages_left(self, environment: Environment, samples: Sequence[HostSample]) -> list[PageToParse]:
-        """Record that a release is run on these samples, and list the pages that it still has to parse.
+        """Record that a release is run on `samples`, and list the pages that it still has to parse.
 
         The list has a page of every host in turn, so that a run which is cut short says something of each.
         """

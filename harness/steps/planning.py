@@ -40,23 +40,23 @@ def unfinished(work: Workspace, day: date, hosts: Collection[str], releases: Seq
     tried = {version: found for version, found in timeline.releases.items() if found.hosts or found.failure}
     chosen = {release.version for release in releases}
     working = [found for version, found in tried.items() if version in chosen and not found.failure]
-    left = chosen - tried.keys()
+    untried = chosen - tried.keys()
     for history in work.histories(hosts, timeline):
         supporting = {found.release.version for found in working if history.host in found.hosts}
         findings = history.findings_on(day)
         may_settle = any(each.sampling.sample not in gone for each in pages_wanted(work.content, history, day, day))
         if findings is None or not findings.sampling.is_complete or may_settle:
-            left |= supporting
+            untried |= supporting
         elif findings.sampling.tally.recipes:
             recipes = len(work.store.sample(findings.sampling.sample).recipes)
             scores = {version: result.score for version, result in findings.results.items()}
             done = {version for version, score in scores.items() if score.pages + score.needs_network >= recipes}
-            left |= supporting - done
-    return [release for release in releases if release.version in left]
+            untried |= supporting - done
+    return [release for release in releases if release.version in untried]
 
 
-def release_groups(highest_first: Sequence[Release], most: int) -> list[list[str]]:
+def release_groups(highest_first: Sequence[Release], most_groups: int) -> list[list[str]]:
     """Cut the releases into at most so many groups of neighbours, which share most of their code and parses."""
     versions = [release.version for release in highest_first]
-    groups = min(most, len(versions))
+    groups = min(most_groups, len(versions))
     return [versions[n * len(versions) // groups : (n + 1) * len(versions) // groups] for n in range(groups)]

@@ -21,11 +21,11 @@ from harness.records.parsing import Environment, Limits, PageToParse, Parse
 from harness.releases.launching import probe_variables
 
 # pytest keeps every test in memory, in every worker.
-PAGES_A_SESSION = 5000
+PAGES_PER_SESSION = 5000
 # Starting a worker takes as much CPU time as about eight pages. It should have many more to parse.
-PAGES_A_WORKER = 30
+PAGES_PER_WORKER = 30
 _SECONDS_BETWEEN_BUDGET_CHECKS = 0.5
-_BYTES_A_READ = 2**20
+_BYTES_PER_READ = 2**20
 # Each would add to the start of a session, or to every test.
 _UNUSED_PLUGINS = (
     *("cacheprovider", "capture", "doctest", "faulthandler", "junitxml", "legacypath", "logging", "pastebin"),
@@ -43,10 +43,10 @@ def parse_pages(
     parses. Closing the generator kills its processes. Several threads may each run one.
     """
     troubles = {}
-    for start in range(0, len(pages), PAGES_A_SESSION):
+    for start in range(0, len(pages), PAGES_PER_SESSION):
         budget.check()
-        part = pages[start : start + PAGES_A_SESSION]
-        workers = min(jobs, len(part) // PAGES_A_WORKER)
+        part = pages[start : start + PAGES_PER_SESSION]
+        workers = min(jobs, len(part) // PAGES_PER_WORKER)
         options = ["-p", "xdist.plugin", "-n", str(workers), "--max-worker-restart=0"] if workers > 1 else []
         job = {"limits": limits, "checkout": environment.checkout, "pages": part}
         with closing(run_job(environment, "job.pages.json", job, len(part), budget, options)) as lines:
@@ -120,7 +120,7 @@ def _lines(pipe: int, budget: Budget) -> Iterator[bytes]:
     while True:
         budget.check()
         if select.select([pipe], [], [], _SECONDS_BETWEEN_BUDGET_CHECKS)[0]:
-            piece = os.read(pipe, _BYTES_A_READ)
+            piece = os.read(pipe, _BYTES_PER_READ)
             if not piece:
                 return
             *lines, rest = (rest + piece).split(b"\n")

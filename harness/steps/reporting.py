@@ -82,12 +82,12 @@ class Reports:
         parsed: Collection[Trial] = (),
         *,
         newest_only: bool = False,
-        keep: bool = True,
+        store_scores: bool = True,
     ) -> None:
         """Bring the scores up to date, and note which failures a new known issue covers.
 
         `fetched` and `parsed` are what this command's earlier steps have made. With `newest_only`, older dates are left
-        for later, unless this command has parsed them. Without `keep`, no score is written.
+        for later, unless this command has parsed them. Without `store_scores`, no score is written.
         """
         work = self.work
         sampled = {sample.host for sample in fetched}
@@ -95,7 +95,7 @@ class Reports:
         if newest_only:
             newest = set(newest_of(work, waiting))
             waiting = [each for each in waiting if each in newest or each.trial in parsed]
-        judge_trials(work, waiting, parsed, keep=keep)
+        judge_trials(work, waiting, parsed, store_scores=store_scores)
         acknowledged = work.store.acknowledgements()
         for issue in work.team.known_issues:
             if issue.id not in acknowledged:
@@ -169,7 +169,7 @@ class Reports:
         write_panel(self.out, history, row, detail, sample, self.commands, team.fields, accepted)
 
     def write_run(self, day: date, samples: Sequence[HostSample], environments: Sequence[Environment]) -> Report:
-        """Write the reports, with the metrics and pages of a run on those samples and releases."""
+        """Write the reports, with the metrics and pages of a run on `samples` and `environments`."""
         by_host = {sample.host: sample for sample in samples}
 
         def findings_of(history: HostHistory) -> Findings | None:
@@ -249,18 +249,18 @@ class Reports:
         self.work.store.add_notices("exit", untold)
         return 1
 
-    def _lines(self, found: Findings) -> Iterator[dict[str, Any]]:
+    def _lines(self, findings: Findings) -> Iterator[dict[str, Any]]:
         """Give a host's lines of `pages.jsonl`."""
         store = self.work.store
-        sample = store.sample(found.sampling.sample)
-        trials = {v: r.trial for v, r in found.results.items() if r.trial.sample == found.sampling.sample}
+        sample = store.sample(findings.sampling.sample)
+        trials = {v: r.trial for v, r in findings.results.items() if r.trial.sample == findings.sampling.sample}
         results = {}
         for trial in set(trials.values()):
-            checks = store.history.checks(found.host, trial)
+            checks = store.history.checks(findings.host, trial)
             parses = store.history.parses(trial.code, checks)
-            results[trial] = page_results(sample, parses, checks, self.work.team.policy(found.host))
+            results[trial] = page_results(sample, parses, checks, self.work.team.policy(findings.host))
         by_version = {version: results[trial] for version, trial in trials.items()}
-        return pages.page_lines(sample, found.sampling.source, by_version)
+        return pages.page_lines(sample, findings.sampling.source, by_version)
 
     def warn_of_unused_issues(self, data: DashboardData) -> None:
         """Name each known issue and accepted fault that has a mistyped host, or matches no failure."""
@@ -306,18 +306,18 @@ def _as_made_sure(host: str, change: Change, made_sure: Mapping[tuple[str, str],
     return change._replace(sure_on=max(check, change.sure_on)) if check and change.sure_on else change
 
 
-def _with_usable(work: Workspace, found: Findings) -> Findings:
+def _with_usable(work: Workspace, findings: Findings) -> Findings:
     """Add the share of usable pages, for a team that requires fields."""
     if not work.team.required:
-        return found
-    usable = usable_in(found.charted, detail_of(work.store, found.host, found.charted), work.team.required)
-    return found._replace(usable=usable.share) if usable else found
+        return findings
+    usable = usable_in(findings.charted, detail_of(work.store, findings.host, findings.charted), work.team.required)
+    return findings._replace(usable=usable.share) if usable else findings
 
 
 def stored_metrics(
     work: Workspace, hosts: Collection[str], days: Sequence[date], focus: Sequence[str]
 ) -> Iterator[Metric]:
-    """Yield those hosts' metrics for those dates, and the coverage over the hosts in focus, or over all."""
+    """Yield the metrics of `hosts` for `days`, and the coverage over the hosts in focus, or over all."""
     timeline = work.timeline()
     bars = []  # each host's spans in the chart
     covered = set(reported_hosts(work, focus))

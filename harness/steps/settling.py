@@ -216,7 +216,7 @@ def _parse(work: Workspace, wanted: Mapping[str, Wanted], fetched: Sequence[Host
 
 
 def _to_judge(work: Workspace, fetched: Collection[HostSample]) -> list[Waiting]:
-    """List the trials of these samples that lack a final score, or that were judged without their pages."""
+    """List the trials of the `fetched` samples that lack a final score, or that were judged without their pages."""
     hosts = {found.host for found in fetched}
     samples = {found.sampling.sample for found in fetched}
     return [each for each in unjudged(work, hosts, unchecked_in=hosts) if each.trial.sample in samples]

@@ -20,7 +20,7 @@ FILE_NAME = "results.sqlite"
 LedgerName = Literal["history", "looks"]
 PREFIXES: dict[LedgerName, str] = {"history": "", "looks": "look_"}  # of the names of each ledger's tables
 # SQLite waits without hearing Ctrl-C, so it waits only briefly, many times.
-_SECONDS_A_TRY = 0.2
+_SECONDS_PER_TRY = 0.2
 _SECONDS_IN_SILENCE = 3
 _LONGEST_WAIT = 600
 
@@ -39,7 +39,7 @@ class Database:
         self._patience: float = _LONGEST_WAIT  # the seconds that a statement waits for a lock
         # The default journal leaves one whole file, which can be copied, uploaded and merged as it is.
         uri = ":memory:" if in_memory else path.absolute().as_uri()
-        self.connection = sqlite3.connect(uri, uri=True, timeout=_SECONDS_A_TRY, isolation_level=None)
+        self.connection = sqlite3.connect(uri, uri=True, timeout=_SECONDS_PER_TRY, isolation_level=None)
         if in_memory:
             self.execute("PRAGMA temp_store = MEMORY")
 
@@ -66,7 +66,7 @@ class Database:
                     log.warning("Waiting for another program that has %s open and locked.", self.path)
                     is_said = True
         except KeyboardInterrupt:
-            if time.monotonic() - started > _SECONDS_A_TRY:
+            if time.monotonic() - started > _SECONDS_PER_TRY:
                 self._patience = 0  # Or saving what is finished would wait all over again.
             raise
 
@@ -100,15 +100,15 @@ class Database:
     def format(self) -> int:
         """Give the format's number, or 0 for an empty file. Raise for a file that this tardir cannot read."""
         try:
-            found: int = self.execute("PRAGMA user_version").fetchone()[0]
+            number: int = self.execute("PRAGMA user_version").fetchone()[0]
         except sqlite3.DatabaseError as error:
             raise StoreError(f"cannot read {self.path}: {error}. It has not been changed.") from None
-        if found > FORMAT:
+        if number > FORMAT:
             raise StoreError(
-                f"{self.path} was written by a newer tardir (format {found}; this one reads up to {FORMAT}). "
+                f"{self.path} was written by a newer tardir (format {number}; this one reads up to {FORMAT}). "
                 "Upgrade tardir. The store has not been changed."
             )
-        return found
+        return number
 
     def is_made_up(self) -> bool:
         """Tell whether it holds the demo's results."""
@@ -136,7 +136,7 @@ class Database:
         return blob
 
     def blob(self, blob: int) -> Any:
-        """Give the JSON value of that id."""
+        """Give the JSON value that `put_blob` kept under the id `blob`."""
         row = self.execute("SELECT json FROM blobs WHERE id = ?", (blob,)).fetchone()
         try:
             return json.loads(zlib.decompress(row[0] if row else b""))

@@ -21,7 +21,8 @@ from harness.records.observations import Result, Sampling, Trial
 from harness.records.parsing import Environment, Release
 from harness.store.parses import Parses
 from harness.store.runs import add_sample, code_of
-from harness.store.scores import UNTIL_ANOTHER_RELEASE, Scores
+from harness.store.scores import Scores
+from harness.store.tables import Finality
 
 
 class Ledger(Parses, Scores):
@@ -35,23 +36,23 @@ class Ledger(Parses, Scores):
 
     def add_failed_install(self, release: Release, failure: str, day: date) -> None:
         """Record why a release could not be used on a day."""
-        self._add_install(release, day, failure, 0)
+        self._add_install(release, day, failure, about=0)  # 0 stands for no blob.
 
     def _add_install(self, release: Release, day: date, failure: str, about: int) -> None:
         row = release.version, str(release.uploaded), str(day), failure, about
-        self._database.insert(self._own("installs"), [row])
+        self._database.insert(self._own_table("installs"), [row])
 
     def add_sampling(self, sample: Sample, sampling: Sampling) -> None:
         """Record that a run took a sample."""
         with self._database.transaction():
             add_sample(self._database, sample)
             day, *columns, _name, _tally = sampling  # The last two are kept with the sample.
-            self._database.insert(self._own("samplings"), [(sample.host, str(day), *columns)])
+            self._database.insert(self._own_table("samplings"), [(sample.host, str(day), *columns)])
 
     def samplings(self, host: str) -> list[Sampling]:
         """Give a host's samplings, oldest first."""
         rows = self._database.execute(
-            f"SELECT taken.*, name, tally FROM {self._own('samplings')} taken JOIN samples ON id = sample"
+            f"SELECT taken.*, name, tally FROM {self._own_table('samplings')} taken JOIN samples ON id = sample"
             " WHERE taken.host = ?",
             (host,),
         )
@@ -61,20 +62,23 @@ class Ledger(Parses, Scores):
         ]
 
     def add_trials(self, environment: Environment, samplings: Iterable[tuple[str, Sampling]]) -> None:
-        """Record that a release is being run on each host's sample, for that sampling's date."""
+        """Record that a release is being run on each host's sample, for the sampling's date."""
         with self._database.transaction():
             for host, sampling in samplings:
                 trial = host, sampling.sample, code_of(environment, host)
-                self._database.insert(self._own("trials"), [(*trial, str(sampling.day), environment.name)])
+                self._database.insert(self._own_table("trials"), [(*trial, str(sampling.day), environment.name)])
                 # This release may confirm the doubtful faults of the others.
                 self._judge_again(
-                    f"host = ? AND sample = ? AND code != ? AND is_final = {UNTIL_ANOTHER_RELEASE}", trial
+                    f"host = ? AND sample = ? AND code != ? AND is_final = {Finality.UNTIL_ANOTHER_RELEASE}", trial
                 )
 
     def results(self, host: str, rules: int | None, sample_names: Mapping[int, str]) -> list[Result]:
-        """Give a host's trials of the named samples that have been judged, by those rules or by others."""
+        """Give a host's judged trials of the samples in `sample_names`.
+
+        A score that was not made by `rules` is given too, with all of its pages as unchecked.
+        """
         scores = self.scores(host, rules)
-        query = f"SELECT day, version, sample, code FROM {self._own('trials')} WHERE host = ?"
+        query = f"SELECT day, version, sample, code FROM {self._own_table('trials')} WHERE host = ?"
         results = []
         for day, version, sample, code in self._database.execute(query, (host,)):
             trial = Trial(sample, code)

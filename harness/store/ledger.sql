@@ -57,7 +57,7 @@ CREATE TABLE {prefix}scores (
     sample INTEGER,
     code INTEGER,
     rules INTEGER NOT NULL,     -- 0 when it is out of date
-    is_final INTEGER NOT NULL,  -- no parse is still to come, or may be tried again; see scores.UNTIL_ANOTHER_RELEASE
+    is_final INTEGER NOT NULL,  -- one of the three states of tables.Finality
     detail INTEGER NOT NULL,    -- blob: causes, and time by step
     checks INTEGER NOT NULL,    -- blob: for each page, the blob of its checks
     -- The rest are the columns of records.observations.SampleScore.

@@ -17,6 +17,7 @@ class Notices(Database):
 
     def acknowledgements(self) -> dict[str, list[str]]:
         """Give the failures that each known issue covered when it was first seen."""
+        # After a merge an entry may have several rows. The oldest comes last, and so replaces the others.
         oldest_last = self.execute("SELECT entry, failures FROM acknowledgements ORDER BY made DESC")
         return {entry: json.loads(failures) for entry, failures in oldest_last}
 

@@ -13,7 +13,7 @@ from harness.store.tables import in_both_ledgers, union_of
 
 
 def code_of(environment: Environment, host: str) -> int:
-    """Give the id under which this environment's parses of that host are stored."""
+    """Give the id under which an environment's parses of a host are stored: the column `code`."""
     return key(environment.id_for(host))
 
 
@@ -33,7 +33,7 @@ class Runs(Notices):
     """Adds and reads what runs did."""
 
     def add_run(self, run: Run, hosts: Iterable[str]) -> None:
-        """Record that a check set out to sample these hosts."""
+        """Record that a check set out to sample `hosts`."""
         with self.transaction():
             self.insert("runs", [(str(run.day), run.version, run.newest_crawl)])
             self.insert("wanted", ((host, str(run.day)) for host in hosts))
@@ -56,16 +56,22 @@ class Runs(Notices):
         return sorted({host for (host,) in self.execute(union_of("SELECT DISTINCT host FROM {table}", tables))})
 
     def sample(self, sample: int) -> Sample:
-        """Give the sample of that id."""
+        """Give the sample that is stored under the id `sample`."""
         host, pages = self.execute("SELECT host, pages FROM samples WHERE id = ?", (sample,)).fetchone()
         return Sample(host, tuple(SampledPage(*page) for page in self.blob(pages)))
 
     def releases(self) -> dict[str, StoredRelease]:
         """Give every release that any command has tried. Whether it is broken is what the last check found."""
         installs = self.execute(
-            "SELECT version, uploaded, failure, about FROM"
-            " (SELECT * FROM installs UNION ALL SELECT version, uploaded, day, NULL, about FROM look_installs)"
-            " ORDER BY day, about != 0, version, uploaded, failure, about"  # On one day, a success has the last word.
+            """
+            SELECT version, uploaded, failure, about FROM (
+                SELECT * FROM installs
+                -- NULL, because a look has no say in whether a release is broken.
+                UNION ALL SELECT version, uploaded, day, NULL, about FROM look_installs
+            )
+            -- Later rows overrule earlier ones. `about` is 0 for a failure, so on one day a success has the last word.
+            ORDER BY day, about != 0, version, uploaded, failure, about
+            """
         )
         uploads: dict[str, str] = {}
         failures: dict[str, str] = {}
@@ -95,9 +101,11 @@ class Runs(Notices):
         host_lists = {blob for (blob,) in self.execute(query, (version,))}
         untrue_lists = [blob for blob in host_lists if set(self.blob(blob)["hosts"]) != environment.scrapers.keys()]
         impostors = []
-        for measured_in, named, packages in self.execute("SELECT * FROM environments WHERE version != ''").fetchall():
-            held = release_in(self.blob(packages))
-            if held not in ("", version) and (untrue_lists or held != named):
+        for measured_in, named_version, packages in self.execute(
+            "SELECT * FROM environments WHERE version != ''"
+        ).fetchall():
+            held_version = release_in(self.blob(packages))
+            if held_version not in ("", version) and (untrue_lists or held_version != named_version):
                 impostors.append(measured_in)
         if not impostors:
             return
@@ -112,7 +120,7 @@ class Runs(Notices):
                     self.execute(f"DELETE FROM {table} WHERE version = ? AND about = ?", (version, blob))
 
     def _trials_measured_in(self, table: str, version: str, environments: list[int]) -> list[tuple[str, int]]:
-        """Give the host and code of a release's trials that have a parse from one of these environments."""
+        """Give the host and code of a release's trials that have a parse from one of `environments`."""
         parses = union_of(
             "SELECT 1 FROM {table} WHERE code = trial.code AND environment IN (SELECT value FROM json_each(?2))",
             in_both_ledgers("parses"),

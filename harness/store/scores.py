@@ -1,6 +1,7 @@
 """A ledger's scores, which judging derives from the parses: one for each trial, with its causes and its pages' checks.
 
-A score is *final* if judging it again by the same rules would give the same.
+A score is *final* if judging it again by the same rules would give the same (see `Finality`). A parameter `rules` is
+the number of a version of the judge's rules, usually today's.
 """
 
 import json
@@ -14,11 +15,9 @@ from harness.records.checks import FieldCheck
 from harness.records.content import Tally
 from harness.records.observations import PageChecks, SampleScore, Trial
 from harness.store.database import Database, LedgerName
-from harness.store.tables import LedgerTables, in_both_ledgers, union_of
+from harness.store.tables import Finality, LedgerTables, in_both_ledgers, union_of
 
 _SCORE_COLUMNS = ", ".join(name.removesuffix("_json") for name in SampleScore._fields)
-# In the column `is_final`: the score has doubtful faults, which another release on the same sample may confirm.
-UNTIL_ANOTHER_RELEASE = 2
 
 
 class Judged(NamedTuple):
@@ -29,7 +28,7 @@ class Judged(NamedTuple):
     score: SampleScore
     detail: Mapping[str, Any]
     checks: Mapping[str, PageChecks]  # by page
-    is_final: bool  # no parse is still to come, or may be tried again
+    has_all_parses: bool  # none is still to come, and none may be tried again
 
 
 class Waiting(NamedTuple):
@@ -52,12 +51,19 @@ class Scores(LedgerTables):
         self._held: defaultdict[str, dict[Trial, tuple[SampleScore, Any]]] = defaultdict(dict)
 
     def unjudged(self, host: str, rules: int, *, unchecked_too: bool) -> list[Waiting]:
-        """Name a host's trials that have no final score by these rules, and on request those with unchecked pages."""
+        """Name a host's trials that have no final score by `rules`, and on request any with unchecked pages."""
         rows = self._database.execute(
-            "SELECT sample, code, max(day), (SELECT tally FROM samples WHERE id = sample), rules IS NOT ?1"
-            f" FROM {self._own('trials')} LEFT JOIN {self._own('scores')} USING (host, sample, code)"
-            " WHERE host = ?2 AND (rules IS NOT ?1 OR NOT is_final OR (?3 AND unchecked)) GROUP BY sample, code",
-            (rules, host, unchecked_too),
+            f"""
+            SELECT sample, code, max(day), (SELECT tally FROM samples WHERE id = sample), rules IS NOT :rules
+            FROM {self._own_table("trials")} LEFT JOIN {self._own_table("scores")} USING (host, sample, code)
+            WHERE host = :host AND (
+                rules IS NOT :rules  -- It has no score, or one by other rules.
+                OR is_final = {Finality.JUDGE_AGAIN}
+                OR (:unchecked_too AND unchecked)
+            )
+            GROUP BY sample, code
+            """,
+            {"rules": rules, "host": host, "unchecked_too": unchecked_too},
         )
         waiting = []
         for sample, code, day, tally, is_outdated in rows:
@@ -77,7 +83,7 @@ class Scores(LedgerTables):
             row = judged.host, *judged.trial, rules, _finality(judged), *blobs, *judged.score
             if row != self._select("*", judged.host, judged.trial):  # A run that finds nothing new writes nothing.
                 places = ",".join("?" * len(row))
-                database.execute(f"INSERT OR REPLACE INTO {self._own('scores')} VALUES ({places})", row)
+                database.execute(f"INSERT OR REPLACE INTO {self._own_table('scores')} VALUES ({places})", row)
         self._held[judged.host].pop(judged.trial, None)
 
     def hold_score(self, judged: Judged) -> None:
@@ -86,19 +92,19 @@ class Scores(LedgerTables):
         self._held[judged.host][judged.trial] = judged.score, as_if_stored
 
     def has_score(self, host: str, trial: Trial, rules: int) -> bool:
-        """Tell whether a trial has a score by these rules."""
+        """Tell whether a trial has a score that was made by `rules`."""
         return bool(self._select("rules", host, trial) == (rules,))
 
     def scores(self, host: str, rules: int | None) -> dict[Trial, SampleScore]:
-        """Give a host's scores. If rules are given, all pages of a score that other rules made count as unchecked."""
-        query = f"SELECT sample, code, rules, {_SCORE_COLUMNS} FROM {self._own('scores')} WHERE host = ?"
-        found = {}
+        """Give a host's scores. Given `rules`, all pages of a score that other rules made count as unchecked."""
+        query = f"SELECT sample, code, rules, {_SCORE_COLUMNS} FROM {self._own_table('scores')} WHERE host = ?"
+        stored_scores = {}
         for sample, code, its_rules, *columns, coverage in self._database.execute(query, (host,)):
             score = SampleScore._make((*columns, intern(coverage)))  # Many scores share this long text.
             if rules not in (None, its_rules):
                 score = score._replace(unchecked=score.pages)
-            found[Trial(sample, code)] = score
-        return found | {trial: score for trial, (score, _) in self._held[host].items()}
+            stored_scores[Trial(sample, code)] = score
+        return stored_scores | {trial: score for trial, (score, _) in self._held[host].items()}
 
     def detail(self, host: str, trial: Trial) -> Any:
         """Give the causes and other detail of a trial that has been judged."""
@@ -128,23 +134,23 @@ class Scores(LedgerTables):
     def _read_checks(self, entries: Iterable[tuple[str, int]]) -> list[PageChecks]:
         """Read the checks of pages, each given as its basis and its blob. Sound pages mostly share one blob."""
         contents = {}
-        found = []
+        page_checks = []
         for basis, blob in entries:
             if blob not in contents:
                 rules, fields, stated = self._database.blob(blob)
                 contents[blob] = rules, {field: FieldCheck(*check) for field, check in fields.items()}, stated
-            found.append(PageChecks(basis, *contents[blob]))
-        return found
+            page_checks.append(PageChecks(basis, *contents[blob]))
+        return page_checks
 
     def _select(self, columns: str, host: str, trial: Trial) -> Any:
         """Give some columns of a trial's score, or None if it has none."""
-        query = f"SELECT {columns} FROM {self._own('scores')} WHERE host = ? AND sample = ? AND code = ?"
+        query = f"SELECT {columns} FROM {self._own_table('scores')} WHERE host = ? AND sample = ? AND code = ?"
         return self._database.execute(query, (host, *trial)).fetchone()
 
 
-def _finality(judged: Judged) -> int:
-    """Give the value of the column `is_final`."""
+def _finality(judged: Judged) -> Finality:
+    """Say whether a new score will have to be judged again."""
+    if not judged.has_all_parses:
+        return Finality.JUDGE_AGAIN
     has_doubts = any(check.is_doubtful for page in judged.checks.values() for check in page.fields.values())
-    if judged.is_final and has_doubts:
-        return UNTIL_ANOTHER_RELEASE
-    return judged.is_final
+    return Finality.UNTIL_ANOTHER_RELEASE if has_doubts else Finality.FINAL

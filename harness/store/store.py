@@ -53,7 +53,10 @@ class Store(Runs):
                 self.insert("flags", [("made-up",)])
 
     def record_of(self, host: str, rules: int | None = None) -> HostRecord:
-        """Give a host's samplings, oldest first, and its trials that have been judged, by those rules or others."""
+        """Give a host's samplings, oldest first, and its judged trials.
+
+        Given `rules`, all pages of a score that other rules made count as unchecked.
+        """
         wanted = self.days_wanted(host)
         samplings = self.history.samplings(host)
         look_samplings = self.looks.samplings(host)

@@ -1,11 +1,28 @@
 """The names of a ledger's tables, and the one rule that tells the two ledgers apart.
 
-The history is computed from its own rows alone. The looks are computed from the rows of both ledgers.
+The history is computed from its own rows alone. The looks are computed from the rows of both ledgers. So a query has
+one of three scopes, shown here for the table "parses":
+
+    scope              in the history        in the looks          used for
+    _own_table         parses                look_parses           writing, and listing what the ledger itself did
+    _visible_tables    parses                parses, look_parses   reading what the ledger's scores may rest on
+    in_both_ledgers    parses, look_parses   parses, look_parses   reusing work, merging and migrating
 """
+
+from enum import IntEnum
 
 from harness.store.database import PREFIXES, Database, LedgerName
 
 _READS: dict[LedgerName, tuple[LedgerName, ...]] = {"history": ("history",), "looks": ("history", "looks")}
+
+
+class Finality(IntEnum):
+    """Whether a stored score has to be judged again by the same rules. The column `is_final` keeps the number."""
+
+    JUDGE_AGAIN = 0  # A parse is still to come or may be retried, or rows have come since that may change the score.
+    FINAL = 1  # Judging it again would give the same.
+    # Final for now. It has doubtful faults, which a trial of another release on the same sample may confirm.
+    UNTIL_ANOTHER_RELEASE = 2
 
 
 def in_both_ledgers(table: str) -> list[str]:
@@ -29,16 +46,17 @@ class LedgerTables:
         self._database = database
         self.name: LedgerName = name
 
-    def _own(self, table: str) -> str:
+    def _own_table(self, table: str) -> str:
         """Name the table that this ledger writes."""
         return PREFIXES[self.name] + table
 
-    def _readable(self, table: str) -> list[str]:
-        """Name the tables whose rows count for this ledger's scores."""
+    def _visible_tables(self, table: str) -> list[str]:
+        """Name the tables on whose rows this ledger's scores may rest: its own, and for the looks the history's."""
         return [PREFIXES[ledger] + table for ledger in _READS[self.name]]
 
     def _judge_again(self, condition: str, values: tuple[object, ...]) -> None:
         """Have the scores that meet an SQL condition judged again, in each ledger that reads this one's rows."""
         for reader, ledgers in _READS.items():
             if self.name in ledgers:
-                self._database.execute(f"UPDATE {PREFIXES[reader]}scores SET is_final = 0 WHERE {condition}", values)
+                update = f"UPDATE {PREFIXES[reader]}scores SET is_final = {Finality.JUDGE_AGAIN} WHERE {condition}"
+                self._database.execute(update, values)

@@ -131,8 +131,8 @@ def yields_in(text: str) -> list[Amount]:
     return amounts
 
 
-def _as_range(found: re.Match[str]) -> str:
+def _as_range(match: re.Match[str]) -> str:
     """Rewrite "6/8 people" as the range "6-8". A true fraction, as in "3/4 cup" or "1/2 loaf", stays."""
-    unit = unit_at(found[3])
-    is_range = unit == "servings" or (unit not in MEASURES and found[1] != "1")
-    return f"{found[1]}-{found[2]}" if is_range else found[0]
+    unit = unit_at(match[3])
+    is_range = unit == "servings" or (unit not in MEASURES and match[1] != "1")
+    return f"{match[1]}-{match[2]}" if is_range else match[0]

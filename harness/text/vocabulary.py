@@ -30,12 +30,12 @@ def by_language(key: str) -> list[list[str]]:
 
 
 def listed(*keys: str) -> list[str]:
-    """Give the terms of these keys, as they are written."""
+    """Give the terms of `keys`, as they are written."""
     return list(dict.fromkeys(term for key in keys for found in by_language(key) for term in found))
 
 
 def pattern(*keys: str) -> str:
-    """Give a regular expression for any of the terms of these keys, the longest first. Accents count in it."""
+    """Give a regular expression for any of the terms of `keys`, the longest first. Accents count in it."""
     choices = "|".join(map(re.escape, sorted(listed(*keys), key=len, reverse=True)))
     return "(?:" + choices.replace("_", " ").replace(r"\*", r"[^\W\d]{0,8}") + ")"
 

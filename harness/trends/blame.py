@@ -168,13 +168,13 @@ class _FailingField:
         self.steady = {sample.status.sample_name for sample in steady_period}
         self.lowest = self._lowest_release_to_compare()
 
-    def _older_pages(self, own: Column) -> list[_OlderPages]:
+    def _older_pages(self, own_column: Column) -> list[_OlderPages]:
         """List the other sets of pages that are older than today's, newest first."""
         older = []
         for name, column in self.history.matrix.items():
             seen = [when for day, when in column.captured.items() if day < self.now.day and when < self.captured]
             scores = self._having_field(column)
-            if column is not own and seen and scores:
+            if column is not own_column and seen and scores:
                 older.append(_OlderPages(name, max(seen), scores))
         return sorted(older, key=lambda pages: pages.day, reverse=True)
 
@@ -230,7 +230,7 @@ class _FailingField:
         return self._is_better(one, other) and gap >= errors_needed * standard_error
 
     def _between(self, low: int, high: int, scores: dict[str, SampleScore]) -> list[str]:
-        """List the releases of these scores whose places lie from `low` to `high`."""
+        """List the releases in `scores` whose places lie from `low` to `high`."""
         return [version for version in scores if low <= self.order[version] <= high]
 
     def blame_release(self) -> Blame | None:
@@ -248,7 +248,7 @@ class _FailingField:
         return None
 
     def _first_bad(self, good: str) -> str:
-        """Name the lowest release above a good one that fails, on these pages or others on which that one worked."""
+        """Name the lowest release above a good one that fails, on the same pages or others on which `good` worked."""
         alike = [scores for _, _, scores in self.earlier if good in scores and self._mostly_works(scores[good])]
         bad = (
             version

@@ -48,7 +48,7 @@ def shares_at_each_split(samples: Sequence[Occurrences]) -> list[tuple[Share, Sh
 
 
 def _by_capture(sample: Occurrences, addresses: set[str]) -> Occurrences:
-    """Give each capture of these addresses a name of its own, so that they count as different pages."""
+    """Give each capture of `addresses` a name of its own, so that they count as different pages."""
     names = {address: address + sample.captures[address] for address in addresses & sample.captures.keys()}
     return Occurrences(
         {names.get(address, address): capture for address, capture in sample.captures.items()},
@@ -96,17 +96,23 @@ def chance_of(one: Share, other: Share) -> float:
 
 
 @lru_cache(maxsize=50_000)
-def _at_least(found: int, drawn: int, faulty: int, pages: int) -> float:
-    """Give the chance that `drawn` random pages have `found` or more faulty ones, if `faulty` of all `pages` are.
+def _at_least(faulty_drawn: int, drawn: int, faulty: int, pages: int) -> float:
+    """Give the chance that `drawn` random pages have `faulty_drawn` or more faulty, if `faulty` of all `pages` are.
 
     This is the tail of the hypergeometric distribution. Each term is computed from the one before.
     """
-    term = exp(_log_ways(faulty, found) + _log_ways(pages - faulty, drawn - found) - _log_ways(pages, drawn))
+    term = exp(
+        _log_ways(faulty, faulty_drawn) + _log_ways(pages - faulty, drawn - faulty_drawn) - _log_ways(pages, drawn)
+    )
     total = 0.0
     while term > total / 1e6:  # The terms shrink quickly, and end in zero.
         total += term
-        term *= (faulty - found) * (drawn - found) / ((found + 1) * (pages - faulty - drawn + found + 1))
-        found += 1
+        term *= (
+            (faulty - faulty_drawn)
+            * (drawn - faulty_drawn)
+            / ((faulty_drawn + 1) * (pages - faulty - drawn + faulty_drawn + 1))
+        )
+        faulty_drawn += 1
     return total
 
 

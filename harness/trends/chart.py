@@ -49,7 +49,8 @@ def chart_points(record: HostRecord, timeline: Timeline) -> list[HostStatus]:
         if result.version in timeline.order:
             results[result.name].append(result)
     points = []
-    highest_checked = -1  # the place of the highest release of the dates on which this host was sampled
+    # The place of the highest release of the dates on which this host was sampled. -1 is below every release.
+    highest_checked = -1
     earlier: defaultdict[str, list[Sampling]] = defaultdict(list)  # by crawl
     for day, newest in timeline.newest_of_day.items():
         if own := of_day.get(day):

@@ -24,7 +24,7 @@ class CostPair(NamedTuple):
     machine: float | None  # how many times slower the machine was for the later one; None if that is not known
 
     @property
-    def on_one_machine(self) -> tuple[Cost, Cost]:
+    def machine_adjusted_costs(self) -> tuple[Cost, Cost]:
         """Both costs as if the first machine had measured them. Times that cannot be compared are 0."""
         if self.machine is None:
             return Cost(0, self.old.memory), Cost(0, self.new.memory)
@@ -60,7 +60,7 @@ def cost_pairs(history: HostHistory) -> dict[str, CostPair]:
 
 
 def _cost(result: Result) -> Cost:
-    return Cost(result.score.time_a_page, result.score.memory)
+    return Cost(result.score.time_per_page, result.score.memory)
 
 
 def _machine_factor(old: Result, old_detail: Detail, new: Result, new_detail: Detail) -> float | None:

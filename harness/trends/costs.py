@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from harness.records.parsing import MARKUP, REST, SOUP, UNREAD_SOUP
 
 # An assumption, not a measurement: about what one busy core of a server draws.
-WATTS_A_CORE = 10
+WATTS_PER_CORE = 10
 Resource = Literal["time", "memory"]
 # A cost has grown if it did in this share of the pairs, and by the least ratio and the least difference a page.
 _AGREEMENT = 0.8
@@ -54,18 +54,18 @@ class Ratio(NamedTuple):
 
 
 def is_paid_for(step: str, fields: Collection[str]) -> bool:
-    """Tell whether a caller who reads only these fields pays for a step. Every caller builds the scraper."""
+    """Tell whether a caller who reads only `fields` pays for a step. Every caller builds the scraper."""
     return step in fields or step in (SOUP, UNREAD_SOUP, MARKUP, REST)
 
 
 def joules(cpu_seconds: float) -> float:
     """Estimate the energy that some CPU time takes."""
-    return cpu_seconds * WATTS_A_CORE
+    return cpu_seconds * WATTS_PER_CORE
 
 
 def growth(pairs: Sequence[tuple[Cost, Cost]]) -> list[Ratio]:
     """Say what grew beyond noise from the first of each pair to the second. Each pair is of the same pages."""
-    found = []
+    grown = []
     resources: tuple[Resource, ...] = ("time", "memory")
     for n, resource in enumerate(resources):
         measured = [(old[n], new[n]) for old, new in pairs if old[n] > 0]
@@ -79,8 +79,8 @@ def growth(pairs: Sequence[tuple[Cost, Cost]]) -> list[Ratio]:
             and median(new - old for old, new in measured) >= least_difference
             and sum(new > old for old, new in measured) >= _AGREEMENT * len(measured)
         ):
-            found.append(Ratio(resource, ratio))
-    return found
+            grown.append(Ratio(resource, ratio))
+    return grown
 
 
 def machine_factor(old: Parts, new: Parts) -> float | None:

@@ -59,7 +59,7 @@ class DashboardData:
         is_focused: bool = False,
         recipes: Mapping[str, int] | None = None,
     ) -> None:
-        """`is_focused` says that the user has named these hosts. `recipes` counts the team's on each host."""
+        """`is_focused` says that the user has named the hosts of `rows`. `recipes` counts the team's on each host."""
         self.recipes = recipes or {}
         self.timeline = timeline
         self.days = timeline.days
@@ -185,7 +185,7 @@ class DashboardData:
         """The hosts that have a score, by their CPU time a page."""
         summaries = ((row.host, row.latest.summary) for row in self.rows)
         scored = [(host, summary) for host, summary in summaries if summary and summary.pages]
-        return sorted(scored, key=lambda item: item[1].time_a_page, reverse=True)
+        return sorted(scored, key=lambda item: item[1].time_per_page, reverse=True)
 
     @cached_property
     def broken_releases(self) -> dict[str, str]:

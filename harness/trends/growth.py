@@ -83,7 +83,7 @@ def _can_grow(sample: DatedSample) -> bool:
 
 
 def _would_be_sure(step: Step, more_pages: int) -> bool:
-    """Tell whether a step would be sure with so many more pages before it, if those were like the others."""
+    """Tell whether a step would be sure with `more_pages` more pages before it, if they were like the others."""
     _, before, after, chance = step.moves[0]
     pages = before.pages + more_pages
     grown = Share(round(before.fraction * pages), pages, 0)

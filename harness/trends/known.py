@@ -95,7 +95,7 @@ class KnownIssues(NamedTuple):
         return [each for each in self.of(host) if each.field in (None, field) and (whose == "site" or not each.sent)]
 
     def holds(self, host: str, fields: Iterable[str]) -> bool:
-        """Tell whether an entry that has not expired is about the library's faults in one of these fields."""
+        """Tell whether an entry that has not expired is about the library's faults in one of `fields`."""
         return any(issue.expires >= self.today for field in fields for issue in self.about(host, field, "library"))
 
     def excuse(

@@ -12,7 +12,10 @@ from harness.trends.changes import Change
 
 
 class Notice(NamedTuple):
-    """The name of a break or a mending, made of the dates that it had when it was first reported."""
+    """The name of a break or a mending, made of the dates that it had when it was first reported.
+
+    Its fields, in this order, are stored, and make the permanent id of the feed's entry. So they must stay as they are.
+    """
 
     kind: str
     host: str
@@ -28,16 +31,16 @@ def notices_for(host: str, changes: Sequence[Change], known: Collection[Notice])
     """
     by_present_dates = [Notice(change.kind, host, str(change.before.status.day), str(change.day)) for change in changes]
     free = sorted({*known} - {*by_present_dates})
-    named = {}
+    changes_by_notice = {}
     for notice, change in zip(by_present_dates, changes, strict=True):
         next_change = str(min((later.day for later in changes if later.day > change.day), default=date.max))
         fitting = [old for old in free if old.kind == notice.kind and notice.after <= old.by < next_change]
         if fitting and notice not in known:
             free.remove(fitting[0])
-            named[fitting[0]] = change
+            changes_by_notice[fitting[0]] = change
         else:
-            named[notice] = change
-    return named
+            changes_by_notice[notice] = change
+    return changes_by_notice
 
 
 def is_told(notice: Notice, change: Change, told: Collection[Notice]) -> bool:

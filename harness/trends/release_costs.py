@@ -25,11 +25,14 @@ class TimeRatio(NamedTuple):
 
 @dataclass
 class ReleaseCost:
-    """One release's costs and scores on the newest pages that it has parsed, summed over hosts."""
+    """One release's costs and scores, summed over hosts.
+
+    Each host adds one sample: its latest if the release was run on that, or else the last that the release was run on.
+    """
 
     version: str
     hosts: int = 0
-    on_latest_pages: int = 0  # of those hosts; on the others it has parsed only other pages
+    hosts_on_latest_sample: int = 0  # how many of `hosts` added their latest sample
     measured_with: Counter[str] = field(default_factory=Counter)  # hosts, by the release whose parses they rest on
     pages: int = 0
     duration: float = 0
@@ -53,8 +56,8 @@ class ReleaseCost:
         return sum(self.scores) / len(self.scores) if self.scores else None
 
     @property
-    def time_a_page(self) -> float:
-        """The mean CPU seconds."""
+    def time_per_page(self) -> float:
+        """The mean CPU seconds of a page."""
         return self.duration / self.pages
 
     @property
@@ -72,7 +75,10 @@ class ReleaseCost:
 
     @cached_property
     def previous(self) -> str | None:
-        """The nearest earlier release that has parsed the same pages. Where hosts differ in that, most decide."""
+        """The nearest earlier release that has parsed the same pages.
+
+        Each host has its own such release. The one that most hosts have is taken, and in a tie the highest.
+        """
         hosts = Counter(pair.earlier for pair in self.pairs.values())
         return max(hosts, key=lambda version: (hosts[version], Version(version)), default=None)
 
@@ -82,24 +88,27 @@ class ReleaseCost:
 
     @cached_property
     def time_ratio(self) -> TimeRatio | None:
-        """Its CPU time beside the previous release's, from the hosts whose machine is known, or else from all."""
+        """CPU time over the previous release's, on the hosts where the machines' speeds are known, or else on all."""
         timed = [pair for pair in self._with_previous if pair.old.time]
-        known = [pair.on_one_machine for pair in timed if pair.machine is not None]
+        known = [pair.machine_adjusted_costs for pair in timed if pair.machine is not None]
         costs = known or [(pair.old, pair.new) for pair in timed]
         if not costs:
             return None
         return TimeRatio(median(new.time / old.time for old, new in costs), len(costs), is_machine_known=bool(known))
 
-    def growth(self) -> list[Ratio]:
+    def grown_costs(self) -> list[Ratio]:
         """Say what grew since the previous release, beyond what noise or the machine can explain."""
-        return growth([pair.on_one_machine for pair in self._with_previous])
+        return growth([pair.machine_adjusted_costs for pair in self._with_previous])
 
     def grown_hosts(self) -> dict[str, list[Ratio]]:
         """Name the hosts whose time or memory grew, where that of the release as a whole did not."""
-        general = {found.resource for found in self.growth()}
-        grown = {host: growth([pair.on_one_machine]) for host, pair in self.pairs.items()}
-        own = {host: [each for each in found if each.resource not in general] for host, found in grown.items()}
-        return {host: found for host, found in own.items() if found}
+        grown_overall = {ratio.resource for ratio in self.grown_costs()}
+        ratios_by_host = {}
+        for host, pair in self.pairs.items():
+            ratios = [ratio for ratio in growth([pair.machine_adjusted_costs]) if ratio.resource not in grown_overall]
+            if ratios:
+                ratios_by_host[host] = ratios
+        return ratios_by_host
 
 
 def release_costs(rows: Iterable[Row]) -> list[ReleaseCost]:
@@ -112,7 +121,7 @@ def release_costs(rows: Iterable[Row]) -> list[ReleaseCost]:
             cost = by_version[version]
             cost.add(summary)
             if version in row.releases:
-                cost.on_latest_pages += 1
+                cost.hosts_on_latest_sample += 1
         for version, pair in row.cost_pairs.items():
             by_version[version].pairs[row.host] = pair
     return list(by_version.values())

@@ -42,7 +42,7 @@ class ParsedPages:
         return {Symptom(name, grade) for page in self.pages for name, (grade, _) in page.known_faults.items()}
 
     def occurrences(self, symptom: Symptom) -> Occurrences:
-        """Find the pages that show a symptom. Those for which that cannot be told are left out altogether."""
+        """Find the pages that show a symptom. A page for which it cannot be told is left out altogether."""
         if symptom not in self._occurrences:
             usable = self.pages if symptom.field in self.fields else ()
             pages = [page for page in usable if page.can_show(*symptom)]
@@ -113,7 +113,7 @@ class Period(tuple[DatedSample, ...]):
         return fmean(scores) if scores and self[-1].is_scored else None
 
     def loss(self, fields: Collection[str]) -> float:
-        """Give the points that a page loses by these fields, on average."""
+        """Give the points that a page loses by `fields`, on average."""
         losses = (
             sum(points for name, (_, points) in page.known_faults.items() if name in fields)
             for page in self._latest_pages

@@ -79,7 +79,7 @@ class Series:
         return trends, [step for step in suspected if step]
 
     def pages_wanted(self, first_day: date, last_day: date, *, may_grow: bool) -> Iterator[Wanted]:
-        """Yield the samples to fetch again, or to grow, to settle what the checks between those dates suspect."""
+        """Yield the samples to fetch again or grow, to settle what checks from `first_day` to `last_day` suspect."""
         are_all_judged = all(sample.is_checked for sample in self.samples)
         if are_all_judged and not may_grow:
             return

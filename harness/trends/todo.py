@@ -148,7 +148,7 @@ def _task_of(source: HostShare, cause: Cause, gain: float) -> Task:
 
 
 def _causes_in(detail: Detail, whose: Owner, fields: Sequence[str] | None = None) -> list[Cause]:
-    """Give an owner's costly causes, cut down to those fields."""
+    """Give an owner's costly causes, cut down to `fields`."""
     causes: list[Cause] = []
     for cause in detail["causes"]:
         wanted = [field for field in cause["fields"] if fields is None or field in fields]
@@ -158,7 +158,7 @@ def _causes_in(detail: Detail, whose: Owner, fields: Sequence[str] | None = None
 
 
 def _gain_of(mended: Sequence[str], detail: Detail) -> float:
-    """Give the points that all pages together would gain if these fields were mended."""
+    """Give the points that all pages together would gain if the fields in `mended` were mended."""
     return sum(pages * (score_after(losses, mended) - score_after(losses)) for losses, pages in detail["losses"])
 
 

@@ -28,7 +28,7 @@ class Case(NamedTuple):
 
 
 def cases_of(environment: Environment, hosts: Iterable[str]) -> Iterator[Case]:
-    """Yield a checkout's test cases for these hosts. A release has none."""
+    """Yield a checkout's test cases for `hosts`. A release has none."""
     if environment.release:
         return
     root = environment.library.parent

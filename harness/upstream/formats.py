@@ -47,7 +47,7 @@ def case_json(values: Mapping[str, Any]) -> str:
 
 
 def failing_keys(expected: Mapping[str, Any], parse: Parse) -> list[str]:
-    """Name the fields for which upstream's suite would fail a case with these expected values."""
+    """Name the fields for which upstream's suite would fail a case with the `expected` values."""
     given = parse.values
     failing = {key for key in expected if key not in given or given[key] != expected[key]}
     failing |= {key for key in MANDATORY if key in given and key not in expected}
@@ -66,7 +66,7 @@ def newly_failing(expected: Mapping[str, Any], old: Parse, new: Parse) -> list[s
 def refreshed(
     expected: Mapping[str, Any], fields: Collection[str], parse: Parse, environment: Environment
 ) -> dict[str, Any]:
-    """Replace the expected values of these fields. The others stay as a person left them, and no key goes."""
+    """Replace the expected values of `fields`. The others stay as a person left them, and no key goes."""
     fresh = {**parse.values, **expected_values(parse, environment)}
     values = {**expected, **{field: fresh[field] for field in fields if field in fresh}}
     order = list(expected) if values.keys() <= expected.keys() else [*parse.fields, *expected]
@@ -74,7 +74,7 @@ def refreshed(
 
 
 def parse_conflicts(parse: Parse) -> list[str]:
-    """Name the fields that contradict another field. Upstream's suite fails those whatever a case expects."""
+    """Name the fields that contradict another field. Upstream's suite fails them whatever a case expects."""
     conflicts = []
     if not groups_hold_ingredients(parse):
         conflicts.append("ingredient_groups")
@@ -93,7 +93,7 @@ def case_path(root: Path, environment: Environment, host: str, text: str) -> Pat
 
 
 def case_paths(root: Path, environment: Environment, host: str, texts: Sequence[str]) -> list[Path]:
-    """Give `case_path` for each of these pages. They are numbered from 1 if there are several, or a `_1` exists."""
+    """Give `case_path` for each page in `texts`. They are numbered from 1 if there are several, or a `_1` exists."""
     name = environment.scrapers[host].rpartition(":")[2].lower()
     folders = root / CASES / host, environment.library.parent / CASES / host
     is_numbered = len(texts) > 1 or any((folder / f"{name}_1.testhtml").exists() for folder in folders)

@@ -34,7 +34,7 @@ class OwnFiles:
         return self._written().get(name) == _digest(text.encode(errors="replace"))
 
     def renew(self, files: Mapping[Path, str | None]) -> list[str]:
-        """Write these files, and remove those whose text is None. Give a message for each one kept or set aside."""
+        """Write `files`, and remove those whose text is None. Give a message for each one kept or set aside."""
         if not self._folder.exists() and all(text is None for text in files.values()):
             return []
         self._folder.mkdir(parents=True, exist_ok=True)

@@ -80,7 +80,7 @@ def whole_checkout(root: Path) -> Iterator[None]:
 
 
 def write_all(files: Mapping[Path, str]) -> None:
-    """Write all of these files, through any links and with the modes that they have, or leave all as they were."""
+    """Write all of `files`, through any links and with the modes that they have, or leave all as they were."""
     if not files:
         return
     root = _root_of(list(files))
@@ -115,7 +115,7 @@ def write_all(files: Mapping[Path, str]) -> None:
 
 
 def _root_of(files: Sequence[Path]) -> Path:
-    """Give the checkout that holds these files, or else the nearest folder that does."""
+    """Give the checkout that holds `files`, or else the nearest folder that does."""
     common = Path(os.path.commonpath([file.absolute().parent for file in files]))
     folders = [folder for folder in (common, *common.parents) if folder.is_dir()]
     return next((folder for folder in folders if (folder / LIBRARY / "__init__.py").is_file()), folders[0]).resolve()

@@ -48,7 +48,7 @@ def test_revisits_and_redirects_that_only_the_record_names(mirror, sample, use_a
 def test_a_huge_host_is_capped_and_keeps_its_recipes(mirror, sample, monkeypatch, use_api):
     for module in (zipnum, cdx_api):
         monkeypatch.setattr(module, "MAX_ROWS", 3000)
-    mirror.rows_a_block = 100
+    mirror.rows_per_block = 100
     for section, count in (("aa-news", 10_000), ("food/recipes", 400), ("sport", 10_000)):
         for n in range(count):
             mirror.add_row({"url": f"https://{HOST}/{section}/{n}"})
@@ -78,7 +78,7 @@ def test_an_address_has_common_crawl_s_key(target, key):
 
 def test_escaped_targets_are_found_on_a_huge_host(mirror, sample, monkeypatch):
     monkeypatch.setattr(zipnum, "MAX_ROWS", 300)
-    mirror.rows_a_block = 20
+    mirror.rows_per_block = 20
     targets = ["/x/1500-cr%C3%A8me", "/x/2500-mom%27s-pie", "/x/3500?utm_source=feed"]
     for path in (*targets, *(f"/x/{n}" for n in range(5000))):
         mirror.add_row({"url": f"https://{HOST}{path}"})
@@ -89,7 +89,7 @@ def test_escaped_targets_are_found_on_a_huge_host(mirror, sample, monkeypatch):
 
 @pytest.mark.slow
 def test_memory_is_bounded_by_a_million_lines_of_cluster_index_and_a_million_captures(mirror, source):
-    mirror.rows_a_block = 3000
+    mirror.rows_per_block = 3000
     for n in range(3000):
         mirror.add_row({"url": f"https://{HOST}/p{n}"})
     folder = "cc-index/collections/CC-2026-12/indexes"

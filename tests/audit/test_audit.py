@@ -103,7 +103,7 @@ def test_a_run_that_is_cut_short_goes_on_and_parses_nothing_twice(run, tardir, w
                     raise OutOfTimeError
 
     monkeypatch.setattr(parsing, "parse_pages", until_the_sixth)
-    monkeypatch.setattr("harness.audit.batches._ADDRESSES_A_BATCH", 4)
+    monkeypatch.setattr("harness.audit.batches._ADDRESSES_PER_BATCH", 4)
     addresses = soups(HOST, 8) + soups(OTHER, 2)
     command = ["audit", "--index", write_index(addresses), "--source", warc, "--releases", RELEASE]
     assert run(*command) == 0

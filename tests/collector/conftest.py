@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+from harness.collector.all_sites import visit_sites
 from harness.collector.clock import Clock
-from harness.collector.crawl import crawl
-from harness.collector.job import CollectJob, VisitCounts
+from harness.collector.job import CollectJob, VisitState
 from harness.collector.limits import DAY
 from harness.collector.schedule import Schedule
 from harness.collector.sites import named_sites
@@ -81,8 +81,8 @@ def collect(data_dir, clock):
     def run(site, *starts, **options):
         site.log.clear()
         job = CollectJob(named_sites(starts or [site.url("/")]), data_dir, clock=clock, **options)
-        tallies = [VisitCounts(each) for each in job.sites]
-        crawl(job, tallies)
+        tallies = [VisitState(each) for each in job.sites]
+        visit_sites(job, tallies)
         return tallies[0]
 
     return run

@@ -80,7 +80,7 @@ def test_sitemaps_are_limited_in_nesting_and_number(site, collect):
 
 
 def test_the_schedule_holds_a_limited_number_of_urls(site, collect, monkeypatch):
-    monkeypatch.setattr(limits, "URLS_A_HOST", 3)
+    monkeypatch.setattr(limits, "URLS_PER_HOST", 3)
     site.serve_recipes(RECIPES)
     assert collect(site).recipes == 2
 

@@ -54,10 +54,10 @@ def test_a_planted_cost_is_found_and_the_same_code_has_none(tmp_path, checkout):
     release, job = environment_of(RELEASE), pages(tmp_path, *"abcd")
     checkout.plant("copykat.py", FIRST_USE)
     same = compare(release, running(checkout), job)
-    assert (same.pages, same.growth, same.gains) == (4, [], [])
+    assert (same.pages, same.growth, same.savings) == (4, [], [])
     checkout.plant("copykat.py", COSTLY_TITLE.format(seconds=0.01))
     planted = compare(release, running(checkout), job[:1])
-    assert (planted.growth, planted.gains) == ([planted.time, planted.memory], [])
+    assert (planted.growth, planted.savings) == ([planted.time, planted.memory], [])
     assert planted.time.spread[0] <= planted.time.times <= planted.time.spread[1]
     assert planted.new.time - planted.old.time > 0.005
     assert planted.new.memory - planted.old.memory == pytest.approx(30e6, rel=0.1)

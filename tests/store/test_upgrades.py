@@ -67,7 +67,7 @@ def test_a_reader_judges_without_writing(lab):
     lab.add(NOW, ONE, title=CRASH, failing=5)
     lab.store.execute("PRAGMA query_only = ON")
     reports = Reports(lab.work, lab.out, (), ())
-    reports.judge(newest_only=True, keep=False)
+    reports.judge(newest_only=True, store_scores=False)
     assert [task.gain for task in reports.gather(lab.work.content.day).data.tasks] == [50]
     with pytest.raises(sqlite3.OperationalError):
         reports.judge()

@@ -76,7 +76,7 @@ class Mirror:
     """A crawl is named for its month, such as CC-2026-12, and runs from the 1st to the 8th."""
 
     def __init__(self):
-        self.rows_a_block = 4
+        self.rows_per_block = 4
         self.files, self.rows, self.log = {}, {}, []
         self.tamper = lambda _path, *answer: answer
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -144,7 +144,7 @@ class Mirror:
         return sorted(self.rows[crawl], key=lambda row: row[:2])
 
     def _api(self, crawl, query):
-        prefix, size = urlkey(f"http://{query['url'][0].rstrip('*')}"), 5 * self.rows_a_block
+        prefix, size = urlkey(f"http://{query['url'][0].rstrip('*')}"), 5 * self.rows_per_block
         rows = [
             {"urlkey": key, "timestamp": at, **row} for key, at, row in self._sorted(crawl) if key.startswith(prefix)
         ]
@@ -156,8 +156,8 @@ class Mirror:
 
     def _write_index(self, crawl):
         rows, folder, shards, lines = self._sorted(crawl), f"cc-index/collections/{crawl}/indexes", {}, []
-        for n, start in enumerate(range(0, len(rows), self.rows_a_block)):
-            block = rows[start : start + self.rows_a_block]
+        for n, start in enumerate(range(0, len(rows), self.rows_per_block)):
+            block = rows[start : start + self.rows_per_block]
             packed = gzip.compress("".join(f"{key} {at} {json.dumps(row)}\n" for key, at, row in block).encode(), 1)
             shard = shards.setdefault(name := f"cdx-{n // 3:05}.gz", bytearray())
             lines.append(f"{block[0][0]} {block[0][1]}\t{name}\t{len(shard)}\t{len(packed)}\t{n}\n")

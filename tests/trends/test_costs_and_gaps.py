@@ -25,7 +25,7 @@ def run(lab, day, version, *, machine=1, crawl=FIRST, soup=0.03, markup=0.01, ti
 
 
 def grown(data):
-    found = {cost.version: [*map(str, cost.growth()), *cost.grown_hosts()] for cost in data.release_costs}
+    found = {cost.version: [*map(str, cost.grown_costs()), *cost.grown_hosts()] for cost in data.release_costs}
     return {version: what for version, what in found.items() if what}
 
 

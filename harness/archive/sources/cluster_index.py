@@ -26,7 +26,7 @@ from harness.archive.sources.cdx_rows import key_prefix
 from harness.errors import ArchiveError
 
 USUAL_SIZE = 150 * 2**20
-ROWS_A_BLOCK = 3000
+ROWS_PER_BLOCK = 3000
 _KEY = re.compile(r"^([a-z0-9-]+(?:,[a-z0-9-]+)+)\)(/\S*)", re.M)
 _PIECE = 16 * 2**20  # a request, when the whole file is fetched
 _CHAPTER = 64 * 2**10  # A part this short is read, and not halved again.
@@ -62,8 +62,8 @@ def cost_of_whole(size: int) -> float:
 
 def cost_of_bisecting(size: int, hosts: int) -> float:
     """Estimate the requests to find that many hosts. They share the first halvings."""
-    chapters_a_host = size / _CHAPTER / max(1, hosts)
-    halvings = max(0, math.log2(chapters_a_host))
+    chapters_per_host = size / _CHAPTER / max(1, hosts)
+    halvings = max(0, math.log2(chapters_per_host))
     return hosts * (halvings + _REQUESTS_BESIDE_HALVINGS)
 
 

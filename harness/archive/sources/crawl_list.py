@@ -1,4 +1,7 @@
-"""Common Crawl's list of crawls: from its index server, or else from the last good copy and its data host."""
+"""Two ways to get Common Crawl's list of crawls: from its index server, and from a page on its data host.
+
+`commoncrawl.py` chooses between them, and keeps the last good list.
+"""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +13,8 @@ from harness.archive.http import ArchiveClient
 from harness.archive.refusals import RefusedError, refusal
 from harness.records.content import Crawl
 
-# The days by which a crawl has begun before, and ended after, the Monday of the week in its name.
+# The data host gives only names, such as CC-MAIN-2025-33 for week 33. A crawl's dates are then guessed, generously, in
+# days from the Monday of that week: it began up to 21 days before, and ended up to 7 after (until 2015, up to 61).
 _DAYS_BEFORE = 21
 _DAYS_AFTER = 7
 _DAYS_AFTER_UNTIL_2015 = 61
@@ -45,7 +49,7 @@ def crawls_named_in(text: str) -> list[Crawl]:
 
 
 def ask_index_server(client: ArchiveClient, host_url: str) -> Any:
-    """Fetch and check `collinfo.json`. Call it within `retrying`."""
+    """Fetch and check `collinfo.json`. Call it within `ArchiveClient.retrying`."""
     with client.send(f"{host_url}/collinfo.json") as response:
         if response.status_code != 200:
             raise refusal(response)

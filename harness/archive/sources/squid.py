@@ -24,7 +24,7 @@ WHOLE_CACHE = Crawl("", date(1970, 1, 1), date.max)
 # requests sends one of these, depending on the decoders that are installed beside it.
 _ENCODINGS_OF_REQUESTS = ("gzip, deflate", "gzip, deflate, br", "gzip, deflate, br, zstd", "gzip, deflate, zstd")
 _KEPT_HEADERS = ("Content-Type", "Content-Encoding", "Content-Length")
-_MOST_ASKED_FOR_A_SAMPLE = 10 * MAX_PAGES
+_MOST_ASKED_PER_SAMPLE = 10 * MAX_PAGES
 
 
 class Squid(Source):
@@ -58,7 +58,7 @@ class Squid(Source):
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
         """List as many of the index's addresses as a sample can need, in rank order. Others can be looked up."""
-        ranked = nsmallest(_MOST_ASKED_FOR_A_SAMPLE, self._addresses.get(host, ()), key=place)
+        ranked = nsmallest(_MOST_ASKED_PER_SAMPLE, self._addresses.get(host, ()), key=place)
         captures = (capture for url in ranked for capture in self.look_up(url))
         return Listing(crawl, list(islice(captures, MAX_PAGES)), self.look_up)
 

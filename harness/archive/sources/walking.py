@@ -55,23 +55,23 @@ def walk(source: Path, hosts: Collection[str], leaving_out: Path, unreadable: li
     # With each entry go its real path, and those of the folders on the way to it.
     waiting: deque[tuple[FoundPath, Path, tuple[Path, ...]]] = deque([(start, start.path, ())])
     while waiting:
-        found, real, above = waiting.popleft()
-        if (real, found.host) in seen or (above and real == leaving_out):
+        current_folder, real, above = waiting.popleft()
+        if (real, current_folder.host) in seen or (above and real == leaving_out):
             continue
-        seen.add((real, found.host))
+        seen.add((real, current_folder.host))
         try:
             if real.is_file():
-                yield found
+                yield current_folder
                 continue
             if any(folder.is_relative_to(real) for folder in above):  # a link that leads back up
                 continue
             names = {entry.name: entry for entry in os.scandir(real) if not entry.name.startswith(".")}
         except OSError:
-            unreadable.append(found.path)
+            unreadable.append(current_folder.path)
             continue
         for name, entry in sorted(names.items(), reverse=True):
             is_folder = os.path.isdir(entry)  # noqa: PTH112
-            child = found.child(name, hosts if is_folder else None)
+            child = current_folder.child(name, hosts if is_folder else None)
             if is_folder and _holds_parts_of_a_page(name, names):
                 child = child._replace(is_part_of_a_page=True)
             if entry.is_symlink():  # Links wait until last, so that a file is first met under its own name.

@@ -25,17 +25,17 @@ _BLOCKS_SHARED_WITH_NEIGHBOURS = 2
 _LONGEST_REQUEST = 2**20  # bytes
 
 
-def evenly(items: Sequence[T], most: int) -> list[T]:
+def evenly(items: Sequence[T], limit: int) -> list[T]:
     """Pick at most so many items, evenly spread.
 
     >>> evenly(range(10), 3)
     [1, 5, 8]
     """
-    count = min(most, len(items))
+    count = min(limit, len(items))
     return [items[(2 * n + 1) * len(items) // (2 * count)] for n in range(count)]
 
 
-def choose_blocks(blocks: Sequence[Block], prefix: str, most: int) -> list[Block]:
+def choose_blocks(blocks: Sequence[Block], prefix: str, limit: int) -> list[Block]:
     """Choose at most so many of a huge host's blocks: those whose keys name recipes, then others evenly."""
 
     def names_recipe(block: Block) -> bool:
@@ -45,8 +45,8 @@ def choose_blocks(blocks: Sequence[Block], prefix: str, most: int) -> list[Block
     # A few recipes can lie wholly inside a block that starts with something else.
     likely = {block for block in blocks if names_recipe(block)}
     likely.update(blocks[span([block.first_key for block in blocks], prefix + "recipe")][:1])
-    chosen = evenly(sorted(likely), most)
-    return sorted(chosen + evenly([block for block in blocks if block not in likely], most - len(chosen)))
+    chosen = evenly(sorted(likely), limit)
+    return sorted(chosen + evenly([block for block in blocks if block not in likely], limit - len(chosen)))
 
 
 def _joined(blocks: Sequence[Block]) -> Iterator[Block]:
@@ -81,8 +81,8 @@ class IndexFiles:
         chosen = blocks
         if len(blocks) > MAX_ROWS // _ROWS_IN_A_FULL_BLOCK:
             # Mirrors cut their blocks to other sizes. Only a shard's last block is short.
-            rows_a_block = max(len(self._rows(block, prefix)) for block in blocks[1:3])
-            chosen = choose_blocks(blocks, prefix, MAX_ROWS // max(1, rows_a_block) + _BLOCKS_SHARED_WITH_NEIGHBOURS)
+            rows_per_block = max(len(self._rows(block, prefix)) for block in blocks[1:3])
+            chosen = choose_blocks(blocks, prefix, MAX_ROWS // max(1, rows_per_block) + _BLOCKS_SHARED_WITH_NEIGHBOURS)
         return [row for run in _joined(chosen) for row in self._rows(run, prefix)], len(chosen) < len(blocks)
 
     def around(self, url: str, host: str, blocks: Sequence[Block]) -> list[Capture]:

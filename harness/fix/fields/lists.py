@@ -80,12 +80,12 @@ def _likeness(way: ListReading, example: Example) -> float:
 
 def _ways_on_seed(seed: Example) -> Iterator[ListReading]:
     """Yield the ways that read one page best."""
-    found = {each: each.select(seed.tree) for each in sorted(set(_selectors_on(seed)))}
+    selected = {each: each.select(seed.tree) for each in sorted(set(_selectors_on(seed)))}
     # Selectors that pick the same elements are scored once. Each group has its cheapest first.
     by_elements: dict[tuple[int, ...], list[ScraperSelector]] = {}
-    for selector in sorted(found, key=lambda each: (each.cost, len(str(each)))):
-        if 0 < len(found[selector]) < MOST_ROWS:
-            by_elements.setdefault(tuple(node.mem_id for node in found[selector]), []).append(selector)
+    for selector in sorted(selected, key=lambda each: (each.cost, len(str(each)))):
+        if 0 < len(selected[selector]) < MOST_ROWS:
+            by_elements.setdefault(tuple(node.mem_id for node in selected[selector]), []).append(selector)
     scored = []
     for alike in by_elements.values():
         score, splitting = _best_splitting(alike[0], seed)
@@ -98,7 +98,7 @@ def _ways_on_seed(seed: Example) -> Iterator[ListReading]:
     for n, (_, way) in enumerate(scored[:_MOST_SELECTORS]):
         yield from (way, way._replace(splitting=_SIMILAR_SPLITTING[way.splitting]))
         if n < _MOST_FINALISTS and not way.selector.label and way.selector.cost < BY_POSITION:
-            yield from _narrowed(way, found[way.selector], seed)
+            yield from _narrowed(way, selected[way.selector], seed)
 
 
 def _best_splitting(selector: ScraperSelector, seed: Example) -> tuple[float, LineSplitting]:

@@ -25,7 +25,7 @@ _OPENS_A_HEADING = re.compile(pattern("headings.group") + "(?= )", re.I)
 
 
 def heading_pattern(rows: Iterable[str]) -> str:
-    """Give a pattern for those of these rows whose wording shows them to be headings. It is blank without any.
+    """Give a pattern for the `rows` whose wording shows them to be headings. It is blank without any.
 
     >>> print(heading_pattern(["For the sauce", "For the tin butter", "For the dip: 1 egg", "2 eggs:"]))
     For the [^\\W\\d]+
@@ -71,7 +71,7 @@ class ListReading(NamedTuple):
         return text.splitlines() if self.splitting == "lines" else [text]
 
     def without_prefix(self, rows: Sequence[str], field: str) -> "ListReading":
-        """Give this way so that it takes off a bullet or a step's number, if all of these rows have one."""
+        """Give this way so that it takes off a bullet or a step's number, if all of `rows` have one."""
         patterns = [_BULLET]
         number = _NUMBER.match(rows[0]) if rows else None
         if number and field == "instructions":

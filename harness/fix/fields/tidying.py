@@ -108,7 +108,7 @@ def _code_for_form(field: str, value: Any) -> Iterator[FieldCode]:
 
 
 def _tidyings(field: str, lines: list[str]) -> Iterator[_Tidying]:
-    """Yield a tidying for each kind of untidiness that these lines have."""
+    """Yield a tidying for each kind of untidiness that `lines` have."""
     if field not in ("ingredients", "instructions", "title", "author", "site_name", "description"):
         return
     if any(html.unescape(line) != line or _TAG.search(line) for line in lines):

@@ -22,12 +22,12 @@ from harness.records.outcomes import TIMES
 from harness.text.amounts import unit_at, yields_in
 from harness.text.durations import durations_in, marked_duration
 
-_MOST_A_SEED = 25  # ways
+_MOST_WAYS_PER_SEED = 25  # ways
 _MOST_FINALISTS = 12  # ways that are put to the checks
 _LONGEST_TEXT = 300  # characters
 _LONGEST_ELEMENT = 149  # letters and digits
 _SAME_TEXT = 0.9  # A value with a greater likeness to the stated text is that text.
-_COST_A_LABEL = 1.5
+_COST_PER_LABEL = 1.5
 # Where any page may declare a field: a selector, and the attribute with the value.
 _IN_THE_HEAD = {
     "title": [("meta[property='og:title']", "content")],
@@ -56,7 +56,7 @@ class _ValueReading(NamedTuple):
     @property
     def cost(self) -> float:
         """How hard it is to read and to trust."""
-        return max(selector.cost for selector in self.selectors) + _COST_A_LABEL * len(self.labels)
+        return max(selector.cost for selector in self.selectors) + _COST_PER_LABEL * len(self.labels)
 
     def may_hit_by_chance(self, example: Example) -> bool:
         """Tell whether a selector does not name the field, or matches other texts too."""
@@ -158,9 +158,9 @@ def _ways_on_seed(seed: Example) -> Iterator[_ValueReading]:
             ways |= set(_ways_to_sum(seed, parts) if len(parts) > 1 else _ways_to_quote(seed, quote))
     values = ((way, _value(way, seed)) for way in _plainest_first(ways))
     is_right = (way for way, value in values if _is_stated(seed, value) or (value and way.attribute))
-    yield from islice(is_right, _MOST_A_SEED)
+    yield from islice(is_right, _MOST_WAYS_PER_SEED)
     # The cheapest may all be open to doubt, so add a few costlier ones that are not.
-    costlier = islice(is_right, 8 * _MOST_A_SEED)
+    costlier = islice(is_right, 8 * _MOST_WAYS_PER_SEED)
     yield from islice(
         (way for way in costlier if not (way.may_hit_by_chance(seed) or way.reads_more_than_value(seed))), 3
     )
@@ -234,7 +234,7 @@ def _with_cost_of_chance(selector: ScraperSelector, tree: LexborHTMLParser) -> S
 
 
 def _with_neighbours(nodes: list[LexborNode]) -> list[LexborNode]:
-    """Give these elements with their parents and first children, as far as they have a short text."""
+    """Give `nodes` with their parents and first children, as far as they have a short text."""
     near = (other for node in nodes for other in (node, *islice(selectors.ancestors(node), 1), *islice(node.iter(), 4)))
     return list(
         {n.mem_id: n for n in near if n.is_element_node and 0 < len(squeezed(n.text())) <= _LONGEST_ELEMENT}.values()
@@ -251,7 +251,7 @@ def _ways_to_sum(seed: Example, parts: list[str]) -> Iterator[_ValueReading]:
     if not all(by_part):
         return
     first, *others = by_part
-    for way in (*first[:_MOST_A_SEED], *islice((way for way in first if way.labels), _MOST_A_SEED)):
+    for way in (*first[:_MOST_WAYS_PER_SEED], *islice((way for way in first if way.labels), _MOST_WAYS_PER_SEED)):
         [own] = way.selectors
         if way.labels:  # One element has all parts, each after its label.
             labels = [_label_with_css(ways, own.css) for ways in others]

@@ -6,12 +6,11 @@ from itertools import pairwise
 from harness.page.lists.layout import Layout
 from harness.page.selectors import selector_of_elements
 from harness.records.checks import MARKUP
-from harness.records.stated import Group, Item, StatedList, Statement
+from harness.records.stated import NO_LINE, Group, Item, StatedList, Statement
 from harness.text.roles import LONGEST_HEADING
 
 # In lines: how far above its first ingredient a heading may stand.
 _FARTHEST = 3
-_NO_LINE = -1  # of a group whose heading the visible text lacks
 
 
 def find_groups(layout: Layout, ingredients: StatedList) -> list[Group]:
@@ -27,7 +26,7 @@ def find_groups(layout: Layout, ingredients: StatedList) -> list[Group]:
     first = _heading_above(layout, sure[0], 0)
     if first is not None and _signature_of(layout, first) in {_signature_of(layout, line) for line in starts}:
         starts.insert(0, first)
-    groups = [Group("", _NO_LINE, []), *(Group(layout.lines[line].text, line, []) for line in starts)]
+    groups = [Group("", NO_LINE, []), *(Group(layout.lines[line].text, line, []) for line in starts)]
     for item in sure:
         groups[bisect(starts, item.line)].lines.append(item.text)
     return [group for group in groups if group.lines]
@@ -35,19 +34,19 @@ def find_groups(layout: Layout, ingredients: StatedList) -> list[Group]:
 
 def groups_statement(layout: Layout, groups: list[Group]) -> Statement:
     """State the headings, with a selector for their elements."""
-    elements = {layout.lines[group.line].element for group in groups if group.line != _NO_LINE}
+    elements = {layout.lines[group.line].element for group in groups if group.line != NO_LINE}
     headings = "; ".join(group.heading for group in groups if group.heading)
     return Statement(headings, selector_of_elements(layout.reading, elements) if elements else MARKUP)
 
 
 def _marked_groups(items: list[Item]) -> list[Group]:
     """Group the markup's ingredients. A short item that is not sure, such as "For the sauce:", starts a group."""
-    groups = [Group("", _NO_LINE, [])]
+    groups = [Group("", NO_LINE, [])]
     for item in items:
         if item.is_sure:
             groups[-1].lines.append(item.text)
         elif len(item.text) <= LONGEST_HEADING:
-            groups.append(Group(item.text, _NO_LINE, []))
+            groups.append(Group(item.text, NO_LINE, []))
     filled = [group for group in groups if group.lines]
     return filled if len(filled) > 1 else []
 

@@ -8,15 +8,15 @@ from harness.text.words import numbers_in, words_in
 _MOST_GIVEN = 500
 
 
-def with_hidden_optional(found: list[Item], reading: PageReading, given: Sequence[str]) -> list[Item]:
+def with_hidden_optional(found_items: list[Item], reading: PageReading, given: Sequence[str]) -> list[Item]:
     """Make hidden items optional, and take the hidden words out of the others unless the scraper gives them.
 
     A list that is hidden as a whole is in a closed tab, and counts as shown.
     """
-    has_shown = any(item.is_sure and not reading.elements[item.element].is_hidden for item in found)
+    has_shown = any(item.is_sure and not reading.elements[item.element].is_hidden for item in found_items)
     given_tokens: list[set[str]] = []
     items = []
-    for item in found:
+    for item in found_items:
         shown = _shown_text(item, reading)
         if not shown or (has_shown and reading.elements[item.element].is_hidden):
             items.append(item._replace(is_sure=False, section="hidden"))

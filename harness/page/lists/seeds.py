@@ -103,7 +103,7 @@ def _place_factor(layout: Layout, field: str, line: int) -> float:
 
 
 def _find_texts(layout: Layout, field: str, texts: Sequence[str]) -> Seeds:
-    """Find where the page shows these lines. Their order, and how they are split, may differ."""
+    """Find where the page shows `texts`. Their order, and how they are split, may differ."""
     sought = {"".join(words): _pieces_of(words, field) for words in map(words_in, texts) if words}
     matches = _matches(layout, field, texts, sought) if sought else {}
     if not matches:

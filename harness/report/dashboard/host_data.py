@@ -102,7 +102,7 @@ def _last_seen(row: Row, seen: HostStatus, commands: Commands) -> dict[str, Any]
 def _latest(row: Row, commands: Commands, causes: Sequence[Cause]) -> dict[str, Any]:
     """Give the head of the panel: the latest status, its sample and its parses."""
     latest = row.latest
-    found: dict[str, Any] = {
+    panel_data: dict[str, Any] = {
         "day": str(latest.day),
         "state": wording.state(latest),
         "is_current": row.is_current,
@@ -110,21 +110,21 @@ def _latest(row: Row, commands: Commands, causes: Sequence[Cause]) -> dict[str, 
         "last_seen": _last_seen(row, row.last_seen, commands) if row.last_seen else None,
     }
     if sampling := latest.sampling:
-        found |= {"source": sampling.source, "crawl": sampling.crawl, "age": latest.age}
-        found |= {"counts": explaining.sample_in_words(sampling.tally), "complete": bool(sampling.is_complete)}
+        panel_data |= {"source": sampling.source, "crawl": sampling.crawl, "age": latest.age}
+        panel_data |= {"counts": explaining.sample_in_words(sampling.tally), "complete": bool(sampling.is_complete)}
     if (summary := latest.summary) and summary.pages:
-        found["parse"] = {
+        panel_data["parse"] = {
             "version": latest.version,
             "score": summary.score,
             "pages": summary.pages,
             "verdicts": explaining.pages_in_words(summary, causes),
             "unchecked": summary.unchecked,
             "comparable": summary.is_comparable,
-            "time": summary.time_a_page,
+            "time": summary.time_per_page,
             "memory": summary.memory,
             "measured_with": None if summary.measured_with == latest.version else summary.measured_with or "a checkout",
         }
-    return found
+    return panel_data
 
 
 def _cause(cause: Cause, sample: Sample, scored_pages: int) -> dict[str, Any]:
@@ -186,5 +186,5 @@ def _date(status: HostStatus) -> list[Any]:
         words = f"{words}; {wording.UNCHECKED}" if words else wording.UNCHECKED
     line = [_day(status.day), status.pages, words, status.age]
     if summary and summary.score is not None:
-        return [*line, status.comparable_score, status.version, round(summary.time_a_page, 5), summary.memory]
+        return [*line, status.comparable_score, status.version, round(summary.time_per_page, 5), summary.memory]
     return line

@@ -35,7 +35,7 @@ def view_of(row: Row, axis: Axis, heading: str | None) -> RowView:
         "missed": missed,
         "usable": f"{row.usable.share} {','.join(row.usable.lacking)}".strip() if row.usable else None,
         "changed": row.changed,
-        "cost": f"{summary.time_a_page:.5f} {summary.memory} {summary.pages}" if summary else None,
+        "cost": f"{summary.time_per_page:.5f} {summary.memory} {summary.pages}" if summary else None,
         # The tooltip must know whose result each span is.
         "spans": " ".join(f"{span.day}:{span.host}" for span in row.spans) if row.moved_from else None,
     }

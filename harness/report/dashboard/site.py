@@ -13,11 +13,12 @@ from harness.records.content import Sample
 from harness.records.observations import Acceptance
 from harness.report import palette, wording
 from harness.report.commands import Commands
-from harness.report.dashboard import bars, fields, filters, headline, legend, rows, steps
+from harness.report.dashboard import bars, fields, filters, headline, legend, rows
 from harness.report.dashboard.host_data import host_data
+from harness.report.dashboard.steps import step_views
 from harness.report.letter import letter_path
 from harness.trends.blame import HEADLINES
-from harness.trends.costs import WATTS_A_CORE
+from harness.trends.costs import WATTS_PER_CORE
 from harness.trends.dashboard_data import DashboardData
 from harness.trends.history import HostHistory
 from harness.trends.rows import Row
@@ -37,7 +38,11 @@ def write_panel(
     team_fields: Collection[str],
     accepted: Sequence[Acceptance],
 ) -> None:
-    """Write the script that the page loads when a host is opened."""
+    """Write the script that the page loads when a host is opened.
+
+    `team_fields` are the fields that the team's code reads, whose costs are summed apart. `accepted` are the host's
+    entries in the file of known issues which say that a fault is none.
+    """
     data = host_data(history, row, detail, sample or Sample(row.host, ()), commands, team_fields, accepted)
     text = _ENCODER.encode(data).replace("<", r"\u003c")  # No text from a page may look like a tag.
     write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{text})\n")
@@ -48,9 +53,10 @@ def write_dashboard(
 ) -> None:
     """Write the page, and delete the panels of hosts that it no longer has."""
     write_atomically(out / "index.html", _index(data, team_fields, commands, template))
-    current = {row.host for row in data.rows}
+    current_hosts = {row.host for row in data.rows}
     for file in (out / "hosts").glob("*.js"):
-        if file.stem not in current and file.read_bytes().startswith(_CALL.encode()):
+        # A script that does not begin as a panel does is somebody else's, and is left alone.
+        if file.stem not in current_hosts and file.read_bytes().startswith(_CALL.encode()):
             file.unlink(missing_ok=True)
 
 
@@ -95,9 +101,9 @@ def _index(data: DashboardData, team_fields: Collection[str], commands: Commands
         score_means=wording.SCORE_MEANS,
         tiles=headline.tiles(data),
         fields=fields.field_views(data),
-        steps=steps.step_views(data.rows, team_fields),
+        steps=step_views(data.rows, team_fields),  # the time of each step of a parse: the soup, the markup, each field
         palette=palette,
         headlines=HEADLINES,
         lists=wording.LISTS,
-        watts=WATTS_A_CORE,
+        watts=WATTS_PER_CORE,
     )

@@ -25,7 +25,7 @@ class StepView(NamedTuple):
 
 
 def step_views(rows: Iterable[Row], team_fields: Collection[str]) -> list[StepView]:
-    """Give the steps on those hosts' latest pages: the team's and their sum, then the others and the sum of all."""
+    """Give the steps on the rows' latest pages: the team's and their sum, then the others and the sum of all."""
     if not (seconds := time_by_step(rows)):
         return []
     total = sum(seconds.values())

@@ -1,4 +1,4 @@
-"""A whole run: several sites at once, within the budget, until done or interrupted."""
+"""A whole run of `collect`: several sites at once, within the budget, until done or interrupted."""
 
 import asyncio
 import signal
@@ -13,7 +13,7 @@ from harness.collector.chromium import Chromium, open_chromium
 from harness.collector.client import SiteClient
 from harness.collector.downloader import Downloader, open_downloader
 from harness.collector.guard import GuardedLoop, named_endpoints, proxy_endpoints
-from harness.collector.job import CollectJob, LeaveSite, StopReason, VisitCounts
+from harness.collector.job import CollectJob, LeaveSite, StopReason, VisitState
 from harness.collector.pace import Pace
 from harness.collector.schedule import Schedule
 from harness.collector.visit import visit
@@ -21,17 +21,21 @@ from harness.collector.visit import visit
 _LOCK_POLL_SECONDS = 0.2
 
 
-def crawl(job: CollectJob, all_counts: Sequence[VisitCounts]) -> None:
-    """Visit the sites, and fill in each one's counts and why its visit ended. Ctrl-C ends them, and is not raised."""
-    named = frozenset([*named_endpoints(job.sites), *proxy_endpoints()])
-    with closing(Schedule(job.data_dir)) as schedule, asyncio.Runner(loop_factory=lambda: GuardedLoop(named)) as runner:
+def visit_sites(job: CollectJob, states: Sequence[VisitState]) -> None:
+    """Visit the sites, and fill in each one's state. Ctrl-C ends the visits, and is not raised."""
+    # The loop refuses to connect to private addresses, except for the sites and proxies that the user gave.
+    allowed_endpoints = frozenset([*named_endpoints(job.sites), *proxy_endpoints()])
+    with (
+        closing(Schedule(job.data_dir)) as schedule,
+        asyncio.Runner(loop_factory=lambda: GuardedLoop(allowed_endpoints)) as runner,
+    ):
         try:
-            unfinished_ending = runner.run(_crawl(job, all_counts, schedule))
+            unfinished_ending = runner.run(_visit_until_stopped(job, states, schedule))
         except ExceptionGroup as failures:
             raise _first_error(failures) from None
-    for counts in all_counts:
-        if counts.ending is None:
-            counts.ending = unfinished_ending
+    for state in states:
+        if state.ending is None:
+            state.ending = unfinished_ending
 
 
 def _first_error(failure: Exception) -> Exception:
@@ -41,7 +45,7 @@ def _first_error(failure: Exception) -> Exception:
     return failure
 
 
-async def _crawl(job: CollectJob, all_counts: Sequence[VisitCounts], schedule: Schedule) -> StopReason:
+async def _visit_until_stopped(job: CollectJob, states: Sequence[VisitState], schedule: Schedule) -> StopReason:
     """Visit the sites until all are done, the budget runs out or a signal comes. Return why any are unfinished."""
     interrupted = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -51,7 +55,7 @@ async def _crawl(job: CollectJob, all_counts: Sequence[VisitCounts], schedule: S
         downloader = await stack.enter_async_context(open_downloader())
         tasks = await stack.enter_async_context(asyncio.TaskGroup())
         racing = [
-            tasks.create_task(_visit_all(job, all_counts, schedule, downloader, chromium)),
+            tasks.create_task(_visit_all(job, states, schedule, downloader, chromium)),
             tasks.create_task(interrupted.wait()),
         ]
         await asyncio.wait(racing, timeout=job.budget, return_when=asyncio.FIRST_COMPLETED)
@@ -62,7 +66,7 @@ async def _crawl(job: CollectJob, all_counts: Sequence[VisitCounts], schedule: S
 
 async def _visit_all(
     job: CollectJob,
-    all_counts: Sequence[VisitCounts],
+    states: Sequence[VisitState],
     schedule: Schedule,
     downloader: Downloader,
     chromium: Chromium | None,
@@ -70,29 +74,29 @@ async def _visit_all(
     """Visit a limited number of sites at once, each with a client and a pace of its own."""
     slots = asyncio.Semaphore(limits.HOSTS_AT_ONCE)
 
-    async def visit_in_turn(counts: VisitCounts) -> None:
-        async with slots, _host_lock(job, counts):
-            client = SiteClient(job, counts, downloader, Pace(counts.site.host, job.rate, schedule, job.clock))
-            renderer = Renderer(job, counts, client, chromium) if chromium else None
+    async def visit_in_turn(state: VisitState) -> None:
+        async with slots, _host_lock(job, state):
+            client = SiteClient(job, state, downloader, Pace(state.site.host, job.rate, schedule, job.clock))
+            renderer = Renderer(job, state, client, chromium) if chromium else None
             try:
-                counts.ending = await visit(job, counts, client, schedule, renderer)
+                state.ending = await visit(job, state, client, schedule, renderer)
             except LeaveSite as reason:
-                counts.ending, counts.detail = reason.ending, reason.detail
+                state.ending, state.detail = reason.ending, reason.detail
 
     async with asyncio.TaskGroup() as visits:
-        for counts in all_counts:
-            visits.create_task(visit_in_turn(counts))
+        for state in states:
+            visits.create_task(visit_in_turn(state))
 
 
 @asynccontextmanager
-async def _host_lock(job: CollectJob, counts: VisitCounts) -> AsyncIterator[None]:
+async def _host_lock(job: CollectJob, state: VisitState) -> AsyncIterator[None]:
     """Wait until no other run with this data folder is visiting the host, so that its rate holds for all runs."""
-    lock = FileLock(job.data_dir / "collecting" / f"{counts.site.host}.lock")
+    lock = FileLock(job.data_dir / "collecting" / f"{state.site.host}.lock")
     while not lock.is_locked:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            counts.activity = "waiting for another run to finish with this host"
+            state.activity = "waiting for another run to finish with this host"
             await asyncio.sleep(_LOCK_POLL_SECONDS)
     try:
         yield
