@@ -14,7 +14,7 @@ from harness.records.content import Cut, Sample, SampledPage, fingerprint
 from harness.records.observations import PageChecks, Run, Sampling, StoredParse, Trial
 from harness.records.outcomes import CORE, EXPECTED
 from harness.records.parsing import Environment, Limits, Parse, Release, no_errors
-from harness.steps.workspace import rules_of
+from harness.steps.workspace import rules_id_of
 from harness.store.database import FILE_NAME
 from harness.store.runs import code_of, sample_id
 from harness.store.scores import Judged
@@ -77,7 +77,7 @@ def _add_host(store: Store, environment: Environment, host: str, day: date, page
     }
     trial = Trial(sampling.sample, code_of(environment, host))
     store.history.set_score(
-        Judged(host, trial, *score_sample(verdicts), checks, has_all_parses=True), rules_of(Policy())
+        Judged(host, trial, *score_sample(verdicts), checks, has_all_parses=True), rules_id_of(Policy())
     )
 
 

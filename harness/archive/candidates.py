@@ -139,5 +139,6 @@ def is_fresher(collected: Listing, archived: Listing | None) -> bool:
         return True
     if is_wall(collected.captures) != is_wall(archived.captures):
         return is_wall(archived.captures) and has_likely_pages(collected, 1)
-    newest_collected, newest_archived = (max(c.timestamp for c in side.captures) for side in (collected, archived))
+    newest_collected = max(capture.timestamp for capture in collected.captures)
+    newest_archived = max(capture.timestamp for capture in archived.captures)
     return newest_collected > newest_archived and has_likely_pages(collected, 1)

@@ -57,7 +57,7 @@ def time_to_fetch(job: FetchSize, traffic: Traffic, seconds_between_requests: fl
 
 
 def patience(hosts: int, seconds_between_requests: float) -> float:
-    """Return the seconds for which a run waits out a bad spell: as long as it could take itself, and none if small."""
+    """Return the seconds for which a run waits for an overloaded server: as long as the run could take. 0 if small."""
     if hosts <= FEW_HOSTS:
         return 0
     return hosts * MAX_PAGES * (seconds_between_requests + _LEAST_SECONDS_PER_PAGE)

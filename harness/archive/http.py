@@ -55,21 +55,28 @@ def read_range(response: requests.Response, offset: int, length: int) -> tuple[b
 class ArchiveClient:
     """Requests to one server, `interval` seconds apart.
 
-    `patience` is the seconds for which an overload is waited out. A long run waits at least as long as it has taken
-    so far, even with a patience of 0. With None, no run waits.
+    `patience` is the seconds for which an overloaded server is waited for. A long run waits at least as long as it has
+    taken so far, even with a patience of 0. With `never_waits`, every run gives an overloaded server up.
     """
 
     def __init__(
-        self, interval: float, budget: Budget, patience: float | None = 0, traffic: Traffic | None = None
+        self,
+        interval: float,
+        budget: Budget,
+        patience: float = 0,
+        traffic: Traffic | None = None,
+        *,
+        never_waits: bool = False,
     ) -> None:
         self.interval = interval
         self.timeout = TIMEOUT
         self.traffic = traffic or Traffic()
         # A file that the server has. Asking for it tells one bad record from a server that refuses everything.
-        self.known_file: str | None = None
-        self.is_right_address = False  # known from elsewhere, before this server has given a good answer
+        self._known_file: str | None = None
+        self._is_right_address = False  # known from elsewhere, before this server has given a good answer
         self._budget = budget
         self._patience = patience
+        self._never_waits = never_waits
         self._pacer = Pacer(interval, budget)
         self._backoff = retries.PACED_SERVER if interval else retries.UNPACED_SERVER
         self._session = requests.Session()
@@ -82,6 +89,15 @@ class ArchiveClient:
     def close(self) -> None:
         """Close the connections."""
         self._session.close()
+
+    def confirm_address(self, known_file: str) -> None:
+        """Say, before the server has answered, that its address is right and that it has the file at `known_file`.
+
+        An overload is then waited out from the first request on, where a mistyped address would fail at once. And when
+        a request fails, the client asks for `known_file` to learn whether the server refuses everything.
+        """
+        self._is_right_address = True
+        self._known_file = known_file
 
     def send(
         self, url: str, params: Mapping[str, str | int] | None = None, headers: Mapping[str, str] | None = None
@@ -103,7 +119,7 @@ class ArchiveClient:
         """Fetch `length` bytes, fewer only at the file's end, and the file's size. Call it within `retrying`."""
         with self.send(url, headers=range_headers(offset, length)) as response:
             content_and_size = read_range(response, offset, length)
-        self.known_file = url
+        self._known_file = url
         return content_and_size
 
     def serves(self, url: str) -> bool:
@@ -161,17 +177,18 @@ class ArchiveClient:
         """Tell whether the trouble is with the whole server, and not only with what was just asked for."""
         if len(self._failure_times) >= _FAILURES_BEFORE_STOPPING or error.retry_after:
             return True
-        if self.known_file:
-            return not self.serves(self.known_file)
+        if self._known_file:
+            return not self.serves(self._known_file)
         return time.monotonic() - self._failure_times[0] > _SECONDS_BEFORE_STOPPING
 
     def _wait_or_give_up(self, attempt: Callable[[], T], error: RefusedError) -> T:
         """Wait out an overload of a server that is known to exist. A mistyped address must fail at once."""
         patience = self._patience
-        if patience is not None and self._budget.is_long_run():
+        if self._budget.is_long_run():
             patience = max(patience, self._budget.spent())
-        server_exists = self._has_answered or (self.is_right_address and error.status is not None)
-        if not (isinstance(error, OverloadError) and patience and server_exists):
+        server_exists = self._has_answered or (self._is_right_address and error.status is not None)
+        is_worth_waiting = isinstance(error, OverloadError) and server_exists
+        if self._never_waits or not patience or not is_worth_waiting:
             raise self._give_up(error)
         try:
             return retries.wait_out_bad_spell(attempt, error, patience, self._backoff, self._budget)

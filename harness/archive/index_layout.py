@@ -144,9 +144,14 @@ def _delimiter_of(head: Sequence[str]) -> str:
         rows = _split(head, delimiter)
         data = list(filter(_has_address, rows))
         parted = [row for row in data if len(row) > 1]
+        if not parted:
+            continue
+        # A header is a row above the data that has as many cells, and is no comment.
+        width = len(parted[0])
         above = rows[: _first_with_address(rows)]
-        has_header = bool(parted) and any(len(row) == len(parted[0]) and not row[0].startswith("# ") for row in above)
-        if parted and len(parted) >= (_SHARE_WITH_HEADER if has_header else _NEARLY_ALL) * len(data):
+        has_header = any(len(row) == width and not row[0].startswith("# ") for row in above)
+        least_share = _SHARE_WITH_HEADER if has_header else _NEARLY_ALL
+        if len(parted) >= least_share * len(data):
             fits[delimiter] = len(parted), has_header
     best = max(fits, key=fits.__getitem__, default="\t")
     if best == "\t":

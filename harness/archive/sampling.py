@@ -72,7 +72,8 @@ class Chains:
 
     def best_end(self, of_page: Iterable[Capture]) -> End:
         """Follow each of a page's addresses. One that leads somewhere beats one that does not."""
-        starts = {self.deciding(capture.url) or capture for capture in {each.url: each for each in of_page}.values()}
+        last_by_url = {capture.url: capture for capture in of_page}
+        starts = {self.deciding(url) or capture for url, capture in last_by_url.items()}
         ends = (self.follow(start) for start in starts)
         return max(ends, key=lambda end: (end.content != "unresolved", precedence(end.capture)))
 

@@ -10,7 +10,7 @@ from harness.records.content import fingerprint
 from harness.records.parsing import Environment
 from harness.report.pages import PageResult, absent_page, page_facts, result_of
 from harness.steps.judging import verdicts_of
-from harness.steps.workspace import Workspace, check_rules
+from harness.steps.workspace import Workspace, checks_version
 
 
 def name_of_audit(work: Workspace, environment: Environment) -> str:
@@ -19,7 +19,7 @@ def name_of_audit(work: Workspace, environment: Environment) -> str:
     source = content.source.kind, content.source.place, content.source.user_agent, content.source.accept_encoding
     pages = source, str(content.day) if content.day_is_named else "", content.look_back, content.shard
     code = environment.name, environment.id, dict(environment.host_ids), work.limits
-    rules = check_rules(), recognition.VERSION, sorted(team.counted), [each[:3] for each in team.accepted]
+    rules = checks_version(), recognition.VERSION, sorted(team.counted), [each[:3] for each in team.accepted]
     return fingerprint(str(team.index and team.index.path.resolve()), pages, code, rules)
 
 
@@ -36,6 +36,6 @@ def lines_of(work: Workspace, environment: Environment, group: AddressGroup) -> 
             result = PageResult(result_of(verdict, work.team.counted), verdict.measured_with or "")
             line["results"] = {version: result.under(environment.name if environment.release else "")}
             line["faults"] = [describe(cause) for cause in group_causes({0: verdict}) if is_fault(cause)]
-        elif page and is_supported and page.page_id in group.recipes.to_parse:
+        elif page and is_supported and page.page_id in group.recipes.wanted_to_parse:
             continue
         yield line

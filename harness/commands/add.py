@@ -48,7 +48,9 @@ def run(args: argparse.Namespace) -> int:
         if words := [host for host in hosts if "." not in host]:
             raise UsageError(f"{words[0]!r} is no host; write it like example.com")
         found = looking.samples_for(work, hosts, environment)
-        samples = {host: each for host, each in found.items() if each.sample.recipes.keys() & each.to_parse.keys()}
+        samples = {
+            host: each for host, each in found.items() if each.sample.recipes.keys() & each.wanted_to_parse.keys()
+        }
         url = fix.sampled_url(work, list(samples.values()), args.url)
         results = [FixResult(h, reason=adding.why_no_recipes(work, found.get(h))) for h in hosts if h not in samples]
         for result in adding.additions(work, environment, list(samples.values()), url):

@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
         ending = Ending()
         environment = setup.one_environment(args, work)
         with closing(Journal(work.folder.path, name_of_audit(work, environment))) as journal:
-            ending.step(
+            ending.try_unless_interrupted(
                 index_pass.run,
                 "Auditing",
                 [environment],
@@ -51,8 +51,8 @@ def run(args: argparse.Namespace) -> int:
                 write_pages(args.out / FILE, demo.mark_json_lines(work.store, lines))
                 summary.show(environment.title, index_pass.total, work.content.source.kind)
                 terminal.say(f"\nWritten to {args.out / FILE}")
-            if not ending.is_early:
+            if not ending.is_cut_short:
                 journal.discard()
-    if index_pass.trouble and not ending.is_early:
+    if index_pass.trouble and not ending.is_cut_short:
         raise ArchiveError(index_pass.trouble)
     return ending.exit_status()

@@ -10,6 +10,7 @@ from harness.debug.bisection_report import show_bisection
 from harness.debug.examining import examine, statuses_of
 from harness.errors import ArchiveError, TardirError
 from harness.files import write_atomically
+from harness.records.observations import Sampling
 from harness.records.parsing import Environment
 from harness.report import demo, terminal
 from harness.steps import looking
@@ -58,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         found = {
             **bisection(by_release, by_date, stored),
             "host": host,
-            "complete": not ending.is_early,
+            "complete": not ending.is_cut_short,
             "broken": [r.version for r in releases if r.version in stored and not stored[r.version].hosts],
         }
     write_atomically(args.out / "bisect.json", json.dumps(demo.mark_json(work.store, found), indent=2) + "\n")
@@ -89,5 +90,9 @@ def _earlier_samples(
             if args.since:
                 raise
             terminal.note(f"Using the stored dates only: {error}", "yellow")
-    earlier = (by_day[day] for day in sorted(by_day, reverse=True) if day < last_day and by_day[day].tally.pages)
-    return [work.load(sampling) for sampling in sorted({s.name: s for s in earlier}.values(), key=lambda s: s.day)]
+    # Several dates can have the same sample. It is used once, for the earliest of them.
+    by_name: dict[str, Sampling] = {}
+    for day, sampling in sorted(by_day.items()):
+        if day < last_day and sampling.tally.pages:
+            by_name.setdefault(sampling.name, sampling)
+    return [work.load(sampling) for sampling in sorted(by_name.values(), key=lambda sampling: sampling.day)]

@@ -101,7 +101,9 @@ def _setting(file: TomlFile, line: int, key: str, value: object, action: argpars
         return Setting(value, place, {})
     may_repeat = isinstance(action, argparse._AppendAction)
     given = value if isinstance(value, list) else [value]
-    if (len(given) > 1 and not may_repeat) or any(isinstance(item, bool | list | dict) for item in given):
+    has_too_many = len(given) > 1 and not may_repeat
+    has_wrong_type = any(isinstance(item, bool | list | dict) for item in given)
+    if has_too_many or has_wrong_type:
         raise UsageError(f"{place}: {key} takes {'a list of texts' if may_repeat else 'one text, number or date'}")
     read = action.type if callable(action.type) else str
     values = []
@@ -195,7 +197,11 @@ def place_of_error(error: UsageError, from_file: Mapping[str, Setting]) -> str:
     """Give the line of the setting that an error is about, if any. Some values are only tried once they are needed."""
     for name, setting in from_file.items():
         for text, place in setting.items.items():
-            quoted = (repr(text), repr(text.lower()), repr(text.partition("+")[2] or text), f"{options.flag(name)} ")
-            if any(part in str(error) for part in quoted) or (name == "known_issues" and f"read {text}" in str(error)):
+            # An error may quote the value, or only the address in `KIND+ADDRESS`, or name the option.
+            address = text.partition("+")[2] or text
+            mentions = [repr(text), repr(text.lower()), repr(address), f"{options.flag(name)} "]
+            if name == "known_issues":
+                mentions.append(f"read {text}")
+            if any(mention in str(error) for mention in mentions):
                 return place
     return ""

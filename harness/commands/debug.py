@@ -72,7 +72,10 @@ def run(args: argparse.Namespace) -> int:
         _show_renderings(work, sample)
         failures.show_next_step(blamed)
         if args.profile:
-            wanted, file = work.pages_to_parse(sample, sample.to_parse), args.out / "profiles" / f"{args.host}.prof"
+            wanted, file = (
+                work.pages_to_parse(sample, sample.wanted_to_parse),
+                args.out / "profiles" / f"{args.host}.prof",
+            )
             show_profile(
                 profile_pages(environment, wanted, file, limits=work.limits, budget=work.budget), work.team.fields
             )

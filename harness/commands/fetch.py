@@ -13,7 +13,7 @@ from harness.steps.install import chosen_releases, newest_environment
 from harness.steps.judging import judge_stored
 from harness.steps.parsing import parse_samples
 from harness.steps.retrieval import Retrieval
-from harness.steps.settling import as_grown, may_want_pages, settle
+from harness.steps.settling import as_grown, fetch_more_until_decided, may_want_pages
 from harness.steps.workspace import Workspace
 
 
@@ -33,9 +33,10 @@ def run(args: argparse.Namespace) -> int:
         hosts = hosts_of_run(work, named, newest.scrapers)
         if args.history:
             merge_results(work, args.history, work.content.shard.share(hosts))
-        retrieval, ending = Retrieval(work, hosts, newest, work.budget), Ending()
-        ending.step(retrieval.run)
-        ending.step_if_well(_settle, work, newest, retrieval, ending)
+        retrieval = Retrieval(work, hosts, newest, work.budget)
+        ending = Ending()
+        ending.try_unless_interrupted(retrieval.run)
+        ending.try_unless_cut_short(_grow_samples, work, newest, retrieval, ending)
         if retrieval.is_recorded:
             pages = sum(len(found.sample.pages) for found in as_grown(work, retrieval.samples))
             terminal.say(f"Sampled {count(pages)} of {count(len(retrieval.samples), 'host')}.")
@@ -43,9 +44,10 @@ def run(args: argparse.Namespace) -> int:
         return ending.exit_status()
 
 
-def _settle(work: Workspace, newest: Environment, retrieval: Retrieval, ending: Ending) -> None:
+def _grow_samples(work: Workspace, newest: Environment, retrieval: Retrieval, ending: Ending) -> None:
     """Parse the samples that may have to grow, and fetch more pages for those that suggest a change."""
     judge_stored(work, [sample.host for sample in retrieval.samples])
     undecided = [sample for sample in retrieval.samples if may_want_pages(work, sample)]
     parsed = parse_samples(work, [newest], undecided)
-    settle(work, [sample.host for sample in undecided], retrieval.day, retrieval.day, parsed, ending)
+    hosts = [sample.host for sample in undecided]
+    fetch_more_until_decided(work, hosts, first_day=retrieval.day, last_day=retrieval.day, parsed=parsed, ending=ending)

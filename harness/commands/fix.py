@@ -105,7 +105,7 @@ def sampled_url(work: Workspace, samples: Sequence[HostSample], url: str | None)
     if not url or not samples:
         return None
     [page] = looking.only_page(work, samples[0], url).pages.values()
-    if page.page_id not in samples[0].to_parse:
+    if page.page_id not in samples[0].wanted_to_parse:
         raise UsageError(f"{url} is no recipe of the present sample, so it makes no test case")
     return page.url
 

@@ -13,12 +13,13 @@ from harness.steps.content_dates import crawl_dates
 from harness.steps.cross_check import cross_check
 from harness.steps.ending import Ending
 from harness.steps.hosts import hosts_of_run
-from harness.steps.install import chosen_releases, newest_environment
-from harness.steps.judging import judge_trials, unjudged
+from harness.steps.install import chosen_releases, newest_environment, oldest_environment
+from harness.steps.judging import judge_trials
 from harness.steps.parsing import parse_samples
 from harness.steps.reporting import publish, stored_metrics
 from harness.steps.retrieval import SHARE_OF_BUDGET, Retrieval
-from harness.steps.settling import settle
+from harness.steps.settling import fetch_more_until_decided
+from harness.steps.waiting import unjudged
 from harness.steps.workspace import Workspace
 
 
@@ -33,17 +34,18 @@ def run(args: argparse.Namespace) -> int:
     """Check each crawl, newest first, and report."""
     if args.since is None:  # Not argparse's to require, since tardir.toml may give it.
         raise UsageError("say how far back to go, with --since DATE")
-    carbon, ending = setup.carbon_address(args), Ending()
+    carbon = setup.carbon_address(args)
+    ending = Ending()
     with setup.workspace(args, ledger="history") as work:
         reports = setup.reports(args, work)
         # `latest` means the latest of each day. Any other choice names the releases to pick from.
-        releases = chosen_releases(work, [c.replace("latest", "all") for c in args.releases or ["all"]])
+        releases = chosen_releases(work, [choice.replace("latest", "all") for choice in args.releases or ["all"]])
         newest = newest_environment(work, releases)
         named_hosts = setup.named_hosts(args, newest.scrapers, newest.title)
         hosts = hosts_of_run(work, named_hosts, newest.scrapers)
-        days: list[date] = []
-        ending.step(lambda: days.extend(crawl_dates(work, args.since, hosts)))
-        if ending.is_early:
+        days: list[date] = []  # newest first
+        ending.try_unless_interrupted(lambda: days.extend(crawl_dates(work, args.since, hosts)))
+        if ending.is_cut_short:
             return ending.exit_status()
         if not days:
             raise UsageError(f"the source has no crawl from {args.since} to {work.content.day}")
@@ -51,41 +53,49 @@ def run(args: argparse.Namespace) -> int:
         parsed: set[Trial] = set()
         for n, day in enumerate(days, 1):
             terminal.note(f"Crawl {n} of {len(days)}: {day}", "bold")
-            with ending.holding_back():
-                parsed |= _check(work.with_content(day=day, day_is_named=True), releases, named_hosts, ending)
-            if ending.is_early:
+            with ending.deferring_errors():
+                on_day = work.with_content(day=day, day_is_named=True)
+                parsed |= _check_crawl(on_day, releases, named_hosts, ending)
+            if ending.is_cut_short:
                 break
             if n == 1 and len(days) > 1:
-                ending.step(reports.judge, parsed=parsed, newest_only=True)
-                ending.step(reports.write_stored)
+                ending.try_unless_interrupted(reports.judge, parsed=parsed, newest_only=True)
+                ending.try_unless_interrupted(reports.write_stored)
                 terminal.note(f"The newest is done. While the others run, see {args.out / 'index.html'}")
         if not work.store.runs():
             return ending.exit_status()
 
-        parsed |= settle(work, work.content.shard.share(hosts), days[-1], days[0], parsed, ending)
+        hosts_of_shard = work.content.shard.share(hosts)
+        parsed |= fetch_more_until_decided(
+            work, hosts_of_shard, first_day=days[-1], last_day=days[0], parsed=parsed, ending=ending
+        )
         reports.judge(parsed=parsed, newest_only=ending.is_interrupted)
-        ending.step_if_well(cross_check, work, work.content.shard.share(hosts))
+        ending.try_unless_cut_short(cross_check, work, hosts_of_shard)
         report = reports.write_stored()
         show_rows(report.data)
         demo.say_notice(work.store)
         reports.show_place(report.data)
         if carbon:
-            ending.step(publish, work, stored_metrics(work, named_hosts or reports.hosts, days, reports.focus), carbon)
+            ending.try_unless_interrupted(
+                publish, work, stored_metrics(work, named_hosts or reports.hosts, days, reports.focus), carbon
+            )
         return ending.exit_status()
 
 
-def _check(work: Workspace, highest_first: list[Release], named_hosts: list[str], ending: Ending) -> set[Trial]:
+def _check_crawl(work: Workspace, highest_first: list[Release], named_hosts: list[str], ending: Ending) -> set[Trial]:
     """Fetch, parse and judge one crawl, with the newest release that existed on its last day. Give what it parsed."""
     work.budget.check()
-    # Before the first release, the pages can still be tried with it.
-    candidates = [release for release in highest_first if release.uploaded <= work.content.day]
-    newest = newest_environment(work, candidates or highest_first[::-1])
-    hosts = hosts_of_run(work, named_hosts, newest.scrapers)
-    retrieval = Retrieval(work, hosts, newest, work.budget.part(SHARE_OF_BUDGET), parse=True)
-    ending.step(retrieval.run)
-    parsed = retrieval.parsed | parse_samples(work, [newest], retrieval.samples, ending)
+    released_by_then = [release for release in highest_first if release.uploaded <= work.content.day]
+    if released_by_then:
+        environment = newest_environment(work, released_by_then)
+    else:  # The crawl is older than every chosen release, so the oldest of them parses its pages.
+        environment = oldest_environment(work, highest_first)
+    hosts = hosts_of_run(work, named_hosts, environment.scrapers)
+    retrieval = Retrieval(work, hosts, environment, work.budget.part(SHARE_OF_BUDGET), parse=True)
+    ending.try_unless_interrupted(retrieval.run)
+    parsed = retrieval.parsed | parse_samples(work, [environment], retrieval.samples, ending)
     sampled = {sample.host for sample in retrieval.samples}
-    waiting = [each for each in unjudged(work, sampled, sampled) if each.day >= retrieval.day]
-    ending.step(judge_trials, work, waiting, parsed)
+    waiting = [each for each in unjudged(work, sampled, unchecked_in=sampled) if each.day >= retrieval.day]
+    ending.try_unless_interrupted(judge_trials, work, waiting, parsed)
     retrieval.show_summary()
     return parsed

@@ -33,6 +33,6 @@ def run(args: argparse.Namespace) -> int:
         parsed = parse_samples(work, chain([newest], older_environments(work, releases, newest)), samples, ending)
         # Here, where the pages are, and not after a merge.
         judge_stored(work, [sample.host for sample in samples], parsed, unchecked_too=True)
-        if not ending.is_early:
+        if not ending.is_cut_short:
             terminal.say(f"Parsed the pages of {count(len(samples), 'host')} as of {day}.")
         return ending.exit_status()

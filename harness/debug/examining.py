@@ -53,7 +53,7 @@ def statuses_of(work: Workspace, environments: Sequence[Environment], sample: Ho
             by_code[code] = examine(work, environment, sample, sample_judge)
         status, _, verdicts = by_code[code]
         parsed = {verdict.page.page_id for verdict in verdicts.values()}
-        if status.result and parsed.issuperset(sample.to_parse):
+        if status.result and parsed.issuperset(sample.wanted_to_parse):
             statuses.append(status._replace(result=status.result._replace(version=environment.name)))
     return statuses
 

@@ -86,7 +86,7 @@ def compare_index(work: Workspace, sides: Sides, hosts: Sequence[str], recrawl: 
         differing = {page.page_id for n, page in sample.pages.items() if _values(old, n) != _values(new, n)}
         differing |= {change.new.page.page_id for change in comparison.changes}
         for _, indexed, page, _ in group.indexed_pages:
-            if not page or page.page_id not in sample.to_parse:
+            if not page or page.page_id not in sample.wanted_to_parse:
                 without_recipe += 1
             elif page.page_id in differing:
                 changed += 1

@@ -73,7 +73,7 @@ class _Tracer:
 
     def run(self) -> None:
         hosts = [sample for host, sample in self._samples.items() if self._files_of_host[host]]
-        by_host = (self._work.pages_to_parse(sample, sample.to_parse) for sample in hosts)
+        by_host = (self._work.pages_to_parse(sample, sample.wanted_to_parse) for sample in hosts)
         pages = [page for turn in zip_longest(*by_host) for page in turn if page]
         if not pages:
             return

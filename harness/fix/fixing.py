@@ -124,7 +124,7 @@ class HostSearch:
     def of(cls, work: Workspace, sample: HostSample, judge: SampleJudge) -> "HostSearch":
         """Make one that has only the recipe pages of a sample."""
         host_search = cls(sample.host)
-        for page in (page for page in sample.to_parse.values() if not page.skipped):
+        for page in (page for page in sample.wanted_to_parse.values() if not page.skipped):
             host_search.add(_PageUnderTest(sample.host, page, work.cache, judge), "sample")
         return host_search
 

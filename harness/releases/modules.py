@@ -54,9 +54,8 @@ def read_module(file: str, source: bytes) -> Module:
     lines = [] if file == ROOT else [(node.lineno, node.end_lineno) for node in nodes if _has_lines(node)]
     imports = {name for node in nodes for name in _imports(node, file)}
     inside = sorted(name.partition("/")[2] for name in imports if name.partition("/")[0] == LIBRARY)
-    reflects = any(_name(node) in _REFLECTION for node in nodes) or any(
-        name.partition("/")[0] in _REFLECTIVE_MODULES for name in imports
-    )
+    packages = {name.partition("/")[0] for name in imports}
+    reflects = any(_name(node) in _REFLECTION for node in nodes) or not packages.isdisjoint(_REFLECTIVE_MODULES)
     return Module(
         digest=hashlib.sha256(ascii((ast.dump(tree), lines)).encode()).hexdigest()[:32],
         imports=inside,

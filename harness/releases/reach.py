@@ -49,8 +49,11 @@ def files_of_scrapers(library: Path, scrapers: Mapping[str, str]) -> dict[str, s
     """Give the files that each host runs beside the shared code, from the folder that holds the library."""
     code = _Code(library)
     shared = code.with_imports({ROOT, *code.files_for(["_abstract"])})
-    own = {host: code.with_imports(code.files_of(place), beside=shared) for host, place in scrapers.items()}
-    return {host: {f"{LIBRARY}/{file}" for file in files} for host, files in own.items()}
+    files_by_host = {}
+    for host, place in scrapers.items():
+        files = code.with_imports(code.files_of(place), beside=shared)
+        files_by_host[host] = {f"{LIBRARY}/{file}" for file in files}
+    return files_by_host
 
 
 class _Code:

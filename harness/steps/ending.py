@@ -1,4 +1,8 @@
-"""Running steps so that a run which is cut short still reports what it has."""
+"""Running steps so that a run which is cut short still reports what it has.
+
+Three things *cut a run short*: a spent budget, Ctrl-C, and a TardirError. An `Ending` catches these and *defers* them:
+the command goes on to its report, and `exit_status` deals with them at the end. Any other exception passes through.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +16,7 @@ P = ParamSpec("P")
 
 
 class Ending:
-    """What has gone wrong so far. After a failure the next steps do what they can, and after Ctrl-C nothing."""
+    """What has cut a run short so far, and the ways to run a step that depend on it."""
 
     def __init__(self) -> None:
         self.is_out_of_time = False
@@ -20,13 +24,13 @@ class Ending:
         self.failure: TardirError | None = None
 
     @property
-    def is_early(self) -> bool:
-        """Whether some step did not get to its end."""
+    def is_cut_short(self) -> bool:
+        """Whether a step was stopped by the budget, by Ctrl-C or by a TardirError."""
         return self.is_out_of_time or self.is_interrupted or self.failure is not None
 
     @contextmanager
-    def holding_back(self) -> Iterator[None]:
-        """Note what stops the block, and go on after it: a spent budget, Ctrl-C, or one of tardir's own errors."""
+    def deferring_errors(self) -> Iterator[None]:
+        """Catch a spent budget, Ctrl-C or a TardirError in the block. Note it, and go on after the block."""
         try:
             yield
         except OutOfTimeError:
@@ -36,19 +40,19 @@ class Ending:
         except TardirError as error:
             self.failure = self.failure or error
 
-    def step(self, step: Callable[P, object], *args: P.args, **options: P.kwargs) -> None:
-        """Run a step, unless the user has pressed Ctrl-C, and hold back what stops it."""
+    def try_unless_interrupted(self, step: Callable[P, object], *args: P.args, **options: P.kwargs) -> None:
+        """Run a step and defer its errors. Skip it after Ctrl-C, but not after a failure or a spent budget."""
         if not self.is_interrupted:
-            with self.holding_back():
+            with self.deferring_errors():
                 step(*args, **options)
 
-    def step_if_well(self, step: Callable[P, object], *args: P.args, **options: P.kwargs) -> None:
-        """Run a step that needs all earlier ones to have got to their end."""
-        if not self.is_early:
-            self.step(step, *args, **options)
+    def try_unless_cut_short(self, step: Callable[P, object], *args: P.args, **options: P.kwargs) -> None:
+        """Run a step and defer its errors. Skip it if any earlier step did not get to its end."""
+        if not self.is_cut_short:
+            self.try_unless_interrupted(step, *args, **options)
 
     def raise_any(self) -> None:
-        """Raise what was held back."""
+        """Raise the deferred error, if there is one."""
         if self.is_interrupted:
             raise KeyboardInterrupt
         if self.failure:
@@ -57,7 +61,7 @@ class Ending:
             raise OutOfTimeError
 
     def exit_status(self) -> int:
-        """Raise what was held back, or give 0: a spent budget is no failure."""
+        """Raise a deferred Ctrl-C or TardirError. Otherwise give 0: a spent budget is no failure."""
         try:
             self.raise_any()
         except OutOfTimeError:

@@ -8,7 +8,8 @@ from harness.archive.recipe_index import RecipeIndex
 from harness.dates import today
 from harness.errors import UsageError
 from harness.phrases import count, some_of
-from harness.steps.judging import judge_trials, newest_of, unjudged
+from harness.steps.judging import judge_trials
+from harness.steps.waiting import newest_of, unjudged
 from harness.steps.workspace import Workspace
 from harness.trends.status import OLD_AFTER_DAYS, HostStatus
 

@@ -16,10 +16,11 @@ from harness.files import collected_dir, replacing
 from harness.judge.verdicts import Policy
 from harness.records.content import Cut
 from harness.records.observations import Sampling
-from harness.steps.judging import judge_trials, newest_of, storing_afterwards, unjudged
+from harness.steps.judging import judge_trials, storing_afterwards
 from harness.steps.looking import stored_samplings
 from harness.steps.page_cache import PageCache
-from harness.steps.workspace import DataFolder, Workspace, rules_of
+from harness.steps.waiting import newest_of, unjudged
+from harness.steps.workspace import DataFolder, Workspace, rules_id_of
 from harness.store.database import FILE_NAME
 from harness.store.merging import merge_into
 from harness.trends.history import HostHistory, fullest_sampling
@@ -153,7 +154,7 @@ def merge_results(work: Workspace, folder: Path, hosts: Collection[str] | None =
     if not (folder / FILE_NAME).is_file():
         raise UsageError(f"{folder} is no data folder: it has no {FILE_NAME}")
     if folder.resolve() != work.folder.path.resolve():
-        merge_into(work.store, folder / FILE_NAME, rules_of(Policy(work.team.counted)), hosts)
+        merge_into(work.store, folder / FILE_NAME, rules_id_of(Policy(work.team.counted)), hosts)
 
 
 def merge_folder(work: Workspace, folder: Path) -> None:

@@ -30,7 +30,17 @@ def chosen_releases(work: Workspace, choices: Sequence[str], *, refresh: bool = 
     return choice.choose(catalog.known_releases(refresh=refresh), choices, work.parser_date)
 
 
-def newest_environment(work: Workspace, releases: Sequence[Release]) -> Environment:
+def newest_environment(work: Workspace, highest_first: Sequence[Release]) -> Environment:
+    """Give the environment of the highest release that is not broken. Raise as `_first_working` does."""
+    return _first_working(work, highest_first)
+
+
+def oldest_environment(work: Workspace, highest_first: Sequence[Release]) -> Environment:
+    """Give the environment of the lowest release that is not broken. Raise as `_first_working` does."""
+    return _first_working(work, highest_first[::-1])
+
+
+def _first_working(work: Workspace, releases: Sequence[Release]) -> Environment:
     """Give the environment of the first release that is not broken.
 
     Raise if there is none, or if one cannot be installed: an older release must not pass for the newest because the
@@ -116,15 +126,18 @@ def environments_with(
                 yield environment
             elif set(wanted()).isdisjoint(_older(older, environment)):
                 break
-    if untried := [release for release in older if release.version not in supports and release not in wanted()]:
+    never_installed = [release for release in older if release.version not in supports]
+    untried = [release for release in never_installed if release not in wanted()]
+    if untried:
         terminal.note(f"Not tried: {count(len(untried), 'release')} from before {host}. `--releases all` tries them.")
 
 
 def _since_support_began(highest_first: Sequence[Release], supports: Mapping[str, bool]) -> Sequence[Release]:
     """Cut the list after two releases in a row that lack a host, unless a lower one is known to have it."""
     for end in range(2, len(highest_first)):
-        known = [supports.get(release.version) for release in highest_first[end - 2 :]]
-        if known[:2] == [False, False] and not any(known):
+        last_two = [supports.get(release.version) for release in highest_first[end - 2 : end]]
+        lower = [supports.get(release.version) for release in highest_first[end:]]  # None if it was never installed
+        if last_two == [False, False] and not any(lower):
             return highest_first[:end]
     return highest_first
 

@@ -1,27 +1,25 @@
 """The judge step: compare each parse with its page, and score each sample.
 
-What is scored is a *trial*: one sample, given to one release's scraper. `unjudged` lists the trials that wait for a
-score, and `judge_trials` scores them on all cores. The trials of one sample go to one `SampleJudge`, which reads each
-page only once. The rules themselves are in `judge/`.
+What is scored is a *trial*: one sample, given to one release's scraper. `waiting.py` lists the trials that lack a
+score, and `judge_trials` scores and stores them, with the workers of `judging_pool.py`. The trials of one sample go to
+one `SampleJudge`, which reads each page only once. The rules themselves are in `judge/`.
+
+The *basis* of a page's checks is a hash of all that they depend on: the page, and what the scraper gave for it.
+Releases that give the same values have the same basis, and so share their checks. A *witness* is what another release
+gave for the same page. It can make a doubtful fault certain.
 """
 
 import gc
 import logging
-import multiprocessing
-import os
-import signal
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
-from dataclasses import replace
-from datetime import date
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
-from harness.errors import FAULTS_OF_TARDIR, TardirError
+from harness.errors import FAULTS_OF_TARDIR
 from harness.judge.checks import check_fields, is_just_as_stated, lists_in, stated_fields
 from harness.judge.scoring import Detail, score_sample
 from harness.judge.shared_code import shared_call
@@ -35,8 +33,10 @@ from harness.records.observations import PageChecks, StoredParse, Trial
 from harness.records.parsing import Environment, Parse
 from harness.records.stated import PageReading
 from harness.report import terminal
+from harness.steps.judging_pool import map_in_workers
 from harness.steps.page_cache import PageCache
-from harness.steps.workspace import HostSample, Workspace, check_rules
+from harness.steps.waiting import unjudged
+from harness.steps.workspace import HostSample, Workspace, checks_version
 from harness.store.runs import code_of
 from harness.store.scores import Judged, Waiting
 from harness.store.store import Store
@@ -60,18 +60,23 @@ class SampleJudge:
         cache: PageCache,
         sample: Sample,
         policy: Policy,
-        known: Mapping[tuple[str, int], PageChecks],
+        earlier_checks: Mapping[tuple[str, int], PageChecks],
         witnesses: Witnesses = lambda _: (),
         *,
         keeps_readings: bool = True,
     ) -> None:
-        """`known` has the checks that were made before, by their basis and the version of their rules."""
+        """`earlier_checks` has the checks that were made before, by their basis and the version of their rules.
+
+        With `keeps_readings`, what is read from a page is saved in the cache, for later runs.
+        """
         self._cache = cache
         self._host = sample.host
         self._policy = policy
         self._witnesses = witnesses
         self._keeps_readings = keeps_readings
-        self._known = {basis: checks for (basis, _), checks in sorted(known.items())}  # The newest rules come last.
+        self._checks_by_basis: dict[str, PageChecks] = {}  # for each basis, those of the newest rules
+        for (basis, _), checks in sorted(earlier_checks.items(), reverse=True):
+            self._checks_by_basis.setdefault(basis, checks)
         self._readings: dict[str | None, PageReading | None] = {}
 
     def reading(self, page: SampledPage) -> PageReading | None:
@@ -89,7 +94,7 @@ class SampleJudge:
 
         `witnesses` takes the place of the judge's own.
         """
-        found = self._checks_by_page(page, parse)
+        found = self._checks_without_witnesses(page, parse)
         doubtful = {field: check for field, check in found.fields.items() if check.doubtful_kinds}
         if not doubtful:
             return found
@@ -101,23 +106,26 @@ class SampleJudge:
             fields[field] = check.confirmed(any(is_just_as_stated(value, check) for value in values))
         return found._replace(fields=fields)
 
-    def _checks_by_page(self, page: SampledPage, parse: Parse) -> PageChecks:
-        """Check a parse against its page. If that is gone, keep what earlier rules found, and mark it as unchecked."""
+    def _checks_without_witnesses(self, page: SampledPage, parse: Parse) -> PageChecks:
+        """Check a parse against its page alone, unless today's rules have already checked the same basis.
+
+        If the page is no longer cached, keep what earlier rules found, and mark it as unchecked.
+        """
         given = given_values(parse)
         basis = fingerprint(page.page_id, parse.fields, given)[:_BASIS_LENGTH]
-        known = self._known.get(basis)
-        if known and known.rules == check_rules():
-            return known
+        earlier = self._checks_by_basis.get(basis)
+        if earlier and earlier.rules == checks_version():
+            return earlier
         try:
             checks = self._check_anew(page, parse, given, basis)
         except FAULTS_OF_TARDIR as error:  # One odd page must not stop every report from now on.
             log.warning("%s is left unchecked, through a fault in tardir: %r", page.url, error)
             checks = None
-        if checks is None and known:
-            checks = known._replace(rules=_NO_RULES)
+        if checks is None and earlier:
+            checks = earlier._replace(rules=_NO_RULES)
         elif checks is None:
             checks = PageChecks(basis, _NO_RULES, check_fields(None, parse.fields, given), ())
-        self._known[basis] = checks
+        self._checks_by_basis[basis] = checks
         return checks
 
     def _check_anew(self, page: SampledPage, parse: Parse, given: dict[str, Any], basis: str) -> PageChecks | None:
@@ -131,7 +139,7 @@ class SampleJudge:
             if check.is_fault:  # It may lie in code that all scrapers share.
                 call = shared_call(field, check, given.get(field), stated, lambda: self._json_ld(page))
                 fields[field] = check._replace(call=call or ())
-        return PageChecks(basis, check_rules(), fields, sorted(stated_fields(stated)))
+        return PageChecks(basis, checks_version(), fields, sorted(stated_fields(stated)))
 
     def _json_ld(self, page: SampledPage) -> list[MarkupItem]:
         tree = parse_html(self._cache.utf8(self._host, page) or b"")
@@ -139,11 +147,12 @@ class SampleJudge:
 
 
 def judge_of(work: Workspace, sample: HostSample) -> SampleJudge:
-    """Make a judge for a command that only looks. It knows all checks and parses that have been made of the sample."""
+    """Make a judge for a command other than a health check. It knows all stored checks and parses of the sample."""
     looks = work.store.looks
-    known = looks.known_checks(sample.host, sample.sampling.sample)
-    witnesses = partial(looks.values_of_releases, sample.host, sample.sampling.sample)
-    return SampleJudge(work.cache, sample.sample, work.team.policy(sample.host), known, witnesses)
+    sample_id = sample.sampling.sample
+    earlier_checks = looks.known_checks(sample.host, sample_id)
+    witnesses = partial(looks.values_of_releases, sample.host, sample_id)
+    return SampleJudge(work.cache, sample.sample, work.team.policy(sample.host), earlier_checks, witnesses)
 
 
 def verdicts_of(
@@ -154,7 +163,7 @@ def verdicts_of(
     `sample_judge` is the sample's judge, for a caller that judges it more than once.
     """
     code = code_of(environment.for_sample(sample.sample), sample.host)
-    parses = work.store.looks.parses(code, sample.to_parse)
+    parses = work.store.looks.parses(code, sample.wanted_to_parse)
     sample_judge = sample_judge or judge_of(work, sample)
     return {
         n: sample_judge.verdict(page, parses[page.page_id])
@@ -182,30 +191,6 @@ def seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def unjudged(work: Workspace, hosts: Iterable[str], unchecked_in: Collection[str] = ()) -> list[Waiting]:
-    """List the trials of `hosts`, in both ledgers, that have no final score by today's rules.
-
-    For the hosts of `unchecked_in`, also list those whose pages had been pruned when they were judged.
-    """
-    waiting = []
-    for host in hosts:
-        rules = work.team.rules(host)
-        for ledger in work.store.ledgers.values():
-            waiting += ledger.unjudged(host, rules, unchecked_too=host in unchecked_in)
-    return waiting
-
-
-def newest_of(work: Workspace, waiting: Sequence[Waiting]) -> list[Waiting]:
-    """Keep what the hosts' rows and latest changes rest on: the trials of each host's last two dates."""
-    since = {}
-    for history in work.histories({each.host for each in waiting}):
-        days = sorted({sampling.day for sampling in history.record.samplings})[-2:]
-        if shown := history.latest.sampling:  # The row may rest on a larger sample of an earlier date.
-            days.append(shown.day)
-        since[history.host] = min(days, default=date.max)
-    return [each for each in waiting if each.day >= since[each.host]]
-
-
 def judge_stored(
     work: Workspace,
     hosts: Collection[str],
@@ -223,34 +208,35 @@ def judge_stored(
 def judge_trials(
     work: Workspace, waiting: Sequence[Waiting], parsed: Collection[Trial] = (), *, store_scores: bool = True
 ) -> None:
-    """Score trials, the newest dates first, on all cores. Without `store_scores`, nothing is written to the store.
+    """Score trials, the newest dates first, on all cores. Without `store_scores`, the scores are only held in memory.
 
-    `parsed` is what this command's parse steps have returned. Once the budget is spent, only that is still judged.
+    `parsed` is what this command's parse steps have returned. Once the budget is spent, only those are still judged.
     """
-    groups = _by_sample(work, waiting)
-    is_worth_workers = len(groups) > 1 and sum(each.pages for each in waiting) > _FEW_PAGES
+    keep = _write_to_store if store_scores else _hold_in_memory
     outdated = {each for each in waiting if each.is_outdated}
-    unstored: list[_JudgedTrial] = []
+    pending: list[_NewScore] = []
+    groups = _by_sample(work, waiting)
     last_commit = time.monotonic()
     with (
-        _judging(work, groups, parsed, work.jobs if is_worth_workers else 1) as results,
+        _scores_by_sample(work, groups, parsed) as by_sample,
         terminal.progress("Judging", len(waiting), is_brief=True) as advance,
     ):
         try:
-            for findings in results:
-                unstored += findings
-                outdated.difference_update(found.waiting for found in findings)
-                advance(len(findings))
+            for scores in by_sample:
+                pending += scores
+                outdated.difference_update(score.waiting for score in scores)
+                advance(len(scores))
                 if time.monotonic() - last_commit > _SECONDS_BETWEEN_COMMITS:
-                    batch = unstored
-                    unstored = []
-                    _store(work, batch, store_scores=store_scores)
+                    batch = pending
+                    pending = []
+                    keep(work, batch)
                     last_commit = time.monotonic()
         finally:
-            _store(work, unstored, store_scores=store_scores)
+            keep(work, pending)
     if outdated:
         log.warning(
-            "The budget is spent with %s still to judge, which are compared with no others. `tardir report` goes on.",
+            "The budget is spent with %s still to judge. A result is not compared with other dates or releases "
+            "until it is judged. Run `tardir report` to judge the rest.",
             count(len(outdated), "result"),
         )
 
@@ -258,17 +244,20 @@ def judge_trials(
 @contextmanager
 def storing_afterwards(work: Workspace, waiting: Sequence[Waiting], *, store_scores: bool) -> Iterator[None]:
     """Judge before the block and write after it, so that the block can make room by deleting the pages."""
-    findings = [found for group in _by_sample(work, waiting) for found in _judge_sample(work, group)]
-    _store(work, findings, store_scores=False)
+    scores = []
+    for group in _by_sample(work, waiting):
+        scores += _score_trials_of_sample(work, group)
+    _hold_in_memory(work, scores)
     yield
-    _store(work, findings, store_scores=store_scores)
+    if store_scores:
+        _write_to_store(work, scores)
 
 
-class _JudgedTrial(NamedTuple):
-    """A judged trial, with what is needed to see whether its parses have changed since."""
+class _NewScore(NamedTuple):
+    """A trial's score before it is stored, with what is needed to see whether its parses have changed since."""
 
     waiting: Waiting
-    judged: Judged
+    judged: Judged  # what is stored: the score, its causes and each page's checks
     page_ids: list[str]
     parse_count: int  # of those pages, in the store, before the parses were read
 
@@ -282,104 +271,77 @@ def _by_sample(work: Workspace, waiting: Sequence[Waiting]) -> list[list[Waiting
     return list(by_sample.values())
 
 
-def _judge_sample(
+@contextmanager
+def _scores_by_sample(
+    work: Workspace, groups: Sequence[Sequence[Waiting]], parsed: Collection[Trial]
+) -> Iterator[Iterator[list[_NewScore]]]:
+    """Give the scores of each sample's trials, in order. Workers make them if there are enough pages to share."""
+    pages = sum(waiting.pages for waiting in chain.from_iterable(groups))
+    if work.jobs == 1 or len(groups) <= 1 or pages <= _FEW_PAGES:
+        yield (_score_trials_of_sample(work, group, parsed) for group in groups)
+        return
+    # A run that has parsed nothing is judging old pages again, as after an upgrade. Few of those pages will ever be
+    # needed again, so what is read from them is not saved in the cache.
+    score_group = partial(_score_trials_of_sample, parsed=parsed, keeps_readings=bool(parsed))
+    with map_in_workers(score_group, work, groups) as scores:
+        yield scores
+
+
+def _score_trials_of_sample(
     work: Workspace, group: Sequence[Waiting], parsed: Collection[Trial] = (), *, keeps_readings: bool = True
-) -> list[_JudgedTrial]:
-    """Judge the trials of one sample, as far as the budget allows, and those in `parsed` in any case."""
-    findings = []
-    own = None
+) -> list[_NewScore]:
+    """Score the trials of one sample, as far as the budget allows, and those in `parsed` in any case."""
+    scores = []
+    sample_judge = None  # It is made only once a trial is to be scored.
     for waiting in group:
         if work.budget.left() <= 0 and waiting.trial not in parsed:
             continue
-        if own is None:
-            sample = work.store.sample(waiting.trial.sample)
-            known = work.ledger.known_checks(sample.host, waiting.trial.sample)
-            own = SampleJudge(work.cache, sample, work.team.policy(sample.host), known, keeps_readings=keeps_readings)
-        findings.append(_judged(work, own, sample, waiting))
-    return findings
+        if sample_judge is None:
+            sample_id = waiting.trial.sample
+            sample = work.store.sample(sample_id)
+            earlier_checks = work.ledger.known_checks(sample.host, sample_id)
+            policy = work.team.policy(sample.host)
+            sample_judge = SampleJudge(work.cache, sample, policy, earlier_checks, keeps_readings=keeps_readings)
+        scores.append(_score_trial(work, sample_judge, sample, waiting))
+    return scores
 
 
-def _judged(work: Workspace, sample_judge: SampleJudge, sample: Sample, waiting: Waiting) -> _JudgedTrial:
+def _score_trial(work: Workspace, sample_judge: SampleJudge, sample: Sample, waiting: Waiting) -> _NewScore:
     """Score one trial, from the parses and the witnesses that its ledger may read."""
     ledger = work.store.ledgers[waiting.ledger]
     trial = waiting.trial
     parse_count = ledger.count_parses(trial.code, sample.to_parse)
     parses = ledger.parses(trial.code, sample.to_parse)
     witnesses = partial(ledger.values_of_releases, sample.host, trial.sample)
-    pages = {n: (page, parses[page.page_id]) for n, page in enumerate(sample.pages) if page.page_id in parses}
-    checks = {
-        stored.parse.page_id: sample_judge.checks(page, stored.parse, witnesses) for page, stored in pages.values()
-    }
     policy = work.team.policy(sample.host)
+    pages = {n: (page, parses[page.page_id]) for n, page in enumerate(sample.pages) if page.page_id in parses}
+    checks = {}
+    for page, stored in pages.values():
+        checks[stored.parse.page_id] = sample_judge.checks(page, stored.parse, witnesses)
     verdicts = {n: judge(page, stored, checks[stored.parse.page_id], policy) for n, (page, stored) in pages.items()}
     score, detail = score_sample(verdicts)
     may_be_tried_again = any(stored.parse.errors["stop"] for stored in parses.values())
     has_all_parses = len(parses) == len(sample.to_parse) and not may_be_tried_again
     judged = Judged(sample.host, trial, score, detail, checks, has_all_parses)
-    return _JudgedTrial(waiting, judged, list(sample.to_parse), parse_count)
+    return _NewScore(waiting, judged, list(sample.to_parse), parse_count)
 
 
-def _store(work: Workspace, findings: Sequence[_JudgedTrial], *, store_scores: bool) -> None:
-    """Write scores to their ledgers. Without `store_scores`, only hold them in memory."""
-    ledgers = work.store.ledgers
-    if not store_scores:
-        for found in findings:
-            ledgers[found.waiting.ledger].hold_score(found.judged)
-        return
-    if not findings:
+def _hold_in_memory(work: Workspace, scores: Sequence[_NewScore]) -> None:
+    """Let this command use the scores, without writing them."""
+    for score in scores:
+        work.store.ledgers[score.waiting.ledger].hold_score(score.judged)
+
+
+def _write_to_store(work: Workspace, scores: Sequence[_NewScore]) -> None:
+    """Write scores to their ledgers, in one transaction."""
+    if not scores:
         return
     with work.store.transaction():
-        for waiting, judged, page_ids, parse_count in findings:
-            ledger = ledgers[waiting.ledger]
-            rules = work.team.rules(judged.host)
+        for waiting, judged, page_ids, parse_count in scores:
+            ledger = work.store.ledgers[waiting.ledger]
+            rules_id = work.team.rules_id(judged.host)
             # Another run may have added parses meanwhile, and have stored the score that they give.
             if parse_count == ledger.count_parses(judged.trial.code, page_ids):
-                ledger.set_score(judged, rules)
-            elif not ledger.has_score(judged.host, judged.trial, rules):
-                ledger.set_score(judged._replace(has_all_parses=False), rules)
-
-
-@contextmanager
-def _judging(
-    work: Workspace, groups: Sequence[Sequence[Waiting]], parsed: Collection[Trial], jobs: int
-) -> Iterator[Iterator[list[_JudgedTrial]]]:
-    """Give the findings on each sample's trials, in order: from this process, or from that many workers."""
-    if jobs == 1:
-        yield (_judge_sample(work, group, parsed) for group in groups)
-        return
-    fork = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(min(jobs, len(groups)), fork, initializer=_start_worker, initargs=(work, parsed))
-    try:
-        yield pool.map(_judge_in_worker, groups)
-    except BrokenExecutor:
-        raise TardirError("a process that was judging pages was killed. Run this again, with fewer --jobs.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-_judge_of_worker: Callable[[Sequence[Waiting]], list[_JudgedTrial]]  # set in each worker, when it starts
-
-
-def _start_worker(work: Workspace, parsed: Collection[Trial]) -> None:
-    """Set up a forked process, which needs its own connection to the store."""
-    global _judge_of_worker
-    store = Store(work.store.path, made_up=work.store.made_up)
-    own_work = replace(work, folder=work.folder._replace(store=store))
-    # If nothing was parsed, the pages are only judged again, and such pages are seldom read a third time.
-    _judge_of_worker = partial(_judge_sample, own_work, parsed=parsed, keeps_readings=bool(parsed))
-    gc.freeze()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The main process hears it too, and ends the pool.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    """End this worker as soon as the main process is gone, even if that was killed."""
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
-
-
-def _judge_in_worker(group: Sequence[Waiting]) -> list[_JudgedTrial]:
-    return _judge_of_worker(group)
+                ledger.set_score(judged, rules_id)
+            elif not ledger.has_score(judged.host, judged.trial, rules_id):
+                ledger.set_score(judged._replace(has_all_parses=False), rules_id)

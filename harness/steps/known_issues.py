@@ -73,7 +73,9 @@ def _values(entry: dict[str, Any], record: type[KnownIssue | Acceptance]) -> dic
                 values[name] = _READERS[name](text)
         except ValueError as error:
             raise _EntryError(key, str(error)) from None
-    if lacking := [name for name in keys if name not in values and name not in record._field_defaults]:
+    required = [name for name in keys if name not in record._field_defaults]
+    lacking = [name for name in required if name not in values]
+    if lacking:
         raise _EntryError("", f"this entry has no {' and no '.join(lacking)}")
     return values
 

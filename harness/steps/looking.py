@@ -55,7 +55,7 @@ def stored_samples(work: Workspace, hosts: Sequence[str]) -> dict[str, HostSampl
 
 def is_cached(work: Workspace, sample: HostSample) -> bool:
     """Tell whether all of the pages to parse are in the cache, and sound."""
-    return all(is_sound(work.cache.path(sample.host, page.record_id)) for page in sample.to_parse.values())
+    return all(is_sound(work.cache.path(sample.host, page.record_id)) for page in sample.wanted_to_parse.values())
 
 
 def samples_for(work: Workspace, hosts: Sequence[str], environment: Environment) -> dict[str, HostSample]:
@@ -103,7 +103,7 @@ def samples_with_recipes(
             raise TardirError(
                 f"the pages of {some_of(list(stored))} were pruned or damaged; naming a host fetches them again"
             )
-    return {host: sample for host, sample in samples.items() if sample.sample.recipes and sample.to_parse}
+    return {host: sample for host, sample in samples.items() if sample.sample.recipes and sample.wanted_to_parse}
 
 
 def only_page(work: Workspace, sample: HostSample, url: str) -> HostSample:

@@ -35,12 +35,12 @@ def parse_samples(
 ) -> set[Trial]:
     """Parse the samples in each environment that supports their hosts. Give the trials that had pages to parse.
 
-    At the end, raise if some pages were no longer in the cache. Given `ending`, it holds back whatever stops this step,
+    At the end, raise if some pages were no longer in the cache. Given `ending`, it defers whatever stops this step,
     and the trials that were begun by then are returned all the same.
     """
     sessions = _ParseSessions(work)
     if ending:
-        ending.step(_parse_all, sessions, environments, samples)
+        ending.try_unless_interrupted(_parse_all, sessions, environments, samples)
     else:
         _parse_all(sessions, environments, samples)
     return sessions.trials
@@ -118,7 +118,11 @@ class EarlyParser:
 
     def trials_begun(self, samples: Iterable[HostSample]) -> set[Trial]:
         """Give a trial for each of `samples` of which it has begun to parse some pages."""
-        return {_trial(self._environment, sample) for sample in samples if not self._begun.isdisjoint(sample.to_parse)}
+        return {
+            _trial(self._environment, sample)
+            for sample in samples
+            if not self._begun.isdisjoint(sample.wanted_to_parse)
+        }
 
     def close(self) -> None:
         """Stop, and keep what is finished."""
@@ -167,7 +171,7 @@ class _ParseSessions:
                 whole = [(each.host, each.sampling) for each in samples if each.only is None and each.sample.to_parse]
                 work.ledger.add_trials(environment, whole)
             for sample in samples:
-                unparsed = work.ledger.adopt_parses(environment, sample.host, sample.to_parse, work.limits)
+                unparsed = work.ledger.adopt_parses(environment, sample.host, sample.wanted_to_parse, work.limits)
                 if unparsed:
                     self.trials.add(_trial(environment, sample))
                 code = environment.id_for(sample.host)

@@ -25,10 +25,11 @@ from harness.report import carbon, demo, feed, health, letter, metrics, pages, s
 from harness.report.commands import HIDDEN_FOLDER, Commands
 from harness.report.dashboard import write_dashboard, write_panel
 from harness.steps.hosts import reported_hosts
-from harness.steps.judging import detail_of, judge_trials, newest_of, seldom_collecting, unjudged
+from harness.steps.judging import detail_of, judge_trials, seldom_collecting
 from harness.steps.mended_sites import mendings_of
 from harness.steps.page_results import page_results
 from harness.steps.settling import MADE_SURE
+from harness.steps.waiting import newest_of, unjudged
 from harness.steps.workspace import HostSample, Workspace
 from harness.store.runs import code_of
 from harness.trends.changes import Change

@@ -21,9 +21,10 @@ from harness.releases import environments
 from harness.report import terminal
 from harness.steps.ending import Ending
 from harness.steps.host_fetch import Fetcher, HostFetch
-from harness.steps.judging import judge_stored, judge_trials, unjudged
+from harness.steps.judging import judge_stored, judge_trials
 from harness.steps.parsing import parse_samples
 from harness.steps.retrieval import SHARE_OF_BUDGET
+from harness.steps.waiting import unjudged
 from harness.steps.workspace import ContentOptions, HostSample, Workspace
 from harness.store.scores import Waiting
 from harness.trends.growth import Wanted
@@ -56,27 +57,34 @@ def may_want_pages(work: Workspace, sample: HostSample) -> bool:
     return any(not point.is_comparable for point in earlier)
 
 
-def settle(
-    work: Workspace, hosts: Sequence[str], first_day: date, last_day: date, parsed: Collection[Trial], ending: Ending
+def fetch_more_until_decided(
+    work: Workspace,
+    hosts: Sequence[str],
+    *,
+    first_day: date,
+    last_day: date,
+    parsed: Collection[Trial],
+    ending: Ending,
 ) -> set[Trial]:
-    """Settle what the checks between two dates suggest, unless the run is ending early. Give the trials that it parsed.
+    """Fetch, parse and judge more pages, until each change that the checks between two dates suggest is decided.
 
-    `parsed` is what the command has parsed before. `ending` holds back whatever stops this step.
+    Give the trials that this step parsed. `parsed` is what the command has parsed before. Nothing is done once the run
+    is cut short, and `ending` defers whatever stops this step.
     """
     newly_parsed: set[Trial] = set()
     rounds = _Rounds(work, hosts, first_day, last_day)
-    ending.step_if_well(judge_stored, work, hosts, parsed)
-    with ending.holding_back():
-        while not ending.is_early:
+    ending.try_unless_cut_short(judge_stored, work, hosts, parsed)
+    with ending.deferring_errors():
+        while not ending.is_cut_short:
             wanted = rounds.next_samples()
             if not wanted:
                 break
             work.budget.check()
             terminal.note(f"Fetching more pages of {count(len(wanted), 'host')} that may have changed")
             fetched: list[HostSample] = []
-            ending.step(_fetch, work, wanted, fetched)
+            ending.try_unless_interrupted(_fetch, work, wanted, fetched)
             newly_parsed |= _parse(work, wanted, fetched, ending)
-            ending.step(judge_trials, work, _to_judge(work, fetched), {*parsed, *newly_parsed})
+            ending.try_unless_interrupted(judge_trials, work, _to_judge(work, fetched), {*parsed, *newly_parsed})
     return newly_parsed
 
 
@@ -116,6 +124,7 @@ class _Rounds:
         return is_one_check and wanted.sampling.day < self._last_day and wanted.pages > wanted.sampling.tally.pages
 
     def _note_newly_sure(self, history: HostHistory) -> None:
+        """Leave a MADE_SURE notice for each change that became sure because an earlier date's sample grew."""
         if history.host in self._sure_before:
             days = _days_of_sure_changes(history) - self._sure_before.pop(history.host)
             self._work.store.add_notices(MADE_SURE, [[history.host, str(day), str(self._last_day)] for day in days])
@@ -175,7 +184,7 @@ def _fetch(work: Workspace, wanted: Mapping[str, Wanted], fetched: list[HostSamp
 def _continuation(work: Workspace, source: Source, host: str, wanted: Wanted) -> HostFetch | None:
     """Prepare to go on with a stored sample of the content date. Give None if the source no longer has its pages."""
     sampling = wanted.sampling
-    # One that is only fetched again keeps its size, unless it had stopped by itself.
+    # A sample that is only fetched again keeps its size, unless it had stopped at enough recipes.
     is_same_size = wanted.pages == sampling.tally.pages
     size = wanted.pages if is_same_size and sampling.cut != Cut.ENOUGH else None
     try:
@@ -193,7 +202,7 @@ def _continuation(work: Workspace, source: Source, host: str, wanted: Wanted) ->
 
 
 def _parse(work: Workspace, wanted: Mapping[str, Wanted], fetched: Sequence[HostSample], ending: Ending) -> set[Trial]:
-    """Parse each sample with the release that its date rests on. Any other would rewrite that date."""
+    """Parse each sample with the release that the chart shows for its date. Another would change that date's point."""
     if ending.is_interrupted:
         return set()
     releases = work.store.releases()
@@ -201,7 +210,7 @@ def _parse(work: Workspace, wanted: Mapping[str, Wanted], fetched: Sequence[Host
     for sample in fetched:
         by_version[wanted[sample.host].version].append(sample)
     parsed: set[Trial] = set()
-    with ending.holding_back():
+    with ending.deferring_errors():
         for version, samples in by_version.items():
             try:
                 environment = environments.prepare(releases[version].release)
@@ -218,5 +227,5 @@ def _parse(work: Workspace, wanted: Mapping[str, Wanted], fetched: Sequence[Host
 def _to_judge(work: Workspace, fetched: Collection[HostSample]) -> list[Waiting]:
     """List the trials of the `fetched` samples that lack a final score, or that were judged without their pages."""
     hosts = {found.host for found in fetched}
-    samples = {found.sampling.sample for found in fetched}
-    return [each for each in unjudged(work, hosts, unchecked_in=hosts) if each.trial.sample in samples]
+    sample_ids = {found.sampling.sample for found in fetched}
+    return [each for each in unjudged(work, hosts, unchecked_in=hosts) if each.trial.sample in sample_ids]

@@ -27,14 +27,14 @@ from harness.trends.chart import Timeline
 from harness.trends.history import HostHistory
 
 
-def check_rules() -> int:
+def checks_version() -> int:
     """Give one number for the versions of the checks and of the page's reader. It rises when either does."""
     return 1000 * scoring.RULES + reading.VERSION
 
 
-def rules_of(policy: Policy) -> int:
-    """Give the id of today's rules, under a team's policy for a host."""
-    return key(fingerprint(check_rules(), sorted(policy.counted), *sorted(policy.accepted)))
+def rules_id_of(policy: Policy) -> int:
+    """Give the id that is stored with a score. It changes with `checks_version` or the team's policy for the host."""
+    return key(fingerprint(checks_version(), sorted(policy.counted), *sorted(policy.accepted)))
 
 
 class HostSample(NamedTuple):
@@ -53,12 +53,12 @@ class HostSample(NamedTuple):
 
     @property
     def pages(self) -> dict[int, SampledPage]:
-        """The wanted pages, by position."""
+        """The wanted pages, by position: all of the sample, or those that `only` names."""
         return {n: page for n, page in enumerate(self.sample.pages) if self.only is None or n in self.only}
 
     @property
-    def to_parse(self) -> dict[str, SampledPage]:
-        """The wanted pages that are given to a scraper, by their id."""
+    def wanted_to_parse(self) -> dict[str, SampledPage]:
+        """The pages to give to a scraper, by their id: those of `Sample.to_parse` that `only` does not leave out."""
         return {page.page_id: page for page in self.pages.values() if page.page_id in self.sample.to_parse}
 
 
@@ -79,7 +79,7 @@ class ContentOptions(NamedTuple):
     day: date  # the content date
     day_is_named: bool  # by the user; otherwise it is today
     look_back: int  # in days
-    pages: int | None  # a host; None for as many as are needed
+    pages: int | None  # per host, from `--pages`; with None, a sample grows until it has enough recipes
     shard: Shard
 
     @property
@@ -107,9 +107,9 @@ class TeamRules:
         """Give what the team has decided that changes a host's scores."""
         return Policy(self.counted, {entry.fault for entry in self.accepted if entry.host == host})
 
-    def rules(self, host: str) -> int:
+    def rules_id(self, host: str) -> int:
         """Give the id of the rules by which a host is scored."""
-        return rules_of(self.policy(host))
+        return rules_id_of(self.policy(host))
 
 
 @dataclass(frozen=True)
@@ -161,22 +161,24 @@ class Workspace:
     def histories(self, hosts: Iterable[str], timeline: Timeline | None = None) -> Iterator[HostHistory]:
         """Read the history of one host after another."""
         timeline = timeline or self.timeline()
-        records = (self.store.record_of(host, self.team.rules(host)) for host in hosts)
+        records = (self.store.record_of(host, self.team.rules_id(host)) for host in hosts)
         return (HostHistory(record, timeline, self.store) for record in records)
 
     def history(self, host: str) -> HostHistory:
         """Read one host's history."""
         return next(self.histories([host]))
 
-    def pages_to_parse(self, sample: HostSample, page_ids: Iterable[str]) -> list[PageToParse]:
+    def pages_to_parse(self, host_sample: HostSample, page_ids: Iterable[str]) -> list[PageToParse]:
         """Describe some of a sample's pages for the probe."""
+        sample = host_sample.sample
         described = []
         for page_id in page_ids:
-            page = sample.sample.to_parse[page_id]
+            page = sample.to_parse[page_id]
             record = self.cache.path(sample.host, page.record_id)
             described.append(PageToParse(sample.host, page.url, page_id, str(record)))
         return described
 
     def load(self, sampling: Sampling) -> HostSample:
         """Read the pages of a stored sampling."""
-        return HostSample(self.store.sample(sampling.sample), sampling)
+        sample_id = sampling.sample
+        return HostSample(self.store.sample(sample_id), sampling)

@@ -1,7 +1,7 @@
 """A ledger's scores, which judging derives from the parses: one for each trial, with its causes and its pages' checks.
 
 A score is *final* if judging it again by the same rules would give the same (see `Finality`). A parameter `rules` is
-the number of a version of the judge's rules, usually today's.
+the id of the rules by which a host is scored (`workspace.rules_id_of`), usually today's.
 """
 
 import json

@@ -88,7 +88,7 @@ def test_it_holds_on_every_date_and_only_its_host_is_judged_again(lab):
     lab.reports()
     lab.set_team(accepted=[Acceptance("a.example", "total_time", "wrong time", "ours")])
     waiting = [
-        lab.store.history.unjudged(host, lab.work.team.rules(host), unchecked_too=False) for host in parser.scrapers
+        lab.store.history.unjudged(host, lab.work.team.rules_id(host), unchecked_too=False) for host in parser.scrapers
     ]
     assert list(map(len, waiting)) == [3, 0]
     data = lab.data()

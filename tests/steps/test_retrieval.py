@@ -226,5 +226,5 @@ def test_pages_are_parsed_while_others_are_fetched(mirror, retrieval, monkeypatc
     mirror.tamper, newest = hold_the_last, environment_of(RELEASE)
     with retrieval(hosts=["copykat.com"], newest=newest, parse=True) as step:
         step.run()
-        pages = step.samples[0].to_parse
+        pages = step.samples[0].wanted_to_parse
         assert len(step._work.store.looks.parses(code_of(newest, "copykat.com"), pages)) == 4

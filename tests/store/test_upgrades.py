@@ -36,18 +36,18 @@ def sent_scores(lab):
 @pytest.mark.parametrize("other_judges", [False, True])
 def test_parses_that_come_in_while_a_run_judges_are_not_lost(lab, monkeypatch, other_judges):
     lab.add(NOW, ONE, title=CRASH, failing=5, parsed=6)
-    judged = judging._judged
+    judged = judging._score_trial
 
     def overtaken(*args):
         found = judged(*args)
-        monkeypatch.setattr(judging, "_judged", judged)
+        monkeypatch.setattr(judging, "_score_trial", judged)
         with Lab(lab.work.folder.path) as other:
             other.add(NOW, ONE, title=CRASH, failing=5)
             if other_judges:
                 other.reports()
         return found
 
-    monkeypatch.setattr(judging, "_judged", overtaken)
+    monkeypatch.setattr(judging, "_score_trial", overtaken)
     lab.reports()
     assert lab.work.history("a.example").latest.pages == (10 if other_judges else 6)
     assert (lab.row().latest.score, lab.row().latest.pages) == (50, 10)
@@ -150,7 +150,7 @@ def test_a_merge_keeps_the_score_by_today_s_rules_where_the_pages_are_gone(tmp_p
                 if lab is old:
                     upgrade(patch)
             patch.setattr(MadeUpPages, "reading", lambda *_, **__: None)
-            merge_into(new.store, old.store.path, new.work.team.rules("a.example"))
+            merge_into(new.store, old.store.path, new.work.team.rules_id("a.example"))
             assert not new.row().latest.is_unchecked
 
 

@@ -2,15 +2,17 @@
 
 The *index server* lists the crawls and answers the CDX API. It is often overloaded, so only small runs list hosts
 there, and no run waits for it. The *data host* has the records, and the index files, which give the same rows.
-Each listing is kept as a memo (`memo.py`), since a published crawl never changes.
+Each listing is kept as a memo (`memo.py`), since a published crawl never changes. A listing is *capped* if
+the host has over `zipnum.MAX_ROWS` rows, so that only some were read. An address in the rest is looked up when needed.
 """
 
 import logging
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from pathlib import Path
 
@@ -35,8 +37,26 @@ DATA_HOST = "https://data.commoncrawl.org"
 # The pause between two requests to each.
 INDEX_SECONDS = 1.0
 DATA_SECONDS = 0.55
-# Why an index server was given up, by its archive's folder of listings. One run can open its source many times.
-_index_failures: dict[Path, str] = {}
+
+
+@dataclass
+class _IndexServerStatus:
+    """Whether this run has given an index server up."""
+
+    failure: str | None = None  # the error for which it was given up
+
+    @property
+    def is_down(self) -> bool:
+        return self.failure is not None
+
+
+@cache
+def _index_status_of(archive_memos: Path) -> _IndexServerStatus:
+    """Give the one status of an archive's index server. Each archive has its own folder of memos, which names it here.
+
+    A run can open its source many times, and must not try a failing server anew each time.
+    """
+    return _IndexServerStatus()
 
 
 class CommonCrawl(Source):
@@ -54,7 +74,10 @@ class CommonCrawl(Source):
         budget: Budget,
         traffic: Traffic | None = None,
     ) -> None:
-        """`machines` share one polite rate, so each goes that many times slower."""
+        """`memos` is the folder for the listings, and `hosts` are those of the whole run.
+
+        `machines` is how many share one polite rate, so each goes that many times slower.
+        """
         self._mirror = mirror
         self._hosts = hosts
         self._use_api = use_api
@@ -64,10 +87,12 @@ class CommonCrawl(Source):
         self._data_host = mirror or DATA_HOST
         index_seconds = 0 if mirror else INDEX_SECONDS
         data_seconds = 0 if mirror else DATA_SECONDS
-        self._index = ArchiveClient(index_seconds * machines, budget, patience=None, traffic=self._traffic)
+        self._index = ArchiveClient(index_seconds * machines, budget, traffic=self._traffic, never_waits=True)
         self._data = ArchiveClient(data_seconds * machines, budget, patience(len(hosts), data_seconds), self._traffic)
         self.seconds_between_requests = self._data.interval
         self._memos = memos / (f"mirror-{fingerprint(mirror)[:12]}" if mirror else "commoncrawl")
+        self._last_good_list = self._memos / "collinfo.json.gz"
+        self._index_status = _index_status_of(self._memos)
         self._clusters: dict[Crawl, ClusterIndex] = {}
 
     def close(self) -> None:
@@ -81,44 +106,49 @@ class CommonCrawl(Source):
 
     @cached_property
     def _crawls(self) -> list[Crawl]:
-        """The crawls that the index server lists. If it fails: its last good list, and those on the data host."""
-        last_good = self._memos / "collinfo.json.gz"
-        had_failed = self._memos in _index_failures
-        if not had_failed:
-            ask = partial(crawl_list.ask_index_server, self._index, self._index_host)
-            try:
-                collinfo = self._index.retrying(ask)
-                remember(last_good, collinfo)
-                return self._expect_data(crawl_list.read_crawls(collinfo))
-            except ArchiveError as error:
-                _index_failures[self._memos] = str(error)
-        collinfo = recall(last_good)
-        known = crawl_list.read_crawls(collinfo) if collinfo else []
-        crawls = self._with_those_on_the_data_host(known)
-        if not had_failed:
-            log.warning(
-                "The index server is failing, so this run reads the index files, and %s: %s",
-                "the last good list of crawls" if crawls == known else "estimates crawls' dates from their names",
-                _index_failures[self._memos],
-            )
-        return self._expect_data(crawls)
-
-    def _expect_data(self, crawls: list[Crawl]) -> list[Crawl]:
-        """Tell the data host's client that the archive is there, and name a file that it must have."""
-        self._data.is_right_address = True
-        self._data.known_file = self._cluster_url(crawls[0])
+        crawls = self._find_crawls()
+        # Getting a list of crawls shows that this is an archive, and every crawl has a cluster.idx.
+        self._data.confirm_address(known_file=self._cluster_url(crawls[0]))
         return crawls
 
-    def _with_those_on_the_data_host(self, known: list[Crawl]) -> list[Crawl]:
+    def _find_crawls(self) -> list[Crawl]:
+        """Ask the index server for the crawls. If it is down, take its last good list, and ask the data host."""
+        was_down = self._index_status.is_down
+        if not was_down:
+            try:
+                collinfo = self._index.retrying(partial(crawl_list.ask_index_server, self._index, self._index_host))
+                remember(self._last_good_list, collinfo)
+                return crawl_list.read_crawls(collinfo)
+            except ArchiveError as error:
+                self._index_status.failure = str(error)
+
+        collinfo = recall(self._last_good_list)
+        last_good = crawl_list.read_crawls(collinfo) if collinfo else []
+        crawls = self._add_crawls_of_data_host(last_good)
+        if not was_down:  # Warn only once in a run.
+            log.warning(
+                "The index server is failing, so this run reads the index files, and %s: %s",
+                "the last good list of crawls" if crawls == last_good else "estimates crawls' dates from their names",
+                self._index_status.failure,
+            )
+        return crawls
+
+    def _add_crawls_of_data_host(self, last_good: list[Crawl]) -> list[Crawl]:
         """Add the crawls that the data host names. Raise ArchiveDownError if it cannot be reached either."""
-        if known and self._budget.is_long_run():  # A history opens its source for each date, in a bad spell too.
-            self._expect_data(known)
+        if last_good and self._budget.is_long_run():
+            # `tardir history` opens the source anew for each date, perhaps while the data host is overloaded.
+            # A long run should wait for it then, and not take it for a wrong address.
+            self._data.confirm_address(known_file=self._cluster_url(last_good[0]))
         with suppress(ArchiveError):
             named = self._data.retrying(partial(crawl_list.ask_data_host, self._data, self._data_host))
-            if named or (known and self._data.serves(self._cluster_url(known[0]))):
-                return crawl_list.newest_first({crawl.id: crawl for crawl in named + known}.values())
-        # The failure is forgotten: with both hosts out of reach, the trouble may be this machine's.
-        raise ArchiveDownError(f"cannot reach {self._index_host}: {_index_failures.pop(self._memos)}")
+            if named or (last_good and self._data.serves(self._cluster_url(last_good[0]))):
+                # Where both have a crawl, the last good list has its true dates, and the data host only a guess.
+                by_id = {crawl.id: crawl for crawl in named} | {crawl.id: crawl for crawl in last_good}
+                return crawl_list.newest_first(by_id.values())
+        # With both hosts out of reach, the trouble may be this machine's. So the index server gets another try later.
+        failure = self._index_status.failure
+        self._index_status.failure = None
+        raise ArchiveDownError(f"cannot reach {self._index_host}: {failure}")
 
     def _cluster_url(self, crawl: Crawl) -> str:
         return f"{self._folder(crawl)}/cluster.idx"
@@ -127,8 +157,11 @@ class CommonCrawl(Source):
         return f"{self._data_host}/cc-index/collections/{crawl.id}/indexes"
 
     def _memos_of(self, crawl: Crawl) -> Path:
-        # A published crawl never changes, but one address can serve another mirror tomorrow.
-        return self._memos / (f"{crawl.id}-{fingerprint(str(self._crawls))[:8]}" if self._mirror else crawl.id)
+        """Give the folder of a crawl's memos."""
+        if not self._mirror:
+            return self._memos / crawl.id
+        # The same address may serve another mirror tomorrow. Its list of crawls tells the two apart.
+        return self._memos / f"{crawl.id}-{fingerprint(str(self._crawls))[:8]}"
 
     def _listing_memo(self, host: str, crawl: Crawl) -> Path:
         return self._memos_of(crawl) / f"{host}.json.gz"
@@ -159,35 +192,35 @@ class CommonCrawl(Source):
     def listing(self, host: str, crawl: Crawl) -> Listing:
         """List the host's candidates and robots.txt rows in one crawl. The archive is asked only once."""
         match recall(self._listing_memo(host, crawl)):
-            case [rows, capped, robots]:
+            case [rows, is_capped, robots]:
                 captures = [Capture(*row) for row in chain(rows, robots)]
-                return Listing(crawl, captures, partial(self._look_up, host, crawl) if capped else None)
+                return Listing(crawl, captures, partial(self._look_up, host, crawl) if is_capped else None)
             case _:  # It has not been listed, or the file is damaged.
                 return self._list(host, crawl)
 
     def _list(self, host: str, crawl: Crawl) -> Listing:
         """List a host through the API or else the index files, and keep the listing."""
         captures = self._list_through_api(host, crawl)
-        capped = False
+        is_capped = False
         if captures is None:
             blocks = self._cluster(crawl).blocks(host)
             with self._traffic.listing.measure():
-                captures, capped = IndexFiles(self._data, self._folder(crawl)).captures(host, blocks)
+                captures, is_capped = IndexFiles(self._data, self._folder(crawl)).captures(host, blocks)
         rows = [capture for capture in captures if is_candidate(capture, host)]
         robots = [capture for capture in captures if is_robots_file(capture, host)]
-        remember(self._listing_memo(host, crawl), (rows, capped, robots))
-        return Listing(crawl, rows + robots, partial(self._look_up, host, crawl) if capped else None)
+        remember(self._listing_memo(host, crawl), (rows, is_capped, robots))
+        return Listing(crawl, rows + robots, partial(self._look_up, host, crawl) if is_capped else None)
 
     def _list_through_api(self, host: str, crawl: Crawl) -> list[Capture] | None:
         """Give None if the API is not to be used, fails, or has too many rows for this host."""
-        if not self._use_api or self._memos in _index_failures:
+        if not self._use_api or self._index_status.is_down:
             return None
         from harness.archive.sources.cdx_api import CdxApi  # slow to import
 
         try:
             return CdxApi(self._index, f"{self._index_host}/{crawl.id}-index").captures(host)
         except ArchiveError as error:
-            _index_failures[self._memos] = str(error)
+            self._index_status.failure = str(error)
             log.warning("The index server is failing, so this run reads the index files instead: %s", error)
             return None
 

@@ -118,7 +118,9 @@ def _target(redirect: Capture, response: requests.Response) -> str:
     address is then the target.
     """
     served = _REPLAY_ADDRESS.search(response.headers.get("Content-Location", ""))
-    return served[1] if served and served[1] != redirect.url else response.headers.get("Location", "")
+    if served and served[1] != redirect.url:
+        return served[1]
+    return response.headers.get("Location", "")
 
 
 def _timestamp(response: requests.Response) -> str:

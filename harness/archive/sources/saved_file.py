@@ -91,8 +91,7 @@ def stated_addresses(page: SavedPage) -> Addresses:
     link = tags.css_first("link[rel~=canonical i][href]")
     meta = tags.css_first("meta[property='og:url' i][content]")
     comment = _SAVED_FROM.search(text, 0, 4000)
-    return Addresses(
-        page.location or (comment[1] if comment else ""),
-        (link.attributes["href"] or "") if link else "",
-        (meta.attributes["content"] or "") if meta else "",
-    )
+    saved_from = comment[1] if comment else ""
+    canonical = link.attributes["href"] if link else None
+    og_url = meta.attributes["content"] if meta else None
+    return Addresses(page.location or saved_from, canonical or "", og_url or "")

@@ -76,7 +76,7 @@ class IndexFiles:
         self._folder_url = folder_url
 
     def captures(self, host: str, blocks: Sequence[Block]) -> tuple[list[Capture], bool]:
-        """Read the rows under the host's key, and say whether the cap left some out."""
+        """Read the rows under the host's key, and say whether some were left out for being over MAX_ROWS."""
         prefix = key_prefix(host)
         chosen = blocks
         if len(blocks) > MAX_ROWS // _ROWS_IN_A_FULL_BLOCK:
