@@ -63,9 +63,8 @@ def run(args: argparse.Namespace) -> int:
 def _list_candidates(work: Workspace, environment: Environment, limit: int) -> None:
     """Print the unsupported hosts that the team's index has, that checked hosts moved to, or that the source has."""
     supported = environment.scrapers.keys()
-    ours = Counter(
-        {host: n for host, n in work.team.index.recipes.items() if host not in supported} if work.team.index else {}
-    )
+    in_index = work.team.index.recipes if work.team.index else {}
+    ours = Counter({host: recipes for host, recipes in in_index.items() if host not in supported})
     moved = {target: hosts for target, hosts in adding.moves(work).items() if hosts.keys() & supported}
     try:
         source_hosts = adding.hosts_of_source(work)

@@ -59,26 +59,23 @@ def run(args: argparse.Namespace) -> int:
         terminal.say(f"Scraper: {environment.library.parent / environment.file_of(args.host)}")
         if others:
             scores = ((other.name, examining.examine(work, other, sample).status.score) for other in others)
-            terminal.say("On the same pages: " + ", ".join(f"{v} scores {wording.score(s)}" for v, s in scores))
+            phrases = [f"{version} scores {wording.score(score)}" for version, score in scores]
+            terminal.say("On the same pages: " + ", ".join(phrases))
         if usable := usable_in(examination.status, examination.detail, work.team.required):
             failures.show_usable(usable)
         _show_causes(work, environment, sample, examination)
-        failures.show_acceptance(
-            args.host, examination.detail, [each for each in work.team.accepted if each.host == args.host]
-        )
+        accepted = [each for each in work.team.accepted if each.host == args.host]
+        failures.show_acceptance(args.host, examination.detail, accepted)
         if args.url:
             failures.show_values(examination.verdicts)
         failures.show_unparsed(sample.pages.values(), lambda page: work.cache.path(args.host, page.record_id))
         _show_renderings(work, sample)
         failures.show_next_step(blamed)
         if args.profile:
-            wanted, file = (
-                work.pages_to_parse(sample, sample.wanted_to_parse),
-                args.out / "profiles" / f"{args.host}.prof",
-            )
-            show_profile(
-                profile_pages(environment, wanted, file, limits=work.limits, budget=work.budget), work.team.fields
-            )
+            pages = work.pages_to_parse(sample, sample.wanted_to_parse)
+            file = args.out / "profiles" / f"{args.host}.prof"
+            profile = profile_pages(environment, pages, file, limits=work.limits, budget=work.budget)
+            show_profile(profile, work.team.fields)
         demo.say_notice(work.store, after_blank_line=True)
         if args.pdb:
             _open_debugger(work, environment, args.host, examination)

@@ -53,7 +53,9 @@ def run(args: argparse.Namespace) -> int:
     # An index in `tardir.toml` must not make every diff fetch all of it from Common Crawl.
     is_of_index = bool(args.index) and (setup.is_typed(args, "index") or args.source not in (None, "commoncrawl"))
     with setup.workspace(args, is_of_index=is_of_index) as work:
-        sides = old, new = _environment(work, args.old), _environment(work, args.new)
+        old = _environment(work, args.old)
+        new = _environment(work, args.new)
+        sides = old, new
         if args.renew and new.release:
             raise UsageError(f"--renew rewrites the test cases of NEW, so that must be a checkout, not {new.title}")
         supported = old.scrapers.keys() | new.scrapers.keys()
@@ -62,6 +64,7 @@ def run(args: argparse.Namespace) -> int:
             hosts = [host for host in setup.hosts_to_audit(args, work) if host in supported]
         else:
             hosts = hosts_of_run(work, named, supported)
+        # The change *reaches* a host if any code that runs for that host differs between the sides.
         all_reached = {host for host in supported if old.host_ids.get(host) != new.host_ids.get(host)}
         reached = [host for host in hosts if host in all_reached]
 
@@ -76,7 +79,8 @@ def run(args: argparse.Namespace) -> int:
             samples = {} if has_only_cases else samples_with_recipes(work, reached, new, may_fetch=may_fetch)
             parse_samples(work, sides, list(samples.values()))
             compared = [compare_host(work, sides, host, samples.get(host), same=args.same) for host in reached]
-            remarks, trouble = [], ""
+            remarks = []
+            trouble = ""
         others = sorted(all_reached.difference(hosts))
         if others and "host" in args.from_file and not is_of_index:
             remarks.append(
@@ -86,7 +90,7 @@ def run(args: argparse.Namespace) -> int:
         diff = Diff(old.name, new.name, compared, len(hosts) - len(reached), remarks=remarks)
         diff = replace(diff, left_out=get_args(Extra))
 
-        # The values are compared, so there is a report, whatever ends the rest.
+        # The extras are optional. The values have been compared, so the report is written even if an extra is stopped.
         try:
             for extra in (with_renewed_cases if args.renew else with_failing_cases, with_costs, with_lines):
                 with suppress(OutOfTimeError):

@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         [(position, page)] = sample.pages.items()
         if page.page_id not in sample.sample.recipes:
             raise UsageError(f"{page.url} was not parsed ({page.skipped or page.content}), so it makes no test case")
-        # The report is about what users have, and a checkout may have mended that.
+        # The bug report is about the release that users have. A checkout may already have mended the fault.
         released = release_behind(work, parser)
         reported = released if host in released.scrapers else parser
         parse_samples(work, [reported], [sample])
@@ -47,7 +47,8 @@ def run(args: argparse.Namespace) -> int:
         if is_unbuilt(case) and not is_unbuilt(verdict.parse):
             raise UsageError(f"{parser.title} fails on a bare host, which upstream's tests give; use 14.0.0 or later")
 
-        cases, reports = work.folder.path / CASES_FOLDER, args.out / "bug-reports"
+        cases = work.folder.path / CASES_FOLDER
+        reports = args.out / "bug-reports"
         html = formats.case_path(cases, parser, host, text)
         expected = html.with_suffix(".json")
         report = reports / f"{host}-{html.stem}.md"
