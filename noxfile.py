@@ -56,11 +56,11 @@ for command_and_summary in COMMANDS.items():
 
 @nox.session
 def tests(session: nox.Session) -> None:
-    """Run the tests. What follows `--` goes to pytest."""
+    """Run the tests on all cores. What follows `--` goes to pytest."""
     install(session, "test")
     # The tests start tardir hundreds of times. Containers often set this, and then each start compiles every import.
     session.env["PYTHONDONTWRITEBYTECODE"] = None
-    session.run("pytest", *(session.posargs or ["tests", "--numprocesses=auto", "--dist=worksteal"]))
+    session.run("pytest", "--numprocesses=auto", "--dist=worksteal", *(session.posargs or ["tests"]))
 
 
 @nox.session

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support import warm
 from tests.support.facts import Lab
 from tests.support.mirror import Mirror
 from tests.support.running import ENV_DIR, RELEASE, Checkout, Tardir, environment_of
@@ -22,6 +23,12 @@ with suppress(ModuleNotFoundError):
 def _reused_environments():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TARDIR_ENV_DIR", ENV_DIR)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _warm_parents_end():
+    with warm.running_parents:
         yield
 
 
@@ -61,24 +68,22 @@ IS_INSTALLED = {
 }
 
 
-SLOW_PLACES = {
-    "audit",
-    "collector",
-    "commands",
-    "probe",
-    "releases",
-    "report",
-    "services",
-    "test_installing.py",
-    "test_workflow.py",
-}
+# A test that takes more than about a second is slow. These fixtures say so, since they start a browser, a server or a
+# release's probe. Any other slow test has the mark.
+SLOW_FIXTURES = {"browser", "checkout", "pytester", "servers", "squid", "tardir"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if SLOW_PLACES & set(item.nodeid.partition("::")[0].split("/")) or needs_shared.mark in item.iter_markers():
+        if SLOW_FIXTURES.intersection(item.fixturenames) or needs_shared.mark in item.iter_markers():
             item.add_marker("slow")
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since some tests mostly wait: for a server, or between a client's retries."""
+    return (yield) + 1
 
 
 def pytest_runtest_setup(item):

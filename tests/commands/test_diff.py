@@ -10,19 +10,25 @@ from harness.budget import Budget
 from harness.commands import diff
 from harness.errors import TardirError
 from tests.support.pages import recipe, saved_pages
-from tests.support.running import RELEASE, hosts
+from tests.support.running import RELEASE, Tardir, hosts
 
 HOST, FILE = "copykat.com", "copykat.py"
 BREAK_TITLE = "def title(self):\n    return self.soup.find('h9').text\n"
 
 
-@pytest.fixture
-def stored(tardir, tmp_path):
-    """Two healthy hosts in the cache, and no source any more."""
-    source = saved_pages(tmp_path / "saved", {HOST: [recipe("Soup"), recipe("Stew")], "figjar.com": [recipe()]})
+@pytest.fixture(scope="module")
+def checked_once(tmp_path_factory):
+    tardir = Tardir(tmp_path_factory.mktemp("checked"))
+    source = saved_pages(tardir.folder / "saved", {HOST: [recipe("Soup"), recipe("Stew")], "figjar.com": [recipe()]})
     tardir.check(source, *hosts(HOST, "figjar.com"))
     shutil.rmtree(source)
     return tardir
+
+
+@pytest.fixture
+def stored(checked_once, tardir):
+    """Two healthy hosts in the cache, and no source any more."""
+    return checked_once.copy_to(tardir.folder)
 
 
 def written(tardir):

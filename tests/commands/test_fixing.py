@@ -10,23 +10,32 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.mirror import Mirror
 from tests.support.pages import INGREDIENTS, SHOWN_TIME, recipe, saved_pages
-from tests.support.running import RELEASE, hosts
+from tests.support.running import RELEASE, Tardir, hosts
 from tests.support.shared import ROOT
 
 HOST, FILE = "copykat.com", "copykat.py"
 BREAK_TITLE = "def title(self):\n    return self.soup.find('h9').text\n"
 
 
+@pytest.fixture(scope="module")
+def checked_once(tmp_path_factory):
+    tardir = Tardir(tmp_path_factory.mktemp("checked"))
+    with Mirror() as mirror:
+        mirror.add_recipes(HOST, 5)
+        mirror.add_recipes("figjar.com", 2)
+        tardir.check(mirror.source, *hosts(HOST, "figjar.com"))
+        mirror.tamper = lambda *_: (500, b"", {})
+        yield tardir, mirror
+
+
 @pytest.fixture
-def cached(tardir, mirror):
+def cached(checked_once, tardir):
     """Two healthy hosts in the cache, and then no archive."""
-    mirror.add_recipes(HOST, 5)
-    mirror.add_recipes("figjar.com", 2)
-    tardir.check(mirror.source, *hosts(HOST, "figjar.com"))
-    mirror.tamper = lambda *_: (500, b"", {})
+    original, mirror = checked_once
     mirror.log.clear()
-    yield tardir
+    yield original.copy_to(tardir.folder)
     assert not mirror.log
 
 

@@ -12,12 +12,18 @@ import pytest
 from benchmarks.year import Audit, serving
 from tests.support.actions import GitHub
 from tests.support.pages import recipe
-from tests.support.running import RELEASE, Tardir, hosts
+from tests.support.running import ONE_JOB, RELEASE, Tardir, hosts
 from tests.support.shared import ARCHIVE, needs_shared
 
 BREAKS, WELL = SITES = "copykat.com", "figjar.com"
 DAYS = "2026-10-08", "2026-11-08", "2026-12-08"
 WORKFLOW = ".github/workflows/healthcheck.yml"
+
+
+@pytest.fixture
+def tardir(tardir):
+    (tardir.folder / "tardir.toml").write_text(ONE_JOB)
+    return tardir
 
 
 @pytest.fixture
@@ -70,6 +76,7 @@ def test_with_pages_a_sample_stays_as_it_is(tardir, thin_break):
 
 def test_a_history_in_shards_that_is_cut_short_goes_on(tardir, thin_break, tmp_path):
     command = "history", "--since", DAYS[1], "--source", thin_break.source, "--releases", RELEASE, *hosts(*SITES)
+    command += ("--jobs=1",)
     shards = [Tardir(tmp_path / str(n)) for n in (1, 2)]
     for n, shard in enumerate(shards, 1):
         asked = len(thin_break.log)
@@ -92,7 +99,7 @@ def test_a_history_in_shards_that_is_cut_short_goes_on(tardir, thin_break, tmp_p
 @pytest.mark.needs("jq")
 def test_the_workflow_grows_samples_even_after_it_has_lost_every_cache(tmp_path, thin_break):
     github = GitHub(tmp_path, TARDIR_SOURCE=thin_break.source, TARDIR_RELEASES=RELEASE, TARDIR_SHARDS="2")
-    github.config = f"host = {json.dumps(SITES)}"
+    github.config += f"host = {json.dumps(SITES)}"
     github.run(WORKFLOW, content_date=DAYS[1])
     shutil.rmtree(github.caches)
     github.run(WORKFLOW, content_date=DAYS[2])

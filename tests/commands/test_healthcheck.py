@@ -4,6 +4,7 @@ import random
 import resource
 import signal
 import sqlite3
+import sys
 import time
 from contextlib import closing
 from unittest.mock import ANY
@@ -13,6 +14,7 @@ import pytest
 from tests.support.pages import ARTICLE, SHOWN_TIME, recipe, saved_pages
 from tests.support.running import RELEASE, T, Tardir, hosts
 from tests.support.services import eventually, unused_address
+from tests.support.shared import ROOT
 
 SITES = ("copykat.com", "figjar.com", "emilybites.com")
 
@@ -212,20 +214,31 @@ def test_ctrl_c_while_parsing_keeps_what_is_finished_and_blames_no_page(tardir, 
     assert len(parses(tardir)) == 300
 
 
+# Kinds of writes in the order of a run, each with a number of them that is sure to be still ahead.
+WRITES = (
+    (r"RENAME .*\.warc\.gz", 12),
+    (r"RENAME .*/pages/.*\.json", 12),
+    (r"RENAME .*/pages/", 30),
+    ("COMMIT", 10),
+    (r"INTO samples\b", 2),
+    (r"INTO trials\b", 2),
+    (r"INTO parses\b", 15),
+    (r"INTO scores\b", 2),
+    (r"RENAME .*reports/hosts/", 3),
+    (r"RENAME .*index\.html", 1),
+)
+
+
 def test_killed_at_ten_random_moments_it_ends_like_a_run_left_alone(tardir, mirror, tmp_path):
     for site in SITES:
         mirror.add_recipes(site, 60, totalTime=None if site == SITES[0] else "PT5M")
         mirror.add(f"https://{site}/gone", status=404)
-    alone = Tardir(tmp_path / "alone")
-    started = time.monotonic()
+    alone, chance = Tardir(tmp_path / "alone"), random.Random(7)
     alone.check(mirror.source, *hosts(*SITES))
-    whole, chance = time.monotonic() - started, random.Random(7)
-    for _ in range(10):
-        with tardir.start(
-            "healthcheck", "--source", mirror.source, "--content-date", T, "--releases", RELEASE, *hosts(*SITES)
-        ) as run:
-            time.sleep(chance.uniform(0.1, 0.6) * whole)
-            run.kill()
+    for write, ahead in WRITES:
+        doomed = sys.executable, ROOT / "tests/support/doomed.py", write, str(chance.randint(1, ahead))
+        tardir.check(mirror.source, *hosts(*SITES), program=doomed, status=-signal.SIGKILL)
+        assert not (tardir.out / "index.html").exists()
     tardir.check(mirror.source, *hosts(*SITES))
     assert tardir.unmeasured_metrics == alone.unmeasured_metrics
 

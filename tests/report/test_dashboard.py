@@ -2,17 +2,17 @@
 
 import json
 import re
-import shutil
 from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from harness.records.observations import KnownIssue
 from harness.records.parsing import MARKUP, SIDE_SOUP, UNREAD_SOUP
 from harness.steps.known_issues import read_known_issues
+from tests.support.dashboard import DESKTOP, PHONE, TABLET, row, shown, written
 from tests.support.facts import CRASH, MISSING, Lab, environment
 from tests.support.mirror import shared_mirror
 from tests.support.pages import INGREDIENTS, recipe
@@ -29,7 +29,6 @@ OLD = environment("1.0", hosts=[*NAMES, *FILLERS, "dropped.example"])
 NEW = environment("2.0", hosts=[*NAMES, *FILLERS])
 MOVED = {"content": "migrated", "status": 301, "page_id": None, "target": "https://new.example/x"}
 FOUR_FAULTS = dict.fromkeys(("author", "image", "total_time", "yields"), MISSING)
-PHONE, TABLET, DESKTOP = ({"width": width, "height": 700} for width in (390, 820, 1400))
 
 
 @pytest.fixture(scope="module")
@@ -78,54 +77,6 @@ def site(request, tmp_path_factory):
     return lab
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=shutil.which("chromium")) as opened,
-    ):
-        yield opened
-
-
-@pytest.fixture(scope="module")
-def tab(browser):
-    return browser.new_page()
-
-
-@pytest.fixture
-def visit(tab):
-    """Every visit must end without an error in the console, and without a request that leaves the folder."""
-    trouble, folders = [], []
-    listeners = {
-        "console": lambda message: trouble.append(message.text),
-        "pageerror": lambda error: trouble.append(error),
-        "request": lambda request: request.url.startswith(tuple(folders)) or trouble.append(request.url),
-    }
-
-    def open_page(reports, fragment="", viewport=DESKTOP, color_scheme="light"):
-        folders.append(reports.out.as_uri())
-        tab.goto("about:blank")
-        tab.set_viewport_size(viewport)
-        tab.emulate_media(color_scheme=color_scheme)
-        tab.goto((reports.out / "index.html").as_uri() + fragment)
-        return tab
-
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-    yield open_page
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    assert not trouble
-
-
-def shown(page):
-    return page.locator("[data-host]:not([hidden])").evaluate_all("rows => rows.map(row => row.dataset.host)")
-
-
-def row(page, host):
-    return page.locator(f'[data-host="{host}"]')
-
-
 def fills(page, host):
     return row(page, host).locator("path").evaluate_all("all => all.map(one => getComputedStyle(one).fill)")
 
@@ -137,11 +88,6 @@ def cells(page, selector):
 def panel_of(page, host):
     expect(page.locator("#panel[open] #panel-title")).to_have_text(host)
     return page.get_by_role("dialog")
-
-
-def written(lab, *known, focus=()):
-    lab.reports(*known, focus=focus).write_stored()
-    return lab
 
 
 def test_order_and_colours(visit, demo):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from harness.report import tables
 from harness.report.dashboard.bars import WIDTH, Axis
-from tests.report.test_dashboard import PHONE, browser, row, shown, tab, visit, written  # noqa: F401
+from tests.support.dashboard import PHONE, row, shown, written
 from tests.support.facts import CRASH, MISSING, Lab, environment
 
 in_chromium = pytest.mark.needs("chromium")
@@ -35,7 +35,7 @@ def years(tmp_path_factory):
 
 
 @pytest.fixture
-def page(visit, years):  # noqa: F811
+def page(visit, years):
     return visit(years)
 
 
@@ -111,7 +111,7 @@ def test_a_link_to_a_filter_that_is_empty_today_shows_no_host(page):
 
 
 @in_chromium
-def test_on_a_phone_no_date_lies_across_a_tick_and_tooltips_match_the_ticks(visit, years):  # noqa: F811
+def test_on_a_phone_no_date_lies_across_a_tick_and_tooltips_match_the_ticks(visit, years):
     page = visit(years, viewport=PHONE)
     page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     ticks = {tick.inner_text(): tick.bounding_box() for tick in page.locator(".ticks i:visible").all()}

@@ -4,6 +4,7 @@ import fnmatch
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from pathlib import Path
 
 import yaml
 
+from tests.support import warm
+from tests.support.running import ONE_JOB
 from tests.support.shared import ROOT
 
 # The part of gh that the workflow uses. A release is a folder, with its title in a file beside it.
@@ -45,12 +48,15 @@ class GitHub:
         self.caches, self.releases, self.site, tools = (folder / name for name in ("caches", "releases", "site", "bin"))
         for made in (self.releases, tools):
             made.mkdir(parents=True)
-        for name, script in {"gh": GH, "sleep": "#!/bin/sh\n"}.items():
-            (tools / name).write_text(script)
-            (tools / name).chmod(0o755)
-        self.is_private, self.config = True, ""
+        self._install("gh", GH)
+        self._install("sleep", "#!/bin/sh\n")
+        self.is_private, self.config = True, ONE_JOB
         self._path = os.pathsep.join([str(tools), str(Path(sys.executable).parent), os.environ["PATH"]])
         self._run_ids, self._job_ids = count(1), count(1)
+
+    def _install(self, name, script):
+        (self.folder / "bin" / name).write_text(script)
+        (self.folder / "bin" / name).chmod(0o755)
 
     def run(self, file, event="schedule", secrets=None, **inputs):
         """Gives the folder of each job that ran, by the job's name."""
@@ -87,6 +93,7 @@ class GitHub:
         return folder
 
     def command(self, step, folder, context=None):
+        self._install("tardir", f'#!/bin/sh\nexec {shlex.join(warm.tardir_command())} "$@"\n')
         (outputs := folder / "outputs").write_text("")
         variables = os.environ | filled(
             (self.workflow.get("env", {}) if context else {}) | step.get("env", {}), context

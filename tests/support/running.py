@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -10,11 +11,14 @@ from functools import cache
 from pathlib import Path
 
 from harness.releases import catalog, environments
+from tests.support import warm
 from tests.support.shared import ROOT
 
 ENV_DIR = str(Path(os.environ.get("TARDIR_ENV_DIR") or ROOT / ".nox").absolute())
 RELEASE = "15.14.0"
 T = "2026-12-08"
+# For tardir.toml. Starting workers for a hundred small pages takes more CPU time than the pages do.
+ONE_JOB = "jobs = 1\n"
 
 
 @cache
@@ -32,13 +36,15 @@ class Tardir:
         self.data, self.out = folder / "fixtures_cache", folder / "reports"
         folder.mkdir(exist_ok=True)
 
-    def start(self, *arguments, **options):
-        command = [sys.executable, "-m", "harness", *map(str, arguments)]
+    def start(self, *arguments, program=(sys.executable, "-m", "harness"), **options):
+        command = [*program, *map(str, arguments)]
         options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        options["env"] = os.environ | {"COLUMNS": "160"} | options.get("env", {})
+        options["env"] = os.environ | {"COLUMNS": warm.COLUMNS} | options.get("env", {})
         return subprocess.Popen(command, cwd=self.folder, text=True, **options)
 
     def __call__(self, *arguments, status=0, typed="", **options):
+        """Run a command to its end. With any of Popen's options, it gets an interpreter of its own."""
+        options = options or {"program": warm.tardir_command()}
         with self.start(*arguments, **options) as process:
             stdout, stderr = process.communicate(typed)
         assert process.returncode == status, stdout + stderr
@@ -49,6 +55,10 @@ class Tardir:
         return self(
             "healthcheck", "--source", source, "--content-date", day, "--releases", releases, *arguments, **options
         )
+
+    def copy_to(self, folder):
+        """Give a tardir that has these results in another folder."""
+        return Tardir(shutil.copytree(self.folder, folder, dirs_exist_ok=True))
 
     @property
     def metrics(self):

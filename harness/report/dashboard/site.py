@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -53,15 +54,17 @@ def write_dashboard(out: Path, data: DashboardData, team_fields: Collection[str]
             file.unlink(missing_ok=True)
 
 
-def _index(data: DashboardData, team_fields: Collection[str], commands: Commands) -> str:
-    templates = jinja2.Environment(
+@cache
+def templates() -> jinja2.Environment:
+    """Give the templates in `assets/`. Compiling them takes longer than filling them in, so it is done once."""
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "assets"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(
+    environment.filters.update(
         ms=wording.milliseconds,
         mb=wording.megabytes,
         period=wording.period,
@@ -79,23 +82,31 @@ def _index(data: DashboardData, team_fields: Collection[str], commands: Commands
         percent=wording.percent,
         some_of=some_of,
     )
+    return environment
+
+
+def _index(data: DashboardData, team_fields: Collection[str], commands: Commands) -> str:
     axis = bars.Axis(data.days)
     views = [rows.view_of(row, axis, data.newest) for row in data.rows]
     supported = data.timeline.releases[data.newest].hosts if data.newest else ()
-    return templates.get_template("index.html").render(
-        data=data,
-        axis=axis,
-        commands=commands,
-        rows=views,
-        without_row=sorted({*supported} - {row.host for row in data.rows}),
-        legend=legend.legend_of(views),
-        filters=filters.filters_of(views, data.coverage_on(axis.last)),
-        score_means=wording.SCORE_MEANS,
-        tiles=headline.tiles(data),
-        fields=fields.field_views(data),
-        steps=steps.step_views(data.rows, team_fields),
-        palette=palette,
-        headlines=HEADLINES,
-        lists=wording.LISTS,
-        watts=WATTS_A_CORE,
+    return (
+        templates()
+        .get_template("index.html")
+        .render(
+            data=data,
+            axis=axis,
+            commands=commands,
+            rows=views,
+            without_row=sorted({*supported} - {row.host for row in data.rows}),
+            legend=legend.legend_of(views),
+            filters=filters.filters_of(views, data.coverage_on(axis.last)),
+            score_means=wording.SCORE_MEANS,
+            tiles=headline.tiles(data),
+            fields=fields.field_views(data),
+            steps=steps.step_views(data.rows, team_fields),
+            palette=palette,
+            headlines=HEADLINES,
+            lists=wording.LISTS,
+            watts=WATTS_A_CORE,
+        )
     )
