@@ -13,7 +13,7 @@ from tests.support.services import unused_address
 from tests.support.shared import ROOT, needs_shared
 
 HEALTH_CHECK = ".github/workflows/healthcheck.yml"
-pytestmark = pytest.mark.needs("jq")
+pytestmark = [pytest.mark.needs("jq"), pytest.mark.usefixtures("shared_parses")]
 
 
 @needs_shared

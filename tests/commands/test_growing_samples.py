@@ -18,6 +18,7 @@ from tests.support.shared import ARCHIVE, needs_shared
 BREAKS, WELL = SITES = "copykat.com", "figjar.com"
 DAYS = "2026-10-08", "2026-11-08", "2026-12-08"
 WORKFLOW = ".github/workflows/healthcheck.yml"
+pytestmark = pytest.mark.usefixtures("shared_parses")
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ from tests.support.pages import recipe, record
 from tests.support.running import RELEASE, hosts
 from tests.support.services import eventually, render, unused_address
 
+pytestmark = pytest.mark.usefixtures("shared_parses")
+
 
 @pytest.fixture
 def redesign(mirror):

@@ -18,6 +18,7 @@ from tests.support.running import RELEASE, T, hosts
 
 HOST = "copykat.com"
 LATEST = f"--releases={RELEASE}", f"--host={HOST}"
+pytestmark = pytest.mark.usefixtures("shared_parses")
 
 
 @pytest.fixture

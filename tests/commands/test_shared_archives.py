@@ -17,6 +17,7 @@ def counts_of_cases(tardir):
     return {host: tardir.counts(host) for host in expected_cases()}
 
 
+@pytest.mark.usefixtures("shared_parses")
 @pytest.mark.parametrize("route", ["index", "api"])
 @pytest.mark.parametrize("flaky", [0, 7])
 def test_the_cases(tardir, route, flaky):
@@ -31,6 +32,7 @@ def test_the_cases(tardir, route, flaky):
     assert sorted(p["results"][RELEASE]["title"] for p in tardir.pages if p["host"] == "errenskitchen.com") == titles
 
 
+@pytest.mark.usefixtures("shared_parses")
 def test_the_cases_as_a_folder_and_through_pywb(tardir, tmp_path):
     # Without crawls, a host's last 30 days count, however little they hold.
     expected = expected_cases() | {"abeautifulmess.com": {"failed": 1, "migrated": 1}}

@@ -19,10 +19,14 @@ from importlib import import_module
 from itertools import cycle
 from pathlib import Path
 
+from harness import cli
+from harness.steps import parsing
+from tests.support import shared_parses
+
 COLUMNS = "160"
 _CLIENT = Path(__file__).with_name("warm_client.py")
 _PRELOADED = (
-    *("harness.cli", "harness.archive.sources.commoncrawl"),
+    "harness.archive.sources.commoncrawl",
     *("harness.commands.healthcheck", "harness.commands.debug", "harness.commands.diff", "harness.commands.fix"),
 )
 running_parents = ExitStack()
@@ -90,7 +94,9 @@ def _main():
     gc.freeze()  # Or each fork's collector would touch, and so copy, all that was imported.
     with socket.socket(fileno=int(sys.argv[1])) as listener:
         _serve(listener)
-    return import_module("harness.cli").main()
+    if shared_parses.FOLDER_VARIABLE in os.environ:
+        parsing.parse_pages = shared_parses.parse_pages
+    return cli.main()
 
 
 if __name__ == "__main__":
