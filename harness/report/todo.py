@@ -6,7 +6,7 @@ from harness.judge.owners import Owner
 from harness.phrases import count, some_of
 from harness.report import terminal, wording
 from harness.report.letter import letter_path
-from harness.report.tables import MADE_UP, plain_table
+from harness.report.tables import plain_table
 from harness.trends.dashboard_data import DashboardData
 
 
@@ -32,19 +32,25 @@ def show_todo(data: DashboardData, most: int, out: Path) -> None:
             terminal.say(f"  {doubt.hosts[0]}: {doubt.title}, on {count(doubt.pages)}")
     if unscored := [row.host for row in data.rows if row.latest.score is None and data.is_focused]:
         terminal.say(f"Without a score: {some_of(unscored, 50)}")
-    if data.made_up:
-        terminal.say(MADE_UP, "bold")
 
 
 def _show_list(data: DashboardData, whose: Owner, most: int) -> None:
-    tasks, day = data.tasks_for(whose), data.days[-1]
+    tasks = data.tasks_for(whose)
+    day = data.days[-1]
     figures = ("Your recipes", "Gain", "Pages") if data.recipes else ("Gain", "Pages")
     table = plain_table(*figures, "Host", "What", "Pages' age", "Note", numbers=range(len(figures)))
     for task in tasks[:most]:
-        recipes = [wording.recipes(task)] if data.recipes else []
-        cells = wording.gain(task), str(task.pages), wording.task_hosts(task, day), task.title
-        notes = wording.task_age(task, day), wording.task_note(task)
-        table.add_row(*map(terminal.inert, (*recipes, *cells, *notes)))
+        cells = [
+            wording.gain(task),
+            str(task.pages),
+            wording.task_hosts(task, day),
+            task.title,
+            wording.task_age(task, day),
+            wording.task_note(task),
+        ]
+        if data.recipes:
+            cells.insert(0, wording.recipes(task))
+        table.add_row(*map(terminal.inert, cells))
     terminal.say(f"{wording.LISTS[whose]}: {data.to_do(whose)}", "bold")
     terminal.out.print(table)
     if len(tasks) > most:

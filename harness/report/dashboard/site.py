@@ -23,7 +23,7 @@ from harness.trends.dashboard_data import DashboardData
 from harness.trends.history import HostHistory
 from harness.trends.rows import Row
 
-# Scripts, since a page that is opened from disk may not fetch JSON.
+# A host's data is a script that calls this function, since a page that is opened from disk may not fetch JSON.
 _CALL = "tardirHost("
 _ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
@@ -39,17 +39,18 @@ def write_panel(
     accepted: Sequence[Acceptance],
 ) -> None:
     """Write the script that the page loads when a host is opened."""
-    data = _ENCODER.encode(
-        host_data(history, row, detail, sample or Sample(row.host, ()), commands, team_fields, accepted)
-    )
-    write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{data.replace('<', chr(92) + 'u003c')})\n")
+    data = host_data(history, row, detail, sample or Sample(row.host, ()), commands, team_fields, accepted)
+    text = _ENCODER.encode(data).replace("<", r"\u003c")  # No text from a page may look like a tag.
+    write_atomically(out / "hosts" / f"{row.host}.js", f"{_CALL}{text})\n")
 
 
-def write_dashboard(out: Path, data: DashboardData, team_fields: Collection[str], commands: Commands) -> None:
+def write_dashboard(
+    out: Path, data: DashboardData, team_fields: Collection[str], commands: Commands, template: str
+) -> None:
     """Write the page, and delete the panels of hosts that it no longer has."""
-    write_atomically(out / "index.html", _index(data, team_fields, commands))
-    folder, current = out / "hosts", {row.host for row in data.rows}
-    for file in folder.glob("*.js"):
+    write_atomically(out / "index.html", _index(data, team_fields, commands, template))
+    current = {row.host for row in data.rows}
+    for file in (out / "hosts").glob("*.js"):
         if file.stem not in current and file.read_bytes().startswith(_CALL.encode()):
             file.unlink(missing_ok=True)
 
@@ -85,28 +86,25 @@ def templates() -> jinja2.Environment:
     return environment
 
 
-def _index(data: DashboardData, team_fields: Collection[str], commands: Commands) -> str:
+def _index(data: DashboardData, team_fields: Collection[str], commands: Commands, template: str) -> str:
+    """Fill in the template, which is in `assets/`, with its styles and scripts."""
     axis = bars.Axis(data.days)
     views = [rows.view_of(row, axis, data.newest) for row in data.rows]
     supported = data.timeline.releases[data.newest].hosts if data.newest else ()
-    return (
-        templates()
-        .get_template("index.html")
-        .render(
-            data=data,
-            axis=axis,
-            commands=commands,
-            rows=views,
-            without_row=sorted({*supported} - {row.host for row in data.rows}),
-            legend=legend.legend_of(views),
-            filters=filters.filters_of(views, data.coverage_on(axis.last)),
-            score_means=wording.SCORE_MEANS,
-            tiles=headline.tiles(data),
-            fields=fields.field_views(data),
-            steps=steps.step_views(data.rows, team_fields),
-            palette=palette,
-            headlines=HEADLINES,
-            lists=wording.LISTS,
-            watts=WATTS_A_CORE,
-        )
+    return templates().get_template(template).render(
+        data=data,
+        axis=axis,
+        commands=commands,
+        rows=views,
+        without_row=sorted({*supported} - {row.host for row in data.rows}),
+        legend=legend.legend_of(views),
+        filters=filters.filters_of(views, data.coverage_on(axis.last)),
+        score_means=wording.SCORE_MEANS,
+        tiles=headline.tiles(data),
+        fields=fields.field_views(data),
+        steps=steps.step_views(data.rows, team_fields),
+        palette=palette,
+        headlines=HEADLINES,
+        lists=wording.LISTS,
+        watts=WATTS_A_CORE,
     )
