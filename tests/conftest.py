@@ -80,13 +80,15 @@ IS_INSTALLED = {
 
 
 # A test that takes more than about a second is slow. These fixtures say so, since they start a browser, a server or a
-# release's probe. Any other slow test has the mark.
+# release's probe. Any other slow test is marked `slow`, and one that is quick in spite of them `quick`.
 SLOW_FIXTURES = {"browser", "checkout", "pytester", "servers", "squid", "tardir"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        if item.get_closest_marker("quick"):
+            continue
         if SLOW_FIXTURES.intersection(item.fixturenames) or needs_shared.mark in item.iter_markers():
             item.add_marker("slow")
 

@@ -27,6 +27,7 @@ def files_in(folder):
 
 
 @pytest.mark.parametrize("kind", ["wheel", pytest.param("git", marks=pytest.mark.needs("git"))])
+@pytest.mark.slow
 def test_an_installed_tardir_runs_the_demo_from_any_folder(tmp_path, kind):
     uv, project, venv, work = find_uv_bin(), tmp_path / "project", tmp_path / "venv", tmp_path / "some folder"
     for folder in (project, work):

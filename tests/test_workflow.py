@@ -48,6 +48,7 @@ def test_three_shards_merged_count_what_one_machine_counts(tmp_path, tardir):
         assert mirror.stats["requests"] == requests + 1  # for the list of crawls
 
 
+@pytest.mark.slow
 def test_history_survives_the_eviction_of_every_cache(tmp_path, mirror):
     github = GitHub(tmp_path, TARDIR_SOURCE=mirror.source, TARDIR_RELEASES=RELEASE)
     mirror.add_recipes("copykat.com", 5, day="2026-11-04")
@@ -65,6 +66,7 @@ def test_history_survives_the_eviction_of_every_cache(tmp_path, mirror):
     assert not github.site.exists()
 
 
+@pytest.mark.slow
 def test_of_four_runs_with_one_break_one_fails_after_it_has_published(tmp_path, mirror):
     github, failed, feeds = (
         GitHub(tmp_path, TARDIR_SOURCE=mirror.source, TARDIR_RELEASES=RELEASE, TARDIR_PUBLISH="true"),

@@ -117,6 +117,7 @@ def test_without_the_extra_there_is_help_and_a_remedy(site, command):
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
+@pytest.mark.slow
 def test_a_stopped_run_keeps_its_pages_and_the_next_goes_on(site, command, records, number, status):
     in_flight, released = threading.Event(), threading.Event()
 
@@ -139,6 +140,7 @@ def test_a_stopped_run_keeps_its_pages_and_the_next_goes_on(site, command, recor
     assert sorted(record.url for record in records() if "/recipes/" in record.url) == list(map(site.url, RECIPES))
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_share_the_rate_and_the_work(site, command):
     arguments = command(site.url(), "--rate", "240")
     with tardir(arguments) as first, tardir(arguments) as second:

@@ -18,6 +18,7 @@ SHELL = "<!doctype html><html><body><div id='app'></div><script src='/app.js'></
 
 
 @pytest.mark.needs("chromium")
+@pytest.mark.slow
 def test_a_site_built_by_scripts(site, collect, records, data_dir):
     data = text(json.dumps(recipe_data()), "application/json")
     site.serve_recipes({"/soup": SHELL, "/served": recipe_page()})
@@ -45,6 +46,7 @@ def test_a_site_built_by_scripts(site, collect, records, data_dir):
 
 
 @pytest.mark.needs("chromium")
+@pytest.mark.slow
 def test_the_browser_reaches_nothing_that_the_collector_would_not(site, serve, collect, records, data_dir, tmp_path):
     other = serve()
     secret = tmp_path / "secret.js"
@@ -85,6 +87,7 @@ def test_the_browser_reaches_nothing_that_the_collector_would_not(site, serve, c
 
 
 @pytest.mark.needs("chromium")
+@pytest.mark.slow
 def test_a_script_that_never_ends_costs_only_its_rendering(site, collect, data_dir, monkeypatch):
     monkeypatch.setattr(limits, "RENDER_SECONDS", 0.5)
     site.pages = {"/": recipe_page() + "<script>for (;;);</script>"}
@@ -94,6 +97,7 @@ def test_a_script_that_never_ends_costs_only_its_rendering(site, collect, data_d
 
 
 @pytest.mark.needs("chromium")
+@pytest.mark.slow
 def test_a_browser_that_cannot_start_gives_way_to_the_next(site, collect, monkeypatch, tmp_path):
     working = os.environ.get("TARDIR_CHROMIUM") or shutil.which("chromium")
     for name, script in {"chromium": "exit 1", "chromium-browser": f'exec {working} "$@"'}.items():

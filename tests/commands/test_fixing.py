@@ -68,6 +68,7 @@ def test_debug_profiles_a_host(cached):
     assert any(name == "scrape_html" for *_, name in pstats.Stats(str(cached.out / f"profiles/{HOST}.prof")).stats)
 
 
+@pytest.mark.quick
 def test_debug_fetches_only_its_host_and_keeps_page_text_inert(tardir, mirror):
     mirror.add_recipes("figjar.com", 2)
     mirror.add(

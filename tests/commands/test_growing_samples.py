@@ -98,6 +98,7 @@ def test_a_history_in_shards_that_is_cut_short_goes_on(tardir, thin_break, tmp_p
 
 
 @pytest.mark.needs("jq")
+@pytest.mark.slow
 def test_the_workflow_grows_samples_even_after_it_has_lost_every_cache(tmp_path, thin_break):
     github = GitHub(tmp_path, TARDIR_SOURCE=thin_break.source, TARDIR_RELEASES=RELEASE, TARDIR_SHARDS="2")
     github.config += f"host = {json.dumps(SITES)}"

@@ -24,6 +24,7 @@ def parses(tardir):
         return set(store.execute("SELECT code, page, duration FROM parses"))
 
 
+@pytest.mark.quick
 def test_every_metric_and_file_of_the_contract(tardir, mirror):
     url = "https://copykat.com"
     bodies = [recipe("Good"), recipe(totalTime=None, body=SHOWN_TIME), recipe(markup=False), ARTICLE]
@@ -105,6 +106,7 @@ def test_every_metric_and_file_of_the_contract(tardir, mirror):
         ("--known-issues absent.toml", "cannot read absent.toml"),
     ],
 )
+@pytest.mark.quick
 def test_bad_input_gets_one_clear_line(tardir, arguments, said):
     [line] = tardir(
         "healthcheck", "--source=demo", "--releases=latest", *arguments.split(), status=2

@@ -123,6 +123,7 @@ PLAIN_SELECTOR = re.compile(r"""(?:[\w .#>+*,:()-]|\[[\w-]+\*?='[\w:-]+'\]|"[\w 
 
 @settings(max_examples=12)
 @given(st.lists(st.sampled_from(ATTACKS), min_size=1, max_size=6).map(lambda parts: "".join(parts) + "evil()"))
+@pytest.mark.slow
 def test_nothing_from_a_page_becomes_code(attack):
     names = " ".join(f'{key}="{escape(attack)}"' for key in ("id", "itemprop", "data-testid"))
     box = f'<div {names} class="{escape(attack)} recipe">'

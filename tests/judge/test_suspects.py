@@ -67,5 +67,6 @@ def test_what_only_looks_suspect(changes):
         st.sampled_from([*FIELDS, "cook_time"]), st.recursive(st.none() | st.integers() | st.text(), st.lists)
     )
 )
+@pytest.mark.slow
 def test_any_values_can_be_judged(values):
     assert all(suspect.reason and suspect.field in values for suspect in find_suspects(values))

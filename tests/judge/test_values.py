@@ -419,6 +419,7 @@ VALUES = TEXTS | st.floats() | st.integers() | st.lists(st.none(), min_size=1) |
 @seed(1)
 @settings(max_examples=150, deadline=None)
 @given(TEXTS, TEXTS, VALUES)
+@pytest.mark.slow
 def test_any_page_and_value_gets_a_check_with_usable_evidence(summary, marked, value):
     html = page(summary, totalTime=marked, recipeYield=marked, author=marked, name=marked)
     reading = read_page(html, URL)

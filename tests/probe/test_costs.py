@@ -76,6 +76,7 @@ def test_a_scraper_that_fails_at_once_is_not_compared(tmp_path, checkout):
     assert compare(running(checkout), environment_of(RELEASE), [gone, failing]) is None
 
 
+@pytest.mark.slow
 def test_the_comparison_rests_on_the_rounds_that_pytest_benchmark_records(tmp_path):
     python = str(environment_of(RELEASE).python)
     job = {"pages": pages(tmp_path, "a"), "limits": Limits(), "sides": [[python, None]] * 2}

@@ -113,6 +113,7 @@ def test_closing_a_job_or_spending_its_budget_ends_its_processes(tmp_path, check
 
 
 @pytest.mark.parametrize(("version", "host"), [("5.0.0", "budgetbytes.com"), ("10.1.0", "thewoksoflife.com")])
+@pytest.mark.slow
 def test_old_releases_have_steps_too(tmp_path, version, host):
     [parse] = parses_of(environment_of(version), cached(tmp_path, [(f"https://{host}/a", recipe())]))
     expected = {SOUP} if version == "5.0.0" else {SOUP, MARKUP}

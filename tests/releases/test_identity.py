@@ -101,6 +101,7 @@ def test_results_that_another_release_gave_are_withdrawn(lab, was_run_by_its_own
     assert lab.store.releases()["2.0"].hosts == {HOST}
 
 
+@pytest.mark.slow
 def test_a_checkout_runs_with_the_dependencies_that_it_declares(index, tmp_path):
     release = prepare(RELEASE)
     shutil.copytree(release.library, (root := tmp_path / "checkout") / "recipe_scrapers")

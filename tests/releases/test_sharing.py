@@ -63,6 +63,7 @@ def test_ids_differ_just_where_parses_do(edit, checkout, tmp_path, release_facts
     assert all("" in facts[host][-1][2]["raised"] for host in HOSTS)
 
 
+@pytest.mark.slow
 def test_another_version_of_a_dependency_reaches_every_host():
     release = environment_of(RELEASE)
     older = environments.make(Path(ENV_DIR) / "older-soup", [f"recipe-scrapers=={RELEASE}", "beautifulsoup4==4.13.4"])

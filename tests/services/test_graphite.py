@@ -149,6 +149,7 @@ def test_the_web_interface_is_served(servers, path):
 
 
 @pytest.mark.usefixtures("servers")
+@pytest.mark.slow
 def test_a_folder_serves_one_carbon_at_a_time(storage):
     with pytest.raises(TardirError, match="another `tardir crawlstats`"), graphite.serving(storage):
         pass

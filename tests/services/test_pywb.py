@@ -13,6 +13,7 @@ def indexed(url):
     return [json.loads(row)["url"] for row in rows]
 
 
+@pytest.mark.slow
 def test_pages_are_replayed_in_place_and_nothing_else_is(tmp_path, monkeypatch):
     monkeypatch.setattr(warc_index, "FILES_PER_CALL", 2)
     monkeypatch.setenv("http_proxy", f"http://{unused_address()}")
@@ -34,6 +35,7 @@ def test_pages_are_replayed_in_place_and_nothing_else_is(tmp_path, monkeypatch):
     assert not list((tmp_path / "work").rglob("*.warc.gz"))
 
 
+@pytest.mark.slow
 def test_damaged_files_are_named_and_the_rest_is_served(tmp_path, capsys):
     good = write_page(tmp_path / "good.warc.gz", "https://example.com/good", b"good")
     cut = write_page(tmp_path / "cut.warc.gz", "https://example.com/cut", b"cut")
@@ -48,6 +50,7 @@ def test_damaged_files_are_named_and_the_rest_is_served(tmp_path, capsys):
     assert [warnings.count(path.name + ":") for path in (*damaged, good)] == [1, 1, 1, 1, 0]
 
 
+@pytest.mark.slow
 def test_a_second_start_reads_only_what_changed(tmp_path, monkeypatch):
     kept, changed, removed = (
         write_page(tmp_path / f"{name}.warc.gz", f"https://example.com/{name}", b"page")

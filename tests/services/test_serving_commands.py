@@ -38,6 +38,7 @@ def failure_of(*arguments, cwd):
 
 
 @pytest.mark.parametrize("request_to_stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_webarchive_serves_cached_and_collected_pages_until_stopped(folder, request_to_stop):
     with started("webarchive", "--port=0", cwd=folder) as (process, printed):
         url = re.search(r"pywb: (http://127\.0\.0\.1:\S+)", printed)[1]
@@ -48,6 +49,7 @@ def test_webarchive_serves_cached_and_collected_pages_until_stopped(folder, requ
 
 @pytest.mark.parametrize("request_to_stop", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.needs("cairo")
+@pytest.mark.slow
 def test_crawlstats_keeps_what_was_sent_just_before_it_is_stopped(tmp_path, request_to_stop):
     with started("crawlstats", "--port=0", "--carbon-port=0", cwd=tmp_path) as (process, printed):
         assert get(re.search(r"graphite-web: (http://127\.0\.0\.1:\S+)", printed)[1]).status_code == 200
@@ -57,6 +59,7 @@ def test_crawlstats_keeps_what_was_sent_just_before_it_is_stopped(tmp_path, requ
     assert len(list(tmp_path.glob("fixtures_cache/graphite/whisper/health/*/score.wsp"))) == 500
 
 
+@pytest.mark.slow
 def test_a_server_that_dies_ends_the_command_with_an_error(folder):
     with started("webarchive", "--port=0", cwd=folder) as (process, _):
         [server] = children_of(process)

@@ -45,6 +45,7 @@ def test_a_moved_environment_is_made_again(tool, tmp_path, monkeypatch):
     assert str(tmp_path / "moved") in (installed(tool) / "tiny").read_text()
 
 
+@pytest.mark.slow
 def test_a_python_that_cannot_be_had_is_named(tool):
     with pytest.raises(TardirError, match=r"tiny, which needs Python ==3\.99\.\* on PATH: \S"):
         installed(Tool(tool.name, tool.requirements, python="==3.99.*"))

@@ -62,6 +62,7 @@ def test_no_sequence_of_looks_changes_a_score_a_metric_or_a_list(checks, looks):
 
 @settings(max_examples=40)
 @given(st.lists(runs(), min_size=2, max_size=5).flatmap(lambda some: st.tuples(st.just(some), st.permutations(some))))
+@pytest.mark.slow
 def test_the_chart_does_not_depend_on_the_order_of_runs(orders):
     with lab_with(orders[0]) as one, lab_with([]) as other:
         for run in orders[1]:

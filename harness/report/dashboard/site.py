@@ -91,20 +91,24 @@ def _index(data: DashboardData, team_fields: Collection[str], commands: Commands
     axis = bars.Axis(data.days)
     views = [rows.view_of(row, axis, data.newest) for row in data.rows]
     supported = data.timeline.releases[data.newest].hosts if data.newest else ()
-    return templates().get_template(template).render(
-        data=data,
-        axis=axis,
-        commands=commands,
-        rows=views,
-        without_row=sorted({*supported} - {row.host for row in data.rows}),
-        legend=legend.legend_of(views),
-        filters=filters.filters_of(views, data.coverage_on(axis.last)),
-        score_means=wording.SCORE_MEANS,
-        tiles=headline.tiles(data),
-        fields=fields.field_views(data),
-        steps=steps.step_views(data.rows, team_fields),
-        palette=palette,
-        headlines=HEADLINES,
-        lists=wording.LISTS,
-        watts=WATTS_A_CORE,
+    return (
+        templates()
+        .get_template(template)
+        .render(
+            data=data,
+            axis=axis,
+            commands=commands,
+            rows=views,
+            without_row=sorted({*supported} - {row.host for row in data.rows}),
+            legend=legend.legend_of(views),
+            filters=filters.filters_of(views, data.coverage_on(axis.last)),
+            score_means=wording.SCORE_MEANS,
+            tiles=headline.tiles(data),
+            fields=fields.field_views(data),
+            steps=steps.step_views(data.rows, team_fields),
+            palette=palette,
+            headlines=HEADLINES,
+            lists=wording.LISTS,
+            watts=WATTS_A_CORE,
+        )
     )
