@@ -15,11 +15,12 @@ from harness.steps.workspace import Workspace, check_rules
 
 def name_of_audit(work: Workspace, environment: Environment) -> str:
     """Hash all the settings that decide an audit's lines. A run resumes an unfinished audit of the same name."""
-    source = work.source.kind, work.source.place, work.source.user_agent, work.source.accept_encoding
-    pages = source, str(work.content_date) if work.date_is_named else "", work.look_back, work.shard
+    content, team = work.content, work.team
+    source = content.source.kind, content.source.place, content.source.user_agent, content.source.accept_encoding
+    pages = source, str(content.day) if content.day_is_named else "", content.look_back, content.shard
     code = environment.name, environment.id, dict(environment.host_ids), work.limits
-    rules = check_rules(), recognition.VERSION, sorted(work.counted), [each[:3] for each in work.accepted]
-    return fingerprint(str(work.index and work.index.path.resolve()), pages, code, rules)
+    rules = check_rules(), recognition.VERSION, sorted(team.counted), [each[:3] for each in team.accepted]
+    return fingerprint(str(team.index and team.index.path.resolve()), pages, code, rules)
 
 
 def lines_of(work: Workspace, environment: Environment, group: AddressGroup) -> Iterator[dict[str, Any]]:
@@ -32,7 +33,7 @@ def lines_of(work: Workspace, environment: Environment, group: AddressGroup) -> 
         line = {"indexed": indexed, "host": host, **(page_facts(page) if page else absent_page(indexed))}
         line |= {"source": source, "supported": is_supported, "faults": [], "results": {}}
         if page and (verdict := by_page.get(page.page_id)):
-            result = PageResult(result_of(verdict, work.counted), verdict.measured_with or "")
+            result = PageResult(result_of(verdict, work.team.counted), verdict.measured_with or "")
             line["results"] = {version: result.under(environment.name if environment.release else "")}
             line["faults"] = [describe(cause) for cause in group_causes({0: verdict}) if is_fault(cause)]
         elif page and is_supported and page.page_id in group.recipes.to_parse:

@@ -37,7 +37,7 @@ def examine(
     verdicts = verdicts_of(work, environment, sample, own)
     score, detail = score_sample(verdicts)
     sampling = sample.sampling
-    trial = Trial(sampling.sample, code_of(environment.for_sample(sample.sample), sample.host), is_check=False)
+    trial = Trial(sampling.sample, code_of(environment.for_sample(sample.sample), sample.host))
     result = Result(sampling.day, environment.name, trial, sampling.name, score)
     return Examination(status_of(sampling.day, sampling, result), detail, verdicts)
 
@@ -67,7 +67,7 @@ def text_of(work: Workspace, host: str, page: SampledPage) -> str:
 
 def save_page(work: Workspace, host: str, page: SampledPage) -> Path:
     """Write a page as text that an editor opens: beside the cache, and never among the reports, which get published."""
-    path = work.data_dir.absolute() / "saved" / host / f"{(page.page_id or '')[:12]}.testhtml"
+    path = work.folder.path.absolute() / "saved" / host / f"{(page.page_id or '')[:12]}.testhtml"
     write_atomically(path, text_of(work, host, page))
     return path
 

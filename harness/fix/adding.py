@@ -34,7 +34,7 @@ def moves(work: Workspace) -> dict[str, dict[str, int]]:
     """Give each host that checked hosts have moved to, with those hosts and how many sampled addresses lead there."""
     targets: dict[str, dict[str, int]] = {}
     for history in work.histories(work.store.hosts(looks_too=True)):
-        sampled = [sampling for sampling in history.record.samplings if sampling.tally.pages]
+        sampled = [each for each in history.record.all_samplings if each.tally.pages]
         newest = max(sampled, key=lambda sampling: (sampling.day, sampling.tally.pages), default=None)
         if not newest:
             continue
@@ -45,8 +45,8 @@ def moves(work: Workspace) -> dict[str, dict[str, int]]:
 
 def hosts_of_source(work: Workspace) -> Counter[str]:
     """Count each host's addresses that may be recipes. Common Crawl lists only a few, and some sources none."""
-    with closing(work.source.open(work.data_dir, work.content_date, (), 1, work.budget)) as source:
-        return source.census(work.content_date)
+    with closing(work.open_source(())) as source:
+        return source.census(work.content.day)
 
 
 def why_no_recipes(work: Workspace, sample: HostSample | None) -> str:

@@ -30,7 +30,7 @@ def write_result(work: Workspace, environment: Environment, result: FixResult, o
     # None deletes an earlier patch, unless a new one takes its place below.
     files: dict[Path, str | None] = {folder / f"{host}.patch": None for folder in (safe, drafts)}
     remarks: list[str] = []
-    cases = work.data_dir / CASES_FOLDER
+    cases = work.folder.path / CASES_FOLDER
     own_cases, own_patches = OwnFiles(cases), OwnFiles(safe)
     for proposal in result.proposals:
         folder = drafts if proposal.doubts else safe

@@ -220,7 +220,7 @@ class Fixer:
                     host_search.add(_PageUnderTest(sample.host, page, work.cache, judge), role)
         for case in cases.cases_of(environment, [host_search.host, *relatives]):
             page = cases.add_page(self._copy.cache, case.host, case.text)
-            judge = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.policy(case.host), {})
+            judge = SampleJudge(self._copy.cache, Sample(case.host, (page,)), work.team.policy(case.host), {})
             at = host_search.add(_PageUnderTest(case.host, page, self._copy.cache, judge), "case", case.file)
             host_search.test_cases[at] = case
 

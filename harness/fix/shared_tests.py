@@ -46,7 +46,7 @@ def shared_faults(work: Workspace, environment: Environment, samples: Iterable[H
     for history in work.histories(work.store.hosts()):
         if history.latest.version != environment.name:
             continue
-        if detail := detail_of(work, history.host, history.latest):
+        if detail := detail_of(work.store, history.host, history.latest):
             causes[history.host] = [cause for cause in detail["causes"] if call_of(cause)]
     causes |= {sample.host: group_causes(verdicts_of(work, environment, sample)) for sample in samples}
     calls: dict[str, dict[str, Call]] = {}

@@ -122,11 +122,11 @@ def gravity(cause: Cause) -> str:
     """Say in a few words how grave a cause is."""
     if not cause["loss"]:
         return "No cost"
-    if cause.get("is_doubtful"):
+    if cause["is_doubtful"]:
         return "Worth a look: may be no fault"
     if cause["kind"] in ("crash", "stopped"):  # Whatever the field, the page then scores 0.
         return _SEVERITY_WORDS["total"]
-    severities = cause.get("severities", {}).values()
+    severities = cause["severities"].values()
     return _SEVERITY_WORDS[max(severities, key=get_args(Severity).index)] if severities else "Fault"
 
 

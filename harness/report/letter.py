@@ -130,7 +130,7 @@ def _on_fault(sample: Sample, field: str, fault: str, causes: list[Cause]) -> It
     pages = {  # each with its corrections, which only the first few have
         position: changes or ()
         for cause in causes
-        for position, changes in zip_longest(cause["pages"], cause.get("corrections", ()))
+        for position, changes in zip_longest(cause["pages"], cause["corrections"])
     }
     checked = len(sample.recipes)
     found = f"{len(pages)} of the {checked} recipes" if checked > 1 else "the one recipe"

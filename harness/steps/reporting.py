@@ -1,4 +1,8 @@
-"""The report and publish steps. Judging goes before them, and they only read."""
+"""The report and publish steps: read each host's history, and hand it to `report/`, which draws and sends it.
+
+Judging goes before them (`Reports.judge`). They write nothing to the store but notices of the changes that they have
+announced, so that each is announced once.
+"""
 
 import logging
 from collections import defaultdict
@@ -11,8 +15,11 @@ from typing import Any, NamedTuple
 from harness.dates import today
 from harness.errors import TardirError
 from harness.files import write_atomically
+from harness.judge.owners import Owner
+from harness.judge.scoring import Detail
 from harness.phrases import some_of
 from harness.records.metrics import Metric
+from harness.records.observations import Acceptance, KnownIssue, Trial
 from harness.records.parsing import Environment
 from harness.report import carbon, demo, feed, health, letter, metrics, pages, summary, terminal, wording
 from harness.report.commands import HIDDEN_FOLDER, Commands
@@ -30,12 +37,13 @@ from harness.trends.history import Findings, HostHistory
 from harness.trends.known import KnownIssues, failures_of, unused_entries
 from harness.trends.levels import coverage_of, summaries_by_day
 from harness.trends.news import Notice, is_told, notices_for
-from harness.trends.rows import row_of, spans_of
+from harness.trends.rows import Row, row_of, spans_of
 from harness.trends.todo import last_seen_tasks
 from harness.trends.usable import usable_in
 
 log = logging.getLogger(__name__)
-_PAGES_WORTH_A_REPORT = 10_000
+_PAGES_WORTH_A_REPORT = 10_000  # With more pages of older dates to judge, the newest are reported first.
+# Gives what a run or a date found for a host, if anything.
 FindingsOf = Callable[[HostHistory], Findings | None]
 
 
@@ -68,23 +76,44 @@ class Reports:
         """The hosts that get a row."""
         return reported_hosts(self.work, self.focus)
 
-    def judge(self, fetched: Iterable[HostSample] = (), *, newest_only: bool = False, keep: bool = True) -> None:
-        """Bring the scores up to date, and note which failures a new known issue covers."""
-        work, sampled = self.work, {sample.host for sample in fetched}
-        waiting = unjudged(work, sorted({*sampled, *self.hosts}), sampled)
+    def judge(
+        self,
+        fetched: Iterable[HostSample] = (),
+        parsed: Collection[Trial] = (),
+        *,
+        newest_only: bool = False,
+        keep: bool = True,
+    ) -> None:
+        """Bring the scores up to date, and note which failures a new known issue covers.
+
+        `fetched` and `parsed` are what this command's earlier steps have made. With `newest_only`, older dates are left
+        for later, unless this command has parsed them. Without `keep`, no score is written.
+        """
+        work = self.work
+        sampled = {sample.host for sample in fetched}
+        waiting = unjudged(work, sorted({*sampled, *self.hosts}), unchecked_in=sampled)
         if newest_only:
-            own = (each for each in waiting if each.trial[:2] in work.parsed)
-            waiting = list({*newest_of(work, waiting), *own})
-        judge_trials(work, waiting, keep=keep)
-        covered = work.store.acknowledgements()
-        for issue in work.known_issues:
-            if issue.id not in covered and (history := work.history(issue.host)).points and history.latest.is_settled:
-                detail = detail_of(work, issue.host, history.latest)
-                failures = failures_of(history.latest, detail, "site" if issue.sent else None, slips_too=True)
-                if names := [
-                    str(name) for field, some in failures.items() if issue.field in (None, field) for name in some
-                ]:
-                    work.store.add_acknowledgement(issue.id, names)
+            newest = set(newest_of(work, waiting))
+            waiting = [each for each in waiting if each in newest or each.trial in parsed]
+        judge_trials(work, waiting, parsed, keep=keep)
+        acknowledged = work.store.acknowledgements()
+        for issue in work.team.known_issues:
+            if issue.id not in acknowledged:
+                self._acknowledge(issue)
+
+    def _acknowledge(self, issue: KnownIssue) -> None:
+        """Note the failures that a new known issue covers. It will not excuse others, or these if they get worse."""
+        history = self.work.history(issue.host)
+        if not (history.points and history.latest.is_settled):
+            return
+        detail = detail_of(self.work.store, issue.host, history.latest)
+        whose: Owner | None = "site" if issue.sent else None  # A letter excuses only the site's faults.
+        covered = []
+        for field, failures in failures_of(history.latest, detail, whose, slips_too=True).items():
+            if issue.field in (None, field):
+                covered += [str(failure) for failure in failures]
+        if covered:
+            self.work.store.add_acknowledgement(issue.id, covered)
 
     def is_far_behind(self) -> bool:
         """Tell whether judging the older dates, as after an upgrade, takes so long that a report should come first."""
@@ -93,40 +122,59 @@ class Reports:
         return sum(each.pages for each in older) > _PAGES_WORTH_A_REPORT
 
     def gather(self, day: date, findings_of: FindingsOf = lambda _: None, *, with_panels: bool = False) -> Report:
-        """Read the hosts' histories one at a time, so that memory does not grow with the matrix."""
-        work, timeline = self.work, self.work.timeline()
-        known = KnownIssues(work.known_issues, work.store.acknowledgements(), today())
-        rows, findings = [], list[Findings]()
+        """Make each host's row. The histories are read one at a time, so that memory does not grow with their size."""
+        work = self.work
+        timeline = work.timeline()
+        known = KnownIssues(work.team.known_issues, work.store.acknowledgements(), today())
         made_sure = {(host, day): date.fromisoformat(check) for host, day, check in work.store.notices(MADE_SURE)}
+        rows = []
+        findings = []
         for history in work.histories(self.hosts, timeline):
             if not history.points and not self.focus:  # Another run has only just added it.
                 continue
-            detail = detail_of(work, history.host, history.latest)
-            row = row_of(history, detail, known, work.required)
-            changes = [_as_made_sure(row.host, each, made_sure) for each in row.changes]
-            row = replace(row, changes=changes, mendings=list(mendings_of(work, row.host, row.latest, detail, known)))
-            if row.is_last_seen_faulty:
-                detail = detail_of(work, row.host, row.explained)
-                row = replace(row, tasks=last_seen_tasks(row.host, row.explained, detail, known))
+            row, detail = self._row(history, known, made_sure)
             rows.append(row)
-            findings += [_with_usable(work, found)] if (found := findings_of(history)) else []
+            if found := findings_of(history):
+                findings.append(_with_usable(work, found))
             if with_panels:
-                shown, accepted = row.explained, [entry for entry in work.accepted if entry.host == row.host]
-                sample = shown.sampling and work.store.sample(shown.sampling.sample)
-                if sample and row.site_fields:
-                    letter.write_letter(self.out, self.work.store, shown, sample, detail)
-                write_panel(self.out, history, row, detail, sample, self.commands, work.team_fields, accepted)
-        recipes = work.index.recipes if work.index else {}
+                self._write_host_files(history, row, detail)
+        recipes = work.team.index.recipes if work.team.index else {}
         is_focused = bool(self.focus) and not recipes
         data = DashboardData(rows, timeline, is_focused=is_focused, recipes=recipes)
         return Report(data, findings, day)
+
+    def _row(
+        self, history: HostHistory, known: KnownIssues, made_sure: Mapping[tuple[str, str], date]
+    ) -> tuple[Row, Detail | None]:
+        """Make a host's row, and give the detail of the result that its panel explains."""
+        work = self.work
+        detail = detail_of(work.store, history.host, history.latest)
+        row = row_of(history, detail, known, work.team.required)
+        changes = [_as_made_sure(row.host, each, made_sure) for each in row.changes]
+        mendings = list(mendings_of(work.folder, row.host, row.latest, detail, known))
+        row = replace(row, changes=changes, mendings=mendings)
+        if row.is_last_seen_faulty:  # It has no score now, so its last faults are shown.
+            detail = detail_of(work.store, row.host, row.explained)
+            row = replace(row, tasks=last_seen_tasks(row.host, row.explained, detail, known))
+        return row, detail
+
+    def _write_host_files(self, history: HostHistory, row: Row, detail: Detail | None) -> None:
+        """Write a host's panel, and a letter to the site if it has faults of its own."""
+        team = self.work.team
+        shown = row.explained
+        sample = self.work.store.sample(shown.sampling.sample) if shown.sampling else None
+        if sample and row.site_fields:
+            letter.write_letter(self.out, self.work.store, shown, sample, detail)
+        accepted = [entry for entry in team.accepted if entry.host == row.host]
+        write_panel(self.out, history, row, detail, sample, self.commands, team.fields, accepted)
 
     def write_run(self, day: date, samples: Sequence[HostSample], environments: Sequence[Environment]) -> Report:
         """Write the reports, with the metrics and pages of a run on those samples and releases."""
         by_host = {sample.host: sample for sample in samples}
 
         def findings_of(history: HostHistory) -> Findings | None:
-            if (taken := by_host.get(history.host)) is None:
+            taken = by_host.get(history.host)
+            if taken is None:
                 return None
             codes = {(each.name, code_of(each.for_sample(taken.sample), taken.host)) for each in environments}
             return history.findings_of(taken.sampling, codes)
@@ -142,16 +190,18 @@ class Reports:
         """Give the last date for which one of the hosts was checked, or else any. Raise if there is none."""
         store = self.work.store
         of_hosts = (day for host in self.focus for day in store.record_of(host).wanted)
-        for days in (of_hosts, (run.day for run in store.runs())):
-            if last := max((day for day in days if day <= (by or date.max)), default=None):
-                return last
+        of_any = (run.day for run in store.runs())
+        for days in (of_hosts, of_any):
+            in_time = [day for day in days if by is None or day <= by]
+            if in_time:
+                return max(in_time)
         raise TardirError(f"{store.path} has no results{f' by {by}' if by else ''}; run `tardir healthcheck`")
 
     @seldom_collecting()
     def _write(self, day: date, findings_of: FindingsOf) -> Report:
         report = self.gather(day, findings_of, with_panels=True)
         store = self.work.store
-        write_dashboard(self.out, report.data, self.work.team_fields, self.commands, demo.dashboard_template(store))
+        write_dashboard(self.out, report.data, self.work.team.fields, self.commands, demo.dashboard_template(store))
         letter.remove_stale_letters(self.out, {row.host for row in report.data.rows if row.site_fields})
         write_atomically(self.out / "summary.md", demo.mark_markdown(store, summary.summary_text(report.data)))
         document = health.health_document(report.data)
@@ -164,8 +214,9 @@ class Reports:
         return report
 
     def _entries(self, data: DashboardData) -> list[feed.FeedEntry]:
-        """Name each sure break and mending, and keep the new names for later reports."""
-        store, known = self.work.store, self._told("feed")
+        """Make a feed entry of each sure break and mending. New ones are stored, to keep their id and time."""
+        store = self.work.store
+        known = self._told("feed")
         named = {
             notice: change
             for row in data.rows
@@ -176,6 +227,7 @@ class Reports:
         return [feed.FeedEntry(notice, change, times[notice]) for notice, change in named.items()]
 
     def _told(self, channel: str) -> defaultdict[str, set[Notice]]:
+        """Give the changes that have been announced in the feed, or by an exit status, by host."""
         by_host = defaultdict[str, set[Notice]](set)
         for notice in map(Notice._make, self.work.store.notices(channel)):
             by_host[notice.host].add(notice)
@@ -183,60 +235,61 @@ class Reports:
 
     def fail_on_break(self, data: DashboardData) -> int:
         """Give the exit status: 1 if a host has a sure break that stands, and for which no run has given that."""
-        told, alarms = self._told("exit"), {row.host: row.alarms for row in data.rows}
+        told = self._told("exit")
+        alarms = {row.host: row.alarms for row in data.rows}
         untold = {
             notice: change
             for notice, change, _ in self._entries(data)
             if change in alarms[notice.host] and not is_told(notice, change, told[notice.host])
         }
-        if untold:
-            breaks = [f"{notice.host} ({wording.change(change)} on {change.day})" for notice, change in untold.items()]
-            terminal.say(f"Failing once, as --fail-on-break asks: {some_of(breaks, 10)}", "bold red")
-            self.work.store.add_notices("exit", untold)
-        return int(bool(untold))
+        if not untold:
+            return 0
+        breaks = [f"{notice.host} ({wording.change(change)} on {change.day})" for notice, change in untold.items()]
+        terminal.say(f"Failing once, as --fail-on-break asks: {some_of(breaks, 10)}", "bold red")
+        self.work.store.add_notices("exit", untold)
+        return 1
 
     def _lines(self, found: Findings) -> Iterator[dict[str, Any]]:
+        """Give a host's lines of `pages.jsonl`."""
         store = self.work.store
         sample = store.sample(found.sampling.sample)
         trials = {v: r.trial for v, r in found.results.items() if r.trial.sample == found.sampling.sample}
         results = {}
         for trial in set(trials.values()):
-            checks = store.checks(found.host, trial)
-            parses = store.parses(trial.code, checks, is_check=True)
-            results[trial] = page_results(sample, parses, checks, self.work.policy(found.host))
+            checks = store.history.checks(found.host, trial)
+            parses = store.history.parses(trial.code, checks)
+            results[trial] = page_results(sample, parses, checks, self.work.team.policy(found.host))
         by_version = {version: results[trial] for version, trial in trials.items()}
         return pages.page_lines(sample, found.sampling.source, by_version)
 
     def warn_of_unused_issues(self, data: DashboardData) -> None:
         """Name each known issue and accepted fault that has a mistyped host, or matches no failure."""
         supported = {host for release in data.timeline.releases.values() for host in release.hosts}
-        failing = {row.host: row.failing for row in data.rows}
-        accepted = {row.host: row.accepted for row in data.rows}
-        out_of_focus = supported - {*self.hosts} if self.focus or self.work.index else ()
+        team = self.work.team
+        out_of_focus = supported - set(self.hosts) if self.focus or team.index else set()
         mended = [each.issue for each in data.mendings]
-        for entries, present in (
-            ([issue for issue in self.work.known_issues if not issue.sent], failing),
-            (
-                [issue for issue in self.work.known_issues if issue.sent and issue not in mended],
-                {row.host: row.site_fields for row in data.rows},
-            ),
-            (self.work.accepted, accepted),
-        ):
-            for problem in unused_entries(
-                (each for each in entries if each.host not in out_of_focus), present, supported
-            ):
+        issues = [issue for issue in team.known_issues if not issue.sent]
+        letters = [issue for issue in team.known_issues if issue.sent and issue not in mended]
+
+        def warn(entries: Iterable[KnownIssue | Acceptance], present: Mapping[str, Collection[object]]) -> None:
+            in_focus = (entry for entry in entries if entry.host not in out_of_focus)
+            for problem in unused_entries(in_focus, present, supported):
                 log.warning("%s", problem)
+
+        warn(issues, {row.host: row.failing for row in data.rows})
+        warn(letters, {row.host: row.site_fields for row in data.rows})
+        warn(team.accepted, {row.host: row.accepted for row in data.rows})
 
     def show_grey_recipes(self, data: DashboardData) -> None:
         """Say how many of the team's recipes lie on grey hosts, and how to collect them."""
-        if not self.work.index or not data.grey_recipes:
+        if not self.work.team.index or not data.grey_recipes:
             return
         # The terminal is not published, so it may have the paths that the reports hide.
         commands = self.commands
         if commands.index_file:
-            commands = commands._replace(index_file=str(self.work.index.path))
+            commands = commands._replace(index_file=str(self.work.team.index.path))
         if commands.data_dir == HIDDEN_FOLDER:
-            commands = commands._replace(data_dir=str(self.work.cache.read_only_dir or self.work.data_dir))
+            commands = commands._replace(data_dir=str(self.work.cache.read_only_dir or self.work.folder.path))
         terminal.say(wording.grey_recipes(data))
         terminal.say(f"To fetch some from the sites: {commands.collect(data.grey_recipes)}")
 
@@ -248,12 +301,16 @@ class Reports:
 
 
 def _as_made_sure(host: str, change: Change, made_sure: Mapping[tuple[str, str], date]) -> Change:
+    """Date a change's becoming sure to the check that made it so by growing an earlier sample, if one did."""
     check = made_sure.get((host, str(change.day)))
     return change._replace(sure_on=max(check, change.sure_on)) if check and change.sure_on else change
 
 
 def _with_usable(work: Workspace, found: Findings) -> Findings:
-    usable = work.required and usable_in(found.charted, detail_of(work, found.host, found.charted), work.required)
+    """Add the share of usable pages, for a team that requires fields."""
+    if not work.team.required:
+        return found
+    usable = usable_in(found.charted, detail_of(work.store, found.host, found.charted), work.team.required)
     return found._replace(usable=usable.share) if usable else found
 
 
@@ -261,11 +318,15 @@ def stored_metrics(
     work: Workspace, hosts: Collection[str], days: Sequence[date], focus: Sequence[str]
 ) -> Iterator[Metric]:
     """Yield those hosts' metrics for those dates, and the coverage over the hosts in focus, or over all."""
-    timeline, bars = work.timeline(), []
+    timeline = work.timeline()
+    bars = []  # each host's spans in the chart
     covered = set(reported_hosts(work, focus))
     for history in work.histories(sorted({*hosts, *covered}), timeline):
-        bars += [spans_of(history)] if history.host in covered else []
-        for day in days if history.host in hosts else ():
+        if history.host in covered:
+            bars.append(spans_of(history))
+        if history.host not in hosts:
+            continue
+        for day in days:
             if found := history.findings_on(day):
                 yield from metrics.host_metrics(_with_usable(work, found), timeline)
     for day, summaries in summaries_by_day(bars, timeline.days).items():

@@ -36,7 +36,7 @@ def cost_pairs(history: HostHistory) -> dict[str, CostPair]:
     order = history.timeline.order
     by_pages = defaultdict[tuple[int, str], dict[str, Result]](dict)
     for result in sorted(history.record.results, key=lambda result: (result.day, result.trial)):
-        if result.trial.is_check and result.version in order and result.score.pages:
+        if result.version in order and result.score.pages:
             by_pages[result.score.pages, result.name][result.version] = result
     neighbours = [
         pair
@@ -71,6 +71,6 @@ def _machine_factor(old: Result, old_detail: Detail, new: Result, new_detail: De
     sides = (old_detail["steps"], old.score.duration), (new_detail["steps"], new.score.duration)
     if not all(isclose(sum(steps.values()), duration, rel_tol=_UNTIMED_SHARE) for steps, duration in sides):
         return None
-    if old_detail.get("cold_pages", 0) != new_detail.get("cold_pages", 0):
+    if old_detail["cold_pages"] != new_detail["cold_pages"]:
         return None
     return machine_factor(*(parts_of(steps, duration) for steps, duration in sides))

@@ -19,7 +19,7 @@ class PageCounts(NamedTuple):
 def count_pages(summary: SampleScore, causes: Sequence[Cause]) -> PageCounts:
     """Sort a result's pages by the causes that they have."""
     costly = [cause for cause in causes if cause["loss"]]
-    wrong = {page for cause in costly if not cause.get("is_doubtful") for page in cause["pages"]}
+    wrong = {page for cause in costly if not cause["is_doubtful"] for page in cause["pages"]}
     doubtful = {page for cause in costly for page in cause["pages"]} - wrong
     others = summary.pages - len(wrong) - len(doubtful)
     unjudged = min(others, summary.unchecked)

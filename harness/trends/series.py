@@ -105,7 +105,7 @@ class Series:
         if result is None or not result.score.pages:
             return ParsedPages()
         detail = self._details.detail(self._record.host, result.trial)
-        pages = list(map(PageScore._make, detail.get("pages", ())))
+        pages = list(map(PageScore._make, detail["pages"]))
         if result.score.unchecked == result.score.pages:  # Its pages may say otherwise, by earlier rules.
             pages = [page._replace(is_checked=False) for page in pages]
         return ParsedPages(detail["states"].keys(), pages)
@@ -134,8 +134,7 @@ class Series:
     def _results(self) -> dict[tuple[str, str], list[Result]]:
         results: dict[tuple[str, str], list[Result]] = {}
         for result in self._record.results:
-            if result.trial.is_check:
-                results.setdefault((result.version, result.name), []).append(result)
+            results.setdefault((result.version, result.name), []).append(result)
         return results
 
     def _trouble_in(self, sample: DatedSample, condition: str) -> Occurrences:

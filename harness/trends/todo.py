@@ -103,7 +103,7 @@ def _scored_causes(status: HostStatus, detail: Detail | None) -> list[Cause]:
 def _slips_of(source: HostShare, status: HostStatus, detail: Detail | None, known: KnownIssues) -> Iterator[Task]:
     """Yield a task for each of the library's slips. Those of several sites do not add up: no one fix mends them."""
     for cause in _scored_causes(status, detail):
-        is_library_slip = cause.get("is_slip") and not cause.get("is_doubtful") and owner_of(cause) == "library"
+        is_library_slip = cause["is_slip"] and not cause["is_doubtful"] and owner_of(cause) == "library"
         if is_library_slip and not known.holds(source.host, cause["fields"]):
             task = _task_of(source, cause, cause["loss"] / status.pages)
             title = describe({**cause, "place": ""}, 2) + " (a small fault on each host)"
@@ -141,7 +141,7 @@ def _task_of(source: HostShare, cause: Cause, gain: float) -> Task:
         title=describe(cause, 2),
         gain=gain,
         pages=len(cause["pages"]),
-        where=cause.get("function", ""),
+        where=cause["function"],
         whose=owner_of(cause),
         shared_title=title,
     )
@@ -198,14 +198,14 @@ def _library_tasks(source: HostShare, fields: list[str], pages: int, detail: Det
     place = first["place"] or first["shared_place"]
     is_only_a_shared_crash = len(rest) == 1 and first["kind"] == "crash" and bool(first["shared_place"])
     if is_only_a_shared_crash:
-        yield replace(task, where=first.get("function") or place, shared_title=describe({**first, "place": ""}, 2))
+        yield replace(task, where=first["function"] or place, shared_title=describe({**first, "place": ""}, 2))
     else:
         yield replace(task, where=place)
 
 
 def faults_for_letter(detail: Detail) -> list[Cause]:
     """Give the site's certain faults that cost points. Slips alone are not worth a letter."""
-    costly = [cause for cause in detail["causes"] if cause["loss"] and not cause.get("is_doubtful")]
+    costly = [cause for cause in detail["causes"] if cause["loss"] and not cause["is_doubtful"]]
     of_site = [cause for cause in costly if owner_of(cause) == "site"]
     return of_site if any(map(is_fault, of_site)) else []
 

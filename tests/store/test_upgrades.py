@@ -10,11 +10,10 @@ import pytest
 from harness.budget import Budget
 from harness.judge import scoring
 from harness.judge.fields import FIELDS
-from harness.records.parsing import Limits
 from harness.steps import housekeeping, judging
 from harness.steps.reporting import Reports, stored_metrics
 from harness.store.merging import merge_into
-from tests.support.facts import CRASH, MISSING, Lab, MadeUpPages, environment, parse
+from tests.support.facts import CRASH, MISSING, Lab, MadeUpPages, environment
 
 ONE = environment("1")
 DAYS = THEN, NOW = "2025-01-01", "2026-01-01"
@@ -25,7 +24,7 @@ def upgrade(monkeypatch, pruned=()):
     monkeypatch.setattr(scoring, "RULES", scoring.RULES + 1)
     reading = MadeUpPages.reading
     monkeypatch.setattr(
-        MadeUpPages, "reading", lambda *args: None if args[2].captured[:10] in pruned else reading(*args)
+        MadeUpPages, "reading", lambda *args, **_: None if args[2].captured[:10] in pruned else reading(*args)
     )
 
 
@@ -42,7 +41,7 @@ def test_parses_that_come_in_while_a_run_judges_are_not_lost(lab, monkeypatch, o
     def overtaken(*args):
         found = judged(*args)
         monkeypatch.setattr(judging, "_judged", judged)
-        with Lab(lab.work.data_dir) as other:
+        with Lab(lab.work.folder.path) as other:
             other.add(NOW, ONE, title=CRASH, failing=5)
             if other_judges:
                 other.reports()
@@ -69,7 +68,7 @@ def test_a_reader_judges_without_writing(lab):
     lab.store.execute("PRAGMA query_only = ON")
     reports = Reports(lab.work, lab.out, (), ())
     reports.judge(newest_only=True, keep=False)
-    assert [task.gain for task in reports.gather(lab.work.content_date).data.tasks] == [50]
+    assert [task.gain for task in reports.gather(lab.work.content.day).data.tasks] == [50]
     with pytest.raises(sqlite3.OperationalError):
         reports.judge()
 
@@ -99,7 +98,9 @@ def test_an_odd_unchecked_page_hides_no_change(lab, monkeypatch):
     lab.add(THEN, ONE, pages=30)
     lab.add(NOW, ONE, pages=30, yields=MISSING)
     reading = MadeUpPages.reading
-    monkeypatch.setattr(MadeUpPages, "reading", lambda *args: None if args[2].url.endswith("/29") else reading(*args))
+    monkeypatch.setattr(
+        MadeUpPages, "reading", lambda *args, **_: None if args[2].url.endswith("/29") else reading(*args)
+    )
     assert [(before, sure) for _, before, _, sure in lab.changes()] == [(100, True)]
 
 
@@ -123,7 +124,7 @@ def test_the_newest_dates_are_judged_first_and_the_budget_holds(lab, monkeypatch
     upgrade(monkeypatch)
     monkeypatch.setitem(FIELDS, "yields", FIELDS["yields"]._replace(points=45))
     judging.judge_stored(replace(lab.work, budget=Countdown(2), jobs=1), hosts)
-    data = Reports(lab.work, lab.out, (), ()).gather(lab.work.content_date).data
+    data = Reports(lab.work, lab.out, (), ()).gather(lab.work.content.day).data
     assert [[span.summary.is_comparable for span in row.spans] for row in data.rows] == [[False, True]] * 2
     assert data.changes("broke") == []
     assert all(span.summary.is_comparable for row in lab.data().rows for span in row.spans)
@@ -148,29 +149,9 @@ def test_a_merge_keeps_the_score_by_today_s_rules_where_the_pages_are_gone(tmp_p
                 lab.reports()
                 if lab is old:
                     upgrade(patch)
-            patch.setattr(MadeUpPages, "reading", lambda *_: None)
-            merge_into(new.store, old.store.path, new.work.rules("a.example"))
+            patch.setattr(MadeUpPages, "reading", lambda *_, **__: None)
+            merge_into(new.store, old.store.path, new.work.team.rules("a.example"))
             assert not new.row().latest.is_unchecked
-
-
-def test_parses_of_a_checkout_that_was_run_where_it_lay_are_made_again(lab):
-    checkout, pages = replace(ONE, release=None), [f"a.example {NOW}/{n}" for n in range(10)]
-    lab.store.add_parses(
-        checkout, [("a.example", parse(p, title=CRASH, duration=0)) for p in pages], Limits(), is_check=False
-    )
-    lab.add(NOW, ONE)
-    assert lab.row().latest.score == 0  # A snapshot's parses are shared.
-    lab.store.execute("UPDATE environments SET version = NULL WHERE version = ''")
-    lab.add(NOW, ONE)
-    assert lab.row().latest.score == 100
-
-
-def test_a_stop_under_limits_that_may_not_have_been_granted_is_tried_again(lab):
-    lab.add(NOW, ONE, title=CRASH)
-    lab.store.execute("UPDATE parses SET stopped_by = '30 s, 2147483648 B'")
-    assert lab.row().latest.score == 0
-    lab.add(NOW, ONE)
-    assert lab.row().latest.score == 100
 
 
 def test_on_a_full_disk_prune_deletes_first_and_then_stores_what_it_judged(lab, monkeypatch):
@@ -178,17 +159,17 @@ def test_on_a_full_disk_prune_deletes_first_and_then_stores_what_it_judged(lab, 
         lab.add(day, ONE, yields=MISSING)
     (record := lab.work.cache.path("a.example", "unneeded")).parent.mkdir(parents=True)
     record.touch()
-    set_score, reading = lab.store.set_score, MadeUpPages.reading
+    set_score, reading = lab.store.history.set_score, MadeUpPages.reading
 
     def needing_room(*args):
         if record.exists():
             raise OSError(errno.ENOSPC, "No space left on device")
         set_score(*args)
 
-    monkeypatch.setattr(lab.store, "set_score", needing_room)
-    monkeypatch.setattr(MadeUpPages, "reading", lambda *args: reading(*args) if record.exists() else None)
+    monkeypatch.setattr(lab.store.history, "set_score", needing_room)
+    monkeypatch.setattr(MadeUpPages, "reading", lambda *args, **_: reading(*args) if record.exists() else None)
     assert housekeeping.prune(lab.work, (), None, dry_run=False) == ([0], [], [])
-    with Lab(lab.work.data_dir) as later:
+    with Lab(lab.work.folder.path) as later:
         assert [span.summary.is_comparable for span in later.row().spans] == [True, True]
 
 

@@ -25,12 +25,12 @@ def test_a_doubtful_fault_is_listed_apart_and_can_be_accepted(lab):
     evidence = json.loads((lab.out / "pages.jsonl").read_text().splitlines()[0])["results"]["2.0"]["evidence"]
     assert (evidence["total_time"]["severity"], evidence["total_time"]["doubtful"]) == ("major", True)
     assert "worth a look: total_time" in (lab.out / "index.html").read_text()
-    lab.work = replace(lab.work, accepted=[Acceptance("a.example", "total_time", "gives nothing", "ours")])
+    lab.set_team(accepted=[Acceptance("a.example", "total_time", "gives nothing", "ours")])
     assert (lab.row().latest.score, lab.data().doubts) == (100, [])
 
 
 @pytest.mark.parametrize(
-    ("old", "score"), [({}, 80), ({"total_time": 45}, 96), ({"total_time": MISSING}, 96), ({"is_check": False}, 96)]
+    ("old", "score"), [({}, 80), ({"total_time": 45}, 96), ({"total_time": MISSING}, 96), ({"ledger": "looks"}, 96)]
 )
 def test_another_release_that_gives_just_what_the_page_says_makes_it_certain(lab, old, score):
     lab.add(NOW, NEW, **PAGES, total_time=MISSING)

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -58,7 +57,7 @@ def test_with_an_index_the_points_that_the_teams_recipes_win_decide(lab):
     lab.add(NOW, NEW, host=HOSTS[3], failing=3, title=CRASH)  # 30 points
     lab.add(NOW, NEW, host=HOSTS[4], title=CRASH)  # It is not in the index.
     addresses = {host: ["url"] * n for host, n in zip(HOSTS, (2, 10, 100, 80), strict=False)}
-    lab.work = replace(lab.work, index=RecipeIndex(Path(), addresses, {h: len(a) for h, a in addresses.items()}))
+    lab.set_team(index=RecipeIndex(Path(), addresses, {h: len(a) for h, a in addresses.items()}))
     assert [(task.hosts[0][0], round(task.recipes), task.recipe_points) for task in lab.data().tasks] == [
         ("d", 24, 2400),
         ("c", 100, 2000),
@@ -144,19 +143,11 @@ def test_a_known_issue_comes_back_when_the_kind_changes_or_the_fault_gets_worse(
     assert (task.known, lapsed in task.lapsed) == (None if lapsed else known, True)
 
 
-@pytest.mark.parametrize(("lines", "is_known"), [(HEADED, True), (INGREDIENTS[:1], False)])
-def test_what_an_earlier_release_noted_covers_all_but_a_total_loss(lab, lines, is_known):
-    known = KnownIssue("a.example", "harmless", FAR, "ingredients")
-    lab.store.add_acknowledgement(known.id, ["ingredients differs"])
-    lab.add(NOW, NEW, ingredients=lines)
-    assert [bool(task.known) for task in lab.data(known).tasks] == [is_known]
-
-
 def test_the_teams_grey_hosts_are_counted_and_collected_the_largest_first(lab):
     lab.add(NOW, NEW)
     for host in HOSTS[1:4]:
         lab.add(NOW, NEW, host=host, pages=0, barred=host == HOSTS[2])
     addresses = {host: ["url"] * n for host, n in zip(HOSTS, (9, 2, 5), strict=False)}
-    lab.work = replace(lab.work, index=RecipeIndex(Path(), addresses, {h: len(a) for h, a in addresses.items()}))
+    lab.set_team(index=RecipeIndex(Path(), addresses, {h: len(a) for h, a in addresses.items()}))
     assert list(lab.data().grey_recipes.items()) == [("c.example", 5), ("b.example", 2)]
     assert [host for host in stale_hosts(lab.work) if host != "a.example"] == ["c.example", "b.example"]
