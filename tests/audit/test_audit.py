@@ -43,6 +43,7 @@ def warc(tmp_path):
     return tmp_path / "pages.warc.gz"
 
 
+@pytest.mark.quick
 def test_each_address_is_found_in_its_newest_crawl(run, tardir, mirror, write_index, capsys):
     site = f"https://{HOST}"
     mirror.add(f"{site}/both/", recipe("New"))
@@ -82,6 +83,7 @@ def test_records_come_from_the_bucket_and_each_spelling_has_its_line(run, tardir
     assert (len(bucket.asked("resolve")), mirror.asked("warc")) == (4, [])
 
 
+@pytest.mark.quick
 def test_trouble_with_the_source_is_neither_absent_nor_a_fault(run, tardir, mirror, write_index, capsys):
     mirror.add_recipes(HOST, 2)
     mirror.add(f"https://{HOST}/lost/", filename="crawl-data/lost.warc.gz")
@@ -142,6 +144,7 @@ def test_diff_writes_the_addresses_to_crawl_again(run, tardir, warc, write_index
     assert [change.get("more_pages") for change in host["changes"]] == [None, 2]
 
 
+@pytest.mark.quick
 def test_usage_errors_name_the_cause(run, warc, write_index, capsys):
     assert run("audit", "--source", warc) == 2
     assert "audit needs --index FILE" in capsys.readouterr().err

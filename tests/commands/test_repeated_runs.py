@@ -67,6 +67,7 @@ def test_a_run_that_is_resumed_after_midnight_is_the_same_check(tardir, run, mir
     assert (tardir.health["date"], tardir.health["hosts"][0]["pages"]) == ("2026-12-20", 5)
 
 
+@pytest.mark.quick
 def test_a_later_small_run_costs_debug_and_the_cache_no_page(tardir, run, tmp_path, capsys):
     source = saved_pages(tmp_path / "saved", {HOST: [recipe(f"Soup {n}") for n in range(5)]})
     for day, more in ((T, []), ("2026-12-20", ["--pages=2"])):
@@ -118,6 +119,7 @@ def test_plan_does_not_skip_a_crawl_that_is_listed_after_a_later_check(run, mirr
         run(by_hand, "fetch", "--source", mirror.source, "--content-date", by_hand, *LATEST)
 
 
+@pytest.mark.quick
 def test_a_release_that_could_not_be_installed_fails_the_run_and_is_planned_again(
     tardir, run, mirror, monkeypatch, capsys
 ):
@@ -147,6 +149,7 @@ def test_a_budget_that_is_spent_at_once_is_a_clean_stop(tardir, run, mirror):
     assert (tardir.health["hosts"][0]["score"], tardir.pages) == (100, [])
 
 
+@pytest.mark.quick
 def test_no_older_release_is_installed_when_the_archive_gave_no_page(run, mirror, monkeypatch):
     prepared, prepare = [], environments.prepare
     monkeypatch.setattr(environments, "prepare", lambda release: prepared.append(release.version) or prepare(release))
@@ -156,6 +159,7 @@ def test_no_older_release_is_installed_when_the_archive_gave_no_page(run, mirror
     assert prepared == [RELEASE]
 
 
+@pytest.mark.quick
 def test_pages_that_are_gone_from_the_cache_are_named(run, mirror, capsys):
     mirror.add_recipes(HOST, 2)
     run(T, "fetch", "--source", mirror.source, *LATEST)

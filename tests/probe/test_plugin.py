@@ -86,12 +86,14 @@ def test_a_planted_cost_shows_by_about_its_amount_and_only_on_its_page(pytester,
     assert last.memory == pytest.approx(first.memory, abs=1e6)
 
 
+@pytest.mark.quick
 def test_no_page_sees_what_the_one_before_it_left(pytester, checkout):
     on_page(checkout, **{"": "type(self).seen = getattr(self, 'seen', 0) + 1; return str(self.seen)"})
     _, parses = probe(pytester, RELEASE, pages(1, 2, 3), checkout=checkout)
     assert [parse.values["title"] for parse in parses] == ["1"] * 3
 
 
+@pytest.mark.quick
 def test_no_scraper_reaches_the_network(pytester, checkout):
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = f"http://127.0.0.1:{server.getsockname()[1]}/"
@@ -109,6 +111,7 @@ def test_no_scraper_reaches_the_network(pytester, checkout):
             server.accept()
 
 
+@pytest.mark.quick
 def test_what_the_site_does_not_provide_and_values_that_json_lacks(pytester, checkout):
     checkout.plant(
         "copykat.py",

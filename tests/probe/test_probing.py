@@ -120,6 +120,7 @@ def test_old_releases_have_steps_too(tmp_path, version, host):
     assert parse.steps.keys() == {REST, *parse.fields, *expected}
 
 
+@pytest.mark.quick
 def test_steps_add_up_and_say_what_the_soup_was_good_for(tmp_path, checkout):
     checkout.plant(
         "copykat.py",

@@ -88,6 +88,7 @@ def test_records_come_from_the_bucket_several_at_a_time(mirror, bucket, fetch, c
     ],
     ids=["down", "at its limit", "429", "bad redirect", "expired", "no ranges", "wrong bytes", "slow"],
 )
+@pytest.mark.slow
 def test_a_failing_bucket_changes_no_sample(mirror, bucket, fetch, fault, monkeypatch, capsys, caplog):
     monkeypatch.setattr(prefetching, "_SECONDS_WITHOUT_PROGRESS", 0.5)
     bucket.tamper = fault

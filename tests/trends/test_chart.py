@@ -73,6 +73,7 @@ def test_the_chart_does_not_depend_on_the_order_of_runs(orders):
 
 @settings(max_examples=60)
 @given(st.lists(runs(pages=range(5)), min_size=1, max_size=3))
+@pytest.mark.slow
 def test_adding_smaller_runs_never_removes_a_break(smaller):
     full = [{"day": day, "parser": OLD, "pages": 20, "title": CRASH, "failing": n} for day, n in ((THEN, 0), (NOW, 20))]
     # A later release may truly mend it.
