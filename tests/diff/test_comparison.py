@@ -68,6 +68,7 @@ def test_worse_and_better_are_decided_by_the_page(field, better, worse):
     [
         ("instructions", GOOD["instructions"], GOOD["instructions"].replace("\n", " \n"), "changed"),
         ("yields", "4 servings", "4 bowls", "changed"),
+        ("total_time", 300, 400, "changed"),
         ("total_time", None, "30 minutes", "changed"),
         ("notes", ["Words that the page does not have."], [], "changed"),
         ("ingredient_groups", [group | {"ingredients": [None]} for group in GROUPS], [], "changed"),

@@ -1,10 +1,12 @@
 """What makes a repair safe, whatever the checks say of it."""
 
+from dataclasses import replace
+
 import pytest
 
-from harness.fix.gate import has_form
+from harness.fix.gate import has_form, ruling_on
 from harness.fix.selectors import ScraperSelector
-from tests.support.examples import ruling
+from tests.support.examples import candidate, ruling
 from tests.support.pages import INGREDIENTS, STEPS, recipe
 
 METHOD = "\n".join(STEPS)
@@ -158,3 +160,14 @@ def test_a_list_under_a_second_heading_of_its_kind_is_not_the_whole():
 def test_one_page_does_not_vouch_for_replacing_a_single_value():
     html = recipe(body='<p class="recipe-title">Leek soup</p>')
     assert not heard("title", None, "Leek soup", css="p.recipe-title", kind="replaces", html=html).witness
+
+
+@pytest.mark.parametrize(
+    ("mended", "wrong", "worse", "expected"),
+    [(9, 1, 0, "witness"), (8, 1, 0, "doubt"), (4, 1, 0, "doubt"), (3, 1, 0, "refusal"), (99, 0, 1, "refusal")],
+)
+def test_how_many_wrong_pages_a_repair_may_have(mended, wrong, worse, expected):
+    repair = candidate("yields", None, "4 servings", recipe(), held_out=3)
+    outcomes = ["mended"] * mended + ["wrong"] * wrong + ["worse"] * worse
+    repair.effects = [replace(repair.effects[0], outcome=outcome) for outcome in outcomes]
+    assert getattr(ruling_on(repair), expected)

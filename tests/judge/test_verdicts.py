@@ -3,8 +3,9 @@ import pytest
 from harness.judge.causes import describe, group_causes
 from harness.judge.evidence import evidence_lines
 from harness.judge.scoring import score_sample
+from tests.support import examples
 from tests.support.facts import CRASH, FIELDS, MISSING, NOT_PROVIDED, page, verdict
-from tests.support.pages import INGREDIENTS, STEPS
+from tests.support.pages import INGREDIENTS, STEPS, recipe
 
 NO_TIME = page(record_id="no-time")
 
@@ -74,3 +75,16 @@ def test_only_what_the_page_does_not_state_is_unstated():
     _, detail = score_sample({0: verdict(NO_TIME, total_time=MISSING, yields=MISSING)})
     assert detail["unstated"] == {"total_time": 0}
     assert score_sample({0: verdict(total_time=MISSING)})[1]["unstated"] == {}
+
+
+@pytest.mark.parametrize(
+    ("fields", "points"),
+    [("title ingredients instructions", 100), ("total_time yields author image", 20), ("site_name language host", 5)],
+)
+def test_what_a_stated_field_costs_when_the_scraper_gives_nothing(fields, points):
+    assert {100 - verdict(**{field: None}).score for field in fields.split()} == {points}
+
+
+@pytest.mark.parametrize(("title", "score"), [("Creamy leek potato", 50), ("Creamy leek", 0)])
+def test_a_title_with_under_half_of_the_stated_words_is_a_total_loss(title, score):
+    assert examples.verdict(recipe("Creamy leek potato winter soup"), title=title).score == score

@@ -229,3 +229,11 @@ def test_pages_are_parsed_while_others_are_fetched(mirror, retrieval, monkeypatc
         step.run()
         pages = step.samples[0].to_parse
         assert len(step._work.store.looks.parses(code_of(newest, "copykat.com"), pages)) == 4
+
+
+@pytest.mark.parametrize(("options", "pages"), [([], 20), (["--pages=22"], 22)])
+def test_a_sample_stops_at_20_recipes_unless_its_size_is_given(mirror, retrieval, options, pages):
+    mirror.add_recipes(HOSTS[0], 25)
+    with retrieval(*options, hosts=HOSTS[:1]) as step:
+        step.run()
+        assert len(step.samples[0].sample.pages) == len(mirror.asked("warc")) == pages

@@ -32,12 +32,16 @@ def examples(field, *pages, value=None):
     return [Example(field, verdict(html, **{field: value}), read_page(html, URL), parse_html(html)) for html in pages]
 
 
-def ruling(field, old, new, html, *, selector=None, kind=None, repair=None, **facts):
-    """Pass a repair through the gate that changes a field on one page."""
+def ruling(*arguments, **facts):
+    return ruling_on(candidate(*arguments, **facts))
+
+
+def candidate(field, old, new, html, *, selector=None, kind=None, repair=None, **facts):
+    """A repair that changes a field on one page."""
     before, after = (verdict(html, **{field: value}) for value in (old, new))
     outcome = effects_of({0: before}, {0: after})[field].outcome_on(0)
     results = before.fields[field], after.fields[field]
     change = PageEffect(field, outcome, *results, "sample", URL, read_page(html, URL), html)
     code = FieldCode("", "", selectors=(selector,) if selector else ())
     repair = repair or Repair(field, kind or ("replaces" if old else "fills"), code, {})
-    return ruling_on(Candidate(repair, [change], **facts))
+    return Candidate(repair, [change], **facts)

@@ -250,3 +250,12 @@ def test_steady_hosts_raise_no_alarm_and_a_break_is_found_at_once():
     broken = sum((alarms.breaking_host(seed, before=0, after=0.3, grows=True) for seed in range(20)), Counter())
     assert (steady["alarms"], broken["told by 4"], broken["told by 5"], broken["alarms"]) == (0, 0, 20, 20)
     assert steady["pages"] < 35 * 12 * 60
+
+
+@pytest.mark.parametrize(
+    ("pages", "failing", "is_sure"), [(20, 6, None), (20, 7, False), (20, 12, False), (20, 13, True), (100, 15, True)]
+)
+def test_how_many_faulty_pages_make_a_change_listed_and_how_many_sure(lab, pages, failing, is_sure):
+    lab.add(day(1), ONE, pages=pages)
+    lab.add(day(2), ONE, pages=pages, title=CRASH, failing=failing)
+    assert next((sure for *_, sure in lab.changes()), None) == is_sure
