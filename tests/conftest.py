@@ -10,7 +10,7 @@ from tests.support.facts import Lab
 from tests.support.mirror import Mirror
 from tests.support.running import ENV_DIR, RELEASE, Checkout, Tardir, environment_of
 from tests.support.shared import needs_shared
-from tests.support.shared_parses import FOLDER_VARIABLE, parse_pages
+from tests.support.shared_parses import CALLERS, FOLDER_VARIABLE, parse_pages
 
 # `pytest -k HOST` loads this file too, and needs only tardir itself.
 with suppress(ModuleNotFoundError):
@@ -45,7 +45,8 @@ def shared_parses(tmp_path_factory, monkeypatch):
     if "PYTEST_XDIST_WORKER" in os.environ:
         folder = folder.parent  # which the workers of one run have in common
     monkeypatch.setenv(FOLDER_VARIABLE, str(folder / "parses"))
-    monkeypatch.setattr("harness.steps.parsing.parse_pages", parse_pages)
+    for module in CALLERS:
+        monkeypatch.setattr(f"{module}.parse_pages", parse_pages)
 
 
 @pytest.fixture

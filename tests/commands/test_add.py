@@ -11,7 +11,7 @@ from tests.support.pages import ARTICLE, SHOWN_TIME, recipe, saved_pages
 from tests.support.running import RELEASE, hosts
 from tests.support.upstream import git, passing_cases, start_repository
 
-pytestmark = pytest.mark.needs("git")
+pytestmark = [pytest.mark.needs("git"), pytest.mark.usefixtures("shared_parses")]
 SHELL = '<html><head><title>Soup</title></head><body><div id="app"></div><script src="/a.js"></script></body></html>'
 
 

@@ -49,6 +49,7 @@ def test_an_edit_during_the_run_changes_no_patch_and_is_not_overwritten(tardir, 
     assert git(checkout.root, "diff", "--name-only").split() == ["recipe_scrapers/figjar.py"]
 
 
+@pytest.mark.usefixtures("shared_parses")
 def test_cases_are_new_and_right_and_the_text_for_upstream_outlasts_later_runs(tardir, tmp_path, checkout):
     address = "https://bakewithzoha.com/soup/"
     pages = {

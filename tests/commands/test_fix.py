@@ -12,7 +12,7 @@ from tests.support.pages import SHOWN_TIME, recipe, saved_pages
 from tests.support.running import RELEASE
 from tests.support.upstream import git, passing_cases, start_repository
 
-pytestmark = pytest.mark.needs("git")
+pytestmark = [pytest.mark.needs("git"), pytest.mark.usefixtures("shared_parses")]
 HOST, FILE = "copykat.com", "recipe_scrapers/copykat.py"
 
 

@@ -18,7 +18,7 @@ from tests.support.running import RELEASE, environment_of
 from tests.support.shared import ARCHIVE, needs_shared
 from tests.support.upstream import git, start_repository
 
-pytestmark = [needs_shared, pytest.mark.needs("git")]
+pytestmark = [needs_shared, pytest.mark.needs("git"), pytest.mark.usefixtures("shared_parses")]
 ORIGIN = "15.12.0"
 _VALUES = """
 import json, pathlib, sys, warnings

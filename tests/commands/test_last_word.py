@@ -13,6 +13,7 @@ from tests.support.running import RELEASE
 HOST = "copykat.com"
 
 
+@pytest.mark.usefixtures("shared_parses")
 def test_an_accepted_fault_costs_nothing_gets_no_patch_and_is_no_regression(tardir, tmp_path, checkout):
     source = saved_pages(
         tmp_path / "saved", {HOST: [recipe(f"Soup {n}", totalTime="PT45M", body=SHOWN_TIME) for n in range(4)]}

@@ -128,3 +128,12 @@ def test_what_the_site_does_not_provide_and_values_that_json_lacks(pytester, che
     assert parse.errors["not_provided"] == ["total_time", "equipment"]
     assert parse.values["keywords"] == ["a", "<h1>Leek soup</h1>", "nan", "\ud800"]
     assert outcome(parse) == "success"
+
+
+@pytest.mark.quick
+def test_only_the_librarys_own_exceptions_mean_that_a_field_is_missing(pytester, checkout):
+    own = "from ._exceptions import ElementNotFoundInHtml as Own; raise Own('none')"
+    on_page(checkout, own=own, other="raise KeyError(1)", blank="return ' '")
+    run, parses = probe(pytester, RELEASE, pages("own", "other", "blank", "fine"), checkout=checkout)
+    assert [states_of(parse)["title"] for parse in parses] == ["missing", "crash", "empty", "value"]
+    run.assert_outcomes(passed=1, failed=3)

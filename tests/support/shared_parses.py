@@ -1,30 +1,32 @@
-"""Lets tests share what the real probe made of a page, so that a release parses the same text only once in a test run.
+"""Lets tests share what the real probe made of a page, so that the same code parses it only once in a test run.
 
 This is for tests of what comes before and after parsing, and they ask for it with the fixture `shared_parses`.
 A test that looks at time and memory, or at what is parsed again, must not.
 """
 
+import hashlib
 import json
 import os
 import zlib
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from harness.files import write_atomically
 from harness.records.content import fingerprint
 from harness.records.page_file import read_text
-from harness.records.parsing import Parse
+from harness.records.parsing import LIBRARY, Parse
 from harness.steps import probing
 
 FOLDER_VARIABLE = "TARDIR_TESTS_PARSES"
+CALLERS = "harness.steps.parsing", "harness.fix.fixing", "harness.upstream.cases"
 
 
 def parse_pages(environment, pages, *, jobs, limits, budget):
     """Stands in for `probing.parse_pages`, and passes on to it each page that no test has had parsed."""
-    files, waiting = {}, []
+    code, files, waiting = _code_in(environment), {}, []
     for page in pages:
         budget.check()
-        files[page] = file = _file_for(environment, page, limits)
+        files[page] = file = _file_for(code, page, limits)
         if file and file.exists():
             yield page, Parse(*json.loads(file.read_bytes()))._replace(page_id=page.page_id)
         else:
@@ -36,10 +38,20 @@ def parse_pages(environment, pages, *, jobs, limits, budget):
             yield page, parse
 
 
-def _file_for(environment, page, limits):
-    """Give None for a checkout, and for a page that cannot be read."""
-    if environment.release:
-        with suppress(OSError, EOFError, ValueError, zlib.error):
-            text = read_text(page.path, page.page_id)
-            return Path(os.environ[FOLDER_VARIABLE], fingerprint(environment.id, page.url, text, limits))
-    return None
+def _code_in(environment):
+    """Name the packages, and every byte of a checkout's library."""
+    digest = hashlib.sha256()
+    if environment.checkout:
+        library = Path(environment.checkout, LIBRARY)
+        for file in sorted(library.rglob("*.py")):
+            digest.update(b"%s %r" % (bytes(file.relative_to(library)), file.read_bytes()))
+    return environment.id, digest.hexdigest()
+
+
+def _file_for(code, page, limits):
+    """Give None for a page that cannot be read."""
+    try:
+        text = read_text(page.path, page.page_id)
+    except (OSError, EOFError, ValueError, zlib.error):
+        return None
+    return Path(os.environ[FOLDER_VARIABLE], fingerprint(code, page.url, text, limits))

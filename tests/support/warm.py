@@ -20,7 +20,6 @@ from itertools import cycle
 from pathlib import Path
 
 from harness import cli
-from harness.steps import parsing
 from tests.support import shared_parses
 
 COLUMNS = "160"
@@ -95,7 +94,8 @@ def _main():
     with socket.socket(fileno=int(sys.argv[1])) as listener:
         _serve(listener)
     if shared_parses.FOLDER_VARIABLE in os.environ:
-        parsing.parse_pages = shared_parses.parse_pages
+        for module in shared_parses.CALLERS:
+            import_module(module).parse_pages = shared_parses.parse_pages
     return cli.main()
 
 
