@@ -117,7 +117,8 @@ def _batches(indexed_pages: Iterator[IndexedPage], budget: Budget) -> Iterator[l
     try:
         for each in indexed_pages:
             batch.append(each)
-            seconds = min(_SECONDS_TO_FETCH_A_BATCH, max(1, budget.left()))  # which leaves as long for parsing
+            # Stop fetching once it has taken as long as the budget has left, so that there is as long for parsing.
+            seconds = min(_SECONDS_TO_FETCH_A_BATCH, max(1, budget.left()))
             if len(batch) == _ADDRESSES_PER_BATCH or time.monotonic() - began > seconds:
                 yield batch
                 batch = []
@@ -134,7 +135,8 @@ def _groups(work: Workspace, batch: Sequence[IndexedPage]) -> Iterator[AddressGr
         found = list(of_host)
         for start in range(0, len(found), _ADDRESSES_PER_GROUP):
             some = found[start : start + _ADDRESSES_PER_GROUP]
-            recipes = {page.page_id: page for _, _, page, _ in some if page and page.page_id and not page.skipped}
+            pages = [each.page for each in some if each.page]
+            recipes = {page.page_id: page for page in pages if page.page_id and not page.skipped}
             yield AddressGroup(some, unstored_sample(work, host, list(recipes.values())))
 
 

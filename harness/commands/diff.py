@@ -11,7 +11,7 @@ from typing import get_args
 from harness.budget import OutOfTimeError
 from harness.commands import config, options, setup
 from harness.diff.comparison import compare_host
-from harness.diff.extras import with_costs, with_failing_cases, with_lines, with_renewed_cases
+from harness.diff.extras import with_costs, with_failing_cases, with_renewed_cases, with_unrun_lines
 from harness.diff.json_report import json_document
 from harness.diff.on_index import compare_index
 from harness.diff.renewal_report import pull_request
@@ -88,7 +88,7 @@ def run(args: argparse.Namespace) -> int:
 
         # The values are compared, so there is a report, whatever ends the rest.
         try:
-            for extra in (with_renewed_cases if args.renew else with_failing_cases, with_costs, with_lines):
+            for extra in (with_renewed_cases if args.renew else with_failing_cases, with_costs, with_unrun_lines):
                 with suppress(OutOfTimeError):
                     diff = extra(work, sides, samples, diff)
         finally:

@@ -14,7 +14,7 @@ from harness.records.checks import AGREES
 from harness.records.content import SampledPage
 from harness.records.observations import Acceptance
 from harness.records.outcomes import CORE, DECIDING
-from harness.records.parsing import LIBRARY, Raised
+from harness.records.parsing import BUILDING, LIBRARY, Raised
 from harness.report import explaining, terminal, wording
 from harness.trends.blame import Blame
 from harness.trends.status import HostStatus, in_words
@@ -65,7 +65,7 @@ def _evidence(verdict: Verdict, fields: Iterable[str], most_lines: int) -> Itera
     if verdict.page.skipped:
         return
     for field in fields:
-        if field:
+        if field != BUILDING:
             yield from evidence_lines(field, verdict.fields[field], most_lines=most_lines)
         else:  # The scraper cannot be built, so all of the recipe is lacking.
             for name in CORE:
@@ -77,7 +77,8 @@ def page_message(verdict: Verdict, library: Path, saved: str) -> str:
     faults = costly_faults(verdict)
     lines = [f"Score {verdict.score}: {verdict.page.url}"]
     for fault in faults:
-        what = ": ".join(filter(None, [fault.field or "the scraper", fault.what, fault.message]))
+        subject = "the scraper" if fault.field == BUILDING else fault.field
+        what = ": ".join(filter(None, [subject, fault.what, fault.message]))
         lines.append(f"  {what} ({fault.place})" if fault.place else f"  {what}")
         lines += (f"    {line}" for line in _evidence(verdict, [fault.field], _LINES_LISTED))
     raised = verdict.parse.errors["raised"]
@@ -194,4 +195,7 @@ def show_unparsed(sampled: Iterable[SampledPage], record_path: Callable[[Sampled
     for page in pages[:_PAGES_LISTED]:
         where = record_path(page) if page.record_id else page.target
         what = page.skipped or f"{page.content} ({page.status})"
-        terminal.say(f"   {what}: {page.url}{f' → {where}' if where else ''}")
+        line = f"   {what}: {page.url}"
+        if where:
+            line += f" → {where}"
+        terminal.say(line)

@@ -2,6 +2,9 @@
 
 Stored figures are of one parse a page, maybe from another day or machine, so they only choose what to measure.
 Measuring runs both sides in turns on a few pages. That is slow, so it is done for only a few hosts.
+
+The two *sides* are the old and the new version of the library, and their *costs* are time and memory. A *suspect* is a
+host whose costs may have grown. It is a *false alarm* if measuring does not confirm that.
 """
 
 import json
@@ -27,8 +30,17 @@ _SUSPECT_RATIO = 1.1
 _MOST_FALSE_ALARMS = 3
 _MOST_MEASURED = 8
 _HOSTS_OF_A_WHOLE = 4  # With fewer hosts, the library is not measured as a whole.
-# The most pages that are measured, and the most seconds that one parse of them by both sides may take.
-_FOR_A_HOST, _FOR_THE_WHOLE = (4, 2.0), (20, 8.0)
+
+
+class _Allowance(NamedTuple):
+    """How much one measurement may take on."""
+
+    pages: int
+    seconds: float  # for both sides to parse all of those pages once
+
+
+_FOR_A_HOST = _Allowance(pages=4, seconds=2.0)
+_FOR_THE_WHOLE = _Allowance(pages=20, seconds=8.0)
 
 
 class Costs(NamedTuple):
@@ -59,7 +71,7 @@ class _StoredCosts(NamedTuple):
     @property
     def is_doubtful(self) -> bool:
         """Whether its stored figures are too few to rely on, or may hold work that a process does once."""
-        is_warm = all(parse.errors.get("is_warm") for _, *parses in self.pairs for parse in parses)
+        is_warm = all(pair.old.errors.get("is_warm") and pair.new.errors.get("is_warm") for pair in self.pairs)
         return len(self.pairs) < _ENOUGH_PAGES or not is_warm
 
 
@@ -69,9 +81,8 @@ def confirm_costs(
     """Measure both sides in turns wherever the stored figures cannot rule out that their costs differ."""
     candidates = sorted(filter(None, map(_stored_costs, hosts)), key=lambda each: -each.growth)
     old, new = sides
-    is_shared_code_changed = not any(
-        old.id_for(host) == new.id_for(host) for host in old.scrapers.keys() & new.scrapers
-    )
+    common_hosts = old.scrapers.keys() & new.scrapers
+    is_shared_code_changed = all(old.id_for(host) != new.id_for(host) for host in common_hosts)
     cheaper = sorted(
         (each for each in candidates if each.shrinkage >= _SUSPECT_RATIO), key=lambda each: -each.shrinkage
     )
@@ -83,40 +94,43 @@ def confirm_costs(
     of_hosts: dict[str, Measurement] = {}
 
     def measure(pairs: Sequence[_Pair], host: str | None) -> Measurement | None:
+        """Measure some pages of one host, or of the library as a whole if `host` is None."""
         terminal.note(f"Measuring both sides in turns: {host or 'the library as a whole'}")
         pages = [page for pair in pairs for page in work.pages_to_parse(samples[pair.host], [pair.old.page_id])]
         among = 0 if host else len(every_pair)
-        each = compare_costs(old, new, pages, limits=work.limits, budget=work.budget, among=among)
-        return each._replace(host=host) if each else None
+        measurement = compare_costs(old, new, pages, limits=work.limits, budget=work.budget, among=among)
+        return measurement._replace(host=host) if measurement else None
 
     def measure_hosts(waiting: list[_StoredCosts], is_confirmed: Callable[[Measurement], bool]) -> None:
         """Measure hosts from the front of `waiting`, and take them off it, until one of the two limits is reached."""
         measured = false_alarms = 0
         while waiting and measured < _MOST_MEASURED and false_alarms < _MOST_FALSE_ALARMS:
             stored = waiting[0]
-            each = of_hosts.get(stored.host) or measure(_pages_to_measure(stored), stored.host)
-            if each:
-                of_hosts[stored.host] = each
+            measurement = of_hosts.get(stored.host) or measure(_pages_to_measure(stored), stored.host)
+            if measurement:
+                of_hosts[stored.host] = measurement
                 measured += 1
-                if not is_confirmed(each):
+                if not is_confirmed(measurement):
                     false_alarms += 1
             del waiting[0]  # Only now, so that a host whose turn the budget cut short counts as unmeasured.
 
     is_complete = False
     with suppress(OutOfTimeError):
         if is_shared_code_changed and len(candidates) >= _HOSTS_OF_A_WHOLE:
-            library_costs = measure(_typical_pages(every_pair, *_FOR_THE_WHOLE), None)
+            library_costs = measure(_typical_pages(every_pair, _FOR_THE_WHOLE), None)
         if not (library_costs and library_costs.growth):  # Where the whole library grew, so did nearly every host.
             measure_hosts(suspects, lambda each: bool(each.growth))
         if not library_costs:
             measure_hosts(cheaper, lambda each: bool(each.savings))
         is_complete = True
-    return Costs(
-        [replace(host, growth=of_hosts[host.host].growth) if host.host in of_hosts else host for host in hosts],
-        [*filter(None, [library_costs]), *of_hosts.values()],
-        [each.host for each in suspects if each.growth >= _SUSPECT_RATIO and each.host not in of_hosts],
-        is_complete,
-    )
+    with_growth = [
+        replace(host, growth=of_hosts[host.host].growth) if host.host in of_hosts else host for host in hosts
+    ]
+    measurements = list(of_hosts.values())
+    if library_costs:
+        measurements.insert(0, library_costs)
+    unmeasured = [each.host for each in suspects if each.growth >= _SUSPECT_RATIO and each.host not in of_hosts]
+    return Costs(with_growth, measurements, unmeasured, is_complete)
 
 
 def _stored_costs(host: HostComparison) -> _StoredCosts | None:
@@ -140,21 +154,22 @@ def _stored_growth(pairs: Sequence[_Pair]) -> float:
 def _pages_to_measure(host: _StoredCosts) -> list[_Pair]:
     """Pick the pages that grew most, since a few may hold all of a loss. A gain is claimed only for typical ones."""
     if host.growth < _SUSPECT_RATIO <= host.shrinkage:
-        return _typical_pages(host.pairs, *_FOR_A_HOST)
-    return sorted(host.pairs, key=lambda pair: -_stored_growth([pair]))[: _affordable_pages(host.pairs, *_FOR_A_HOST)]
+        return _typical_pages(host.pairs, _FOR_A_HOST)
+    most_grown_first = sorted(host.pairs, key=lambda pair: -_stored_growth([pair]))
+    return most_grown_first[: _affordable_pages(host.pairs, _FOR_A_HOST)]
 
 
-def _typical_pages(pairs: Sequence[_Pair], most_pages: int, seconds: float) -> list[_Pair]:
+def _typical_pages(pairs: Sequence[_Pair], allowance: _Allowance) -> list[_Pair]:
     """Pick pages at even steps from the one that gained most to the one that lost most, so that they stand for all."""
     ranked = sorted(pairs, key=lambda pair: pair.new.duration - pair.old.duration)
-    wanted = _affordable_pages(pairs, most_pages, seconds)
+    wanted = _affordable_pages(pairs, allowance)
     return [ranked[int((n + 0.5) * len(ranked) / wanted)] for n in range(wanted)]
 
 
-def _affordable_pages(pairs: Sequence[_Pair], most_pages: int, seconds: float) -> int:
-    """Say how many pages of `pairs` both sides can parse in about `seconds`, up to `most_pages`."""
+def _affordable_pages(pairs: Sequence[_Pair], allowance: _Allowance) -> int:
+    """Say how many pages of `pairs` both sides can parse within an allowance."""
     seconds_per_page = sum(old.duration + new.duration for _, old, new in pairs) / len(pairs)
-    return min(len(pairs), most_pages, ceil(seconds / (seconds_per_page or 1)))
+    return min(len(pairs), allowance.pages, ceil(allowance.seconds / (seconds_per_page or 1)))
 
 
 def compare_costs(

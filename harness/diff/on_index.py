@@ -32,16 +32,28 @@ class IndexComparison(NamedTuple):
     trouble: str  # with the source; empty if there was none
 
 
+class _KindOfChange(NamedTuple):
+    """What changes must share to be counted together."""
+
+    field: str
+    direction: str
+    how: str
+    failed_to_build: bool  # on either side, the scraper could not be built
+
+
 class _HostTotal:
     """Adds up the comparisons of one host's groups of addresses."""
 
     def __init__(self) -> None:
         self.pairs: list[tuple[Verdict, Verdict]] = []
         self._pages = 0
-        self._changes = defaultdict[object, list[FieldChange]](list)
-        self._points, self._scored = [0, 0], [0, 0]  # of each side
+        self._changes = defaultdict[_KindOfChange, list[FieldChange]](list)
+        # For the old side and the new: the sum of the pages' scores, and the number of pages that have a score.
+        self._points = [0, 0]
+        self._scored = [0, 0]
 
     def add(self, comparison: HostComparison, sides: Sequence[dict[int, Verdict] | None]) -> None:
+        """Add one group's comparison. `sides` has the old and the new verdicts, or None where the host is lacking."""
         self._pages += len(comparison.pairs)
         self.pairs += comparison.pairs[: _PAIRS_KEPT - len(self.pairs)]
         for side, verdicts in enumerate(sides):
@@ -50,7 +62,7 @@ class _HostTotal:
             self._scored[side] += len(scores)
         for change in comparison.changes:
             failed_to_build = is_unbuilt(change.old.parse) or is_unbuilt(change.new.parse)
-            alike = self._changes[change.field, change.direction, change.how, failed_to_build]
+            alike = self._changes[_KindOfChange(change.field, change.direction, change.how, failed_to_build)]
             if len(alike) < _CHANGES_KEPT_OF_A_KIND:
                 alike.append(change)
             else:
@@ -78,19 +90,22 @@ def compare_index(work: Workspace, sides: Sides, hosts: Sequence[str], recrawl: 
 
     def compare_group(group: AddressGroup) -> None:
         nonlocal changed, without_recipe
-        sample, own = group.recipes, judge_of(work, group.recipes)
-        old, new = (verdicts_of(work, side, sample, own) if sample.host in side.scrapers else None for side in sides)
-        comparison = compare(sample.host, old, new, own.reading, same=same)
+        sample = group.recipes
+        judge = judge_of(work, sample)
+        old, new = (verdicts_of(work, side, sample, judge) if sample.host in side.scrapers else None for side in sides)
+        comparison = compare(sample.host, old, new, judge.reading, same=same)
         totals[sample.host].add(comparison, (old, new))
-        # The comparison leaves out a field that only follows another, and a host that one side lacks.
+        # The values are compared here too, since `comparison.changes` leaves out a field that is only built from
+        # another, and a host that one side lacks.
         differing = {page.page_id for n, page in sample.pages.items() if _values(old, n) != _values(new, n)}
         differing |= {change.new.page.page_id for change in comparison.changes}
-        for _, indexed, page, _ in group.indexed_pages:
+        for address in group.indexed_pages:
+            page = address.page
             if not page or page.page_id not in sample.to_parse:
                 without_recipe += 1
             elif page.page_id in differing:
                 changed += 1
-                file.write(f"{indexed}\n".encode())
+                file.write(f"{address.indexed}\n".encode())
 
     with replacing(recrawl) as file:
         index_pass.run("Comparing", sides, compare_group)
@@ -112,4 +127,5 @@ def compare_index(work: Workspace, sides: Sides, hosts: Sequence[str], recrawl: 
 
 
 def _values(verdicts: dict[int, Verdict] | None, position: int) -> dict[str, object]:
+    """Give one side's values for a page. There are none if that side lacks the host or the page."""
     return given_values(verdicts[position].parse) if verdicts and position in verdicts else {}

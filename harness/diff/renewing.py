@@ -1,7 +1,8 @@
 """`diff --renew`: update the expected values in a checkout's test cases, where its change makes them better.
 
-Each case's page is parsed by both sides, and judged like any other page. A value that fails and does not get better
-is left as it is, with the reason.
+Each case's page is parsed by both sides, and judged like any other page. A value *gets better* if the new side's
+matches that page better than the old side's. A value that fails and does not get better is left as it is, with the
+reason.
 """
 
 import json
@@ -50,7 +51,8 @@ def renew_cases(work: Workspace, old: Environment, new: Environment, hosts: Sequ
     for case, was, now in zip(cases, before, after, strict=True):
         failed = formats.failing_keys(case.expected, was)
         failing = formats.failing_keys(case.expected, now)
-        if (was.values, failed) != (now.values, failing) and (failed or failing):
+        sides_differ = was.values != now.values or failed != failing
+        if sides_differ and (failed or failing):
             changes = _changes(work, case, was, now)
             up_to_date += (Outdated(case.file, key, _change_of(key, changes)) for key in failed if key not in failing)
             outdated_cases.append((case, now, list(_outdated(case, was, now, changes, new))))

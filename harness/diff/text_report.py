@@ -54,8 +54,10 @@ def _safety(diff: Diff) -> str:
     if diff.library_costs and diff.library_costs.growth:
         places.append(f"in the library as a whole, which takes {_ratios(diff.library_costs.growth)}")
     if places:
-        is_by_same = any(host.must_be_same and host.changes for host in diff.hosts)
-        return f"Regression {', and '.join(places)}{': with --same, no value may change' if is_by_same else ''}."
+        regression = f"Regression {', and '.join(places)}"
+        if any(host.must_be_same and host.changes for host in diff.hosts):
+            regression += ": with --same, no value may change"
+        return f"{regression}."
     if diff.without_pages and not any(host.pairs for host in diff.hosts):
         return "Only test cases could be compared." if diff.renewal else "Nothing could be compared."
     changes = f" Changes on {count(len(diff.changed), 'host')}." if diff.changed else ""
@@ -78,12 +80,7 @@ def markdown(diff: Diff) -> str:
     lines = [f"## tardir: {code(diff.old)} → {code(diff.new)}", ""]
     lines += [f"**{verdict(diff)}** {_scope(diff, code)}", "", *(f"- {line}" for line in _totals(diff, code))]
     for direction in DIRECTIONS:
-        if groups := [group for group in diff.groups if group.direction == direction]:
-            most = _MOST_GROUPS[direction]
-            lines += ["", f"### {direction.capitalize()}", ""]
-            lines += (line for group in groups[:most] for line in _group_lines(group))
-            if rest := {host for group in groups[most:] for host in group.changes}:
-                lines.append(f"- And {count(len(groups) - most, 'more kind')} on {count(len(rest), 'host')}.")
+        lines += _section_lines(diff, direction)
     if diff.renewal:
         lines += ["", "### Test cases", "", *(f"- {line}" for line in renewal_lines(diff.renewal, code))]
     if diff.groups:
@@ -91,6 +88,21 @@ def markdown(diff: Diff) -> str:
         held = "every host, page and value" if is_whole else "every host, and the first pages of each kind of change"
         lines += ["", f"`diff.json` has {held}."]
     return "\n".join(lines) + "\n"
+
+
+def _section_lines(diff: Diff, direction: str) -> list[str]:
+    """Write the section of `diff.md` for one direction, such as "worse". It is empty if nothing changed that way."""
+    groups = [group for group in diff.groups if group.direction == direction]
+    if not groups:
+        return []
+    most = _MOST_GROUPS[direction]
+    lines = ["", f"### {direction.capitalize()}", ""]
+    for group in groups[:most]:
+        lines += _group_lines(group)
+    hosts_left_out = {host for group in groups[most:] for host in group.changes}
+    if hosts_left_out:
+        lines.append(f"- And {count(len(groups) - most, 'more kind')} on {count(len(hosts_left_out), 'host')}.")
+    return lines
 
 
 def show_diff(diff: Diff) -> None:
@@ -143,6 +155,7 @@ def _totals(diff: Diff, quote: Quote) -> Iterator[str]:
 
 
 def _untested_lines(diff: Diff, quote: Quote) -> Iterator[str]:
+    """Say which of the changed lines of code no page ran, or that all of them ran."""
     if diff.lines is None:
         return
     if diff.lines.not_run:
@@ -196,12 +209,14 @@ def _host_cost_lines(diff: Diff, quote: Quote) -> Iterator[str]:
         grown = [host for host in diff.changed if host.growth and host.is_too_costly == is_too_costly]
         if grown:
             yield f"{label}: {'; '.join(f'{quote(host.host)}, {_ratios(host.growth)}' for host in grown)}."
-    # If the most suspect were false alarms, so are the rest.
-    if diff.unmeasured and (not diff.measurements or any(host.growth for host in diff.hosts)):
+    # The hosts that look costliest are measured first. If none of them had really grown, the rest are not worth naming.
+    were_false_alarms = bool(diff.measurements) and not any(host.growth for host in diff.hosts)
+    if diff.unmeasured and not were_false_alarms:
         yield f"May be slower or larger, and not measured again: {_names(diff.unmeasured, quote)}."
 
 
 def _what_changed(host: HostComparison) -> str:
+    """Sum up a host's changes in one line: its support, its fields by direction, and its costs."""
     parts = {"added": ["newly supported"], "dropped": ["no longer supported"], "both": []}[host.support]
     for direction in DIRECTIONS:
         if fields := [field for field, way in host.fields.items() if way == direction]:
@@ -210,6 +225,7 @@ def _what_changed(host: HostComparison) -> str:
 
 
 def _group_lines(group: ChangedAlike) -> Iterator[str]:
+    """Yield the list item for one kind of change, and an example under it."""
     hosts = list(group.changes)
     pages = sum(change.pages for some in group.changes.values() for change in some)
     subject = "The scraper" if group.field == BUILDING else code(group.field)

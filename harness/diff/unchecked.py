@@ -54,7 +54,7 @@ class LazyPage:
 
     @cached_property
     def reading(self) -> PageReading | None:
-        """What it states."""
+        """What the page states, or None if it cannot be read."""
         return self._read()
 
     @cached_property
@@ -69,7 +69,7 @@ class LazyPage:
         return SearchableText(*(line.text for line in self.reading.lines)) if self.reading else None
 
     def statements(self, field: str) -> Sequence[Statement]:
-        """Give what it states for a field."""
+        """Give what the page states for a field."""
         return self.reading.statements.get(field, ()) if self.reading else ()
 
     def __contains__(self, part: str) -> bool:
@@ -87,7 +87,7 @@ def parts_of(value: Any) -> Iterator[str]:
 
 def falls_short(field: str, first: Any, second: Any, page: LazyPage) -> str:
     """Say how the second value has less of the page's content than the first, or give a blank. None is no value."""
-    if field == "ingredient_groups":  # Their check has placed the lines, and that of the ingredients has read them.
+    if field == "ingredient_groups":  # Only the headings are compared. The checks have dealt with the groups' lines.
         before, after = (_shown_headings(groups, page) for groups in (first, second))
         return "lacks part of what the page states" if len(first or ()) > 1 and len(before) > len(after) else ""
     if isinstance(first, int | float) and isinstance(second, int | float):
@@ -98,7 +98,7 @@ def falls_short(field: str, first: Any, second: Any, page: LazyPage) -> str:
     kept = SearchableText(*parts_of(second))
     source = page.markup if _follows_markup(field, second, page) else page
     lost = [fact for fact, _ in _facts(field, first) if fact not in kept and not FOR_MACHINES.fullmatch(fact)]
-    if isinstance(first, dict):  # Two nutrients may have the same amount.
+    if isinstance(first, dict):  # Count each number too: of two nutrients with the same amount, one may be lost.
         had, has = (Counter(numbers_in(" ".join(parts_of(value)))) for value in (first, second))
         lost += had - has
     return "lacks part of what the page states" if any(fact in source for fact in lost) else ""

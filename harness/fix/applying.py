@@ -1,4 +1,8 @@
-"""Writing a patch's files: among the reports, beside the cache, and into a checkout."""
+"""Writing a patch's files: among the reports, beside the cache, and into a checkout.
+
+A `Proposal` is one host's patch, with its test cases. It is a *draft* if there are doubts about it. A checkout's
+*snapshot* is the frozen copy that the run worked on, so a file that differs from it was edited during the run.
+"""
 
 import subprocess
 from collections.abc import Collection, Iterator, Sequence
@@ -25,15 +29,17 @@ def write_result(work: Workspace, environment: Environment, result: FixResult, o
     The text of an earlier patch is never deleted: that patch may be applied, and its pull request not yet sent.
     """
     host = result.host
-    safe = out / "fixes"
-    drafts = safe / "drafts"
+    fixes = out / "fixes"
+    drafts = fixes / "drafts"
     # None deletes an earlier patch, unless a new one takes its place below.
-    files: dict[Path, str | None] = {folder / f"{host}.patch": None for folder in (safe, drafts)}
+    files: dict[Path, str | None] = {folder / f"{host}.patch": None for folder in (fixes, drafts)}
     remarks: list[str] = []
     cases = work.folder.path / CASES_FOLDER
-    own_cases, own_patches = OwnFiles(cases), OwnFiles(safe)
+    # These remember what tardir wrote, so that a file which the user has edited since is kept.
+    own_cases = OwnFiles(cases)
+    own_patches = OwnFiles(fixes)
     for proposal in result.proposals:
-        folder = drafts if proposal.doubts else safe
+        folder = drafts if proposal.doubts else fixes
         patch, description = folder / f"{host}.patch", folder / f"{host}.md"
         text = reporting.pull_request(proposal, f"recipe-scrapers {environment.origin}")
         text = demo.mark_markdown(work.store, text)
@@ -49,7 +55,7 @@ def write_result(work: Workspace, environment: Environment, result: FixResult, o
         remarks += own_cases.renew(case_files)
         for page in (path for path in case_files if path.suffix != ".json"):
             terminal.say(f"  Test case: {page}")
-    for description in (folder / f"{host}.md" for folder in (safe, drafts)):
+    for description in (folder / f"{host}.md" for folder in (fixes, drafts)):
         if description.exists() and description not in files:
             remarks.append(f"The text of an earlier patch is kept: {description}. Delete it when it is sent.")
     for remark in (*remarks, *own_patches.renew(files)):
@@ -123,7 +129,8 @@ def _unsafe_to_overwrite(files: Collection[str], root: Path, snapshot: Path, rel
     for file in files:
         content = content_of(root / file)
         is_restorable = content is None or file in committed or content == content_of(release.library.parent / file)
-        if content != content_of(snapshot / file) or not is_restorable:
+        has_changed = content != content_of(snapshot / file)
+        if has_changed or not is_restorable:
             yield file
 
 

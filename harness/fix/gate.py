@@ -2,6 +2,9 @@
 
 The checks say what each page states, and the rules of `diff` whether a value got worse. But a repair is searched for
 with the checks, so it is safe only if something else speaks for it too. The three tables at the end are the whole rule.
+
+A *witness* is such an independent reason to trust a repair. A *doubt* makes it a *draft*, which a person must check.
+Pages are *held out* if the repair was not learnt from them. "Mended", "eased" and "wrong" are defined in `effects.py`.
 """
 
 import re

@@ -1,7 +1,7 @@
 """The repairs to try for one field, the most cautious first.
 
 The order is: correct a misused exception, take the library's mixin, tidy the old value, guard a lookup, fill a gap, and
-replace the old value.
+replace the old value. A *gap* is a faulty page on which the scraper gives no value at all.
 """
 
 import ast
@@ -52,7 +52,8 @@ def repairs_for(
 
     yield from tidy_repairs(method, examples)
     empty = [example for example in examples if example.is_faulty and example.value is None]
-    if gaps := [example.verdict.parse for example in empty]:
+    if empty:
+        gaps = [example.verdict.parse for example in empty]
         fillers = [*default, *from_text, *(from_markup if method.is_written else ()), *constant]
         if corrected and _only_says_not_provided(corrected[field]):
             yield from map(method.instead, fillers)

@@ -79,6 +79,7 @@ class ScraperSelector(NamedTuple):
     """A selector for a scraper, in parts. As text it reads `css:-soup-contains("label") + sibling inner`.
 
     The parts are kept apart because selectolax, with which selectors are tried here, lacks `:-soup-contains`.
+    Mind that `fields/values.py` breaks ties by the length of the repr, which has this class's name and field names.
     """
 
     css: str
@@ -214,23 +215,24 @@ def selectors_for(node: LexborNode, field: str) -> Iterator[ScraperSelector]:
     bare_tag = names[0][-1]
     # With nothing around it, a tag that says nothing of the field is as bad as a position.
     yield bare_tag._replace(cost=BY_POSITION) if bare_tag.cost == _BARE_TAG else bare_tag
-    costs = {name.css: name.cost for own in names for name in own}
+    costs = {name.css: name.cost for of_node in names for name in of_node}
     distances: dict[str, int] = {}  # to the nearest ancestor with each name; 0 is the parent
     for distance, of_ancestor in enumerate(names[1:]):
         for name in of_ancestor:
             distances.setdefault(name.css, distance)
-    path = [_element(each.tag or "", own) for each, own in zip(nodes, names, strict=True)]
+    path = [_element(each.tag or "", of_node) for each, of_node in zip(nodes, names, strict=True)]
     for steps in dict.fromkeys(candidates(path)):
-        outer, own = (step.tag + step.name for step in (steps[0], steps[-1]))
+        outer, inner = (step.tag + step.name for step in (steps[0], steps[-1]))
         if len(steps) == 1 and steps[0].name:
-            yield ScraperSelector(own, costs[own])
+            yield ScraperSelector(inner, costs[inner])
         is_anchored = outer in distances and (steps[0].name or outer in ("h1", "header"))
         # selectolax adds a `tbody` to each table, but the scrapers' html.parser does not.
         if is_anchored and 1 < len(steps) <= _LONGEST_PATH and " tbody" not in str(steps):
-            # A path costs what its better end does, and a little for its other end, its distance and being a path.
-            better_end, worse_end = sorted([costs[outer], costs[own]])
+            # A path costs as much as the cheaper of its two ends. A little is added for the other end, for the distance
+            # between the two, and for having several steps at all.
+            better_end, worse_end = sorted([costs[outer], costs[inner]])
             cost = better_end + 0.1 * (distances[outer] + worse_end) + 0.5
-            if own in ("div", "span"):
+            if inner in ("div", "span"):
                 cost += 1
             if steps[-1].is_child:
                 steps_between = len(steps) - 2
@@ -240,10 +242,10 @@ def selectors_for(node: LexborNode, field: str) -> Iterator[ScraperSelector]:
 
 def _element(tag: str, names: list[ScraperSelector]) -> Element:
     """Describe an element by those of its names that a patch may use."""
-    own = [name.css.removeprefix(tag) for name in names]
-    attribute = next((name for name in own if name.startswith("[")), "")
-    element_id = next((name[1:] for name in own if name.startswith("#")), "")
-    classes = " ".join(name[1:] for name in own if name.startswith("."))
+    suffixes = [name.css.removeprefix(tag) for name in names]
+    attribute = next((name for name in suffixes if name.startswith("[")), "")
+    element_id = next((name[1:] for name in suffixes if name.startswith("#")), "")
+    classes = " ".join(name[1:] for name in suffixes if name.startswith("."))
     return Element(NO_PARENT, tag, classes, element_id, attribute, 0, 0, 0, is_hidden=False)
 
 

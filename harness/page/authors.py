@@ -63,7 +63,7 @@ def read_authors(outline: RecipeOutline, declared: Declared, locate: Locate) -> 
         if markup or others:
             return markup + others
         return list(islice(_weak_credits(outline, locate), 1))
-    # A site that signs with its own name leaves room for a person.
+    # A byline that is only the site's name is "open": it does not rule out that a person is the author.
     sites = [letters_in(site) for site in (*site_names(declared), *host_of(outline.reading.url).split("."))]
     text = [Statement(name, "", quote, "open" if _is_site(name, sites) else "firm") for _, name, quote in bylines]
     is_confirmed = any(shared_words(name, byline.name) for name in marked for byline in bylines)

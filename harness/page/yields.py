@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
@@ -58,18 +58,20 @@ class ShownYield(NamedTuple):
 def read_yields(outline: RecipeOutline, tree: LexborHTMLParser, locate: Locate) -> list[Statement]:
     """State a recipe's yield. Where the text and the markup disagree, the markup's is overruled."""
     marked = [text for text in outline.reading.markup.get("recipeyield", [])[:_MOST_MARKED] if yields_in(text)]
-    # Plugins give the number alone, and then with its unit.
+    # Recipe plugins give both "4" and "4 servings". Keep only the one with the unit.
     marked = [text for text in marked if not any(other.startswith(f"{text} ") for other in marked)]
     markup = [Statement(words, MARKUP) for words in marked]
     shown = _shown_yields(outline)
     if not shown:
-        return markup or [*_named_as_yield(outline, tree, locate)][:1]
+        return markup or list(islice(_named_as_yield(outline, tree, locate), 1))
     text = [Statement(found.quote, "") for found in shown]
     in_markup = [quantity for words in marked for quantity in yields_in(words)]
-    pairs = [(one, other) for found in shown for one in yields_in(found.words) for other in in_markup]
+    in_text = [quantity for found in shown for quantity in yields_in(found.words)]
+    pairs = list(product(in_text, in_markup))
     if any(_agree(*pair) for pair in pairs):
         return markup + text
-    is_size = any(words in numbers_in(found.words) for words in marked for found in shown)  # "9", of "a 9-inch cake"
+    # The markup may have taken a size for the yield: "9", where the text says "a 9-inch cake".
+    is_size = any(words in numbers_in(found.words) for words, found in product(marked, shown))
     if is_size or any(_contradicts(*pair) for pair in pairs):
         markup = overruled(markup)
     return [text[0]._replace(where=locate(shown[0].line, shown[0].words)), *text[1:], *markup]
@@ -117,8 +119,10 @@ def _shown_yields(outline: RecipeOutline) -> list[ShownYield]:
         shown for index in indexes if _HAS_AMOUNT.search(texts[index]) for shown in _yields_in_line(outline, index)
     ]
     lines = [shown.line for shown in found]
-    own = [shown for shown in found if yields_in(shown.words) and not outline.is_elsewhere(shown.line, lines)]
-    return sorted(own, key=lambda shown: not shown.is_labelled)
+    of_this_recipe = [
+        shown for shown in found if yields_in(shown.words) and not outline.is_elsewhere(shown.line, lines)
+    ]
+    return sorted(of_this_recipe, key=lambda shown: not shown.is_labelled)
 
 
 def _yields_in_line(outline: RecipeOutline, index: int) -> Iterator[ShownYield]:

@@ -69,7 +69,9 @@ def parse_as_cases(work: Workspace, environment: Environment, texts: Sequence[tu
     return [parses[page] for page in pages]
 
 
-def changed_cases(work: Workspace, old: Environment, new: Environment, hosts: Iterable[str]) -> dict[str, list[str]]:
+def newly_failing_cases(
+    work: Workspace, old: Environment, new: Environment, hosts: Iterable[str]
+) -> dict[str, list[str]]:
     """Give the files of the new checkout's cases that hold under `old` and fail under `new`, with their fields."""
     cases = list(cases_of(new, (host for host in hosts if host in old.scrapers and host in new.scrapers)))
     after = parse_as_cases(work, new, [(case.host, case.text) for case in cases])

@@ -3,11 +3,13 @@
 On a few seeds it finds the elements that hold the stated lines, and lists the *ways* to read them: a selector, and how
 to split its elements into rows (`rows.py`). A way's *likeness* on a page says how close its rows are to the stated
 list, from 0 to 1. The ways with a high likeness and a low cost are put to the checks, and the best are written as code.
+For *examples* and *seeds*, see `fix/examples.py`, and for a selector's *cost*, `fix/selectors.py`.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from statistics import fmean
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -34,6 +36,13 @@ _SIMILAR_SPLITTING: dict[LineSplitting, LineSplitting] = {
 _WEIGHT_OF_LIKENESS = 25
 
 
+class _ScoredWay(NamedTuple):
+    """A way, with its likeness on one seed."""
+
+    likeness: float
+    way: ListReading
+
+
 def code_for_list(examples: Sequence[Example]) -> list[FieldCode]:
     """Propose code for the ways to read a list that mend most of the examples, the best first."""
     ways = list(dict.fromkeys(way for seed in seeds_of(examples) for way in _ways_on_seed(seed)))
@@ -44,14 +53,17 @@ def code_for_list(examples: Sequence[Example]) -> list[FieldCode]:
         return any(score >= _CLOSE_LIKENESS for score, each in zip(scores[way], stating, strict=True) if each.is_faulty)
 
     def worth(way: ListReading) -> float:
+        """Weigh a way's mean likeness, in which faulty pages count more, against its cost."""
         weights = [_WEIGHT_OF_FAULTY_PAGE if example.is_faulty else 1 for example in stating]
         return _WEIGHT_OF_LIKENESS * fmean(scores[way], weights) - way.cost
 
     for way in _for_two_layouts(sorted(ways, key=worth, reverse=True), scores):
         scores[way] = [_likeness(way, example) for example in stating]
-    # The checks forgive prices and hidden text in a row, and a patch must not bring those in.
+    # Ask for a close likeness as well as passing checks. The checks forgive prices and hidden text in a row, and a
+    # patch must not bring those in.
     close = filter(is_close_on_a_faulty_page, scores)
-    # Of the ways with the same scores, keep the last in this order: the plainest that names its field.
+    # Of the ways with the same scores, keep one: a way whose selector names the field if there is any, and then the one
+    # of most worth. `ranked` has the best last, so in `distinct` it replaces the others.
     ranked = sorted(close, key=lambda way: (way.selector.names(examples[0].field), worth(way)))
     distinct = {tuple(scores[way]): way for way in ranked}
     finalists = [_tidied(way, examples) for way in sorted(distinct.values(), key=worth, reverse=True)[:_MOST_FINALISTS]]
@@ -92,9 +104,10 @@ def _ways_on_seed(seed: Example) -> Iterator[ListReading]:
         if score > _LEAST_LIKENESS:
             named = [selector for selector in alike if selector.names(seed.field)]
             scored += [
-                (score, ListReading(selector, splitting)) for selector in dict.fromkeys([*alike[:4], *named[:1]])
+                _ScoredWay(score, ListReading(selector, splitting))
+                for selector in dict.fromkeys([*alike[:4], *named[:1]])
             ]
-    scored.sort(key=lambda pair: pair[1].cost - _WEIGHT_OF_LIKENESS * pair[0])
+    scored.sort(key=lambda each: each.way.cost - _WEIGHT_OF_LIKENESS * each.likeness)
     for n, (_, way) in enumerate(scored[:_MOST_SELECTORS]):
         yield from (way, way._replace(splitting=_SIMILAR_SPLITTING[way.splitting]))
         if n < _MOST_FINALISTS and not way.selector.label and way.selector.cost < BY_POSITION:
@@ -136,7 +149,7 @@ def _narrowed(way: ListReading, nodes: list[LexborNode], seed: Example) -> Itera
     stated = squeezed("".join(lines_of(seed.evidence.stated)))
     unwanted = [node for node, text in zip(nodes, texts, strict=True) if text not in stated]
     for node in unwanted[:2]:
-        for name in selectors.names_of(node, seed.field)[:-1]:
+        for name in selectors.names_of(node, seed.field)[:-1]:  # The last is the bare tag.
             other = name.css.removeprefix(node.tag or "")
             yield way._replace(selector=ScraperSelector(f"{css}:not({other})", cost + 1))
         if inner := node.css_first("h2, h3, h4, h5, strong, b"):

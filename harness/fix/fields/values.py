@@ -100,6 +100,9 @@ def code_for_value(examples: Sequence[Example]) -> list[FieldCode]:
 
 
 def _plainest_first(ways: Iterable[_ValueReading]) -> list[_ValueReading]:
+    """Sort ways by their cost, then by their length, and last by their fields, so that the order is always the same."""
+    # `str(way)` is a repr, which spells out the name of `ScraperSelector` and of each of its fields, once per selector.
+    # Renaming any of them can change the order, and so the patch that is proposed.
     return sorted(ways, key=lambda way: (way.cost, len(str(way)), way))
 
 
@@ -157,10 +160,11 @@ def _ways_on_seed(seed: Example) -> Iterator[_ValueReading]:
             parts = re.split(r", (?=[^\W\d_]+\D*\d)", quote) if seed.field == "total_time" else [quote]
             ways |= set(_ways_to_sum(seed, parts) if len(parts) > 1 else _ways_to_quote(seed, quote))
     values = ((way, _value(way, seed)) for way in _plainest_first(ways))
-    is_right = (way for way, value in values if _is_stated(seed, value) or (value and way.attribute))
-    yield from islice(is_right, _MOST_WAYS_PER_SEED)
+    # This is one iterator, so each `islice` below goes on where the one before it stopped.
+    right_ways = (way for way, value in values if _is_stated(seed, value) or (value and way.attribute))
+    yield from islice(right_ways, _MOST_WAYS_PER_SEED)
     # The cheapest may all be open to doubt, so add a few costlier ones that are not.
-    costlier = islice(is_right, 8 * _MOST_WAYS_PER_SEED)
+    costlier = islice(right_ways, 8 * _MOST_WAYS_PER_SEED)
     yield from islice(
         (way for way in costlier if not (way.may_hit_by_chance(seed) or way.reads_more_than_value(seed))), 3
     )
@@ -235,10 +239,14 @@ def _with_cost_of_chance(selector: ScraperSelector, tree: LexborHTMLParser) -> S
 
 def _with_neighbours(nodes: list[LexborNode]) -> list[LexborNode]:
     """Give `nodes` with their parents and first children, as far as they have a short text."""
-    near = (other for node in nodes for other in (node, *islice(selectors.ancestors(node), 1), *islice(node.iter(), 4)))
-    return list(
-        {n.mem_id: n for n in near if n.is_element_node and 0 < len(squeezed(n.text())) <= _LONGEST_ELEMENT}.values()
-    )
+    by_id = {}
+    for node in nodes:
+        parent = islice(selectors.ancestors(node), 1)
+        first_children = islice(node.iter(), 4)
+        for near in (node, *parent, *first_children):
+            if near.is_element_node and 0 < len(squeezed(near.text())) <= _LONGEST_ELEMENT:
+                by_id[near.mem_id] = near
+    return list(by_id.values())
 
 
 def _ways_to_sum(seed: Example, parts: list[str]) -> Iterator[_ValueReading]:
@@ -252,16 +260,16 @@ def _ways_to_sum(seed: Example, parts: list[str]) -> Iterator[_ValueReading]:
         return
     first, *others = by_part
     for way in (*first[:_MOST_WAYS_PER_SEED], *islice((way for way in first if way.labels), _MOST_WAYS_PER_SEED)):
-        [own] = way.selectors
+        [first_selector] = way.selectors
         if way.labels:  # One element has all parts, each after its label.
-            labels = [_label_with_css(ways, own.css) for ways in others]
+            labels = [_label_with_css(ways, first_selector.css) for ways in others]
             if all(labels):
                 yield way._replace(labels=(way.labels[0], *labels))
         else:  # Each part has its own element. Prefer the selectors that differ only in their label.
             choices = [[other.selectors[0] for other in ways if not other.labels] for ways in others]
             if all(choices):
-                chosen = [min(found, key=lambda each: (each.css != own.css, each.cost)) for found in choices]
-                yield _ValueReading((own, *chosen))
+                chosen = [min(found, key=lambda each: (each.css != first_selector.css, each.cost)) for found in choices]
+                yield _ValueReading((first_selector, *chosen))
 
 
 def _label_with_css(ways: Iterable[_ValueReading], css: str) -> str:

@@ -1,4 +1,9 @@
-"""Settle which lists a page states: those of its visible text, or else those of its markup."""
+"""Settle which lists a page states: those of its visible text, or else those of its markup.
+
+For each list, this finds some lines that are known to belong to it (*seeds*, from `seeds.py`), adds the similar lines
+around them (`growth.py`), and makes items of them (`items.py`). An item is *sure* if a scraper must give it, and
+otherwise *optional*. The *marked* list is the one in the markup.
+"""
 
 from collections.abc import Mapping, Sequence, Set
 from functools import partial
@@ -41,7 +46,7 @@ def find_lists(layout: Layout, given: Mapping[str, Sequence[str]]) -> dict[str, 
 
 def _visible_items(layout: Layout, field: str, seeds: Seeds, other_list: Set[int]) -> list[Item]:
     """Grow a list's seeds into its items. There are none if the page does not show the list."""
-    if not seeds.lines or (field == "ingredients" and _is_echo(layout, seeds, other_list)):
+    if not seeds.lines or (field == "ingredients" and _are_repeats_beside_steps(layout, seeds, other_list)):
         return []
     items = list_items(Growth(layout, field, seeds, other_list))
     if field == "instructions":
@@ -63,7 +68,7 @@ def _visible_list(layout: Layout, field: str, items: list[Item]) -> StatedList:
     )
 
 
-def _is_echo(layout: Layout, seeds: Seeds, steps: Set[int]) -> bool:
+def _are_repeats_beside_steps(layout: Layout, seeds: Seeds, steps: Set[int]) -> bool:
     """Whether the seeds are only the ingredients that a page repeats beside each step, and not its list of them."""
     is_in_method = layout.heading_above(median_low(seeds.lines), NEAR) == "instructions"
     return is_in_method and bool(steps and layout.marked("ingredients")) and min(steps) < seeds.lines[-1]
@@ -75,13 +80,12 @@ def _with_closing_remark_optional(layout: Layout, items: list[Item]) -> list[Ite
     if last is None or layout.list_around(last.line) is not None or layout.is_imperative(last.line):
         return items
     marked = " ".join(layout.marked("instructions"))
-    if (
-        ("instructions" in layout.unmarked and layout.reads_like("instructions", last.line))
-        or STEP_NUMBER.match(last.text)
-        or layout.heading_above(last.line, 1) == "instructions"
-        or last.text in marked
-        or share_in(phrases_in(layout.words[last.line]), phrases_in(words_in(marked))) >= _LEAST_SHARE_MARKED
-    ):
+    reads_like_step = "instructions" in layout.unmarked and layout.reads_like("instructions", last.line)
+    is_announced = STEP_NUMBER.match(last.text) or layout.heading_above(last.line, 1) == "instructions"
+    if reads_like_step or is_announced or last.text in marked:
+        return items
+    share_marked = share_in(phrases_in(layout.words[last.line]), phrases_in(words_in(marked)))
+    if share_marked >= _LEAST_SHARE_MARKED:
         return items
     return [item._replace(is_sure=False, section="remark") if item is last else item for item in items]
 

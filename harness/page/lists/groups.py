@@ -1,4 +1,7 @@
-"""The groups into which headings part a page's ingredients."""
+"""Find the groups into which headings, such as "For the sauce", divide a page's ingredients.
+
+Only *sure* items are put in a group: the real ingredients, which a scraper must give (see `items.py`).
+"""
 
 from bisect import bisect
 from itertools import pairwise

@@ -1,7 +1,10 @@
 """Grow seeds into the whole list that a page shows, by adding the lines of the same shape that stand beside them.
 
-This is how the lines that a scraper left out are found. Some sites give an ingredient's amount, name and note a line
-each. The element that holds those lines is the ingredient's *row*.
+This is how the lines that a scraper left out are found. *Seeds* are lines that are known to belong to the list (see
+`seeds.py`). A line's *shape* and an element's *signature* are made of tags and classes (see `layout.py`).
+
+Some sites give an ingredient's amount, name and note a line each. The element that holds those lines is the
+ingredient's *row*. A *box* is any element around a line.
 """
 
 from collections import Counter
@@ -41,7 +44,7 @@ class Growth:
         self._seeds_look_like_headings = len(plain) < len(seeds.lines) / 2
         self._shapes = set(map(layout.shape, seeds.lines if self._seeds_look_like_headings else plain))
         self._lists = set(map(layout.list_around, seeds.lines)) - {None}
-        # The steps that a number or a title announces are part of the method, however far off they are.
+        # The lines that follow a label such as "Step 2", or a step's title. They are steps, however far off they are.
         self.announced = {*self._numbered_steps(), *self._titled_steps()} if field == "instructions" else set()
 
     def lines(self) -> list[int]:
@@ -108,24 +111,24 @@ class Growth:
         item_around = self.layout.elements[self.layout.elements[box].parent]
         return box in self._lists or item_around.parent in self._lists
 
-    def _beyond(self, edge: int, step: int) -> Iterator[int]:
-        """Yield the lines that continue the list from the seed `edge`: down the page if `step` is 1, and up if -1."""
+    def _beyond(self, edge: int, direction: int) -> Iterator[int]:
+        """Yield the lines that continue the list from the seed `edge`. `direction` is 1 for down, and -1 for up."""
         layout = self.layout
         last = edge
-        stop = len(layout.lines) if step > 0 else -1
-        for index in range(edge + step, stop, step):
+        stop = len(layout.lines) if direction > 0 else -1
+        for index in range(edge + direction, stop, direction):
             is_in_list = self._is_in_list(index)
-            if not is_in_list and (abs(index - last) > _WIDEST_GAP or self._ends_list(index, step)):
+            if not is_in_list and (abs(index - last) > _WIDEST_GAP or self._ends_list(index, direction)):
                 return
             if self.fits(index) and (is_in_list or self._continues_list(index, last)):
                 self._lists |= {layout.list_around(index)} - {None}
                 last = index
                 yield index
 
-    def _ends_list(self, index: int, step: int) -> bool:
+    def _ends_list(self, index: int, direction: int) -> bool:
         """Whether a line is in the other list, or heads another part. Going up, the list's own heading ends it too."""
         if index in self.layout.headings:
-            return step < 0 or self.layout.headings[index] != self.field
+            return direction < 0 or self.layout.headings[index] != self.field
         return index in self._others
 
     def _continues_list(self, index: int, last: int) -> bool:
@@ -156,8 +159,11 @@ def _row_signature(layout: Layout, seeds: Seeds) -> str:
     boxes: dict[str, set[int]] = {}
     for line in seeds.lines:
         rows = _possible_rows(layout, line)
-        if not seeds.is_counted:  # With no count to go by: the lines of a row all differ in shape, unlike a group's.
-            rows = [box for box in rows if len(set(map(layout.shape, layout.span(box)))) == len(layout.span(box))]
+        if not seeds.is_counted:
+            # The number of ingredients is unknown, so a row is told from a group of ingredients by its lines: an
+            # amount, a name and a note differ in shape, while the ingredients of a group share one.
+            rows = [box for box in rows if _has_no_shape_twice(layout, box)]
+        # `rows` go from the inside out, so an outer element replaces an inner one of the same signature.
         outermost = {layout.signature(box): box for box in rows}
         for signature, box in outermost.items():
             boxes.setdefault(signature, set()).add(box)
@@ -169,6 +175,12 @@ def _row_signature(layout: Layout, seeds: Seeds) -> str:
     best = max(reversed(lines_covered), key=lines_covered.__getitem__, default="")
     has_several_lines = bool(best) and lines_covered[best] > len(boxes[best])
     return best if has_several_lines else ""
+
+
+def _has_no_shape_twice(layout: Layout, box: int) -> bool:
+    """Whether all lines of an element differ in shape."""
+    lines = layout.span(box)
+    return len(set(map(layout.shape, lines))) == len(lines)
 
 
 def _possible_rows(layout: Layout, line: int) -> list[int]:

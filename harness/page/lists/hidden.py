@@ -1,11 +1,14 @@
-"""What a page hides among its ingredients or steps. A scraper may give it or leave it out."""
+"""Excuse the ingredients, steps or parts of them that a page's HTML hides. A scraper may give them or leave them out.
+
+Such an item becomes *optional*: its `is_sure` is false (see `items.py`). `given` are the scraper's lines.
+"""
 
 from collections.abc import Sequence
 
 from harness.records.stated import Item, PageReading
 from harness.text.words import numbers_in, words_in
 
-_MOST_GIVEN = 500
+_MOST_GIVEN = 500  # of the scraper's lines, that an item is compared with
 
 
 def with_hidden_optional(found_items: list[Item], reading: PageReading, given: Sequence[str]) -> list[Item]:

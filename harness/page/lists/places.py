@@ -2,6 +2,8 @@
 
 The judge weighs an added line by its `Place`. It may stand "beside" the list, be a "heading", "equipment", a "control"
 (a link or a button) or an "advert", stand "elsewhere" on the page, or be "absent" from it.
+
+An item is *sure* if a scraper must give it (see `items.py`). For a line's *shape*, see `layout.py`.
 """
 
 from collections.abc import Sequence
@@ -42,13 +44,13 @@ class Places:
         layout = self._layout
         letters = letters_in(text)
         marked = layout.reading.markup
-        shown = [index for index, own in enumerate(layout.letters) if own == letters]
-        if not letters or (shown and not has_number(text) and all(map(self._is_control, shown))):
+        same_lines = [index for index, line_letters in enumerate(layout.letters) if line_letters == letters]
+        if not letters or (same_lines and not has_number(text) and all(map(self._is_control, same_lines))):
             return "control"
         if len(text) < _LONGEST_ADVERT and is_promotion(text) and role_of(text) not in ("measured", "imperative"):
             return "advert"
         if self._field == "ingredients":
-            return self._place_of_ingredient(text, shown)
+            return self._place_of_ingredient(text, same_lines)
         if text in marked.get("headings", ()) and text not in marked.get("labels", ()):
             return "heading"
         return self._place_of_step(text)
@@ -79,28 +81,29 @@ class Places:
         layout = self._layout
         if self._first - 1 <= index <= self._last + 1 and layout.reads_like(self._field, index):
             return False
-        return layout.is_control(index) and index not in self._own_lines
+        return layout.is_control(index) and index not in self._list_lines
 
     @cached_property
-    def _own_lines(self) -> range:
+    def _list_lines(self) -> range:
         """The lines among which a link is part of the list. Links before or after the sure steps are not."""
         lines = [item.line for item in self._items if item.is_sure or self._field == "ingredients"]
         return range(lines[0], lines[-1] + 1) if lines else range(0)
 
-    def _place_of_ingredient(self, text: str, shown: list[int]) -> Place:
-        """Find the place of a text that was given as an ingredient. `shown` are the lines that have just its words."""
+    def _place_of_ingredient(self, text: str, same_lines: list[int]) -> Place:
+        """Find the place of a text that was given as an ingredient. `same_lines` have just its words."""
         layout = self._layout
-        if any(item.section == "equipment" and item.line in shown for item in self._items):
+        if any(item.section == "equipment" and item.line in same_lines for item in self._items):
             return "equipment"
         is_named = names_group(text) and len(text) <= LONGEST_HEADING
-        if not has_number(text) and (is_named or any(map(self._is_heading, shown))):
+        if not has_number(text) and (is_named or any(map(self._is_heading, same_lines))):
             return "heading"
         near = layout.words[max(self._first - NEAR, 0) : self._last + NEAR]
         if share_in(set(words_in(text)), set().union(*near)) >= _LEAST_SHARE_BESIDE:
             return "beside"
         if (index := self._line_showing(text, self._last)) is None:
             return "absent"
-        # The rest of a list, such as what is in any pantry, may stand elsewhere.
+        # A list may go on far away, as under "From your pantry". So a distant line still counts as beside the list
+        # if it looks like an ingredient, or if a neighbour of the same shape does.
         alike = (
             each
             for each in range(index - 1, min(index + 2, len(layout.lines)))
@@ -147,8 +150,11 @@ class Places:
         vocabulary = set(words)
         found = [
             index
-            for index, shown in enumerate(self._layout.words)
-            if shown == words
-            or (not vocabulary.isdisjoint(shown) and share_in(phrases, phrases_in(shown)) >= _LEAST_SHARE_SHOWN)
+            for index, line_words in enumerate(self._layout.words)
+            if line_words == words
+            or (
+                not vocabulary.isdisjoint(line_words)
+                and share_in(phrases, phrases_in(line_words)) >= _LEAST_SHARE_SHOWN
+            )
         ]
         return min(found, key=lambda index: abs(index - near), default=None)

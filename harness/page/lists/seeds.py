@@ -2,7 +2,7 @@
 
 There are three ways: search the page for the markup's lines, search it for the scraper's lines, or go *unaided*, by
 headings, class names and wording. Each way groups the lines that it finds into *runs*, which are lines of one shape
-that stand close together, and takes the best run.
+that stand close together, and takes the best run. For a line's *shape*, see `layout.py`.
 
 Texts are compared by their *pieces*: an ingredient's words, or a step's pairs of words.
 """
@@ -63,10 +63,11 @@ def find_seeds(layout: Layout, field: str, given: Sequence[str]) -> Seeds:
     by_markup = _find_texts(layout, field, marked)
     gives_the_markup = list(map(words_in, given)) == list(map(words_in, marked))
     by_scraper = by_markup if gives_the_markup else _find_texts(layout, field, given)
-    if by_markup.lines and field not in layout.unmarked:
+    has_markup = field not in layout.unmarked
+    if has_markup and by_markup.lines:
         # The markup comes first, so that all releases meet the same list. It may lack lines that the scraper found.
         return by_scraper if _extends(by_scraper.lines, by_markup.lines) else by_markup
-    if field not in layout.unmarked or _is_labelled(layout, field, by_scraper):
+    if has_markup or _is_labelled(layout, field, by_scraper):
         return by_scraper
     # The scraper may have taken the wrong part of the page, and the markup is at most a stub.
     unaided = _find_unaided(layout, field)
