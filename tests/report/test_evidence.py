@@ -19,6 +19,7 @@ from harness.records.content import Sample
 from harness.report import explaining
 from harness.report.dashboard.host_data import _cause
 from harness.steps.known_issues import read_known_issues
+from harness.store.old_values import _upgraded_cause
 from tests.support.facts import CRASH, MISSING, page, verdict
 from tests.support.pages import INGREDIENTS, STEPS
 
@@ -172,6 +173,6 @@ def test_a_cause_that_earlier_rules_stored_is_still_drawn():
     [cause] = causes_of(total_time=99)
     old = {key: value for key, value in cause.items() if key not in ("severities", "acceptable", "is_doubtful")}
     old["sides"] = [{"field": "total_time", "title": "t", "rows": [["30 min", "99", None, ""]], "more": 0}]
-    drawn = _cause(old | {"what": "a kind of the past"}, Sample("a.example", (page(),)), 1)
+    drawn = _cause(_upgraded_cause(old | {"what": "a kind of the past"}), Sample("a.example", (page(),)), 1)
     assert drawn["sides"][0]["rows"] == [[["30 min"], ["99"], [], ""]]
     assert drawn["sentence"] == "The scraper's total_time differs from the page."
