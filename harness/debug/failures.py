@@ -14,7 +14,7 @@ from harness.records.checks import AGREES
 from harness.records.content import SampledPage
 from harness.records.observations import Acceptance
 from harness.records.outcomes import CORE, DECIDING
-from harness.records.parsing import LIBRARY, Raised
+from harness.records.parsing import BUILDING, LIBRARY, Raised
 from harness.report import explaining, terminal, wording
 from harness.trends.blame import Blame
 from harness.trends.status import HostStatus, in_words
@@ -45,27 +45,27 @@ def traceback_lines(raised: Raised, library: Path) -> Iterator[str]:
 
 def value_lines(verdict: Verdict, *, everything: bool = False) -> Iterator[str]:
     """Yield each core and expected field's state, check and value. With `everything`, all fields, uncut."""
-    for field, found in verdict.fields.items():
+    for field, field_result in verdict.fields.items():
         if everything or field in DECIDING:
-            shown = json.dumps(found.value, ensure_ascii=False) if field in verdict.parse.values else ""
+            shown = json.dumps(field_result.value, ensure_ascii=False) if field in verdict.parse.values else ""
             if len(shown) > _LONGEST_VALUE and not everything:
-                items = f" ({len(found.value)} items)" if isinstance(found.value, list) else ""
+                items = f" ({len(field_result.value)} items)" if isinstance(field_result.value, list) else ""
                 shown = f"{shown[:_LONGEST_VALUE]}…{items}"
-            if found.accepted and not found.check.is_fault:
+            if field_result.accepted and not field_result.check.is_fault:
                 check = "accepted"
-            elif field in DECIDING or found.check.is_fault or found.check == AGREES:
-                check = found.check.check
+            elif field in DECIDING or field_result.check.is_fault or field_result.check == AGREES:
+                check = field_result.check.check
             else:
                 check = ""
-            yield f"{field:<21}{check:<10}{found.state:<8}{shown}".rstrip()
+            yield f"{field:<21}{check:<10}{field_result.state:<8}{shown}".rstrip()
 
 
 def _evidence(verdict: Verdict, fields: Iterable[str], most_lines: int) -> Iterator[str]:
-    """Yield the lines that set these fields' values beside what the page states."""
+    """Yield the lines that set the values of `fields` beside what the page states."""
     if verdict.page.skipped:
         return
     for field in fields:
-        if field:
+        if field != BUILDING:
             yield from evidence_lines(field, verdict.fields[field], most_lines=most_lines)
         else:  # The scraper cannot be built, so all of the recipe is lacking.
             for name in CORE:
@@ -77,7 +77,8 @@ def page_message(verdict: Verdict, library: Path, saved: str) -> str:
     faults = costly_faults(verdict)
     lines = [f"Score {verdict.score}: {verdict.page.url}"]
     for fault in faults:
-        what = ": ".join(filter(None, [fault.field or "the scraper", fault.what, fault.message]))
+        subject = "the scraper" if fault.field == BUILDING else fault.field
+        what = ": ".join(filter(None, [subject, fault.what, fault.message]))
         lines.append(f"  {what} ({fault.place})" if fault.place else f"  {what}")
         lines += (f"    {line}" for line in _evidence(verdict, [fault.field], _LINES_LISTED))
     raised = verdict.parse.errors["raised"]
@@ -194,4 +195,7 @@ def show_unparsed(sampled: Iterable[SampledPage], record_path: Callable[[Sampled
     for page in pages[:_PAGES_LISTED]:
         where = record_path(page) if page.record_id else page.target
         what = page.skipped or f"{page.content} ({page.status})"
-        terminal.say(f"   {what}: {page.url}{f' → {where}' if where else ''}")
+        line = f"   {what}: {page.url}"
+        if where:
+            line += f" → {where}"
+        terminal.say(line)

@@ -37,10 +37,12 @@ Quote = Callable[[str], str]  # sets off a name: `code` in Markdown, and `str` i
 def verdict(diff: Diff) -> str:
     """Say whether the change is safe, what it gains, and what was not looked at."""
     sentences = [_safety(diff)]
-    if len(diff.gains) == 1:
-        sentences.append(f"{diff.gains[0].host or 'The library as a whole'} takes {_ratios(diff.gains[0].gains)}.")
-    elif diff.gains:
-        sentences.append(f"{count(len(diff.gains), 'host')} are faster or smaller.")
+    if len(diff.cheaper) == 1:
+        sentences.append(
+            f"{diff.cheaper[0].host or 'The library as a whole'} takes {_ratios(diff.cheaper[0].savings)}."
+        )
+    elif diff.cheaper:
+        sentences.append(f"{count(len(diff.cheaper), 'host')} are faster or smaller.")
     if diff.left_out:
         sentences.append(f"The run ended early, and left out: {'; '.join(_EXTRAS[name] for name in diff.left_out)}.")
     return " ".join(sentences)
@@ -49,11 +51,13 @@ def verdict(diff: Diff) -> str:
 def _safety(diff: Diff) -> str:
     """Write the verdict's first sentences: whether there is a regression, or why that cannot be said."""
     places = [f"on {count(len(diff.regressions), 'host')}"] if diff.regressions else []
-    if diff.whole and diff.whole.growth:
-        places.append(f"in the library as a whole, which takes {_ratios(diff.whole.growth)}")
+    if diff.library_costs and diff.library_costs.growth:
+        places.append(f"in the library as a whole, which takes {_ratios(diff.library_costs.growth)}")
     if places:
-        is_by_same = any(host.must_be_same and host.changes for host in diff.hosts)
-        return f"Regression {', and '.join(places)}{': with --same, no value may change' if is_by_same else ''}."
+        regression = f"Regression {', and '.join(places)}"
+        if any(host.must_be_same and host.changes for host in diff.hosts):
+            regression += ": with --same, no value may change"
+        return f"{regression}."
     if diff.without_pages and not any(host.pairs for host in diff.hosts):
         return "Only test cases could be compared." if diff.renewal else "Nothing could be compared."
     changes = f" Changes on {count(len(diff.changed), 'host')}." if diff.changed else ""
@@ -64,7 +68,7 @@ def _safety(diff: Diff) -> str:
         return f"No regression in the values.{changes}" if changes else "No differences in the values."
     if changes:
         return f"No regression.{changes}"
-    return "No differences in the values." if diff.gains else "No differences."
+    return "No differences in the values." if diff.cheaper else "No differences."
 
 
 def _ratios(ratios: Sequence[Ratio]) -> str:
@@ -76,12 +80,7 @@ def markdown(diff: Diff) -> str:
     lines = [f"## tardir: {code(diff.old)} → {code(diff.new)}", ""]
     lines += [f"**{verdict(diff)}** {_scope(diff, code)}", "", *(f"- {line}" for line in _totals(diff, code))]
     for direction in DIRECTIONS:
-        if groups := [group for group in diff.groups if group.direction == direction]:
-            most = _MOST_GROUPS[direction]
-            lines += ["", f"### {direction.capitalize()}", ""]
-            lines += (line for group in groups[:most] for line in _group_lines(group))
-            if rest := {host for group in groups[most:] for host in group.changes}:
-                lines.append(f"- And {count(len(groups) - most, 'more kind')} on {count(len(rest), 'host')}.")
+        lines += _section_lines(diff, direction)
     if diff.renewal:
         lines += ["", "### Test cases", "", *(f"- {line}" for line in renewal_lines(diff.renewal, code))]
     if diff.groups:
@@ -89,6 +88,21 @@ def markdown(diff: Diff) -> str:
         held = "every host, page and value" if is_whole else "every host, and the first pages of each kind of change"
         lines += ["", f"`diff.json` has {held}."]
     return "\n".join(lines) + "\n"
+
+
+def _section_lines(diff: Diff, direction: str) -> list[str]:
+    """Write the section of `diff.md` for one direction, such as "worse". It is empty if nothing changed that way."""
+    groups = [group for group in diff.groups if group.direction == direction]
+    if not groups:
+        return []
+    most = _MOST_GROUPS[direction]
+    lines = ["", f"### {direction.capitalize()}", ""]
+    for group in groups[:most]:
+        lines += _group_lines(group)
+    hosts_left_out = {host for group in groups[most:] for host in group.changes}
+    if hosts_left_out:
+        lines.append(f"- And {count(len(groups) - most, 'more kind')} on {count(len(hosts_left_out), 'host')}.")
+    return lines
 
 
 def show_diff(diff: Diff) -> None:
@@ -104,16 +118,16 @@ def show_diff(diff: Diff) -> None:
         terminal.say("\n".join(renewal_lines(diff.renewal, str)))
 
 
-def _names(names: Sequence[str], quote: Quote, most: int = _MOST_NAMES) -> str:
-    return some_of(list(map(quote, names)), most)
+def _names(names: Sequence[str], quote: Quote, limit: int = _MOST_NAMES) -> str:
+    return some_of(list(map(quote, names)), limit)
 
 
 def _scope(diff: Diff, quote: Quote) -> str:
     """Say how many pages and hosts were compared, and which were not."""
     compared = [host for host in diff.hosts if host.pairs]
     scope = f"Compared {count(sum(host.pages for host in compared))} of {count(len(compared), 'host')}."
-    if diff.unreached:
-        scope += f" The change cannot reach the other {count(diff.unreached, 'host')}."
+    if diff.unaffected_hosts:
+        scope += f" The change cannot reach the other {count(diff.unaffected_hosts, 'host')}."
     if diff.without_pages:
         scope += f" Not compared, for want of pages: {_names(diff.without_pages, quote)}."
     return scope
@@ -141,6 +155,7 @@ def _totals(diff: Diff, quote: Quote) -> Iterator[str]:
 
 
 def _untested_lines(diff: Diff, quote: Quote) -> Iterator[str]:
+    """Say which of the changed lines of code no page ran, or that all of them ran."""
     if diff.lines is None:
         return
     if diff.lines.not_run:
@@ -175,31 +190,33 @@ def _overall_cost_lines(diff: Diff, quote: Quote) -> Iterator[str]:
         times = " → ".join(wording.milliseconds(side.time) for side in stored)
         peaks = " → ".join(wording.megabytes(side.memory) for side in stored)
         yield f"CPU time a page: {times}. Peak memory: {peaks}. These are of one parse a page, maybe of other days."
-    main = diff.measurements[0] if len(diff.measurements) == 1 else diff.whole
+    main = diff.measurements[0] if len(diff.measurements) == 1 else diff.library_costs
     if main:
         subject = quote(main.host) if main.host else "the library as a whole"
         yield f"Measured in turns on {count(main.pages)}, {subject} takes {_ratios([main.time, main.memory])}."
         if main.in_new_fields >= 0.01:
             yield f"New fields take {main.in_new_fields:.0%} of that time, which is no regression."
-    elif diff.measurements and not any(found.growth or found.gains for found in diff.measurements):
+    elif diff.measurements and not any(found.growth or found.savings for found in diff.measurements):
         yield f"Measured in turns, the costs of {count(len(diff.measurements), 'host')} differ by no more than noise."
 
 
 def _host_cost_lines(diff: Diff, quote: Quote) -> Iterator[str]:
     """Name the hosts that got cheaper, those that got costlier, and those that may have."""
-    hosts = [(found.host, found.gains) for found in diff.gains if found.host]
+    hosts = [(found.host, found.savings) for found in diff.cheaper if found.host]
     if hosts and len(diff.measurements) > 1:
         yield f"Faster or smaller: {'; '.join(f'{quote(host)}, {_ratios(gains)}' for host, gains in hosts)}."
     for is_too_costly, label in ((True, "Slower or larger"), (False, "Slower or larger, for giving more")):
         grown = [host for host in diff.changed if host.growth and host.is_too_costly == is_too_costly]
         if grown:
             yield f"{label}: {'; '.join(f'{quote(host.host)}, {_ratios(host.growth)}' for host in grown)}."
-    # If the most suspect were false alarms, so are the rest.
-    if diff.unmeasured and (not diff.measurements or any(host.growth for host in diff.hosts)):
+    # The hosts that look costliest are measured first. If none of them had really grown, the rest are not worth naming.
+    were_false_alarms = bool(diff.measurements) and not any(host.growth for host in diff.hosts)
+    if diff.unmeasured and not were_false_alarms:
         yield f"May be slower or larger, and not measured again: {_names(diff.unmeasured, quote)}."
 
 
 def _what_changed(host: HostComparison) -> str:
+    """Sum up a host's changes in one line: its support, its fields by direction, and its costs."""
     parts = {"added": ["newly supported"], "dropped": ["no longer supported"], "both": []}[host.support]
     for direction in DIRECTIONS:
         if fields := [field for field, way in host.fields.items() if way == direction]:
@@ -208,6 +225,7 @@ def _what_changed(host: HostComparison) -> str:
 
 
 def _group_lines(group: ChangedAlike) -> Iterator[str]:
+    """Yield the list item for one kind of change, and an example under it."""
     hosts = list(group.changes)
     pages = sum(change.pages for some in group.changes.values() for change in some)
     subject = "The scraper" if group.field == BUILDING else code(group.field)

@@ -1,22 +1,25 @@
-"""What a page hides among its ingredients or steps. A scraper may give it or leave it out."""
+"""Excuse the ingredients, steps or parts of them that a page's HTML hides. A scraper may give them or leave them out.
+
+Such an item becomes *optional*: its `is_sure` is false (see `items.py`). `given` are the scraper's lines.
+"""
 
 from collections.abc import Sequence
 
 from harness.records.stated import Item, PageReading
 from harness.text.words import numbers_in, words_in
 
-_MOST_GIVEN = 500
+_MOST_GIVEN = 500  # of the scraper's lines, that an item is compared with
 
 
-def with_hidden_optional(found: list[Item], reading: PageReading, given: Sequence[str]) -> list[Item]:
+def with_hidden_optional(found_items: list[Item], reading: PageReading, given: Sequence[str]) -> list[Item]:
     """Make hidden items optional, and take the hidden words out of the others unless the scraper gives them.
 
     A list that is hidden as a whole is in a closed tab, and counts as shown.
     """
-    has_shown = any(item.is_sure and not reading.elements[item.element].is_hidden for item in found)
+    has_shown = any(item.is_sure and not reading.elements[item.element].is_hidden for item in found_items)
     given_tokens: list[set[str]] = []
     items = []
-    for item in found:
+    for item in found_items:
         shown = _shown_text(item, reading)
         if not shown or (has_shown and reading.elements[item.element].is_hidden):
             items.append(item._replace(is_sure=False, section="hidden"))
