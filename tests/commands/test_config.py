@@ -131,6 +131,7 @@ def test_a_typo_gets_the_nearest_name(parsed, argv, message):
         parsed(*argv)
 
 
+@pytest.mark.slow
 def test_bash_completes_commands_options_and_hosts(tmp_path):
     (tmp_path / "tardir.toml").write_text(CLEAN)
     (tmp_path / "café/pages/also.example").mkdir(parents=True)

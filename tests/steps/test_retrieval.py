@@ -99,6 +99,7 @@ def test_a_failing_bucket_changes_no_sample(mirror, bucket, fetch, fault, monkey
     assert "secret" not in capsys.readouterr().err + caplog.text
 
 
+@pytest.mark.slow
 def test_the_limit_is_kept(mirror, bucket, fetch):
     bucket.limit = 20
     fetch(bucket.records_from)
@@ -117,6 +118,7 @@ def test_a_crawl_that_the_bucket_lacks_is_soon_left_to_the_data_host(mirror, buc
     assert len(mirror.asked("warc")) == len(mirror.asked("2026-10/warc")) == 60
 
 
+@pytest.mark.slow
 def test_the_token_goes_only_to_the_look_ups(mirror, bucket, fetch, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "hf_mine\n")
     fetch(bucket.records_from)
