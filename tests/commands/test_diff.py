@@ -146,7 +146,7 @@ def test_changed_lines_that_no_page_ran_are_named_and_same_allows_no_change(stor
 @pytest.mark.quick
 def test_a_regression_gives_status_1(stored, checkout, monkeypatch):
     monkeypatch.chdir(stored.folder)
-    for extra in ("with_costs", "with_lines"):
+    for extra in ("with_costs", "with_unrun_lines"):
         monkeypatch.setattr(diff, extra, lambda *arguments: arguments[-1])
     checkout.plant(FILE, BREAK_TITLE)
     args = cli.parse_arguments(["diff", RELEASE, str(checkout)])
