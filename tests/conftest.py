@@ -5,10 +5,12 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support import warm
 from tests.support.facts import Lab
 from tests.support.mirror import Mirror
 from tests.support.running import ENV_DIR, RELEASE, Checkout, Tardir, environment_of
 from tests.support.shared import needs_shared
+from tests.support.shared_parses import CALLERS, FOLDER_VARIABLE, parse_pages
 
 # `pytest -k HOST` loads this file too, and needs only tardir itself.
 with suppress(ModuleNotFoundError):
@@ -25,9 +27,26 @@ def _reused_environments():
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _warm_parents_end():
+    with warm.running_parents:
+        yield
+
+
 @pytest.fixture
 def tardir(tmp_path):
     return Tardir(tmp_path)
+
+
+@pytest.fixture
+def shared_parses(tmp_path_factory, monkeypatch):
+    """Spares parsing a page that another test has had parsed. See tests/support/shared_parses.py."""
+    folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder = folder.parent  # which the workers of one run have in common
+    monkeypatch.setenv(FOLDER_VARIABLE, str(folder / "parses"))
+    for module in CALLERS:
+        monkeypatch.setattr(f"{module}.parse_pages", parse_pages)
 
 
 @pytest.fixture
@@ -61,24 +80,24 @@ IS_INSTALLED = {
 }
 
 
-SLOW_PLACES = {
-    "audit",
-    "collector",
-    "commands",
-    "probe",
-    "releases",
-    "report",
-    "services",
-    "test_installing.py",
-    "test_workflow.py",
-}
+# A test that takes more than about a second is slow. These fixtures say so, since they start a browser, a server or a
+# release's probe. Any other slow test is marked `slow`, and one that is quick in spite of them `quick`.
+SLOW_FIXTURES = {"browser", "checkout", "pytester", "servers", "squid", "tardir"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if SLOW_PLACES & set(item.nodeid.partition("::")[0].split("/")) or needs_shared.mark in item.iter_markers():
+        if item.get_closest_marker("quick"):
+            continue
+        if SLOW_FIXTURES.intersection(item.fixturenames) or needs_shared.mark in item.iter_markers():
             item.add_marker("slow")
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since some tests mostly wait: for a server, or between a client's retries."""
+    return (yield) + 1
 
 
 def pytest_runtest_setup(item):

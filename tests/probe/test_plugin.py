@@ -86,12 +86,14 @@ def test_a_planted_cost_shows_by_about_its_amount_and_only_on_its_page(pytester,
     assert last.memory == pytest.approx(first.memory, abs=1e6)
 
 
+@pytest.mark.quick
 def test_no_page_sees_what_the_one_before_it_left(pytester, checkout):
     on_page(checkout, **{"": "type(self).seen = getattr(self, 'seen', 0) + 1; return str(self.seen)"})
     _, parses = probe(pytester, RELEASE, pages(1, 2, 3), checkout=checkout)
     assert [parse.values["title"] for parse in parses] == ["1"] * 3
 
 
+@pytest.mark.quick
 def test_no_scraper_reaches_the_network(pytester, checkout):
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = f"http://127.0.0.1:{server.getsockname()[1]}/"
@@ -109,6 +111,7 @@ def test_no_scraper_reaches_the_network(pytester, checkout):
             server.accept()
 
 
+@pytest.mark.quick
 def test_what_the_site_does_not_provide_and_values_that_json_lacks(pytester, checkout):
     checkout.plant(
         "copykat.py",
@@ -125,3 +128,12 @@ def test_what_the_site_does_not_provide_and_values_that_json_lacks(pytester, che
     assert parse.errors["not_provided"] == ["total_time", "equipment"]
     assert parse.values["keywords"] == ["a", "<h1>Leek soup</h1>", "nan", "\ud800"]
     assert outcome(parse) == "success"
+
+
+@pytest.mark.quick
+def test_only_the_librarys_own_exceptions_mean_that_a_field_is_missing(pytester, checkout):
+    own = "from ._exceptions import ElementNotFoundInHtml as Own; raise Own('none')"
+    on_page(checkout, own=own, other="raise KeyError(1)", blank="return ' '")
+    run, parses = probe(pytester, RELEASE, pages("own", "other", "blank", "fine"), checkout=checkout)
+    assert [states_of(parse)["title"] for parse in parses] == ["missing", "crash", "empty", "value"]
+    run.assert_outcomes(passed=1, failed=3)

@@ -88,6 +88,7 @@ def test_records_come_from_the_bucket_several_at_a_time(mirror, bucket, fetch, c
     ],
     ids=["down", "at its limit", "429", "bad redirect", "expired", "no ranges", "wrong bytes", "slow"],
 )
+@pytest.mark.slow
 def test_a_failing_bucket_changes_no_sample(mirror, bucket, fetch, fault, monkeypatch, capsys, caplog):
     monkeypatch.setattr(prefetching, "_SECONDS_WITHOUT_PROGRESS", 0.5)
     bucket.tamper = fault
@@ -98,6 +99,7 @@ def test_a_failing_bucket_changes_no_sample(mirror, bucket, fetch, fault, monkey
     assert "secret" not in capsys.readouterr().err + caplog.text
 
 
+@pytest.mark.slow
 def test_the_limit_is_kept(mirror, bucket, fetch):
     bucket.limit = 20
     fetch(bucket.records_from)
@@ -116,6 +118,7 @@ def test_a_crawl_that_the_bucket_lacks_is_soon_left_to_the_data_host(mirror, buc
     assert len(mirror.asked("warc")) == len(mirror.asked("2026-10/warc")) == 60
 
 
+@pytest.mark.slow
 def test_the_token_goes_only_to_the_look_ups(mirror, bucket, fetch, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "hf_mine\n")
     fetch(bucket.records_from)
@@ -228,3 +231,11 @@ def test_pages_are_parsed_while_others_are_fetched(mirror, retrieval, monkeypatc
         step.run()
         pages = step.samples[0].wanted_to_parse
         assert len(step._work.store.looks.parses(code_of(newest, "copykat.com"), pages)) == 4
+
+
+@pytest.mark.parametrize(("options", "pages"), [([], 20), (["--pages=22"], 22)])
+def test_a_sample_stops_at_20_recipes_unless_its_size_is_given(mirror, retrieval, options, pages):
+    mirror.add_recipes(HOSTS[0], 25)
+    with retrieval(*options, hosts=HOSTS[:1]) as step:
+        step.run()
+        assert len(step.samples[0].sample.pages) == len(mirror.asked("warc")) == pages

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from functools import cache
 from pathlib import Path
 
 import jinja2
@@ -60,16 +61,17 @@ def write_dashboard(
             file.unlink(missing_ok=True)
 
 
-def _index(data: DashboardData, team_fields: Collection[str], commands: Commands, template: str) -> str:
-    """Fill in the template, which is in `assets/`, with its styles and scripts."""
-    templates = jinja2.Environment(
+@cache
+def templates() -> jinja2.Environment:
+    """Give the templates in `assets/`. Compiling them takes longer than filling them in, so it is done once."""
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "assets"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(
+    environment.filters.update(
         ms=wording.milliseconds,
         mb=wording.megabytes,
         period=wording.period,
@@ -87,10 +89,16 @@ def _index(data: DashboardData, team_fields: Collection[str], commands: Commands
         percent=wording.percent,
         some_of=some_of,
     )
+    return environment
+
+
+def _index(data: DashboardData, team_fields: Collection[str], commands: Commands, template: str) -> str:
+    """Fill in the template, which is in `assets/`, with its styles and scripts."""
     axis = bars.Axis(data.days)
     views = [rows.view_of(row, axis, data.newest) for row in data.rows]
     supported = data.timeline.releases[data.newest].hosts if data.newest else ()
-    return templates.get_template(template).render(
+    page = templates().get_template(template)
+    return page.render(
         data=data,
         axis=axis,
         commands=commands,
