@@ -5,8 +5,9 @@ import linecache
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from harness.judge.causes import Cause, call_of, costly_faults, describe, is_fault
+from harness.judge.causes import Cause, call_of, describe, is_fault
 from harness.judge.evidence import evidence_lines
+from harness.judge.faults import costly_faults
 from harness.judge.scoring import Detail, accepted_in
 from harness.judge.verdicts import Verdict
 from harness.phrases import count

@@ -8,7 +8,7 @@ from os.path import commonprefix
 from harness.diff.comparison import DIRECTIONS, FieldChange, HostComparison
 from harness.diff.renewal_report import renewal_lines
 from harness.diff.result import ChangedAlike, Diff, Extra
-from harness.judge.causes import faults_of
+from harness.judge.faults import faults_of
 from harness.judge.verdicts import Verdict
 from harness.phrases import count, some_of
 from harness.records.parsing import BUILDING

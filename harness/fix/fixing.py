@@ -23,7 +23,7 @@ from harness.fix.library import LibrarySource
 from harness.fix.proposal import FixResult, Proposal, RefreshedCase, wrong_fields
 from harness.fix.search import Search, SearchResult, SearchSteps, TrialPage, TrialRun, Verdicts
 from harness.fix.shared_tests import CallsByFunction
-from harness.judge.causes import costly_faults
+from harness.judge.faults import costly_faults
 from harness.phrases import count
 from harness.records.checks import Call
 from harness.records.content import Sample, SampledPage

@@ -8,7 +8,8 @@
     shared_code.py  finds the call of the library's shared code that explains a fault
     verdicts.py     turns a page's checks into its score
     scoring.py      turns the verdicts on a sample into its score
-      causes.py       groups the faults by cause, and owners.py says who can mend each
+      faults.py       lists a page's faults with their places in the library, and owners.py says who can mend each
+      causes.py       groups the faults of all pages by cause
       evidence.py     shows a fault beside the page, with the words that marking.py marks
       corrections.py  says what a site would have to change in its markup
 

@@ -85,19 +85,19 @@ def likeness(one: Pieces, other: Pieces) -> float:
 
 def closest(line: str, others: Sequence[str], pieces_of: Callable[[str], Pieces]) -> str:
     """Give the one among `others` that has most in common with a line, or a blank if none is like it."""
-    own = pieces_of(line)
+    line_pieces = pieces_of(line)
     ranked = []
     for other in others:
         pieces = pieces_of(other)
-        if likeness(own, pieces) >= _LEAST_LIKENESS:
-            ranked.append((len(own & pieces), -len(other), other))  # In a tie, the shorter wins.
+        if likeness(line_pieces, pieces) >= _LEAST_LIKENESS:
+            ranked.append((len(line_pieces & pieces), -len(other), other))  # In a tie, the shorter wins.
     return max(ranked)[-1] if ranked else ""
 
 
 def steps_within(line: str, steps: Sequence[str]) -> list[str]:
     """Give the steps that a line holds nearly whole."""
-    own = step_pieces(line)
-    return [step for step in dict.fromkeys(steps) if share_of(step_pieces(step), own) >= _NEARLY_WHOLE]
+    line_pieces = step_pieces(line)
+    return [step for step in dict.fromkeys(steps) if share_of(step_pieces(step), line_pieces) >= _NEARLY_WHOLE]
 
 
 def _pair_alike(

@@ -1,22 +1,23 @@
-"""Group a sample's faults by cause: the field, what went wrong, and where in the library to mend it.
+"""Group a sample's faults by cause, and say in words what a cause is.
 
-A `Fault` is about one field of one page. A `Cause` is the same fault on all pages that have it, and is what reports
-list. *Shared code* is the part of the library that all scrapers use, such as `_utils.py` and the plugins.
+A `Fault` (see faults.py) is about one field of one page. A `Cause` is the same fault on all pages that have it, and is
+what reports list. Grouping has two stages: the pages on which a field has the same *symptom* are gathered, and then the
+fields that have the same symptom on the same pages are joined. A page is named by its position in the sample.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, TypedDict, get_args
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypedDict, get_args
 
 from harness.judge.corrections import Correction, corrections_of
 from harness.judge.evidence import Side, evidence_lines, side_by_side
+from harness.judge.faults import FailureKind, Fault, faults_of, names_a_line
 from harness.judge.owners import Owner, owner
 from harness.judge.verdicts import FieldResult, Verdict
 from harness.phrases import some_of
-from harness.records.checks import Call, FieldCheck, Severity
+from harness.records.checks import Call, Severity
 from harness.records.outcomes import CORE
-from harness.records.parsing import BUILDING, LIBRARY, ParseErrors, Raised
+from harness.records.parsing import BUILDING
 
-FailureKind = Literal["stopped", "crash", "missing", "empty", "declared", "differs", "needs-network"]
 # The dashboard is published, so a cause keeps only short excerpts of a page.
 _LONGEST_EXCERPT = 70  # characters
 _MOST_LINES = 2  # of evidence as text
@@ -24,46 +25,34 @@ _MOST_ROWS = 30  # of evidence as a table
 _MOST_FIELDS = 3
 # A cause that costs a host less than this many points is a slip.
 SLIP_UNDER = 2
+_MOST_LOSS_PER_PAGE = 100  # points
 _PAGES_IN_A_LETTER = 3
 _IN_PLAIN_WORDS = {"tag": "HTML left in the text", "entity": "an HTML code such as &amp; left in the text"}
-
-
-class Fault(NamedTuple):
-    """What is wrong with one field of one page."""
-
-    field: str
-    kind: FailureKind
-    what: str  # the exception, the limit, or how the value differs
-    message: str
-    place: str = ""  # "file.py:line" in a scraper, or only the scraper's file where it has no such method yet
-    shared_place: str = ""  # where an exception was raised, if that is in shared code
-    function: str = ""  # "file.py:name" of the shared code that is at fault
-    is_doubtful: bool = False
-    owner: Owner = "library"
+_Results = Mapping[str, FieldResult]  # of one page, by field
 
 
 class Cause(TypedDict):
-    """Faults of one kind and place, over a sample."""
+    """The same fault, over the pages of a sample. The keys that a `Fault` has too mean the same here."""
 
-    fields: list[str]
+    fields: list[str]  # the core fields first
     kind: FailureKind
     what: str
     message: str
     place: str
     shared_place: str
-    pages: list[int]  # positions in the sample
+    pages: list[int]  # positions in the sample; the first page is the example
     loss: int  # the points that it costs those pages, in all
-    evidence: list[str]  # from the first of them
-    is_located: bool  # on most of them, tardir found where the page states the fields
+    evidence: list[str]  # from the example page
+    is_located: bool  # on most of its pages, tardir found where the page states the fields
     sides: list[Side]  # the evidence again, for tables
     as_markup: bool  # on most of its pages, the scraper gave just what the markup says
     is_slip: bool  # it costs too little to make the host faulty
-    is_doubtful: bool  # only a guess at the text speaks for it
-    corrections: list[list[Correction]]  # for each of its first pages, if it is the site's
+    is_doubtful: bool  # only a guess at the page's text speaks for it
+    corrections: list[list[Correction]]  # for each of its first pages, if the site is the owner
     function: str
     call: Sequence[Any]  # see `call_of`
     severities: dict[str, Severity]  # the gravest of each field
-    acceptable: list[tuple[str, str]]  # the fields and kinds on its pages that a team may accept
+    acceptable: list[tuple[str, str]]  # each field and `FieldCheck.kind` on its pages that a team may accept
 
 
 def owner_of(cause: Cause) -> Owner:
@@ -77,11 +66,12 @@ def call_of(cause: Cause) -> Call | None:
 
 
 def to_accept(cause: Cause) -> list[tuple[str, str]]:
-    """Give the fields and kinds that a team must list as known issues to accept this cause, and no other."""
-    faults = cause["acceptable"]
+    """Give the pairs of field and `FieldCheck.kind` that a team must list to accept this cause, and no other cause."""
+    acceptable = cause["acceptable"]
     if cause["kind"] == "differs":
-        return [(field, kind) for field, kind in faults if kind == cause["what"]]
-    return faults if cause["loss"] else []  # A gap that costs nothing needs no accepting.
+        # A value can differ in several ways at once. This cause is only the one that `what` names, as "lacks lines".
+        return [(field, difference) for field, difference in acceptable if difference == cause["what"]]
+    return acceptable if cause["loss"] else []  # A lacking value that costs nothing needs no accepting.
 
 
 def is_fault(cause: Cause) -> bool:
@@ -94,160 +84,153 @@ def is_worth_a_look(cause: Cause) -> bool:
     return bool(cause["loss"] and cause["is_doubtful"]) and not cause["is_slip"]
 
 
-def faults_of(verdict: Verdict) -> Iterator[Fault]:
-    """Yield a page's faults, those that cost nothing too."""
-    errors = verdict.parse.errors
-    if errors["asked_for"]:
-        yield Fault(BUILDING, "needs-network", "needs the network", f"it asked for {errors['asked_for']}")
-    elif stop := errors["stop"]:
-        message = f"{stop['detail']} in {stop['field']}()" if stop["field"] else stop["detail"]
-        yield Fault(BUILDING, "stopped", stop["cause"], message)
-    elif BUILDING in errors["raised"]:
-        yield _raised_fault(BUILDING, errors)
-    else:
-        for field, result in verdict.fields.items():
-            if result.state == "crash" or (result.state == "missing" and result.check.is_fault):
-                yield _with_check(_raised_fault(field, errors), result, errors)
-            elif result.check.is_fault:
-                kind, what, message = _describe_wrong_value(result)
-                fault = _with_check(Fault(field, kind, what, message, _where_to_mend(field, errors)), result, errors)
-                whose = owner(fault.what, as_markup=result.check.as_markup, in_shared_code=bool(fault.function))
-                yield fault._replace(owner=whose)
+def describe(cause: Cause, most_fields: int = 99) -> str:
+    """Say what fails and where to mend it, as in "title: AttributeError at example.py:12".
 
-
-def _with_check(fault: Fault, result: FieldResult, errors: ParseErrors) -> Fault:
-    """Add whether a fault is doubtful, and the shared function at fault, if the scraper is seen to have used that."""
-    fault = fault._replace(is_doubtful=result.check.is_doubtful and result.state != "crash")
-    if not result.check.call:
-        return fault
-    file, _, function = result.check.call[0].partition(":")
-    has_own_method = ":" in fault.place
-    if raised := errors["raised"].get(fault.field):
-        passed_the_file = any(path.endswith(file) for path, *_ in raised["frames"])
-        is_used = not has_own_method and passed_the_file and raised["type"] != "RecipeSchemaNotFound"
-    else:
-        is_used = not has_own_method or (result.is_given and errors.get("helpers", {}).get(fault.field) == function)
-    return fault._replace(function=result.check.call[0]) if is_used else fault
-
-
-def costly_faults(verdict: Verdict) -> list[Fault]:
-    """Give those of a page's faults that cost points."""
-    losses = verdict.losses
-    return [fault for fault in faults_of(verdict) if fault.field in losses]
-
-
-def _describe_wrong_value(result: FieldResult) -> tuple[FailureKind, str, str]:
-    """Give a `Fault`'s kind, what and message, for a field that is at fault without having raised."""
-    if result.is_given:
-        return "differs", result.check.kind or "differs from the page", ""
-    if result.state == "n/a":
-        return "declared", "declared not provided", ""
-    return "empty", "empty", f"it gave {result.value!r:.40}" if result.state == "empty" else "it gave only a fallback"
-
-
-def _is_shared(place: str) -> bool:
-    """Whether a file of the library is shared code, as "_utils.py" and "plugins/x.py" are, and no scraper's own."""
-    return place.startswith("_") or "/" in place
-
-
-def _where_to_mend(field: str, errors: ParseErrors) -> str:
-    """Give "file.py:line" of the scraper's own method for a field, or only its file if it inherits the method.
-
-    The base class is not named, since a fix belongs in the scraper.
+    A fault of the site's has no place in the library.
     """
-    places = {name: (file.removeprefix(f"{LIBRARY}/"), line) for name, (file, line) in errors["defined_at"].items()}
-    if field in places and not _is_shared(places[field][0]):
-        return "{}:{}".format(*places[field])
-    own_file = places.get("host", ("", 0))[0]  # Every scraper defines its host.
-    return "" if _is_shared(own_file) else own_file
+    fields = cause["fields"]
+    names = ["the scraper" if field == BUILDING else field for field in fields]
+    what = _IN_PLAIN_WORDS.get(cause["what"], cause["what"])
+    title = f"{some_of(names, most_fields)}: {what}"
+    if owner_of(cause) == "site":
+        return f"{title} in the site's markup"
+    if call := call_of(cause):
+        if call.plugin:
+            return f"{title} from the markup of {call.plugin}; mend {call.where}"
+        return f"{title} in {call.where}"
+    place = cause["place"] or cause["shared_place"]
+    if not place:
+        return title
+    if names_a_line(place):
+        return f"{title} at {place}"
+    methods = [f"{field}()" for field in fields]
+    return f"{title}; write {some_of(methods, most_fields)} in {place}"
 
 
-def _library_lines(raised: Raised) -> list[str]:
-    """Name the lines of the library that an exception passed, innermost first."""
-    frames = reversed(raised["frames"])
-    return [f"{file.partition('/')[2]}:{line}" for file, line, _ in frames if file.startswith(f"{LIBRARY}/")]
+class _Symptom(NamedTuple):
+    """What two faults must share to count as the same: all but the field, and the message, which varies by page."""
+
+    kind: FailureKind
+    what: str
+    place: str
+    shared_place: str
+    function: str
+    is_doubtful: bool
+    owner: Owner
+
+    @classmethod
+    def of(cls, fault: Fault) -> "_Symptom":
+        return cls(
+            fault.kind, fault.what, fault.place, fault.shared_place, fault.function, fault.is_doubtful, fault.owner
+        )
 
 
-def _raised_fault(field: str, errors: ParseErrors) -> Fault:
-    """Describe a field's exception, with the innermost lines that it passed in the scraper and in shared code."""
-    raised = earlier = errors["raised"][field]
-    places = _library_lines(raised)
-    shared_place = places[0] if places and _is_shared(places[0]) else ""
-    while "during" in earlier:  # A plugin may catch the scraper's exception and raise its own.
-        earlier = earlier["during"]
-        places += _library_lines(earlier)
-    place = next((place for place in places if not _is_shared(place)), _where_to_mend(field, errors))
-    inner = [function for file, _, function in raised["frames"] if file.startswith(f"{LIBRARY}/")]
-    function = f"{shared_place.partition(':')[0]}:{inner[-1]}" if shared_place and not raised["own"] else ""
-    kind: FailureKind = "missing" if raised["own"] else "crash"
-    return Fault(field, kind, raised["type"], raised["message"], place, shared_place, function)
+class _Pattern(NamedTuple):
+    """What the faults of several fields must share to be one cause."""
+
+    symptom: _Symptom
+    pages: tuple[int, ...]
+    # The field, if the site is the owner. Such faults are never joined: each has its own paragraph in the letter.
+    site_field: str | None
+
+
+class _Group(NamedTuple):
+    """The faults that become one cause."""
+
+    fault: Fault  # the first one found, which stands for all
+    pages: list[int]
+    fields: list[str]
 
 
 def group_causes(verdicts: Mapping[int, Verdict]) -> list[Cause]:
     """Group a sample's faults, the costliest first. Fields that fail in one way on the same pages are one cause."""
     losses = {position: verdict.losses for position, verdict in verdicts.items()}
-    groups: dict[_GroupKey, tuple[Fault, list[int], list[str]]] = {}  # the first fault, the pages and the fields
-    for fault, pages in _pages_of_faults(verdicts):
-        is_costly = fault.kind != "needs-network" and fault.field in losses[pages[0]]
-        # Each of a site's faults is in one property of its markup, and has its own place in the letter.
-        common = fault._replace(field=fault.field if fault.owner == "site" else "", message="")
-        _, _, fields = groups.setdefault(_GroupKey(is_costly, common, tuple(pages)), (fault, pages, []))
-        fields.append(fault.field)
-    # An optional field that is built on a failing one, as instructions_list is, tells nothing new.
-    redundant = {key._replace(is_costly=False) for key in groups if key.is_costly}
-    scored = sum(verdict.score is not None for verdict in verdicts.values())
-    causes = [_cause(*group, verdicts, losses, scored) for key, group in groups.items() if key not in redundant]
-    return sorted(causes, key=lambda cause: (-cause["loss"], cause["fields"][0] not in CORE, cause["fields"]))
+    scored_pages = sum(verdict.score is not None for verdict in verdicts.values())
+    groups = _join_fields(_gather_pages(verdicts), losses)
+    causes = [_cause(group, verdicts, losses, scored_pages) for group in groups]
+    return sorted(causes, key=_costliest_first)
 
 
-class _GroupKey(NamedTuple):
-    """What the faults of several fields must have in common to be one cause."""
-
-    is_costly: bool
-    fault: Fault
-    pages: tuple[int, ...]
+def _costliest_first(cause: Cause) -> tuple[int, bool, list[str]]:
+    """Sort by loss. At equal loss, a cause with a core field goes first, and then the fields' names decide."""
+    lacks_core_field = cause["fields"][0] not in CORE
+    return -cause["loss"], lacks_core_field, cause["fields"]
 
 
-def _pages_of_faults(verdicts: Mapping[int, Verdict]) -> list[tuple[Fault, list[int]]]:
-    """Give each fault once, with the positions of its pages. Faults that differ only in their message are one."""
-    found: dict[Fault, tuple[Fault, list[int]]] = {}
+def _gather_pages(verdicts: Mapping[int, Verdict]) -> list[_Group]:
+    """Give a group for each field and symptom, with the pages that have it."""
+    groups: dict[tuple[str, _Symptom], _Group] = {}
     for position, verdict in verdicts.items():
         for fault in faults_of(verdict):
-            # On a page that is no recipe, only a crash in what every recipe needs says something of the scraper.
-            if not verdict.page.skipped or (fault.kind in ("crash", "stopped") and fault.field in (BUILDING, *CORE)):
-                _, pages = found.setdefault(fault._replace(message=""), (fault, []))
-                pages.append(position)
-    return list(found.values())
+            if verdict.page.skipped and not _counts_without_recipe(fault):
+                continue
+            key = fault.field, _Symptom.of(fault)
+            if key not in groups:
+                groups[key] = _Group(fault, pages=[], fields=[fault.field])
+            groups[key].pages.append(position)
+    return list(groups.values())
+
+
+def _counts_without_recipe(fault: Fault) -> bool:
+    """Tell whether a fault counts on a page that is no recipe. Only a crash in what every recipe needs does."""
+    return fault.kind in ("crash", "stopped") and fault.field in (BUILDING, *CORE)
+
+
+def _join_fields(groups: Sequence[_Group], losses: Mapping[int, Mapping[str, int]]) -> list[_Group]:
+    """Join the groups of single fields that have the same symptom on the same pages.
+
+    A field that costs no points is left out if a costly field has the same pattern. It is an optional field that is
+    built on the failing one, as instructions_list is on instructions, and tells nothing new.
+    """
+
+    def is_costly(group: _Group) -> bool:
+        return group.fault.kind != "needs-network" and group.fault.field in losses[group.pages[0]]
+
+    costly_patterns = {_pattern_of(group) for group in groups if is_costly(group)}
+    joined: dict[_Pattern, _Group] = {}
+    for group in groups:
+        pattern = _pattern_of(group)
+        if pattern in costly_patterns and not is_costly(group):
+            continue
+        if pattern not in joined:
+            joined[pattern] = _Group(group.fault, group.pages, fields=[])
+        joined[pattern].fields.extend(group.fields)
+    return list(joined.values())
+
+
+def _pattern_of(group: _Group) -> _Pattern:
+    site_field = group.fault.field if group.fault.owner == "site" else None
+    return _Pattern(_Symptom.of(group.fault), tuple(group.pages), site_field)
 
 
 def _cause(
-    fault: Fault,
-    pages: list[int],
-    fields: list[str],
-    verdicts: Mapping[int, Verdict],
-    losses: Mapping[int, Mapping[str, int]],
-    scored: int,
+    group: _Group, verdicts: Mapping[int, Verdict], losses: Mapping[int, Mapping[str, int]], scored_pages: int
 ) -> Cause:
-    """Make the cause of a fault that `fields` have on `pages`. `scored` counts the sample's scored pages."""
-    fields = sorted(fields, key=lambda field: field not in CORE)
-    # The fields whose evidence is shown. A page that is no recipe has none.
-    shown: Sequence[str] = CORE if fields == [BUILDING] else fields
-    if verdicts[pages[0]].page.skipped:
-        shown = ()
+    """Make a group's cause, with its cost and evidence. `scored_pages` counts those of the whole sample."""
+    fault = group.fault
+    fields = sorted(group.fields, key=lambda field: field not in CORE)  # core fields first
+    evidence_fields = _evidence_fields(fields, verdicts[group.pages[0]])
+    loss = _loss_of(group, losses)
 
-    def checks_on(page: int) -> list[FieldCheck]:
-        return [verdicts[page].fields[field].check for field in shown]
-
-    located = [page for page in pages if shown and all(check.where for check in checks_on(page))]
-    costs = (min(100, sum(losses[page].get(field, 0) for field in fields)) for page in pages)
-    loss = 0 if fault.kind == "needs-network" else sum(costs)
-    as_markup = [page for page in pages if shown and all(check.as_markup for check in checks_on(page))]
-    is_of_markup = 2 * len(as_markup) > len(pages)
+    located_pages = 0
+    copying_markup = []  # the pages on which the scraper gave just what the markup says
+    other_pages = []
+    for page in group.pages:
+        checks = [verdicts[page].fields[field].check for field in evidence_fields]
+        if checks and all(check.where for check in checks):
+            located_pages += 1
+        if checks and all(check.as_markup for check in checks):
+            copying_markup.append(page)
+        else:
+            other_pages.append(page)
+    mostly_copies_markup = len(copying_markup) > len(other_pages)
     # The first page is the example, so it must be like the majority.
-    pages = sorted(pages, key=lambda page: (page in as_markup) != is_of_markup)
-    example = verdicts[pages[0]].fields
-    results = [(field, verdicts[page].fields[field]) for page in pages for field in shown if field in fields]
-    calls = (verdicts[page].fields[fault.field].check.call for page in pages if fault.function and fault.field)
+    pages = copying_markup + other_pages if mostly_copies_markup else other_pages + copying_markup
+
+    results_by_page = [verdicts[page].fields for page in pages]
+    example = {field: results_by_page[0][field] for field in evidence_fields[:_MOST_FIELDS]}
+    checked_fields = [field for field in evidence_fields if field in fields]  # none if the whole scraper failed
     return {
         "fields": fields,
         "kind": fault.kind,
@@ -257,54 +240,77 @@ def _cause(
         "shared_place": fault.shared_place,
         "pages": pages,
         "loss": loss,
-        "evidence": [
-            line
-            for field in shown[:_MOST_FIELDS]
-            for line in evidence_lines(field, example[field], longest=_LONGEST_EXCERPT, most_lines=_MOST_LINES)
-        ],
-        "is_located": 2 * len(located) > len(pages),
-        "sides": [
-            side
-            for field in shown[:_MOST_FIELDS]
-            if example[field].check.is_fault and (loss or fault.kind == "differs")
-            for side in side_by_side(field, example[field], longest=_LONGEST_EXCERPT, most_rows=_MOST_ROWS)
-        ],
-        "as_markup": is_of_markup,
-        "corrections": [
-            corrections_of(fields[0], verdicts[page].fields[fields[0]].check)
-            for page in pages[:_PAGES_IN_A_LETTER]
-            if fault.owner == "site"
-        ],
+        "evidence": _evidence_as_text(example),
+        "is_located": located_pages > len(pages) / 2,
+        "sides": _evidence_as_table(example) if loss or fault.kind == "differs" else [],
+        "as_markup": mostly_copies_markup,
+        "corrections": _corrections(fields[0], results_by_page) if fault.owner == "site" else [],
         "function": fault.function,
-        "call": min(filter(None, calls), key=lambda call: len(Call(*call).code), default=()),
-        "severities": {
-            field: max((found.check.severity for name, found in results if name == field), key=get_args(Severity).index)
-            for field in dict.fromkeys(name for name, _ in results)
-        },
-        "acceptable": list(
-            dict.fromkeys(
-                (field, kind) for field, found in results if found.is_acceptable for kind in found.check.kinds
-            )
-        ),
+        "call": _shortest_call(fault, results_by_page),
+        "severities": {field: _gravest_severity(field, results_by_page) for field in checked_fields},
+        "acceptable": _acceptable(checked_fields, results_by_page),
         "is_doubtful": fault.is_doubtful,
-        "is_slip": 0 < loss < SLIP_UNDER * scored,
+        "is_slip": 0 < loss < SLIP_UNDER * scored_pages,
     }
 
 
-def describe(cause: Cause, most_fields: int = 99) -> str:
-    """Say what fails and where to mend it, as in "title: AttributeError at example.py:12".
+def _evidence_fields(fields: list[str], verdict: Verdict) -> Sequence[str]:
+    """Choose the fields to show evidence for: the faulty ones, or the core fields if the whole scraper failed."""
+    if verdict.page.skipped:
+        return ()  # A page that is no recipe states nothing.
+    return CORE if fields == [BUILDING] else fields
 
-    A fault of the site's has no place in the library.
-    """
-    fields, place = cause["fields"], cause["place"] or cause["shared_place"]
-    what = _IN_PLAIN_WORDS.get(cause["what"], cause["what"])
-    title = f"{some_of([field or 'the scraper' for field in fields], most_fields)}: {what}"
-    if owner_of(cause) == "site":
-        return f"{title} in the site's markup"
-    if call := call_of(cause):
-        if call.plugin:
-            return f"{title} from the markup of {call.plugin}; mend {call.where}"
-        return f"{title} in {call.where}"
-    if place and ":" not in place:
-        return f"{title}; write {some_of([f'{field}()' for field in fields], most_fields)} in {place}"
-    return f"{title} at {place}" if place else title
+
+def _loss_of(group: _Group, losses: Mapping[int, Mapping[str, int]]) -> int:
+    """Add up the points that a group's fields lose on its pages."""
+    if group.fault.kind == "needs-network":
+        return 0  # Such pages have no score.
+    total = 0
+    for page in group.pages:
+        points = sum(losses[page].get(field, 0) for field in group.fields)
+        total += min(points, _MOST_LOSS_PER_PAGE)
+    return total
+
+
+def _evidence_as_text(example: _Results) -> list[str]:
+    lines: list[str] = []
+    for field, result in example.items():
+        lines += evidence_lines(field, result, longest=_LONGEST_EXCERPT, most_lines=_MOST_LINES)
+    return lines
+
+
+def _evidence_as_table(example: _Results) -> list[Side]:
+    sides: list[Side] = []
+    for field, result in example.items():
+        if result.check.is_fault:
+            sides += side_by_side(field, result, longest=_LONGEST_EXCERPT, most_rows=_MOST_ROWS)
+    return sides
+
+
+def _corrections(field: str, results_by_page: Sequence[_Results]) -> list[list[Correction]]:
+    """Say what the site would have to change, on each of the pages that a letter names."""
+    return [corrections_of(field, results[field].check) for results in results_by_page[:_PAGES_IN_A_LETTER]]
+
+
+def _shortest_call(fault: Fault, results_by_page: Sequence[_Results]) -> Sequence[Any]:
+    """Choose the shortest of the pages' calls that show a fault in shared code. It is empty if there is none."""
+    if not fault.function or fault.field == BUILDING:
+        return ()
+    checks = [results[fault.field].check for results in results_by_page]
+    calls = [check.call for check in checks if check.call]
+    return min(calls, key=lambda call: len(Call(*call).code), default=())
+
+
+def _gravest_severity(field: str, results_by_page: Sequence[_Results]) -> Severity:
+    mildest_first = get_args(Severity)
+    return max((results[field].check.severity for results in results_by_page), key=mildest_first.index)
+
+
+def _acceptable(fields: Sequence[str], results_by_page: Sequence[_Results]) -> list[tuple[str, str]]:
+    """List each pair of field and `FieldCheck.kind` that a team may accept, once, in the order of the pages."""
+    pairs: list[tuple[str, str]] = []
+    for results in results_by_page:
+        for field in fields:
+            if results[field].is_acceptable:
+                pairs += [(field, kind) for kind in results[field].check.kinds]
+    return list(dict.fromkeys(pairs))

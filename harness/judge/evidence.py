@@ -103,11 +103,11 @@ def side_by_side(field: str, result: FieldResult, *, longest: int, most_rows: in
 def _rows_by_kind(result: FieldResult) -> dict[str, list[EvidenceRow]]:
     """Give the lines in which a field differs from its page, without those whose fault the team has accepted."""
     check = result.check
-    known = (result.accepted or check).kinds
-    found: dict[str, list[EvidenceRow]] = {kind: [] for kind in known}
+    kinds = (result.accepted or check).kinds
+    found: dict[str, list[EvidenceRow]] = {kind: [] for kind in kinds}
     # A suspect value stands in for the lesser kinds that it explains, so their rows are its own.
     for row, kind in zip_longest(check.rows, check.row_kinds):
-        found[kind if kind in known else next(iter(known))].append(EvidenceRow(*row))
+        found[kind if kind in kinds else next(iter(kinds))].append(EvidenceRow(*row))
     if not check.rows:
         found[check.kind] = _plain_rows(result)
     if check.kind == "placeholder" and check.is_total_loss:  # What it gave says more than what it lacks.

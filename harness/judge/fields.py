@@ -223,8 +223,8 @@ def _compare_image(url: str, statements: Statements, _: Stated) -> FieldCheck:
 
 def _compare_canonical_url(url: str, statements: Statements, page: Stated) -> FieldCheck:
     """Accept the page's own address, or the one that it declares. The scheme, "www." and the query may differ."""
-    own = page.reading.url
-    if _resolved(url, own) in (_resolved(address, own) for address in [own, *_texts(statements)]):
+    page_url = page.reading.url
+    if _resolved(url, page_url) in (_resolved(address, page_url) for address in [page_url, *_texts(statements)]):
         return AGREES
     return FieldCheck("differs", "wrong address") if _is_declared(statements) else UNCHECKED
 

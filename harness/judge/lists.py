@@ -103,6 +103,7 @@ def compare_list(field: str, value: Any, stated: Stated) -> FieldCheck:
     if not comparison.faults:
         return AGREES
     certain = {fault.kind for fault in comparison.faults if fault.is_obvious or comparison.markup_confirms(fault)}
+    # Certain faults go first, and then the order is that of KINDS. The first fault's kind names the check.
     faults = sorted(comparison.faults, key=lambda fault: (fault.kind not in certain, list(KINDS).index(fault.kind)))
     kinds = list(dict.fromkeys(fault.kind for fault in faults))
     of_markup = {fault.identity for fault in comparison.markup.faults} if comparison.markup else set()

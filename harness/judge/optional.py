@@ -48,30 +48,19 @@ def compare_nutrients(given: dict[str, Any], statements: Sequence[Statement], pa
     A nutrient may be left out, unless it is one of the main ones or is in the markup.
     """
     values = {nutrient_named(key): str(value) for key, value in given.items() if value not in (None, "")}
+    # Each nutrient's first statement. The order, from the last nutrient to the first, sets that of the evidence.
     stated = {each.part: each for each in reversed(statements) if each.part}
     shown = {each.part for each in statements if each.where != MARKUP}
-
-    def rows(names: list[str]) -> list[EvidenceRow]:
-        return [
-            EvidenceRow(f"{name}: {stated[name].value}", f"{name}: {values[name]}" if name in values else "")
-            for name in names
-        ]
 
     faults = []
     wrong = [name for name in values if name in stated and _contradicts(values[name], name, statements)]
     if wrong:
-        faults.append(FieldCheck("differs", "wrong amount", rows=rows(wrong)))
+        rows = [EvidenceRow(f"{name}: {stated[name].value}", f"{name}: {values[name]}") for name in wrong]
+        faults.append(FieldCheck("differs", "wrong amount", rows=rows))
     needed = (name for name, each in reversed(stated.items()) if each.where == MARKUP or name in MAIN)
     lacking = [name for name in needed if name not in values and any(figures_in(str(stated[name].value)))]
     if lacking:
-        marked = {name for name, each in stated.items() if each.where == MARKUP}
-        as_markup = bool(marked) and marked.isdisjoint(lacking)
-        # A table is easily misread, and the markup may count what no reader is shown.
-        is_guess = (as_markup and len(lacking) == 1) or (bool(shown) and shown.isdisjoint(lacking))
-        is_minor = {*lacking}.isdisjoint(MAIN)
-        check = FieldCheck("differs", "lacks nutrients", rows=rows(lacking), as_markup=as_markup, is_minor=is_minor)
-        check = check.doubted(is_guess)
-        faults.append(check._replace(lacking=[row.page for row in check.rows]))
+        faults.append(_lacks_nutrients(lacking, stated, shown))
     if untidy := list(_untidy(given, shown, page)):
         as_markup = all(
             [str(value)] == page.reading.markup.get(f"nutrition.{key.lower()}") for key, value in given.items()
@@ -84,16 +73,35 @@ def compare_nutrients(given: dict[str, Any], statements: Sequence[Statement], pa
     return AGREES if values.keys() & stated.keys() else UNCHECKED
 
 
+def _lacks_nutrients(lacking: list[str], stated: dict[str, Statement], shown: set[str]) -> FieldCheck:
+    """Make the fault for nutrients that were not given. `shown` are the nutrients in the page's visible text."""
+    in_markup = {name for name, statement in stated.items() if statement.where == MARKUP}
+    as_markup = bool(in_markup) and in_markup.isdisjoint(lacking)
+    # Two cases are doubtful: a table is easily misread, and the markup may count what no reader is shown.
+    is_one_beyond_markup = as_markup and len(lacking) == 1
+    are_all_unshown = bool(shown) and shown.isdisjoint(lacking)
+    lines = [f"{name}: {stated[name].value}" for name in lacking]
+    check = FieldCheck(
+        "differs",
+        "lacks nutrients",
+        lacking=lines,
+        rows=[EvidenceRow(page=line, scraper="") for line in lines],
+        as_markup=as_markup,
+        is_minor=set(lacking).isdisjoint(MAIN),
+    )
+    return check.doubted(is_one_beyond_markup or are_all_unshown)
+
+
 def _contradicts(value: str, name: str, statements: Sequence[Statement]) -> bool:
     """Tell whether a nutrient's amount is none of those that the page gives for it, in any usual unit.
 
     A table can be misread, so any of its figures will do, unless only the markup has the nutrient.
     """
-    own = [each for each in statements if each.part == name]
-    if own[0].weight != "firm":
+    of_nutrient = [each for each in statements if each.part == name]
+    if of_nutrient[0].weight != "firm":
         return False
-    others = [each for each in statements if not each.part and (own[0].where != MARKUP or len(own) > 1)]
-    figures = [figure for each in (*own, *others) for figure in figures_in(str(each.value))]
+    others = [each for each in statements if not each.part and (of_nutrient[0].where != MARKUP or len(of_nutrient) > 1)]
+    figures = [figure for each in (*of_nutrient, *others) for figure in figures_in(str(each.value))]
     factors = [1.0]
     if "kj" in value.lower():
         factors.append(_KILOJOULES_PER_KILOCALORIE)

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
-from statistics import fmean
+from statistics import fmean, mode
 from typing import NamedTuple, TypedDict
 
 from harness.addresses import page_key
@@ -42,7 +42,7 @@ class PageScore(NamedTuple):
     def known_faults(self) -> Mapping[str, tuple[Grade, int]]:
         """The faults that are certain by today's rules."""
         least = Grade.MINOR if self.is_checked else Grade.FAILED
-        return {field: fault for field, fault in self.faults.items() if fault[0] >= least}
+        return {field: (grade, points) for field, (grade, points) in self.faults.items() if grade >= least}
 
     def can_show(self, field: str, grade: Grade) -> bool:
         """Tell whether this page is evidence for or against a fault of that grade in a field.
@@ -69,12 +69,21 @@ class Detail(TypedDict):
 
 def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
     """Sum up the verdicts on a sample, which are given by position."""
-    scores = {position: points for position, verdict in verdicts.items() if (points := verdict.score) is not None}
+    scores = {}  # by position, of the pages that count
+    for position, verdict in verdicts.items():
+        points = verdict.score
+        if points is not None:
+            scores[position] = points
+    causes = group_causes(verdicts)
+    return _summary(verdicts, scores, causes), _detail(verdicts, scores, causes)
+
+
+def _summary(verdicts: Mapping[int, Verdict], scores: Mapping[int, int], causes: list[Cause]) -> SampleScore:
+    """Give a sample's score, page counts and costs."""
     counted = [verdicts[position] for position in scores]
     outcomes = Counter(verdict.outcome for verdict in verdicts.values() if not verdict.page.skipped)
-    causes = group_causes(verdicts)
-    measured_with = Counter(verdict.measured_with for verdict in counted).most_common(1)
-    score = SampleScore(
+    releases = [verdict.measured_with for verdict in counted]
+    return SampleScore(
         success=outcomes["success"],
         partial=outcomes["partial"],
         error=outcomes["error"],
@@ -84,27 +93,38 @@ def score_sample(verdicts: Mapping[int, Verdict]) -> tuple[SampleScore, Detail]:
         score=fmean(scores.values()) if scores else None,
         duration=round(sum(verdict.parse.duration for verdict in counted), 6),
         memory=max((verdict.parse.memory for verdict in counted), default=0),
-        measured_with=measured_with[0][0] if measured_with else "",
+        measured_with=mode(releases) if releases else "",
         faults_json=json.dumps(_faulty_pages_by_field(causes)),
         coverage_json=json.dumps(_coverage(counted), separators=(",", ":")),
     )
-    losses = Counter(tuple(verdict.losses.items()) for verdict in counted)
+
+
+def _detail(verdicts: Mapping[int, Verdict], scores: Mapping[int, int], causes: list[Cause]) -> Detail:
+    """Gather what the reports need beyond the score. To keep it small, pages that are alike are only counted."""
+    counted = [verdicts[position] for position in scores]
     fields = counted[0].fields if counted else ()
-    unsound = Counter(tuple(field for field, found in v.fields.items() if not found.is_sound) for v in counted)
-    steps: Counter[str] = Counter()
+    pages_by_losses = Counter(tuple(verdict.losses.items()) for verdict in counted)
+    pages_by_unsound_fields = Counter(map(_unsound_fields, counted))
+    pages_by_accepted_fault = Counter(_accepted(counted))
+    seconds_by_step: Counter[str] = Counter()
     for verdict in counted:
-        steps.update(verdict.parse.steps)
-    return score, {
+        seconds_by_step.update(verdict.parse.steps)
+    return {
         "causes": causes,
-        "losses": [(dict(alike), pages) for alike, pages in losses.items() if alike],
+        "losses": [(dict(losses), pages) for losses, pages in pages_by_losses.items() if losses],
         "states": {field: Counter(verdict.fields[field].state for verdict in counted) for field in fields},
         "unstated": _unstated({position: verdicts[position] for position in scores}),
-        "steps": {step: round(seconds, 5) for step, seconds in steps.items()},
+        "steps": {step: round(seconds, 5) for step, seconds in seconds_by_step.items()},
         "cold_pages": sum(not verdict.parse.errors.get("is_warm") for verdict in counted),
         "pages": [_page_score(verdicts[position], points) for position, points in scores.items()],
-        "unsound": [(list(alike), pages) for alike, pages in unsound.items()],
-        "accepted": [(*fault, pages) for fault, pages in Counter(_accepted(counted)).items()],
+        "unsound": [(list(unsound), pages) for unsound, pages in pages_by_unsound_fields.items()],
+        "accepted": [(field, kind, pages) for (field, kind), pages in pages_by_accepted_fault.items()],
     }
+
+
+def _unsound_fields(verdict: Verdict) -> tuple[str, ...]:
+    """Give the fields of a page that have no value or a grave fault."""
+    return tuple(field for field, result in verdict.fields.items() if not result.is_sound)
 
 
 def _has_costly_suspect(verdict: Verdict) -> bool:

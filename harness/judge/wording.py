@@ -97,32 +97,32 @@ def _words_not_in(words: Words, others: Words) -> Words:
 
 def _amount_fault(given: str, shown: str) -> str:
     """Name the way in which an ingredient's amount or unit differs from the page's. A conversion is no fault."""
-    ours = amounts_in(given)
-    theirs = [amount for amount in amounts_in(shown) if amount.most]
-    if not theirs:
+    scraped = amounts_in(given)
+    on_page = [amount for amount in amounts_in(shown) if amount.most]
+    if not on_page:
         return ""
-    if not ours:
+    if not scraped:
         # A number in a remark is no amount.
-        return "amounts lost" if has_number(shown[:3] + shown[-5:]) or theirs[0].is_measure else ""
-    first, stated = ours[0], theirs[0]
-    is_kept = any(_is_close(each, stated) and each.unit == stated.unit for each in ours)
+        return "amounts lost" if has_number(shown[:3] + shown[-5:]) or on_page[0].is_measure else ""
+    first, stated = scraped[0], on_page[0]
+    is_kept = any(_is_close(each, stated) and each.unit == stated.unit for each in scraped)
     has_same_words = letters_in(given) == letters_in(shown)
     # Where the words are the same, a later number cannot stand in for the first.
     if stated.unit and not is_kept and has_same_words and numbers_in(given) != numbers_in(shown):
-        if len(ours) < len(theirs) and not (theirs[1].unit == stated.unit == first.unit):
+        if len(scraped) < len(on_page) and not (on_page[1].unit == stated.unit == first.unit):
             return "amounts lost"
-        if len(ours) == len(theirs) and first.unit == stated.unit:
+        if len(scraped) == len(on_page) and first.unit == stated.unit:
             return "amounts changed"
-    if _UNROUNDED.search(given) and not any(_is_close(first, other) for other in theirs):
+    if _UNROUNDED.search(given) and not any(_is_close(first, other) for other in on_page):
         return "amounts changed"
-    if any(_is_converted(first, other) for other in theirs):
+    if any(_is_converted(first, other) for other in on_page):
         return ""
-    if same_number := [other for other in theirs if _is_close(first, other)]:
+    if same_number := [other for other in on_page if _is_close(first, other)]:
         return "" if has_same_words else _unit_fault(first, same_number, given)
-    if any(_is_close(each, stated) for each in ours):  # The page's amount is there, but another stands before it.
-        return "amounts changed" if first.unit in ("", stated.unit) and len(ours) > len(theirs) else ""
+    if any(_is_close(each, stated) for each in scraped):  # The page's amount is there, but another stands before it.
+        return "amounts changed" if first.unit in ("", stated.unit) and len(scraped) > len(on_page) else ""
     # A weight and a volume cannot be compared.
-    return "amounts changed" if any(first.dimension == other.dimension for other in theirs) else ""
+    return "amounts changed" if any(first.dimension == other.dimension for other in on_page) else ""
 
 
 def _unit_fault(given: Amount, stated: list[Amount], text: str) -> str:
@@ -200,6 +200,7 @@ def glued_lines(given: Sequence[str], items: Sequence[str]) -> list[tuple[str, s
         return []
     whole = " ".join(items)
     words = words_in(re.sub(r"\b[-'’]\b", "", whole))
+    # Every two or three neighbouring words of the page, written as one.
     twos = [one + other for one, other in pairwise(words)]
     threes = [two + third for two, third in zip(twos, words[2:], strict=False)]
     joined = {*twos, *threes}.difference(words)
@@ -210,9 +211,13 @@ def glued_lines(given: Sequence[str], items: Sequence[str]) -> list[tuple[str, s
         return [word for word in long_words + without_space if word in joined]
 
     glued = [(text, glued_words(text)) for text in changed]
-    # One such word may be a spelling: "corn flour" and "cornflour".
+    # A single word made of two is no fault, since it may be a spelling: "corn flour" and "cornflour".
     found = {word for _, words in glued for word in words}
     if len(found) < 2 and found.isdisjoint(threes):
         return []
-    letters = [(letters_in(item), item) for item in items]
-    return [(next((line for own, line in letters if words[0] in own), ""), text) for text, words in glued if words]
+    letters_of = {item: letters_in(item) for item in items}
+
+    def page_line_with(glued_word: str) -> str:
+        return next((item for item, letters in letters_of.items() if glued_word in letters), "")
+
+    return [(page_line_with(words[0]), text) for text, words in glued if words]

@@ -179,10 +179,10 @@ class Shard(NamedTuple):
         if self.of == 1 or self.of >= len(ordered):
             return sorted(ordered[self.number - 1 :: self.of])
         room = {n: len(ordered[n - 1 :: self.of]) for n in range(1, self.of + 1)}
-        own = []
+        of_this_shard = []
         for host in ordered:
             favourite = min((n for n in room if room[n]), key=lambda n: hashlib.sha256(f"{n} {host}".encode()).digest())
             room[favourite] -= 1
             if favourite == self.number:
-                own.append(host)
-        return sorted(own)
+                of_this_shard.append(host)
+        return sorted(of_this_shard)

@@ -1,20 +1,29 @@
-"""What one page states, and where: all that the checks need of it, with no HTML."""
+"""What one page states, and where: all that the checks need of it, with no HTML.
+
+A *statement* is one value that the page gives for a field, such as a total time. A page may have several for one field,
+say in its markup and in its text. They are kept in a list, and the first is the *main statement*: a fault is reported
+against it. A value that matches one of the others is right too.
+
+Ingredients and steps are lists of *items*. An item is *sure* if the scraper must give it.
+"""
 
 import json
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
-NO_PARENT = -1
+NO_PARENT = -1  # in the place of an element's index, as the parent of the body
+NO_ELEMENT = -1  # in the place of an element's index, for an item that is not from the visible text
 NO_LINE = -1  # in the place of a line's index, for what the visible text does not have
 BEST_RATING = 5
 # How much a statement counts:
-#   firm       if it is the field's first, a value that matches no statement is wrong
-#   open       if it is the field's first, a value that matches no statement may still be right
+#   firm       if it is the main statement, a value that matches no statement is wrong
+#   open       if it is the main statement, a value that matches no statement may still be right
 #   hint       a value that matches it is right, but it does not show that the page states the field
 #   overruled  markup that the visible text contradicts, so matching it proves nothing
 Weight = Literal["firm", "open", "hint", "overruled"]
-# Where a page has a text that is none of a list's sure items. One that stands "beside" them may be given.
+# Where the page has a line that the scraper gave, when that line matches no sure item of the list.
+# A line that stands "beside" the items may be given. "absent" means that the page does not have it at all.
 Place = Literal["beside", "heading", "equipment", "control", "advert", "elsewhere", "absent"]
 # The property of the markup that holds each list.
 PROPERTY_OF = {"ingredients": "recipeingredient", "instructions": "recipeinstructions"}
@@ -47,16 +56,16 @@ class Line(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """One value that a page states for a field. A field's first is its evidence; the others would be right too."""
+    """One value that a page states for a field."""
 
     value: str | float
-    where: str  # `checks.MARKUP` or a CSS selector; it may be blank in all but a field's first
+    where: str  # `checks.MARKUP` or a CSS selector; it may be blank in all but the main statement
     quote: str = ""  # the page's own words
     weight: Weight = "firm"
-    least: float = 0  # the ends of a time, in minutes
+    least: float = 0  # `least` and `most` are the ends of a time's range, in minutes
     most: float = 0
     part: str = ""  # of a field that has several: a nutrient, as schema.org names it
-    is_guess: bool = False  # no label, and no name of the site's, says that it is this field's value
+    is_guess: bool = False  # it is only inferred to be this field's value, as a time with no label is to be the total
 
 
 def overruled(statements: Sequence[Statement]) -> list[Statement]:
@@ -120,7 +129,7 @@ class Item(NamedTuple):
 
     text: str
     line: int = NO_LINE  # its main line in the visible text, if it is from there
-    element: int = NO_PARENT
+    element: int = NO_ELEMENT
     is_sure: bool = True  # False for what may as well be a heading or a remark: it need not be given
     section: str = ""  # why it is optional: "aside" or "equipment" under such a heading, a closing "remark", "hidden"
 

@@ -5,7 +5,8 @@ from datetime import timedelta
 from typing import NamedTuple, get_args
 
 from harness.dates import today
-from harness.judge.causes import Cause, FailureKind, to_accept
+from harness.judge.causes import Cause, to_accept
+from harness.judge.faults import FailureKind
 from harness.phrases import count, some_of
 from harness.records.checks import Severity
 from harness.records.content import Tally

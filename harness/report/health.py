@@ -1,11 +1,12 @@
 """`health.json`: what the dashboard shows, for scripts."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
 from harness.files import write_atomically
+from harness.records.parsing import BUILDING
 from harness.report.letter import letter_path
 from harness.report.wording import number
 from harness.trends.changes import Change, ChangeKind
@@ -39,7 +40,17 @@ def health_document(data: DashboardData) -> dict[str, Any]:
     }
 
 
+def _field_names(fields: Iterable[str]) -> list[str]:
+    """Leave out BUILDING, which stands among the faulty fields when the scraper as a whole failed."""
+    return [field for field in fields if field != BUILDING]
+
+
 def _host(row: Row, *, is_usable_shown: bool) -> dict[str, Any]:
+    """Give a host's entry under `hosts`.
+
+    `usable` is there only with `--required`: the share of pages on which all core and required fields are sound.
+    `last_score` is for a host of which the latest check learnt nothing: its score when a check last did.
+    """
     latest = row.latest
     usable_share = row.usable.share if row.usable else None
     return {
@@ -52,12 +63,13 @@ def _host(row: Row, *, is_usable_shown: bool) -> dict[str, Any]:
         "condition": latest.condition,
         "current": row.is_current,
         "unchecked": latest.is_unchecked,
-        "fields": [field for field in row.failing if field],
+        "fields": _field_names(row.failing),
         "last_score": number(row.last_seen.score) if row.last_seen else None,
     }
 
 
 def _change(row: Row, change: Change, data: DashboardData) -> dict[str, Any]:
+    """Give the entry of a change in a host's health. Each list of two has the values before and after."""
     before, after = change.before, change.after
     return {
         "host": row.host,
@@ -80,10 +92,16 @@ def _letter(task: Task) -> dict[str, str | None]:
 
 
 def _task(task: Task, data: DashboardData) -> dict[str, Any]:
+    """Give an entry under `todo` or `worth_a_look`.
+
+    `recipes` is there only if the team has listed its recipes: how many of them the fault is expected to touch.
+    `ages` has the age in days of each host's pages. `last_seen` names the hosts of which the archive has no more pages,
+    so that the task rests on the last ones that it had.
+    """
     ages = {source.host: (data.days[-1] - source.captured).days for source in task.sources}
     return {
         "hosts": task.hosts,
-        "fields": [field for field in task.fields if field],
+        "fields": _field_names(task.fields),
         "where": task.where or None,
         "whose": task.whose,
         "gain": number(task.gain),

@@ -58,11 +58,12 @@ def page_lines(
 
 
 def result_of(verdict: Verdict, counted: Collection[str]) -> dict[str, Any]:
-    """Give a page's entry under `results`."""
+    """Give a page's entry under `results`. `counted` are the optional fields that cost points."""
     parse = verdict.parse
     fields = verdict.fields
-    checks = {field: found.check for field, found in fields.items() if field in DECIDING or field in counted}
-    optional = {field: found.check for field, found in fields.items() if field not in checks}
+    all_checks = {field: found.check for field, found in fields.items()}
+    checks = {field: check for field, check in all_checks.items() if field in DECIDING or field in counted}
+    optional = {field: check for field, check in all_checks.items() if field not in checks}
     result = {
         "outcome": verdict.outcome,
         "score": verdict.score,
@@ -70,7 +71,7 @@ def result_of(verdict: Verdict, counted: Collection[str]) -> dict[str, Any]:
         "duration": parse.duration,
         "memory": parse.memory,
         "fields": {field: found.state for field, found in fields.items()},
-        "suspect": [f"{name}: {f.check.kind}: {f.check.suspect}" for name, f in fields.items() if f.check.suspect],
+        "suspect": [f"{field}: {check.kind}: {check.suspect}" for field, check in all_checks.items() if check.suspect],
         "checks": {field: check.check for field, check in checks.items()},
         "evidence": {field: _evidence(check) for field, check in checks.items() if check.is_fault},
         "optional": {

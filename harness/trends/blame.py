@@ -66,7 +66,11 @@ def blame(history: HostHistory, now: HostStatus, causes: Sequence[Cause]) -> Bla
     failing = [_FailingField(history, now, field) for field in faults_in(now.summary)]
     of_library = [each for each in failing if each.field in library_fields or each.field not in site_fields]
     # What has changed matters more than what has always been wrong, even if that costs more.
-    change = next(filter(None, (each.blame_release() or each.blame_site() for each in of_library)), None)
+    change = None
+    for each in of_library:
+        change = each.blame_release() or each.blame_site()
+        if change:
+            break
     if not site_fields:
         return change or of_library[0].blame_from_the_start() or of_library[0].blame_scraper(library_causes)
     of_site = _blame_markup([each for each in failing if each.field in site_fields] or failing, site_fields)
@@ -152,17 +156,17 @@ class _FailingField:
         assert now.result
         self.history = history
         self.now = now
-        self.field = field  # empty if the scraper cannot be built
+        self.field = field  # BUILDING, which is empty, if the scraper cannot be built
         self.summary = now.result.score
         self.version = now.result.version
         self.name = field or "reading the page"
         self.order = history.timeline.order
         self.captured = now.sampling.tally.newest or ""
-        own = history.matrix.get(now.sampling.name, Column({}, {}))
+        column = history.matrix.get(now.sampling.name, Column({}, {}))
         # Each release's score on today's pages, and the days on which those pages were captured.
-        self.same_pages = self._having_field(own)
-        self.seen = [self.captured, *own.captured.values()]
-        self.earlier = self._older_pages(own)
+        self.same_pages = self._having_field(column)
+        self.seen = [self.captured, *column.captured.values()]
+        self.earlier = self._older_pages(column)
         # The samples of the present steady period. Some of them will look better by chance, so they are no evidence.
         steady_period = history.series.trends.scraper.steady_period(field or "title")
         self.steady = {sample.status.sample_name for sample in steady_period}

@@ -38,14 +38,17 @@ def cost_pairs(history: HostHistory) -> dict[str, CostPair]:
     for result in sorted(history.record.results, key=lambda result: (result.day, result.trial)):
         if result.version in order and result.score.pages:
             by_pages[result.score.pages, result.name][result.version] = result
-    neighbours = [
-        pair
-        for results in by_pages.values()
-        for pair in pairwise(sorted(results.values(), key=lambda result: order[result.version]))
-    ]
-    # Of a release's pairs the last is kept: that with the nearest release, then the most pages, then the newest.
-    neighbours.sort(key=lambda pair: (order[pair[0].version], pair[1].score.pages, pair[1].day, pair[1].name))
-    nearest = {new.version: (old, new) for old, new in neighbours}
+    neighbours: list[tuple[Result, Result]] = []
+    for results in by_pages.values():
+        neighbours += pairwise(sorted(results.values(), key=lambda result: order[result.version]))
+
+    def preference(pair: tuple[Result, Result]) -> tuple[object, ...]:
+        """Rank a release's pairs: by the nearest earlier release, then the most pages, then the latest date."""
+        old, new = pair
+        return order[old.version], new.score.pages, new.day, new.name
+
+    # A release's preferred pair is sorted last, and so replaces its others in the dict.
+    nearest = {new.version: (old, new) for old, new in sorted(neighbours, key=preference)}
 
     @cache
     def detail(trial: Trial) -> Detail:

@@ -1,4 +1,9 @@
-"""The time, memory and energy of parsing, and when a growth in the stored figures is more than noise."""
+"""The time, memory and energy of parsing, and when a growth in the stored figures is more than noise.
+
+The probe times a parse in *steps*: one for each field, and those of building the scraper. These are the *soup* (the
+page as a BeautifulSoup tree, called UNREAD_SOUP if no field then used it), the *markup* (extracting the schema.org
+data), and the rest. A *pair* is an old and a new cost of the same pages.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
@@ -11,19 +16,34 @@ from harness.records.parsing import MARKUP, REST, SOUP, UNREAD_SOUP
 # An assumption, not a measurement: about what one busy core of a server draws.
 WATTS_PER_CORE = 10
 Resource = Literal["time", "memory"]
-# A cost has grown if it did in this share of the pairs, and by the least ratio and the least difference a page.
-_AGREEMENT = 0.8
+_MIB = 2**20
+
+
+class _Threshold(NamedTuple):
+    """By how much a cost must grow, in the median pair, to be more than noise. It must reach both figures."""
+
+    ratio: float  # the new cost divided by the old
+    difference: float  # the new cost minus the old: CPU seconds per page for time, and bytes for memory
+
+
 _MANY_PAIRS = 8
-_LEAST_WITH_MANY_PAIRS = {"time": (1.15, 0.002), "memory": (1.15, 2**20)}
-_LEAST_WITH_FEW_PAIRS = {"time": (2.0, 0.05), "memory": (1.5, 16 * 2**20)}
-_LEAST_SHARE = 0.02  # A smaller part of a parse cannot tell a machine's speed.
+_THRESHOLDS_FOR_MANY_PAIRS = {
+    "time": _Threshold(ratio=1.15, difference=0.002),
+    "memory": _Threshold(ratio=1.15, difference=1 * _MIB),
+}
+_THRESHOLDS_FOR_FEW_PAIRS = {
+    "time": _Threshold(ratio=2.0, difference=0.05),
+    "memory": _Threshold(ratio=1.5, difference=16 * _MIB),
+}
+_AGREEMENT = 0.8  # The cost must also have risen in this share of the pairs.
+_LEAST_SHARE = 0.02  # A part that takes a smaller share of a parse's time cannot tell a machine's speed.
 _ALIKE = 1.15  # Two parts of a parse have changed alike if their ratios are within this factor of each other.
 
 
 class Cost(NamedTuple):
     """What parsing takes."""
 
-    time: float  # CPU seconds a page
+    time: float  # CPU seconds per page
     memory: float  # bytes
 
 
@@ -32,7 +52,7 @@ class Parts(NamedTuple):
 
     soup: float
     markup: float
-    rest: float
+    rest: float  # the fields, and the remainder of building the scraper
 
 
 class Ratio(NamedTuple):
@@ -40,7 +60,8 @@ class Ratio(NamedTuple):
 
     resource: Resource
     times: float
-    spread: tuple[float, float] | None = None  # what noise leaves open, where it was measured in several passes
+    # The lowest and the highest that `times` may really be, given the noise. It is known only after several passes.
+    spread: tuple[float, float] | None = None
 
     def __str__(self) -> str:
         if self.spread is None:
@@ -54,7 +75,7 @@ class Ratio(NamedTuple):
 
 
 def is_paid_for(step: str, fields: Collection[str]) -> bool:
-    """Tell whether a caller who reads only `fields` pays for a step. Every caller builds the scraper."""
+    """Tell whether a caller who reads only `fields` pays for a step of a parse. Every caller builds the scraper."""
     return step in fields or step in (SOUP, UNREAD_SOUP, MARKUP, REST)
 
 
@@ -67,18 +88,18 @@ def growth(pairs: Sequence[tuple[Cost, Cost]]) -> list[Ratio]:
     """Say what grew beyond noise from the first of each pair to the second. Each pair is of the same pages."""
     grown = []
     resources: tuple[Resource, ...] = ("time", "memory")
-    for n, resource in enumerate(resources):
-        measured = [(old[n], new[n]) for old, new in pairs if old[n] > 0]
+    for resource in resources:
+        figures = [(getattr(old, resource), getattr(new, resource)) for old, new in pairs]
+        measured = [(old, new) for old, new in figures if old > 0]
         if not measured:
             continue
-        least = _LEAST_WITH_MANY_PAIRS if len(measured) >= _MANY_PAIRS else _LEAST_WITH_FEW_PAIRS
-        least_ratio, least_difference = least[resource]
+        thresholds = _THRESHOLDS_FOR_MANY_PAIRS if len(measured) >= _MANY_PAIRS else _THRESHOLDS_FOR_FEW_PAIRS
+        threshold = thresholds[resource]
         ratio = median(new / old for old, new in measured)
-        if (
-            ratio >= least_ratio
-            and median(new - old for old, new in measured) >= least_difference
-            and sum(new > old for old, new in measured) >= _AGREEMENT * len(measured)
-        ):
+        difference = median(new - old for old, new in measured)
+        risen_pairs = sum(new > old for old, new in measured)
+        is_large = ratio >= threshold.ratio and difference >= threshold.difference
+        if is_large and risen_pairs >= _AGREEMENT * len(measured):
             grown.append(Ratio(resource, ratio))
     return grown
 
@@ -101,7 +122,7 @@ def machine_factor(old: Parts, new: Parts) -> float | None:
 
 
 def parts_of(steps: Mapping[str, float], duration: float) -> Parts:
-    """Split a duration by the seconds of its steps."""
+    """Split the CPU seconds of some parses into the three parts, given the seconds of each step."""
     soup = sum(steps.get(step, 0) for step in (SOUP, UNREAD_SOUP))
     markup = steps.get(MARKUP, 0)
     return Parts(soup, markup, duration - soup - markup)

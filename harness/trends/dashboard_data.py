@@ -182,7 +182,7 @@ class DashboardData:
 
     @cached_property
     def costliest(self) -> list[tuple[str, SampleScore]]:
-        """The hosts that have a score, by their CPU time a page."""
+        """The hosts that have a score, by their CPU time per page."""
         summaries = ((row.host, row.latest.summary) for row in self.rows)
         scored = [(host, summary) for host, summary in summaries if summary and summary.pages]
         return sorted(scored, key=lambda item: item[1].time_per_page, reverse=True)

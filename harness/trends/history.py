@@ -90,11 +90,12 @@ class HostHistory:
     def _best(self, results: Iterable[Result]) -> dict[str, Result]:
         """Choose each release's result on the most pages, highest release first."""
         order = self.timeline.order
-        known = [result for result in results if result.version in order]
-        if len(known) == 1:  # as for most samples of a long history
-            return {known[0].version: known[0]}
+        candidates = [result for result in results if result.version in order]
+        if len(candidates) == 1:  # as for most samples of a long history
+            return {candidates[0].version: candidates[0]}
+        # Each release's best result is sorted last, and so replaces its others in the dict.
         ranked = sorted(
-            known,
+            candidates,
             key=lambda result: (-order[result.version], result.score.pages, soundness(result)),
         )
         return {result.version: result for result in ranked}
@@ -116,15 +117,15 @@ class HostHistory:
             return None
         sampling = best_status(day, samplings, _by_name(results), self.timeline).sampling
         assert sampling
-        own = self._best(result for result in results if result.trial.sample == sampling.sample)
-        best = {version: own.get(version, result) for version, result in self._best(results).items()}
+        of_this_sample = self._best(result for result in results if result.trial.sample == sampling.sample)
+        best = {version: of_this_sample.get(version, result) for version, result in self._best(results).items()}
         return Findings(self.host, sampling, best, self._point_on(day))
 
     def findings_of(self, sampling: Sampling, codes: Collection[tuple[str, int]]) -> Findings:
         """Give what one run found, from its sampling and the version and code of each release that it ran."""
         results = self._checks_of_day[sampling.day][1]
-        own = (r for r in results if r.trial.sample == sampling.sample and (r.version, r.trial.code) in codes)
-        return Findings(self.host, sampling, self._best(own), self._point_on(sampling.day))
+        of_run = (r for r in results if r.trial.sample == sampling.sample and (r.version, r.trial.code) in codes)
+        return Findings(self.host, sampling, self._best(of_run), self._point_on(sampling.day))
 
     def _point_on(self, day: date) -> HostStatus:
         return next(point for point in reversed(self.points) if point.day == day)
@@ -132,9 +133,11 @@ class HostHistory:
 
 def fullest_sampling(record: HostRecord, day: date) -> Sampling | None:
     """Give the sample of a date that the chart would show once it is parsed."""
-    own = [sampling for sampling in record.samplings if sampling.day == day]
+    rivals = [sampling for sampling in record.samplings if sampling.day == day]
     return max(
-        own, key=lambda sampling: (*size_rank(sampling, own, sampling.tally.pages), *freshness(sampling)), default=None
+        rivals,
+        key=lambda sampling: (size_rank(sampling, rivals, sampling.tally.pages), freshness(sampling)),
+        default=None,
     )
 
 

@@ -16,7 +16,7 @@ _NOISE_IN_COSTS = 15  # percent; time and memory wander by a few between runs
 
 
 class Averages(NamedTuple):
-    """Over some hosts: the mean score, CPU seconds a page, and the median host's peak memory."""
+    """Over some hosts: the mean score, CPU seconds per page, and the median host's peak memory."""
 
     score: float
     time: float
@@ -110,7 +110,7 @@ def missed_in(summary: SampleScore | None) -> dict[str, int]:
 
 
 def time_by_step(rows: Iterable[Row]) -> dict[str, float]:
-    """Give the library's CPU seconds a page for each step, the slowest first."""
+    """Give the library's CPU seconds per page for each step, the slowest first."""
     seconds = defaultdict[str, float](float)
     pages = 0
     for row in rows:

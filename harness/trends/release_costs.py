@@ -90,11 +90,11 @@ class ReleaseCost:
     def time_ratio(self) -> TimeRatio | None:
         """CPU time over the previous release's, on the hosts where the machines' speeds are known, or else on all."""
         timed = [pair for pair in self._with_previous if pair.old.time]
-        known = [pair.machine_adjusted_costs for pair in timed if pair.machine is not None]
-        costs = known or [(pair.old, pair.new) for pair in timed]
+        adjusted = [pair.machine_adjusted_costs for pair in timed if pair.machine is not None]
+        costs = adjusted or [(pair.old, pair.new) for pair in timed]
         if not costs:
             return None
-        return TimeRatio(median(new.time / old.time for old, new in costs), len(costs), is_machine_known=bool(known))
+        return TimeRatio(median(new.time / old.time for old, new in costs), len(costs), is_machine_known=bool(adjusted))
 
     def grown_costs(self) -> list[Ratio]:
         """Say what grew since the previous release, beyond what noise or the machine can explain."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from harness.judge.causes import is_fault
 from harness.judge.scoring import Detail, accepted_in
 from harness.records.observations import KnownIssue, SampleScore
+from harness.records.parsing import BUILDING
 from harness.trends.blame import Blame, blame
 from harness.trends.changes import Change
 from harness.trends.cost_pairs import CostPair, cost_pairs
@@ -135,7 +136,7 @@ def row_of(history: HostHistory, detail: Detail | None, known: KnownIssues, requ
         steps=detail["steps"] if detail else {},
         failing=list(failures_of(latest, detail)),
         failing_pages=len({page for cause in causes if is_fault(cause) for page in cause["pages"]}),
-        flagged=sorted({field for cause in causes for field in cause["fields"] if field}),
+        flagged=sorted({field for cause in causes for field in cause["fields"]} - {BUILDING}),
         accepted=list(accepted_in(detail)),
         usable=usable_in(latest, detail, required),
         tasks=[] if is_nothing_to_mend else list(tasks_of(host, latest, detail, known)),
@@ -149,12 +150,15 @@ def _scores_by_release(history: HostHistory) -> tuple[dict[str, SampleScore], di
     """Give each release's score on the host's latest pages, and each other release's on the newest that it parsed."""
     order = history.timeline.order
     name = history.latest.sampling.name if history.latest.sampling else None
-    # Releases that were tried only to place the blame saw only sick hosts, and would look sick themselves.
+    # Only health checks count. Releases tried just to place the blame saw only sick hosts, and would look sick too.
     checked = [r for r in history.record.results if r.version in order and r.score.pages]
-    own = sorted((r for r in checked if r.name == name), key=lambda r: (order[r.version], r.score.pages, r.trial))
-    latest = {result.version: result.score for result in own}
-    others = sorted((r for r in checked if r.version not in latest), key=lambda r: (r.day, r.score.pages, r.trial))
-    return latest, {result.version: result.score for result in others}
+    # In both dicts, a release's preferred result is sorted last, and so replaces its others.
+    on_latest_pages = [result for result in checked if result.name == name]
+    on_latest_pages.sort(key=lambda result: (order[result.version], result.score.pages, result.trial))
+    latest = {result.version: result.score for result in on_latest_pages}
+    on_other_pages = [result for result in checked if result.version not in latest]
+    on_other_pages.sort(key=lambda result: (result.day, result.score.pages, result.trial))
+    return latest, {result.version: result.score for result in on_other_pages}
 
 
 def spans_of(history: HostHistory) -> list[Span]:

@@ -201,8 +201,8 @@ def _returns_to_old_pages(point: HostStatus, earlier: Sequence[HostStatus]) -> b
 
     That is no news, even if the score is better.
     """
-    own = point.sampling
+    sampling = point.sampling
     last = earlier[-1].sampling if earlier else None
-    if not own or not last or (own.tally.newest or "") >= (last.tally.newest or ""):
+    if not sampling or not last or (sampling.tally.newest or "") >= (last.tally.newest or ""):
         return False
-    return any(old.sampling and old.sampling.covers(own) and old.version == point.version for old in earlier[:-1])
+    return any(old.sampling and old.sampling.covers(sampling) and old.version == point.version for old in earlier[:-1])

@@ -79,9 +79,12 @@ def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownI
     source = _share_of(host, status)
     for whose in get_args(Owner):
         failures = failures_of(status, detail, whose)
-        excuses = {field: known.excuse(host, field, whose, names) for field, names in failures.items()}
-        for issue in dict.fromkeys(issue for issue, _ in excuses.values()):
-            fields = [field for field in excuses if excuses[field][0] == issue]
+        fields_by_issue: dict[KnownIssue | None, list[str]] = {}  # None has the fields that no known issue covers
+        why_lapsed = {}  # by field: why a known issue no longer covers it
+        for field, names in failures.items():
+            issue, why_lapsed[field] = known.excuse(host, field, whose, names)
+            fields_by_issue.setdefault(issue, []).append(field)
+        for issue, fields in fields_by_issue.items():
             if not (detail and status.condition == "scored"):
                 tasks = [Task((source,), (), in_words(status), 0, status.pages, whose=whose)]
             elif whose == "site":
@@ -90,7 +93,7 @@ def tasks_of(host: str, status: HostStatus, detail: Detail | None, known: KnownI
                 tasks = list(_library_tasks(source, fields, status.pages, detail))
             for task in tasks:
                 # Of several reasons, the last in the alphabet is shown, which prefers a new failure to an expiry.
-                reasons = sorted(excuses[field][1] for field in task.fields or fields)
+                reasons = sorted(why_lapsed[field] for field in task.fields or fields)
                 lapsed = reasons[-1]
                 yield replace(task, known=issue, sources=(source._replace(lapsed=lapsed),))
     yield from _slips_of(source, status, detail, known)

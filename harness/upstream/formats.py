@@ -7,8 +7,8 @@ from itertools import count as counting
 from pathlib import Path
 from typing import Any
 
-from harness.judge.causes import costly_faults
 from harness.judge.evidence import excerpt
+from harness.judge.faults import costly_faults
 from harness.judge.suspects import lines_of
 from harness.judge.verdicts import Verdict, groups_hold_ingredients, has_groups
 from harness.records.parsing import Environment, Parse

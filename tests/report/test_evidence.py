@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.judge import lists
-from harness.judge.causes import FailureKind, group_causes
+from harness.judge.causes import group_causes
 from harness.judge.evidence import evidence_lines, side_by_side
+from harness.judge.faults import FailureKind
 from harness.judge.marking import differences, marked
 from harness.judge.scoring import score_sample
 from harness.judge.verdicts import FieldResult

@@ -179,7 +179,7 @@ def _coverage(latest: HostStatus, detail: Detail | None) -> list[list[Any]]:
 
 
 def _date(status: HostStatus) -> list[Any]:
-    """Give a date's line: day, pages, words and age, and then any score, release, CPU seconds a page and memory."""
+    """Give a date's line: day, pages, words and age, and then any score, release, CPU seconds per page and memory."""
     words = in_words(status)
     summary = status.summary
     if summary and summary.unchecked:
