@@ -1,8 +1,9 @@
 """Group a sample's faults by cause, and say in words what a cause is.
 
 A `Fault` (see faults.py) is about one field of one page. A `Cause` is the same fault on all pages that have it, and is
-what reports list. Grouping has two stages: the pages on which a field has the same *symptom* are gathered, and then the
-fields that have the same symptom on the same pages are joined. A page is named by its position in the sample.
+what reports list. Two faults count as the same if they have the same *signature*. Grouping first gathers the pages on
+which a field has one signature, and then joins the fields that have it on the same pages. A page is named by its
+position in the sample.
 """
 
 from collections.abc import Mapping, Sequence
@@ -108,7 +109,7 @@ def describe(cause: Cause, most_fields: int = 99) -> str:
     return f"{title}; write {some_of(methods, most_fields)} in {place}"
 
 
-class _Symptom(NamedTuple):
+class _FaultSignature(NamedTuple):
     """What two faults must share to count as the same: all but the field, and the message, which varies by page."""
 
     kind: FailureKind
@@ -120,7 +121,7 @@ class _Symptom(NamedTuple):
     owner: Owner
 
     @classmethod
-    def of(cls, fault: Fault) -> "_Symptom":
+    def of(cls, fault: Fault) -> "_FaultSignature":
         return cls(
             fault.kind, fault.what, fault.place, fault.shared_place, fault.function, fault.is_doubtful, fault.owner
         )
@@ -129,13 +130,13 @@ class _Symptom(NamedTuple):
 class _Pattern(NamedTuple):
     """What the faults of several fields must share to be one cause."""
 
-    symptom: _Symptom
+    signature: _FaultSignature
     pages: tuple[int, ...]
     # The field, if the site is the owner. Such faults are never joined: each has its own paragraph in the letter.
     site_field: str | None
 
 
-class _Group(NamedTuple):
+class _FaultGroup(NamedTuple):
     """The faults that become one cause."""
 
     fault: Fault  # the first one found, which stands for all
@@ -158,16 +159,16 @@ def _costliest_first(cause: Cause) -> tuple[int, bool, list[str]]:
     return -cause["loss"], lacks_core_field, cause["fields"]
 
 
-def _gather_pages(verdicts: Mapping[int, Verdict]) -> list[_Group]:
-    """Give a group for each field and symptom, with the pages that have it."""
-    groups: dict[tuple[str, _Symptom], _Group] = {}
+def _gather_pages(verdicts: Mapping[int, Verdict]) -> list[_FaultGroup]:
+    """Give a group for each field and signature, with the pages that have it."""
+    groups: dict[tuple[str, _FaultSignature], _FaultGroup] = {}
     for position, verdict in verdicts.items():
         for fault in faults_of(verdict):
             if verdict.page.skipped and not _counts_without_recipe(fault):
                 continue
-            key = fault.field, _Symptom.of(fault)
+            key = fault.field, _FaultSignature.of(fault)
             if key not in groups:
-                groups[key] = _Group(fault, pages=[], fields=[fault.field])
+                groups[key] = _FaultGroup(fault, pages=[], fields=[fault.field])
             groups[key].pages.append(position)
     return list(groups.values())
 
@@ -177,35 +178,35 @@ def _counts_without_recipe(fault: Fault) -> bool:
     return fault.kind in ("crash", "stopped") and fault.field in (BUILDING, *CORE)
 
 
-def _join_fields(groups: Sequence[_Group], losses: Mapping[int, Mapping[str, int]]) -> list[_Group]:
-    """Join the groups of single fields that have the same symptom on the same pages.
+def _join_fields(groups: Sequence[_FaultGroup], losses: Mapping[int, Mapping[str, int]]) -> list[_FaultGroup]:
+    """Join the groups of single fields that have the same signature on the same pages.
 
     A field that costs no points is left out if a costly field has the same pattern. It is an optional field that is
     built on the failing one, as instructions_list is on instructions, and tells nothing new.
     """
 
-    def is_costly(group: _Group) -> bool:
+    def is_costly(group: _FaultGroup) -> bool:
         return group.fault.kind != "needs-network" and group.fault.field in losses[group.pages[0]]
 
     costly_patterns = {_pattern_of(group) for group in groups if is_costly(group)}
-    joined: dict[_Pattern, _Group] = {}
+    joined: dict[_Pattern, _FaultGroup] = {}
     for group in groups:
         pattern = _pattern_of(group)
         if pattern in costly_patterns and not is_costly(group):
             continue
         if pattern not in joined:
-            joined[pattern] = _Group(group.fault, group.pages, fields=[])
+            joined[pattern] = _FaultGroup(group.fault, group.pages, fields=[])
         joined[pattern].fields.extend(group.fields)
     return list(joined.values())
 
 
-def _pattern_of(group: _Group) -> _Pattern:
+def _pattern_of(group: _FaultGroup) -> _Pattern:
     site_field = group.fault.field if group.fault.owner == "site" else None
-    return _Pattern(_Symptom.of(group.fault), tuple(group.pages), site_field)
+    return _Pattern(_FaultSignature.of(group.fault), tuple(group.pages), site_field)
 
 
 def _cause(
-    group: _Group, verdicts: Mapping[int, Verdict], losses: Mapping[int, Mapping[str, int]], scored_pages: int
+    group: _FaultGroup, verdicts: Mapping[int, Verdict], losses: Mapping[int, Mapping[str, int]], scored_pages: int
 ) -> Cause:
     """Make a group's cause, with its cost and evidence. `scored_pages` counts those of the whole sample."""
     fault = group.fault
@@ -261,7 +262,7 @@ def _evidence_fields(fields: list[str], verdict: Verdict) -> Sequence[str]:
     return CORE if fields == [BUILDING] else fields
 
 
-def _loss_of(group: _Group, losses: Mapping[int, Mapping[str, int]]) -> int:
+def _loss_of(group: _FaultGroup, losses: Mapping[int, Mapping[str, int]]) -> int:
     """Add up the points that a group's fields lose on its pages."""
     if group.fault.kind == "needs-network":
         return 0  # Such pages have no score.

@@ -3,8 +3,8 @@
 Several runs may have checked one date, with samples of different sizes and with different releases. The choice depends
 only on what they stored, never on the order in which they ran.
 
-Each pair of a date's sample and a result on it is a candidate, and `_Rank` says which wins. Ranks are tuples: the
-higher is the better, and a later part only settles a tie in the earlier ones.
+Each pair of a date's sample and a result on it is a candidate, and `_CandidateRank` says which wins. Ranks are
+tuples: the higher is the better, and a later part only settles a tie in the earlier ones.
 """
 
 from collections import defaultdict
@@ -133,8 +133,8 @@ class _ResultRank(NamedTuple):
     soundness: tuple[object, ...]
 
 
-class _Rank(NamedTuple):
-    """How good a candidate for a date's point is. Without a result, `release` and `result` are empty, and so lowest."""
+class _CandidateRank(NamedTuple):
+    """How good a candidate for a date's point is. With no result, `release` and `result` are empty, so lowest."""
 
     is_an_answer: bool  # it is neither "not-checked", nor "barred" (the site blocks the archive's crawler)
     size: SizeRank
@@ -143,21 +143,23 @@ class _Rank(NamedTuple):
     result: _ResultRank | tuple[()]
 
 
-def _rank(status: HostStatus, rivals: Sequence[Sampling], timeline: Timeline) -> _Rank:
+def _rank(status: HostStatus, rivals: Sequence[Sampling], timeline: Timeline) -> _CandidateRank:
     sampling, result = status.sampling, status.result
     assert sampling
     is_an_answer = status.condition not in ("not-checked", "barred")
     pages = sampling.tally.pages if status.condition == "not-checked" else status.size
     size = size_rank(sampling, rivals, pages)
     if not result:
-        return _Rank(is_an_answer, size, release=(), freshness=freshness(sampling), result=())
+        return _CandidateRank(is_an_answer, size, release=(), freshness=freshness(sampling), result=())
     result_rank = _ResultRank(
         is_of_this_sample=result.trial.sample == sampling.sample,  # Both are ids in the store.
         is_of_this_day=result.day == status.day,
         day=result.day,
         soundness=soundness(result),
     )
-    return _Rank(is_an_answer, size, timeline.preference(result.version, status.day), freshness(sampling), result_rank)
+    return _CandidateRank(
+        is_an_answer, size, timeline.preference(result.version, status.day), freshness(sampling), result_rank
+    )
 
 
 def size_rank(sampling: Sampling, rivals: Sequence[Sampling], pages: int) -> SizeRank:
