@@ -1,8 +1,16 @@
 """Telling a broken URL from an outage of the whole site.
 
-An error makes a URL rest, and a second one retires it, so an outage must not be blamed on the URLs that met it.
-Errors are therefore held back in a *streak*, and written to the schedule only once the site is seen to work: either
-a later page loads, or an extra request for a page that worked before succeeds.
+After an error a URL *rests*: it is not fetched for `entries.REST_DAYS`. A second error *retires* it: it is no longer
+due at all. So an outage must not be blamed on the URLs that met it. Errors are therefore held back in a *streak*, which
+ends in one of three ways:
+
+1. The site is seen to work: a later page loads, or an extra request for a page that worked before succeeds. The errors
+   are written to the schedule.
+2. That extra request fails. This is an outage: the visit ends, and nothing is written.
+3. That extra request is not allowed, as by robots.txt, so nothing is known of the site. The URLs rest, but their errors
+   do not count towards retirement.
+
+A URL is *gone* if it answers 404 or 410. A few of those at the end of a visit that loaded pages need no extra request.
 """
 
 from harness.collector import entries, limits
@@ -30,7 +38,10 @@ class ErrorStreak:
         self._failed: list[tuple[ScheduledUrl, int | None]] = []
 
     async def note_error(self, entry: ScheduledUrl, status: int | None) -> None:
-        """Add a failed URL. After too many in a row, raise LeaveSite, unless all are gone and the site works."""
+        """Add a failed URL. After too many in a row, test the site.
+
+        Raise LeaveSite then if the test fails, or if any of the errors was other than a 404 or 410.
+        """
         self._failed.append((entry, status))
         if len(self._failed) >= limits.ERRORS_IN_A_ROW:
             only_missing_pages = self._are_all_gone()
@@ -60,7 +71,10 @@ class ErrorStreak:
         return all(status in _GONE for _, status in self._failed)
 
     async def _check_the_site(self) -> None:
-        """Fetch the last page that worked, or else the home page. Record the errors if it loads, or raise LeaveSite."""
+        """Fetch the last page that worked, or else the home page, and raise LeaveSite if it fails.
+
+        If it loads, record the errors. If it may not be fetched, record them without counting them towards retirement.
+        """
         try:
             answer = await self._client.get_through_redirects(self._last_good_url)
         except NoAnswerError as error:

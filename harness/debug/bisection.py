@@ -10,7 +10,7 @@ from typing import Any
 from harness.judge.scoring import faults_in
 from harness.records.observations import StoredRelease
 from harness.trends.chance import Share, chance_of
-from harness.trends.periods import SELDOM
+from harness.trends.periods import NOTABLE_P_VALUE
 from harness.trends.status import INFORMATIVE, HostStatus, in_words
 
 
@@ -77,7 +77,7 @@ def _content_changes(oldest_first: Sequence[HostStatus]) -> list[dict[str, Any]]
             "previous": before.day.isoformat(),
             "pages": [before.pages, after.pages],
             "conditions": [None if side.condition == "scored" else in_words(side) for side in (before, after)],
-            "beyond_chance": _chance(before, after) < SELDOM,
+            "beyond_chance": _chance(before, after) < NOTABLE_P_VALUE,
         }
         for before, after in pairwise(informative)
         if _has_changed(before, after)

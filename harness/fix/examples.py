@@ -17,14 +17,18 @@ from harness.judge.suspects import lines_of
 from harness.judge.verdicts import FieldResult, Verdict, given_values
 from harness.page.stating import state
 from harness.records.checks import UNCHECKED, FieldCheck
-from harness.records.stated import PROPERTY_OF, PageReading, Stated
+from harness.records.stated import LIST_FIELDS, PageReading, Stated
 from harness.text.words import words_in
 
 _MOST_SEEDS = 4
+_TITLE_HEADINGS = 2  # So many of a page's first <h1> elements are taken for the recipe's title.
 
 
 def value_of(result: FieldResult) -> Any:
-    """Give a field's value, or None if it has none. "None" is none too: a plugin of the library makes that of None."""
+    """Give a field's value, or None if the scraper gave none.
+
+    The text "None" counts as no value, because one of the library's plugins turns None into that text.
+    """
     return result.value if result.is_given and result.value not in ("None", ["None"]) else None
 
 
@@ -42,9 +46,11 @@ class Example:
         self.is_faulty = result.loss > 0
         self.works = result.is_given and not result.loss
         self.value = value_of(result)
-        # Only a fault has evidence. To get it for a page without one, check the page as if nothing were given.
+        # A check records what the page states, and where, only when it finds a fault. So where it found none, the page
+        # is checked again as if the scraper had given nothing, which is a fault if the page states the field.
         self.evidence = result.check if result.check.is_fault else self.check(None)
-        if self.works and self.field in PROPERTY_OF:
+        if self.works and self.field in LIST_FIELDS:
+            # The lines of a list that works today are what a repair must give too.
             self.evidence = self.evidence._replace(stated=lines_of(result.value))
 
     @cached_property
@@ -52,12 +58,22 @@ class Example:
         """What the page states for each field."""
         return state(self.reading, lists_in(given_values(self.verdict.parse)))
 
-    def is_own_word(self, label: str) -> bool:
-        """Tell whether a label quotes this recipe, by its title or its ingredients, and so is on no other page."""
-        own = [*self.reading.markup.get("name", ()), *(node.text() for node in self.tree.css("h1")[:2])]
-        own += lines_of(self.verdict.parse.values.get("ingredients")) or self.reading.markup.get("recipeingredient", ())
-        words = set(words_in(" ".join(own)))
-        return any(words.intersection(words_in(word)) and not is_label_word(word) for word in label.split())
+    def quotes_recipe(self, label: str) -> bool:
+        """Tell whether a label has a word of this recipe's title or ingredients, as "For the pancakes" may.
+
+        Such a label is of no use in a repair, since other pages will not have it. Words that any recipe's labels may
+        have do not count.
+        """
+        markup = self.reading.markup
+        headings = [node.text() for node in self.tree.css("h1")[:_TITLE_HEADINGS]]
+        ingredients = lines_of(self.verdict.parse.values.get("ingredients")) or markup.get("recipeingredient", [])
+        recipe_words = set(words_in(" ".join([*markup.get("name", ()), *headings, *ingredients])))
+        return any(recipe_words.intersection(words_in(word)) and not is_label_word(word) for word in label.split())
+
+    def agrees_with(self, value: Any) -> bool:
+        """Tell whether a value is what the page states for the field."""
+        comparison = self.check(value)
+        return comparison.check == "agrees"
 
     def check(self, value: Any) -> FieldCheck:
         """Check a value against the page, as if the scraper had given it."""
@@ -65,7 +81,7 @@ class Example:
         if value:
             given[self.field] = value
         # Only a list can change what the page is found to state.
-        page = state(self.reading, lists_in(given)) if self.field in PROPERTY_OF else self.stated
+        page = state(self.reading, lists_in(given)) if self.field in LIST_FIELDS else self.stated
         return check_fields(page, [self.field], given).get(self.field, UNCHECKED)
 
 
@@ -88,7 +104,7 @@ def fit_of(examples: Sequence[Example], values: Iterable[Any]) -> Fit:
     for example, value in zip(examples, values, strict=True):
         if not value:
             continue
-        if example.check(value).check != "agrees":
+        if not example.agrees_with(value):
             wrong += 1
             if example.works:
                 broken += 1

@@ -29,7 +29,7 @@ from harness.page.tree import parse_html
 from harness.phrases import count, some_of
 from harness.records.checks import Call
 from harness.records.outcomes import TIMES
-from harness.records.stated import PROPERTY_OF, PageReading
+from harness.records.stated import LIST_FIELDS, PROPERTY_OF, PageReading
 from harness.text.roles import names_group
 from harness.text.words import has_number, words_in
 
@@ -104,7 +104,7 @@ class PageEffect:
     @property
     def loses_content(self) -> bool:
         """Whether a list loses a line that the page has, and that the check had nothing against."""
-        if self.field not in PROPERTY_OF or self.is_in_markup_and_text:
+        if self.field not in LIST_FIELDS or self.is_in_markup_and_text:
             return False
         lines = (line for line in lines_of(self.was.value) if line not in self.was.check.extra)
         sound = [ESCAPE.sub(" ", line) for line in lines if not is_step_label(line)]
@@ -137,7 +137,7 @@ class Candidate:
     @property
     def is_list(self) -> bool:
         """Whether its field is the ingredients or the instructions."""
-        return self.repair.field in PROPERTY_OF
+        return self.repair.field in LIST_FIELDS
 
     @property
     def is_named(self) -> bool:
@@ -337,7 +337,7 @@ def flaw_in(field: str, lines: list[str]) -> str:
     """
     if field == "author" and any(map(_LOGIN.fullmatch, lines)):
         return f"{lines[0]!r} looks like a login, and not like a name"
-    if field not in PROPERTY_OF or not lines:
+    if field not in LIST_FIELDS or not lines:
         return ""
     if sign := next((line[0] for line in lines if unicodedata.category(line[0]) == "So"), ""):
         return f"its lines begin with {sign!r}"

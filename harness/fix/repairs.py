@@ -20,7 +20,7 @@ from harness.fix.selectors import squeezed
 from harness.fix.source import MIXIN, MIXIN_CLASSES, ScraperSource, own_attributes, span_of
 from harness.records.outcomes import DECIDING, TIMES
 from harness.records.parsing import Parse
-from harness.records.stated import PROPERTY_OF, PageReading
+from harness.records.stated import LIST_FIELDS, PageReading
 
 _MOST_FROM_TEXT = 3  # ways of reading the page's text that are tried for one field
 _NOT_PROVIDED = "FieldNotProvidedByWebsiteException"
@@ -67,7 +67,7 @@ def repairs_for(
 def _code_for_text(examples: Sequence[Example]) -> list[FieldCode]:
     """Propose code that reads the examples' field from the text of their pages, the best first."""
     field = examples[0].field
-    if field in PROPERTY_OF:
+    if field in LIST_FIELDS:
         return code_for_list(examples)
     if field in DECIDING or field in TIMES:
         return code_for_value(examples)

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from harness.fix.selectors import BY_POSITION, ScraperSelector, ancestors, is_name_of, squeezed
 from harness.judge.suspects import lines_of
 from harness.records.outcomes import HAS_PARTS, TIMES
-from harness.records.stated import PROPERTY_OF, PageReading
+from harness.records.stated import LIST_FIELDS, PageReading
 from harness.text.roles import part_headed_by
 from harness.text.vocabulary import pattern
 
@@ -26,7 +26,7 @@ def weakness_of(selector: ScraperSelector, field: str, tree: LexborHTMLParser) -
     nodes = selector.select(tree)
     if selector.cost >= BY_POSITION and not selector.names(field):
         return "its selector rests on the page's layout, and not on names"
-    if field in PROPERTY_OF:
+    if field in LIST_FIELDS:
         rows = {node.mem_id for node in nodes}
         if any(outer.mem_id in rows for node in nodes for outer in ancestors(node)):
             return "it reads a row inside another, and so gives it twice"

@@ -13,7 +13,7 @@ from harness.judge.lists import given_lines, list_evidence, rows_holding
 from harness.judge.suspects import Suspect, find_suspects, is_shown
 from harness.records.checks import AGREES, MARKUP, UNCHECKED, EvidenceRow, FieldCheck
 from harness.records.outcomes import CORE, DECIDING, TIMES
-from harness.records.stated import PROPERTY_OF, Stated, Statement
+from harness.records.stated import LIST_FIELDS, PROPERTY_OF, Stated, Statement
 from harness.text.words import letters_in, numbers_in
 
 # These kinds of suspect explain why a value differs from the page, so they replace the kinds that the comparison found.
@@ -22,7 +22,7 @@ _EXPLAIN_A_LOSS = ("placeholder", "wrong type", "single characters", "mojibake")
 
 def lists_in(given: Mapping[str, Any]) -> dict[str, list[str]]:
     """Give the lines of the ingredients and the instructions among a scraper's values."""
-    return {field: given_lines(given.get(field)) for field in PROPERTY_OF}
+    return {field: given_lines(given.get(field)) for field in LIST_FIELDS}
 
 
 def stated_fields(page: Stated) -> frozenset[str]:
@@ -111,7 +111,7 @@ def _with_suspect(check: FieldCheck, suspect: Suspect) -> FieldCheck:
     kinds = {suspect.kind: suspect.is_minor}  # each kind of fault, and whether it is minor
     if check.is_fault and suspect.kind in _EXPLAIN_A_LOSS:
         kinds[suspect.kind] = suspect.is_minor and not check.is_grave
-    elif check.is_fault and suspect.field in PROPERTY_OF and not check.is_minor:
+    elif check.is_fault and suspect.field in LIST_FIELDS and not check.is_minor:
         # A list keeps the kinds of both. The first names the fault.
         if check.is_grave and (suspect.is_minor or check.kind == "lacks lines"):
             kinds = {**check.kinds, **kinds}

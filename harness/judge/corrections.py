@@ -8,7 +8,7 @@ from harness.judge.lists import compare_list
 from harness.judge.owners import SITE_FAULTS
 from harness.judge.suspects import find_suspects
 from harness.records.checks import MARKUP, EvidenceRow, FieldCheck
-from harness.records.stated import PROPERTY_OF, Stated
+from harness.records.stated import LIST_FIELDS, PROPERTY_OF, Stated
 
 # A letter is published, so it has only a few lines of a page.
 _MOST_LINES = 3
@@ -30,7 +30,7 @@ class Correction(NamedTuple):
 def corrections_of(field: str, check: FieldCheck) -> list[Correction]:
     """Give the first few changes that would mend a fault of the site's on one page."""
     rows = [EvidenceRow(*row) for row in check.rows]
-    if field in PROPERTY_OF:
+    if field in LIST_FIELDS:
         lines = (
             (row.markup or row.scraper, _without_bullet(field, row.page)) for row in rows if _shows_kind(row, check)
         )
@@ -105,7 +105,7 @@ def is_marked_rightly(field: str, page: Stated) -> bool | None:
 
     Give None if the markup does not have the field.
     """
-    if field in PROPERTY_OF:
+    if field in LIST_FIELDS:
         if not (lines := page.reading.markup.get(PROPERTY_OF[field])):
             return None
         check = compare_list(field, lines, page)

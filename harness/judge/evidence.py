@@ -16,7 +16,7 @@ from harness.judge.verdicts import FieldResult
 from harness.phrases import count
 from harness.records.checks import MARKUP, EvidenceRow
 from harness.records.outcomes import CORE, HAS_PARTS, TIMES
-from harness.records.stated import PROPERTY_OF
+from harness.records.stated import LIST_FIELDS
 
 _LONGEST_SELECTOR = 150
 _TYPE_NAMES = {str: "a text", int: "a number", float: "a number", list: "a list", dict: "a mapping"}
@@ -211,7 +211,7 @@ def evidence_lines(field: str, result: FieldResult, *, longest: int = 110, most_
     if not result.check.is_fault:
         return
     yield _title(field, result, longest)
-    is_list = field in PROPERTY_OF or field in HAS_PARTS
+    is_list = field in LIST_FIELDS or field in HAS_PARTS
     for side in side_by_side(field, result, longest=longest, most_rows=most_lines):
         if side["kind"] != result.check.kind:
             yield f"  Also {side['kind']}{' (worth a look: may be no fault)' if side['is_doubtful'] else ''}:"

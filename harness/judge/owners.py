@@ -33,7 +33,10 @@ SITE_FAULTS = {
 
 
 def owner(kind: str, *, as_markup: bool, in_shared_code: bool = False) -> Owner:
-    """Name the owner of a kind of fault. `as_markup` says that the scraper gave just what the markup says.
+    """Name the owner of a kind of fault.
+
+    `as_markup` says that the scraper gave just what the markup says. `in_shared_code` says that the fault was traced to
+    a function that the library's scrapers share. It is then the library's, whatever its kind.
 
     >>> owner("units lost", as_markup=True), owner("units lost", as_markup=False), owner("entity", as_markup=True)
     ('site', 'library', 'library')

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from harness.records.checks import MARKUP
-from harness.records.stated import PROPERTY_OF, PageReading
+from harness.records.stated import LIST_FIELDS, PROPERTY_OF, PageReading
 from harness.text.amounts import MEASURES, NUMBER_OF_WORD, NUMBER_WORD, amounts_in
 from harness.text.words import numbers_in, phrases_in, share_in, words_in
 
@@ -189,7 +189,7 @@ def _text_faults(field: str, text: str) -> Iterator[Suspect]:
         matches["entity"] = _ESCAPE.search(text)
     if any(hint in text for hint in _HINTS):
         matches["placeholder"] = _PRINTED.search(text)
-    if field in PROPERTY_OF or field == "yields":
+    if field in LIST_FIELDS or field == "yields":
         matches["unrounded number"] = _UNROUNDED.search(text)
     matches["tag"] = _TAG.search(text)
     if not text.isascii() and _MAY_BE_MOJIBAKE.search(text):

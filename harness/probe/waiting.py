@@ -1,7 +1,11 @@
-"""Limits on wall time that a pause of the machine cannot use up.
+"""Time limits that a pause of the machine cannot use up.
 
 A laptop may be suspended, or a job stopped, in the middle of a parse. So a limit is counted down in a hundred ticks,
 and not read from the clock: a pause of any length then costs only one tick.
+
+`time_limit` limits the wall time of a block in this process. `wait_for` limits only the time that a child spends asleep
+or blocked, so that a busy machine does not count against it. A child that spins is ended by its own limit on CPU time:
+`zygote.py` sets that.
 """
 
 import os
@@ -43,9 +47,13 @@ def wait_for(
 def _wants_cpu(process: int) -> bool:
     """Tell whether a process is running or waiting for a core, which is not sleep. Always False but on Linux."""
     try:
-        return Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2].split()[0] == b"R"
+        stat = Path(f"/proc/{process}/stat").read_bytes()
     except OSError:
         return False
+    # The line reads "PID (NAME) STATE ...", and the name may itself have spaces and brackets.
+    _, _, after_name = stat.rpartition(b")")
+    state = after_name.split()[0]
+    return state == b"R"
 
 
 @contextmanager

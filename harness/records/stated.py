@@ -27,6 +27,8 @@ Weight = Literal["firm", "open", "hint", "overruled"]
 Place = Literal["beside", "heading", "equipment", "control", "advert", "elsewhere", "absent"]
 # The property of the markup that holds each list.
 PROPERTY_OF = {"ingredients": "recipeingredient", "instructions": "recipeinstructions"}
+# The fields whose value is a list of lines.
+LIST_FIELDS = tuple(PROPERTY_OF)
 
 
 class Element(NamedTuple):

@@ -1,7 +1,11 @@
 """A ledger's scores, which judging derives from the parses: one for each trial, with its causes and its pages' checks.
 
-A score is *final* if judging it again by the same rules would give the same (see `Finality`). A parameter `rules` is
-the id of the rules by which a host is scored (`workspace.rules_id_of`), usually today's.
+- A score is *final* if judging it again by the same rules would give the same (see `Finality`).
+- `rules_id` stands for all that a host's score depends on: the version of the checks, and the team's policy for the
+  host (`workspace.rules_id_of`). It is kept in the column `rules`.
+- `PageChecks.rules` is only the version of the checks, since no policy changes how a value compares with its page.
+- The *basis* of a page's checks is a fingerprint of the page and of the values that the scraper gave. Releases that
+  give the same values have the same basis, so the page is checked once for all of them.
 """
 
 import json
@@ -37,7 +41,7 @@ class Waiting(NamedTuple):
     ledger: LedgerName
     host: str
     trial: Trial
-    day: date  # the last that it was made for
+    day: date  # the latest content date for which a run made this trial
     pages: int
     is_outdated: bool  # otherwise it has a score by today's rules, which more parses or pages may change
 
@@ -50,20 +54,20 @@ class Scores(LedgerTables):
         # By host: the scores and details that were given to `hold_score`.
         self._held: defaultdict[str, dict[Trial, tuple[SampleScore, Any]]] = defaultdict(dict)
 
-    def unjudged(self, host: str, rules: int, *, unchecked_too: bool) -> list[Waiting]:
-        """Name a host's trials that have no final score by `rules`, and on request any with unchecked pages."""
+    def unjudged(self, host: str, rules_id: int, *, unchecked_too: bool) -> list[Waiting]:
+        """Name a host's trials that have no final score by `rules_id`, and on request any with unchecked pages."""
         rows = self._database.execute(
             f"""
-            SELECT sample, code, max(day), (SELECT tally FROM samples WHERE id = sample), rules IS NOT :rules
+            SELECT sample, code, max(day), (SELECT tally FROM samples WHERE id = sample), rules IS NOT :rules_id
             FROM {self._own_table("trials")} LEFT JOIN {self._own_table("scores")} USING (host, sample, code)
             WHERE host = :host AND (
-                rules IS NOT :rules  -- It has no score, or one by other rules.
+                rules IS NOT :rules_id  -- It has no score, or one by other rules.
                 OR is_final = {Finality.JUDGE_AGAIN}
                 OR (:unchecked_too AND unchecked)
             )
             GROUP BY sample, code
             """,
-            {"rules": rules, "host": host, "unchecked_too": unchecked_too},
+            {"rules_id": rules_id, "host": host, "unchecked_too": unchecked_too},
         )
         waiting = []
         for sample, code, day, tally, is_outdated in rows:
@@ -71,7 +75,7 @@ class Scores(LedgerTables):
             waiting.append(Waiting(self.name, host, Trial(sample, code), date.fromisoformat(day), pages, is_outdated))
         return waiting
 
-    def set_score(self, judged: Judged, rules: int) -> None:
+    def set_score(self, judged: Judged, rules_id: int) -> None:
         """Keep what judging found, in the place of what it found before."""
         database = self._database
         with database.transaction():
@@ -79,29 +83,37 @@ class Scores(LedgerTables):
                 page_id: [checks.basis, database.put_blob([checks.rules, checks.fields, checks.stated])]
                 for page_id, checks in judged.checks.items()
             }
-            blobs = database.put_blob(judged.detail), database.put_blob(checks_by_page)
-            row = judged.host, *judged.trial, rules, _finality(judged), *blobs, *judged.score
+            detail_blob = database.put_blob(judged.detail)
+            checks_blob = database.put_blob(checks_by_page)
+            # The row is compared and inserted by position, so it must follow the order of the table's columns.
+            row = judged.host, *judged.trial, rules_id, _finality(judged), detail_blob, checks_blob, *judged.score
             if row != self._select("*", judged.host, judged.trial):  # A run that finds nothing new writes nothing.
                 places = ",".join("?" * len(row))
                 database.execute(f"INSERT OR REPLACE INTO {self._own_table('scores')} VALUES ({places})", row)
         self._held[judged.host].pop(judged.trial, None)
 
     def hold_score(self, judged: Judged) -> None:
-        """Use a score and its detail until the store is closed, without writing them."""
+        """Use a score and its detail until the store is closed, without writing them.
+
+        This is for a command that must not store scores, and for one that has to delete pages to make room before it
+        can write (`judging.storing_afterwards`).
+        """
         as_if_stored = json.loads(json.dumps(judged.detail))
         self._held[judged.host][judged.trial] = judged.score, as_if_stored
 
-    def has_score(self, host: str, trial: Trial, rules: int) -> bool:
-        """Tell whether a trial has a score that was made by `rules`."""
-        return bool(self._select("rules", host, trial) == (rules,))
+    def has_score(self, host: str, trial: Trial, rules_id: int) -> bool:
+        """Tell whether a trial has a score that was made by `rules_id`."""
+        return bool(self._select("rules", host, trial) == (rules_id,))
 
-    def scores(self, host: str, rules: int | None) -> dict[Trial, SampleScore]:
-        """Give a host's scores. Given `rules`, all pages of a score that other rules made count as unchecked."""
+    def scores(self, host: str, rules_id: int | None) -> dict[Trial, SampleScore]:
+        """Give a host's scores. Given `rules_id`, all pages of a score that other rules made count as unchecked."""
         query = f"SELECT sample, code, rules, {_SCORE_COLUMNS} FROM {self._own_table('scores')} WHERE host = ?"
         stored_scores = {}
-        for sample, code, its_rules, *columns, coverage in self._database.execute(query, (host,)):
-            score = SampleScore._make((*columns, intern(coverage)))  # Many scores share this long text.
-            if rules not in (None, its_rules):
+        # This relies on `coverage_json` being the last field of SampleScore. Many scores share that long text, so it is
+        # interned to save memory.
+        for sample, code, stored_rules_id, *columns, coverage in self._database.execute(query, (host,)):
+            score = SampleScore._make((*columns, intern(coverage)))
+            if rules_id is not None and rules_id != stored_rules_id:
                 score = score._replace(unchecked=score.pages)
             stored_scores[Trial(sample, code)] = score
         return stored_scores | {trial: score for trial, (score, _) in self._held[host].items()}
@@ -137,8 +149,8 @@ class Scores(LedgerTables):
         page_checks = []
         for basis, blob in entries:
             if blob not in contents:
-                rules, fields, stated = self._database.blob(blob)
-                contents[blob] = rules, {field: FieldCheck(*check) for field, check in fields.items()}, stated
+                version, fields, stated = self._database.blob(blob)
+                contents[blob] = version, {field: FieldCheck(*check) for field, check in fields.items()}, stated
             page_checks.append(PageChecks(basis, *contents[blob]))
         return page_checks
 

@@ -19,11 +19,11 @@ class Share(NamedTuple):
 
     faulty: int
     pages: int
-    points: int  # that the faulty ones lose in all
+    points: int  # the sum of the faulty pages' losses
 
     @property
     def fraction(self) -> float:
-        """From 0 to 1."""
+        """The faulty pages' part of all pages, from 0 to 1."""
         return self.faulty / self.pages if self.pages else 0
 
     @property
@@ -33,7 +33,7 @@ class Share(NamedTuple):
 
 
 def shares_at_each_split(samples: Sequence[Occurrences]) -> list[tuple[Share, Share]]:
-    """Count the pages before and after each place between two samples.
+    """Give the shares of faulty pages before and after each split. The first pair is for the split after sample 0.
 
     An address counts once on a side, however often it was captured: sampling the same page again proves nothing. The
     exception is an address that was faulty at one time and sound at another, since each capture then tells something.
@@ -69,7 +69,10 @@ def _running_shares(samples: Iterable[Occurrences]) -> list[Share]:
 
 
 def look_alike(samples: Sequence[Occurrences]) -> bool:
-    """Tell quickly whether no split of some samples sets their shares even three standard errors apart."""
+    """Tell whether the share of faulty pages is about the same on both sides of every split.
+
+    This is a quick z-test, by which callers save the exact one. Shares within three standard errors count as the same.
+    """
     counts = [(len(sample.losses), len(sample.captures)) for sample in samples]
     all_faulty, all_pages = map(sum, zip(*counts, strict=True))
     faulty = pages = 0

@@ -4,8 +4,14 @@ A `Trend` is given a host's samples one at a time, oldest first, so it knows at 
 After each sample it asks `periods.py` for a step. A sure step for the worse opens a `Break`, which stays open until it
 is mended.
 
-A change is *told* when it goes into the feed. That happens once, when it becomes sure. An open break is told again only
-if it gets much worse.
+- A *symptom* is what is counted on each page, such as "a major fault in yields, or worse".
+- A *move* is a difference in one symptom between earlier and later samples, such as from 1 of 40 pages to 18 of 20. It
+  is a *fall* if it is for the worse, and otherwise a *rise*.
+- A *step* is the moves at one date. Its `split` is the index of the first sample after it. It is *sure* if its clearest
+  move cannot be chance, and *notable* if it is at least worth listing (`Step.is_notable`).
+- A change is *told* when it goes into the feed. That happens once, when it becomes sure. An open break is told again
+  only if it has *grown*: got much worse.
+- A break has *faded* if its fault has long been absent, though no sure step has mended it. It is no longer listed.
 """
 
 from abc import ABC, abstractmethod
@@ -16,7 +22,7 @@ from typing import Literal, NamedTuple
 
 from harness.records.content import Cut
 from harness.records.outcomes import CORE
-from harness.trends.periods import SELDOM, SURE, Move, Step, move_between, step_in_fields, step_in_site
+from harness.trends.periods import NOTABLE_P_VALUE, Move, Step, move_between, step_in_fields, step_in_site
 from harness.trends.samples import DatedSample, Occurrences, Period, Symptom
 from harness.trends.status import HostStatus
 
@@ -50,8 +56,8 @@ class Change(NamedTuple):
 class Break:
     """A sure change for the worse that has not been mended."""
 
-    step: Step
-    told: list[Change]  # first the break itself, and then each time that it had grown
+    step: Step  # the one that opened it
+    changes: list[Change]  # what was told of it: first the break itself, and then each time that it had grown
     symptoms: set[Symptom]
     least_loss: float = 0  # the points that it cost in its best period since it was last told: growth counts from here
 
@@ -68,7 +74,7 @@ class Trend(ABC):
         self.samples: list[DatedSample] = []
         self.steps: list[Step] = []  # those that are sure
         self.breaks: list[Break] = []  # those that are open
-        self.told: list[Change] = []  # each break, and each mending of one
+        self.told: list[Change] = []  # for the feed: each break, each growth of one, and each mending
         self._last_rise: Change | None = None  # the last change for the better, unless one for the worse followed
 
     @abstractmethod
@@ -95,8 +101,8 @@ class Trend(ABC):
         """
         breaks = [self._as_it_is_now(each) for each in self.breaks if not self._has_faded(each, self.samples)]
         step = self.suspicion()
-        if step and step.is_notable and not _is_still_growing(step.after[-1]):
-            if step.moves[0].is_worse:
+        if step and step.is_notable and not _may_get_more_pages(step.after[-1]):
+            if step.clearest.is_worse:
                 change = _change("broke", step, step.falls)
             else:
                 change = _change(_kind_of_rise(step), step, step.rises)
@@ -105,22 +111,28 @@ class Trend(ABC):
 
     def _as_it_is_now(self, open_break: Break) -> Change:
         """Give a break with its first date, its present score, and the date on which it was last told."""
-        first, last = open_break.told[0], open_break.told[-1]
+        first, last = open_break.changes[0], open_break.changes[-1]
         return first._replace(after=_level(self._present_period(open_break)), sure_on=last.sure_on)
 
     def alarms(self) -> list[Change]:
         """Give the changes for which `--fail-on-break` may fail: those of open breaks that the newest sample shows."""
-        return [change for each in self.breaks if self._shows(each, self.samples[-1]) for change in each.told]
+        return [change for each in self.breaks if self._shows(each, self.samples[-1]) for change in each.changes]
 
     def _has_faded(self, open_break: Break, samples: Sequence[DatedSample]) -> bool:
-        """Tell whether a break has been absent from as many pages as there were while it showed.
+        """Tell whether a break's fault has been gone for long enough to stop listing it.
 
-        A release can make a break sure on a page or two, and other pages could take years to make its mending sure.
+        Count the judged pages from the break's start through the last of `samples` that shows the fault. The break has
+        faded once as many pages have been judged after that.
+
+        This is for breaks that rest on very few pages. If a new release fails on a page that the old one read well,
+        that cannot be chance, so a page or two make the break sure. Other pages could take years to make its mending
+        sure.
         """
-        since = samples[open_break.step.place :]
-        end = max((place + 1 for place, sample in enumerate(since) if self._shows(open_break, sample)), default=0)
-        pages_while_shown, pages_since = _judged_pages(since[:end]), _judged_pages(since[end:])
-        return pages_since >= max(1, pages_while_shown)
+        since = samples[open_break.step.split :]
+        gone_from = max((n + 1 for n, sample in enumerate(since) if self._shows(open_break, sample)), default=0)
+        pages_while_broken = _judged_pages(since[:gone_from])
+        pages_since_gone = _judged_pages(since[gone_from:])
+        return pages_since_gone >= max(1, pages_while_broken)
 
 
 class SiteTrend(Trend):
@@ -146,7 +158,7 @@ class SiteTrend(Trend):
 
     def suspicion(self) -> Step | None:
         """Test the last change of the site's condition, unless that is the trouble of the break that is open."""
-        step = step_in_site(self.samples, self.steps[-1].place if self.steps else 0, self._occurrences_of)
+        step = step_in_site(self.samples, self.steps[-1].split if self.steps else 0, self._occurrences_of)
         if step and any(move.symptom in each.symptoms for move in step.falls for each in self.breaks):
             return None
         return step
@@ -155,33 +167,47 @@ class SiteTrend(Trend):
         return not sample.is_scored
 
     def _present_period(self, open_break: Break) -> Period:
-        return Period(self.samples[open_break.step.place :])
+        return Period(self.samples[open_break.step.split :])
 
 
 class ScraperTrend(Trend):
-    """When the scraper's fields broke and were mended. A step ends the steady period only of the fields that moved."""
+    """When the scraper's fields broke and were mended.
+
+    Each field has its own *steady period*: the samples since the last sure step in which it moved. Steps are looked for
+    only within those. So a break of the image in May does not hide a slow fall of the title since March.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        self._starts: dict[str, int] = {}  # by field, the place of the first sample of its steady period
+        self._starts: dict[str, int] = {}  # by field, the index of the first sample of its steady period
 
     def add(self, sample: DatedSample) -> None:
-        """Take in the next sample. A release and the site may each have made a step at once."""
+        """Take in the next sample: record each step that it makes sure, and then close the breaks that are mended.
+
+        There may be several steps, as when a release and the site change at once. Each one shortens its fields' steady
+        periods, so it is not found again.
+        """
         self.samples.append(sample)
         rises = []
-        while (step := step_in_fields(self.samples, self._starts, only_sure=True)) and step.is_sure:
+        while step := self._next_sure_step():
             self.steps.append(step)
-            self._starts.update(dict.fromkeys((move.symptom.field for move in step.moves), step.place))
+            for move in step.moves:
+                self._starts[move.symptom.field] = step.split
             self._note_rise(step)
             self._note_fall(step)
             rises += step.rises
         for open_break in [each for each in self.breaks if self._is_mended(each, rises)]:
             self._tell_mending(open_break)
 
+    def _next_sure_step(self) -> Step | None:
+        """Find a sure step within the fields' present steady periods."""
+        step = step_in_fields(self.samples, self._starts, only_sure=True)
+        return step if step and step.is_sure else None
+
     def suspicion(self) -> Step | None:
         """Give the likeliest step that is not sure, unless it would only make an open break a little worse."""
         step = step_in_fields(self.samples, self._starts)
-        if step and step.moves[0].is_worse and not self._new_falls(step) and not self._grown_break(step):
+        if step and step.clearest.is_worse and not self._new_falls(step) and not self._grown_break(step):
             return None
         return step
 
@@ -198,26 +224,33 @@ class ScraperTrend(Trend):
     def _present_period(self, open_break: Break) -> Period:
         return Period(self.samples[max(self._starts[field] for field in open_break.fields) :])
 
+    def _broken_period(self, open_break: Break) -> Period:
+        """Give the samples from a break's start up to its present period. Until its fields move again, none."""
+        return Period(self.samples[open_break.step.split : -len(self._present_period(open_break))])
+
     def _open_before(self, step: Step) -> list[Break]:
         """Give the breaks that were open, and had not faded, just before a step."""
-        return [each for each in self.breaks if not self._has_faded(each, self.samples[: step.place])]
+        return [each for each in self.breaks if not self._has_faded(each, self.samples[: step.split])]
 
     def _new_falls(self, step: Step) -> list[Move]:
-        """Give a step's falls in fields that were not broken, if one of them is as clear as the step itself."""
-        broken = {field for open_break in self._open_before(step) for field in open_break.fields}
-        falls = [move for move in step.falls if move.symptom.field not in broken]
-        clear = (move for move in falls if move.chance < SURE or move is step.moves[0])
-        return falls if any(move.is_more_than_slip for move in clear) else []
+        """Give a step's falls in fields that were not broken yet, or none if they are too weak to open a break.
+
+        One of them must cost more than a slip, and be sure by itself or be the step's clearest move. The latter is for
+        `suspicion`, whose steps are not sure yet. So a weak fall opens no break by sharing its date with a clear move.
+        """
+        broken_fields = {field for open_break in self._open_before(step) for field in open_break.fields}
+        falls = [move for move in step.falls if move.symptom.field not in broken_fields]
+        clear_falls = [move for move in falls if move.is_sure or move is step.clearest]
+        return falls if any(move.is_more_than_slip for move in clear_falls) else []
 
     def _grown_break(self, step: Step) -> Break | None:
         """Give the open break that a step makes so much worse that it must be told again."""
-        fallen = {move.symptom.field for move in step.falls}
+        fallen_fields = {move.symptom.field for move in step.falls}
         for open_break in self._open_before(step):
-            if (
-                fallen & open_break.fields
-                and step.after.loss(open_break.fields) >= open_break.least_loss + _FURTHER_POINTS
-            ):
-                return open_break
+            if fallen_fields & open_break.fields:
+                loss_now = step.after.loss(open_break.fields)
+                if loss_now >= open_break.least_loss + _FURTHER_POINTS:
+                    return open_break
         return None
 
     def _note_rise(self, step: Step) -> None:
@@ -229,56 +262,76 @@ class ScraperTrend(Trend):
                 open_break.least_loss = min(open_break.least_loss, step.after.loss(open_break.fields))
 
     def _note_fall(self, step: Step) -> None:
-        """Record a sure step's moves for the worse: open a break, or add to one, and tell it."""
+        """Record a sure step's moves for the worse.
+
+        Falls in sound fields make a new break. Failing those, falls in broken fields count if their break has grown.
+        """
         if not any(move.is_more_than_slip for move in step.falls):
             return
         self._last_rise = None
-        if falls := self._new_falls(step):
-            fields = {move.symptom.field for move in falls}
-            self.breaks = [each for each in self.breaks if not each.fields & fields]  # Earlier ones there had faded.
-            # A rarer fault of the same date takes longer to be sure of. It joins that date's break.
-            open_break = next((each for each in self.breaks if each.step.place == step.place), None)
-            if open_break is None:
-                open_break = Break(step, told=[], symptoms=set())
-                self.breaks.append(open_break)
-        elif open_break := self._grown_break(step):
-            falls = [move for move in step.falls if move.symptom.field in open_break.fields]
-        else:
+        new_falls = self._new_falls(step)
+        if new_falls:
+            self._note_new_break(step, new_falls)
             return
+        grown = self._grown_break(step)
+        if grown:
+            its_falls = [move for move in step.falls if move.symptom.field in grown.fields]
+            self._extend_break(grown, step, its_falls)
+
+    def _note_new_break(self, step: Step, falls: Sequence[Move]) -> None:
+        """Open a break for falls in fields that were sound, or add them to the break that began on the same date."""
+        fields = {move.symptom.field for move in falls}
+        # A break that is still open in one of these fields had faded, or the falls would not be new. It is dropped.
+        self.breaks = [each for each in self.breaks if not each.fields & fields]
+        # Of two faults that began together, the rarer one becomes sure later. They are still one break.
+        open_break = next((each for each in self.breaks if each.step.split == step.split), None)
+        if open_break is None:
+            open_break = Break(step, changes=[], symptoms=set())
+            self.breaks.append(open_break)
+        self._extend_break(open_break, step, falls)
+
+    def _extend_break(self, open_break: Break, step: Step, falls: Sequence[Move]) -> None:
+        """Add falls to a break, and tell them. If their date has been told already, that change gains their fields."""
         open_break.symptoms.update(move.symptom for move in falls)
         open_break.least_loss = step.after.loss(open_break.fields)
-        if open_break.told and open_break.step.place == step.place:
-            open_break.told[0] = self._add_fields(open_break.told[0], open_break.fields)
+        if open_break.changes and open_break.step.split == step.split:
+            open_break.changes[0] = self._add_fields(open_break.changes[0], open_break.fields)
         else:
-            open_break.told.append(_change("broke", step, falls))
-            self.told.append(open_break.told[-1])
+            change = _change("broke", step, falls)
+            open_break.changes.append(change)
+            self.told.append(change)
 
     def _add_fields(self, change: Change, fields: Collection[str]) -> Change:
-        """Add fields to a change that has been told."""
+        """Replace a change in `told` by a copy that has `fields` too, and give the copy."""
         wider = change._replace(fields=_core_first({*change.fields, *fields}))
         self.told[self.told.index(change)] = wider
         return wider
 
     def _is_mended(self, open_break: Break, rises: Sequence[Move]) -> bool:
-        """Tell whether a break's fields have surely got better, and are about as well as before it.
+        """Tell whether a break is mended. `rises` are those of the steps that the newest sample made sure.
 
-        `rises` are the sure ones of the newest sample.
+        Three periods are compared: before the break, while it was broken, and now. All of this must hold:
+
+        - Its fields have won back most of the points that they lost.
+        - One of them is surely better now than while it was broken.
+        - None of its symptoms is notably more common now than before the break.
         """
         before, now = open_break.step.before, self._present_period(open_break)
-        broken = Period(self.samples[open_break.step.place : -len(now)])
+        broken = self._broken_period(open_break)
         if not broken:
             return False
         fields = open_break.fields
         usual_loss = before.loss(fields)
-        lost, still_lost = broken.loss(fields) - usual_loss, now.loss(fields) - usual_loss
+        lost = broken.loss(fields) - usual_loss
+        still_lost = now.loss(fields) - usual_loss
         if still_lost > (1 - _MOSTLY) * lost:
             return False
         since_broken = [*rises, *(move_between(broken, now, symptom) for symptom in open_break.symptoms)]
         is_surely_better = any(
-            move.symptom.field in fields and not move.is_worse and move.chance < SURE for move in since_broken
+            move.symptom.field in fields and not move.is_worse and move.is_sure for move in since_broken
         )
         since_before = [move_between(before, now, symptom) for symptom in open_break.symptoms]
-        is_still_worse = any(move.is_worse and move.chance < SELDOM for move in since_before)
+        is_still_worse = any(move.is_worse and move.p_value < NOTABLE_P_VALUE for move in since_before)
         return is_surely_better and not is_still_worse
 
     def _tell_mending(self, open_break: Break) -> None:
@@ -289,7 +342,7 @@ class ScraperTrend(Trend):
             if change.kind == "mended" and change.day == now.first_day:
                 self._last_rise = self._add_fields(change, open_break.fields)
                 return
-        broken = Period(self.samples[open_break.step.place : -len(now)])
+        broken = self._broken_period(open_break)
         fields = _core_first(open_break.fields)
         self._last_rise = Change("mended", _level(broken), _level(now), fields, now.first_day, now[-1].first_day)
         self.told.append(self._last_rise)
@@ -309,6 +362,7 @@ class Trends(NamedTuple):
 
 
 def _judged_pages(samples: Iterable[DatedSample]) -> int:
+    """Count the pages of those samples that today's rules have judged."""
     return sum(sample.status.pages for sample in samples if sample.is_checked)
 
 
@@ -317,6 +371,7 @@ def _level(period: Period) -> PeriodLevel:
 
 
 def _change(kind: ChangeKind, step: Step, moves: Iterable[Move]) -> Change:
+    """Describe a step as a change in the fields of `moves`, which became sure with the step's last sample."""
     # The symptom of a site in trouble is named for its condition, such as "down", which is no field.
     conditions = {step.before.status.condition, step.after.status.condition}
     fields = _core_first({move.symptom.field for move in moves} - conditions)
@@ -332,8 +387,11 @@ def _kind_of_rise(step: Step) -> ChangeKind:
     return "mended" if still_lacks <= (1 - _MOSTLY) * lacked else "improved"
 
 
-def _is_still_growing(sample: DatedSample) -> bool:
-    """Tell whether a sample stopped at its usual size, so that more pages can still be fetched for it."""
+def _may_get_more_pages(sample: DatedSample) -> bool:
+    """Tell whether a suspicion can still make a sample grow.
+
+    That is so if it stopped at the usual size (`Cut.ENOUGH`), and not for lack of pages or because of `--pages`.
+    """
     return bool(sample.status.sampling and sample.status.sampling.cut == Cut.ENOUGH)
 
 

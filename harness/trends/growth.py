@@ -11,7 +11,7 @@ from harness.records.content import MAX_PAGES, Cut
 from harness.records.observations import Sampling
 from harness.trends.chance import Share, chance_of
 from harness.trends.changes import Trend
-from harness.trends.periods import MOST_SAMPLES, SURE, SUSPICIOUS, Step
+from harness.trends.periods import MOST_SAMPLES, SURE_P_VALUE, SUSPICIOUS_P_VALUE, Step
 from harness.trends.samples import DatedSample
 
 # A newest sample grows to this size first. Many suspicions are gone by then.
@@ -30,16 +30,21 @@ class Wanted(NamedTuple):
 
 
 def to_grow(step: Step) -> Iterator[Wanted]:
-    """Yield the samples whose growth could settle a suspicion, the most useful first."""
-    move = step.moves[0]
+    """Yield the samples whose growth could make a suspected step sure, the most useful first.
+
+    The newest sample grows if the step is suspicious, or if no earlier page of the period had its fault. The samples
+    before the step grow, the latest first, only if all the pages that they could gain would be enough.
+    """
+    move = step.clearest
     newest = step.after[-1]
     is_new_fault = not move.before.faulty and len(step.after) == 1
-    if _can_grow(newest) and (move.chance < SUSPICIOUS or is_new_fault):
+    if _can_grow(newest) and (move.p_value < SUSPICIOUS_P_VALUE or is_new_fault):
         if _size(newest) < _HALFWAY and not step.is_notable:
             yield from _wanted(newest, _HALFWAY)
         yield from _wanted(newest, MAX_PAGES)
     earlier = [sample for sample in step.before[-MOST_SAMPLES:] if _can_grow(sample) and sample.is_checked]
-    if earlier and _would_be_sure(step, sum(MAX_PAGES - _size(sample) for sample in earlier)):
+    pages_to_gain = sum(MAX_PAGES - _size(sample) for sample in earlier)
+    if earlier and _would_be_sure(step, pages_to_gain):
         for sample in reversed(earlier):
             yield from _wanted(sample, MAX_PAGES)
 
@@ -56,9 +61,9 @@ def to_fetch_again(trend: Trend, guessed: Trend) -> Iterator[Wanted]:
         steps.append(suspected)
     for step in reversed(steps):
         is_already_sure = step.after.first_day in sure_days
-        since = guessed.samples[step.place :]
-        is_followed_back = len(since) >= _MOST_FOLLOWED_BACK and all(sample.is_checked for sample in since)
-        if is_followed_back and not is_already_sure and not step.before[-1].is_checked:
+        since = guessed.samples[step.split :]
+        has_gone_back_far_enough = len(since) >= _MOST_FOLLOWED_BACK and all(sample.is_checked for sample in since)
+        if has_gone_back_far_enough and not is_already_sure and not step.before[-1].is_checked:
             continue
         # The two samples beside a change give its date and its scores. More are needed only to make it sure.
         samples = [step.before[-1], step.after[0]]
@@ -70,6 +75,7 @@ def to_fetch_again(trend: Trend, guessed: Trend) -> Iterator[Wanted]:
 
 
 def _wanted(sample: DatedSample, pages: int) -> Iterator[Wanted]:
+    """Yield the request for `pages` pages of a sample, or nothing if no release has parsed it."""
     if sample.status.sampling and sample.status.version:
         yield Wanted(sample.status.sampling, sample.status.version, pages)
 
@@ -79,14 +85,15 @@ def _size(sample: DatedSample) -> int:
 
 
 def _can_grow(sample: DatedSample) -> bool:
+    """Tell whether a sample stopped before its source ran out of pages, and is under the largest size."""
     return bool(sample.status.sampling and sample.status.sampling.cut != Cut.NONE) and _size(sample) < MAX_PAGES
 
 
 def _would_be_sure(step: Step, more_pages: int) -> bool:
     """Tell whether a step would be sure with `more_pages` more pages before it, if they were like the others."""
-    _, before, after, chance = step.moves[0]
+    _, before, after, p_value = step.clearest
     pages = before.pages + more_pages
     grown = Share(round(before.fraction * pages), pages, 0)
     # The move's own p-value allows for the number of symptoms that were tested, so it is scaled and not replaced.
     factor = chance_of(grown, after) / chance_of(before, after)
-    return chance * factor < SURE
+    return p_value * factor < SURE_P_VALUE

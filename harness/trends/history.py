@@ -1,4 +1,8 @@
-"""Everything that is known of a host, across dates and releases."""
+"""Everything that is known of a host, across dates and releases.
+
+A sample is referred to in two ways. `sampling.sample` and `trial.sample` are its id in the store. `sampling.name` and
+`result.name` are made from its pages alone, so samples with different ids share a name if they have the same pages.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -11,6 +15,7 @@ from harness.trends.chart import Timeline, best_status, chart_points, freshness,
 from harness.trends.series import Details, Series
 from harness.trends.status import HostStatus, status_of
 
+# The conditions of a date on which the scraper was not tried at all.
 _NO_RESULT = ("not-checked", "unsupported", "dropped")
 
 
@@ -21,7 +26,7 @@ class Findings(NamedTuple):
     sampling: Sampling
     results: dict[str, Result]  # by release, highest first
     charted: HostStatus  # what the chart shows for that date, which may rest on another run's larger sample
-    usable: float | None = None  # the share of its pages, for a team that requires fields
+    usable: float | None = None  # the share of pages that have every field that the team requires, if it requires any
 
     @property
     def status(self) -> HostStatus:
@@ -49,11 +54,17 @@ class HostHistory:
 
     @cached_property
     def latest(self) -> HostStatus:
-        """The last result, which stays in force if a later run did not get to this host."""
+        """The host's present status: its last point, unless the last run did not get to it ("not-checked").
+
+        Then its last result stays in force. A last point that is "unsupported" or "dropped" is no result either, but it
+        is how things stand, and so is given as it is.
+        """
         if not self.points:
             return HostStatus(max(self.timeline.days, default=date.min), "not-checked")
-        results = [point for point in self.points if point.condition not in _NO_RESULT]
-        return results[-1] if results and self.points[-1].condition == "not-checked" else self.points[-1]
+        if self.points[-1].condition != "not-checked":
+            return self.points[-1]
+        with_result = [point for point in self.points if point.condition not in _NO_RESULT]
+        return with_result[-1] if with_result else self.points[-1]
 
     @property
     def had_recipes(self) -> bool:
@@ -71,16 +82,20 @@ class HostHistory:
         looked = _by_name(result for result in self.record.look_results if result.score.pages)
         columns: dict[str, Column] = {}
         for sampling in self.record.all_samplings:
-            is_shown = sampling.name in charted or not sampling.is_partial
             name = sampling.name
+            is_shown = name in charted or not sampling.is_partial
             if is_shown and name not in columns and (name in checked or name in looked):
                 columns[name] = Column({}, self._scores_by_release(checked.get(name, ()), looked.get(name, ())))
-            if sampling.name in columns:
-                columns[sampling.name].captured[sampling.day] = sampling.tally.newest or ""
+            if name in columns:
+                columns[name].captured[sampling.day] = sampling.tally.newest or ""
         return columns
 
     def _scores_by_release(self, checked: Iterable[Result], looked: Iterable[Result]) -> dict[str, SampleScore]:
-        """Give each release's score on one set of pages, lowest first. A look's counts if it rests on more pages."""
+        """Give each release's score on one set of pages, lowest release first.
+
+        `checked` are the results of health checks, and `looked` those of commands such as `debug`. The two are ranked
+        apart, because a health check's result is preferred: the other replaces it only if it rests on more pages.
+        """
         scores = {version: result.score for version, result in self._best(checked).items()}
         for version, result in self._best(looked).items():
             if version not in scores or result.score.pages > scores[version].pages:
@@ -102,6 +117,7 @@ class HostHistory:
 
     @cached_property
     def _checks_of_day(self) -> dict[date, tuple[list[Sampling], list[Result]]]:
+        """The samplings and the results of health checks, by date."""
         of_day: defaultdict[date, tuple[list[Sampling], list[Result]]] = defaultdict(lambda: ([], []))
         for sampling in self.record.samplings:
             of_day[sampling.day][0].append(sampling)
@@ -117,13 +133,15 @@ class HostHistory:
             return None
         sampling = best_status(day, samplings, _by_name(results), self.timeline).sampling
         assert sampling
-        of_this_sample = self._best(result for result in results if result.trial.sample == sampling.sample)
-        best = {version: of_this_sample.get(version, result) for version, result in self._best(results).items()}
+        on_this_sample = self._best(result for result in results if result.trial.sample == sampling.sample)
+        on_any_sample = self._best(results)
+        # A release that was run only on another of the date's samples is still listed, with its result from there.
+        best = {version: on_this_sample.get(version, result) for version, result in on_any_sample.items()}
         return Findings(self.host, sampling, best, self._point_on(day))
 
     def findings_of(self, sampling: Sampling, codes: Collection[tuple[str, int]]) -> Findings:
         """Give what one run found, from its sampling and the version and code of each release that it ran."""
-        results = self._checks_of_day[sampling.day][1]
+        _, results = self._checks_of_day[sampling.day]
         of_run = (r for r in results if r.trial.sample == sampling.sample and (r.version, r.trial.code) in codes)
         return Findings(self.host, sampling, self._best(of_run), self._point_on(sampling.day))
 
@@ -142,6 +160,7 @@ def fullest_sampling(record: HostRecord, day: date) -> Sampling | None:
 
 
 def _by_name(results: Iterable[Result]) -> dict[str, list[Result]]:
+    """Group results by the name of their sample, that is, by their set of pages."""
     by_name = defaultdict(list)
     for result in results:
         by_name[result.name].append(result)

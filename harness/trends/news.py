@@ -26,17 +26,18 @@ class Notice(NamedTuple):
 def notices_for(host: str, changes: Sequence[Change], known: Collection[Notice]) -> dict[Notice, Change]:
     """Give each of a host's changes the name under which it has been told, or else a new one.
 
-    More pages, a date that is checked later or other rules can move a change's dates. So it takes any free name of its
-    kind that was dated from the last check before it up to the host's next change.
+    `known` has the stored names. More pages, a date that is checked later or other rules can move a change's dates, so
+    that no stored name matches them. The change then takes the earliest stored name of its kind that no other change
+    has, and whose `by` lies from the last check before the change up to the host's next change.
     """
     by_present_dates = [Notice(change.kind, host, str(change.before.status.day), str(change.day)) for change in changes]
-    free = sorted({*known} - {*by_present_dates})
+    unclaimed = sorted({*known} - {*by_present_dates})
     changes_by_notice = {}
     for notice, change in zip(by_present_dates, changes, strict=True):
         next_change = str(min((later.day for later in changes if later.day > change.day), default=date.max))
-        fitting = [old for old in free if old.kind == notice.kind and notice.after <= old.by < next_change]
+        fitting = [old for old in unclaimed if old.kind == notice.kind and notice.after <= old.by < next_change]
         if fitting and notice not in known:
-            free.remove(fitting[0])
+            unclaimed.remove(fitting[0])
             changes_by_notice[fitting[0]] = change
         else:
             changes_by_notice[notice] = change
@@ -44,8 +45,9 @@ def notices_for(host: str, changes: Sequence[Change], known: Collection[Notice])
 
 
 def is_told(notice: Notice, change: Change, told: Collection[Notice]) -> bool:
-    """Tell whether a host's break has been reported.
+    """Tell whether a break has been reported, given the names of the host's breaks that have.
 
-    It also has if a later break of that host was reported when this one was already sure.
+    It counts as reported if its own name is among them, or that of a break which first showed when this one was already
+    sure.
     """
     return notice in told or any(str(change.sure_on) <= other.by for other in told)

@@ -3,8 +3,13 @@
 Two crawls share few pages, so the share of faulty ones wanders by chance. Comparing each date with the one before takes
 that for news, and misses a slow fall. So the samples since the last change are pooled, and each split of them is tried.
 
-A `Move` is the difference in one symptom between the two sides of a split. A `Step` is the split with all of its moves.
-A move for the worse is a *fall*, and one for the better a *rise*.
+- A *symptom* is what is counted on each page, such as "a major fault in yields, or worse".
+- A *split* is a place between two samples. It is given as the index of the first sample after it.
+- A *move* is the difference in one symptom across a split, such as from 1 of 40 pages to 18 of 20. A move for the worse
+  is a *fall*, and one for the better a *rise*.
+- A *step* is a split with the moves that happen there.
+
+A move's *p-value* says how often chance alone would give such a difference, so the lower it is, the clearer the move.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,15 +22,15 @@ from harness.trends.samples import DatedSample, Occurrences, Period, Symptom
 
 # A step is sure under this p-value. It is set so that 750 hosts that do not change give about one false step a year:
 # see benchmarks/alarms.py.
-SURE = 0.00002
-# Under this one, a step is listed as not sure.
-SELDOM = 0.01
+SURE_P_VALUE = 0.00002
+# Under this one, a step is *notable*: the reports may list it, marked as not sure.
+NOTABLE_P_VALUE = 0.01
 # Under this one, a step is worth fetching more pages for.
-SUSPICIOUS = 0.05
+SUSPICIOUS_P_VALUE = 0.05
 # Only so many of a period's newest samples are tested, which bounds the work for each date.
 MOST_SAMPLES = 24
 # Under this p-value, another symptom's move joins the step that the clearest symptom has made.
-_PART_OF_STEP = 0.001
+_JOINING_P_VALUE = 0.001
 
 
 class Move(NamedTuple):
@@ -34,7 +39,12 @@ class Move(NamedTuple):
     symptom: Symptom
     before: Share
     after: Share
-    chance: float  # the p-value: how often chance alone would give such a difference
+    p_value: float  # how often chance alone would give such a difference
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it is too clear to be chance."""
+        return self.p_value < SURE_P_VALUE
 
     @property
     def is_worse(self) -> bool:
@@ -48,12 +58,17 @@ class Move(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A period split in two, with each symptom that differs between the parts. The clearest comes first."""
+    """A period split in two, with each symptom that differs between the parts."""
 
     before: Period
     after: Period
-    moves: Sequence[Move]
-    place: int  # the index of the first sample after it, among all of the host's samples
+    moves: Sequence[Move]  # the clearest first, and the others in no special order
+    split: int  # the index of the first sample after it, among all of the host's samples
+
+    @property
+    def clearest(self) -> Move:
+        """The move for which this split was chosen. It alone decides whether the step is sure or notable."""
+        return self.moves[0]
 
     @property
     def falls(self) -> list[Move]:
@@ -68,7 +83,7 @@ class Step(NamedTuple):
     @property
     def is_sure(self) -> bool:
         """Whether chance cannot explain it."""
-        return self.moves[0].chance < SURE
+        return self.clearest.is_sure
 
     @property
     def is_notable(self) -> bool:
@@ -77,10 +92,11 @@ class Step(NamedTuple):
         It is if chance would seldom give it. It also is if a fault beyond minor, which no page had, is now on every
         page, and the score has fallen.
         """
-        move = self.moves[0]
-        if move.chance < SELDOM:
+        move = self.clearest
+        if move.p_value < NOTABLE_P_VALUE:
             return True
-        if move.before.faulty or move.after.fraction < 1 or move.symptom.grade == Grade.MINOR:
+        is_from_none_to_all = move.before.faulty == 0 and move.after.fraction >= 1
+        if not is_from_none_to_all or move.symptom.grade == Grade.MINOR:
             return False
         then, now = self.before.score, self.after.score
         return then is None or now is None or now < then
@@ -89,13 +105,16 @@ class Step(NamedTuple):
 def step_in_fields(
     samples: Sequence[DatedSample], starts: Mapping[str, int], *, only_sure: bool = False
 ) -> Step | None:
-    """Find the likeliest change of the scraper's results. `starts` says where each field's steady period begins.
+    """Find the likeliest change of the scraper's results, whether it is sure or not.
 
-    With `only_sure`, no time is spent on symptoms that are plainly far from a sure step.
+    `starts` has, for each field, the index of the first sample of its steady period. A difference that a new release
+    makes on the same pages is taken first. Failing that, each symptom is tested at each split of its field's steady
+    period. With `only_sure`, those tests are skipped if every symptom is plainly far from a sure step.
     """
     newest = len(samples) - 1
-    if step := _best_step(samples, starts, {newest: list(_moves_by_release(samples, starts))}):
-        return step
+    step_by_release = _best_step(samples, starts, {newest: list(_moves_by_release(samples, starts))})
+    if step_by_release:
+        return step_by_release
     series = _series_by_symptom(samples, starts)
     if only_sure and all(map(look_alike, series.values())):
         return None
@@ -105,8 +124,8 @@ def step_in_fields(
     moves: dict[int, list[Move]] = {}
     for symptom, found in series.items():
         first_split = len(samples) - len(found) + 1
-        for place, shares in enumerate(shares_at_each_split(found), first_split):
-            moves.setdefault(place, []).append(Move(symptom, *shares, tests * chance_of(*shares)))
+        for split, (before, after) in enumerate(shares_at_each_split(found), first_split):
+            moves.setdefault(split, []).append(Move(symptom, before, after, tests * chance_of(before, after)))
     return _best_step(samples, starts, moves)
 
 
@@ -126,9 +145,10 @@ def _series_by_symptom(samples: Sequence[DatedSample], starts: Mapping[str, int]
 def step_in_site(
     samples: Sequence[DatedSample], start: int, occurrences_of: Callable[[DatedSample, str], Occurrences]
 ) -> Step | None:
-    """Test the last change of a site's condition in the period from `start`. The symptom is named for the trouble.
+    """Test the last change of a site's condition, among the samples from the index `start` on.
 
-    `occurrences_of` gives the pages of a sample that speak for a condition, such as "down".
+    The *trouble* is the condition that the site went into or came back from, such as "down". It stands in the symptom
+    in the place of a field. `occurrences_of` gives the pages of a sample that show a trouble.
     """
     first = max(start, len(samples) - MOST_SAMPLES)
     conditions = [sample.status.condition for sample in samples[first:]]
@@ -137,8 +157,8 @@ def step_in_site(
     last_change = max(n for n in range(1, len(conditions)) if conditions[n] != conditions[n - 1])
     is_back = conditions[-1] == "scored"
     trouble = conditions[last_change - 1] if is_back else conditions[-1]
-    shares = shares_at_each_split([occurrences_of(sample, trouble) for sample in samples[first:]])[last_change - 1]
-    move = Move(Symptom(trouble, Grade.FAILED), *shares, chance_of(*shares))
+    occurrences = [occurrences_of(sample, trouble) for sample in samples[first:]]
+    move = _move_at(last_change, Symptom(trouble, Grade.FAILED), occurrences)
     if move.is_worse == is_back:  # The pages have moved the other way than the condition.
         return None
     return _best_step(samples, {trouble: start}, {first + last_change: [move]})
@@ -147,8 +167,14 @@ def step_in_site(
 def move_between(earlier: Period, later: Period, symptom: Symptom) -> Move:
     """Compare two periods by one symptom."""
     before, after = earlier[-MOST_SAMPLES:], later[-MOST_SAMPLES:]
-    shares = shares_at_each_split([sample.parsed.occurrences(symptom) for sample in (*before, *after)])[len(before) - 1]
-    return Move(symptom, *shares, chance_of(*shares))
+    occurrences = [sample.parsed.occurrences(symptom) for sample in (*before, *after)]
+    return _move_at(len(before), symptom, occurrences)
+
+
+def _move_at(split: int, symptom: Symptom, occurrences: Sequence[Occurrences]) -> Move:
+    """Compare a symptom's occurrences in the first `split` samples with those in the rest."""
+    before, after = shares_at_each_split(occurrences)[split - 1]
+    return Move(symptom, before, after, chance_of(before, after))
 
 
 def _moves_by_release(samples: Sequence[DatedSample], starts: Mapping[str, int]) -> Iterator[Move]:
@@ -163,15 +189,17 @@ def _moves_by_release(samples: Sequence[DatedSample], starts: Mapping[str, int])
         with_old, with_new = old.occurrences(symptom), new.occurrences(symptom)
         shared = {address for address, _ in with_old.captures.items() & with_new.captures.items()}
         then, now = _share_among(shared, with_old), _share_among(shared, with_new)
-        if then.faulty != now.faulty and starts.get(symptom.field, 0) < len(samples) - 1:
+        has_step_here_already = starts.get(symptom.field, 0) >= len(samples) - 1
+        if then.faulty != now.faulty and not has_step_here_already:
             # A release may only have kept up with a change of the site, and then the host's results do not move.
             overall = move_between(Period(samples[-2:-1]), Period(samples[-1:]), symptom)
             is_same_direction = (now.faulty - then.faulty) * (overall.after.fraction - overall.before.fraction) > 0
             if is_same_direction:
-                yield Move(symptom, then, now, chance=0)
+                yield Move(symptom, then, now, p_value=0)
 
 
 def _share_among(addresses: set[str], occurrences: Occurrences) -> Share:
+    """Count the faulty pages among `addresses` only."""
     losses = [points for address, points in occurrences.losses.items() if address in addresses]
     return Share(len(losses), len(addresses), sum(losses))
 
@@ -184,15 +212,16 @@ def _best_step(
     `moves` has the moves at each split, by the index of the first sample after it.
     """
 
-    def step(place: int, parts: Sequence[Move]) -> Step:
-        start = starts.get(parts[0].symptom.field, 0)
-        return Step(Period(samples[start:place]), Period(samples[place:]), parts, place)
+    def step_at(split: int, its_moves: Sequence[Move]) -> Step:
+        start = starts.get(its_moves[0].symptom.field, 0)
+        return Step(Period(samples[start:split]), Period(samples[split:]), its_moves, split)
 
-    alone = (step(place, [move]) for place, found in moves.items() for move in found if move.is_more_than_slip)
-    best = min(alone, key=lambda each: (not each.is_notable, each.moves[0].chance, each.place), default=None)
+    candidates = (step_at(split, [move]) for split, found in moves.items() for move in found if move.is_more_than_slip)
+    # A notable step comes first, then the lowest p-value, and then the earliest split.
+    best = min(candidates, key=lambda each: (not each.is_notable, each.clearest.p_value, each.split), default=None)
     if best is None:
         return None
-    clearest = best.moves[0]
-    others = [move for move in moves[best.place] if move is not clearest]
-    clear_too = [move for move in others if move.chance < _PART_OF_STEP or move.chance == clearest.chance]
-    return step(best.place, [clearest, *clear_too])
+    clearest = best.clearest
+    others = [move for move in moves[best.split] if move is not clearest]
+    clear_too = [move for move in others if move.p_value < _JOINING_P_VALUE or move.p_value == clearest.p_value]
+    return step_at(best.split, [clearest, *clear_too])

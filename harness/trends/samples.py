@@ -32,7 +32,7 @@ class Occurrences(NamedTuple):
 class ParsedPages:
     """What one release made of some pages."""
 
-    fields: Collection[str] = ()  # that the release has
+    fields: Collection[str] = ()  # the fields that the release has
     pages: Sequence[PageScore] = ()
     _occurrences: dict[Symptom, Occurrences] = field(default_factory=dict, init=False, compare=False)
 
@@ -42,10 +42,14 @@ class ParsedPages:
         return {Symptom(name, grade) for page in self.pages for name, (grade, _) in page.known_faults.items()}
 
     def occurrences(self, symptom: Symptom) -> Occurrences:
-        """Find the pages that show a symptom. A page for which it cannot be told is left out altogether."""
+        """Find the pages that show a symptom.
+
+        A page that cannot say whether it has the symptom counts neither as faulty nor as sound. That is so for all
+        pages if the release lacks the field.
+        """
         if symptom not in self._occurrences:
-            usable = self.pages if symptom.field in self.fields else ()
-            pages = [page for page in usable if page.can_show(*symptom)]
+            candidates = self.pages if symptom.field in self.fields else ()
+            pages = [page for page in candidates if page.can_show(*symptom)]
             faults = ((page.address, page.faults[symptom.field]) for page in pages if symptom.field in page.faults)
             self._occurrences[symptom] = Occurrences(
                 {page.address: page.capture for page in pages},

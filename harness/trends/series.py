@@ -72,30 +72,34 @@ class Series:
         suspected: list[Step | None] = []
         for sample in samples:
             trends.add(sample)
-            if asked and asked[0] <= sample.status.day and sample.first_day <= asked[1]:
+            if asked and _was_checked_between(sample, *asked):
                 if sample.is_scored:
                     suspected.append(trends.scraper.suspicion())
                 suspected.append(trends.site.suspicion())
         return trends, [step for step in suspected if step]
 
     def pages_wanted(self, first_day: date, last_day: date, *, may_grow: bool) -> Iterator[Wanted]:
-        """Yield the samples to fetch again or grow, to settle what checks from `first_day` to `last_day` suspect."""
+        """Yield the samples to fetch again or grow, to settle what checks from `first_day` to `last_day` suspect.
+
+        If today's rules have not judged some samples, the changes are found a second time, with the verdicts of earlier
+        rules taken for today's. That guess shows which of those samples are worth fetching again.
+        """
         are_all_judged = all(sample.is_checked for sample in self.samples)
         if are_all_judged and not may_grow:
             return
         asked = (first_day, last_day) if may_grow else None
-        self.trends, suspected = self._replay(self.samples, asked)  # This saves `trends` from doing the same.
+        self.trends, suspected = self._replay(self.samples, asked)  # This fills the cached property too.
         if not are_all_judged:
             guessed, also_suspected = self._replay([sample.as_if_checked() for sample in self.samples], asked)
             yield from to_fetch_again(self.trends.scraper, guessed.scraper)
             suspected += also_suspected
         for step in suspected:
-            yield from filter(self._is_last_use, to_grow(step))
+            yield from filter(self._is_safe_to_grow, to_grow(step))
 
-    def _is_last_use(self, wanted: Wanted) -> bool:
-        """Tell whether no later date rests on the same pages with another release.
+    def _is_safe_to_grow(self, wanted: Wanted) -> bool:
+        """Tell whether a sample can grow without changing what the chart shows for a later date.
 
-        If one does, the sample must not grow: the larger sample would displace that later result in the chart.
+        It cannot if a later date has the same pages with another release: the larger sample would displace that result.
         """
         later = (point for point in self._points if point.day > wanted.sampling.day)
         return not any(point.sample_name == wanted.sampling.name and point.version != wanted.version for point in later)
@@ -106,14 +110,16 @@ class Series:
             return ParsedPages()
         detail = self._details.detail(self._record.host, result.trial)
         pages = list(map(PageScore._make, detail["pages"]))
-        if result.score.unchecked == result.score.pages:  # Its pages may say otherwise, by earlier rules.
+        if result.score.unchecked == result.score.pages:  # Earlier rules made it, and marked its pages as checked.
             pages = [page._replace(is_checked=False) for page in pages]
         return ParsedPages(detail["states"].keys(), pages)
 
     def _same_pages(self, old: DatedSample, new: DatedSample) -> tuple[ParsedPages, ParsedPages] | None:
-        """Give what the releases of two samples make of the newer one's pages, or else of the older one's.
+        """Give the old and the new code's verdicts on the same pages, or None if both samples had the same code.
 
-        Failing both, give each sample's own results, which may still have some pages in common.
+        The pages are the new sample's, if the old release has parsed those too, or else the old sample's, if the new
+        release has. Failing both, each sample's own verdicts are given, since the two may still have some pages in
+        common.
         """
         then, now = old.status.result, new.status.result
         if not then or not now or then.trial.code == now.trial.code:
@@ -132,6 +138,7 @@ class Series:
 
     @cached_property
     def _results(self) -> dict[tuple[str, str], list[Result]]:
+        """The results of health checks, by release and name of the sample."""
         results: dict[tuple[str, str], list[Result]] = {}
         for result in self._record.results:
             results.setdefault((result.version, result.name), []).append(result)
@@ -150,7 +157,13 @@ class Series:
         return self._troubles[key]
 
 
+def _was_checked_between(sample: DatedSample, first_day: date, last_day: date) -> bool:
+    """Tell whether the dates from a sample's first check to its last overlap the given ones."""
+    return first_day <= sample.status.day and sample.first_day <= last_day
+
+
 def _speaks_for(condition: str, page: SampledPage, sample: Sample) -> bool:
+    """Tell whether a page is a sign that its site is "down", has "moved", or has no recipes."""
     if condition == "down":
         return page.content == "failed"
     if condition == "moved":

@@ -41,7 +41,7 @@ class WarcFolder(Source):
         """Do nothing: no file stays open."""
 
     def crawls(self) -> Sequence[Crawl]:
-        """Return the one crawl of a source that has none."""
+        """Return one stand-in crawl that spans all dates, since files on disk are not divided into crawls."""
         return [WHOLE_ARCHIVE]
 
     def listing(self, host: str, crawl: Crawl) -> Listing:
@@ -49,7 +49,7 @@ class WarcFolder(Source):
         return Listing(crawl, self._by_host.get(host, []))
 
     def census(self, day: date) -> Counter[str]:
-        """Count each host's pages, but for the unlikely ones."""
+        """Count each host's pages up to `day`, without addresses that seldom have a recipe, such as a tag's page."""
         captures = (each for some in self._by_host.values() for each in some if each.moment[:10] <= str(day))
         pages = {each.url for each in captures if each.status == 200 and is_candidate(each, host_of(each.url))}
         return Counter(host_of(url) for url in pages if rank_of(url) != Rank.UNLIKELY)
@@ -71,8 +71,9 @@ class WarcFolder(Source):
         try:
             name = fingerprint(str(path), path.stat().st_size, path.stat().st_mtime_ns)
             memo = self._memos / f"{name}-{_SCAN_VERSION}.json.gz"
-            plain = self._memos / f"{name}.plain"
-            rows, problems = remembered(memo, lambda: scan(path, plain))
+            # A file whose records cannot be read in place, such as a HAR file, is first converted to a WARC file here.
+            converted = self._memos / f"{name}.plain"
+            rows, problems = remembered(memo, lambda: scan(path, converted))
         except OSError as error:
             if error.filename != str(path):
                 raise
@@ -87,10 +88,10 @@ class WarcFolder(Source):
         try:
             with Path(capture.file).open("rb") as file:
                 file.seek(capture.offset)
-                record = file.read(min(capture.length, 2 * warc.MAX_RECORD))
+                record = file.read(warc.length_to_fetch(capture))
         except OSError as error:
             raise ArchiveError(f"cannot read {capture.file}: {error.strerror}") from None
-        if not record.startswith(GZIP_START):  # In a plain file, a record's length leaves out the blank lines after it.
+        if not record.startswith(GZIP_START):  # Uncompressed, a record's length leaves out the blank lines after it.
             record = compress(record[: warc.MAX_RECORD] + b"\r\n\r\n")
         return check(record)
 

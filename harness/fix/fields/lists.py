@@ -128,7 +128,7 @@ def _selectors_on(seed: Example) -> Iterator[ScraperSelector]:
     lines = lines_of(seed.evidence.stated)
     headings = (seed.reading.lines[n].text for n in seed.reading.headings.get(field, ())[:3])
     labels = {found[0].split()[0] for text in headings if (found := selectors.LABEL.match(text))}
-    labels = {label for label in labels if not seed.is_own_word(label)}
+    labels = {label for label in labels if not seed.quotes_recipe(label)}
     yield from selectors.of_evidence(seed.evidence.where, field)
     for line in {lines[0], lines[len(lines) // 2], lines[-1]}:
         # The markup's wording may differ a little from the text's.

@@ -142,7 +142,7 @@ def _is_stated(example: Example, value: Any) -> bool:
     if not value or not stated:
         return False
     if example.field in TIMES:
-        return isinstance(value, int) and example.check(value).check == "agrees"
+        return isinstance(value, int) and example.agrees_with(value)
     if example.field == "yields":
         return [found.most for found in yields_in(value)[:1]] == [q.most for q in yields_in(str(stated))[:1]]
     return likeness(value, str(stated)) > _SAME_TEXT or squeezed(value) == squeezed(str(stated))
@@ -213,7 +213,7 @@ def _split_quote(seed: Example, quote: str) -> tuple[list[str], str, str]:
     unit = _first_words(after).partition(" ")[0]
     if seed.field == "yields" and unit_at(unit.lower()) != "servings":
         unit = ""  # What a recipe makes, be it "cookies" or "pieces", is its own word too.
-    return [each for each in labels if not seed.is_own_word(each)], value, unit
+    return [each for each in labels if not seed.quotes_recipe(each)], value, unit
 
 
 def _first_words(text: str) -> str:

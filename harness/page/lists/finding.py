@@ -17,7 +17,7 @@ from harness.page.lists.places import Places
 from harness.page.lists.seeds import Seeds, find_seeds
 from harness.page.selectors import selector_of_elements
 from harness.records.checks import MARKUP
-from harness.records.stated import PROPERTY_OF, Item, Place, StatedList
+from harness.records.stated import LIST_FIELDS, Item, Place, StatedList
 from harness.text.roles import (
     LONGEST_HEADING,
     STEP_NUMBER,
@@ -30,10 +30,10 @@ _LEAST_SHARE_MARKED = 0.5  # of the phrases of a last paragraph, for the markup 
 
 def find_lists(layout: Layout, given: Mapping[str, Sequence[str]]) -> dict[str, StatedList]:
     """Find a page's ingredients and steps. `given` has a scraper's lines by field, which are looked for on the page."""
-    seeds = {field: find_seeds(layout, field, given.get(field, ())) for field in PROPERTY_OF}
+    seeds = {field: find_seeds(layout, field, given.get(field, ())) for field in LIST_FIELDS}
     lists = {}
     other_list = set(seeds["instructions"].lines)  # Neither list may grow into the other.
-    for field in PROPERTY_OF:
+    for field in LIST_FIELDS:
         items = _visible_items(layout, field, seeds[field], other_list)
         if items:
             items = with_hidden_optional(items, layout.reading, given.get(field, ()))

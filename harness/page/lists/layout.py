@@ -9,7 +9,7 @@ A reader sees that lines belong to one list because they look alike. Two words s
 import re
 from functools import lru_cache
 
-from harness.records.stated import NO_PARENT, PROPERTY_OF, PageReading
+from harness.records.stated import LIST_FIELDS, NO_PARENT, PROPERTY_OF, PageReading
 from harness.text.roles import INGREDIENT_ROLES, LONGEST_HEADING, STEP_ROLES, names_group, role_of
 from harness.text.vocabulary import pattern
 from harness.text.words import has_number, is_unspaced, words_in
@@ -18,7 +18,7 @@ Shape = tuple[str, ...]
 # What varies between the classes of one list's items: the number in "step-2", and classes such as "odd".
 _SERIAL = re.compile(r"(?<=[-_])\d+|(?<=[a-z]{4})\d+\b")
 _STATE = re.compile(r"odd|even|first|last|active|selected|checked|current|wp-block-")
-_CLASS_NAMES_OF_FIELD = {field: re.compile(pattern(f"class_names.{field}")) for field in PROPERTY_OF}
+_CLASS_NAMES_OF_FIELD = {field: re.compile(pattern(f"class_names.{field}")) for field in LIST_FIELDS}
 _HEADING_ELEMENT = re.compile(r"^h[1-6] |head|title|group-?name|caption")
 _ITEM_TAGS = ("li", "tr", "dd")
 _LONGEST_STYLED_HEADING = 70  # characters
@@ -65,7 +65,7 @@ class Layout:
         # By line: the part of the recipe that it heads.
         self.headings = {index: part for part, found in reading.headings.items() for index in found}
         # The fields of which the markup has nothing, or a mere stub.
-        self.unmarked = {field for field in PROPERTY_OF if self._is_stub(field)}
+        self.unmarked = {field for field in LIST_FIELDS if self._is_stub(field)}
         self._shapes: dict[int, Shape] = {}
         self._lists: dict[int, int | None] = {}
 

@@ -18,7 +18,7 @@ class Tile(NamedTuple):
     label: str
     value: str
     movement: str
-    compared: str  # says which hosts the movement is of
+    compared: str  # the movement's tooltip: what was compared, and for how many hosts
     is_good: bool | None  # None for a movement that may be noise
     spark: str  # the points of an SVG polyline
 
@@ -28,8 +28,11 @@ def tiles(data: DashboardData) -> list[Tile]:
     now = dict(data.levels).get(data.days[-1])
     if now is None:
         return []
-    with_earlier = data.movement[1].hosts if data.movement else 0
-    compared = f"Beside each host's result before. {with_earlier} of the {count(now.hosts, 'host')} had one."
+    hosts_compared = 0
+    if data.movement:
+        _, latest = data.movement
+        hosts_compared = latest.hosts
+    compared = f"Compared with each host's previous result. {hosts_compared} of the {count(now.hosts, 'host')} had one."
 
     def tile(figure: Figure, label: str, value: str) -> Tile:
         words, is_good = _movement_in_words(figure, data)
