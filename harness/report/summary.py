@@ -74,13 +74,7 @@ def _todo_table(data: DashboardData, whose: Owner) -> Iterator[str]:
     day = data.days[-1]
     rows = []
     for task in data.tasks_for(whose)[:_MOST_TASKS]:
-        cells = [
-            wording.gain(task),
-            wording.task_hosts(task, day),
-            task.title,
-            wording.task_age(task, day),
-            wording.task_note(task),
-        ]
+        cells = [wording.gain(task), *wording.task_cells(task, day)]
         if data.recipes:
             cells.insert(0, wording.recipes(task))
         rows.append(cells)

@@ -40,14 +40,7 @@ def _show_list(data: DashboardData, whose: Owner, limit: int) -> None:
     figures = ("Your recipes", "Gain", "Pages") if data.recipes else ("Gain", "Pages")
     table = plain_table(*figures, "Host", "What", "Pages' age", "Note", numbers=range(len(figures)))
     for task in tasks[:limit]:
-        cells = [
-            wording.gain(task),
-            str(task.pages),
-            wording.task_hosts(task, day),
-            task.title,
-            wording.task_age(task, day),
-            wording.task_note(task),
-        ]
+        cells = [wording.gain(task), str(task.pages), *wording.task_cells(task, day)]
         if data.recipes:
             cells.insert(0, wording.recipes(task))
         table.add_row(*map(terminal.inert, cells))

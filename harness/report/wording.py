@@ -144,6 +144,11 @@ def task_hosts(task: Task, day: date) -> str:
     return some_of(names, 3)
 
 
+def task_cells(task: Task, day: date) -> list[str]:
+    """Give the cells that describe a task in a table: its hosts, title, the age of its pages, and a note."""
+    return [task_hosts(task, day), task.title, task_age(task, day), task_note(task)]
+
+
 def task_note(task: Task) -> str:
     """Say what is known of a task, and how many of its hosts the archive no longer has."""
     if known := task.known:

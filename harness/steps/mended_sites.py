@@ -8,10 +8,10 @@ from harness.judge.scoring import Detail
 from harness.page.stating import state
 from harness.records.content import SampledPage
 from harness.records.stated import PROPERTY_OF
-from harness.report.letter import PROPERTIES
+from harness.report import letter
 from harness.steps.page_cache import PageCache
 from harness.steps.workspace import DataFolder
-from harness.trends.known import KnownIssues, Mending, failures_of
+from harness.trends.known import KnownIssues, Mending, failures_of, fields_in
 from harness.trends.status import HostStatus
 
 
@@ -26,12 +26,14 @@ def mendings_of(
             continue
         pages = list(folder.store.sample(status.sampling.sample).recipes.values())
         captured = date.fromisoformat(max(page.captured for page in pages)[: len("YYYY-MM-DD")])
-        if covered := known.covered.get(issue.id):
-            fields = [field for field in PROPERTIES if any(name.startswith(f"{field} ") for name in covered)]
-            failing = failures_of(status, detail, "site", slips_too=True)
+        if first_failures := known.covered.get(issue.id):
+            # Only the site's faults must be gone: the library may have others in the same fields. A letter to a site
+            # that was down is about no field, and a score is then all that it takes.
+            fields = fields_in(first_failures)
+            failing = failures_of(status, detail, whose="site", slips_too=True)
         elif issue.field and captured >= issue.sent:
             # This data folder never saw the fault, so the pages must be from after the letter, and wholly right.
-            fields = [issue.field]
+            fields = {issue.field}
             failing = failures_of(status, detail, slips_too=True)
         else:
             continue
@@ -44,6 +46,8 @@ def _is_right(cache: PageCache, host: str, pages: Sequence[SampledPage], field: 
 
     The markup itself is judged, since a fault also vanishes when a new release works round it.
     """
+    if field not in letter.PROPERTIES:
+        return False
     found = set()  # of True, False, and None for a page that does not show it
     for reading in filter(None, (cache.reading(host, page) for page in pages)):
         lists = {name: reading.markup.get(key, []) for name, key in PROPERTY_OF.items()}

@@ -57,6 +57,15 @@ def owner_of_trouble(status: HostStatus) -> Owner:
     return "library" if status.condition == "moved" or crashes(status) else "site"
 
 
+def fields_in(stored_failures: Iterable[str]) -> set[str]:
+    """Give the fields of the failures that a known issue covers. Trouble with the whole site has no field.
+
+    >>> fields_in(["yields differs wrong number|major|100", "down |total|100"])
+    {'yields'}
+    """
+    return {failure.partition(" ")[0] for failure in stored_failures} - set(_SITE_TROUBLE)
+
+
 def failures_of(
     status: HostStatus, detail: Detail | None, whose: Owner | None = None, *, slips_too: bool = False
 ) -> dict[str, list[Failure]]:
