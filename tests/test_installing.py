@@ -28,7 +28,7 @@ def files_in(folder):
 
 @pytest.mark.parametrize("kind", ["wheel", pytest.param("git", marks=pytest.mark.needs("git"))])
 @pytest.mark.slow
-def test_an_installed_tardir_runs_the_demo_from_any_folder(tmp_path, kind):
+def test_an_installed_tardir_is_whole_and_runs_the_demo_from_any_folder(tmp_path, kind):
     uv, project, venv, work = find_uv_bin(), tmp_path / "project", tmp_path / "venv", tmp_path / "some folder"
     for folder in (project, work):
         folder.mkdir()
@@ -46,11 +46,14 @@ def test_an_installed_tardir_runs_the_demo_from_any_folder(tmp_path, kind):
     shutil.rmtree(project)
     installed, tardir = files_in(venv), venv / "bin/tardir"
 
-    assert "copykat.com" in run(tardir, "demo", cwd=work)
-    assert {path.name for path in work.iterdir()} == {".nox", "fixtures_cache", "reports"}
-    assert files_in(venv) == installed
+    [package] = venv.glob("lib/*/site-packages/harness")
+    sources = {path.relative_to(ROOT / "harness") for path in files_in(ROOT / "harness")}
+    assert {path.relative_to(package) for path in files_in(package)} == sources
     assert run(tardir, "--version", cwd=work).startswith("tardir ")
-    if kind == "wheel":
+    if kind == "wheel":  # Both kinds have the same files, so running one is enough.
+        assert "copykat.com" in run(tardir, "demo", cwd=work)
+        assert {path.name for path in work.iterdir()} == {".nox", "fixtures_cache", "reports"}
+        assert files_in(venv) == installed
         assert all(f"usage: tardir {name}" in run(tardir, name, "--help", cwd=work) for name in COMMANDS)
 
 

@@ -94,12 +94,14 @@ def test_safe_patches_make_no_value_worse_and_pass_upstreams_suite(tardir, upstr
     git(upstream, "apply", *patches)
     after = json.loads(python(upstream, "-c", _VALUES, *hosts))
     assert after != before
+    assert_well_styled(upstream)
     assert {page: found for page in before if (found := worse(before[page], after[page]))} == {}
     assert not [path for path in tardir.out.rglob("*") if path.is_file() and b"</body>" in path.read_bytes()]
 
     git(upstream, "checkout", ".")
     if "TARDIR_ALL_HOSTS" not in os.environ:
-        options = ["--source", source, "--pages=6", *(patch.stem for patch in patches)]
+        # Searching again on a checkout takes as long as all of the above, so only some hosts are applied.
+        options = ["--source", source, "--pages=6", *(patch.stem for patch in patches[:7])]
     assert tardir("fix", *options, "--checkout", upstream, "--apply").stdout.count("Applied to") >= 5
     changed = git(upstream, "diff", "--name-only").split()
     for case in (file for file in changed if file.endswith(".json")):
@@ -129,8 +131,12 @@ def forget(root, host):
 
 
 def assert_fit_to_merge(upstream):
+    python(upstream, "-m", "unittest", "tests")
+    assert_well_styled(upstream)
+
+
+def assert_well_styled(upstream):
     sources = git(upstream, "diff", "--name-only", "--", "*.py").split()
     assert not re.findall(r"(?m)^-\s*#.*", git(upstream, "diff", "--ignore-all-space", *sources))
-    python(upstream, "-m", "unittest", "tests")
     for check in (["black", "--check", "--quiet"], ["flake8", "-j1"]):
         subprocess.run([sys.executable, "-m", *check, *sources], cwd=upstream, check=True)
