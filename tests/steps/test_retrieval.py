@@ -162,6 +162,20 @@ def test_older_crawls_are_searched_only_after_the_newest_and_only_once(mirror, b
     assert (again.samples, again.postponed) == (step.samples, [])
 
 
+@pytest.mark.parametrize(("withheld", "kept"), [({3}, 19), ({3, 5, 7, 9}, 3)])
+def test_a_sample_ends_at_its_first_gap_if_over_a_tenth_is_withheld(mirror, retrieval, withheld, kept):
+    mirror.add_recipes("a.example", 20)
+
+    def lose_some(path, *answer):
+        is_lost = "warc" in path and len(mirror.asked("warc")) - 1 in withheld
+        return (404, b"", {}) if is_lost else answer
+
+    mirror.tamper = lose_some
+    with retrieval(hosts=["a.example"]) as step:
+        step.run()
+    assert [(found.sampling.tally.pages, found.sampling.is_complete) for found in step.samples] == [(kept, False)]
+
+
 def test_a_failing_server_is_named_with_its_retries(mirror, bucket, fetch, capsys):
     statuses = [503, 500]
     mirror.tamper = lambda path, *answer: (statuses.pop(), b"", {}) if "warc" in path and statuses else answer
