@@ -16,7 +16,7 @@ from harness.store.runs import code_of
 
 _HOSTS_THAT_TELL_THE_SHARE = 20  # Fewer, which a user has picked, say nothing of how many the archive lacks.
 _GROWTH = 1.35  # Samples that suggest a change grow. In the made-up year, 20 recipes a host became 27.
-_CPU_OF_A_PARSE = 1.33  # as a multiple of the library's own, by `nox -s benchmark -- --only parsing`
+_CPU_OF_A_PARSE = 1.3  # as a multiple of the library's own, by `nox -s benchmark -- --only parsing`
 _HOSTS_TO_TIME = 50  # whose stored parses give the time a page
 
 
